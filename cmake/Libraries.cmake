@@ -1,0 +1,13 @@
+# tt_add_library(FOLDER [RECURSE] [DEPENDS target...]) builds lib/FOLDER as a static library: Target/LLVM is TTTargetLLVM.
+function(tt_add_library folder)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "RECURSE" "" "DEPENDS")
+  string(REPLACE "/" "" name "TT${folder}")
+  set(glob GLOB)
+  if(arg_RECURSE)
+    set(glob GLOB_RECURSE)
+  endif()
+  file(${glob} sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/lib/${folder}/*.c)
+  add_library(${name} STATIC ${sources})
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include)
+  target_link_libraries(${name} PUBLIC ${arg_DEPENDS})
+endfunction()
