@@ -13,3 +13,4 @@ function(tt_add_unittests folder)
 endfunction()
 
 tt_add_unittests(Support TTSupport)
+target_link_libraries(ScalarTest PRIVATE mpfr)

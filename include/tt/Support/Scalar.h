@@ -8,6 +8,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/// Marks a hot loop's function, to be compiled also for the wide vectors of newer processors.
+#if defined(__x86_64__) && !defined(__clang__) && __GNUC__ >= 12
+#define TT_VECTORIZED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#else
+#define TT_VECTORIZED
+#endif
+
 typedef enum tt_number_format {
   TT_INTEGER,
   TT_F4E2M1FN,
@@ -76,6 +83,13 @@ void tt_scalar_eval_array(const tt_scalar_fn *fn, size_t count, uint64_t *result
 
 double tt_float_to_double(tt_number_format format, uint64_t bits);
 uint64_t tt_float_from_double(tt_number_format format, double value, tt_rounding rounding);
+
+// clang-format off
+static inline float tt_f32_of(uint64_t bits) { return (union { uint32_t bits; float value; }){(uint32_t)bits}.value; }
+static inline double tt_f64_of(uint64_t bits) { return (union { uint64_t bits; double value; }){bits}.value; }
+static inline uint64_t tt_f32_bits(float value) { return (union { float value; uint32_t bits; }){value}.bits; }
+static inline uint64_t tt_f64_bits(double value) { return (union { double value; uint64_t bits; }){value}.bits; }
+// clang-format on
 
 static inline uint64_t tt_truncate_bits(uint64_t bits, int width) { return bits & (~UINT64_C(0) >> (64 - width)); }
 static inline int64_t tt_sign_extend(uint64_t bits, int width) {
