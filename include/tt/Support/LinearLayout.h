@@ -29,6 +29,16 @@ tt_linear_map tt_linear_compose(const tt_linear_map *outer, const tt_linear_map 
 tt_linear_map tt_linear_invert(const tt_linear_map *map, int output_bits);
 bool tt_linear_equal(const tt_linear_map *a, const tt_linear_map *b);
 
+static inline uint32_t tt_low_bits(int count) { return (uint32_t)((UINT64_C(1) << count) - 1); }
+/// One basis for each bit of `mask`, the lowest first.
+tt_linear_map tt_linear_from_mask(uint32_t mask);
+/// The output bits that some basis flips.
+uint32_t tt_linear_image_bits(const tt_linear_map *map);
+/// The input bits whose bases flip a bit of `outputs`.
+uint32_t tt_linear_inputs_touching(const tt_linear_map *map, uint32_t outputs);
+/// The input bits whose bases are zero.
+uint32_t tt_linear_unused_inputs(const tt_linear_map *map);
+
 /// The sizes of a tile, as base-2 logarithms.
 typedef struct tt_tile_shape {
   int rank;
@@ -43,6 +53,10 @@ uint32_t tt_tile_mask(const tt_tile_shape *shape, int dim);
 uint32_t tt_tile_coordinate(const tt_tile_shape *shape, uint32_t index, int dim);
 /// The index of `coordinate` along `dim`. Coordinates beyond the size wrap, so a step past the edge gives 0.
 uint32_t tt_tile_step(const tt_tile_shape *shape, int dim, uint32_t coordinate);
+/// From an index of `from` to the index of the same coordinates, wrapped, in `to`, which has the same rank.
+tt_linear_map tt_tile_resize(const tt_tile_shape *from, const tt_tile_shape *to);
+/// From an index of `shape` to an index of `result`, whose dimension i is dimension order[i] of `shape`.
+tt_linear_map tt_tile_transpose(const tt_tile_shape *shape, const int *order, tt_tile_shape *result);
 
 /// Which element each register of each thread holds. Together the bases reach every element. A zero lane or warp basis
 /// means that threads hold copies; no register basis is zero. Every other basis is one bit, and no two are the same.
@@ -90,5 +104,7 @@ tt_shared_layout tt_shared_swizzled(const tt_tile_shape *shape, int vec, int per
 /// byte offset within the piece are flipped by bits 7 and up. With 0 bytes, the rows are whole and plain.
 tt_shared_layout tt_shared_nvmma(const tt_tile_shape *shape, int swizzle_bytes, int element_bits, bool transposed);
 tt_shared_layout tt_shared_transpose(const tt_shared_layout *layout, const int *order);
+/// From an element's index to its offset.
+tt_linear_map tt_shared_offsets(const tt_shared_layout *layout);
 
 #endif
