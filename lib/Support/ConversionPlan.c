@@ -191,11 +191,12 @@ static void try_run(const conversion *c, const tt_linear_map *run, tt_conversion
     return;
   tt_exchange_plan plan = {.rounds = choose_rounds(c, tt_linear_image_bits(run))};
   uint32_t rest = c->all & ~tt_linear_image_bits(run) & ~tt_linear_image_bits(&plan.rounds);
-  tt_linear_map others = tt_linear_from_mask(rest), plain = tt_linear_concat(run, &others);
-  plan_sides(c, &plain, &plan);
-  if (plan.store.conflicts > 1 || plan.load.conflicts > 1) {
-    tt_linear_map swizzled = swizzle(c, *run, rest, phase_bits(&plan.store, &plain), phase_bits(&plan.load, &plain));
-    plan_sides(c, &swizzled, &plan);
+  tt_linear_map others = tt_linear_from_mask(rest), elements = tt_linear_concat(run, &others);
+  plan_sides(c, &elements, &plan);
+  // Swizzling can narrow an access that was wider than the run by chance, and so change its phase once.
+  for (int i = 0; i < 2 && (plan.store.conflicts > 1 || plan.load.conflicts > 1); i++) {
+    elements = swizzle(c, *run, rest, phase_bits(&plan.store, &elements), phase_bits(&plan.load, &elements));
+    plan_sides(c, &elements, &plan);
   }
   if (exchange_cost(&plan) < best->cost)
     *best = (tt_conversion_plan){.kind = TT_CONVERT_SHARED, .cost = exchange_cost(&plan), .exchange = plan};
