@@ -32,6 +32,8 @@ find_program(TT_LLVM_CONFIG NAMES llvm-config-22 llvm-config REQUIRED)
 execute_process(COMMAND ${TT_LLVM_CONFIG} --bindir OUTPUT_VARIABLE TT_LLVM_BIN_DIR OUTPUT_STRIP_TRAILING_WHITESPACE)
 
 include(cmake/Libraries.cmake)
+include(cmake/CUDA.cmake)
+include(cmake/LLVM.cmake)
 add_subdirectory(lib)
 add_subdirectory(tools)
 

@@ -1,0 +1,109 @@
+// Times a launch by the method of Triton's do_bench, so that figures compare. A first few runs estimate the cost of a
+// run with its clearing of the cache; that estimate sets how many runs fill the warm-up and the measurement.
+
+#include "Driver.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+enum {
+  REST_MS = 700, // a card that has just worked hard is throttled
+  WARM_UP_MS = 3,
+  MEASURE_MS = 20,
+  MIN_RUNS = 5,
+  MAX_RUNS = 1000,
+  CLEARED_BYTES = 256 << 20,
+};
+
+typedef struct bench {
+  tt_cuda *cuda;
+  tt_cuda_prepared_launch launch;
+  CUdeviceptr cleared;
+  CUevent *events;
+  tt_error *error;
+} bench;
+
+static bool create_events(bench *b, int count) {
+  tt_cuda *cuda = b->cuda;
+  tt_error *error = b->error;
+  while (arrlen(b->events) < count) {
+    CUevent event;
+    if (!TT_CU(cuEventCreate, &event, CU_EVENT_DEFAULT))
+      return false;
+    arrput(b->events, event);
+  }
+  return true;
+}
+
+static bool record(bench *b, int event) {
+  return tt_cuda_check(b->cuda, b->cuda->cuEventRecord(b->events[event], NULL), "cuEventRecord", b->error);
+}
+
+static bool elapsed_ms(bench *b, int first_event, float *ms) {
+  CUresult result = b->cuda->cuEventElapsedTime(ms, b->events[first_event], b->events[first_event + 1]);
+  return tt_cuda_check(b->cuda, result, "cuEventElapsedTime", b->error);
+}
+
+static bool clear_cache(bench *b) {
+  CUresult result = b->cuda->cuMemsetD32Async(b->cleared, 0, CLEARED_BYTES / 4, NULL);
+  return tt_cuda_check(b->cuda, result, "cuMemsetD32Async", b->error);
+}
+
+static bool run(bench *b) { return tt_cuda_queue(&b->launch, b->error); }
+static bool finish(bench *b) { return tt_cuda_synchronize(b->cuda, b->error); }
+
+static bool estimate_ms(bench *b, float *ms) {
+  bool ok = create_events(b, 2) && clear_cache(b) && run(b) && finish(b) && record(b, 0);
+  for (int i = 0; ok && i < MIN_RUNS; i++)
+    ok = clear_cache(b) && run(b);
+  if (!ok || !record(b, 1) || !finish(b) || !elapsed_ms(b, 0, ms))
+    return false;
+  *ms = TT_MAX(*ms / MIN_RUNS, (float)MEASURE_MS / MAX_RUNS);
+  return true;
+}
+
+static int compare_floats(const void *a, const void *b) {
+  float x = *(const float *)a, y = *(const float *)b;
+  return (x > y) - (x < y);
+}
+
+static bool measure(bench *b, tt_timing *timing) {
+  float estimate, ms[MAX_RUNS];
+  nanosleep(&(struct timespec){.tv_nsec = REST_MS * 1000000L}, NULL);
+  if (!estimate_ms(b, &estimate))
+    return false;
+  int runs = TT_MIN(TT_MAX(MIN_RUNS, (int)(MEASURE_MS / estimate)), MAX_RUNS);
+  bool ok = create_events(b, 2 * runs);
+  for (int i = 0; ok && i < TT_MAX(1, (int)(WARM_UP_MS / estimate)); i++)
+    ok = run(b);
+  for (int i = 0; ok && i < runs; i++)
+    ok = clear_cache(b) && record(b, 2 * i) && run(b) && record(b, 2 * i + 1);
+  ok = ok && finish(b);
+  for (int i = 0; ok && i < runs; i++)
+    ok = elapsed_ms(b, 2 * i, &ms[i]);
+  if (!ok)
+    return false;
+  qsort(ms, (size_t)runs, sizeof *ms, compare_floats);
+  *timing = (tt_timing){.median_us = 1e3 * (ms[(runs - 1) / 2] + ms[runs / 2]) / 2,
+                        .min_us = 1e3 * ms[0],
+                        .max_us = 1e3 * ms[runs - 1],
+                        .runs = runs,
+                        .symbol = b->launch.variant->symbol};
+  return true;
+}
+
+bool tt_cuda_benchmark(tt_cuda_kernel *kernel, const int64_t grid[3], const uint64_t *arguments, tt_timing *timing,
+                       tt_error *error) {
+  tt_cuda *cuda = kernel->cuda;
+  tt_arena arena = {0};
+  bench b = {.cuda = cuda, .error = error};
+  bool ok = tt_cuda_prepare(&arena, kernel, grid, arguments, &b.launch, error) &&
+            TT_CU(cuMemAlloc, &b.cleared, CLEARED_BYTES) && measure(&b, timing);
+  for (int i = 0; i < arrlen(b.events); i++)
+    cuda->cuEventDestroy(b.events[i]);
+  if (b.cleared)
+    cuda->cuMemFree(b.cleared);
+  arrfree(b.events);
+  tt_arena_free(&arena);
+  return ok;
+}

@@ -1,0 +1,76 @@
+// Runs the straight-line integer program that turns a caller's arguments and grid into the facts of one launch.
+
+#include "tt/Support/Binary.h"
+
+#include <inttypes.h>
+
+tt_scalar_op tt_launch_opcode_meaning(tt_launch_opcode opcode) {
+#define SAME(name) [TT_LAUNCH_##name] = TT_EVAL_##name
+  static const tt_scalar_op meanings[TT_LAUNCH_OPCODE_COUNT] = {
+      SAME(EXTSI), SAME(EXTUI), SAME(CMPI),      SAME(SELECT),    SAME(ADDI),       SAME(SUBI),  SAME(MULI),
+      SAME(DIVSI), SAME(DIVUI), SAME(CEILDIVSI), SAME(CEILDIVUI), SAME(FLOORDIVSI), SAME(REMSI), SAME(REMUI),
+      SAME(ANDI),  SAME(ORI),   SAME(XORI),      SAME(SHLI),      SAME(SHRSI),      SAME(SHRUI), SAME(MINSI),
+      SAME(MINUI), SAME(MAXSI), SAME(MAXUI),     SAME(ABSI)};
+#undef SAME
+  return meanings[opcode];
+}
+
+int tt_launch_opcode_operand_count(tt_launch_opcode opcode) {
+  switch (tt_launch_opcode_meaning(opcode)) {
+  case TT_EVAL_NONE: return 0;
+  case TT_EVAL_EXTSI:
+  case TT_EVAL_EXTUI:
+  case TT_EVAL_ABSI: return 1;
+  case TT_EVAL_SELECT: return 3;
+  default: return 2;
+  }
+}
+
+static uint64_t compute(const tt_kernel *kernel, const tt_launch_step *step, const uint64_t *values) {
+  uint64_t operands[3] = {0};
+  for (int i = 0; i < tt_launch_opcode_operand_count(step->opcode); i++)
+    operands[i] = values[step->operands[i]];
+  tt_scalar_fn fn = {.op = tt_launch_opcode_meaning(step->opcode),
+                     .operand = {TT_INTEGER, kernel->steps[step->operands[0]].width},
+                     .result = {TT_INTEGER, step->width},
+                     .mode = (int)step->immediate};
+  return tt_scalar_eval(&fn, operands[0], operands[1], operands[2]);
+}
+
+static bool check_launch(const tt_kernel *kernel, const uint64_t *arguments, const int64_t grid[3], tt_error *error) {
+  for (int d = 0; d < 3; d++)
+    if (grid[d] < 0 || grid[d] > INT32_MAX)
+      return tt_fail(error, "a grid's size must be from 0 to %d, not %" PRId64, INT32_MAX, grid[d]);
+  for (int i = 0; i < kernel->parameter_count; i++) {
+    const tt_parameter *parameter = &kernel->parameters[i];
+    bool is_scalar = parameter->kind == TT_PARAMETER_SCALAR;
+    int64_t value = tt_sign_extend(arguments[i], is_scalar ? parameter->type.width : 64);
+    if (value % parameter->divisibility)
+      return tt_fail(error, "argument %d of '%s' is %" PRId64 ", but its tt.divisibility promises a multiple of %d", i,
+                     kernel->name, value, parameter->divisibility);
+  }
+  return true;
+}
+
+const tt_variant *tt_kernel_choose_variant(const tt_kernel *kernel, const uint64_t *arguments, const int64_t grid[3],
+                                           int multiprocessors, uint64_t *values, tt_error *error) {
+  if (!check_launch(kernel, arguments, grid, error))
+    return NULL;
+  for (int i = 0; i < kernel->step_count; i++) {
+    const tt_launch_step *step = &kernel->steps[i];
+    uint64_t value;
+    switch (step->opcode) {
+    case TT_LAUNCH_CONSTANT: value = (uint64_t)step->immediate; break;
+    case TT_LAUNCH_ARGUMENT: value = arguments[step->immediate]; break;
+    case TT_LAUNCH_GRID: value = (uint64_t)grid[step->immediate]; break;
+    case TT_LAUNCH_MULTIPROCESSORS: value = (uint64_t)multiprocessors; break;
+    default: value = compute(kernel, step, values);
+    }
+    values[i] = tt_truncate_bits(value, step->width);
+  }
+  for (int i = 0; i < kernel->variant_count; i++)
+    if (values[kernel->variants[i].applies])
+      return &kernel->variants[i];
+  tt_fail(error, "no variant of '%s' applies to these arguments", kernel->name);
+  return NULL;
+}

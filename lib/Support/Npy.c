@@ -1,0 +1,115 @@
+// A .npy file is a magic string, a version, the length of a header, the header (a Python dict with the keys descr,
+// fortran_order and shape) and the elements. See numpy.lib.format.
+
+#include "tt/Support/Npy.h"
+#include "tt/Support/File.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char magic[6] = "\x93NUMPY";
+
+static const char *skip_spaces(const char *text) { return text + strspn(text, " \t\r\n"); }
+
+/// The text of a key's value, or an empty string.
+static const char *find_value(const char *header, const char *key) {
+  const char *found = strstr(header, key), *colon = found ? strchr(found, ':') : NULL;
+  return colon ? skip_spaces(colon + 1) : "";
+}
+
+static bool parse_element_type(const char *text, tt_npy *array) {
+  char order, size, quote;
+  if (sscanf(text, "%*1['\"]%c%c%c%c", &order, &array->kind, &size, &quote) != 4)
+    return false;
+  array->element_size = size - '0';
+  array->big_endian = order == '>';
+  return strchr("<>|=", order) && strchr("biufV", array->kind) && strchr("1248", size) && quote == *text;
+}
+
+static bool parse_shape(const char *text, tt_npy *array) {
+  if (*text != '(')
+    return false;
+  array->size = (size_t)array->element_size;
+  for (text = skip_spaces(text + 1); *text != ')'; text = skip_spaces(text + (*text == ','))) {
+    if (!isdigit((unsigned char)*text) || array->rank == TT_NPY_MAX_RANK)
+      return false;
+    char *end;
+    errno = 0;
+    int64_t extent = array->shape[array->rank++] = strtoll(text, &end, 10);
+    if (errno || __builtin_mul_overflow(array->size, extent, &array->size))
+      return false;
+    text = skip_spaces(end + (*end == 'L')); // Python 2 wrote long integers so
+  }
+  return true;
+}
+
+static void swap_bytes(char *data, size_t size, int element_size) {
+  for (char *element = data; element < data + size; element += element_size)
+    for (int low = 0, high = element_size - 1; low < high; low++, high--) {
+      char byte = element[low];
+      element[low] = element[high];
+      element[high] = byte;
+    }
+}
+
+static bool parse(tt_arena *arena, const char *path, const tt_text *file, tt_npy *array, tt_error *error) {
+  const uint8_t *bytes = (const uint8_t *)file->chars;
+  size_t size = tt_text_length(file);
+  if (size < 12 || memcmp(bytes, magic, sizeof magic))
+    return tt_fail(error, "%s is not a .npy file: write it with numpy.save", path);
+  if (bytes[6] < 1 || bytes[6] > 3)
+    return tt_fail(error, "%s has .npy version %d; versions 1 to 3 can be read", path, bytes[6]);
+  size_t start = bytes[6] == 1 ? 10 : 12, length = 0;
+  for (size_t i = 8; i < start; i++)
+    length |= (size_t)bytes[i] << 8 * (i - 8);
+  if (length > size - start)
+    return tt_fail(error, "%s is cut off in its header", path);
+
+  const char *header = tt_arena_string(arena, file->chars + start, length);
+  *array = (tt_npy){.fortran_order = !strncmp(find_value(header, "fortran_order"), "True", 4)};
+  if (!parse_element_type(find_value(header, "descr"), array))
+    return tt_fail(error, "%s must hold booleans, integers or floats of 1, 2, 4 or 8 bytes", path);
+  if (!parse_shape(find_value(header, "shape"), array))
+    return tt_fail(error, "%s has a malformed shape", path);
+  if (array->size > size - start - length)
+    return tt_fail(error, "%s is cut off: its shape needs %zu bytes, and it has %zu", path, array->size,
+                   size - start - length);
+  array->data = tt_arena_copy(arena, bytes + start + length, array->size);
+  if (array->big_endian)
+    swap_bytes(array->data, array->size, array->element_size);
+  return true;
+}
+
+bool tt_npy_read(tt_arena *arena, const char *path, tt_npy *array, tt_error *error) {
+  tt_text file = {0};
+  bool ok = tt_read_file(path, &file, error) && parse(arena, path, &file, array, error);
+  tt_text_free(&file);
+  return ok;
+}
+
+bool tt_npy_write(const char *path, const tt_npy *array, tt_error *error) {
+  enum { PREFIX = 10, ALIGNMENT = 64 };
+  tt_text file = {0};
+  tt_text_append(&file, magic, sizeof magic);
+  tt_text_append(&file, "\1\0\0\0", 4);
+  char order = array->element_size == 1 || array->kind == 'V' ? '|' : array->big_endian ? '>' : '<';
+  tt_text_printf(&file, "{'descr': '%c%c%d', 'fortran_order': %s, 'shape': (", order, array->kind, array->element_size,
+                 array->fortran_order ? "True" : "False");
+  for (int d = 0; d < array->rank; d++)
+    tt_text_printf(&file, "%s%" PRId64, d ? ", " : "", array->shape[d]);
+  tt_text_puts(&file, array->rank == 1 ? ",), }" : "), }");
+  tt_text_printf(&file, "%*s\n", (int)(ALIGNMENT - 1 - tt_text_length(&file) % ALIGNMENT), "");
+  size_t start = tt_text_length(&file);
+  file.chars[8] = (char)(start - PREFIX);
+  file.chars[9] = (char)((start - PREFIX) >> 8);
+  tt_text_append(&file, array->data, array->size);
+  if (order == '>')
+    swap_bytes(file.chars + start, array->size, array->element_size);
+  bool ok = tt_write_file(path, file.chars, tt_text_length(&file), error);
+  tt_text_free(&file);
+  return ok;
+}
