@@ -4,6 +4,7 @@
 #include "tt/Support/Containers.h"
 #include "tt/Support/LayoutPlan.h"
 
+#include <assert.h>
 #include <limits.h>
 
 /// What the barriers of one round cost, in the unit of one turn of the banks.
@@ -136,7 +137,9 @@ static tt_linear_map choose_rounds(const conversion *c, uint32_t run) {
 
 /// Plans both sides for the memory whose offsets hold `elements`. The bits of the rounds have no offset.
 static void plan_sides(const conversion *c, const tt_linear_map *elements, tt_exchange_plan *plan) {
-  tt_linear_map whole = tt_linear_concat(elements, &plan->rounds), offsets = tt_linear_invert(&whole, whole.count);
+  tt_linear_map absent =
+      tt_linear_from_mask(tt_low_bits(tt_tile_bits(&c->from->shape)) & ~tt_linear_image_bits(elements));
+  tt_linear_map whole = tt_linear_concat(elements, &absent), offsets = tt_linear_invert(&whole, whole.count);
   for (int i = 0; i < offsets.count; i++)
     offsets.bases[i] &= tt_low_bits(elements->count);
   plan->store = tt_plan_access(c->from, &offsets, c->element_bytes,
@@ -227,25 +230,25 @@ static void try_side(const conversion *c, const tt_layout *side, bool matrices, 
 
 tt_conversion_plan tt_plan_conversion(const tt_layout *from, const tt_layout *to, int element_bytes,
                                       const tt_conversion_options *options) {
-  tt_conversion_plan best = {.kind = TT_CONVERT_REGISTERS};
-  if (tt_layout_is_local(from, to)) {
-    for (int i = 0; i < to->reg.count; i++)
-      tt_linear_append(&best.registers, tt_linear_inputs_touching(&from->reg, to->reg.bases[i]));
-    return best;
-  }
-
+  tt_linear_map threads = tt_layout_threads(from);
   conversion c = {.from = from,
                   .to = to,
                   .options = options,
                   .element_bytes = element_bytes,
-                  .all = tt_low_bits(tt_tile_bits(&from->shape)),
+                  .all = tt_linear_image_bits(&from->reg) | tt_linear_image_bits(&threads),
                   .from_registers = tt_linear_image_bits(&from->reg),
                   .to_registers = tt_linear_image_bits(&to->reg)};
-  best.kind = TT_CONVERT_SHUFFLES;
-  best.cost = plan_shuffles(&c, &best.shuffle) ? shuffle_cost(&c, &best.shuffle) : INT_MAX;
-  if (best.cost > ROUND_COST) {
+  tt_conversion_plan best = {.kind = TT_CONVERT_SHUFFLES, .cost = INT_MAX};
+  if (options->route != TT_THROUGH_MEMORY) {
+    if (tt_layout_is_local(from, to))
+      return (tt_conversion_plan){.kind = TT_CONVERT_REGISTERS, .registers = tt_layout_register_map(from, to)};
+    if (plan_shuffles(&c, &best.shuffle))
+      best.cost = shuffle_cost(&c, &best.shuffle);
+  }
+  if (best.cost > ROUND_COST && options->route != TT_WITHIN_WARPS) {
     try_side(&c, to, options->matrix_loads, &best);
     try_side(&c, from, options->matrix_stores, &best);
   }
+  assert(best.cost < INT_MAX);
   return best;
 }

@@ -169,6 +169,13 @@ bool tt_layout_is_local(const tt_layout *from, const tt_layout *to) {
   return tt_linear_equal(&from->lane, &to->lane) && tt_linear_equal(&from->warp, &to->warp);
 }
 
+tt_linear_map tt_layout_register_map(const tt_layout *from, const tt_layout *to) {
+  tt_linear_map map = {0};
+  for (int i = 0; i < to->reg.count; i++)
+    tt_linear_append(&map, tt_linear_inputs_touching(&from->reg, to->reg.bases[i]));
+  return map;
+}
+
 int tt_layout_run_length(const tt_layout *layout, int dim) {
   int bits = 0;
   while (bits < layout->reg.count && layout->reg.bases[bits] == tt_tile_step(&layout->shape, dim, 1u << bits))
@@ -236,6 +243,13 @@ tt_layout tt_layout_map(const tt_layout *layout, const tt_linear_map *index_map,
       tt_linear_append(&mapped.reg, basis);
   }
   return mapped;
+}
+
+tt_layout tt_layout_without(const tt_layout *layout, uint32_t bits) {
+  tt_linear_map map = {0};
+  for (int i = 0, count = tt_tile_bits(&layout->shape); i < count; i++)
+    tt_linear_append(&map, 1u << i & ~bits);
+  return tt_layout_map(layout, &map, &layout->shape);
 }
 
 tt_linear_map tt_tile_resize(const tt_tile_shape *from, const tt_tile_shape *to) {

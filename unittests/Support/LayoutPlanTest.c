@@ -87,7 +87,8 @@ static void check_shuffles(const tt_shuffle_plan *plan, const tt_layout *from, c
 }
 
 static tt_conversion_plan checked_plan(const tt_layout *from, const tt_layout *to, int bytes, int scratch) {
-  tt_conversion_plan plan = tt_plan_conversion(from, to, bytes, &(tt_conversion_options){scratch, true, true});
+  tt_conversion_plan plan =
+      tt_plan_conversion(from, to, bytes, &(tt_conversion_options){scratch, true, true, TT_CHEAPEST_ROUTE});
   if (plan.kind == TT_CONVERT_SHARED)
     check_exchange(&plan.exchange, from, to, (uint32_t)bytes);
   else if (plan.kind == TT_CONVERT_SHUFFLES)

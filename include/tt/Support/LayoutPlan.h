@@ -65,12 +65,16 @@ typedef struct tt_conversion_plan {
   tt_exchange_plan exchange; // SHARED
 } tt_conversion_plan;
 
+/// WITHIN_WARPS is for callers who know that shuffles can do it.
+typedef enum tt_route { TT_CHEAPEST_ROUTE, TT_WITHIN_WARPS, TT_THROUGH_MEMORY } tt_route;
+
 typedef struct tt_conversion_options {
   int scratch_bytes; // exceeded only if the threads' shortest runs need more
   bool matrix_loads, matrix_stores;
+  tt_route route;
 } tt_conversion_options;
 
-/// The layouts have the same number of elements and of threads.
+/// The layouts have as many threads, and reach the same elements, which may be a part of the tile.
 tt_conversion_plan tt_plan_conversion(const tt_layout *from, const tt_layout *to, int element_bytes,
                                       const tt_conversion_options *options);
 

@@ -72,6 +72,8 @@ bool tt_layout_equal(const tt_layout *a, const tt_layout *b);
 tt_linear_map tt_layout_threads(const tt_layout *layout);
 /// True if each thread already holds under `from` all that it holds under `to`, in registers known at compile time.
 bool tt_layout_is_local(const tt_layout *from, const tt_layout *to);
+/// For each register of `to`, the register of `from` with the same index bits. Bits that it lacks count as zero.
+tt_linear_map tt_layout_register_map(const tt_layout *from, const tt_layout *to);
 /// The length of the runs along `dim` that lie in consecutive registers.
 int tt_layout_run_length(const tt_layout *layout, int dim);
 
@@ -83,6 +85,8 @@ tt_layout tt_layout_coalesced(const tt_tile_shape *shape, const int *order, int 
 /// Sends each basis through `index_map`, from an index of the layout to an index of `shape`, and drops the register
 /// bases that become zero.
 tt_layout tt_layout_map(const tt_layout *layout, const tt_linear_map *index_map, const tt_tile_shape *shape);
+/// The part of the tile where the index has none of `bits`. Registers for the rest are dropped; threads hold copies.
+tt_layout tt_layout_without(const tt_layout *layout, uint32_t bits);
 /// The layout of a reduction's result, and of the operand of expand_dims.
 tt_layout tt_layout_remove_dim(const tt_layout *layout, int dim);
 /// The layout of the operand, of `shape`, that broadcasts to `layout` without moving data.
