@@ -8,6 +8,26 @@ function(tt_add_library folder)
   endif()
   file(${glob} sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/lib/${folder}/*.c)
   add_library(${name} STATIC ${sources})
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE C)
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include)
   target_link_libraries(${name} PUBLIC ${arg_DEPENDS})
+endfunction()
+
+# tt_generate(FOLDER file...) adds to FOLDER's library the C for TableGen files, named relative to lib/.
+# The header for A/B.td is tt/A/B.h.
+function(tt_generate folder)
+  string(REPLACE "/" "" name "TT${folder}")
+  set(lib ${PROJECT_SOURCE_DIR}/lib)
+  foreach(file ${ARGN})
+    string(REGEX REPLACE "\\.td$" "" stem ${file})
+    set(header ${PROJECT_BINARY_DIR}/include/tt/${stem}.h)
+    set(source ${PROJECT_BINARY_DIR}/generated/${stem}.c)
+    add_custom_command(
+      OUTPUT ${header} ${source}
+      COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/utils/generate.py --tblgen ${TT_LLVM_BIN_DIR}/llvm-tblgen
+              --include ${lib}/IR --input ${lib}/${file} --header ${header} --source ${source}
+      DEPENDS ${lib}/${file} ${lib}/IR/Base.td ${lib}/IR/Dialect/Triton/Enums.td ${PROJECT_SOURCE_DIR}/utils/generate.py
+      COMMENT "Generating ${stem}")
+    target_sources(${name} PRIVATE ${header} ${source})
+  endforeach()
 endfunction()

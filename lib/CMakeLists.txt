@@ -13,3 +13,21 @@ endif()
 # The interpreter spends its time in these loops, whatever the build type.
 set(TT_HOT_OPTIONS -O3 -fno-math-errno -fno-trapping-math)
 set_source_files_properties(Support/Scalar.c PROPERTIES COMPILE_OPTIONS "${TT_HOT_OPTIONS}")
+
+tt_add_library(IR DEPENDS TTSupport)
+tt_add_library(IR/Dialect RECURSE DEPENDS TTIR)
+file(GLOB dialects CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} IR/Dialect/*/Ops.td)
+tt_generate(IR/Dialect ${dialects})
+
+tt_add_library(Analysis DEPENDS TTIRDialect)
+target_sources(TTAnalysis PRIVATE ${PROJECT_SOURCE_DIR}/include/tt/Analysis/AxisInfo.h)
+
+tt_add_library(Transforms/Common DEPENDS TTAnalysis)
+tt_generate(Transforms/Common Transforms/Common/Passes.td)
+tt_add_library(Transforms/Triton DEPENDS TTTransformsCommon)
+tt_generate(Transforms/Triton Transforms/Triton/Passes.td)
+tt_add_library(Transforms/TritonGPU RECURSE DEPENDS TTTransformsTriton)
+tt_generate(Transforms/TritonGPU Transforms/TritonGPU/Passes.td)
+
+tt_add_library(Target/NVIDIA DEPENDS TTTransformsTritonGPU)
+tt_generate(Target/NVIDIA Target/NVIDIA/Passes.td)

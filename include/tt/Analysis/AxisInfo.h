@@ -1,0 +1,26 @@
+// What is known about integers and pointers along each dimension of a tensor. A scalar has one dimension of size 1.
+
+#ifndef TT_ANALYSIS_AXISINFO_H
+#define TT_ANALYSIS_AXISINFO_H
+
+#include "tt/IR/Op.h"
+
+/// All are powers of two, and describe runs that start at multiples of their length.
+typedef struct tt_axis {
+  int64_t contiguity;   // the length of the runs that count up by one (for pointers, by one element)
+  int64_t divisibility; // divides the first value of each such run (for pointers, in bytes)
+  int64_t constancy;    // the length of the runs of equal values
+} tt_axis;
+
+typedef struct tt_axis_info tt_axis_info;
+
+/// Analyses every function in `root`, or `root` itself if it is one. Layouts play no part.
+tt_axis_info *tt_analyze_axes(tt_op *root, tt_arena *arena);
+/// For a value newer than the analysis, all three are 1.
+tt_axis tt_axis_of(const tt_axis_info *info, const tt_value *value, int dim);
+/// How many elements along `dim` one aligned access of at most 16 bytes may cover. `mask` may be NULL.
+int tt_access_width(const tt_axis_info *info, const tt_value *pointers, const tt_value *mask, int dim);
+/// The same, for the runs of consecutive registers in the layout of `pointers`.
+int tt_register_access_width(const tt_axis_info *info, const tt_value *pointers, const tt_value *mask);
+
+#endif

@@ -1,0 +1,24 @@
+// Every dialect.
+
+#ifndef TT_IR_DIALECT_ALL_H
+#define TT_IR_DIALECT_ALL_H
+
+#include "tt/IR/Dialect/Arith.h"
+#include "tt/IR/Dialect/Builtin.h"
+#include "tt/IR/Dialect/CF.h"
+#include "tt/IR/Dialect/GPU.h"
+#include "tt/IR/Dialect/LLVM.h"
+#include "tt/IR/Dialect/Math.h"
+#include "tt/IR/Dialect/PTX.h"
+#include "tt/IR/Dialect/SCF.h"
+#include "tt/IR/Dialect/SIMT.h"
+#include "tt/IR/Dialect/Triton.h"
+#include "tt/IR/Dialect/TritonGPU.h"
+#include "tt/IR/Dialect/TritonNvidiaGPU.h"
+#include "tt/IR/Dialect/UB.h"
+#include "tt/IR/Dialect/Vector.h"
+
+/// For tt_context_create.
+extern tt_dialect *const tt_all_dialects[];
+
+#endif

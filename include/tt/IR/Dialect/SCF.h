@@ -1,0 +1,25 @@
+// Structured loops and conditions.
+
+#ifndef TT_IR_DIALECT_SCF_H
+#define TT_IR_DIALECT_SCF_H
+
+#include "tt/IR/Dialect/SCF/Ops.h"
+
+/// The body has its arguments and no ops; the caller ends it with scf.yield.
+tt_op *tt_scf_for(tt_builder *b, tt_value *lower, tt_value *upper, tt_value *step, tt_values inits);
+/// Each block is empty; the caller ends it with scf.yield.
+tt_op *tt_scf_if(tt_builder *b, tt_types results, tt_value *condition, bool with_else);
+
+enum { TT_SCF_FOR_FIRST_INIT = 3 }; // the operand index of the first init
+static inline tt_value *tt_scf_for_counter(const tt_op *loop) { return tt_scf_for_body(loop)->args[0]; }
+static inline tt_values tt_scf_for_carried(const tt_op *loop) {
+  return (tt_values){tt_scf_for_body(loop)->args + 1, loop->num_results};
+}
+static inline tt_op *tt_scf_for_yield(const tt_op *loop) { return tt_scf_for_body(loop)->last; }
+/// Carries one more value in place, and returns its argument. The loop yields it unchanged until the caller sets
+/// the yield's last operand.
+tt_value *tt_scf_for_add_carried(tt_op *loop, tt_value *init);
+/// Its result is unused, and its argument used at most by its own place in the yield.
+void tt_scf_for_erase_carried(tt_op *loop, int index);
+
+#endif

@@ -1,0 +1,10 @@
+// Hopper's matrix engine, TMA and mbarriers, on whole tiles.
+
+#ifndef TT_IR_DIALECT_TRITONNVIDIAGPU_H
+#define TT_IR_DIALECT_TRITONNVIDIAGPU_H
+
+#include "tt/IR/Dialect/TritonNvidiaGPU/Ops.h"
+
+tt_op *tt_ttng_warp_group_dot_wait(tt_builder *b, tt_values inputs, int64_t pendings);
+
+#endif

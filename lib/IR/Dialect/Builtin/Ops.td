@@ -1,0 +1,9 @@
+include "Base.td"
+
+def Builtin : Dialect<"builtin", "builtin", 0>;
+
+def Module : Op<Builtin, "module", [Isolated, SymbolTable]> {
+  let summary = "Holds functions and other modules, in one block without a terminator";
+  let arguments = (ins OptionalAttr<StrAttr>:$sym_name);
+  let regions = ["body"];
+}

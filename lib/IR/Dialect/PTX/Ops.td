@@ -1,0 +1,158 @@
+include "Base.td"
+
+def PTX : Dialect<"ptx", "ptx", 13>;
+class PTX_Op<string mnemonic, list<Trait> traits = []> : Op<PTX, mnemonic, traits>;
+
+include "Dialect/Triton/Enums.td"
+
+def LdmatrixOp : PTX_Op<"ldmatrix", [ReadsShared, Convergent]> {
+  let summary = "ldmatrix.m8n8.b16 of 1, 2 or 4 matrices, one for each 32 bits of the result";
+  let arguments = (ins SharedAddress:$address, BoolAttr:$trans);
+  let results = (outs Vector:$result);
+  let format = "$address attr-dict `:` type($result)";
+}
+
+def StmatrixOp : PTX_Op<"stmatrix", [WritesShared, Convergent]> {
+  let summary = "stmatrix.m8n8.b16 of 1, 2 or 4 matrices, one for each 32 bits of the value";
+  let arguments = (ins SharedAddress:$address, Vector:$value, BoolAttr:$trans);
+  let format = "$address `,` $value attr-dict `:` type($value)";
+}
+
+def MmaOp : PTX_Op<"mma", [Pure, Convergent, SameType<["c", "d"]>]> {
+  let summary = "mma.sync.m16n8kK.row.col";
+  let description = [{
+    The operands hold a thread's fragments, element by element in the order of the PTX ISA. Their types give K.
+    Operands of f32 are read as tf32, and integers as signed.
+  }];
+  let arguments = (ins Vector:$a, Vector:$b, Vector:$c);
+  let results = (outs Vector:$d);
+  let format = "$a `,` $b `,` $c attr-dict `:` type($a) `*` type($b) `->` type($d)";
+}
+
+def WgmmaOp : PTX_Op<"wgmma", [ReadsShared, Ordered, Convergent, SameType<["c", "d"]>]> {
+  let summary = "wgmma.mma_async.m64nNkK";
+  let description = [{
+    `a` is a matrix descriptor or a thread's fragment, and c holds N / 2 elements. The element types give K, and are
+    read as by ptx.mma. c counts as zero if `use_c` is false.
+  }];
+  let arguments = (ins AnyType:$a, I64:$b, Vector:$c, I1:$use_c, TypeAttr:$a_type, TypeAttr:$b_type, BoolAttr:$trans_a,
+                       BoolAttr:$trans_b);
+  let results = (outs Vector:$d);
+  let format = "$a `,` $b `,` $c `,` $use_c attr-dict `:` type($a) `->` type($d)";
+}
+
+def WgmmaFenceOp : PTX_Op<"wgmma_fence", [Ordered, Convergent]> {
+  let summary = "wgmma.fence; passes on the registers that later wgmmas read, so that they are written before it";
+  let arguments = (ins Variadic<AnyType>:$inputs);
+  let results = (outs Variadic<AnyType>:$outputs);
+  let hasBuilder = 1;
+}
+
+def WgmmaCommitOp : PTX_Op<"wgmma_commit", [Ordered, Convergent]> {
+  let summary = "wgmma.commit_group";
+  let format = "attr-dict";
+}
+
+def WgmmaWaitOp : PTX_Op<"wgmma_wait", [Ordered, Convergent]> {
+  let summary = "wgmma.wait_group; passes on accumulators, so that they are read after it";
+  let arguments = (ins Variadic<AnyType>:$inputs, I32Attr:$pendings);
+  let results = (outs Variadic<AnyType>:$outputs);
+  let hasBuilder = 1;
+}
+
+def CpAsyncOp : PTX_Op<"cp_async", [ReadsGlobal, WritesShared, TypeFrom<"mask", "src", "tt_bool_like">]> {
+  let summary = "cp.async of 4, 8 or 16 bytes for each pair of addresses";
+  let description = [{
+    Where the mask is false it writes zeros and reads nothing.
+  }];
+  let arguments = (ins AddressLike:$dst, AddressLike:$src, Optional<BoolLike>:$mask, I32Attr:$bytes,
+                       Default<CacheModifier, 1>:$cache);
+  let format = "$dst `,` $src (`,` $mask^)? attr-dict `:` type($dst) `,` type($src)";
+}
+
+def CpAsyncCommitOp : PTX_Op<"cp_async_commit", [Ordered]> {
+  let summary = "cp.async.commit_group";
+  let format = "attr-dict";
+}
+
+def CpAsyncWaitOp : PTX_Op<"cp_async_wait", [Ordered]> {
+  let summary = "cp.async.wait_group";
+  let arguments = (ins I32Attr:$pendings);
+  let format = "attr-dict";
+}
+
+def FenceProxyAsyncOp : PTX_Op<"fence_proxy_async", [Ordered]> {
+  let summary = "fence.proxy.async.shared::cta";
+  let format = "attr-dict";
+}
+
+def ElectOp : PTX_Op<"elect", [Pure, Convergent]> {
+  let summary = "elect.sync: true in one lane of the warp, always the same";
+  let results = (outs I1:$result);
+  let format = "attr-dict";
+}
+
+def MbarrierInitOp : PTX_Op<"mbarrier_init", [Ordered]> {
+  let summary = "mbarrier.init, if `pred`";
+  let arguments = (ins SharedAddress:$barrier, I1:$pred, I32Attr:$count);
+  let format = "$barrier `,` $pred attr-dict";
+}
+
+def MbarrierArriveOp : PTX_Op<"mbarrier_arrive", [Ordered]> {
+  let summary = "mbarrier.arrive, if `pred`";
+  let description = [{
+    With `bytes` it is arrive.expect_tx. With `block`, it goes to the same address in that block of the cluster.
+  }];
+  let arguments = (ins SharedAddress:$barrier, I1:$pred, Optional<I32>:$block, Default<I32Attr, 0>:$bytes);
+  let format = "$barrier `,` $pred (`in` $block^)? attr-dict";
+}
+
+def MbarrierWaitOp : PTX_Op<"mbarrier_wait", [Ordered]> {
+  let summary = "Repeats mbarrier.try_wait.parity until it succeeds";
+  let arguments = (ins SharedAddress:$barrier, I32:$parity);
+  let format = "$barrier `,` $parity attr-dict";
+}
+
+def TmaLoadOp : PTX_Op<"tma_load", [ReadsGlobal, WritesShared, Ordered]> {
+  let summary = "cp.async.bulk.tensor of one box to shared memory, if `pred`";
+  let description = [{
+    The indices are listed outermost first. `multicast` has a bit for each block of the cluster that gets the box.
+  }];
+  let arguments = (ins TensorMap:$map, Variadic<I32>:$indices, SharedAddress:$dst, SharedAddress:$barrier, I1:$pred,
+                       Default<I32Attr, 0>:$multicast);
+  let format = "$map `[` $indices `]` $dst `,` $barrier `,` $pred attr-dict";
+}
+
+def TmaStoreOp : PTX_Op<"tma_store", [ReadsShared, WritesGlobal, Ordered]> {
+  let summary = "cp.async.bulk.tensor of one box from shared memory, if `pred`";
+  let arguments = (ins TensorMap:$map, Variadic<I32>:$indices, SharedAddress:$src, I1:$pred);
+  let format = "$map `[` $indices `]` $src `,` $pred attr-dict";
+}
+
+def TmaCommitOp : PTX_Op<"tma_commit", [Ordered]> {
+  let summary = "cp.async.bulk.commit_group";
+  let format = "attr-dict";
+}
+
+def TmaWaitOp : PTX_Op<"tma_wait", [Ordered]> {
+  let summary = "cp.async.bulk.wait_group.read";
+  let arguments = (ins I32Attr:$pendings);
+  let format = "attr-dict";
+}
+
+def PrefetchTensorMapOp : PTX_Op<"prefetch_tensor_map", [Ordered]> {
+  let summary = "prefetch.tensormap, if `pred`";
+  let arguments = (ins TensorMap:$map, I1:$pred);
+  let format = "$map `,` $pred attr-dict";
+}
+
+def SetmaxnregOp : PTX_Op<"setmaxnreg", [Ordered, Convergent]> {
+  let summary = "setmaxnreg.inc or .dec";
+  let arguments = (ins I32Attr:$count, BoolAttr:$increase);
+  let format = "attr-dict";
+}
+
+def ClusterBarrierOp : PTX_Op<"cluster_barrier", [Ordered]> {
+  let summary = "Waits for the threads of the cluster that have not exited, and publishes new mbarriers";
+  let format = "attr-dict";
+}

@@ -1,0 +1,60 @@
+include "Base.td"
+
+def SCF : Dialect<"scf", "scf", 3>;
+class SCF_Op<string mnemonic, list<Trait> traits = []> : Op<SCF, mnemonic, traits>;
+
+def ForOp : SCF_Op<"for", [Loop, RecursiveEffects, SameType<["lower", "upper", "step"]>]> {
+  let summary = "Counts from lower up to upper, carrying values";
+  let description = [{
+    The body's arguments are the counter and the carried values.
+  }];
+  let arguments = (ins ScalarInteger:$lower, ScalarInteger:$upper, ScalarInteger:$step, Variadic<AnyType>:$inits,
+                       UnitAttr:$unsignedCmp);
+  let results = (outs Variadic<AnyType>:$results);
+  let regions = ["body"];
+  let hasBuilder = 1;
+}
+
+def IfOp : SCF_Op<"if", [RecursiveEffects]> {
+  let summary = "Runs one of two regions";
+  let description = [{
+    Without results, the second region may have no block.
+  }];
+  let arguments = (ins I1:$condition);
+  let results = (outs Variadic<AnyType>:$results);
+  let regions = ["then", "else"];
+  let hasBuilder = 1;
+}
+
+def WhileOp : SCF_Op<"while", [Loop, RecursiveEffects]> {
+  let summary = "Runs `before`, and `after` for as long as its condition holds";
+  let arguments = (ins Variadic<AnyType>:$inits);
+  let results = (outs Variadic<AnyType>:$results);
+  let regions = ["before", "after"];
+}
+
+def ExecuteRegionOp : SCF_Op<"execute_region", [RecursiveEffects]> {
+  let summary = "Runs a region of any number of blocks once";
+  let arguments = (ins UnitAttr:$no_inline);
+  let results = (outs Variadic<AnyType>:$results);
+  let regions = ["body"];
+}
+
+def IndexSwitchOp : SCF_Op<"index_switch", [RecursiveEffects]> {
+  let summary = "Runs the region of the matching case; the first region is the default";
+  let arguments = (ins Index:$index, I64ArrayAttr:$cases);
+  let results = (outs Variadic<AnyType>:$results);
+  let variadicRegions = 1;
+}
+
+def ConditionOp : SCF_Op<"condition", [Pure, Terminator]> {
+  let summary = "Ends a while loop's first region, and passes values to the second or out of the loop";
+  let arguments = (ins I1:$condition, Variadic<AnyType>:$args);
+  let format = "`(` $condition `)` attr-dict ($args^ `:` type($args))?";
+}
+
+def YieldOp : SCF_Op<"yield", [Pure, Terminator]> {
+  let summary = "Ends a region with its values";
+  let arguments = (ins Variadic<AnyType>:$values);
+  let format = "attr-dict ($values^ `:` type($values))?";
+}

@@ -1,0 +1,24 @@
+// What a kernel's attributes and warp roles say about its launch.
+
+#include "tt/IR/Dialect/TritonGPU.h"
+
+enum { DEFAULT_WARPS = 4 };
+
+tt_op *tt_launch_function_of(const tt_op *kernel) {
+  tt_attr *name = tt_op_attr(kernel, TT_LAUNCH_ATTR);
+  return name && name->kind == TT_ATTR_SYMBOL ? tt_lookup_symbol(kernel, name->text) : NULL;
+}
+
+tt_warp_range tt_warps_of(const tt_op *op) {
+  for (const tt_op *inner = op, *parent; (parent = tt_parent_op(inner)); inner = parent) {
+    if (parent->kind != TT_TTG_WARP_ROLES)
+      continue;
+    tt_ints warps = tt_ttg_warp_roles_warps(parent);
+    tt_warp_range range = {.role = (int)(inner->block->region - parent->regions)};
+    range.count = (int)warps.at[range.role];
+    for (int i = 0; i < range.role; i++)
+      range.first += (int)warps.at[i];
+    return range;
+  }
+  return (tt_warp_range){0, (int)tt_attr_int_or(tt_inherited_attr(op, TT_NUM_WARPS_ATTR), DEFAULT_WARPS), -1};
+}

@@ -1,0 +1,101 @@
+include "Base.td"
+
+def TritonGPU : Dialect<"ttg", "ttg", 10>;
+class TritonGPU_Op<string mnemonic, list<Trait> traits = []> : Op<TritonGPU, mnemonic, traits>;
+
+include "Dialect/Triton/Enums.td"
+
+def ConvertLayoutOp : TritonGPU_Op<"convert_layout", [Pure]> {
+  let summary = "The same tensor, dealt out to threads in another way";
+  let arguments = (ins Tensor:$src);
+  let results = (outs Tensor:$result);
+  let format = "$src attr-dict `:` type($src) `->` type($result)";
+}
+
+def LocalAllocOp : TritonGPU_Op<"local_alloc", [Allocates]> {
+  let summary = "Reserves shared memory, and fills it if given a tensor";
+  let arguments = (ins Optional<Tensor>:$src);
+  let results = (outs MemDesc:$result);
+  let format = "($src^)? attr-dict `:` functional-type(operands, results)";
+}
+
+def LocalDeallocOp : TritonGPU_Op<"local_dealloc", [Ordered]> {
+  let summary = "Keeps shared memory reserved up to here, as asynchronous ops need";
+  let arguments = (ins MemDesc:$src);
+  let format = "$src attr-dict `:` type($src)";
+}
+
+def LocalLoadOp : TritonGPU_Op<"local_load", [ReadsShared]> {
+  let summary = "Reads a tile from shared memory";
+  let arguments = (ins MemDesc:$src);
+  let results = (outs Tensor:$result);
+  let format = "$src attr-dict `:` type($src) `->` type($result)";
+}
+
+def LocalStoreOp : TritonGPU_Op<"local_store", [WritesShared]> {
+  let summary = "Writes a tile to shared memory";
+  let arguments = (ins Tensor:$src, MemDesc:$dst);
+  let format = "$src `,` $dst attr-dict `:` type($src) `->` type($dst)";
+}
+
+def MemdescIndexOp : TritonGPU_Op<"memdesc_index", [Pure, View]> {
+  let summary = "One stage of a buffer";
+  let arguments = (ins MemDesc:$src, I32:$index);
+  let results = (outs MemDesc:$result);
+  let format = "$src `[` $index `]` attr-dict `:` type($src) `->` type($result)";
+  let hasBuilder = 1;
+}
+
+def MemdescTransOp : TritonGPU_Op<"memdesc_trans", [Pure, View]> {
+  let summary = "The same memory, with its dimensions reordered as by tt.trans";
+  let arguments = (ins MemDesc:$src, I32ArrayAttr:$order);
+  let results = (outs MemDesc:$result);
+  let format = "$src attr-dict `:` type($src) `->` type($result)";
+  let hasBuilder = 1;
+}
+
+def AsyncCopyGlobalToLocalOp : TritonGPU_Op<"async_copy_global_to_local",
+    [ReadsGlobal, WritesShared, TypeFrom<"mask", "src", "tt_bool_like">]> {
+  let summary = "Starts a copy to shared memory, with zeros where the mask is false";
+  let description = [{
+    Each `contiguity` consecutive registers hold consecutive, aligned pointers and equal masks.
+  }];
+  let arguments = (ins PointerLike:$src, MemDesc:$dst, Optional<BoolLike>:$mask, I32Attr:$contiguity,
+                       Default<CacheModifier, 1>:$cache, Default<EvictionPolicy, 1>:$evict);
+  let format = "$src `,` $dst (`mask` $mask^)? oilist(`cacheModifier` `=` $cache | `evictionPolicy` `=` $evict) "
+               "attr-dict `:` type($src) `->` type($dst)";
+}
+
+def AsyncCommitGroupOp : TritonGPU_Op<"async_commit_group", [Ordered]> {
+  let summary = "Closes a group of the copies started since the last";
+  let format = "attr-dict";
+}
+
+def AsyncWaitOp : TritonGPU_Op<"async_wait", [Ordered]> {
+  let summary = "Waits until at most `num` of the newest groups of copies are unfinished";
+  let arguments = (ins I32Attr:$num);
+  let format = "attr-dict";
+}
+
+def WarpRolesOp : TritonGPU_Op<"warp_roles", [RecursiveEffects, Ordered]> {
+  let summary = "Runs each region at once on warps of its own";
+  let description = [{
+    Region i takes the next warps[i] warps of the block, and registers[i] registers a thread if those are given. The
+    op stands just before its kernel's return. All warps run the ops before it, which hold no tensors, and meet at a
+    barrier on entering it. The regions use values from outside, end in ttg.warp_return, and wait for each other only
+    through mbarriers.
+  }];
+  let arguments = (ins I32ArrayAttr:$warps, OptionalAttr<I32ArrayAttr>:$registers);
+  let variadicRegions = 1;
+}
+
+def WarpReturnOp : TritonGPU_Op<"warp_return", [Pure, Terminator]> {
+  let summary = "Ends a warp role";
+  let format = "attr-dict";
+}
+
+def NumMultiprocessorsOp : TritonGPU_Op<"num_multiprocessors", [Pure]> {
+  let summary = "In a launch function, the number of multiprocessors of the device";
+  let results = (outs I32:$result);
+  let format = "attr-dict";
+}

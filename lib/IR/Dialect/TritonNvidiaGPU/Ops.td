@@ -1,0 +1,93 @@
+include "Base.td"
+
+def TritonNvidiaGPU : Dialect<"ttng", "ttng", 11>;
+class TritonNvidiaGPU_Op<string mnemonic, list<Trait> traits = []> : Op<TritonNvidiaGPU, mnemonic, traits>;
+
+include "Dialect/Triton/Enums.td"
+
+def WarpGroupDotOp : TritonNvidiaGPU_Op<"warp_group_dot", [ReadsShared, SameType<["c", "d"]>]> {
+  let summary = "A dot on wgmma, with b in shared memory and a there or in registers";
+  let description = [{
+    c counts as zero if `use_c` is false. An asynchronous dot is one commit group. Its result may feed another dot's
+    c; any other use goes through ttng.warp_group_dot_wait.
+  }];
+  let arguments = (ins AnyType:$a, MemDesc:$b, Tensor:$c, Optional<I1>:$use_c, Default<InputPrecision,
+                       2>:$inputPrecision, Default<I32Attr, 0>:$maxNumImpreciseAcc, Default<BoolAttr, 0>:$isAsync);
+  let results = (outs Tensor:$d);
+  let format = "$a `,` $b `,` $c (`,` $use_c^)? attr-dict `:` type($a) `*` type($b) `->` type($d)";
+}
+
+def WarpGroupDotWaitOp : TritonNvidiaGPU_Op<"warp_group_dot_wait", [Ordered]> {
+  let summary = "Waits until at most `pendings` of the newest dots are unfinished, and passes its operands on";
+  let arguments = (ins Variadic<AnyType>:$inputs, I32Attr:$pendings);
+  let results = (outs Variadic<AnyType>:$outputs);
+  let hasBuilder = 1;
+}
+
+def FenceAsyncSharedOp : TritonNvidiaGPU_Op<"fence_async_shared", [Ordered]> {
+  let summary = "Orders this thread's accesses to shared memory before later ones by wgmma and TMA";
+  let format = "attr-dict";
+}
+
+def InitBarrierOp : TritonNvidiaGPU_Op<"init_barrier", [Ordered]> {
+  let summary = "Makes an mbarrier, a memdesc<1xi64>, whose phases end after `count` arrivals";
+  let arguments = (ins MemDesc:$barrier, I32Attr:$count);
+  let format = "$barrier `,` $count attr-dict `:` type($barrier)";
+}
+
+def BarrierExpectOp : TritonNvidiaGPU_Op<"barrier_expect", [Ordered]> {
+  let summary = "Arrives once, and has the phase wait for `size` more bytes from TMA";
+  let arguments = (ins MemDesc:$barrier, I32Attr:$size);
+  let format = "$barrier `,` $size attr-dict `:` type($barrier)";
+}
+
+def ArriveBarrierOp : TritonNvidiaGPU_Op<"arrive_barrier", [Ordered]> {
+  let summary = "Each warp of the role arrives once, after its earlier accesses";
+  let description = [{
+    With `cluster`, it arrives at this barrier in every block of the cluster.
+  }];
+  let arguments = (ins MemDesc:$barrier, Optional<I1>:$pred, UnitAttr:$cluster);
+  let format = "$barrier (`,` $pred^)? attr-dict `:` type($barrier)";
+}
+
+def WaitBarrierOp : TritonNvidiaGPU_Op<"wait_barrier", [Ordered]> {
+  let summary = "Waits until the barrier's current phase differs in parity from `phase`";
+  let arguments = (ins MemDesc:$barrier, I32:$phase);
+  let format = "$barrier `,` $phase attr-dict `:` type($barrier)";
+}
+
+def MakeTensorMapOp : TritonNvidiaGPU_Op<"make_tensor_map", [Pure]> {
+  let summary = "In a launch function, describes a tensor and a box of it to TMA";
+  let description = [{
+    Dimensions are listed outermost first. Strides count elements, and the last is 1. `swizzle` is 0, 32, 64 or 128
+    bytes.
+  }];
+  let arguments = (ins PointerLike:$base, Variadic<I32>:$shape, Variadic<I64>:$strides, I32ArrayAttr:$box,
+                       I32Attr:$swizzle);
+  let results = (outs TensorMap:$result);
+  let format = "$base `,` `[` $shape `]` `,` `[` $strides `]` attr-dict `:` type($base)";
+}
+
+def AsyncTmaCopyGlobalToLocalOp : TritonNvidiaGPU_Op<"async_tma_copy_global_to_local", [ReadsGlobal, Ordered]> {
+  let summary = "Starts a copy of a tile to shared memory, whose bytes count on the barrier";
+  let description = [{
+    The tile is copied in boxes of the map's shape, which `box` repeats. With `multicast`, every block of the cluster
+    runs this op on the same tile, and each copies a share of the boxes to all.
+  }];
+  let arguments = (ins TensorMap:$map, Variadic<I32>:$indices, MemDesc:$dst, MemDesc:$barrier, I32ArrayAttr:$box,
+                       UnitAttr:$multicast);
+  let format = "$map `[` $indices `]` $dst `,` $barrier attr-dict `:` type($barrier) `->` type($dst)";
+}
+
+def AsyncTmaCopyLocalToGlobalOp : TritonNvidiaGPU_Op<"async_tma_copy_local_to_global",
+    [ReadsShared, WritesGlobal, Ordered]> {
+  let summary = "Starts a copy of a tile from shared memory, as one group";
+  let arguments = (ins TensorMap:$map, Variadic<I32>:$indices, MemDesc:$src, I32ArrayAttr:$box);
+  let format = "$map `[` $indices `]` $src attr-dict `:` type($src)";
+}
+
+def AsyncTmaStoreWaitOp : TritonNvidiaGPU_Op<"async_tma_store_wait", [Ordered]> {
+  let summary = "Waits until all but the newest `pendings` copies have read their shared memory";
+  let arguments = (ins I32Attr:$pendings);
+  let format = "attr-dict";
+}

@@ -1,0 +1,8 @@
+include "Base.td"
+
+def Group : PassGroup<"triton">;
+
+// Simplification.
+
+
+// Variants.

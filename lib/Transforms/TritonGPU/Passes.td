@@ -1,0 +1,14 @@
+include "Base.td"
+
+def Group : PassGroup<"tritongpu">;
+
+// Layouts.
+
+
+// Dots.
+
+
+// Warp roles.
+
+
+// Lowering.
