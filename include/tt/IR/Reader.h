@@ -1,0 +1,20 @@
+// Reads IR in MLIR's text form.
+
+#ifndef TT_IR_READER_H
+#define TT_IR_READER_H
+
+#include "tt/IR/Op.h"
+
+/// How deep regions, types, attributes and locations may nest, together.
+enum { TT_MAX_NESTING = 256 };
+
+enum tt_read_flags {
+  TT_READ_UNKNOWN_OPS = 1 << 0, // accept, in generic form, ops that no dialect declares
+  TT_READ_UNVERIFIED = 1 << 1,  // leave tt_verify to the caller
+};
+
+/// Reads and verifies a module, or reports an error and returns NULL. Ops outside a module are put in one. The module
+/// keeps copies of `file_name` and `text`, for its diagnostics.
+tt_module *tt_read_module(tt_context *ctx, const char *file_name, const char *text, size_t length, unsigned flags);
+
+#endif

@@ -1,0 +1,12 @@
+// Checks all that passes and the interpreter take for granted: what each op declares, its own rules, terminators,
+// isolation, dominance and symbols.
+
+#ifndef TT_IR_VERIFIER_H
+#define TT_IR_VERIFIER_H
+
+#include "tt/IR/Op.h"
+
+/// Checks `root` and the ops in it. Reports the first fault and returns false.
+bool tt_verify(tt_op *root);
+
+#endif
