@@ -79,15 +79,33 @@ def AsyncTmaCopyGlobalToLocalOp : TritonNvidiaGPU_Op<"async_tma_copy_global_to_l
   let format = "$map `[` $indices `]` $dst `,` $barrier attr-dict `:` type($barrier) `->` type($dst)";
 }
 
-def AsyncTmaCopyLocalToGlobalOp : TritonNvidiaGPU_Op<"async_tma_copy_local_to_global",
-    [ReadsShared, WritesGlobal, Ordered]> {
-  let summary = "Starts a copy of a tile from shared memory, as one group";
-  let arguments = (ins TensorMap:$map, Variadic<I32>:$indices, MemDesc:$src, I32ArrayAttr:$box);
-  let format = "$map `[` $indices `]` $src attr-dict `:` type($src)";
+def AsyncTmaStoreOp : TritonNvidiaGPU_Op<"async_tma_store", [WritesGlobal, Ordered]> {
+  let summary = "Starts to write the part of a tile that lies within the tensor";
+  let description = [{
+    Each warp holds whole boxes of the map's shape, which `box` repeats. It sends them one by one through its own row of
+    `staging`, a memdesc<warps x bytes x i8>, and waits for no other warp.
+  }];
+  let arguments = (ins TensorMap:$map, Variadic<I32>:$indices, Tensor:$src, MemDesc:$staging, I32ArrayAttr:$box);
+  let format = "$map `[` $indices `]` $src `,` $staging attr-dict `:` type($src) `,` type($staging)";
 }
 
 def AsyncTmaStoreWaitOp : TritonNvidiaGPU_Op<"async_tma_store_wait", [Ordered]> {
-  let summary = "Waits until all but the newest `pendings` copies have read their shared memory";
+  let summary = "Waits until all but the warp's newest `pendings` boxes have left shared memory";
   let arguments = (ins I32Attr:$pendings);
+  let format = "attr-dict";
+}
+
+def TakeTurnOp : TritonNvidiaGPU_Op<"take_turn", [Ordered]> {
+  let summary = "Waits until the warp group before this one has passed the turn";
+  let description = [{
+    The warp groups of a role take turns at the matrix engine, so that one computes while another multiplies. This
+    changes timing only. The first turn comes from a ttng.pass_turn with `first`, which only the last group obeys.
+  }];
+  let format = "attr-dict";
+}
+
+def PassTurnOp : TritonNvidiaGPU_Op<"pass_turn", [Ordered]> {
+  let summary = "Lets the next warp group take its turn";
+  let arguments = (ins UnitAttr:$first);
   let format = "attr-dict";
 }
