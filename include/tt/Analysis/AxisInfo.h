@@ -1,4 +1,7 @@
 // What is known about integers and pointers along each dimension of a tensor. A scalar has one dimension of size 1.
+//
+// Hints and llvm.intr.assume are believed. One more thing is taken on trust: sums and small multiples of program ids and
+// loop counters do not overflow. A run that is less aligned than it is long may wrap around 32 bits.
 
 #ifndef TT_ANALYSIS_AXISINFO_H
 #define TT_ANALYSIS_AXISINFO_H
