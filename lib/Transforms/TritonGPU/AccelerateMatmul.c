@@ -1,0 +1,219 @@
+// Gives each tt.dot its instruction and the layouts that go with it: wgmma if the tile fills a warp group, else
+// mma.sync, else multiply-adds. It leaves conversions around the dot, for remove-layout-conversions to push outward.
+
+#include "Dots.h"
+
+#include "tt/IR/Dialect/Arith.h"
+#include "tt/IR/Dialect/TritonGPU.h"
+#include "tt/IR/Rewriter.h"
+#include "tt/Transforms/TritonGPU/Passes.h"
+
+enum { AMPERE = 80, HOPPER = 90, BLACKWELL = 100 };
+enum { MOST_OPERAND_BYTES = 256 }; // of an A operand that a thread keeps in registers
+
+typedef struct accelerator {
+  int64_t capability;
+  bool *follows_dot; // by value id, for the values older than the pass
+  int num_values;
+  bool chained; // some dot's A operand comes from another dot
+} accelerator;
+
+static bool follows_dot(const accelerator *acc, const tt_value *value) {
+  while (value->id >= acc->num_values && !tt_is_dot(value->op) && value->op->num_operands)
+    value = value->op->operands[0];
+  return value->id < acc->num_values ? acc->follows_dot[value->id] : tt_is_dot(value->op);
+}
+
+static void find_chains(accelerator *acc, tt_op *function) {
+  TT_FOR_NESTED_OPS (op, function) {
+    bool follows = tt_is_dot(op);
+    for (int i = 0; i < op->num_operands && !tt_is_load(op); i++)
+      follows |= follows_dot(acc, op->operands[i]);
+    for (int i = 0; i < op->num_results; i++)
+      acc->follows_dot[op->results[i]->id] = follows;
+    acc->chained |= tt_is_dot(op) && follows_dot(acc, tt_dot_operand_of(op, TT_OPERAND_A));
+    // What leaves a loop or a branch follows a dot if what is yielded does.
+    for (int i = 0; follows && tt_has_trait(op, TT_TRAIT_TERMINATOR) && i < tt_parent_op(op)->num_results; i++)
+      acc->follows_dot[tt_parent_op(op)->results[i]->id] = true;
+  }
+}
+
+static bool fills_instruction(const tt_op *dot) {
+  return tt_dot_k(dot) * tt_element_bits(tt_triton_dot_a(dot)->type) >= 8 * TT_MMA_K_BYTES;
+}
+
+static bool is_hopper_fp8(const tt_value *operand) {
+  tt_number_format format = operand->type->element->scalar.format;
+  return format == TT_F8E4M3FN || format == TT_F8E5M2;
+}
+
+static bool fits_wgmma(const accelerator *acc, const tt_op *dot) {
+  tt_type *type = tt_result(dot)->type;
+  tt_number_format sum = type->element->scalar.format;
+  bool fp8 = is_hopper_fp8(tt_triton_dot_a(dot)) && is_hopper_fp8(tt_triton_dot_b(dot));
+  return acc->capability >= HOPPER && acc->capability < BLACKWELL && type->rank == 2 && type->shape[0] >= TT_WGMMA_M &&
+         type->shape[1] >= TT_MMA_N && tt_num_warps(dot) >= TT_WARP_GROUP && fills_instruction(dot) &&
+         (fp8 ? sum == TT_F16 || sum == TT_F32 : tt_mma_has_types(dot));
+}
+
+/// Widens fp8 operands to a 16-bit format that holds all their values, if that makes the two agree.
+static void widen_fp8(tt_op *dot) {
+  tt_type *wide = tt_float_type(tt_op_context(dot), TT_F16);
+  for (tt_dot_operand operand = TT_OPERAND_A; operand <= TT_OPERAND_B; operand++) {
+    tt_type *element = tt_dot_operand_of(dot, operand)->type->element;
+    if (element->scalar.format == TT_BF16)
+      wide = element;
+    else if (element->scalar.format != TT_F16 && (!tt_is_fp8(element) || element->scalar.format == TT_F8E8M0FNU))
+      return;
+  }
+  tt_builder b = tt_builder_before(dot);
+  for (tt_dot_operand operand = TT_OPERAND_A; operand <= TT_OPERAND_B; operand++) {
+    tt_value *source = tt_skip_conversions(tt_dot_operand_of(dot, operand));
+    if (tt_is_fp8(source->type))
+      tt_set_operand(dot, operand, tt_triton_fp_to_fp(&b, tt_with_element(source->type, wide), source));
+  }
+}
+
+static tt_value *convert(tt_builder *b, tt_value *value, const tt_layout *layout) {
+  return tt_convert_layout(b, tt_skip_conversions(value), tt_layout_attr(b->ctx, layout));
+}
+
+/// Has the dot accumulate in `layout`, and converts its result back for its users.
+static void accumulate_in(tt_op *dot, const tt_layout *layout) {
+  tt_builder before = tt_builder_before(dot), after = tt_builder_after(dot);
+  tt_value *result = tt_result(dot), *c = convert(&before, tt_triton_dot_c(dot), layout);
+  tt_type *old = result->type;
+  if (c->type == old)
+    return;
+  tt_triton_dot_set_c(dot, c);
+  result->type = c->type;
+  tt_value *back = tt_ttg_convert_layout(&after, old, result);
+  TT_FOR_USES (use, result)
+    if (use->op != back->op)
+      tt_set_operand(use->op, use->index, back);
+}
+
+/// Warp groups lie along M, where they share B and a row stays within a warp. Those left over divide N.
+static tt_layout wgmma_layout(const tt_op *dot) {
+  tt_type *type = tt_result(dot)->type;
+  int num_warps = tt_num_warps(dot), along_m = (int)TT_MIN(num_warps, type->shape[0] / TT_MMA_M);
+  int warps[] = {along_m, num_warps / along_m};
+  tt_tile_shape shape = tt_tile_shape_of_type(type);
+  return tt_layout_wgmma(&shape, warps, (int)TT_MIN(TT_MAX(type->shape[1] / warps[1], TT_MMA_N), TT_WGMMA_MAX_N));
+}
+
+/// wgmma transposes only 16-bit elements, and only whole swizzled panels.
+static tt_value *wgmma_operand(const tt_op *dot, tt_dot_operand operand, int outer_size) {
+  tt_value *value = tt_dot_operand_of(dot, operand);
+  int dim = tt_inner_dim(2, operand);
+  int64_t panel = tt_dot_k(dot);
+  if (tt_element_bits(value->type) == 16 && outer_size > TT_MMA_N &&
+      tt_fastest_dim(value) == tt_outer_dim(2, operand)) {
+    dim = tt_outer_dim(2, operand);
+    panel = outer_size;
+  }
+  tt_shared_layout layout = tt_widest_swizzle(value->type, dim == 0, panel);
+  return tt_share_tile(value, &layout);
+}
+
+/// A computed A stays in registers, unless a loop would hold it there, or it must pass between warps anyway.
+static bool stays_in_registers(const accelerator *acc, const tt_op *dot, const tt_layout *layout) {
+  tt_value *a = tt_skip_conversions(tt_triton_dot_a(dot));
+  tt_op *loop = tt_enclosing_op(dot, TT_TRAIT_LOOP);
+  return !tt_source_load(a) && !tt_defined_by(a, TT_TRITON_TRANS) && (!loop || tt_is_defined_within(a, loop)) &&
+         !tt_linear_unused_inputs(&layout->warp) &&
+         tt_layout_registers(layout) * tt_element_bytes(a->type) <= MOST_OPERAND_BYTES &&
+         (follows_dot(acc, a) || tt_fastest_dim(a) == 1);
+}
+
+static void use_wgmma(const accelerator *acc, tt_op *dot) {
+  tt_layout layout = wgmma_layout(dot);
+  accumulate_in(dot, &layout);
+  tt_builder b = tt_builder_before(dot);
+  tt_value *a = tt_triton_dot_a(dot);
+  tt_layout fragment = tt_layout_mma_operand(&layout, TT_OPERAND_A, tt_dot_k(dot), 32 / tt_element_bits(a->type));
+  a = stays_in_registers(acc, dot, &fragment) ? convert(&b, a, &fragment)
+                                              : wgmma_operand(dot, TT_OPERAND_A, TT_WGMMA_M);
+  tt_value *shared_b = wgmma_operand(dot, TT_OPERAND_B, tt_wgmma_width(&layout));
+
+  tt_value *result = tt_ttng_warp_group_dot(&b, a, shared_b, tt_triton_dot_c(dot), NULL);
+  tt_ttng_warp_group_dot_set_input_precision(result->op, tt_triton_dot_input_precision(dot));
+  if (tt_is_fp8(a->type))
+    tt_ttng_warp_group_dot_set_max_num_imprecise_acc(result->op, tt_triton_dot_max_num_imprecise_acc(dot));
+  tt_replace_op(NULL, dot, result);
+}
+
+/// Warps go to batches first. Chained dots then fill M; others keep a warp's share square, which loads the least.
+static tt_layout mma_layout(const accelerator *acc, const tt_op *dot) {
+  tt_type *type = tt_result(dot)->type;
+  int m = type->rank - 2, n = type->rank - 1, left = tt_num_warps(dot), warps[TT_MAX_RANK];
+  for (int dim = 0; dim < type->rank; dim++) {
+    warps[dim] = dim < m ? (int)TT_MIN(left, type->shape[dim]) : 1;
+    left /= warps[dim];
+  }
+  for (; left > 1; left /= 2) {
+    int64_t rows = type->shape[m] / warps[m], columns = type->shape[n] / warps[n];
+    warps[rows > TT_MMA_M && (acc->chained || rows >= columns) ? m : n] *= 2;
+  }
+  tt_tile_shape shape = tt_tile_shape_of_type(type);
+  return tt_layout_mma(&shape, warps);
+}
+
+/// A thread holds a word along K. With two f32 it holds what an accumulator does, so a chain moves nothing.
+static int mma_k_width(const accelerator *acc, const tt_op *dot) {
+  tt_value *a = tt_triton_dot_a(dot);
+  int bits = tt_element_bits(a->type);
+  return bits == 32 && follows_dot(acc, a) ? 2 : 32 / bits;
+}
+
+static void use_mma(const accelerator *acc, tt_op *dot, int k_width) {
+  tt_layout layout = mma_layout(acc, dot);
+  accumulate_in(dot, &layout);
+  for (tt_dot_operand operand = TT_OPERAND_A; operand <= TT_OPERAND_B; operand++) {
+    tt_builder b = tt_builder_before(dot);
+    tt_layout fragment = tt_layout_mma_operand(&layout, operand, tt_dot_k(dot), k_width);
+    tt_set_operand(dot, operand, convert(&b, tt_dot_operand_of(dot, operand), &fragment));
+  }
+}
+
+static void use_multiply_adds(tt_op *dot) {
+  tt_tile_shape shape = tt_tile_shape_of_type(tt_result(dot)->type);
+  tt_layout layout = tt_layout_register_tiled(&shape, tt_num_warps(dot));
+  accumulate_in(dot, &layout);
+  tt_give_whole_operands(dot);
+}
+
+static void accelerate(const accelerator *acc, tt_op *dot) {
+  if (acc->capability < AMPERE) {
+    use_multiply_adds(dot);
+    return;
+  }
+  int k_width = mma_k_width(acc, dot);
+  if (!fits_wgmma(acc, dot))
+    widen_fp8(dot);
+  if (fits_wgmma(acc, dot))
+    use_wgmma(acc, dot);
+  else if (tt_mma_has_types(dot) && fills_instruction(dot))
+    use_mma(acc, dot, (int)TT_MIN(k_width, tt_dot_k(dot) / 4));
+  else
+    use_multiply_adds(dot);
+}
+
+bool tt_tritongpu_accelerate_matmul(tt_op *function, const tt_tritongpu_accelerate_matmul_options *options,
+                                    tt_arena *arena) {
+  tt_op **dots = NULL;
+  TT_FOR_NESTED_OPS (op, function)
+    if (op->kind == TT_TRITON_DOT && tt_dot_has_layouts(op) && !tt_dot_uses_mma(op))
+      arrput(dots, op);
+  if (!dots)
+    return true;
+
+  accelerator acc = {.capability = options->compute_capability, .num_values = function->module->num_values};
+  acc.follows_dot = TT_NEW_ARRAY(arena, bool, acc.num_values);
+  find_chains(&acc, function);
+  for (int i = 0; i < arrlen(dots); i++)
+    accelerate(&acc, dots[i]);
+  arrfree(dots);
+  tt_erase_dead_ops(function);
+  return true;
+}

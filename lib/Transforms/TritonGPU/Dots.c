@@ -1,0 +1,142 @@
+// Questions about a dot and the origin of its operands.
+
+#include "Dots.h"
+
+#include "tt/IR/Dialect/TritonGPU.h"
+
+enum { WIDEST_SWIZZLE = 128, NARROWEST_SWIZZLE = 32 };
+
+bool tt_mma_has_types(const tt_op *dot) {
+  tt_type *element = tt_triton_dot_a(dot)->type->element;
+  tt_scalar_type sum = tt_result(dot)->type->element->scalar;
+  if (element != tt_triton_dot_b(dot)->type->element)
+    return false;
+  switch (element->scalar.format) {
+  case TT_INTEGER: return element->scalar.width == 8 && sum.format == TT_INTEGER && sum.width == 32;
+  case TT_F16: return sum.format == TT_F16 || sum.format == TT_F32;
+  case TT_BF16: return sum.format == TT_F32;
+  case TT_F32: return sum.format == TT_F32 && tt_triton_dot_input_precision(dot) == TT_PRECISION_TF32;
+  default: return false;
+  }
+}
+
+bool tt_dot_uses_mma(const tt_op *dot) {
+  tt_type *a = tt_triton_dot_a(dot)->type, *b = tt_triton_dot_b(dot)->type;
+  return tt_mma_has_types(dot) &&
+         tt_layouts_fit_mma(tt_layout_of(a), tt_layout_of(b), tt_layout_of(tt_result(dot)->type), tt_element_bits(a));
+}
+
+void tt_give_whole_operands(tt_op *dot) {
+  tt_builder b = tt_builder_before(dot);
+  for (tt_dot_operand operand = TT_OPERAND_A; operand <= TT_OPERAND_B; operand++) {
+    tt_layout layout = tt_layout_whole_operand(tt_layout_of(tt_result(dot)->type), operand, tt_dot_k(dot));
+    tt_value *source = tt_skip_conversions(tt_dot_operand_of(dot, operand));
+    tt_set_operand(dot, operand, tt_convert_layout(&b, source, tt_layout_attr(b.ctx, &layout)));
+  }
+}
+
+tt_value *tt_skip_conversions(tt_value *value) {
+  while (tt_defined_by(value, TT_TTG_CONVERT_LAYOUT))
+    value = tt_ttg_convert_layout_src(value->op);
+  return value;
+}
+
+static bool rearranges(const tt_op *op) {
+  return op && (op->kind == TT_TTG_CONVERT_LAYOUT || op->kind == TT_TRITON_TRANS || op->kind == TT_TRITON_RESHAPE);
+}
+
+tt_op *tt_source_load(tt_value *value) {
+  while (rearranges(value->op))
+    value = value->op->operands[0];
+  return tt_is_load(value->op) ? value->op : NULL;
+}
+
+/// The operand of an elementwise op that is likeliest to have come from memory as a whole tile.
+static tt_value *main_operand(const tt_op *op) {
+  for (int i = 0; op && tt_has_trait(op, TT_TRAIT_ELEMENTWISE) && i < op->num_operands; i++) {
+    tt_value *operand = op->operands[i];
+    tt_op *source = tt_skip_conversions(operand)->op;
+    if (tt_is_tensor(operand->type) && !tt_is_bool_like(operand->type) && source && source->num_operands &&
+        source->kind != TT_TRITON_SPLAT && source->kind != TT_TRITON_BROADCAST)
+      return operand;
+  }
+  return NULL;
+}
+
+static uint32_t transposed_index(const tt_op *trans, uint32_t index) {
+  int order[TT_MAX_RANK] = {0};
+  tt_ints dims = tt_triton_trans_order(trans);
+  for (int i = 0; i < dims.count; i++)
+    order[i] = (int)dims.at[i];
+  tt_tile_shape shape = tt_tile_shape_of_type(tt_triton_trans_src(trans)->type), result;
+  tt_linear_map map = tt_tile_transpose(&shape, order, &result);
+  return tt_linear_apply(&map, index);
+}
+
+/// The index of the element that comes after the first.
+static uint32_t second_element(tt_value *value) {
+  for (tt_value *source; !tt_defined_by(value, TT_TRITON_TRANS); value = source) {
+    source = rearranges(value->op) ? value->op->operands[0] : main_operand(value->op);
+    if (source)
+      continue;
+    const tt_layout *layout = tt_layout_of(value->type);
+    if (!layout || tt_defined_by(value, TT_TRITON_DESCRIPTOR_LOAD))
+      return 1;
+    // A layout that starts with its lanes has registers only for repeating them.
+    uint32_t lane = layout->lane.bases[0], reg = layout->reg.bases[0];
+    bool lane_is_first = !layout->reg.count;
+    for (int dim = 0; dim < layout->shape.rank; dim++)
+      lane_is_first |= lane && lane == tt_tile_step(&layout->shape, dim, 1);
+    return lane_is_first ? lane : reg;
+  }
+  return transposed_index(value->op, second_element(tt_triton_trans_src(value->op)));
+}
+
+int tt_fastest_dim(tt_value *value) {
+  uint32_t index = second_element(value);
+  tt_tile_shape shape = tt_tile_shape_of_type(value->type);
+  int dim = shape.rank - 1;
+  while (dim >= 0 && !(index & tt_tile_mask(&shape, dim)))
+    dim--;
+  return dim;
+}
+
+tt_shared_layout tt_widest_swizzle(tt_type *tile, bool transposed, int64_t panel) {
+  int64_t bytes = TT_MIN(tile->shape[tile->rank - 1 - transposed], panel) * tt_element_bytes(tile);
+  tt_tile_shape shape = tt_tile_shape_of_type(tile);
+  return tt_shared_nvmma(&shape, (int)TT_MIN(TT_MAX(bytes, NARROWEST_SWIZZLE), WIDEST_SWIZZLE),
+                         8 * tt_element_bytes(tile), transposed);
+}
+
+bool tt_is_read_only(const tt_value *buffer) {
+  TT_FOR_USES (use, buffer)
+    if (tt_has_trait(use->op, TT_TRAIT_VIEW) ? !tt_is_read_only(tt_result(use->op))
+                                             : !tt_is_dot(use->op) && use->op->kind != TT_TTG_LOCAL_LOAD)
+      return false;
+  return true;
+}
+
+/// Shared memory takes a tile in any layout, so a conversion before a reshape is wasted too.
+static tt_value *without_conversions(tt_value *value) {
+  value = tt_skip_conversions(value);
+  tt_op *reshape = tt_defined_by(value, TT_TRITON_RESHAPE);
+  if (!reshape || tt_triton_reshape_allow_reorder(reshape))
+    return value;
+  tt_value *source = without_conversions(tt_triton_reshape_src(reshape));
+  if (source == tt_triton_reshape_src(reshape))
+    return value;
+  tt_layout layout = *tt_layout_of(source->type);
+  layout.shape = tt_tile_shape_of_type(value->type);
+  tt_builder b = tt_builder_after_value(source);
+  return tt_result(tt_build_like(&b, reshape, TT_VALUES(source), TT_TYPES(tt_with_layout(value->type, &layout))));
+}
+
+tt_value *tt_share_tile(tt_value *value, const tt_shared_layout *layout) {
+  value = without_conversions(value);
+  tt_type *type = tt_buffer_type(value->type, layout, 0);
+  tt_builder b = tt_builder_after_value(value);
+  for (tt_op *op = b.before; op && op->kind == TT_TTG_LOCAL_ALLOC; op = op->next)
+    if (tt_ttg_local_alloc_src(op) == value && tt_result(op)->type == type && tt_is_read_only(tt_result(op)))
+      return tt_result(op);
+  return tt_ttg_local_alloc(&b, type, value);
+}

@@ -1,0 +1,51 @@
+// What the passes on dots share: which instruction a dot can use, and how its operands get to shared memory.
+
+#ifndef TT_TRANSFORMS_TRITONGPU_DOTS_H
+#define TT_TRANSFORMS_TRITONGPU_DOTS_H
+
+#include "tt/IR/Builder.h"
+#include "tt/IR/Dialect/Triton.h"
+#include "tt/IR/Dialect/TritonNvidiaGPU.h"
+#include "tt/Support/FragmentLayout.h"
+
+static inline bool tt_is_dot(const tt_op *op) {
+  return op->kind == TT_TRITON_DOT || op->kind == TT_TTNG_WARP_GROUP_DOT;
+}
+static inline bool tt_is_load(const tt_op *op) {
+  return op && (op->kind == TT_TRITON_LOAD || op->kind == TT_TRITON_DESCRIPTOR_LOAD);
+}
+static inline tt_value *tt_dot_operand_of(const tt_op *dot, tt_dot_operand operand) { return dot->operands[operand]; }
+static inline int64_t tt_dot_k(const tt_op *dot) {
+  tt_type *a = tt_dot_operand_of(dot, TT_OPERAND_A)->type;
+  return a->shape[a->rank - 1];
+}
+static inline bool tt_is_fp8(tt_type *type) {
+  tt_scalar_type scalar = tt_element_type(type)->scalar;
+  return scalar.format != TT_INTEGER && scalar.width == 8;
+}
+
+static inline bool tt_dot_has_layouts(const tt_op *dot) {
+  return tt_layout_of(tt_triton_dot_a(dot)->type) && tt_layout_of(tt_triton_dot_b(dot)->type) &&
+         tt_layout_of(tt_result(dot)->type);
+}
+
+/// Whether mma.sync has the element types and the precision of a tt.dot.
+bool tt_mma_has_types(const tt_op *dot);
+/// Whether the layouts fit as well.
+bool tt_dot_uses_mma(const tt_op *dot);
+/// Converts the operands of a tt.dot to the layouts in which each thread can compute its results alone.
+void tt_give_whole_operands(tt_op *dot);
+
+tt_value *tt_skip_conversions(tt_value *value);
+/// The load that `value` only rearranges, else NULL.
+tt_op *tt_source_load(tt_value *value);
+/// The dimension along which the elements of `value` were loaded or computed side by side, or -1.
+int tt_fastest_dim(tt_value *value);
+/// The layout of tt_shared_nvmma with the widest swizzle for panels of at most `panel` elements.
+tt_shared_layout tt_widest_swizzle(tt_type *tile, bool transposed, int64_t panel);
+/// A copy of `value` in shared memory. It is made once, as early as can be, and so outside the loops that reuse it.
+tt_value *tt_share_tile(tt_value *value, const tt_shared_layout *layout);
+/// Whether a buffer and its views are only ever read, by dots and ttg.local_load.
+bool tt_is_read_only(const tt_value *buffer);
+
+#endif
