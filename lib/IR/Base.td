@@ -126,8 +126,8 @@ class Op<Dialect dialect_, string mnemonic_, list<Trait> traits_> {
   bit hasCanonicalizer = 0;
   string syntax = "";
   string verifier = "";
-  string folder = "";
-  string canonicalizer = "";
+  string folder = !if(!eq(eval, "NONE"), "", "tt_elementwise_fold");
+  string canonicalizer = !if(!eq(eval, "NONE"), "", "tt_elementwise_canonicalize");
 }
 
 // Passes.

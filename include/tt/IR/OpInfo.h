@@ -84,7 +84,7 @@ struct tt_op_info {
   bool (*parse)(struct tt_parser *parser, struct tt_op_state *state);
   void (*print)(struct tt_printer *printer, tt_op *op);
   bool (*verify)(tt_op *op);
-  /// Returns a value equal to the op's one result, or NULL. It changes nothing, but may build constants at `b`.
+  /// Returns a value equal to the op's one result, or NULL. It changes nothing, but may build a simpler op at `b`.
   tt_value *(*fold)(tt_builder *b, tt_op *op);
   bool (*canonicalize)(struct tt_rewriter *rw, tt_op *op);
 };

@@ -21,5 +21,10 @@ static inline tt_op *tt_scf_for_yield(const tt_op *loop) { return tt_scf_for_bod
 tt_value *tt_scf_for_add_carried(tt_op *loop, tt_value *init);
 /// Its result is unused, and its argument used at most by its own place in the yield.
 void tt_scf_for_erase_carried(tt_op *loop, int index);
+/// Whether the number of iterations is known.
+bool tt_scf_for_trips(const tt_op *loop, uint64_t *trips);
+
+/// Moves all but the terminator of `block` to `b`, with `args` in place of its first arguments.
+void tt_scf_move_ops(tt_builder *b, tt_block *block, tt_values args);
 
 #endif

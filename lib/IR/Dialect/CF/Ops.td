@@ -12,6 +12,7 @@ def BrOp : CF_Op<"br", [Pure, Terminator]> {
 
 def CondBrOp : CF_Op<"cond_br", [Pure, Terminator]> {
   let summary = "Jumps to one of two blocks";
+  let hasCanonicalizer = 1;
   let arguments = (ins I1:$condition, Variadic<AnyType>:$true_args, Variadic<AnyType>:$false_args);
   let format = "$condition `,` $true_dest (`(` $true_args^ `:` type($true_args) `)`)? `,` $false_dest (`(` "
                "$false_args^ `:` type($false_args) `)`)? attr-dict";
@@ -20,6 +21,7 @@ def CondBrOp : CF_Op<"cond_br", [Pure, Terminator]> {
 
 def SwitchOp : CF_Op<"switch", [Pure, Terminator]> {
   let summary = "Jumps to the block of the matching case; the first successor is the default";
+  let hasCanonicalizer = 1;
   let arguments = (ins ScalarInteger:$flag, Variadic<AnyType>:$default_args, Variadic<AnyType>:$case_args,
                        OptionalAttr<AnyAttr>:$case_values, I32ArrayAttr:$case_operand_segments);
   let variadicSuccessors = 1;
@@ -27,6 +29,7 @@ def SwitchOp : CF_Op<"switch", [Pure, Terminator]> {
 
 def AssertOp : CF_Op<"assert", [Ordered]> {
   let summary = "Stops with a message if the condition is false";
+  let hasCanonicalizer = 1;
   let arguments = (ins I1:$condition, StrAttr:$msg);
   let format = "$condition `,` $msg attr-dict";
 }

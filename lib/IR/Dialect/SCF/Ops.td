@@ -5,6 +5,7 @@ class SCF_Op<string mnemonic, list<Trait> traits = []> : Op<SCF, mnemonic, trait
 
 def ForOp : SCF_Op<"for", [Loop, RecursiveEffects, SameType<["lower", "upper", "step"]>]> {
   let summary = "Counts from lower up to upper, carrying values";
+  let hasCanonicalizer = 1;
   let description = [{
     The body's arguments are the counter and the carried values.
   }];
@@ -17,6 +18,7 @@ def ForOp : SCF_Op<"for", [Loop, RecursiveEffects, SameType<["lower", "upper", "
 
 def IfOp : SCF_Op<"if", [RecursiveEffects]> {
   let summary = "Runs one of two regions";
+  let hasCanonicalizer = 1;
   let description = [{
     Without results, the second region may have no block.
   }];
@@ -28,6 +30,7 @@ def IfOp : SCF_Op<"if", [RecursiveEffects]> {
 
 def WhileOp : SCF_Op<"while", [Loop, RecursiveEffects]> {
   let summary = "Runs `before`, and `after` for as long as its condition holds";
+  let hasCanonicalizer = 1;
   let arguments = (ins Variadic<AnyType>:$inits);
   let results = (outs Variadic<AnyType>:$results);
   let regions = ["before", "after"];
@@ -35,6 +38,7 @@ def WhileOp : SCF_Op<"while", [Loop, RecursiveEffects]> {
 
 def ExecuteRegionOp : SCF_Op<"execute_region", [RecursiveEffects]> {
   let summary = "Runs a region of any number of blocks once";
+  let hasCanonicalizer = 1;
   let arguments = (ins UnitAttr:$no_inline);
   let results = (outs Variadic<AnyType>:$results);
   let regions = ["body"];
@@ -42,6 +46,7 @@ def ExecuteRegionOp : SCF_Op<"execute_region", [RecursiveEffects]> {
 
 def IndexSwitchOp : SCF_Op<"index_switch", [RecursiveEffects]> {
   let summary = "Runs the region of the matching case; the first region is the default";
+  let hasCanonicalizer = 1;
   let arguments = (ins Index:$index, I64ArrayAttr:$cases);
   let results = (outs Variadic<AnyType>:$results);
   let variadicRegions = 1;

@@ -14,6 +14,7 @@ def SharedMemoryOp : SIMT_Op<"shared_memory", [Pure]> {
 
 def PtraddOp : SIMT_Op<"ptradd", [Pure, Elementwise, SameType<["address", "result"]>]> {
   let summary = "Adds sign-extended offsets, times `scale` bytes, to addresses";
+  let hasFolder = 1;
   let arguments = (ins AddressLike:$address, IntegerLike:$offset, I32Attr:$scale);
   let results = (outs AddressLike:$result);
   let format = "$address `,` $offset `*` $scale attr-dict `:` type($address) `,` type($offset)";
@@ -37,6 +38,7 @@ def IntToPtrOp : SIMT_Op<"int_to_ptr", [Pure, Elementwise]> {
 
 def ConcatOp : SIMT_Op<"concat", [Pure]> {
   let summary = "The elements of scalars and vectors, in order";
+  let hasFolder = 1;
   let arguments = (ins Variadic<AnyType>:$parts);
   let results = (outs Vector:$result);
   let format = "$parts attr-dict `:` functional-type(operands, results)";
@@ -46,6 +48,7 @@ def ConcatOp : SIMT_Op<"concat", [Pure]> {
 def LoadOp : SIMT_Op<"load",
     [ReadsGlobal, ReadsShared, SameType<["other", "result"]>, TypeFrom<"mask", "address", "tt_bool_like">]> {
   let summary = "Reads a run of elements at each address";
+  let hasCanonicalizer = 1;
   let description = [{
     With N addresses and N * W results, run i is results i * W and on. A run has at most 16 bytes and is aligned to
     its size. Where the mask is false the run is `other`, or else zero.
@@ -59,6 +62,7 @@ def LoadOp : SIMT_Op<"load",
 
 def StoreOp : SIMT_Op<"store", [WritesGlobal, WritesShared, TypeFrom<"mask", "address", "tt_bool_like">]> {
   let summary = "Writes a run of elements at each address, as simt.load reads them";
+  let hasCanonicalizer = 1;
   let arguments = (ins AddressLike:$address, AnyType:$value, Optional<BoolLike>:$mask, Default<CacheModifier, 1>:$cache,
                        Default<EvictionPolicy, 1>:$evict);
   let format = "$address `,` $value (`,` $mask^)? oilist(`cacheModifier` `=` $cache | `evictionPolicy` `=` $evict) "

@@ -78,6 +78,7 @@ def BitcastOp : Triton_Op<"bitcast", [Pure, Elementwise]> {
 
 def SplatOp : Triton_Op<"splat", [Pure]> {
   let summary = "Fills a tensor with a scalar";
+  let hasFolder = 1;
   let arguments = (ins AnyType:$src);
   let results = (outs Tensor:$result);
   let format = "$src attr-dict `:` type($src) `->` type($result)";
@@ -85,6 +86,7 @@ def SplatOp : Triton_Op<"splat", [Pure]> {
 
 def BroadcastOp : Triton_Op<"broadcast", [Pure]> {
   let summary = "Repeats the dimensions of size 1";
+  let hasFolder = 1;
   let arguments = (ins Tensor:$src);
   let results = (outs Tensor:$result);
   let format = "$src attr-dict `:` type($src) `->` type($result)";
@@ -92,6 +94,7 @@ def BroadcastOp : Triton_Op<"broadcast", [Pure]> {
 
 def UnsplatOp : Triton_Op<"unsplat", [Pure, TypeFrom<"result", "src", "tt_element_type">]> {
   let summary = "The element of a tensor that has only one";
+  let hasFolder = 1;
   let arguments = (ins Tensor:$src);
   let results = (outs AnyType:$result);
   let format = "$src attr-dict `:` type($src)";
@@ -139,6 +142,7 @@ def MulhiuiOp : Triton_Op<"mulhiui", [Pure, Elementwise, Commutative, SameType<[
 
 def AddptrOp : Triton_Op<"addptr", [Pure, Elementwise, SameType<["ptr", "result"]>]> {
   let summary = "Advances pointers by a number of elements";
+  let hasFolder = 1;
   let arguments = (ins PointerLike:$ptr, IntegerLike:$offset);
   let results = (outs PointerLike:$result);
   let format = "$ptr `,` $offset attr-dict `:` type($result) `,` type($offset)";
@@ -148,6 +152,7 @@ def LoadOp : Triton_Op<"load",
     [ReadsGlobal, TypeFrom<"result", "ptr", "tt_pointee_like">, TypeFrom<"mask", "ptr", "tt_pointee_mask_like">,
      TypeFrom<"other", "ptr", "tt_pointee_like">]> {
   let summary = "Reads memory; where the mask is false it gives `other`, or else zero";
+  let hasCanonicalizer = 1;
   let arguments = (ins PointerLike:$ptr, Optional<BoolLike>:$mask, Optional<AnyType>:$other,
                        OptionalAttr<I32ArrayAttr>:$boundaryCheck, Default<Padding, 1>:$padding, Default<CacheModifier,
                        1>:$cache, Default<EvictionPolicy, 1>:$evict, Default<BoolAttr, 0>:$isVolatile);
@@ -159,6 +164,7 @@ def LoadOp : Triton_Op<"load",
 def StoreOp : Triton_Op<"store",
     [WritesGlobal, TypeFrom<"value", "ptr", "tt_pointee_like">, TypeFrom<"mask", "ptr", "tt_pointee_mask_like">]> {
   let summary = "Writes memory where the mask is true";
+  let hasCanonicalizer = 1;
   let arguments = (ins PointerLike:$ptr, AnyType:$value, Optional<BoolLike>:$mask,
                        OptionalAttr<I32ArrayAttr>:$boundaryCheck, Default<CacheModifier, 1>:$cache,
                        Default<EvictionPolicy, 1>:$evict);
@@ -188,6 +194,8 @@ def AtomicCasOp : Triton_Op<"atomic_cas",
 
 def ExpandDimsOp : Triton_Op<"expand_dims", [Pure]> {
   let summary = "Adds a dimension of size 1";
+  let hasCanonicalizer = 1;
+  let hasFolder = 1;
   let arguments = (ins Tensor:$src, I32Attr:$axis);
   let results = (outs Tensor:$result);
   let format = "$src attr-dict `:` type($src) `->` type($result)";
@@ -195,6 +203,7 @@ def ExpandDimsOp : Triton_Op<"expand_dims", [Pure]> {
 
 def ReshapeOp : Triton_Op<"reshape", [Pure]> {
   let summary = "The same elements in another shape, in row-major order unless reordering is allowed";
+  let hasFolder = 1;
   let arguments = (ins Tensor:$src, UnitAttr:$allow_reorder, UnitAttr:$efficient_layout);
   let results = (outs Tensor:$result);
   let format = "$src (`allow_reorder` $allow_reorder^)? (`efficient_layout` $efficient_layout^)? attr-dict `:` "
@@ -203,6 +212,7 @@ def ReshapeOp : Triton_Op<"reshape", [Pure]> {
 
 def TransOp : Triton_Op<"trans", [Pure]> {
   let summary = "Dimension i of the result is dimension order[i] of the source";
+  let hasFolder = 1;
   let arguments = (ins Tensor:$src, I32ArrayAttr:$order);
   let results = (outs Tensor:$result);
   let format = "$src attr-dict `:` type($src) `->` type($result)";
@@ -217,6 +227,7 @@ def CatOp : Triton_Op<"cat", [Pure, SameType<["lhs", "rhs"]>]> {
 
 def JoinOp : Triton_Op<"join", [Pure, SameType<["lhs", "rhs"]>]> {
   let summary = "Pairs two tensors along a new last dimension";
+  let hasFolder = 1;
   let arguments = (ins Tensor:$lhs, Tensor:$rhs);
   let results = (outs Tensor:$result);
   let format = "$lhs `,` $rhs attr-dict `:` type($lhs) `->` type($result)";
@@ -224,6 +235,7 @@ def JoinOp : Triton_Op<"join", [Pure, SameType<["lhs", "rhs"]>]> {
 
 def SplitOp : Triton_Op<"split", [Pure, SameType<["lhs", "rhs"]>]> {
   let summary = "Takes apart a last dimension of size 2";
+  let hasCanonicalizer = 1;
   let arguments = (ins Tensor:$src);
   let results = (outs AnyType:$lhs, AnyType:$rhs);
   let format = "$src attr-dict `:` type($src) `->` type($lhs)";
@@ -265,6 +277,7 @@ def DotScaledOp : Triton_Op<"dot_scaled", [Pure, SameType<["c", "d"]>]> {
 
 def ReduceOp : Triton_Op<"reduce", [RecursiveEffects]> {
   let summary = "Combines the elements along an axis";
+  let hasCanonicalizer = 1;
   let description = [{
     The region takes one element of each tensor, then another of each.
   }];
@@ -328,6 +341,7 @@ def PrintOp : Triton_Op<"print", [Ordered]> {
 
 def AssertOp : Triton_Op<"assert", [Ordered]> {
   let summary = "Stops the launch with a message if any element is false";
+  let hasCanonicalizer = 1;
   let arguments = (ins BoolLike:$condition, StrAttr:$message);
   let format = "$condition `,` $message attr-dict `:` type($condition)";
 }
@@ -341,6 +355,7 @@ def MakeTensorPtrOp : Triton_Op<"make_tensor_ptr", [Pure]> {
 
 def AdvanceOp : Triton_Op<"advance", [Pure, SameType<["ptr", "result"]>]> {
   let summary = "Moves a block pointer's tile";
+  let hasFolder = 1;
   let arguments = (ins BlockPointer:$ptr, Variadic<I32>:$offsets);
   let results = (outs BlockPointer:$result);
 }

@@ -7,6 +7,8 @@ include "Dialect/Triton/Enums.td"
 
 def ConvertLayoutOp : TritonGPU_Op<"convert_layout", [Pure]> {
   let summary = "The same tensor, dealt out to threads in another way";
+  let hasFolder = 1;
+  let hasCanonicalizer = 1;
   let arguments = (ins Tensor:$src);
   let results = (outs Tensor:$result);
   let format = "$src attr-dict `:` type($src) `->` type($result)";
@@ -14,6 +16,7 @@ def ConvertLayoutOp : TritonGPU_Op<"convert_layout", [Pure]> {
 
 def LocalAllocOp : TritonGPU_Op<"local_alloc", [Allocates]> {
   let summary = "Reserves shared memory, and fills it if given a tensor";
+  let hasCanonicalizer = 1;
   let arguments = (ins Optional<Tensor>:$src);
   let results = (outs MemDesc:$result);
   let format = "($src^)? attr-dict `:` functional-type(operands, results)";
@@ -34,6 +37,7 @@ def LocalLoadOp : TritonGPU_Op<"local_load", [ReadsShared]> {
 
 def LocalStoreOp : TritonGPU_Op<"local_store", [WritesShared]> {
   let summary = "Writes a tile to shared memory";
+  let hasCanonicalizer = 1;
   let arguments = (ins Tensor:$src, MemDesc:$dst);
   let format = "$src `,` $dst attr-dict `:` type($src) `->` type($dst)";
 }

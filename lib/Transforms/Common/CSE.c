@@ -1,0 +1,146 @@
+// Replaces an op by an equal one that dominates it. One hash table holds the ops of the enclosing blocks. Every write
+// starts a new epoch, and two reads are equal only within an epoch.
+
+#include "tt/IR/Dialect/SCF.h"
+#include "tt/IR/Rewriter.h"
+#include "tt/Transforms/Common/Passes.h"
+
+typedef struct entry {
+  tt_op *op;
+  uint64_t hash;
+  int epoch; // 0 for a pure op
+  struct entry *next_in_bucket, *older;
+} entry;
+
+typedef struct table {
+  tt_arena *arena;
+  entry **buckets, *newest;
+  uint64_t mask;
+  int epoch;
+  const tt_op *isolated; // ops outside it are not visible
+} table;
+
+static uint64_t mix(uint64_t hash, uint64_t word) {
+  hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+  return hash ^ hash >> 32;
+}
+
+static uint64_t hash_op(const tt_op *op, int epoch) {
+  uint64_t hash = mix((uintptr_t)op->info, (uint64_t)epoch), operands = 0;
+  for (int i = 0; i < op->num_operands; i++)
+    operands += mix(tt_has_trait(op, TT_TRAIT_COMMUTATIVE) ? 0 : (uint64_t)i << 32, (uint64_t)op->operands[i]->id);
+  for (int i = 0; i < op->info->num_props; i++)
+    hash = mix(hash, (uintptr_t)op->props[i]);
+  return mix(mix(hash, operands), (uintptr_t)tt_result(op)->type);
+}
+
+/// `same` maps the values inside `a` to their counterparts inside `b`.
+static bool equal_ops(const tt_op *a, const tt_op *b, tt_map *same);
+
+static bool equal_operands(const tt_op *a, const tt_op *b, int swap, const tt_map *same) {
+  for (int i = 0; i < a->num_operands; i++)
+    if (tt_mapped(same, a->operands[i]) != b->operands[i ^ swap])
+      return false;
+  return true;
+}
+
+static bool pair_values(tt_values a, tt_values b, tt_map *same) {
+  for (int i = 0; i < a.count && a.count == b.count; i++) {
+    if (a.at[i]->type != b.at[i]->type)
+      return false;
+    if (same)
+      tt_map_put(same, a.at[i], b.at[i]);
+  }
+  return a.count == b.count;
+}
+
+static bool equal_blocks(const tt_block *a, const tt_block *b, tt_map *same) {
+  if (!a || !b)
+    return a == b;
+  if (a->next || b->next || !pair_values(tt_block_args(a), tt_block_args(b), same))
+    return false;
+  const tt_op *x = a->first, *y = b->first;
+  while (x && y && equal_ops(x, y, same) && pair_values(tt_results(x), tt_results(y), same))
+    x = x->next, y = y->next;
+  return !x && !y;
+}
+
+static bool equal_ops(const tt_op *a, const tt_op *b, tt_map *same) {
+  if (a->info != b->info || a->attrs != b->attrs || a->num_regions != b->num_regions ||
+      !pair_values(tt_results(a), tt_results(b), NULL))
+    return false;
+  for (int g = 1; g <= a->info->num_operand_groups; g++)
+    if (a->group_starts[g] != b->group_starts[g])
+      return false;
+  for (int i = 0; i < a->info->num_props; i++)
+    if (a->props[i] != b->props[i])
+      return false;
+  if (!equal_operands(a, b, 0, same) && !(tt_has_trait(a, TT_TRAIT_COMMUTATIVE) && equal_operands(a, b, 1, same)))
+    return false;
+  for (int r = 0; r < a->num_regions; r++)
+    if (!equal_blocks(a->regions[r].first, b->regions[r].first, same))
+      return false;
+  return true;
+}
+
+static void merge_or_record(table *t, tt_op *op, int epoch) {
+  uint64_t hash = mix(hash_op(op, epoch), (uintptr_t)t->isolated);
+  entry **bucket = &t->buckets[hash & t->mask];
+  for (const entry *e = *bucket; e; e = e->next_in_bucket)
+    if (e->hash == hash && e->epoch == epoch && equal_ops(op, e->op, &(tt_map){.arena = t->arena}) &&
+        tt_is_within(e->op, t->isolated)) {
+      tt_replace_results(NULL, op, tt_results(e->op));
+      return;
+    }
+  entry *added = TT_NEW(t->arena, entry);
+  *added = (entry){op, hash, epoch, *bucket, t->newest};
+  *bucket = t->newest = added;
+}
+
+static void forget_since(table *t, const entry *mark) {
+  for (; t->newest != mark; t->newest = t->newest->older)
+    t->buckets[t->newest->hash & t->mask] = t->newest->next_in_bucket;
+}
+
+static void visit_regions(table *t, tt_op *op);
+
+static void visit_block(table *t, tt_block *block) {
+  TT_FOR_OPS_SAFE (op, block) {
+    unsigned effects = tt_effects(op);
+    bool writes = effects & (TT_EFFECT_WRITES | TT_TRAIT_ORDERED);
+    // A later iteration's write comes before this one's first read.
+    t->epoch += writes && op->kind != TT_SCF_IF;
+    visit_regions(t, op);
+    t->epoch += writes;
+    if (op->num_results && !(effects & ~TT_EFFECT_READS) && !tt_has_trait(op, TT_TRAIT_TERMINATOR))
+      merge_or_record(t, op, effects ? t->epoch : 0);
+  }
+}
+
+/// The entry block dominates the others, which learn nothing from each other.
+static void visit_regions(table *t, tt_op *op) {
+  const tt_op *outer = t->isolated;
+  if (tt_has_trait(op, TT_TRAIT_ISOLATED) || op->kind == TT_UNKNOWN_OP)
+    t->isolated = op;
+  for (int r = 0; r < op->num_regions; r++) {
+    const entry *before = t->newest, *after_entry = NULL;
+    TT_FOR_BLOCKS (block, &op->regions[r]) {
+      t->epoch += block->prev != NULL;
+      visit_block(t, block);
+      if (!block->prev)
+        after_entry = t->newest;
+      forget_since(t, after_entry);
+    }
+    forget_since(t, before);
+  }
+  t->isolated = outer;
+}
+
+bool tt_cse(tt_op *root, tt_arena *arena) {
+  uint64_t size = UINT64_C(2) << tt_log2((uint64_t)root->module->num_ops);
+  table t = {.arena = arena, .buckets = TT_NEW_ARRAY(arena, entry *, size), .mask = size - 1, .epoch = 1};
+  t.isolated = root;
+  visit_regions(&t, root);
+  tt_erase_dead_ops(root);
+  return true;
+}
