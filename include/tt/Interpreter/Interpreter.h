@@ -1,0 +1,38 @@
+// Runs verified IR of any level on the host, and checks it while it runs. docs/interpreter.md lists the checks.
+
+#ifndef TT_INTERPRETER_INTERPRETER_H
+#define TT_INTERPRETER_INTERPRETER_H
+
+#include "tt/IR/Op.h"
+
+#include <stdio.h>
+
+/// Host memory that a kernel may read and write.
+typedef struct tt_interpreter_buffer {
+  void *data;
+  size_t size;
+  const char *name; // for messages, such as "argument 2"
+} tt_interpreter_buffer;
+
+/// The address at which a kernel sees buffer number `index`. Buffers lie far apart, so no stray access finds another.
+static inline uint64_t tt_interpreter_address(int index) { return (uint64_t)(index + 1) << 40; }
+
+typedef struct tt_interpreter_launch {
+  int64_t grid[3];
+  /// The bits of each of the entry's parameters, zero-extended. A pointer is an address in a buffer. A descriptor is
+  /// its base address, and its sizes and strides are the parameters after it.
+  const uint64_t *arguments;
+  int argument_count;
+  const tt_interpreter_buffer *buffers;
+  int buffer_count;
+  /// If not NULL, room for the elements of each of the entry's results, as the last program returns them.
+  uint64_t *const *results;
+  FILE *output;        // for what the kernel prints; NULL for standard output
+  int multiprocessors; // as launch functions see it; 0 for 4, so that persistent kernels loop even on small grids
+} tt_interpreter_launch;
+
+/// Runs `entry`, a tt.func or gpu.func, or else the first of its variants that applies. A failure is reported as a
+/// diagnostic at the op that caused it.
+bool tt_interpret(tt_op *entry, const tt_interpreter_launch *launch);
+
+#endif
