@@ -29,3 +29,7 @@ def InsertFences : FunctionPass<"tritongpu-insert-fences"> {
 
 
 // Lowering.
+
+def ConvertToThreads : Pass<"convert-tritongpu-to-threads"> {
+  let summary = "Places shared memory and barriers, and turns each kernel into the code of one thread";
+}

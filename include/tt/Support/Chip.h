@@ -1,0 +1,19 @@
+// What the shared parts of the compiler need to know about a GPU.
+
+#ifndef TT_SUPPORT_CHIP_H
+#define TT_SUPPORT_CHIP_H
+
+#include <stdbool.h>
+
+typedef struct tt_chip {
+  const char *name;
+  int warp_size;
+  int shared_bytes;                 // the most that one block may have
+  bool matrix_loads, matrix_stores; // ldmatrix, stmatrix
+  int atomic_add_bytes;             // the longest run of 16- or 32-bit floats that one atomic adds
+} tt_chip;
+
+/// NULL for an unknown name.
+const tt_chip *tt_find_chip(const char *name);
+
+#endif

@@ -1,0 +1,89 @@
+// Prints analyses. Values are named as tt-opt prints them, and an op without a result by its line in the input.
+
+#include "tt/Analysis/Report.h"
+
+#include "tt/Analysis/Barriers.h"
+#include "tt/IR/Dialect/TritonGPU.h"
+#include "tt/IR/Printer.h"
+
+#include <inttypes.h>
+
+static void print_op(const tt_report_state *state, const tt_op *op) {
+  if (op->num_results)
+    tt_text_printf(state->out, "%s = %s", state->names[tt_result(op)->id], op->info->name);
+  else
+    tt_text_printf(state->out, "%s on line %d", op->info->name, op->line);
+}
+
+static void print_roots(const tt_report_state *state, const tt_alias_info *info, tt_values values) {
+  for (int i = 0; i < values.count; i++) {
+    tt_values roots = tt_roots_of(info, values.at[i]);
+    if (!roots.count)
+      continue;
+    tt_text_printf(state->out, "  %s ->", state->names[values.at[i]->id]);
+    for (int r = 0; r < roots.count; r++)
+      tt_text_printf(state->out, "%s %s", r ? "," : "", state->names[roots.at[r]->id]);
+    tt_text_puts(state->out, "\n");
+  }
+}
+
+static bool print_aliases(const tt_report_state *state, tt_op *function) {
+  tt_alias_info *info = tt_analyze_aliases(function, state->arena);
+  TT_FOR_NESTED_OPS (op, function) {
+    if (!op->prev)
+      print_roots(state, info, tt_block_args(op->block));
+    print_roots(state, info, tt_results(op));
+  }
+  return true;
+}
+
+static bool print_allocation(const tt_report_state *state, tt_op *function) {
+  tt_allocation *allocation = tt_allocate_shared(function, state->arena);
+  if (!allocation)
+    return false;
+  for (int i = 0; i < allocation->num_buffers; i++) {
+    const tt_shared_buffer *buffer = &allocation->buffers[i];
+    tt_text_puts(state->out, "  ");
+    print_op(state, buffer->op);
+    tt_text_printf(state->out, ": offset %" PRId64 ", %" PRId64 " bytes\n", buffer->offset, buffer->bytes);
+  }
+  tt_text_printf(state->out, "  total: %" PRId64 " bytes\n", allocation->bytes);
+  return true;
+}
+
+static bool print_barriers(const tt_report_state *state, tt_op *function) {
+  tt_allocation *allocation = tt_allocate_shared(function, state->arena);
+  if (!allocation)
+    return false;
+  tt_barrier_info *info = tt_analyze_barriers(function, allocation, state->arena);
+  TT_FOR_NESTED_OPS (op, function) {
+    if (!tt_barrier_reason(info, op))
+      continue;
+    tt_text_puts(state->out, "  barrier before ");
+    print_op(state, op);
+    tt_text_puts(state->out, ", because of ");
+    print_op(state, tt_barrier_reason(info, op));
+    tt_text_puts(state->out, "\n");
+  }
+  return true;
+}
+
+const tt_analysis_report tt_analysis_reports[] = {
+    {"alias", print_aliases},
+    {"allocation", print_allocation},
+    {"barriers", print_barriers},
+    {0},
+};
+
+bool tt_print_analysis(const tt_analysis_report *report, tt_module *module, tt_text *out) {
+  tt_arena arena = {0};
+  tt_report_state state = {out, tt_value_names(module, &arena), &arena};
+  bool ok = true;
+  TT_FOR_NESTED_OPS (op, module->op)
+    if (ok && tt_has_trait(op, TT_TRAIT_FUNCTION) && op->regions[0].first && !tt_is_launch_function(op)) {
+      tt_text_printf(out, "@%s\n", tt_symbol_name(op));
+      ok = report->print(&state, op);
+    }
+  tt_arena_free(&arena);
+  return ok;
+}

@@ -1,0 +1,109 @@
+// Plans the moves between threads that ops on tensors imply.
+
+#include "tt/Analysis/Scratch.h"
+
+#include "tt/IR/Dialect/All.h"
+
+const tt_chip *tt_chip_of(const tt_op *op) {
+  tt_attr *target = tt_inherited_attr(op, TT_TARGET_ATTR);
+  const char *name = target && target->kind == TT_ATTR_STRING ? target->text : "sm_90a";
+  const tt_chip *chip = tt_find_chip(name);
+  if (!chip)
+    tt_op_error(op, "%s names the unknown target \"%s\"", TT_TARGET_ATTR, name);
+  return chip;
+}
+
+tt_layout tt_layout_at(const tt_op *op, tt_type *type, const tt_chip *chip) {
+  if (tt_is_tensor(type))
+    return *tt_layout_of(type);
+  return (tt_layout){.lane.count = tt_log2((uint64_t)chip->warp_size),
+                     .warp.count = tt_log2(2 * (uint64_t)tt_num_warps(op) - 1)};
+}
+
+bool tt_combines_commutatively(const tt_op *op) {
+  tt_block *body = op->regions[0].first;
+  tt_op *first = body->first;
+  return op->num_operands == 1 && tt_has_trait(first, TT_TRAIT_COMMUTATIVE) && first->next == body->last &&
+         body->last->num_operands == 1 && body->last->operands[0]->op == first && tt_has_one_use(body->args[0]) &&
+         tt_has_one_use(body->args[1]);
+}
+
+/// Moves `bits` out of the warp number. Registers need no further shuffles, but every thread then combines all partial
+/// results; so beyond a few, idle lanes share that work.
+static tt_layout gather_warps(const tt_op *op, tt_layout layout, uint32_t bits) {
+  int most_registers = tt_combines_commutatively(op) ? 5 : 2;
+  uint32_t moved = bits & tt_linear_image_bits(&layout.warp), idle = tt_linear_unused_inputs(&layout.lane);
+  for (int i = 0; i < layout.warp.count; i++)
+    layout.warp.bases[i] &= ~moved;
+  for (; moved; moved &= moved - 1) {
+    if (idle && layout.reg.count + __builtin_popcount(moved) > most_registers) {
+      layout.lane.bases[__builtin_ctz(idle)] = moved & -moved;
+      idle &= idle - 1;
+    } else {
+      tt_linear_append(&layout.reg, moved & -moved);
+    }
+  }
+  return layout;
+}
+
+/// A reduction first does all that it can within a warp; a scan, only what comes before the lowest bit of a warp.
+static bool find_partial_results(const tt_op *op, int axis, tt_transfer *transfer) {
+  const tt_layout *layout = tt_layout_of(op->operands[0]->type);
+  uint32_t along = tt_tile_mask(&layout->shape, axis), across_warps = along & tt_linear_image_bits(&layout->warp);
+  if (!across_warps)
+    return false;
+  uint32_t done = along & ~across_warps;
+  if (op->kind == TT_TRITON_SCAN)
+    done &= (across_warps & -across_warps) - 1;
+  transfer->from = tt_layout_without(layout, done);
+  transfer->to = gather_warps(op, transfer->from, along);
+  return true;
+}
+
+static bool find_layouts(const tt_op *op, const tt_chip *chip, tt_transfer *transfer) {
+  switch (op->kind) {
+  case TT_TTG_CONVERT_LAYOUT:
+    transfer->from = *tt_layout_of(op->operands[0]->type);
+    transfer->to = *tt_layout_of(tt_result(op)->type);
+    return true;
+  case TT_TRITON_REDUCE: return find_partial_results(op, (int)tt_triton_reduce_axis(op), transfer);
+  case TT_TRITON_SCAN: return find_partial_results(op, (int)tt_triton_scan_axis(op), transfer);
+  default:
+    transfer->from = transfer->to = tt_layout_at(op, tt_result(op)->type, chip);
+    return tt_result(op)->uses && tt_linear_unused_inputs(&transfer->from.warp);
+  }
+}
+
+static tt_scratch plan_transfer(const tt_op *op, const tt_chip *chip, int limit, tt_route route, tt_arena *arena) {
+  tt_transfer transfer;
+  if (!find_layouts(op, chip, &transfer))
+    return (tt_scratch){0};
+  int element_bytes = 1, count = op->num_results;
+  for (int i = 0; i < count; i++)
+    element_bytes = TT_MAX(element_bytes, tt_element_bytes(op->results[i]->type));
+  // A plan of vector accesses also holds for narrower elements; one of matrices does not.
+  tt_conversion_options options = {.scratch_bytes = limit / count,
+                                   .matrix_loads = chip->matrix_loads && count == 1,
+                                   .matrix_stores = chip->matrix_stores && count == 1,
+                                   .route = route};
+  transfer.plan = tt_plan_conversion(&transfer.from, &transfer.to, element_bytes, &options);
+  return (tt_scratch){transfer.plan.kind == TT_CONVERT_SHARED ? (int64_t)transfer.plan.exchange.bytes * count : 0,
+                      tt_arena_copy(arena, &transfer, sizeof(transfer))};
+}
+
+static tt_scratch whole_tensor(const tt_value *tensor) {
+  return (tt_scratch){.bytes = tensor->type->num_elements * tt_element_bytes(tensor->type)};
+}
+
+tt_scratch tt_scratch_of(const tt_op *op, const tt_chip *chip, int limit, tt_arena *arena) {
+  switch (op->kind) {
+  case TT_TTG_CONVERT_LAYOUT: return plan_transfer(op, chip, limit, TT_CHEAPEST_ROUTE, arena);
+  case TT_TRITON_REDUCE:
+  case TT_TRITON_SCAN:
+  case TT_TRITON_ATOMIC_RMW:
+  case TT_TRITON_ATOMIC_CAS: return plan_transfer(op, chip, limit, TT_THROUGH_MEMORY, arena);
+  case TT_TRITON_GATHER: return whole_tensor(tt_triton_gather_src(op));
+  case TT_TRITON_HISTOGRAM: return (tt_scratch){.bytes = tt_result(op)->type->num_elements * (int64_t)sizeof(int32_t)};
+  default: return (tt_scratch){0};
+  }
+}
