@@ -7,12 +7,19 @@
 static const char *const passes[] = {
     // Simplify, and leave only plain ops on tensors.
 
+    // Add variants that use TMA.
+    "tritongpu-plan-roles",
+
     // Give layouts.
 
     // Map dots to matrix instructions, and overlap them with loads.
     "tritongpu-accelerate-matmul{compute-capability=90}",
     "tritongpu-decompose-conversions",
     "tritongpu-fuse-transposition",
+    "tritongpu-make-persistent",
+    "tritongpu-tile-stores",
+    "tritongpu-warp-specialize",
+    "tritongpu-overlap-dots",
     "tritongpu-insert-fences",
 
     // Go down to threads.

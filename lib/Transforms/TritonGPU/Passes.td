@@ -27,6 +27,32 @@ def InsertFences : FunctionPass<"tritongpu-insert-fences"> {
 
 // Warp roles.
 
+def PlanRoles : Pass<"tritongpu-plan-roles"> {
+  let summary = "Chooses the warps, occupancy and cluster of each variant with descriptor loads";
+  let options = [Option<"warps", "INT", "0", "Consumer warps, or 0 to choose">,
+                 Option<"occupancy", "INT", "0", "Blocks on a multiprocessor, or 0 to choose">,
+                 Option<"pairs", "BOOL", "true", "Let pairs of blocks share tiles by multicast">];
+}
+
+def TileStores : FunctionPass<"tritongpu-tile-stores"> {
+  let summary = "Turns descriptor stores into TMA stores that each warp issues alone";
+}
+
+def MakePersistent : FunctionPass<"tritongpu-make-persistent"> {
+  let summary = "Has each block of a planned variant run many programs";
+}
+
+def WarpSpecialize : Pass<"tritongpu-warp-specialize"> {
+  let summary = "Splits a planned variant into a TMA producer and consumers";
+  let options = [Option<"max-stages", "INT", "8", "The most stages of a ring">];
+}
+
+def OverlapDots : FunctionPass<"tritongpu-overlap-dots"> {
+  let summary = "Leaves the consumers' dots in flight beside other work";
+  let options = [Option<"rotate", "BOOL", "true", "Put off the second of two dots by an iteration">,
+                 Option<"turns", "BOOL", "true", "Have warp groups take turns to issue dots">];
+}
+
 
 // Lowering.
 

@@ -32,7 +32,8 @@ typedef struct tt_lowering_rule {
 
 // Each file has a table, which ConvertToThreads.c lists.
 extern const tt_lowering_rule tt_control_flow_rules[], tt_register_rules[], tt_global_memory_rules[],
-    tt_shared_memory_rules[], tt_reduce_rules[], tt_scan_rules[], tt_debug_rules[];
+    tt_shared_memory_rules[], tt_reduce_rules[], tt_scan_rules[], tt_debug_rules[], tt_warp_role_rules[],
+    tt_tma_rules[];
 
 // Values and blocks.
 
@@ -71,6 +72,10 @@ tt_value *tt_emit_is_owner(tt_lowering *l, const tt_layout *layout);
 tt_value *tt_emit_and(tt_builder *b, tt_value *x, tt_value *y);
 /// A builder for ops that run only if `condition` holds.
 tt_builder tt_emit_if(tt_builder *b, tt_value *condition);
+/// The warp's number among the current warps, in a form that the assembler knows to be the same in all lanes.
+tt_value *tt_emit_warp(tt_lowering *l);
+/// True in one thread of the current warps, always the same.
+tt_value *tt_emit_leader(tt_lowering *l);
 /// A barrier of the current warps.
 void tt_emit_barrier(tt_lowering *l);
 

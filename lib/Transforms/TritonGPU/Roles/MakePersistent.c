@@ -1,0 +1,163 @@
+// Launches only as many blocks of a planned variant as the device holds at once, and has each run many programs in a
+// loop. Its producer then loads for the next program while the consumers finish this one.
+//
+// Round r gives programs r * blocks and on to the blocks, in order. Where programs differ in length, as in causal
+// attention, odd rounds go backward, which evens out a steady rise or fall. The blocks of a pair take neighbouring
+// programs and keep in step; a block left without a program repeats the last one and stores nothing.
+
+#include "Roles.h"
+
+typedef struct schedule {
+  tt_value *sizes[3], *total; // of the caller's grid
+  bool paired, alternating;
+} schedule;
+
+/// Such a kernel may wait for another program, which a block that is busy with a later one would never start.
+static bool may_wait(tt_op *variant) {
+  TT_FOR_NESTED_OPS (op, variant)
+    if (op->kind == TT_SCF_WHILE)
+      return true;
+  return tt_inherited_attr(variant, "ttg.cooperative") != NULL;
+}
+
+static bool is_guardable_effect(const tt_op *op) {
+  return !op->num_regions && tt_effects(op) & (TT_TRAIT_WRITES_GLOBAL | TT_TRAIT_ORDERED);
+}
+
+static bool effects_can_be_skipped(tt_op *variant) {
+  TT_FOR_NESTED_OPS (op, variant)
+    if (is_guardable_effect(op) && !tt_results_are_unused(op))
+      return false;
+  return true;
+}
+
+/// Whether the slice is in step whichever programs the two blocks run.
+static bool lengths_are_equal(tt_op *variant, tt_arena *arena) {
+  tt_op **ids = NULL;
+  tt_attr **axes = NULL;
+  TT_FOR_NESTED_OPS (op, variant)
+    if (op->kind == TT_TRITON_GET_PROGRAM_ID) {
+      arrput(ids, op);
+      arrput(axes, op->props[0]);
+      tt_triton_get_program_id_set_axis(op, TT_AXIS_X);
+    }
+  bool equal = tt_slice_loads(variant, arena).in_step;
+  for (int i = 0; i < arrlen(ids); i++)
+    ids[i]->props[0] = axes[i];
+  arrfree(ids);
+  arrfree(axes);
+  return equal;
+}
+
+/// Rewrites the launch, and passes the caller's grid to the variant.
+static void launch_resident_blocks(tt_op *variant, schedule *s) {
+  // Leaves room to count past the last program without wrapping.
+  const int64_t max_programs = INT64_C(1) << 30;
+  tt_op *end = tt_entry_of(tt_launch_function_of(variant))->last;
+  tt_builder b = tt_builder_before(end);
+  tt_value *one = tt_constant_i32(&b, 1), *product = tt_constant_i64(&b, 1), *sizes[3];
+  for (int axis = 0; axis < 3; axis++) {
+    sizes[axis] = end->operands[TT_LAUNCH_BLOCKS + axis];
+    product = tt_arith_muli(&b, product, tt_cast_int(&b, sizes[axis], tt_i64(b.ctx)));
+    tt_set_operand(end, TT_LAUNCH_BLOCKS + axis, one);
+  }
+  tt_value *small = tt_arith_cmpi(&b, TT_CMPI_ULE, product, tt_constant_i64(&b, max_programs));
+  tt_set_operand(end, TT_LAUNCH_APPLIES, tt_arith_andi(&b, end->operands[TT_LAUNCH_APPLIES], small));
+
+  tt_value *total = tt_cast_int(&b, product, tt_i32(b.ctx)), *processors = tt_ttg_num_multiprocessors(&b);
+  tt_value *resident = tt_arith_muli(&b, processors, tt_constant_i32(&b, tt_occupancy_of(variant)));
+  tt_value *blocks = tt_arith_minsi(&b, resident, total);
+  if (s->paired) {
+    tt_value *raised = tt_arith_addi(&b, blocks, one);
+    blocks = tt_arith_andi(&b, raised, tt_constant_i32(&b, -2));
+  }
+  tt_set_operand(end, TT_LAUNCH_BLOCKS, blocks);
+  for (int axis = 0; axis < 3; axis++)
+    s->sizes[axis] = tt_pass_extra(variant, sizes[axis]);
+  s->total = tt_pass_extra(variant, total);
+}
+
+static void split_program(tt_builder *b, const schedule *s, tt_value *program, tt_value *ids[3]) {
+  tt_value *rest = tt_arith_divui(b, program, s->sizes[0]);
+  ids[0] = tt_arith_subi(b, program, tt_arith_muli(b, rest, s->sizes[0]));
+  ids[2] = tt_arith_divui(b, rest, s->sizes[1]);
+  ids[1] = tt_arith_subi(b, rest, tt_arith_muli(b, ids[2], s->sizes[1]));
+}
+
+/// The next program of a block: the same place in the next round, or the mirrored place.
+static tt_op *build_alternating_loop(tt_builder *b, const schedule *s, tt_value **program) {
+  tt_value *block = tt_triton_get_program_id(b, TT_AXIS_X), *blocks = tt_triton_get_num_programs(b, TT_AXIS_X);
+  tt_value *zero = tt_constant_i32(b, 0), *one = tt_constant_i32(b, 1);
+  tt_value *last = tt_arith_subi(b, blocks, one), *mirrored = tt_arith_subi(b, last, block);
+  tt_value *whole = tt_arith_divui(b, s->total, blocks), *left = tt_arith_remui(b, s->total, blocks);
+  tt_value *place = tt_arith_select(b, tt_arith_trunci(b, tt_i1(b->ctx), whole), mirrored, block);
+  tt_value *more = tt_arith_extui(b, tt_i32(b->ctx), tt_arith_cmpi(b, TT_CMPI_ULT, place, left));
+  tt_op *loop = tt_scf_for(b, zero, tt_arith_addi(b, whole, more), one, TT_NO_VALUES);
+
+  *b = tt_builder_at_end(tt_scf_for_body(loop));
+  tt_value *round = tt_scf_for_counter(loop), *first = tt_arith_muli(b, round, blocks);
+  place = tt_arith_select(b, tt_arith_trunci(b, tt_i1(b->ctx), round), mirrored, block);
+  *program = tt_arith_addi(b, first, place);
+  return loop;
+}
+
+/// Leaves `b` in the loop's body. `exists` stays NULL if every program is one of the caller's.
+static tt_op *build_loop(tt_builder *b, const schedule *s, tt_value **program, tt_value **exists) {
+  if (s->alternating)
+    return build_alternating_loop(b, s, program);
+  tt_value *block = tt_triton_get_program_id(b, TT_AXIS_X), *one = tt_constant_i32(b, 1);
+  tt_value *first = s->paired ? tt_arith_shli(b, tt_arith_shrui(b, block, one), one) : block;
+  tt_op *loop = tt_scf_for(b, first, s->total, tt_triton_get_num_programs(b, TT_AXIS_X), TT_NO_VALUES);
+  *b = tt_builder_at_end(tt_scf_for_body(loop));
+  *program = tt_scf_for_counter(loop);
+  if (s->paired) {
+    tt_value *wanted = tt_arith_addi(b, *program, tt_arith_andi(b, block, one));
+    *exists = tt_arith_cmpi(b, TT_CMPI_SLT, wanted, s->total);
+    *program = tt_arith_select(b, *exists, wanted, *program);
+  }
+  return loop;
+}
+
+static void guard(tt_op *op, tt_value *condition) {
+  tt_builder b = tt_builder_before(op);
+  tt_block *then = tt_scf_if_then(tt_scf_if(&b, TT_NO_TYPES, condition, false));
+  tt_insert_op(op, then, NULL);
+  b = tt_builder_after(op);
+  tt_scf_yield(&b, TT_NO_VALUES);
+}
+
+bool tt_tritongpu_make_persistent(tt_op *variant, tt_arena *arena) {
+  if (!tt_occupancy_of(variant))
+    return true;
+  schedule s = {.alternating = !lengths_are_equal(variant, arena)};
+  s.paired = tt_cluster_size_of(variant) == 2 && !s.alternating && effects_can_be_skipped(variant);
+  if (!s.paired || may_wait(variant))
+    tt_set_attr(variant, TT_CLUSTER_ATTR, NULL);
+  if (may_wait(variant)) {
+    tt_op_remark(variant, "each program keeps a block of its own, since programs may wait for each other");
+    return true;
+  }
+  launch_resident_blocks(variant, &s);
+
+  tt_block *entry = tt_entry_of(variant);
+  tt_op **ops = tt_collect_ops(variant, arena);
+  tt_builder b = tt_builder_at_start(entry);
+  tt_value *program, *exists = NULL, *ids[3];
+  tt_op *loop = build_loop(&b, &s, &program, &exists);
+  tt_set_attr(loop, TT_PROGRAMS_ATTR, tt_unit_attr(b.ctx));
+  split_program(&b, &s, program, ids);
+  while (loop->next != entry->last)
+    tt_insert_op(loop->next, b.block, NULL);
+  tt_scf_yield(&b, TT_NO_VALUES);
+  for (; *ops; ops++) {
+    tt_op *op = *ops;
+    if (op->kind == TT_TRITON_GET_PROGRAM_ID)
+      tt_replace_op(NULL, op, ids[tt_triton_get_program_id_axis(op)]);
+    else if (op->kind == TT_TRITON_GET_NUM_PROGRAMS)
+      tt_replace_op(NULL, op, s.sizes[tt_triton_get_num_programs_axis(op)]);
+    else if (exists && is_guardable_effect(op))
+      guard(op, exists);
+  }
+  tt_erase_dead_ops(variant);
+  return true;
+}

@@ -1,0 +1,335 @@
+// Keeps the matrix engine busy in the consumers' loops, by leaving dots in flight.
+//
+// Where a loop's dots only accumulate, each iteration waits for the dots of the one before, and releases their stage.
+//
+// Where the first of two dots feeds the second, as in attention, the second is put off by an iteration: it is issued
+// right after the next first dot, and runs while that one's result is worked on. Warp groups also take turns to issue.
+
+#include "Roles.h"
+
+/// A dot, with the waits for its stages before it and their releases after it.
+typedef struct step {
+  tt_op *first, *dot, *last;
+} step;
+
+static step step_of(tt_op *dot) {
+  step s = {dot, dot, dot};
+  while (s.first->prev && s.first->prev->kind == TT_TTNG_WAIT_BARRIER)
+    s.first = s.first->prev;
+  while (s.last->next->kind == TT_TTNG_ARRIVE_BARRIER)
+    s.last = s.last->next;
+  return s;
+}
+
+/// Whether the loop never fills the operand's memory itself.
+static bool is_stable(tt_value *operand, tt_op *loop) {
+  while (operand->op && tt_has_trait(operand->op, TT_TRAIT_VIEW))
+    operand = operand->op->operands[0];
+  return !tt_is_defined_within(operand, loop);
+}
+
+static bool has_stable_buffers(tt_op *dot, tt_op *loop) {
+  tt_value *a = tt_ttng_warp_group_dot_a(dot);
+  return (!tt_is_memdesc(a->type) || is_stable(a, loop)) && is_stable(tt_ttng_warp_group_dot_b(dot), loop);
+}
+
+/// The place in the yield of a dot whose result has no other use, else -1.
+static int yielded_index(tt_op *dot, tt_op *loop) {
+  return tt_only_user(tt_result(dot)) == tt_scf_for_yield(loop) ? tt_result(dot)->uses->index : -1;
+}
+
+/// Waits for all but `pendings` dots, and has the users of `values[0]` read it after the wait.
+static tt_op *wait_for(tt_builder *b, tt_values values, int pendings) {
+  tt_op *wait = tt_ttng_warp_group_dot_wait(b, values, pendings);
+  TT_FOR_USES (use, values.at[0])
+    if (use->op != wait)
+      tt_set_operand(use->op, use->index, tt_result(wait));
+  return wait;
+}
+
+static bool only_accumulates(tt_op *dot, tt_op *loop) {
+  tt_value *c = tt_ttng_warp_group_dot_c(dot);
+  if (!tt_is_memdesc(tt_ttng_warp_group_dot_a(dot)->type) || !has_stable_buffers(dot, loop) || !tt_has_one_use(c))
+    return false;
+  int index = yielded_index(dot, loop);
+  return index >= 0 && c == tt_scf_for_carried(loop).at[index];
+}
+
+/// Moves a release to `inside`, for the iteration before, and to `after` the loop for the last iteration.
+static void release_later(tt_op *release, tt_op *loop, tt_builder *inside, tt_builder *after) {
+  tt_op *view = tt_ttng_arrive_barrier_barrier(release)->op;
+  tt_builder before = tt_builder_before(loop);
+  tt_value *none = tt_constant_i32(&before, -1), *zero = tt_constant_i32(&before, 0);
+  tt_value *previous = tt_scf_for_add_carried(loop, none);
+  tt_set_operand(tt_scf_for_yield(loop), loop->num_results - 1, tt_ttg_memdesc_index_index(view));
+  for (int last = 0; last < 2; last++) {
+    tt_builder *b = last ? after : inside;
+    tt_value *stage = last ? loop->results[loop->num_results - 1] : previous;
+    tt_value *held = tt_arith_cmpi(b, TT_CMPI_NE, stage, none);
+    tt_value *barrier = tt_ttg_memdesc_index(b, tt_ttg_memdesc_index_src(view), tt_arith_maxsi(b, stage, zero));
+    tt_ttng_arrive_barrier_set_cluster(tt_ttng_arrive_barrier(b, barrier, held),
+                                       tt_ttng_arrive_barrier_cluster(release));
+  }
+  tt_erase_op(release);
+}
+
+static void keep_in_flight(tt_op *loop, tt_op **dots) {
+  int count = (int)arrlen(dots);
+  tt_op **releases = NULL;
+  TT_FOR_OPS (op, tt_scf_for_body(loop))
+    if (op->kind == TT_TTNG_ARRIVE_BARRIER)
+      arrput(releases, op);
+  tt_builder inside = tt_builder_before(tt_scf_for_yield(loop)), after = tt_builder_after(loop);
+  for (int i = 0; i < count; i++) {
+    tt_value *sum = loop->results[yielded_index(dots[i], loop)];
+    tt_ttng_warp_group_dot_set_is_async(dots[i], true);
+    wait_for(&inside, TT_VALUES(tt_result(dots[i])), count);
+    wait_for(&after, TT_VALUES(sum), 0);
+  }
+  for (int i = 0; i < arrlen(releases); i++)
+    release_later(releases[i], loop, &inside, &after);
+  arrfree(releases);
+  tt_op_remark(dots[0], "this dot stays in flight while the next iteration starts");
+}
+
+typedef struct rotation {
+  tt_op *loop;
+  step early, late;
+  int index;       // of the late dot's accumulator among the carried values
+  tt_value **kept; // the values of an iteration that its late step needs
+  tt_arena *arena;
+} rotation;
+
+static bool is_in_step(const step *s, const tt_op *op) {
+  return op->block == s->dot->block && !tt_is_before(op, s->first) && !tt_is_before(s->last, op);
+}
+
+static int registers_of(tt_value *value) {
+  return tt_is_tensor(value->type) ? tt_layout_registers(tt_layout_of(value->type)) * tt_element_bits(value->type) / 32
+                                   : 0;
+}
+
+static bool is_short(tt_op *loop) {
+  tt_op *sum = tt_defined_by(tt_scf_for_upper(loop), TT_ARITH_ADDI);
+  int64_t length, stride;
+  return sum && sum->operands[0] == tt_scf_for_lower(loop) && tt_match_int(sum->operands[1], &length) &&
+         tt_match_int(tt_scf_for_step(loop), &stride) && length / 2 <= stride;
+}
+
+static bool can_rotate(const rotation *r, int registers) {
+  enum { SPARE_REGISTERS = 32 };
+  tt_op *loop = r->loop, *late = r->late.dot;
+  if (r->index < 0 || is_short(loop) || !has_stable_buffers(r->early.dot, loop) || !has_stable_buffers(late, loop))
+    return false;
+  for (tt_op *op = r->late.last->next; op; op = op->next)
+    if (tt_effects(op))
+      return false;
+  TT_FOR_USES (use, tt_scf_for_carried(loop).at[r->index])
+    if (!tt_is_before(r->early.last, tt_ancestor_in_block(use->op, late->block)))
+      return false;
+  int needed = registers_of(tt_result(r->early.dot)) + registers_of(r->early.dot->operands[0]) +
+               registers_of(tt_result(late)) + registers_of(late->operands[0]);
+  return needed + SPARE_REGISTERS <= registers;
+}
+
+static void keep(rotation *r, tt_value *value) {
+  if (!tt_is_defined_within(value, r->loop))
+    return;
+  if (value->op && tt_has_trait(value->op, TT_TRAIT_VIEW)) {
+    for (int i = 0; i < value->op->num_operands; i++)
+      keep(r, value->op->operands[i]);
+    return;
+  }
+  for (int i = 0; i < arrlen(r->kept); i++)
+    if (r->kept[i] == value)
+      return;
+  arrput(r->kept, value);
+}
+
+static void copy_views(tt_builder *b, const rotation *r, const tt_op *user, tt_map *map) {
+  for (int i = 0; i < user->num_operands; i++) {
+    tt_value *operand = user->operands[i];
+    if (tt_is_defined_within(operand, r->loop) && !tt_map_get(map, operand)) {
+      copy_views(b, r, operand->op, map);
+      tt_clone(b, operand->op, map);
+    }
+  }
+}
+
+/// Copies the late step, for the iteration whose kept values are `values`.
+static step copy_late_step(tt_builder *b, const rotation *r, tt_value *const *values) {
+  tt_map map = {.arena = r->arena};
+  for (int i = 0; i < arrlen(r->kept); i++)
+    tt_map_put(&map, r->kept[i], values[i]);
+  for (tt_op *op = r->late.first; op != r->late.last->next; op = op->next)
+    copy_views(b, r, op, &map);
+  step copy = {0};
+  for (tt_op *op = r->late.first; op != r->late.last->next; op = op->next) {
+    copy.last = tt_clone(b, op, &map);
+    copy.first = copy.first ? copy.first : copy.last;
+    copy.dot = op == r->late.dot ? copy.last : copy.dot;
+  }
+  return copy;
+}
+
+/// Puts the loop under a test for a first iteration, and returns the test, whose `then` block lacks its yield.
+static tt_op *guard_loop(tt_op *loop) {
+  tt_builder b = tt_builder_before(loop);
+  tt_int_predicate less = tt_scf_for_unsigned_cmp(loop) ? TT_CMPI_ULT : TT_CMPI_SLT;
+  tt_value *runs = tt_arith_cmpi(&b, less, tt_scf_for_lower(loop), tt_scf_for_upper(loop));
+  tt_op *test = tt_scf_if(&b, tt_value_types(b.module, tt_results(loop)), runs, true);
+  for (int i = 0; i < loop->num_results; i++)
+    tt_replace_all_uses(loop->results[i], test->results[i]);
+  b = tt_builder_at_end(tt_scf_if_else(test));
+  tt_scf_yield(&b, tt_scf_for_inits(loop));
+  tt_insert_op(loop, tt_scf_if_then(test), NULL);
+  return test;
+}
+
+/// Runs the first iteration, without its late step, before the loop, which then carries the kept values too.
+static void peel_first_iteration(const rotation *r) {
+  tt_op *loop = r->loop, *yield = tt_scf_for_yield(loop);
+  tt_builder b = tt_builder_before(loop);
+  tt_map map = {.arena = r->arena};
+  tt_map_put(&map, tt_scf_for_counter(loop), tt_scf_for_lower(loop));
+  for (int i = 0; i < loop->num_results; i++)
+    tt_map_put(&map, tt_scf_for_carried(loop).at[i], tt_scf_for_inits(loop).at[i]);
+  for (tt_op *op = yield->block->first; op != yield; op = op->next)
+    if (!is_in_step(&r->late, op))
+      tt_clone(&b, op, &map);
+  tt_scf_for_set_lower(loop, tt_arith_addi(&b, tt_scf_for_lower(loop), tt_scf_for_step(loop)));
+  for (int i = 0; i < loop->num_results; i++)
+    if (i != r->index)
+      tt_set_operand(loop, TT_SCF_FOR_FIRST_INIT + i, tt_mapped(&map, yield->operands[i]));
+  for (int i = 0; i < arrlen(r->kept); i++) {
+    tt_scf_for_add_carried(loop, tt_mapped(&map, r->kept[i]));
+    tt_set_operand(yield, yield->num_operands - 1, r->kept[i]);
+  }
+}
+
+static void move_releases(const step *s, tt_op *wait) {
+  while (s->dot->next->kind == TT_TTNG_ARRIVE_BARRIER)
+    tt_move_after(s->dot->next, wait);
+}
+
+/// Moves down to `end` the casts and conversions that make `value`, and returns what they start from.
+static tt_value *sink_conversions(tt_value *value, tt_op **end) {
+  for (tt_op *op; (op = value->op) && op->block == (*end)->block && tt_has_one_use(value) && op->num_operands == 1 &&
+                  tt_is_pure(op) && (op->kind == TT_TTG_CONVERT_LAYOUT || op->info->eval == TT_EVAL_CONVERTF);
+       value = op->operands[0]) {
+    tt_move_before(op, *end);
+    *end = op;
+  }
+  return value;
+}
+
+/// Waits for the late dot as far down as can be: before its result is read, or its operand's registers are refilled.
+static void finish_late_dot(const rotation *r, const step *late, tt_value *next_a, tt_value *next_c) {
+  tt_op *end = tt_scf_for_yield(r->loop);
+  tt_value *sum = tt_result(late->dot), *a = tt_ttng_warp_group_dot_a(late->dot);
+  if (next_c->op && next_c->op == tt_only_user(sum) && tt_is_pure(next_c->op) && tt_has_one_use(next_c)) {
+    tt_move_before(next_c->op, end);
+    end = next_c->op;
+  }
+  tt_value *source = tt_is_tensor(a->type) ? sink_conversions(next_a, &end) : NULL;
+  TT_FOR_USES (use, sum) {
+    tt_op *user = tt_ancestor_in_block(use->op, end->block);
+    end = tt_is_before(user, end) ? user : end;
+  }
+  // Passing the next operand's source through the wait keeps the work on it above the wait.
+  bool pinned = source && source->op && source->op->block == end->block && tt_is_before(source->op, end);
+  tt_builder b = tt_builder_before(end);
+  tt_op *wait = wait_for(&b, (tt_values){(tt_value *[]){sum, a, source}, source ? 2 + pinned : 1}, 0);
+  if (pinned)
+    TT_FOR_USES (use, source)
+      if (tt_is_before(wait, tt_ancestor_in_block(use->op, end->block)))
+        tt_set_operand(use->op, use->index, wait->results[2]);
+  move_releases(late, wait);
+}
+
+static void overlap_in_body(rotation *r, bool take_turns) {
+  tt_op *loop = r->loop;
+  tt_value *old_sum = tt_scf_for_carried(loop).at[r->index];
+  tt_value *next_a = tt_ttng_warp_group_dot_a(r->late.dot), *next_c = tt_ttng_warp_group_dot_c(r->late.dot);
+  tt_builder b = tt_builder_after(r->early.dot);
+  step late = copy_late_step(&b, r, tt_scf_for_carried(loop).at + loop->num_results - arrlen(r->kept));
+  // Views are made before the turn is taken, so that nothing stands between the two dots.
+  while (r->early.dot->next != late.first)
+    tt_move_before(r->early.dot->next, r->early.first);
+  tt_set_operand(tt_scf_for_yield(loop), r->index, tt_scf_for_inits(loop).at[r->index]);
+  for (tt_op *op = r->late.last, *stop = r->late.first->prev, *prev; op != stop; op = prev) {
+    prev = op->prev;
+    tt_erase_op(op);
+  }
+  tt_replace_all_uses(old_sum, tt_result(late.dot));
+  tt_ttng_warp_group_dot_set_is_async(r->early.dot, true);
+  tt_ttng_warp_group_dot_set_is_async(late.dot, true);
+
+  b = tt_builder_after(late.last);
+  if (take_turns) {
+    tt_builder before = tt_builder_before(r->early.dot);
+    tt_ttng_take_turn(&before);
+    tt_ttng_pass_turn(&b);
+  }
+  wait_for(&b, TT_VALUES(tt_result(r->early.dot)), 1);
+  finish_late_dot(r, &late, next_a, next_c);
+  tt_scf_for_erase_carried(loop, r->index);
+}
+
+static void rotate(rotation *r, bool take_turns) {
+  tt_op *loop = r->loop;
+  tt_op_remark(r->late.dot, "this dot overlaps the work between the next iteration's dots");
+  for (tt_op *op = r->late.first; op != r->late.last->next; op = op->next)
+    for (int i = 0; i < op->num_operands; i++)
+      keep(r, op->operands[i]);
+  int count = loop->num_results;
+  tt_op *test = guard_loop(loop);
+  peel_first_iteration(r);
+
+  tt_builder b = tt_builder_at_end(tt_scf_if_then(test));
+  step last = copy_late_step(&b, r, loop->results + count);
+  tt_set_operand(tt_scf_yield(&b, (tt_values){loop->results, count}), r->index, tt_result(last.dot));
+  overlap_in_body(r, take_turns);
+  arrfree(r->kept);
+}
+
+/// Returns whether the loop takes turns.
+static bool overlap_loop(tt_op *loop, int registers, const tt_tritongpu_overlap_dots_options *options,
+                         tt_arena *arena) {
+  tt_op **dots = NULL;
+  bool accumulating = true, nested = false, turns = false;
+  TT_FOR_NESTED_OPS (op, loop)
+    if (op->kind == TT_TTNG_WARP_GROUP_DOT) {
+      arrput(dots, op);
+      nested |= tt_parent_op(op) != loop || tt_ttng_warp_group_dot_is_async(op);
+      accumulating &= only_accumulates(op, loop);
+    }
+  if (dots && !nested && accumulating) {
+    keep_in_flight(loop, dots);
+  } else if (arrlen(dots) == 2 && !nested && options->rotate) {
+    rotation r = {loop, step_of(dots[0]), step_of(dots[1]), yielded_index(dots[1], loop), NULL, arena};
+    if (can_rotate(&r, registers)) {
+      turns = options->turns && tt_num_warps(loop) > TT_GROUP_WARPS;
+      rotate(&r, turns);
+    }
+  }
+  arrfree(dots);
+  return turns;
+}
+
+bool tt_tritongpu_overlap_dots(tt_op *function, const tt_tritongpu_overlap_dots_options *options, tt_arena *arena) {
+  tt_op *roles = tt_entry_of(function)->last->prev;
+  if (!roles || roles->kind != TT_TTG_WARP_ROLES || !tt_occupancy_of(function))
+    return true;
+  int registers = tt_plan_registers((int)tt_ttg_warp_roles_warps(roles).at[0], tt_occupancy_of(function)).consumer;
+  bool turns = false;
+  for (tt_op **op = tt_collect_ops(roles, arena); *op; op++)
+    if ((*op)->block && (*op)->kind == TT_SCF_FOR)
+      turns |= overlap_loop(*op, registers, options, arena);
+  if (turns) {
+    tt_builder b = tt_builder_at_start(roles->regions[0].first);
+    tt_ttng_pass_turn_set_first(tt_ttng_pass_turn(&b), true);
+  }
+  tt_erase_dead_ops(roles);
+  return true;
+}

@@ -1,0 +1,71 @@
+// What the passes that turn a variant into a producer and its consumers share.
+
+#ifndef TT_TRANSFORMS_TRITONGPU_ROLES_H
+#define TT_TRANSFORMS_TRITONGPU_ROLES_H
+
+#include "tt/IR/Dialect/Arith.h"
+#include "tt/IR/Dialect/SCF.h"
+#include "tt/IR/Dialect/Triton.h"
+#include "tt/IR/Dialect/TritonGPU.h"
+#include "tt/IR/Dialect/TritonNvidiaGPU.h"
+#include "tt/IR/Rewriter.h"
+#include "tt/Transforms/TritonGPU/Passes.h"
+
+/// How many blocks of a variant are meant to share a multiprocessor. Its presence marks the variant for these passes.
+#define TT_OCCUPANCY_ATTR "ttg.occupancy"
+/// Marks the loop in which a persistent block runs its programs.
+#define TT_PROGRAMS_ATTR "ttg.programs"
+
+// Hopper's limits, from the CUDA programming guide's table of compute capabilities and the tensor map's documentation.
+enum {
+  TT_SM_SHARED_BYTES = 228 * 1024,
+  TT_BLOCK_RESERVED_BYTES = 1024,
+  TT_SM_REGISTERS = 64 * 1024,
+  TT_GROUP_WARPS = 4,
+  TT_MAX_BOX_SIZE = 256,
+  TT_MAX_SWIZZLE_BYTES = 128,
+};
+
+static inline int tt_occupancy_of(const tt_op *kernel) {
+  return (int)tt_attr_int_or(tt_op_attr(kernel, TT_OCCUPANCY_ATTR), 0);
+}
+static inline int tt_cluster_size_of(const tt_op *kernel) {
+  return (int)tt_attr_int_or(tt_op_attr(kernel, TT_CLUSTER_ATTR), 1);
+}
+static inline tt_block *tt_entry_of(const tt_op *function) { return function->regions[0].first; }
+
+/// The registers of a thread at the launch, and in each role once the producer has given up its own.
+typedef struct tt_register_plan {
+  int warps; // of the block
+  int launch, consumer, producer;
+} tt_register_plan;
+tt_register_plan tt_plan_registers(int consumer_warps, int occupancy);
+
+// Variants.c
+
+/// Erases a variant and its launch function, with a remark at `culprit`. Its kernel remains.
+void tt_drop_variant(tt_op *variant, const tt_op *culprit, const char *reason);
+/// Adds an extra argument, whose value in the launch function is `value`.
+tt_value *tt_pass_extra(tt_op *variant, tt_value *value);
+/// An extra argument that is a tensor map of what the descriptor parameter describes. `box` is for the last dimensions.
+tt_value *tt_tensor_map_for(tt_op *variant, tt_value *descriptor, tt_ints box, int swizzle_bytes);
+/// Removes the extra arguments that nothing uses.
+void tt_prune_extras(tt_op *variant);
+
+// Slice.c
+
+/// The scalar ops and control flow that lead to a kernel's descriptor loads.
+typedef struct tt_slice {
+  tt_map live;     // ops and values
+  tt_map varying;  // values that differ between the two blocks of a cluster
+  tt_op **loads;   // in order, ending with NULL
+  tt_op *obstacle; // an op that a producer would need and cannot run, or NULL
+  bool in_step;    // whether the blocks of a cluster run the same loads equally often
+} tt_slice;
+
+tt_slice tt_slice_loads(tt_op *variant, tt_arena *arena);
+/// Copies the slice of `block`, and records the copies of values and loads in `own`. Unless `peer` is NULL, it also
+/// computes the values that the other block of the cluster has.
+void tt_clone_slice(tt_builder *b, const tt_slice *slice, tt_block *block, tt_map *own, tt_map *peer);
+
+#endif

@@ -1,0 +1,235 @@
+// Finds what a producer must compute to issue a kernel's descriptor loads ahead of the consumers, and copies it.
+
+#include "Roles.h"
+
+typedef struct walk {
+  tt_slice *slice;
+  tt_op *variant;
+  tt_value **pending;
+} walk;
+
+static bool is_control(const tt_op *op) { return op->kind == TT_SCF_FOR || op->kind == TT_SCF_IF; }
+
+static tt_values control_operands(const tt_op *op) {
+  return (tt_values){op->operands, op->kind == TT_SCF_FOR ? TT_SCF_FOR_FIRST_INIT : 1};
+}
+
+static void mark(walk *w, tt_map *set, tt_value *value) {
+  if (!tt_map_get(set, value)) {
+    tt_map_put(set, value, value);
+    arrput(w->pending, value);
+  }
+}
+
+static void need_all(walk *w, tt_values values) {
+  for (int i = 0; i < values.count; i++)
+    mark(w, &w->slice->live, values.at[i]);
+}
+
+/// Marks an op, and the control flow around it.
+static void need_op(walk *w, tt_op *op, tt_values operands) {
+  tt_map_put(&w->slice->live, op, op);
+  need_all(w, operands);
+  tt_op *parent = tt_parent_op(op);
+  if (is_control(parent))
+    need_op(w, parent, control_operands(parent));
+  else if (parent != w->variant)
+    w->slice->obstacle = parent;
+}
+
+/// Whether all that is done with a pointer is to offset it and read through it.
+static bool is_only_read(const tt_value *pointer, int depth) {
+  TT_FOR_USES (use, pointer) {
+    tt_op *user = use->op;
+    if (user->kind == TT_TRITON_LOAD)
+      continue;
+    if (!depth || !tt_is_pure(user) || user->num_results != 1 || user->num_regions ||
+        !tt_is_pointer_like(tt_result(user)->type) || !is_only_read(tt_result(user), depth - 1))
+      return false;
+  }
+  return true;
+}
+
+/// A producer runs ahead, so it may read only memory that the kernel does not write.
+static bool is_constant_memory(const walk *w, tt_op *load) {
+  enum { MAX_DEPTH = 12 };
+  tt_value *base = tt_triton_load_ptr(load);
+  while (tt_defined_by(base, TT_TRITON_ADDPTR) || tt_defined_by(base, TT_TRITON_BITCAST))
+    base = base->op->operands[0];
+  if (base->block != tt_entry_of(w->variant) || tt_triton_load_is_volatile(load))
+    return false;
+  tt_op *kernel = tt_lookup_symbol(w->variant, tt_op_attr(w->variant, TT_VARIANT_OF_ATTR)->text);
+  return is_only_read(tt_entry_of(kernel)->args[base->index], MAX_DEPTH);
+}
+
+static void need_carried(walk *w, tt_op *loop, int index) {
+  need_all(w, TT_VALUES(tt_scf_for_inits(loop).at[index], tt_scf_for_carried(loop).at[index],
+                        tt_scf_for_yield(loop)->operands[index], loop->results[index]));
+}
+
+static void need_sources(walk *w, tt_value *value) {
+  tt_op *op = value->op ? value->op : value->block->region->op;
+  if (op == w->variant)
+    return;
+  if (is_control(op))
+    need_op(w, op, control_operands(op));
+  if (tt_is_tensor(value->type))
+    w->slice->obstacle = op;
+  else if (op->kind == TT_SCF_FOR && (value->op || value->index))
+    need_carried(w, op, value->index - !value->op);
+  else if (op->kind == TT_SCF_IF)
+    need_all(w, TT_VALUES(tt_scf_if_then(op)->last->operands[value->index],
+                          tt_scf_if_else(op)->last->operands[value->index]));
+  else if (!op->num_regions && (op->kind == TT_TRITON_LOAD ? is_constant_memory(w, op) : tt_is_pure(op)))
+    need_op(w, op, tt_operands(op));
+  else if (op->kind != TT_SCF_FOR)
+    w->slice->obstacle = op;
+}
+
+/// The blocks of a cluster have ids that differ in the lowest bit of x.
+static bool drops_block_rank(const tt_op *op) {
+  return op->kind == TT_ARITH_SHRUI && tt_defined_by(op->operands[0], TT_TRITON_GET_PROGRAM_ID) &&
+         tt_is_int(op->operands[1], 1);
+}
+
+static void vary_result(walk *w, tt_op *op, int index) {
+  mark(w, &w->slice->varying, op->results[index]);
+  if (op->kind == TT_SCF_FOR)
+    mark(w, &w->slice->varying, tt_scf_for_carried(op).at[index]);
+}
+
+static void vary_users(walk *w, tt_value *value) {
+  TT_FOR_USES (use, value) {
+    tt_op *user = use->op->kind == TT_SCF_YIELD ? tt_parent_op(use->op) : use->op;
+    if (!tt_map_get(&w->slice->live, user) || drops_block_rank(user))
+      continue;
+    if (user != use->op)
+      vary_result(w, user, use->index);
+    else if (is_control(user) && use->index < control_operands(user).count)
+      w->slice->in_step = false;
+    else if (user->kind == TT_SCF_FOR)
+      vary_result(w, user, use->index - TT_SCF_FOR_FIRST_INIT);
+    else
+      for (int i = 0; i < user->num_results; i++)
+        vary_result(w, user, i);
+  }
+}
+
+tt_slice tt_slice_loads(tt_op *variant, tt_arena *arena) {
+  tt_slice slice = {.live = {arena}, .varying = {arena}, .loads = tt_collect_ops(variant, arena), .in_step = true};
+  walk w = {&slice, variant, NULL};
+  int count = 0;
+  for (tt_op **op = slice.loads; *op; op++)
+    if ((*op)->kind == TT_TRITON_DESCRIPTOR_LOAD) {
+      need_op(&w, *op, tt_operands(*op));
+      slice.loads[count++] = *op;
+    }
+  slice.loads[count] = NULL;
+  if (tt_entry_of(variant)->next)
+    slice.obstacle = tt_entry_of(variant)->last;
+  while (arrlen(w.pending) && !slice.obstacle)
+    need_sources(&w, arrpop(w.pending));
+  TT_FOR_NESTED_OPS (op, variant)
+    if (op->kind == TT_TRITON_GET_PROGRAM_ID && tt_triton_get_program_id_axis(op) == TT_AXIS_X)
+      mark(&w, &slice.varying, tt_result(op));
+  while (arrlen(w.pending) && !slice.obstacle)
+    vary_users(&w, arrpop(w.pending));
+  arrfree(w.pending);
+  return slice;
+}
+
+typedef struct copier {
+  const tt_slice *slice;
+  tt_map *own, *peer;
+} copier;
+
+static bool has_peer_copy(const copier *c, const tt_value *value) {
+  return c->peer && tt_map_get(&c->slice->varying, value);
+}
+
+/// The copies of those `values` whose place among `results` is live, each followed by the peer's if that differs.
+static tt_value **pack(const copier *c, tt_values results, tt_values values) {
+  tt_value **packed = NULL;
+  for (int i = 0; i < results.count; i++) {
+    if (!tt_map_get(&c->slice->live, results.at[i]))
+      continue;
+    arrput(packed, tt_mapped(c->own, values.at[i]));
+    if (has_peer_copy(c, results.at[i]))
+      arrput(packed, tt_mapped(c->peer, values.at[i]));
+  }
+  return packed;
+}
+
+static void bind(const copier *c, tt_value *value, tt_value *own, tt_value *peer) {
+  tt_map_put(c->own, value, own);
+  if (c->peer)
+    tt_map_put(c->peer, value, peer);
+}
+
+static void unpack(const copier *c, tt_values results, tt_values values, tt_values packed) {
+  for (int i = 0, next = 0; i < results.count; i++) {
+    if (!tt_map_get(&c->slice->live, results.at[i]))
+      continue;
+    tt_value *own = packed.at[next++];
+    bind(c, values.at[i], own, has_peer_copy(c, results.at[i]) ? packed.at[next++] : own);
+  }
+}
+
+static void copy_body(const copier *c, tt_block *from, tt_block *to) {
+  tt_builder b = tt_builder_at_end(to);
+  tt_clone_slice(&b, c->slice, from, c->own, c->peer);
+  tt_value **yielded = pack(c, tt_results(from->region->op), tt_operands(from->last));
+  tt_scf_yield(&b, tt_values_of(yielded));
+  arrfree(yielded);
+}
+
+static tt_op *copy_loop(const copier *c, tt_builder *b, tt_op *loop) {
+  tt_value **inits = pack(c, tt_results(loop), tt_scf_for_inits(loop));
+  tt_op *copy = tt_scf_for(b, tt_mapped(c->own, tt_scf_for_lower(loop)), tt_mapped(c->own, tt_scf_for_upper(loop)),
+                           tt_mapped(c->own, tt_scf_for_step(loop)), tt_values_of(inits));
+  arrfree(inits);
+  tt_scf_for_set_unsigned_cmp(copy, tt_scf_for_unsigned_cmp(loop));
+  bind(c, tt_scf_for_counter(loop), tt_scf_for_counter(copy), tt_scf_for_counter(copy));
+  unpack(c, tt_results(loop), tt_scf_for_carried(loop), tt_scf_for_carried(copy));
+  copy_body(c, tt_scf_for_body(loop), tt_scf_for_body(copy));
+  return copy;
+}
+
+static tt_op *copy_if(const copier *c, tt_builder *b, tt_op *op) {
+  tt_op *copy = tt_scf_if(b, TT_NO_TYPES, tt_mapped(c->own, tt_scf_if_condition(op)), tt_scf_if_else(op) != NULL);
+  for (int r = 0; r < op->num_regions && op->regions[r].first; r++)
+    copy_body(c, op->regions[r].first, copy->regions[r].first);
+  tt_op *yield = tt_scf_if_then(copy)->last;
+  for (int i = 0; i < yield->num_operands; i++)
+    tt_add_result(copy, yield->operands[i]->type);
+  return copy;
+}
+
+static void copy_plain(const copier *c, tt_builder *b, tt_op *op) {
+  tt_op *copy = tt_clone(b, op, c->own);
+  tt_map_put(c->own, op, copy);
+  if (op->kind == TT_TRITON_DESCRIPTOR_LOAD || !c->peer)
+    return;
+  if (!has_peer_copy(c, tt_result(op)))
+    for (int i = 0; i < op->num_results; i++)
+      tt_map_put(c->peer, op->results[i], copy->results[i]);
+  else if (op->kind == TT_TRITON_GET_PROGRAM_ID)
+    tt_map_put(c->peer, tt_result(op), tt_arith_xori(b, tt_result(copy), tt_constant_i32(b, 1)));
+  else
+    tt_clone(b, op, c->peer);
+}
+
+void tt_clone_slice(tt_builder *b, const tt_slice *slice, tt_block *block, tt_map *own, tt_map *peer) {
+  copier c = {slice, own, peer};
+  TT_FOR_OPS (op, block) {
+    if (!tt_map_get(&slice->live, op))
+      continue;
+    tt_builder_locate(b, op);
+    if (is_control(op)) {
+      tt_op *copy = op->kind == TT_SCF_FOR ? copy_loop(&c, b, op) : copy_if(&c, b, op);
+      unpack(&c, tt_results(op), tt_results(op), tt_results(copy));
+    } else {
+      copy_plain(&c, b, op);
+    }
+  }
+}

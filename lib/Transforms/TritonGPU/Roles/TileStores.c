@@ -1,0 +1,100 @@
+// Turns a planned variant's descriptor stores into TMA stores. Each warp sends the boxes that it holds through a small
+// staging buffer of its own, so that an epilogue needs no barrier and leaves the shared memory to the loads.
+
+#include "Roles.h"
+
+enum { BOX_BYTES = 2048, STAGING_BYTES = 2 * BOX_BYTES, MIN_ROW_BYTES = 32 };
+
+/// The index bits that vary within a warp.
+static uint32_t bits_within_warp(const tt_layout *layout) {
+  uint32_t bits = 0;
+  for (int i = 0; i < layout->reg.count; i++)
+    bits |= layout->reg.bases[i];
+  for (int i = 0; i < layout->lane.count; i++)
+    bits |= layout->lane.bases[i];
+  return bits;
+}
+
+/// Finds the largest box, in the last two dimensions, that a warp holds whole. False if its lanes reach beyond it.
+static bool find_box(const tt_layout *layout, int element_bytes, int64_t box[2]) {
+  const tt_tile_shape *shape = &layout->shape;
+  uint32_t held = bits_within_warp(layout), inside = 0;
+  int limit = TT_MAX_SWIZZLE_BYTES / element_bytes;
+  for (int i = 1; i >= 0; i--) {
+    int dim = shape->rank - 2 + i;
+    for (box[i] = 1; box[i] < limit && held & tt_tile_step(shape, dim, (uint32_t)box[i]); box[i] *= 2)
+      inside |= tt_tile_step(shape, dim, (uint32_t)box[i]);
+    limit = (int)(BOX_BYTES / element_bytes / box[i]);
+  }
+  for (int i = 0; i < layout->lane.count; i++)
+    if (layout->lane.bases[i] & ~inside)
+      return false;
+  return box[1] * element_bytes >= MIN_ROW_BYTES;
+}
+
+/// Lanes cover the start of a few rows, registers the rest of a box, and warps go across boxes.
+static tt_layout boxed_layout(tt_type *tile, int warps) {
+  enum { ACCESS_BYTES = 16, LANE_BITS = 5 };
+  tt_layout layout = {.shape = tt_tile_shape_of_type(tile)};
+  int bytes = tt_element_bytes(tile), all = tt_tile_bits(&layout.shape), columns = layout.shape.bits[tile->rank - 1];
+  int inner = TT_MIN(columns, tt_log2((uint64_t)(TT_MAX_SWIZZLE_BYTES / bytes)));
+  int rows = TT_MIN(layout.shape.bits[tile->rank - 2], tt_log2((uint64_t)(BOX_BYTES / bytes)) - inner);
+  int run = tt_log2((uint64_t)(ACCESS_BYTES / bytes));
+  for (int i = 0; i < inner + rows; i++) {
+    bool in_lanes = i >= run && layout.lane.count < LANE_BITS;
+    tt_linear_append(in_lanes ? &layout.lane : &layout.reg, 1u << (i < inner ? i : columns + i - inner));
+  }
+  for (int bit = inner; bit < all; bit++)
+    if (bit < columns || bit >= columns + rows)
+      tt_linear_append(1 << layout.warp.count < warps ? &layout.warp : &layout.reg, 1u << bit);
+  layout.lane.count = LANE_BITS;
+  layout.warp.count = tt_log2((uint64_t)warps);
+  return layout;
+}
+
+static tt_value *reserve_staging(tt_op *variant) {
+  tt_block *entry = tt_entry_of(variant);
+  tt_builder b = tt_builder_at_start(entry);
+  tt_type *bytes = tt_tensor_type(2, (int64_t[]){tt_num_warps(variant), STAGING_BYTES}, tt_i8(b.ctx), NULL);
+  tt_tile_shape shape = tt_tile_shape_of_type(bytes);
+  tt_shared_layout layout = tt_shared_nvmma(&shape, 0, 8, false);
+  tt_value *staging = tt_ttg_local_alloc(&b, tt_buffer_type(bytes, &layout, 0), NULL);
+  b = tt_builder_before(entry->last);
+  tt_ttng_async_tma_store_wait(&b, 0);
+  tt_ttg_local_dealloc(&b, staging);
+  return staging;
+}
+
+static void use_tma(tt_op *variant, tt_op *store, tt_value *staging) {
+  tt_builder b = tt_builder_before(store);
+  tt_value *tile = tt_triton_descriptor_store_src(store);
+  int bytes = tt_element_bytes(tile->type);
+  int64_t sizes[2];
+  if (tt_defined_by(tile, TT_TTG_CONVERT_LAYOUT) && find_box(tt_layout_of(tile->op->operands[0]->type), bytes, sizes))
+    tile = tile->op->operands[0];
+  if (!find_box(tt_layout_of(tile->type), bytes, sizes)) {
+    tt_layout layout = boxed_layout(tile->type, tt_num_warps(variant));
+    tile = tt_convert_layout(&b, tile, tt_layout_attr(b.ctx, &layout));
+    find_box(&layout, bytes, sizes);
+  }
+  tt_ints box = {sizes, 2};
+  tt_value *map = tt_tensor_map_for(variant, tt_triton_descriptor_store_desc(store), box, (int)sizes[1] * bytes);
+  tt_ttng_async_tma_store(&b, map, tt_triton_descriptor_store_indices(store), tile, staging, box);
+  tt_op_remark(store, "stored by TMA");
+  tt_erase_op(store);
+}
+
+bool tt_tritongpu_tile_stores(tt_op *variant, tt_arena *arena) {
+  if (!tt_occupancy_of(variant))
+    return true;
+  tt_value *staging = NULL;
+  for (tt_op **op = tt_collect_ops(variant, arena); *op; op++) {
+    if ((*op)->kind != TT_TRITON_DESCRIPTOR_STORE)
+      continue;
+    staging = staging ? staging : reserve_staging(variant);
+    use_tma(variant, *op, staging);
+  }
+  tt_erase_dead_ops(variant);
+  tt_prune_extras(variant);
+  return true;
+}

@@ -1,0 +1,419 @@
+// Splits a planned variant into a producer warp, which issues its descriptor loads through TMA, and the consumer warps,
+// which run everything else. Tiles pass between them through rings of stages in shared memory. Each stage has a "full"
+// mbarrier, which counts bytes, and an "empty" one, which counts the consumer warps.
+//
+// Loads that are used together form a group, which takes one stage each time it runs. Groups that never run at once,
+// such as those of two loops in a row, share a ring. Both roles count their way round each ring twice, through loops
+// and branches: the count gives the stage and the parity of the phase.
+//
+// Needs layouts and shared operands. A variant that does not fit in shared memory is erased.
+
+#include "Roles.h"
+#include "tt/Analysis/Allocation.h"
+#include "tt/IR/Dialect/UB.h"
+
+enum { MAX_GROUP_LOADS = 4, MAX_STAGES = 8, BARRIER_BYTES = 8, TILE_ALIGNMENT = 1024 };
+
+typedef struct load {
+  tt_op *op, *placeholder; // whose result stands for the stage until the rings exist
+  int swizzle_bytes;
+} load;
+
+typedef struct ring {
+  const struct group *model;
+  int stages;
+  bool in_loop;
+  int64_t bytes; // of a stage
+  tt_value *buffers[MAX_GROUP_LOADS], *full, *empty;
+  struct ring *next;
+} ring;
+
+typedef struct group {
+  load loads[MAX_GROUP_LOADS];
+  int count;
+  tt_op *first_user, *last_user; // in the loads' block
+  ring *ring;
+  struct group *next;
+} group;
+
+typedef struct splitter {
+  tt_op *variant;
+  tt_arena *arena;
+  tt_slice slice;
+  group *groups;
+  ring *rings;
+  tt_map own, peer; // from the consumers' ops and values to the producer's
+  bool paired;
+} splitter;
+
+static tt_type *stage_type(const load *l) { return tt_result(l->placeholder)->type; }
+
+static tt_shared_layout tma_layout(tt_type *tile, int swizzle_bytes) {
+  tt_tile_shape shape = tt_tile_shape_of_type(tile);
+  return tt_shared_nvmma(&shape, swizzle_bytes, 8 * tt_element_bytes(tile), false);
+}
+
+static int widest_swizzle(tt_type *tile) {
+  return (int)TT_MIN(tile->shape[tile->rank - 1] * tt_element_bytes(tile), TT_MAX_SWIZZLE_BYTES);
+}
+
+/// The swizzle with which TMA would write this buffer's layout, or 0.
+static int swizzle_of(tt_type *buffer) {
+  for (int bytes = widest_swizzle(buffer); bytes >= 32; bytes /= 2) {
+    tt_shared_layout layout = tma_layout(buffer, bytes);
+    if (tt_shared_layout_attr(buffer->ctx, &layout) == buffer->encoding)
+      return bytes;
+  }
+  return 0;
+}
+
+/// The loaded tile, without the leading dimensions of size 1 that a reshape drops.
+static tt_value *tile_of(tt_op *op) {
+  tt_value *tile = tt_result(op);
+  tt_op *reshape = tt_only_user(tile);
+  if (!reshape || reshape->kind != TT_TRITON_RESHAPE)
+    return tile;
+  tt_type *from = tile->type, *to = tt_result(reshape)->type;
+  bool same = to->rank <= from->rank;
+  for (int i = 1; same && i <= to->rank; i++)
+    same = to->shape[to->rank - i] == from->shape[from->rank - i];
+  return same ? tt_result(reshape) : tile;
+}
+
+/// Has the users of a load read a buffer instead: as it is where they wanted just that buffer, else through registers.
+static load read_from_buffer(tt_op *op) {
+  tt_value *tile = tile_of(op);
+  load l = {op, NULL, 0};
+  TT_FOR_USES (use, tile)
+    if (use->op->kind == TT_TTG_LOCAL_ALLOC && !l.swizzle_bytes)
+      l.swizzle_bytes = swizzle_of(tt_result(use->op)->type);
+  l.swizzle_bytes = l.swizzle_bytes ? l.swizzle_bytes : widest_swizzle(tile->type);
+  tt_shared_layout layout = tma_layout(tile->type, l.swizzle_bytes);
+  tt_builder b = tt_builder_after(op);
+  tt_value *buffer = tt_ub_poison(&b, tt_buffer_type(tile->type, &layout, 0));
+  l.placeholder = buffer->op;
+  tt_value *registers = NULL;
+  TT_FOR_USES (use, tile) {
+    tt_op *user = use->op;
+    if (user->kind == TT_TTG_LOCAL_ALLOC && tt_result(user)->type == buffer->type) {
+      tt_replace_op(NULL, user, buffer);
+    } else if (user->kind == TT_TTG_CONVERT_LAYOUT) {
+      tt_builder here = tt_builder_before(user);
+      tt_replace_op(NULL, user, tt_ttg_local_load(&here, tt_result(user)->type, buffer));
+    } else {
+      registers = registers ? registers : tt_ttg_local_load(&b, tile->type, buffer);
+      tt_set_operand(user, use->index, registers);
+    }
+  }
+  if (tile != tt_result(op))
+    tt_erase_op(tile->op);
+  return l;
+}
+
+static void find_users(group *g, const tt_value *buffer, const tt_block *block) {
+  TT_FOR_USES (use, buffer) {
+    if (tt_has_trait(use->op, TT_TRAIT_VIEW)) {
+      find_users(g, tt_result(use->op), block);
+      continue;
+    }
+    tt_op *user = tt_ancestor_in_block(use->op, block);
+    if (!g->first_user || tt_is_before(user, g->first_user))
+      g->first_user = user;
+    if (!g->last_user || tt_is_before(g->last_user, user))
+      g->last_user = user;
+  }
+}
+
+static void add_to_group(splitter *s, load l) {
+  group alone = {0}, **place = &s->groups;
+  find_users(&alone, tt_result(l.placeholder), l.op->block);
+  if (!alone.first_user)
+    alone.first_user = alone.last_user = l.placeholder->next;
+  while (*place && ((*place)->first_user != alone.first_user || (*place)->last_user != alone.last_user ||
+                    (*place)->count == MAX_GROUP_LOADS))
+    place = &(*place)->next;
+  if (!*place)
+    *place = tt_arena_copy(s->arena, &alone, sizeof alone);
+  (*place)->loads[(*place)->count++] = l;
+}
+
+static bool may_overlap(const group *a, const group *b) {
+  tt_op *x = a->loads[0].op, *y = b->loads[0].op;
+  return tt_ancestor_in_block(x, y->block) || tt_ancestor_in_block(y, x->block);
+}
+
+static bool can_join(const splitter *s, const group *g, const ring *r, bool in_loop) {
+  bool fits = r->model->count == g->count && r->in_loop == in_loop;
+  for (int i = 0; fits && i < g->count; i++)
+    fits = stage_type(&r->model->loads[i]) == stage_type(&g->loads[i]);
+  for (const group *other = s->groups; fits && other != g; other = other->next)
+    fits = other->ring != r || !may_overlap(g, other);
+  return fits;
+}
+
+/// Whether a load runs many times in a program. A persistent grid's loop does not count.
+static bool is_in_loop(const tt_op *op) {
+  tt_op *loop = tt_enclosing_op(op, TT_TRAIT_LOOP);
+  return loop && !tt_op_attr(loop, TT_PROGRAMS_ATTR);
+}
+
+static void assign_ring(splitter *s, group *g) {
+  bool in_loop = is_in_loop(g->loads[0].op);
+  ring **place = &s->rings;
+  while (*place && !can_join(s, g, *place, in_loop))
+    place = &(*place)->next;
+  if (!*place) {
+    *place = tt_arena_copy(s->arena, &(ring){.model = g, .in_loop = in_loop}, sizeof(ring));
+    for (int i = 0; i < g->count; i++)
+      (*place)->bytes += stage_type(&g->loads[i])->num_elements * tt_element_bytes(stage_type(&g->loads[i]));
+  }
+  g->ring = *place;
+}
+
+/// Gives one more stage to every ring of a kind, if all fit.
+static bool deepen(splitter *s, bool in_loop, int64_t *room) {
+  int64_t bytes = 0;
+  for (ring *r = s->rings; r; r = r->next)
+    if (r->in_loop == in_loop)
+      bytes += tt_align_up(r->bytes, TILE_ALIGNMENT) + INT64_C(2) * BARRIER_BYTES;
+  if (bytes > *room)
+    return false;
+  *room -= bytes;
+  for (ring *r = s->rings; r; r = r->next)
+    r->stages += r->in_loop == in_loop;
+  return true;
+}
+
+/// A loop needs two stages, since its dots may hold one into the next iteration.
+static bool choose_stages(splitter *s, int64_t other_bytes, int max_stages, int occupancy) {
+  enum { PADDING_BYTES = 256 };
+  for (ring *r = s->rings; r; r = r->next)
+    r->stages = 0;
+  int64_t room = TT_SM_SHARED_BYTES / occupancy - TT_BLOCK_RESERVED_BYTES - PADDING_BYTES -
+                 tt_align_up(other_bytes, TILE_ALIGNMENT);
+  if (!deepen(s, false, &room) || !deepen(s, true, &room) || !deepen(s, true, &room))
+    return occupancy > 1 && choose_stages(s, other_bytes, max_stages, occupancy - 1);
+  int stages = 2;
+  while (stages < TT_MIN(max_stages, MAX_STAGES / 2) && deepen(s, true, &room))
+    stages++;
+  deepen(s, false, &room);
+  while (stages < max_stages && deepen(s, true, &room))
+    stages++;
+  return true;
+}
+
+static tt_value *make_barriers(tt_builder *b, int stages, int arrivals) {
+  tt_type *word = tt_tensor_type(1, (int64_t[]){1}, tt_i64(b->ctx), NULL);
+  tt_shared_layout layout = {.shape = tt_tile_shape_of_type(word)};
+  tt_value *barriers = tt_ttg_local_alloc(b, tt_buffer_type(word, &layout, stages), NULL);
+  for (int i = 0; i < stages; i++)
+    tt_ttng_init_barrier(b, tt_ttg_memdesc_index(b, barriers, tt_constant_i32(b, i)), arrivals);
+  return barriers;
+}
+
+static bool is_shared_by_pair(const splitter *s, const ring *r) { return s->paired && r->in_loop; }
+
+static void make_ring(const splitter *s, tt_builder *b, ring *r) {
+  for (int i = 0; i < r->model->count; i++) {
+    tt_type *stage = stage_type(&r->model->loads[i]);
+    r->buffers[i] = tt_ttg_local_alloc(b, tt_buffer_type(stage, tt_shared_layout_of(stage), r->stages), NULL);
+  }
+  r->full = make_barriers(b, r->stages, 1);
+  r->empty = make_barriers(b, r->stages, tt_num_warps(s->variant) * (is_shared_by_pair(s, r) ? 2 : 1));
+}
+
+typedef struct position {
+  tt_value *stage, *parity;
+} position;
+
+/// Reads a count, and steps it on.
+static position advance(tt_builder *b, const ring *r, tt_value **count) {
+  tt_value *stages = tt_constant_i32(b, r->stages), *one = tt_constant_i32(b, 1), *now = *count;
+  tt_value *next = tt_arith_addi(b, now, one);
+  if (tt_is_power_of_two(r->stages)) {
+    *count = next;
+    tt_value *lap = tt_arith_shrui(b, now, tt_constant_i32(b, tt_log2((uint64_t)r->stages)));
+    tt_value *stage = tt_arith_andi(b, now, tt_constant_i32(b, r->stages - 1));
+    return (position){stage, tt_arith_andi(b, lap, one)};
+  }
+  tt_value *wraps = tt_arith_cmpi(b, TT_CMPI_EQ, next, tt_constant_i32(b, INT64_C(2) * r->stages));
+  *count = tt_arith_select(b, wraps, tt_constant_i32(b, 0), next);
+  tt_value *second_lap = tt_arith_cmpi(b, TT_CMPI_UGE, now, stages);
+  tt_value *stage = tt_arith_select(b, second_lap, tt_arith_subi(b, now, stages), now);
+  return (position){stage, tt_arith_extui(b, now->type, second_lap)};
+}
+
+static void consume(const splitter *s, tt_builder *b, const group *g, position at) {
+  const ring *r = g->ring;
+  for (int i = 0; i < g->count; i++)
+    tt_replace_all_uses(tt_result(g->loads[i].placeholder), tt_ttg_memdesc_index(b, r->buffers[i], at.stage));
+  tt_value *full = tt_ttg_memdesc_index(b, r->full, at.stage), *empty = tt_ttg_memdesc_index(b, r->empty, at.stage);
+  *b = tt_builder_before(g->first_user);
+  tt_ttng_wait_barrier(b, full, at.parity);
+  *b = tt_builder_after(g->last_user);
+  tt_ttng_arrive_barrier_set_cluster(tt_ttng_arrive_barrier(b, empty, NULL), is_shared_by_pair(s, r));
+}
+
+/// The largest box that fills a run of the buffer. A tile that a pair may share has at least two.
+static bool choose_box(const load *l, bool shared, int64_t *box) {
+  tt_type *tile = stage_type(l);
+  int last = tile->rank - 1;
+  box[last] = l->swizzle_bytes / tt_element_bytes(tile);
+  for (int dim = 0; dim < last; dim++)
+    box[dim] = dim == last - 1 ? TT_MIN(tile->shape[dim], TT_MAX_BOX_SIZE) : 1;
+  int64_t elements = box[last] * box[last - 1];
+  if (shared && elements == tile->num_elements && elements * tt_element_bytes(tile) >= INT64_C(2) * TILE_ALIGNMENT)
+    box[last - 1] /= 2;
+  return shared && box[last] * box[last - 1] < tile->num_elements;
+}
+
+/// Whether the other block of the pair asks for the same tile.
+static tt_value *peer_agrees(splitter *s, tt_builder *b, const load *l) {
+  tt_values indices = tt_triton_descriptor_load_indices(l->op);
+  tt_value *all = tt_constant_bool(b, true);
+  for (int i = 0; i < indices.count; i++) {
+    tt_value *own = tt_mapped(&s->own, indices.at[i]), *peer = tt_mapped(&s->peer, indices.at[i]);
+    if (own != peer)
+      all = tt_arith_andi(b, all, tt_arith_cmpi(b, TT_CMPI_EQ, own, peer));
+  }
+  return all;
+}
+
+static void copy_tile(splitter *s, const load *l, bool shared, tt_value *buffer, tt_value *full) {
+  tt_op *op = tt_map_get(&s->own, l->op);
+  tt_builder b = tt_builder_before(op);
+  int64_t sizes[TT_MAX_RANK];
+  shared = choose_box(l, shared, sizes);
+  tt_ints box = {sizes, stage_type(l)->rank};
+  tt_value *map = tt_tensor_map_for(s->variant, tt_triton_descriptor_load_desc(op), box, l->swizzle_bytes);
+  tt_op *choice = shared ? tt_scf_if(&b, TT_NO_TYPES, peer_agrees(s, &b, l), true) : NULL;
+  for (int r = 0; r < 1 + shared; r++) {
+    b = choice ? tt_builder_at_end(choice->regions[r].first) : b;
+    tt_op *copy =
+        tt_ttng_async_tma_copy_global_to_local(&b, map, tt_triton_descriptor_load_indices(op), buffer, full, box);
+    tt_ttng_async_tma_copy_global_to_local_set_multicast(copy, choice && r == 0);
+    if (choice)
+      tt_scf_yield(&b, TT_NO_VALUES);
+  }
+}
+
+static void produce(splitter *s, tt_builder *b, const group *g, position at) {
+  const ring *r = g->ring;
+  tt_value *full = tt_ttg_memdesc_index(b, r->full, at.stage), *empty = tt_ttg_memdesc_index(b, r->empty, at.stage);
+  // A new barrier counts as having finished an odd phase, so the first lap does not wait.
+  tt_ttng_wait_barrier(b, empty, tt_arith_xori(b, at.parity, tt_constant_i32(b, 1)));
+  tt_ttng_barrier_expect(b, full, r->bytes);
+  for (int i = 0; i < g->count; i++) {
+    copy_tile(s, &g->loads[i], is_shared_by_pair(s, r), tt_ttg_memdesc_index(b, r->buffers[i], at.stage), full);
+    tt_op_remark(g->loads[i].op, "loaded by TMA, through %d stage%s", r->stages, r->stages == 1 ? "" : "s");
+  }
+}
+
+static tt_op *leader_of(const splitter *s, const group *g, bool producer) {
+  return producer ? tt_map_get(&s->own, g->loads[0].op) : g->loads[0].op;
+}
+
+static tt_value *count_through(splitter *s, const ring *r, bool producer, tt_block *block, tt_value *count);
+
+static tt_value *count_through_control(splitter *s, const ring *r, bool producer, tt_op *op, tt_value *count) {
+  if (op->kind == TT_SCF_FOR) {
+    tt_value *next = count_through(s, r, producer, tt_scf_for_body(op), tt_scf_for_add_carried(op, count));
+    tt_set_operand(tt_scf_for_yield(op), op->num_results - 1, next);
+    return op->results[op->num_results - 1];
+  }
+  if (!tt_scf_if_else(op)) {
+    tt_builder b = tt_builder_at_end(tt_add_block(&op->regions[1], TT_NO_TYPES));
+    tt_scf_yield(&b, TT_NO_VALUES);
+  }
+  for (int i = 0; i < op->num_regions; i++)
+    tt_add_operand(op->regions[i].first->last, count_through(s, r, producer, op->regions[i].first, count));
+  return tt_add_result(op, count->type);
+}
+
+/// Gives each group of a ring in `block` its stage, and returns the count at the block's end.
+static tt_value *count_through(splitter *s, const ring *r, bool producer, tt_block *block, tt_value *count) {
+  tt_op *done = NULL;
+  for (const group *g = s->groups; g; g = g->next) {
+    tt_op *leader = leader_of(s, g, producer), *op = g->ring == r ? tt_ancestor_in_block(leader, block) : NULL;
+    if (op == leader) {
+      tt_builder b = tt_builder_before(op);
+      position at = advance(&b, r, &count);
+      if (producer)
+        produce(s, &b, g, at);
+      else
+        consume(s, &b, g, at);
+    } else if (op && op != done) {
+      count = count_through_control(s, r, producer, done = op, count);
+    }
+  }
+  return count;
+}
+
+/// Moves the kernel's ops into the first role, and copies the slice into the second.
+static tt_op *make_roles(splitter *s, const tt_register_plan *plan) {
+  tt_block *entry = tt_entry_of(s->variant);
+  tt_builder b = tt_builder_before(entry->last);
+  tt_op *roles = tt_ttg_warp_roles(&b, TT_INTS(tt_num_warps(s->variant), 1), 2);
+  if (plan->consumer != plan->launch)
+    tt_ttg_warp_roles_set_registers(roles, TT_INTS(plan->consumer, plan->producer));
+  tt_block *consumer = tt_add_block(&roles->regions[0], TT_NO_TYPES);
+  while (entry->first != roles)
+    tt_insert_op(entry->first, consumer, NULL);
+  b = tt_builder_at_end(consumer);
+  tt_ttg_warp_return(&b);
+  b = tt_builder_at_end(tt_add_block(&roles->regions[1], TT_NO_TYPES));
+  tt_clone_slice(&b, &s->slice, consumer, &s->own, s->paired ? &s->peer : NULL);
+  tt_ttg_warp_return(&b);
+  return roles;
+}
+
+static void split(splitter *s) {
+  tt_register_plan plan = tt_plan_registers(tt_num_warps(s->variant), tt_occupancy_of(s->variant));
+  tt_op *roles = make_roles(s, &plan);
+  tt_builder b = tt_builder_before(roles);
+  for (ring *r = s->rings; r; r = r->next) {
+    make_ring(s, &b, r);
+    for (int role = 0; role < 2; role++)
+      count_through(s, r, role == 1, roles->regions[role].first, tt_constant_i32(&b, 0));
+  }
+  tt_erase_dead_ops(s->variant);
+  tt_prune_extras(s->variant);
+  tt_set_attr(s->variant, TT_NUM_WARPS_ATTR, tt_i32_attr(b.ctx, plan.warps));
+  tt_set_attr(s->variant, "ttg.maxnreg", tt_i32_attr(b.ctx, plan.launch));
+}
+
+static bool specialize(tt_op *variant, int max_stages, tt_arena *arena) {
+  splitter s = {variant, arena, tt_slice_loads(variant, arena), .own = {arena}, .peer = {arena}};
+  if (s.slice.obstacle) {
+    tt_drop_variant(variant, s.slice.obstacle,
+                    "its loads depend on this operation, which cannot run ahead of the rest");
+    return true;
+  }
+  s.paired = tt_cluster_size_of(variant) == 2 && s.slice.in_step;
+  int count = 0;
+  while (s.slice.loads[count])
+    count++;
+  load *loads = TT_NEW_ARRAY(arena, load, count);
+  for (int i = 0; i < count; i++)
+    loads[i] = read_from_buffer(s.slice.loads[i]);
+  for (int i = 0; i < count; i++)
+    add_to_group(&s, loads[i]);
+  for (group *g = s.groups; g; g = g->next)
+    assign_ring(&s, g);
+  tt_allocation *others = tt_allocate_shared(variant, arena);
+  if (!others)
+    return false;
+  if (choose_stages(&s, others->bytes, max_stages, tt_occupancy_of(variant)))
+    split(&s);
+  else
+    tt_drop_variant(variant, s.slice.loads[0], "two stages of its tiles exceed shared memory; use smaller tiles");
+  return true;
+}
+
+bool tt_tritongpu_warp_specialize(tt_op *root, const tt_tritongpu_warp_specialize_options *options, tt_arena *arena) {
+  for (tt_op **op = tt_collect_ops(root, arena); *op; op++)
+    if ((*op)->block && tt_has_trait(*op, TT_TRAIT_FUNCTION) && tt_occupancy_of(*op) &&
+        !specialize(*op, (int)TT_MIN(options->max_stages, MAX_STAGES), arena))
+      return false;
+  return true;
+}
