@@ -4,6 +4,19 @@ def Group : PassGroup<"tritongpu">;
 
 // Layouts.
 
+def ConvertTritonToTritonGPU : FunctionPass<"convert-triton-to-tritongpu"> {
+  let summary = "Deals every tensor out to threads";
+  let options = [Option<"num-warps", "INT", "4", "Warps of a kernel that has no ttg.num-warps">];
+}
+
+def Coalesce : FunctionPass<"tritongpu-coalesce"> {
+  let summary = "Gives loads, stores and atomics the layouts with the widest, most contiguous accesses";
+}
+
+def RemoveLayoutConversions : FunctionPass<"tritongpu-remove-layout-conversions"> {
+  let summary = "Chooses the layouts in which ops and conversions together cost least";
+}
+
 
 // Dots.
 

@@ -1,0 +1,190 @@
+// The cost model of the passes that choose layouts. It is asked far more often than the lowering plans anything, so it
+// counts bits where the plans of tt/Support/LayoutPlan.h search.
+
+#include "Costs.h"
+
+#include "Rules.h"
+#include "tt/IR/Dialect/All.h"
+
+enum {
+  SECTOR_BYTES = 32,
+  LINE_BYTES = 128,
+  CYCLE = 4,            // the load-store unit moves one line, or shuffles one word, in a cycle
+  MEETING = 64 * CYCLE, // two barriers, with a trip through shared memory between them
+  USUAL_TRIPS = 16,
+  MOST_FREQUENT = 1 << 16,
+};
+
+static int count_bits(uint32_t bits) { return __builtin_popcount(bits); }
+
+bool tt_is_tensor_access(const tt_op *op) {
+  return (op->kind == TT_TRITON_LOAD || op->kind == TT_TRITON_STORE || op->kind == TT_TRITON_ATOMIC_RMW ||
+          op->kind == TT_TRITON_ATOMIC_CAS) &&
+         tt_is_tensor(op->operands[0]->type);
+}
+
+static tt_value *mask_of(const tt_op *access) {
+  switch (access->kind) {
+  case TT_TRITON_LOAD: return tt_triton_load_mask(access);
+  case TT_TRITON_STORE: return tt_triton_store_mask(access);
+  case TT_TRITON_ATOMIC_RMW: return tt_triton_atomic_rmw_mask(access);
+  default: return NULL;
+  }
+}
+
+/// Of the atomics, only float sums have vector forms.
+static bool has_vector_form(const tt_op *access) {
+  if (access->kind == TT_TRITON_ATOMIC_RMW)
+    return tt_triton_atomic_rmw_atomic_rmw_op(access) == TT_ATOMIC_FADD;
+  return access->kind != TT_TRITON_ATOMIC_CAS;
+}
+
+tt_access_pattern tt_access_pattern_of(const tt_axis_info *axes, const tt_op *access) {
+  tt_value *pointers = access->operands[0];
+  tt_tile_shape shape = tt_tile_shape_of_type(pointers->type);
+  tt_access_pattern pattern = {.width = 1,
+                               .bytes = TT_MAX(tt_element_bytes(pointers->type->element->element), 1),
+                               .writes = access->kind != TT_TRITON_LOAD};
+  int64_t best = -1;
+  for (int dim = shape.rank - 1; dim >= 0; dim--) {
+    tt_axis axis = tt_axis_of(axes, pointers, dim);
+    pattern.same |= tt_tile_step(&shape, dim, (uint32_t)axis.constancy - 1);
+    // Without a run, the last dimension that varies is the likeliest to have a small stride.
+    int64_t score = axis.constancy >= pointers->type->shape[dim] ? 0 : axis.contiguity;
+    if (score <= best)
+      continue;
+    best = score;
+    pattern.dim = dim;
+    pattern.guessed = axis.contiguity == 1;
+    pattern.dense = tt_tile_step(&shape, dim, pattern.guessed ? ~0u : (uint32_t)axis.contiguity - 1);
+    pattern.width = has_vector_form(access) ? tt_access_width(axes, pointers, mask_of(access), dim) : 1;
+  }
+  return pattern;
+}
+
+tt_attr *tt_coalesced_layout(const tt_op *access, const tt_access_pattern *pattern) {
+  tt_type *type = access->operands[0]->type;
+  tt_tile_shape shape = tt_tile_shape_of_type(type);
+  int order[TT_MAX_RANK] = {pattern->dim}, count = 1, warps = 1 << tt_layout_of(type)->warp.count;
+  for (int dim = shape.rank - 1; dim >= 0; dim--)
+    if (dim != pattern->dim)
+      order[count++] = dim;
+  int share = (int)TT_MAX(type->num_elements / (TT_LANES * warps), 1);
+  tt_layout layout = tt_layout_coalesced(&shape, order, TT_MIN(pattern->width, share), TT_LANES, warps);
+  return tt_layout_attr(type->ctx, &layout);
+}
+
+/// How many aligned pieces of `bytes` an instruction touches whose elements differ in the index bits `bits`.
+static int pieces(const tt_access_pattern *pattern, uint32_t bits, int bytes) {
+  uint32_t first = pattern->dense & -pattern->dense;
+  uint32_t within = pattern->dense & first * (uint32_t)(TT_MAX(bytes / pattern->bytes, 1) - 1);
+  return 1 << count_bits(bits & ~within & ~pattern->same);
+}
+
+/// The cache serves one line in a cycle. Writes go through it to the next level, sector by sector.
+int64_t tt_access_cost(const tt_access_pattern *pattern, const tt_layout *layout) {
+  if (!layout->shape.rank)
+    return CYCLE;
+  int run = tt_layout_run_length(layout, pattern->dim), width = TT_MIN(run, pattern->width);
+  uint32_t bits = tt_linear_image_bits(&layout->lane) | tt_tile_step(&layout->shape, pattern->dim, (uint32_t)width - 1);
+  int traffic = pieces(pattern, bits, LINE_BYTES) + (pattern->writes ? pieces(pattern, bits, SECTOR_BYTES) : 0);
+  return (int64_t)tt_layout_registers(layout) / width * (2 * CYCLE + traffic * CYCLE / (pattern->guessed ? 2 : 1));
+}
+
+static bool is_dot(const tt_op *op) { return op->kind == TT_TRITON_DOT || op->kind == TT_TTNG_WARP_GROUP_DOT; }
+
+bool tt_is_staged_load(const tt_op *op, tt_map *loops_seen) {
+  tt_op *loop = op->kind == TT_TRITON_LOAD ? tt_enclosing_op(op, TT_TRAIT_LOOP) : NULL;
+  int long_dims = 0;
+  for (int dim = 0; loop && dim < tt_result(op)->type->rank; dim++)
+    long_dims += tt_result(op)->type->shape[dim] > 1;
+  if (long_dims < 2)
+    return false;
+  const tt_op *found = tt_map_get(loops_seen, loop);
+  if (!found) {
+    found = loop;
+    TT_FOR_NESTED_OPS (inner, loop)
+      if (is_dot(inner))
+        found = inner;
+    tt_map_put(loops_seen, loop, found);
+  }
+  return found != loop;
+}
+
+int tt_element_cost(const tt_op *op) {
+  tt_scalar_op eval = op->info->eval;
+  if (op->kind == TT_TRITON_EXTERN_ELEMENTWISE || op->kind == TT_TRITON_ELEMENTWISE_INLINE_ASM ||
+      (eval >= TT_EVAL_RSQRT && eval <= TT_EVAL_ERFC) || eval == TT_EVAL_SQRT || eval == TT_EVAL_DIVF ||
+      eval == TT_EVAL_REMF)
+    return 12;
+  if (eval >= TT_EVAL_DIVSI && eval <= TT_EVAL_REMUI)
+    return 4;
+  return tt_has_trait(op, TT_TRAIT_ELEMENTWISE);
+}
+
+/// Each of a thread's `chains` is combined across the lanes, and then the warps, that share the axis.
+static int64_t combining_cost(const tt_op *op, const tt_layout *layout, uint32_t axis, int chains) {
+  int lane_steps = count_bits(tt_linear_image_bits(&layout->lane) & axis);
+  int warp_steps = count_bits(tt_linear_image_bits(&layout->warp) & axis);
+  int64_t each =
+      tt_layout_registers(layout) + (int64_t)chains * (lane_steps + warp_steps + 2 * !!warp_steps) * (CYCLE + 1);
+  return each * op->num_operands + (warp_steps ? MEETING : 0);
+}
+
+int64_t tt_compute_cost(const tt_op *op, const tt_layout *layout) {
+  uint32_t registers = tt_linear_image_bits(&layout->reg), axis;
+  switch (op->kind) {
+  case TT_TRITON_REDUCE:
+    axis = tt_tile_mask(&layout->shape, (int)tt_triton_reduce_axis(op));
+    return combining_cost(op, layout, axis, 1 << count_bits(registers & ~axis));
+  case TT_TRITON_SCAN:
+    // Only the registers below the first step to another thread form one chain.
+    axis = tt_tile_mask(&layout->shape, (int)tt_triton_scan_axis(op));
+    uint32_t others = axis & ~registers, chain = axis & ((others & -others) - 1);
+    return combining_cost(op, layout, axis, 1 << count_bits(registers & ~chain));
+  case TT_TRITON_GATHER:
+  case TT_TRITON_HISTOGRAM:
+  case TT_TRITON_DESCRIPTOR_LOAD: return (int64_t)tt_layout_registers(layout) * CYCLE;
+  default: return (int64_t)tt_layout_registers(layout) * tt_element_cost(op);
+  }
+}
+
+static int64_t words_of(const tt_layout *layout, int element_bytes, int packed_bits) {
+  int64_t bytes = (int64_t)tt_layout_registers(layout) * element_bytes;
+  return TT_MAX(bytes / TT_MIN(4, element_bytes << packed_bits), 1);
+}
+
+int64_t tt_conversion_cost(const tt_layout *from, const tt_layout *to, int element_bytes) {
+  // Renaming registers is free, but the IR is simpler without it.
+  if (tt_layout_is_local(from, to))
+    return from != to;
+  uint32_t from_registers = tt_linear_image_bits(&from->reg), to_registers = tt_linear_image_bits(&to->reg);
+  int common = TT_MIN(count_bits(from_registers & to_registers), 2);
+  int64_t stored = words_of(from, element_bytes, TT_MAX(common, 1)),
+          loaded = words_of(to, element_bytes, TT_MAX(common, 1));
+  int64_t through_memory = (stored + loaded) * (CYCLE + 2) + MEETING;
+  for (int i = 0; i < from->warp.count; i++)
+    if (from->warp.bases[i] && from->warp.bases[i] != to->warp.bases[i])
+      return through_memory;
+  int selects = 2 * count_bits(from_registers & ~to_registers);
+  int64_t words = TT_MAX(words_of(from, element_bytes, common), words_of(to, element_bytes, common));
+  return TT_MIN(words * (2 * CYCLE + selects), through_memory);
+}
+
+static int64_t trips_of(const tt_op *loop) {
+  int64_t lower, upper, step;
+  if (loop->kind != TT_SCF_FOR || !tt_match_int(tt_scf_for_lower(loop), &lower) ||
+      !tt_match_int(tt_scf_for_upper(loop), &upper) || !tt_match_int(tt_scf_for_step(loop), &step) || step < 1 ||
+      upper <= lower)
+    return USUAL_TRIPS;
+  uint64_t trips = ((uint64_t)upper - (uint64_t)lower - 1) / (uint64_t)step + 1;
+  return (int64_t)TT_MIN(trips, MOST_FREQUENT);
+}
+
+int64_t tt_block_frequency(const tt_block *block) {
+  int64_t frequency = 1;
+  for (const tt_op *op = block->region->op; op; op = tt_parent_op(op))
+    if (tt_has_trait(op, TT_TRAIT_LOOP))
+      frequency = TT_MIN(frequency * trips_of(op), MOST_FREQUENT);
+  return frequency;
+}

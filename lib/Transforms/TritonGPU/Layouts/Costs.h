@@ -1,0 +1,36 @@
+// Estimates of what an op costs in a layout, for one warp. The unit is one issued instruction, a quarter of a
+// multiprocessor's cycle.
+
+#ifndef TT_LAYOUTS_COSTS_H
+#define TT_LAYOUTS_COSTS_H
+
+#include "tt/Analysis/AxisInfo.h"
+
+/// How a load, store or atomic on a tensor of pointers meets memory.
+typedef struct tt_access_pattern {
+  int dim;      // along which addresses are, or are most likely to be, neighbours
+  int width;    // the most elements of one instruction
+  int bytes;    // of an element
+  bool guessed; // nothing is known to be contiguous
+  bool writes;
+  uint32_t same;  // the index bits that leave the address as it is
+  uint32_t dense; // those that count along `dim` within a run
+} tt_access_pattern;
+
+bool tt_is_tensor_access(const tt_op *op);
+tt_access_pattern tt_access_pattern_of(const tt_axis_info *axes, const tt_op *access);
+/// The layout with the widest accesses that keep all threads busy, and neighbouring lanes on neighbouring addresses.
+tt_attr *tt_coalesced_layout(const tt_op *access, const tt_access_pattern *pattern);
+int64_t tt_access_cost(const tt_access_pattern *pattern, const tt_layout *layout);
+/// A load of a matrix in a loop with a dot. Pipelining copies it to shared memory, so it stays coalesced.
+bool tt_is_staged_load(const tt_op *op, tt_map *loops_seen);
+
+/// Instructions for each element.
+int tt_element_cost(const tt_op *op);
+/// For any op but an access, in its main layout.
+int64_t tt_compute_cost(const tt_op *op, const tt_layout *layout);
+int64_t tt_conversion_cost(const tt_layout *from, const tt_layout *to, int element_bytes);
+/// About how often a block runs.
+int64_t tt_block_frequency(const tt_block *block);
+
+#endif
