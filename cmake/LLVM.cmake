@@ -20,12 +20,14 @@ list(TRANSFORM functions PREPEND "-Wl,-u," OUTPUT_VARIABLE roots)
 
 # Most of the time to load it goes to relocations and symbol look-ups, hence the C++ library inside.
 set(TT_LLVM_LIBRARY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libTTLLVM.so)
+set(initializer ${PROJECT_SOURCE_DIR}/lib/Target/LLVM/Library/Initialize.c)
 add_custom_command(
   OUTPUT ${TT_LLVM_LIBRARY}
-  COMMAND ${CMAKE_C_COMPILER} -shared -B${lld_dir} -fuse-ld=lld -o ${TT_LLVM_LIBRARY} ${roots} ${archives}
+  COMMAND ${CMAKE_C_COMPILER} -shared -B${lld_dir} -fuse-ld=lld -o ${TT_LLVM_LIBRARY} ${roots}
+          -O2 -fPIC -isystem ${TT_LLVM_INCLUDE_DIR} ${initializer} ${archives}
           -Wl,--version-script=${PROJECT_BINARY_DIR}/llvm-exports.map -Wl,--gc-sections,--strip-all,-z,defs,-z,nodelete
           -static-libgcc -l:libstdc++.a -L${archive_dir} -lz -lzstd -lm
-  DEPENDS ${PROJECT_BINARY_DIR}/llvm-exports.map ${archives}
+  DEPENDS ${initializer} ${PROJECT_BINARY_DIR}/llvm-exports.map ${archives}
   COMMENT "Linking lib/libTTLLVM.so"
   VERBATIM)
 add_custom_target(TTLLVM ALL DEPENDS ${TT_LLVM_LIBRARY})

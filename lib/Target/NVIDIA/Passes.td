@@ -15,3 +15,15 @@ def SetTarget : Pass<"nvidia-set-target"> {
     Option<"pdl", "BOOL", "false", "Whether the launch may overlap the end of the one before">,
   ];
 }
+
+def ModuleToBinary : Pass<"gpu-module-to-binary"> {
+  let summary = "Replaces each gpu.module by a gpu.binary with its machine code";
+  let options = [
+    Option<"handler", "STRING", "", "The offloading handler to record, as an attribute">,
+    Option<"format", "STRING", "fatbin", "llvm, isa (PTX), bin (a cubin), or fatbin: the binary that tt-run launches">,
+    Option<"opts", "STRING", "", "Options for ptxas">,
+    Option<"l", "STRING", "", "Bitcode files to link, separated by commas">,
+    Option<"toolkit", "STRING", "", "The CUDA Toolkit whose ptxas and libdevice to use">,
+    Option<"section", "STRING", "", "The ELF section to record for the code">,
+  ];
+}

@@ -1,0 +1,35 @@
+// What tt-translate and tt-run do. A result of false or NULL means that an error was reported to the context.
+
+#ifndef TT_DRIVER_DRIVER_H
+#define TT_DRIVER_DRIVER_H
+
+#include "tt/Target/NVIDIA/Translate.h"
+
+/// Reads and verifies a file, or standard input for NULL or "-".
+tt_module *tt_load_module(tt_context *ctx, const char *path);
+
+/// Appends the machine code of a module at thread level. For TT_CODE_BINARY, that is the module's text after each
+/// gpu.module has become a gpu.binary.
+bool tt_translate(tt_module *module, tt_code_format format, tt_text *out);
+
+typedef enum tt_device { TT_DEVICE_DEFAULT, TT_DEVICE_INTERPRETER, TT_DEVICE_CUDA } tt_device;
+
+typedef struct tt_numbered_file {
+  int number;
+  const char *path;
+} tt_numbered_file;
+
+/// docs/tools.md describes each of these as a flag of tt-run. The lists are stb_ds arrays.
+typedef struct tt_run_options {
+  tt_device device;
+  const char *entry; // or NULL
+  int64_t grid[3];
+  const char **arguments;
+  tt_numbered_file *saves, *results;
+  const char *benchmark, *output; // or NULL
+} tt_run_options;
+
+/// Compiles the module, which changes it, if the device needs that, and runs one of its functions.
+bool tt_run(tt_module *module, const tt_run_options *options);
+
+#endif

@@ -1,0 +1,43 @@
+// The state of one tt_run, which the devices share.
+
+#ifndef TT_DRIVER_RUN_H
+#define TT_DRIVER_RUN_H
+
+#include "tt/Driver/Driver.h"
+#include "tt/Support/Binary.h"
+#include "tt/Support/Npy.h"
+
+typedef struct tt_buffer {
+  tt_npy array;
+  const char *name;
+  int parameter;    // that points at it, or -1 if only a table does
+  int table_length; // if not 0, this is a table of the addresses of the buffers that follow it
+  uint64_t address; // on the device
+} tt_buffer;
+
+typedef struct tt_run_state {
+  const tt_run_options *options;
+  tt_arena arena;
+  tt_op *op; // the entry or its gpu.binary, where errors are reported
+  const tt_kernel *kernel;
+  uint64_t *arguments; // the bits of each parameter
+  tt_buffer *buffers;  // stb_ds
+  int *buffer_of;      // for each of the options' arguments, or -1
+} tt_run_state;
+
+/// Reads the options' arguments for the kernel's parameters, and checks the options' saves.
+bool tt_read_arguments(tt_run_state *run);
+/// Once the buffers have addresses, writes those into the arguments and the tables.
+void tt_place_addresses(tt_run_state *run);
+bool tt_save_buffers(tt_run_state *run);
+
+/// The number of the entry that the options ask for, or -1 after an error.
+int tt_choose_entry(const tt_run_state *run, const char **names);
+bool tt_run_interpreted(tt_run_state *run, tt_module *module);
+bool tt_run_on_cuda(tt_run_state *run, tt_module *module);
+/// Whether there is a GPU that we have a pipeline for.
+bool tt_has_cuda_device(void);
+/// Runs gpu-module-to-binary with its defaults.
+bool tt_embed_binaries(tt_module *module);
+
+#endif

@@ -1,0 +1,135 @@
+// Runs a kernel on an NVIDIA GPU, after compiling whatever part of the way the input has not come yet.
+
+#include "Run.h"
+
+#include "tt/IR/Dialect/All.h"
+#include "tt/IR/PassManager.h"
+#include "tt/Runtime/CUDA.h"
+#include "tt/Support/File.h"
+#include "tt/Target/AllPasses.h"
+#include "tt/Target/LLVM/Launch.h"
+#include "tt/Target/NVIDIA/Pipeline.h"
+
+#include <string.h>
+
+typedef struct entry {
+  tt_op *op;
+  const tt_binary *binary;
+  const tt_kernel *kernel;
+} entry;
+
+static bool pipeline_for(const tt_cuda *cuda, tt_text *text, tt_error *error) {
+  int capability = tt_cuda_compute_capability(cuda);
+  tt_text target = {0};
+  tt_text_printf(&target, "sm_%d%s", capability, capability == 90 ? "a" : "");
+  bool ok = tt_nvidia_pipeline(&(tt_target_options){.target = target.chars}, text, error);
+  tt_text_free(&target);
+  return ok;
+}
+
+bool tt_has_cuda_device(void) {
+  tt_error error;
+  tt_text text = {0};
+  tt_cuda *cuda = tt_cuda_open(&error);
+  bool usable = cuda && pipeline_for(cuda, &text, &error);
+  if (cuda)
+    tt_cuda_close(cuda);
+  tt_text_free(&text);
+  return usable;
+}
+
+static bool lower(const tt_cuda *cuda, tt_module *module) {
+  TT_FOR_NESTED_OPS (op, module->op)
+    if (op->kind == TT_GPU_MODULE || op->kind == TT_GPU_BINARY)
+      return true;
+  tt_pipeline *pipeline = tt_pipeline_create(tt_all_passes);
+  tt_text text = {0};
+  tt_error error;
+  bool ok = (pipeline_for(cuda, &text, &error) && tt_pipeline_parse(pipeline, text.chars, &error)) ||
+            tt_op_error(module->op, "%s", error.message);
+  ok = ok && tt_pipeline_run(pipeline, module, NULL, NULL);
+  tt_text_free(&text);
+  tt_pipeline_destroy(pipeline);
+  return ok;
+}
+
+static bool find_entry(tt_run_state *run, tt_module *module, entry *found) {
+  entry *entries = NULL;
+  const char **names = NULL;
+  bool ok = true;
+  TT_FOR_NESTED_OPS (op, module->op) {
+    const tt_binary *binary = NULL;
+    if (ok && op->kind == TT_GPU_BINARY)
+      ok = (binary = tt_embedded_binary(op, &run->arena));
+    for (int i = 0; binary && i < binary->kernel_count; i++) {
+      arrput(entries, ((entry){op, binary, &binary->kernels[i]}));
+      arrput(names, binary->kernels[i].name);
+    }
+  }
+  int number = ok ? tt_choose_entry(run, names) : -1;
+  if (number >= 0)
+    *found = entries[number];
+  arrfree(entries);
+  arrfree(names);
+  return number >= 0;
+}
+
+static bool upload(tt_run_state *run, tt_cuda *cuda, tt_error *error) {
+  for (int i = 0; i < arrlen(run->buffers); i++)
+    if (!tt_cuda_allocate(cuda, run->buffers[i].array.size, &run->buffers[i].address, error))
+      return false;
+  tt_place_addresses(run);
+  for (int i = 0; i < arrlen(run->buffers); i++)
+    if (!tt_cuda_upload(cuda, run->buffers[i].address, run->buffers[i].array.data, run->buffers[i].array.size, error))
+      return false;
+  return true;
+}
+
+static bool download(tt_run_state *run, tt_cuda *cuda, tt_error *error) {
+  for (int i = 0; i < arrlen(run->options->saves); i++) {
+    tt_buffer *buffer = &run->buffers[run->buffer_of[run->options->saves[i].number]];
+    if (!tt_cuda_download(cuda, buffer->array.data, buffer->address, buffer->array.size, error))
+      return false;
+  }
+  return true;
+}
+
+static bool benchmark(tt_run_state *run, tt_cuda_kernel *kernel, tt_error *error) {
+  tt_timing t;
+  if (!tt_cuda_benchmark(kernel, run->options->grid, run->arguments, &t, error))
+    return false;
+  // The driver has found the symbol, so it is an identifier and needs no escapes.
+  const char *json = tt_arena_printf(
+      &run->arena, "{\"median_us\": %.3f, \"min_us\": %.3f, \"max_us\": %.3f, \"runs\": %d, \"variant\": \"%s\"}\n",
+      t.median_us, t.min_us, t.max_us, t.runs, t.symbol);
+  return tt_write_file(run->options->benchmark, json, strlen(json), error);
+}
+
+static bool launch(tt_run_state *run, tt_cuda *cuda, const entry *e) {
+  tt_error error;
+  tt_cuda_kernel *kernel = tt_cuda_load(cuda, e->binary, e->kernel, &error);
+  bool ok = kernel && upload(run, cuda, &error) &&
+            tt_cuda_launch(kernel, run->options->grid, run->arguments, NULL, &error) &&
+            tt_cuda_synchronize(cuda, &error) && download(run, cuda, &error) &&
+            (!run->options->benchmark || benchmark(run, kernel, &error));
+  return ok ? tt_save_buffers(run) : tt_op_error(run->op, "%s", error.message);
+}
+
+bool tt_run_on_cuda(tt_run_state *run, tt_module *module) {
+  if (arrlen(run->options->results) || run->options->output)
+    return tt_op_error(run->op, "a kernel on a GPU has no results and prints to standard output, so --result and -o "
+                                "need --device=interp");
+  tt_error error;
+  tt_cuda *cuda = tt_cuda_open(&error);
+  if (!cuda)
+    return tt_op_error(run->op, "%s", error.message);
+  entry e = {0};
+  bool ok = lower(cuda, module) && tt_embed_binaries(module) && find_entry(run, module, &e);
+  if (ok) {
+    run->op = e.op;
+    run->kernel = e.kernel;
+    ok = tt_read_arguments(run) && launch(run, cuda, &e);
+  }
+  tt_cuda_close(cuda);
+  return ok;
+}

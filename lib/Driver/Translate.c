@@ -1,0 +1,67 @@
+// Reads a module, and turns the gpu.modules in it into machine code.
+
+#include "tt/Driver/Driver.h"
+
+#include "tt/IR/Dialect/GPU.h"
+#include "tt/IR/Printer.h"
+#include "tt/IR/Reader.h"
+#include "tt/Support/File.h"
+#include "tt/Target/LLVM/Launch.h"
+#include "tt/Target/NVIDIA/Passes.h"
+
+#include "Run.h"
+
+#include <string.h>
+
+tt_module *tt_load_module(tt_context *ctx, const char *path) {
+  const char *name = path && strcmp(path, "-") ? path : "<stdin>";
+  tt_text text = {0};
+  tt_error error;
+  tt_module *module = NULL;
+  if (tt_read_file(path, &text, &error))
+    module = tt_read_module(ctx, name, text.chars, tt_text_length(&text), 0);
+  else
+    tt_report(ctx, &(tt_diagnostic){TT_SEVERITY_ERROR, error.message, .module = &(tt_module){.file_name = name}});
+  tt_text_free(&text);
+  return module;
+}
+
+bool tt_embed_binaries(tt_module *module) {
+  tt_arena arena = {0};
+  bool ok = tt_gpu_module_to_binary(module->op, &(tt_gpu_module_to_binary_options){.format = "fatbin"}, &arena);
+  tt_arena_free(&arena);
+  return ok;
+}
+
+static bool extract(tt_op *op, tt_code_format format, tt_text *out) {
+  tt_binary *binary = tt_embedded_binary(op, &op->module->arena);
+  if (!binary)
+    return false;
+  if (format == TT_CODE_ASSEMBLY)
+    tt_text_puts(out, binary->assembly);
+  else if (format == TT_CODE_OBJECT && binary->object_size)
+    tt_text_append(out, binary->object, binary->object_size);
+  else
+    return tt_op_error(op, "this binary does not hold that form of the code: translate tt-opt's output instead");
+  return true;
+}
+
+bool tt_translate(tt_module *module, tt_code_format format, tt_text *out) {
+  tt_op *code = NULL;
+  TT_FOR_NESTED_OPS (op, module->op) {
+    if (op->kind != TT_GPU_MODULE && op->kind != TT_GPU_BINARY)
+      continue;
+    if (code && format != TT_CODE_BINARY)
+      return tt_op_error(op, "only --emit=binary can hold the code of a second gpu.module");
+    code = op;
+  }
+  if (!code)
+    return tt_op_error(module->op, "there is no gpu.module to translate: run tt-opt --target first");
+  if (format != TT_CODE_BINARY)
+    return code->kind == TT_GPU_BINARY ? extract(code, format, out)
+                                       : tt_nvidia_translate(code, format, &(tt_nvidia_tools){0}, out);
+  if (!tt_embed_binaries(module))
+    return false;
+  tt_print_module(module, TT_PRINT_LOCATIONS, out);
+  return true;
+}

@@ -1,0 +1,181 @@
+// Drives LLVM: reads the emitter's text, links and inlines the library functions that it calls, and generates code.
+// The graph has already folded, shared and pruned the code, so no other pass runs.
+
+#include "tt/Target/LLVM/Compile.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <llvm-c/Analysis.h>
+#include <llvm-c/BitReader.h>
+#include <llvm-c/Core.h>
+#include <llvm-c/IRReader.h>
+#include <llvm-c/Linker.h>
+#include <llvm-c/TargetMachine.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "Library/Initialize.h"
+
+typedef struct compiler {
+#define X(name) __typeof__(name) *name;
+#include "Functions.def"
+#undef X
+  const tt_llvm_module *source;
+  tt_arena arena;
+  LLVMContextRef context;
+  LLVMModuleRef module;
+  LLVMTargetMachineRef machine;
+  bool failed;
+} compiler;
+
+const char *tt_installed_file(tt_arena *arena, const char *name) {
+  char program[PATH_MAX] = "";
+  char *slash = readlink("/proc/self/exe", program, sizeof program - 1) > 0 ? strrchr(program, '/') : NULL;
+  return tt_arena_printf(arena, "%.*s/../lib/%s", slash ? (int)(slash - program) : 0, program, name);
+}
+
+static bool open_llvm(compiler *c) {
+  void *library = dlopen(tt_installed_file(&c->arena, "libTTLLVM.so"), RTLD_LAZY);
+  if (!library)
+    return tt_op_error(c->source->op, "cannot load the code generator: %s", dlerror());
+#define X(name)                                                                                                        \
+  if (!(c->name = dlsym(library, #name)))                                                                              \
+    return tt_op_error(c->source->op, "libTTLLVM.so lacks " #name ": it comes from another build");
+#include "Functions.def"
+#undef X
+  c->tt_initialize_llvm();
+  return true;
+}
+
+/// Reports and frees a message of LLVM's.
+static bool fail(compiler *c, const char *what, char *message) {
+  c->failed = true;
+  tt_op_error(c->source->op, "%s: %s", what, message);
+  c->LLVMDisposeMessage(message);
+  return false;
+}
+
+static void on_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *data) {
+  compiler *c = data;
+  if (c->LLVMGetDiagInfoSeverity(diagnostic) == LLVMDSError)
+    fail(c, "LLVM", c->LLVMGetDiagInfoDescription(diagnostic));
+}
+
+static bool create_machine(compiler *c, const tt_llvm_machine *machine) {
+  LLVMTargetRef target;
+  char *message;
+  if (c->LLVMGetTargetFromTriple(machine->triple, &target, &message))
+    return fail(c, machine->triple, message);
+  c->machine =
+      c->LLVMCreateTargetMachine(target, machine->triple, machine->chip, machine->features,
+                                 getenv("LEVEL") ? atoi(getenv("LEVEL")) : 0, LLVMRelocDefault, LLVMCodeModelDefault);
+  return true;
+}
+
+static bool parse(compiler *c) {
+  const tt_text *text = &c->source->text;
+  LLVMMemoryBufferRef buffer = c->LLVMCreateMemoryBufferWithMemoryRange(text->chars, tt_text_length(text), "", true);
+  char *message;
+  bool ok = !c->LLVMParseIRInContext2(c->context, buffer, &c->module, &message) || fail(c, "invalid LLVM IR", message);
+  c->LLVMDisposeMemoryBuffer(buffer);
+  if (!ok)
+    return false;
+  if (c->LLVMVerifyModule(c->module, LLVMReturnStatusAction, &message))
+    return fail(c, "invalid LLVM IR", message);
+  c->LLVMDisposeMessage(message);
+  return true;
+}
+
+static const tt_llvm_import *missing_import(compiler *c) {
+  for (int i = 0; i < arrlen(c->source->imports); i++)
+    if (c->LLVMIsDeclaration(c->LLVMGetNamedFunction(c->module, c->source->imports[i].name)))
+      return &c->source->imports[i];
+  return NULL;
+}
+
+static bool check_signatures(compiler *c, LLVMModuleRef library) {
+  for (int i = 0; i < arrlen(c->source->imports); i++) {
+    const tt_llvm_import *import = &c->source->imports[i];
+    LLVMValueRef theirs = c->LLVMGetNamedFunction(library, import->name);
+    LLVMValueRef ours = c->LLVMGetNamedFunction(c->module, import->name);
+    if (theirs && c->LLVMGlobalGetValueType(theirs) != c->LLVMGlobalGetValueType(ours)) {
+      char *type = c->LLVMPrintTypeToString(c->LLVMGlobalGetValueType(theirs));
+      tt_op_error(import->op, "%s is called with other types than the library gives it: %s", import->name, type);
+      c->LLVMDisposeMessage(type);
+      return false;
+    }
+  }
+  return true;
+}
+
+static bool link_library(compiler *c, const char *path) {
+  LLVMMemoryBufferRef buffer;
+  LLVMModuleRef library;
+  char *message;
+  if (c->LLVMCreateMemoryBufferWithContentsOfFile(path, &buffer, &message))
+    return fail(c, tt_arena_printf(&c->arena, "%s needs the library %s", missing_import(c)->name, path), message);
+  if (c->LLVMGetBitcodeModuleInContext2(c->context, buffer, &library)) {
+    c->LLVMDisposeMemoryBuffer(buffer);
+    return tt_op_error(c->source->op, "%s is not LLVM bitcode", path);
+  }
+  if (!check_signatures(c, library)) {
+    c->LLVMDisposeModule(library);
+    return false;
+  }
+  // The linker reads a function of this linkage only if something calls it.
+  for (LLVMValueRef f = c->LLVMGetFirstFunction(library); f; f = c->LLVMGetNextFunction(f))
+    if (!c->LLVMIsDeclaration(f) && c->LLVMGetLinkage(f) == LLVMExternalLinkage)
+      c->LLVMSetLinkage(f, LLVMLinkOnceODRLinkage);
+  return !c->LLVMLinkModules2(c->module, library);
+}
+
+static bool run_passes(compiler *c, const char *passes) {
+  LLVMPassBuilderOptionsRef options = c->LLVMCreatePassBuilderOptions();
+  LLVMErrorRef error = c->LLVMRunPasses(c->module, passes, c->machine, options);
+  c->LLVMDisposePassBuilderOptions(options);
+  if (!error)
+    return true;
+  char *message = c->LLVMGetErrorMessage(error);
+  tt_op_error(c->source->op, "LLVM: %s", message);
+  c->LLVMDisposeErrorMessage(message);
+  return false;
+}
+
+static bool link_libraries(compiler *c, const tt_llvm_machine *machine) {
+  if (!missing_import(c))
+    return true;
+  for (int i = 0; i < machine->library_count && missing_import(c); i++)
+    if (!link_library(c, machine->libraries[i]))
+      return false;
+  const tt_llvm_import *missing = missing_import(c);
+  if (missing)
+    return tt_op_error(missing->op, "no library defines %s: name its bitcode file in gpu-module-to-binary's option l",
+                       missing->name);
+  return run_passes(c, tt_arena_printf(&c->arena, "%s,always-inline,globaldce", machine->library_passes));
+}
+
+static bool generate(compiler *c, tt_text *assembly) {
+  LLVMMemoryBufferRef buffer;
+  char *message;
+  if (c->LLVMTargetMachineEmitToMemoryBuffer(c->machine, c->module, LLVMAssemblyFile, &message, &buffer))
+    return fail(c, "LLVM", message);
+  tt_text_append(assembly, c->LLVMGetBufferStart(buffer), c->LLVMGetBufferSize(buffer));
+  c->LLVMDisposeMemoryBuffer(buffer);
+  return !c->failed;
+}
+
+bool tt_llvm_compile(const tt_llvm_module *module, const tt_llvm_machine *machine, tt_text *assembly) {
+  compiler c = {.source = module};
+  bool ok = open_llvm(&c) && create_machine(&c, machine);
+  if (ok) {
+    c.context = c.LLVMContextCreate();
+    c.LLVMContextSetDiagnosticHandler(c.context, on_diagnostic, &c);
+    ok = parse(&c) && link_libraries(&c, machine) && generate(&c, assembly);
+    c.LLVMContextDispose(c.context); // with its modules
+    c.LLVMDisposeTargetMachine(c.machine);
+  }
+  tt_arena_free(&c.arena);
+  return ok;
+}

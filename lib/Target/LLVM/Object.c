@@ -1,0 +1,51 @@
+// Bytes in a gpu.binary, spelled as MLIR does: a #gpu.object attribute that ends with a string.
+
+#include "tt/IR/Dialect/GPU.h"
+#include "tt/Target/LLVM/Graph.h"
+#include "tt/Target/LLVM/Launch.h"
+
+#include <ctype.h>
+#include <string.h>
+
+tt_attr *tt_object_attr(tt_context *ctx, const char *head, const tt_text *bytes) {
+  tt_text text = {0};
+  tt_text_printf(&text, "#gpu.object<%s \"", head);
+  tt_ll_escape(&text, bytes->chars, tt_text_length(bytes));
+  tt_text_puts(&text, "\">");
+  tt_attr *object = tt_text_attr(ctx, TT_ATTR_OPAQUE, text.chars, tt_text_length(&text));
+  tt_text_free(&text);
+  return object;
+}
+
+static int hex_digit(char c) { return isdigit((unsigned char)c) ? c - '0' : tolower((unsigned char)c) - 'a' + 10; }
+
+/// Decodes the last string in the text, and returns its length.
+static size_t decode_last_string(const char *text, char *bytes) {
+  size_t size = 0;
+  while ((text = strchr(text, '"'))) {
+    for (size = 0, text++; *text && *text != '"'; text++) {
+      if (*text != '\\' || !text[1]) {
+        bytes[size++] = *text;
+      } else if (isxdigit((unsigned char)text[1]) && isxdigit((unsigned char)text[2])) {
+        bytes[size++] = (char)(hex_digit(text[1]) * 16 + hex_digit(text[2]));
+        text += 2;
+      } else {
+        text++;
+        bytes[size++] = *text == 'n' ? '\n' : *text == 't' ? '\t' : *text;
+      }
+    }
+    text += *text != '\0';
+  }
+  return size;
+}
+
+tt_binary *tt_embedded_binary(tt_op *gpu_binary, tt_arena *arena) {
+  tt_attr *objects = tt_gpu_binary_objects(gpu_binary);
+  const char *text = objects->count && objects->items[0]->kind == TT_ATTR_OPAQUE ? objects->items[0]->text : "";
+  char *bytes = tt_arena_alloc(arena, strlen(text) + 1);
+  tt_error error;
+  tt_binary *binary = tt_binary_read(arena, bytes, decode_last_string(text, bytes), &error);
+  if (!binary)
+    tt_op_error(gpu_binary, "%s", error.message);
+  return binary;
+}

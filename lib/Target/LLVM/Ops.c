@@ -1,0 +1,168 @@
+// Emits the ops that are the same on every GPU: constants, arithmetic, calls, and the ops that only rearrange lanes,
+// which cost nothing.
+
+#include "Emit.h"
+
+#include <string.h>
+
+static void emit_constant(tt_emitter *e, tt_op *op) {
+  tt_attr *value = tt_constant_attr(tt_result(op)); // poison has none, and becomes zero
+  tt_node **lanes = tt_define_lanes(e, tt_result(op));
+  for (int i = 0; i < tt_lane_count(tt_result(op)); i++) {
+    bool is_dense = value && value->kind == TT_ATTR_DENSE;
+    if (i && (!is_dense || value->count == 1))
+      lanes[i] = lanes[0];
+    else
+      lanes[i] = tt_ll_constant(e->g, tt_lane_type(tt_result(op)),
+                                is_dense ? value->elements[i]
+                                : value  ? value->bits
+                                         : 0);
+  }
+}
+
+static tt_node **broadcast_lanes(tt_emitter *e, tt_value *value, int count) {
+  if (tt_lane_count(value) == count)
+    return tt_lanes(e, value);
+  tt_node **lanes = TT_NEW_ARRAY(e->arena, tt_node *, count);
+  for (int i = 0; i < count; i++)
+    lanes[i] = tt_lanes(e, value)[i % tt_lane_count(value)];
+  return lanes;
+}
+
+static void evaluate(tt_emitter *e, tt_scalar_op eval, int mode, tt_values operands, tt_value *result) {
+  int count = tt_lane_count(result);
+  tt_node *const *lanes[3] = {0};
+  for (int i = 0; i < operands.count; i++)
+    lanes[i] = broadcast_lanes(e, operands.at[i], count);
+  tt_scalar_fn fn = {eval, tt_lane_scalar(operands.at[0]->type), tt_lane_scalar(result->type), mode};
+  tt_ll_evaluate(e->g, &fn, count, tt_define_lanes(e, result), lanes);
+}
+
+static void emit_extended(tt_emitter *e, tt_op *op) {
+  bool adds = op->kind == TT_ARITH_ADDUI_EXTENDED;
+  evaluate(e, adds ? TT_EVAL_ADDI : TT_EVAL_MULI, 0, tt_operands(op), op->results[0]);
+  if (adds)
+    evaluate(e, TT_EVAL_CMPI, TT_CMPI_ULT, TT_VALUES(op->results[0], op->operands[0]), op->results[1]);
+  else
+    evaluate(e, op->kind == TT_ARITH_MULSI_EXTENDED ? TT_EVAL_MULHISI : TT_EVAL_MULHIUI, 0, tt_operands(op),
+             op->results[1]);
+}
+
+static void emit_ptradd(tt_emitter *e, tt_op *op) {
+  tt_node **lanes = tt_define_lanes(e, tt_result(op));
+  for (int i = 0; i < tt_lane_count(tt_result(op)); i++) {
+    tt_node *offset = tt_ll_resize(e->g, tt_lane(e, tt_simt_ptradd_offset(op), i), tt_lane_type(tt_result(op)), true);
+    offset = tt_ll_int_with(e->g, TT_EVAL_MULI, offset, tt_simt_ptradd_scale(op));
+    lanes[i] = tt_ll_int(e->g, TT_EVAL_ADDI, tt_lane(e, tt_simt_ptradd_address(op), i), offset);
+  }
+}
+
+static void emit_concat(tt_emitter *e, tt_op *op) {
+  tt_node **lanes = tt_define_lanes(e, tt_result(op));
+  for (int i = 0; i < op->num_operands; lanes += tt_lane_count(op->operands[i++]))
+    memcpy(lanes, tt_lanes(e, op->operands[i]), sizeof *lanes * (size_t)tt_lane_count(op->operands[i]));
+}
+
+static void emit_vector_shuffle(tt_emitter *e, tt_op *op) {
+  tt_value *first = tt_vector_shuffle_v1(op), *second = tt_vector_shuffle_v2(op);
+  tt_ints mask = tt_vector_shuffle_mask(op);
+  int count = tt_lane_count(first), row = tt_lane_count(tt_result(op)) / mask.count;
+  tt_node **lanes = tt_define_lanes(e, tt_result(op));
+  for (int i = 0; i < mask.count * row; i++) {
+    int source = (int)TT_MAX(mask.at[i / row], 0) * row + i % row;
+    lanes[i] = source < count ? tt_lane(e, first, source) : tt_lane(e, second, source - count);
+  }
+}
+
+static void emit_extract(tt_emitter *e, tt_op *op) {
+  tt_value *source = tt_vector_extract_source(op);
+  tt_ints position = tt_vector_extract_static_position(op);
+  int64_t lane = 0;
+  for (int d = 0; d < position.count; d++)
+    lane = lane * source->type->shape[d] + TT_MAX(position.at[d], 0);
+  e->lanes[tt_result(op)->id] = tt_lanes(e, source) + lane;
+}
+
+static bool emit_vector_bitcast(tt_emitter *e, tt_op *op) {
+  tt_value *source = op->operands[0];
+  int from = tt_lane_count(source), to = tt_lane_count(tt_result(op)), ratio = TT_MAX(from, to) / TT_MIN(from, to);
+  if (!tt_is_power_of_two(ratio) || ratio * TT_MIN(from, to) != TT_MAX(from, to))
+    return tt_op_error(op, "the widths of vector.bitcast's elements must differ by a power of two");
+  tt_node **lanes = tt_define_lanes(e, tt_result(op));
+  for (int i = 0; i < TT_MIN(from, to); i++) {
+    if (from > to)
+      lanes[i] = tt_ll_pack(e->g, tt_lanes(e, source) + i * ratio, ratio);
+    else
+      tt_ll_unpack(e->g, tt_lane(e, source, i), lanes + i * ratio, ratio);
+  }
+  return true;
+}
+
+static bool emit_call(tt_emitter *e, tt_op *op) {
+  const char *name = tt_triton_call_callee(op);
+  tt_op *callee = tt_lookup_symbol(op, name);
+  if (!callee || callee->block != e->function->block || !callee->regions[0].first || tt_is_launch_function(callee) ||
+      (callee->kind == TT_GPU_FUNC && tt_gpu_func_kernel(callee)))
+    return tt_op_error(op, "@%s must be a function with a body in the same gpu.module, and no kernel", name);
+  tt_node **arguments = tt_all_words(e, tt_operands(op));
+  tt_ll_type *types = tt_all_word_types(tt_function_signature(callee)->results);
+  tt_node **results = TT_NEW_ARRAY(e->arena, tt_node *, arrlen(types));
+  tt_ll_call_many(e->g, (int)arrlen(types), types, results, TT_LL_WRITES,
+                  tt_arena_printf(e->arena, "@%s", tt_llvm_symbol(e->arena, name)), (int)arrlen(arguments), arguments);
+  tt_define_all_words(e, tt_results(op), results);
+  arrfree(arguments);
+  arrfree(types);
+  return true;
+}
+
+static bool emit_extern(tt_emitter *e, tt_op *op) {
+  const char *name = tt_triton_extern_elementwise_symbol(op);
+  static const char allowed[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_.0123456789";
+  if (!*name || name[strspn(name, allowed)] || strchr("0123456789", *name))
+    return tt_op_error(op, "'%s' is not the name of a library function", name);
+  tt_ll_effect effect = tt_triton_extern_elementwise_pure(op) ? TT_LL_PURE : TT_LL_WRITES;
+  tt_node **lanes = tt_define_lanes(e, tt_result(op)),
+          **arguments = TT_NEW_ARRAY(e->arena, tt_node *, op->num_operands);
+  for (int lane = 0; lane < tt_lane_count(tt_result(op)); lane++) {
+    for (int i = 0; i < op->num_operands; i++)
+      arguments[i] = tt_ll_as(e->g, tt_lane(e, op->operands[i], lane), tt_lane_type(op->operands[i]));
+    lanes[lane] = tt_ll_call_library(e->g, tt_lane_type(tt_result(op)), effect, name, op->num_operands, arguments);
+  }
+  return true;
+}
+
+static bool emit(tt_emitter *e, tt_op *op) {
+  tt_scalar_fn fn;
+  switch (op->kind) {
+  case TT_ARITH_CONSTANT:
+  case TT_UB_POISON: emit_constant(e, op); break;
+  case TT_ARITH_ADDUI_EXTENDED:
+  case TT_ARITH_MULSI_EXTENDED:
+  case TT_ARITH_MULUI_EXTENDED: emit_extended(e, op); break;
+  case TT_ARITH_SELECT: evaluate(e, TT_EVAL_SELECT, 0, tt_operands(op), tt_result(op)); break;
+  case TT_TRITON_PRECISE_DIVF:
+  case TT_TRITON_PRECISE_SQRT: evaluate(e, op->info->eval, 1, tt_operands(op), tt_result(op)); break;
+  case TT_SIMT_PTRADD: emit_ptradd(e, op); break;
+  case TT_SIMT_CONCAT: emit_concat(e, op); break;
+  case TT_VECTOR_BROADCAST:
+    e->lanes[tt_result(op)->id] = broadcast_lanes(e, op->operands[0], tt_lane_count(tt_result(op)));
+    break;
+  case TT_VECTOR_EXTRACT: emit_extract(e, op); break;
+  case TT_VECTOR_SHUFFLE: emit_vector_shuffle(e, op); break;
+  case TT_VECTOR_BITCAST: return emit_vector_bitcast(e, op);
+  case TT_TRITON_CALL: return emit_call(e, op);
+  case TT_TRITON_EXTERN_ELEMENTWISE: return emit_extern(e, op);
+  case TT_LLVM_INTR_ASSUME: break;
+  default:
+    if (!tt_scalar_fn_of(op, &fn))
+      return e->target->emit_op(e, op);
+    evaluate(e, fn.op, fn.mode, tt_operands(op), tt_result(op));
+  }
+  return true;
+}
+
+void tt_emit_simple_op(tt_emitter *e, tt_op *op) {
+  e->g->origin = op;
+  tt_ll_forget_reads(e->g);
+  e->failed |= !emit(e, op);
+}

@@ -1,0 +1,30 @@
+// The parts of NVIDIA's emitter. Those that return a bool have reported an error if it is false.
+
+#ifndef TT_TARGET_NVIDIA_EMIT_H
+#define TT_TARGET_NVIDIA_EMIT_H
+
+#include "Assembly.h"
+#include "tt/IR/Dialect/All.h"
+#include "tt/Target/LLVM/Emitter.h"
+
+/// `chip` is 90 for sm_90a.
+tt_llvm_target tt_nvidia_llvm_target(int chip);
+
+tt_node *tt_nvidia_evaluate(tt_graph *g, const tt_scalar_fn *fn, tt_node *const *operands);
+bool tt_nvidia_convert_pair(tt_graph *g, const tt_scalar_fn *fn, tt_node *const in[2], tt_node *out[2]);
+
+bool tt_nvidia_emit_load(tt_emitter *e, tt_op *op);
+bool tt_nvidia_emit_store(tt_emitter *e, tt_op *op);
+bool tt_nvidia_emit_atomic_rmw(tt_emitter *e, tt_op *op);
+bool tt_nvidia_emit_atomic_cas(tt_emitter *e, tt_op *op);
+bool tt_nvidia_emit_inline_asm(tt_emitter *e, tt_op *op);
+bool tt_nvidia_emit_printf(tt_emitter *e, tt_op *op);
+void tt_nvidia_emit_assert(tt_emitter *e, tt_op *op);
+/// Any op of the ptx dialect, and an error for any other.
+bool tt_nvidia_emit_ptx(tt_emitter *e, tt_op *op);
+bool tt_nvidia_emit_matrix_op(tt_emitter *e, tt_op *op);
+
+/// Reports an error unless the chip is `oldest` or newer.
+bool tt_nvidia_require(tt_emitter *e, tt_op *op, int oldest);
+
+#endif

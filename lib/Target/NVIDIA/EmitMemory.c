@@ -1,0 +1,193 @@
+// Loads, stores and atomics: one predicated instruction for each run of elements.
+
+#include "Emit.h"
+
+enum { MAX_WORDS = 4 };
+
+/// How the runs of an access lie in registers.
+typedef struct access {
+  tt_emitter *e;
+  tt_value *address, *mask;
+  int runs, lanes; // of each run
+  int words, bits; // of each run: how many, and the size of each in memory
+  tt_ll_type word; // PTX has no 8-bit registers, so a byte takes 16 bits
+  const char *space, *vector;
+} access;
+
+static bool plan(access *a, tt_emitter *e, tt_op *op, tt_value *address, tt_value *mask, tt_value *data) {
+  int runs = tt_lane_count(address), lanes = tt_lane_count(data) / runs, width = tt_lane_scalar(data->type).width;
+  if (width < 8 || lanes * runs != tt_lane_count(data) || !tt_is_power_of_two(lanes * width) || lanes * width > 128)
+    return tt_op_error(op, "each address must have a run of 1, 2, 4, 8 or 16 bytes, of elements that fill whole bytes");
+  int space = tt_element_type(address->type)->address_space, bits = TT_MAX(width, TT_MIN(lanes * width, 32));
+  *a = (access){e, address, mask, runs, lanes, .words = lanes * width / bits, .bits = bits};
+  a->word = width >= 32 ? tt_lane_type(data) : TT_MAX(bits, 16);
+  a->space = space == TT_GLOBAL_SPACE ? ".global" : space == TT_SHARED_SPACE ? ".shared" : "";
+  a->vector = a->words == 4 ? ".v4" : a->words == 2 ? ".v2" : "";
+  return true;
+}
+
+static tt_node *guard(const access *a, int run) {
+  return a->mask ? tt_lane(a->e, a->mask, run) : tt_ll_constant(a->e->g, 1, 1);
+}
+static bool never(const tt_node *guard) { return tt_ll_is_constant(guard) && !guard->bits; }
+
+/// A run of `value`, or of zeros if that is NULL.
+static void pack_run(const access *a, tt_value *value, int run, tt_node **words) {
+  tt_graph *g = a->e->g;
+  int per_word = a->lanes / a->words;
+  for (int i = 0; i < a->words; i++) {
+    tt_node **lanes = value ? tt_lanes(a->e, value) + run * a->lanes + i * per_word : NULL;
+    words[i] = !lanes ? tt_ll_constant(g, a->word, 0) : per_word == 1 ? lanes[0] : tt_ll_pack(g, lanes, per_word);
+    if (a->bits == 8)
+      words[i] = tt_ll_resize(g, words[i], 16, false);
+  }
+}
+
+static void unpack_run(const access *a, tt_node **words, tt_node **lanes) {
+  int per_word = a->lanes / a->words;
+  for (int i = 0; i < a->words; i++)
+    tt_ll_unpack(a->e->g, a->bits == 8 ? tt_ll_resize(a->e->g, words[i], 8, false) : words[i], lanes + i * per_word,
+                 per_word);
+}
+
+/// Starts a statement whose results are a run, and are `other` where it does not execute.
+static tt_asm begin_run(const access *a, int run, tt_value *other) {
+  tt_asm statement = {.g = a->e->g};
+  tt_asm_add_results(&statement, a->words, a->word);
+  tt_node *condition = guard(a, run), *words[MAX_WORDS];
+  if (!tt_ll_is_constant(condition) || never(condition)) {
+    pack_run(a, other, run, words);
+    tt_asm_tie(&statement, 0, a->words, words);
+  }
+  tt_asm_write(&statement, "%p", condition);
+  return statement;
+}
+
+static void finish_run(const access *a, int run, tt_asm *statement, tt_ll_effect effect, tt_node **lanes) {
+  tt_node *words[MAX_WORDS];
+  tt_asm_finish(statement, effect, words);
+  unpack_run(a, words, lanes + run * a->lanes);
+}
+
+/// An instruction takes a cache operator or an eviction priority, not both, and only in global memory.
+static const char *cache_hint(const access *a, bool loads, tt_cache_modifier cache, tt_eviction_policy evict) {
+  static const char *const operators[][TT_CACHE_CV + 1] = {
+      {[TT_CACHE_WB] = ".wb", [TT_CACHE_CG] = ".cg", [TT_CACHE_CS] = ".cs", [TT_CACHE_WT] = ".wt"},
+      {[TT_CACHE_CA] = ".ca", [TT_CACHE_CG] = ".cg", [TT_CACHE_CS] = ".cs", [TT_CACHE_CV] = ".cv"}};
+  if (tt_element_type(a->address->type)->address_space != TT_GLOBAL_SPACE)
+    return "";
+  if (operators[loads][cache])
+    return operators[loads][cache];
+  return evict == TT_EVICT_FIRST ? ".L1::evict_first" : evict == TT_EVICT_LAST ? ".L1::evict_last" : "";
+}
+
+bool tt_nvidia_emit_load(tt_emitter *e, tt_op *op) {
+  access a;
+  if (!plan(&a, e, op, tt_simt_load_address(op), tt_simt_load_mask(op), tt_result(op)))
+    return false;
+  bool is_volatile = tt_simt_load_is_volatile(op);
+  const char *hint = is_volatile ? "" : cache_hint(&a, true, tt_simt_load_cache(op), tt_simt_load_evict(op));
+  tt_node **lanes = tt_define_lanes(e, tt_result(op)), *words[MAX_WORDS];
+  for (int run = 0; run < a.runs; run++) {
+    if (never(guard(&a, run))) {
+      pack_run(&a, tt_simt_load_other(op), run, words);
+      unpack_run(&a, words, lanes + run * a.lanes);
+      continue;
+    }
+    tt_asm load = begin_run(&a, run, tt_simt_load_other(op));
+    tt_asm_write(&load, "ld%s%s%s%s.b%d %r, %a;", is_volatile ? ".volatile" : "", a.space, hint, a.vector, a.bits,
+                 tt_lane(e, a.address, run));
+    finish_run(&a, run, &load, is_volatile ? TT_LL_WRITES : TT_LL_READS, lanes);
+  }
+  return true;
+}
+
+bool tt_nvidia_emit_store(tt_emitter *e, tt_op *op) {
+  access a;
+  if (!plan(&a, e, op, tt_simt_store_address(op), tt_simt_store_mask(op), tt_simt_store_value(op)))
+    return false;
+  const char *hint = cache_hint(&a, false, tt_simt_store_cache(op), tt_simt_store_evict(op));
+  for (int run = 0; run < a.runs; run++) {
+    tt_node *words[MAX_WORDS], *condition = guard(&a, run);
+    if (never(condition))
+      continue;
+    pack_run(&a, tt_simt_store_value(op), run, words);
+    tt_asm_statement(e->g, TT_LL_VOID, TT_LL_WRITES, "%pst%s%s%s.b%d %a, %l;", condition, a.space, hint, a.vector,
+                     a.bits, tt_lane(e, a.address, run), a.words, words);
+  }
+  return true;
+}
+
+static void write_atom(tt_asm *statement, const access *a, tt_memory_semantic semantic, tt_memory_scope scope) {
+  static const char *const semantics[] = {[TT_SEMANTIC_RELAXED] = "relaxed",
+                                          [TT_SEMANTIC_ACQUIRE] = "acquire",
+                                          [TT_SEMANTIC_RELEASE] = "release",
+                                          [TT_SEMANTIC_ACQ_REL] = "acq_rel"};
+  static const char *const scopes[] = {[TT_SCOPE_GPU] = "gpu", [TT_SCOPE_CTA] = "cta", [TT_SCOPE_SYS] = "sys"};
+  tt_asm_write(statement, "atom.%s.%s%s", semantics[semantic], scopes[scope], a->space);
+}
+
+/// The end of the instruction's name, or NULL after an error.
+static const char *atomic_operation(const access *a, tt_op *op) {
+  static const char *const names[] = {
+      [TT_ATOMIC_AND] = "and.b",  [TT_ATOMIC_OR] = "or.b",    [TT_ATOMIC_XOR] = "xor.b",
+      [TT_ATOMIC_ADD] = "add.u",  [TT_ATOMIC_MAX] = "max.s",  [TT_ATOMIC_MIN] = "min.s",
+      [TT_ATOMIC_UMAX] = "max.u", [TT_ATOMIC_UMIN] = "min.u", [TT_ATOMIC_EXCH] = "exch.b"};
+  tt_scalar_type type = tt_lane_scalar(tt_result(op)->type);
+  tt_atomic_kind kind = tt_simt_atomic_rmw_kind(op);
+  bool adds_floats = kind == TT_ATOMIC_FADD;
+  if (adds_floats ? type.format < TT_BF16 : type.width < 32) {
+    tt_op_error(op, "NVIDIA GPUs have no such atomic on %d-bit elements: use a wider type", type.width);
+    return NULL;
+  }
+  if (a->words > 1 &&
+      (!adds_floats || type.width == 64 || tt_element_type(a->address->type)->address_space == TT_SHARED_SPACE)) {
+    tt_op_error(op, "only fadd of 16- and 32-bit floats in global memory takes runs of several words");
+    return NULL;
+  }
+  if ((a->words > 1 || type.format == TT_BF16) && !tt_nvidia_require(a->e, op, 90))
+    return NULL;
+  if (!adds_floats)
+    return tt_arena_printf(a->e->arena, "%s%d", names[kind], type.width);
+  if (type.width > 16)
+    return tt_arena_printf(a->e->arena, "add%s.f%d", a->vector, type.width);
+  return tt_arena_printf(a->e->arena, "add.noftz%s.%s%s", a->vector, type.format == TT_F16 ? "f16" : "bf16",
+                         a->lanes > 1 ? "x2" : "");
+}
+
+bool tt_nvidia_emit_atomic_rmw(tt_emitter *e, tt_op *op) {
+  access a;
+  const char *operation;
+  if (!plan(&a, e, op, tt_simt_atomic_rmw_address(op), tt_simt_atomic_rmw_mask(op), tt_result(op)) ||
+      !(operation = atomic_operation(&a, op)))
+    return false;
+  tt_node **lanes = tt_define_lanes(e, tt_result(op)), *words[MAX_WORDS];
+  for (int run = 0; run < a.runs; run++) {
+    pack_run(&a, tt_simt_atomic_rmw_value(op), run, words);
+    tt_asm atom = begin_run(&a, run, NULL);
+    write_atom(&atom, &a, tt_simt_atomic_rmw_sem(op), tt_simt_atomic_rmw_scope(op));
+    if (a.words > 1)
+      tt_asm_write(&atom, ".%s %r, %a, %l;", operation, tt_lane(e, a.address, run), a.words, words);
+    else
+      tt_asm_write(&atom, ".%s $0, %a, %n;", operation, tt_lane(e, a.address, run), words[0]);
+    finish_run(&a, run, &atom, TT_LL_WRITES, lanes);
+  }
+  return true;
+}
+
+bool tt_nvidia_emit_atomic_cas(tt_emitter *e, tt_op *op) {
+  access a;
+  if (!plan(&a, e, op, tt_simt_atomic_cas_address(op), tt_simt_atomic_cas_mask(op), tt_result(op)))
+    return false;
+  if (a.lanes > 1 || a.bits < 16)
+    return tt_op_error(op, "NVIDIA GPUs compare and swap single elements of 16, 32 or 64 bits");
+  tt_node **lanes = tt_define_lanes(e, tt_result(op));
+  for (int run = 0; run < a.runs; run++) {
+    tt_asm atom = begin_run(&a, run, NULL);
+    write_atom(&atom, &a, tt_simt_atomic_cas_sem(op), tt_simt_atomic_cas_scope(op));
+    tt_asm_write(&atom, ".cas.b%d $0, %a, %n, %n;", a.bits, tt_lane(e, a.address, run),
+                 tt_lane(e, tt_simt_atomic_cas_expected(op), run), tt_lane(e, tt_simt_atomic_cas_value(op), run));
+    finish_run(&a, run, &atom, TT_LL_WRITES, lanes);
+  }
+  return true;
+}

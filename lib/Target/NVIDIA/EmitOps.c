@@ -1,0 +1,128 @@
+// What the shared emitter needs to know of NVIDIA's GPUs, and the ops for ids, barriers and shuffles.
+
+#include "Emit.h"
+
+#include <inttypes.h>
+
+enum { WARP_SIZE = 32, MAX_THREADS = 1024, SHARED_ALIGNMENT = 1024 };
+
+static int block_threads(tt_op *kernel) { return WARP_SIZE * tt_num_warps(kernel); }
+
+static void emit_id(tt_emitter *e, tt_op *op, const char *special_register, int64_t largest) {
+  const char *callee =
+      tt_arena_printf(e->arena, "@llvm.nvvm.read.ptx.sreg.%s.%c", special_register, 'x' + (int)op->props[0]->bits);
+  tt_node *id = tt_ll_constant(e->g, 32, 0);
+  if (largest > 0) {
+    id = tt_ll_call(e->g, 32, TT_LL_PURE, callee, 0, NULL);
+    id->ones &= ~UINT64_C(0) >> __builtin_clzll((uint64_t)largest);
+  }
+  *tt_define_lanes(e, tt_result(op)) = tt_ll_resize(e->g, id, tt_lane_type(tt_result(op)), false);
+}
+
+static void emit_thread_id(tt_emitter *e, tt_op *op) {
+  bool in_kernel = e->function->kind == TT_GPU_FUNC && tt_gpu_func_kernel(e->function);
+  int threads = in_kernel ? block_threads(e->function) : MAX_THREADS;
+  emit_id(e, op, "tid", tt_gpu_thread_id_dimension(op) == TT_GPU_X ? threads - 1 : 0);
+}
+
+static void emit_shared_memory(tt_emitter *e, tt_op *op) {
+  tt_node *base = tt_ll_name(e->g, 32, "ptrtoint (ptr addrspace(3) @$shared to i32)");
+  // As an instruction it has one register, where a constant expression would be worked out again at each use.
+  base = tt_ll_instruction(e->g, 32, TT_LL_PURE, "freeze", 1, &base, NULL);
+  base->ones &= -(uint64_t)SHARED_ALIGNMENT;
+  *tt_define_lanes(e, tt_result(op)) = base;
+}
+
+static tt_node *shuffle_word(tt_graph *g, tt_shuffle_mode mode, tt_node *word, tt_node *lane) {
+  int width = tt_ll_width(word->type);
+  if (tt_ll_is_constant(word))
+    return word;
+  if (width > 32) {
+    tt_node *halves[2];
+    tt_ll_unpack(g, tt_ll_resize(g, word, 64, false), halves, 2);
+    for (int i = 0; i < 2; i++)
+      halves[i] = shuffle_word(g, mode, halves[i], lane);
+    return tt_ll_resize(g, tt_ll_pack(g, halves, 2), width, false);
+  }
+  static const char *const modes[] = {
+      [TT_SHUFFLE_XOR] = "bfly", [TT_SHUFFLE_UP] = "up", [TT_SHUFFLE_DOWN] = "down", [TT_SHUFFLE_IDX] = "idx"};
+  bool is_float = word->type == TT_LL_FLOAT;
+  const char *callee = tt_arena_printf(g->arena, "@llvm.nvvm.shfl.sync.%s.%s", modes[mode], is_float ? "f32" : "i32");
+  tt_node *all = tt_ll_constant(g, 32, UINT32_MAX), *bound = tt_ll_constant(g, 32, mode == TT_SHUFFLE_UP ? 0 : 31);
+  word = is_float ? word : tt_ll_resize(g, word, 32, false);
+  word = tt_ll_call(g, word->type, TT_LL_READS, callee, TT_NODES(all, word, lane, bound));
+  return is_float ? word : tt_ll_resize(g, word, width, false);
+}
+
+static void emit_shuffle(tt_emitter *e, tt_op *op) {
+  tt_node **words = tt_words(e, tt_simt_shuffle_value(op));
+  tt_node *lane = tt_ll_as_integer(e->g, tt_lane(e, tt_simt_shuffle_lane(op), 0));
+  for (int i = 0; i < tt_word_count(tt_result(op)); i++)
+    words[i] = shuffle_word(e->g, tt_simt_shuffle_mode(op), words[i], lane);
+  tt_define_words(e, tt_result(op), words);
+}
+
+static bool emit_op(tt_emitter *e, tt_op *op) {
+  tt_graph *g = e->g;
+  switch (op->kind) {
+  case TT_GPU_THREAD_ID: emit_thread_id(e, op); break;
+  case TT_GPU_BLOCK_DIM: emit_id(e, op, "ntid", MAX_THREADS); break;
+  case TT_GPU_BLOCK_ID: emit_id(e, op, "ctaid", op->props[0]->bits == TT_GPU_X ? INT32_MAX : UINT16_MAX); break;
+  case TT_GPU_GRID_DIM: emit_id(e, op, "nctaid", op->props[0]->bits == TT_GPU_X ? INT32_MAX : UINT16_MAX); break;
+  case TT_GPU_BARRIER: tt_asm_statement(g, TT_LL_VOID, TT_LL_WRITES, "bar.sync 0;"); break;
+  case TT_SIMT_WARP_BARRIER: tt_asm_statement(g, TT_LL_VOID, TT_LL_WRITES, "bar.warp.sync 0xffffffff;"); break;
+  case TT_SIMT_NAMED_BARRIER:
+    tt_asm_statement(g, TT_LL_VOID, TT_LL_WRITES, "bar.%s %v, %d;",
+                     tt_simt_named_barrier_arrive(op) ? "arrive" : "sync", tt_lane(e, tt_simt_named_barrier_id(op), 0),
+                     (int)tt_simt_named_barrier_threads(op));
+    break;
+  case TT_SIMT_SHARED_MEMORY: emit_shared_memory(e, op); break;
+  case TT_SIMT_SHUFFLE: emit_shuffle(e, op); break;
+  case TT_SIMT_LOAD: return tt_nvidia_emit_load(e, op);
+  case TT_SIMT_STORE: return tt_nvidia_emit_store(e, op);
+  case TT_SIMT_ATOMIC_RMW: return tt_nvidia_emit_atomic_rmw(e, op);
+  case TT_SIMT_ATOMIC_CAS: return tt_nvidia_emit_atomic_cas(e, op);
+  case TT_SIMT_PRINTF: return tt_nvidia_emit_printf(e, op);
+  case TT_CF_ASSERT: tt_nvidia_emit_assert(e, op); break;
+  case TT_TRITON_ELEMENTWISE_INLINE_ASM: return tt_nvidia_emit_inline_asm(e, op);
+  default: return tt_nvidia_emit_ptx(e, op);
+  }
+  return true;
+}
+
+bool tt_nvidia_require(tt_emitter *e, tt_op *op, int oldest) {
+  return e->g->chip >= oldest ||
+         tt_op_error(op, "this %s needs sm_%d or later, and the target is sm_%d", op->info->name, oldest, e->g->chip);
+}
+
+static bool moves_registers(tt_op *kernel) {
+  TT_FOR_NESTED_OPS (op, kernel)
+    if (op->kind == TT_PTX_SETMAXNREG)
+      return true;
+  return false;
+}
+
+static void print_kernel_attributes(tt_op *kernel, tt_text *out) {
+  tt_text_printf(out, "\"nvvm.reqntid\"=\"%d\"", block_threads(kernel));
+  int64_t registers = tt_attr_int_or(tt_inherited_attr(kernel, "ttg.maxnreg"), 0);
+  if (registers > 0)
+    tt_text_printf(out, " \"nvvm.maxnreg\"=\"%" PRId64 "\"", registers);
+  else if (moves_registers(kernel)) // ptxas ignores setmaxnreg unless it knows how many registers a block starts with
+    tt_text_puts(out, " \"nvvm.minctasm\"=\"1\"");
+}
+
+tt_llvm_target tt_nvidia_llvm_target(int chip) {
+  return (tt_llvm_target){
+      .arithmetic = {tt_nvidia_evaluate, tt_nvidia_convert_pair},
+      .chip = chip,
+      .prelude = "target datalayout = \"e-p3:32:32-p4:32:32-p5:32:32-p6:32:32-p7:32:32-i64:64-i128:128-i256:256-"
+                 "v16:16-v32:32-n16:32:64\"\n"
+                 "target triple = \"nvptx64-nvidia-cuda\"\n\n"
+                 "@$shared = external addrspace(3) global [0 x i8], align 1024\n"
+                 "declare i32 @vprintf(ptr, ptr)\n"
+                 "declare void @__assertfail(ptr, ptr, i32, ptr, i64) noreturn\n",
+      .kernel_convention = "ptx_kernel",
+      .tensor_map = "ptr byval([128 x i8]) align 64 \"nvvm.grid_constant\"",
+      .print_kernel_attributes = print_kernel_attributes,
+      .emit_op = emit_op};
+}

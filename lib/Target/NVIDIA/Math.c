@@ -1,0 +1,106 @@
+// NVIDIA's own ways to compute. Division, square roots and exponentials of f32 use the special function unit, as in
+// Triton; docs/nvidia-code.md gives their errors. The other functions come from libdevice.
+
+#include "Emit.h"
+
+#include <math.h>
+
+static tt_node *intrinsic(tt_graph *g, tt_ll_type type, const char *callee, int count, tt_node *const *operands) {
+  return tt_ll_call(g, type, TT_LL_PURE, callee, count, operands);
+}
+
+static tt_node *approximate(tt_graph *g, const tt_scalar_fn *fn, tt_node *const *x) {
+  switch (fn->op) {
+  case TT_EVAL_DIVF: return fn->mode ? NULL : intrinsic(g, TT_LL_FLOAT, "@llvm.nvvm.div.full", 2, x);
+  case TT_EVAL_SQRT: return fn->mode ? NULL : intrinsic(g, TT_LL_FLOAT, "@llvm.nvvm.sqrt.approx.f", 1, x);
+  case TT_EVAL_RSQRT: return intrinsic(g, TT_LL_FLOAT, "@llvm.nvvm.rsqrt.approx.f", 1, x);
+  case TT_EVAL_EXP2: return intrinsic(g, TT_LL_FLOAT, "@llvm.nvvm.ex2.approx.ftz.f32", 1, x);
+  case TT_EVAL_EXP: {
+    tt_node *log2e = tt_ll_constant(g, TT_LL_FLOAT, tt_float_from_double(TT_F32, M_LOG2E, TT_ROUND_TO_NEAREST_EVEN));
+    tt_node *power = tt_ll_binary(g, TT_LL_FLOAT, TT_EVAL_MULF, "fmul", x[0], log2e);
+    return approximate(g, &(tt_scalar_fn){.op = TT_EVAL_EXP2}, &power);
+  }
+  default: return NULL;
+  }
+}
+
+static tt_node *call_libdevice(tt_graph *g, const tt_scalar_fn *fn, tt_node *const *x) {
+  static const char *const names[] = {
+      [TT_EVAL_REMF] = "fmod",   [TT_EVAL_RSQRT] = "rsqrt", [TT_EVAL_CBRT] = "cbrt",   [TT_EVAL_EXP] = "exp",
+      [TT_EVAL_EXP2] = "exp2",   [TT_EVAL_EXPM1] = "expm1", [TT_EVAL_LOG] = "log",     [TT_EVAL_LOG2] = "log2",
+      [TT_EVAL_LOG10] = "log10", [TT_EVAL_LOG1P] = "log1p", [TT_EVAL_POWF] = "pow",    [TT_EVAL_FPOWI] = "powi",
+      [TT_EVAL_SIN] = "sin",     [TT_EVAL_COS] = "cos",     [TT_EVAL_TAN] = "tan",     [TT_EVAL_ASIN] = "asin",
+      [TT_EVAL_ACOS] = "acos",   [TT_EVAL_ATAN] = "atan",   [TT_EVAL_ATAN2] = "atan2", [TT_EVAL_SINH] = "sinh",
+      [TT_EVAL_COSH] = "cosh",   [TT_EVAL_TANH] = "tanh",   [TT_EVAL_ASINH] = "asinh", [TT_EVAL_ACOSH] = "acosh",
+      [TT_EVAL_ATANH] = "atanh", [TT_EVAL_ERF] = "erf",     [TT_EVAL_ERFC] = "erfc"};
+  tt_node *operands[] = {x[0], x[1]};
+  if (fn->op == TT_EVAL_FPOWI) {
+    tt_node *exponent = tt_ll_resize(g, x[1], 64, true);
+    // An exponent beyond 32 bits counts only by its sign and its parity.
+    tt_node *clamped =
+        tt_ll_int_with(g, TT_EVAL_MINSI, tt_ll_int_with(g, TT_EVAL_MAXSI, exponent, -INT32_MAX + 1), INT32_MAX);
+    tt_node *parity = tt_ll_int_with(g, TT_EVAL_ANDI, exponent, 1);
+    exponent =
+        fn->mode <= 32 ? exponent : tt_ll_int(g, TT_EVAL_ORI, tt_ll_int_with(g, TT_EVAL_ANDI, clamped, -2), parity);
+    operands[1] = tt_ll_resize(g, exponent, 32, true);
+  }
+  const char *name = tt_arena_printf(g->arena, "__nv_%s%s", names[fn->op], x[0]->type == TT_LL_FLOAT ? "f" : "");
+  return tt_ll_call_library(g, x[0]->type, TT_LL_PURE, name, x[1] ? 2 : 1, operands);
+}
+
+tt_node *tt_nvidia_evaluate(tt_graph *g, const tt_scalar_fn *fn, tt_node *const *x) {
+  if (fn->operand.format == TT_INTEGER)
+    return tt_asm_statement(g, fn->result.width, TT_LL_PURE, "div.%s%d $0, %v, %v;",
+                            fn->op == TT_EVAL_DIVSI ? "s" : "u", fn->result.width, x[0], x[1]);
+  bool is_f32 = fn->operand.format == TT_F32;
+  tt_node *result = is_f32 ? approximate(g, fn, x) : NULL;
+  if (result)
+    return result;
+  switch (fn->op) {
+  case TT_EVAL_DIVF: return intrinsic(g, x[0]->type, is_f32 ? "@llvm.nvvm.div.rn.f" : "@llvm.nvvm.div.rn.d", 2, x);
+  case TT_EVAL_SQRT: return intrinsic(g, x[0]->type, is_f32 ? "@llvm.nvvm.sqrt.rn.f" : "@llvm.nvvm.sqrt.rn.d", 1, x);
+  default: return call_libdevice(g, fn, x);
+  }
+}
+
+static bool has_fp8_conversion(const tt_graph *g, tt_number_format format) {
+  return g->chip >= 89 && (format == TT_F8E4M3FN || format == TT_F8E5M2);
+}
+
+/// The instruction that narrows two f32, the high one first, to one register.
+static const char *narrowing(const tt_graph *g, tt_number_format to, tt_rounding rounding) {
+  bool nearest = rounding == TT_ROUND_TO_NEAREST_EVEN;
+  if (has_fp8_conversion(g, to) && nearest)
+    return to == TT_F8E5M2 ? "@llvm.nvvm.ff.to.e5m2x2.rn" : "@llvm.nvvm.ff.to.e4m3x2.rn";
+  if (g->chip < 80 || (!nearest && rounding != TT_ROUND_TOWARD_ZERO))
+    return NULL;
+  if (to == TT_F16)
+    return nearest ? "@llvm.nvvm.ff2f16x2.rn" : "@llvm.nvvm.ff2f16x2.rz";
+  return to != TT_BF16 ? NULL : nearest ? "@llvm.nvvm.ff2bf16x2.rn" : "@llvm.nvvm.ff2bf16x2.rz";
+}
+
+bool tt_nvidia_convert_pair(tt_graph *g, const tt_scalar_fn *fn, tt_node *const in[2], tt_node *out[2]) {
+  static const tt_scalar_type f16 = {TT_F16, 16}, f32 = {TT_F32, 32};
+  tt_scalar_type from = fn->operand, to = fn->result;
+  if (from.format == to.format || from.format == TT_F64)
+    return false;
+  const char *callee = narrowing(g, to.format, fn->mode);
+  tt_node *lanes[] = {in[0], in[1]};
+  if (has_fp8_conversion(g, from.format)) {
+    const char *widen = from.format == TT_F8E5M2 ? "@llvm.nvvm.e5m2x2.to.f16x2.rn" : "@llvm.nvvm.e4m3x2.to.f16x2.rn";
+    tt_node *bytes = tt_ll_pack(g, in, 2);
+    tt_ll_unpack(g, intrinsic(g, TT_LL_HALF2, widen, 1, &bytes), lanes, 2);
+    from = f16;
+    callee = to.format == TT_F16 ? NULL : callee;
+  } else if (!callee) {
+    return false;
+  }
+  for (int i = 0; i < 2; i++)
+    out[i] = tt_ll_convert(g, lanes[i], from, callee ? f32 : to, fn->mode);
+  if (callee) {
+    tt_node *high = tt_ll_as(g, out[1], TT_LL_FLOAT), *low = tt_ll_as(g, out[0], TT_LL_FLOAT);
+    tt_ll_type type = to.format == TT_F16 ? TT_LL_HALF2 : to.format == TT_BF16 ? TT_LL_BFLOAT2 : 16;
+    tt_ll_unpack(g, intrinsic(g, type, callee, TT_NODES(high, low)), out, 2);
+  }
+  return true;
+}

@@ -1,0 +1,71 @@
+// Replaces each gpu.module, which must be at thread level, by a gpu.binary of the same name.
+
+#include "tt/IR/Dialect/All.h"
+#include "tt/Target/LLVM/Graph.h"
+#include "tt/Target/LLVM/Launch.h"
+#include "tt/Target/NVIDIA/Passes.h"
+#include "tt/Target/NVIDIA/Translate.h"
+
+#include <string.h>
+
+typedef struct format {
+  const char *name, *other_name;
+  tt_code_format code;
+  const char *label; // in the #gpu.object
+} format;
+
+static const format formats[] = {{"offloading", "llvm", TT_CODE_LLVM, " offload ="},
+                                 {"assembly", "isa", TT_CODE_ASSEMBLY, " assembly ="},
+                                 {"binary", "bin", TT_CODE_OBJECT, " bin ="},
+                                 {"fatbinary", "fatbin", TT_CODE_BINARY, ""}};
+
+static const format *find_format(const char *name) {
+  for (int i = 0; i < TT_COUNT(formats); i++)
+    if (!strcmp(name, formats[i].name) || !strcmp(name, formats[i].other_name))
+      return &formats[i];
+  return NULL;
+}
+
+static tt_attr *make_object(tt_op *module, const format *f, const char *section, const tt_text *code) {
+  tt_text head = {0};
+  tt_text_printf(&head, "#nvvm.target<chip = \"%s\">,", tt_inherited_attr(module, TT_TARGET_ATTR)->text);
+  if (section && *section) {
+    tt_text_puts(&head, " properties = {section = \"");
+    tt_ll_escape(&head, section, strlen(section));
+    tt_text_puts(&head, "\"},");
+  }
+  tt_text_puts(&head, f->label);
+  tt_attr *object = tt_object_attr(tt_op_context(module), head.chars, code);
+  tt_text_free(&head);
+  return object;
+}
+
+static bool convert(tt_op *module, const format *f, const tt_gpu_module_to_binary_options *options) {
+  tt_context *ctx = tt_op_context(module);
+  tt_text code = {0};
+  bool ok =
+      tt_nvidia_translate(module, f->code, &(tt_nvidia_tools){options->toolkit, options->l, options->opts}, &code);
+  if (ok) {
+    tt_attr *object = make_object(module, f, options->section, &code);
+    tt_builder b = tt_builder_before(module);
+    tt_op *binary = tt_gpu_binary(&b, tt_gpu_module_sym_name(module), tt_list_attr(ctx, TT_ATTR_ARRAY, 1, &object));
+    if (options->handler && *options->handler)
+      tt_gpu_binary_set_offloading_handler(
+          binary, tt_text_attr(ctx, TT_ATTR_OPAQUE, options->handler, strlen(options->handler)));
+    tt_erase_op(module);
+  }
+  tt_text_free(&code);
+  return ok;
+}
+
+bool tt_gpu_module_to_binary(tt_op *root, const tt_gpu_module_to_binary_options *options, tt_arena *arena) {
+  const format *f = find_format(options->format);
+  if (!f)
+    return tt_op_error(root, "the format '%s' is unknown: use llvm, isa, bin or fatbin", options->format);
+  if (options->handler && *options->handler && *options->handler != '#')
+    return tt_op_error(root, "the handler must be an attribute, such as #gpu.select_object<0>");
+  for (tt_op **op = tt_collect_ops(root, arena); *op; op++)
+    if ((*op)->kind == TT_GPU_MODULE && (*op)->block && !convert(*op, f, options))
+      return false;
+  return true;
+}

@@ -1,0 +1,107 @@
+// Takes a gpu.module through LLVM IR and PTX to a cubin and a binary, as far as the format asks.
+
+#include "tt/Target/NVIDIA/Translate.h"
+
+#include "Emit.h"
+#include "Ptxas.h"
+#include "tt/Target/LLVM/Compile.h"
+#include "tt/Target/LLVM/Launch.h"
+
+#include <string.h>
+
+typedef struct chip {
+  const char *name;
+  int number;
+  const char *ptx; // the oldest version with all that we emit for it, so that older drivers read it
+} chip;
+
+static const chip chips[] = {{"sm_70", 70, "+ptx80"},   {"sm_75", 75, "+ptx80"},  {"sm_80", 80, "+ptx80"},
+                             {"sm_86", 86, "+ptx80"},   {"sm_89", 89, "+ptx84"},  {"sm_90a", 90, "+ptx84"},
+                             {"sm_100", 100, "+ptx87"}, {"sm_120", 120, "+ptx87"}};
+
+typedef struct job {
+  tt_op *module;
+  const chip *chip;
+  const tt_nvidia_tools *tools;
+  const char *toolkit; // or NULL
+  tt_arena arena;
+} job;
+
+static const chip *find_chip(tt_op *module) {
+  tt_attr *target = tt_inherited_attr(module, TT_TARGET_ATTR);
+  if (!target || target->kind != TT_ATTR_STRING) {
+    tt_op_error(module, "the module records no target: compile it with tt-opt --target");
+    return NULL;
+  }
+  for (int i = 0; i < TT_COUNT(chips); i++)
+    if (!strcmp(chips[i].name, target->text))
+      return &chips[i];
+  tt_op_error(module, "'%s' is not an NVIDIA target that code can be made for", target->text);
+  return NULL;
+}
+
+/// Returns an stb_ds array.
+static char **split(tt_arena *arena, const char *list, const char *separators) {
+  char **items = NULL, *rest = tt_arena_printf(arena, "%s", list ? list : "");
+  for (char *item; (item = strsep(&rest, separators));)
+    if (*item)
+      arrput(items, item);
+  return items;
+}
+
+static bool make_ptx(job *j, const tt_llvm_module *module, tt_text *ptx) {
+  char **libraries = split(&j->arena, j->tools->libraries, ",");
+  const char *libdevice = j->toolkit ? tt_arena_printf(&j->arena, "%s/nvvm/libdevice/libdevice.10.bc", j->toolkit)
+                                     : tt_installed_file(&j->arena, "libdevice.10.bc");
+  arrput(libraries, (char *)libdevice);
+  tt_llvm_machine machine = {.triple = "nvptx64-nvidia-cuda",
+                             .chip = j->chip->name,
+                             .features = j->chip->ptx,
+                             .library_count = (int)arrlen(libraries),
+                             .libraries = (const char **)libraries,
+                             // libdevice asks for the chip and for its rounding modes by calls, which decide branches.
+                             .library_passes = "nvvm-reflect,function(sroa,simplifycfg)"};
+  bool ok = tt_llvm_compile(module, &machine, ptx);
+  arrfree(libraries);
+  return ok;
+}
+
+static bool make_cubin(job *j, const tt_text *ptx, bool required, tt_text *cubin) {
+  tt_ptxas_job ptxas = {j->toolkit, j->chip->name, split(&j->arena, j->tools->options, " "), required};
+  bool ok = tt_run_ptxas(j->module, &ptxas, ptx, cubin);
+  arrfree(ptxas.options);
+  return ok;
+}
+
+static bool make_binary(job *j, const tt_text *ptx, tt_text *code) {
+  tt_binary binary = {.target = j->chip->name, .assembly = ptx->chars};
+  tt_text cubin = {0};
+  bool ok = tt_describe_kernels(j->module, &j->arena, &binary) && make_cubin(j, ptx, false, &cubin);
+  binary.object = cubin.chars;
+  binary.object_size = tt_text_length(&cubin);
+  if (ok)
+    tt_binary_write(&binary, code);
+  tt_text_free(&cubin);
+  return ok;
+}
+
+bool tt_nvidia_translate(tt_op *gpu_module, tt_code_format format, const tt_nvidia_tools *tools, tt_text *code) {
+  job j = {gpu_module, find_chip(gpu_module), tools,
+           .toolkit = tools->toolkit && *tools->toolkit ? tools->toolkit : NULL};
+  if (!j.chip)
+    return false;
+  tt_llvm_target target = tt_nvidia_llvm_target(j.chip->number);
+  tt_llvm_module module;
+  tt_text ptx = {0};
+  bool ok = tt_llvm_emit(gpu_module, &target, &module);
+  switch (ok ? (int)format : -1) {
+  case TT_CODE_LLVM: tt_text_puts(code, module.text.chars); break;
+  case TT_CODE_ASSEMBLY: ok = make_ptx(&j, &module, code); break;
+  case TT_CODE_OBJECT: ok = make_ptx(&j, &module, &ptx) && make_cubin(&j, &ptx, true, code); break;
+  case TT_CODE_BINARY: ok = make_ptx(&j, &module, &ptx) && make_binary(&j, &ptx, code); break;
+  }
+  tt_text_free(&ptx);
+  tt_llvm_module_free(&module);
+  tt_arena_free(&j.arena);
+  return ok;
+}
