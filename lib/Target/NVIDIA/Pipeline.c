@@ -20,6 +20,9 @@ static const char *const passes[] = {
     "tritongpu-tile-stores",
     "tritongpu-warp-specialize",
     "tritongpu-overlap-dots",
+    "tritongpu-pipeline{num-stages=0}",
+    "canonicalize",
+    "tritongpu-reorder-instructions",
     "tritongpu-insert-fences",
 
     // Go down to threads.

@@ -42,18 +42,11 @@ static bool fills_instruction(const tt_op *dot) {
   return tt_dot_k(dot) * tt_element_bits(tt_triton_dot_a(dot)->type) >= 8 * TT_MMA_K_BYTES;
 }
 
-static bool is_hopper_fp8(const tt_value *operand) {
-  tt_number_format format = operand->type->element->scalar.format;
-  return format == TT_F8E4M3FN || format == TT_F8E5M2;
-}
-
 static bool fits_wgmma(const accelerator *acc, const tt_op *dot) {
   tt_type *type = tt_result(dot)->type;
-  tt_number_format sum = type->element->scalar.format;
-  bool fp8 = is_hopper_fp8(tt_triton_dot_a(dot)) && is_hopper_fp8(tt_triton_dot_b(dot));
   return acc->capability >= HOPPER && acc->capability < BLACKWELL && type->rank == 2 && type->shape[0] >= TT_WGMMA_M &&
          type->shape[1] >= TT_MMA_N && tt_num_warps(dot) >= TT_WARP_GROUP && fills_instruction(dot) &&
-         (fp8 ? sum == TT_F16 || sum == TT_F32 : tt_mma_has_types(dot));
+         tt_wgmma_has_types(dot);
 }
 
 /// Widens fp8 operands to a 16-bit format that holds all their values, if that makes the two agree.

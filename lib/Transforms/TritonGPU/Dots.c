@@ -3,21 +3,36 @@
 #include "Dots.h"
 
 #include "tt/IR/Dialect/TritonGPU.h"
+#include "tt/Support/LayoutPlan.h"
 
 enum { WIDEST_SWIZZLE = 128, NARROWEST_SWIZZLE = 32 };
 
 bool tt_mma_has_types(const tt_op *dot) {
-  tt_type *element = tt_triton_dot_a(dot)->type->element;
+  tt_type *element = tt_dot_operand_of(dot, TT_OPERAND_A)->type->element;
   tt_scalar_type sum = tt_result(dot)->type->element->scalar;
-  if (element != tt_triton_dot_b(dot)->type->element)
+  if (element != tt_dot_operand_of(dot, TT_OPERAND_B)->type->element)
     return false;
   switch (element->scalar.format) {
   case TT_INTEGER: return element->scalar.width == 8 && sum.format == TT_INTEGER && sum.width == 32;
   case TT_F16: return sum.format == TT_F16 || sum.format == TT_F32;
   case TT_BF16: return sum.format == TT_F32;
-  case TT_F32: return sum.format == TT_F32 && tt_triton_dot_input_precision(dot) == TT_PRECISION_TF32;
+  case TT_F32:
+    return sum.format == TT_F32 &&
+           (dot->kind != TT_TRITON_DOT || tt_triton_dot_input_precision(dot) == TT_PRECISION_TF32);
   default: return false;
   }
+}
+
+static bool is_hopper_fp8(const tt_value *operand) {
+  tt_number_format format = operand->type->element->scalar.format;
+  return format == TT_F8E4M3FN || format == TT_F8E5M2;
+}
+
+bool tt_wgmma_has_types(const tt_op *dot) {
+  tt_number_format sum = tt_result(dot)->type->element->scalar.format;
+  if (is_hopper_fp8(tt_dot_operand_of(dot, TT_OPERAND_A)) && is_hopper_fp8(tt_dot_operand_of(dot, TT_OPERAND_B)))
+    return sum == TT_F16 || sum == TT_F32;
+  return tt_mma_has_types(dot);
 }
 
 bool tt_dot_uses_mma(const tt_op *dot) {
@@ -33,6 +48,14 @@ void tt_give_whole_operands(tt_op *dot) {
     tt_value *source = tt_skip_conversions(tt_dot_operand_of(dot, operand));
     tt_set_operand(dot, operand, tt_convert_layout(&b, source, tt_layout_attr(b.ctx, &layout)));
   }
+}
+
+int64_t tt_imprecise_span(const tt_op *dot) {
+  int64_t limit = tt_ttng_warp_group_dot_max_num_imprecise_acc(dot);
+  if (!tt_is_fp8(tt_ttng_warp_group_dot_a(dot)->type) || tt_element_bits(tt_result(dot)->type) != 32 ||
+      limit > tt_dot_k(dot))
+    return 0;
+  return (int64_t)1 << tt_log2((uint64_t)TT_MAX(limit, TT_MMA_K_BYTES));
 }
 
 tt_value *tt_skip_conversions(tt_value *value) {
@@ -139,4 +162,15 @@ tt_value *tt_share_tile(tt_value *value, const tt_shared_layout *layout) {
     if (tt_ttg_local_alloc_src(op) == value && tt_result(op)->type == type && tt_is_read_only(tt_result(op)))
       return tt_result(op);
   return tt_ttg_local_alloc(&b, type, value);
+}
+
+int tt_copy_width(const tt_layout *layout, tt_type *buffer) {
+  tt_linear_map offsets = tt_shared_offsets(tt_shared_layout_of(buffer)), threads = tt_layout_threads(layout);
+  tt_linear_map all = tt_linear_concat(&layout->reg, &threads);
+  all = tt_linear_compose(&offsets, &all);
+  int bits = 0;
+  while (bits < layout->reg.count && tt_element_bytes(buffer) << bits < TT_ACCESS_BYTES &&
+         all.bases[bits] == 1u << bits && tt_linear_inputs_touching(&all, 1u << bits) == 1u << bits)
+    bits++;
+  return 1 << bits;
 }

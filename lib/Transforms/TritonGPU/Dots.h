@@ -29,12 +29,15 @@ static inline bool tt_dot_has_layouts(const tt_op *dot) {
          tt_layout_of(tt_result(dot)->type);
 }
 
-/// Whether mma.sync has the element types and the precision of a tt.dot.
+/// Whether the instruction has the element types and the precision of a dot.
 bool tt_mma_has_types(const tt_op *dot);
-/// Whether the layouts fit as well.
+bool tt_wgmma_has_types(const tt_op *dot);
+/// Whether the types and the layouts of a tt.dot fit mma.sync.
 bool tt_dot_uses_mma(const tt_op *dot);
 /// Converts the operands of a tt.dot to the layouts in which each thread can compute its results alone.
 void tt_give_whole_operands(tt_op *dot);
+/// For an fp8 wgmma, the length along K after which its partial sum must be added in full precision, or 0 if never.
+int64_t tt_imprecise_span(const tt_op *dot);
 
 tt_value *tt_skip_conversions(tt_value *value);
 /// The load that `value` only rearranges, else NULL.
@@ -47,5 +50,9 @@ tt_shared_layout tt_widest_swizzle(tt_type *tile, bool transposed, int64_t panel
 tt_value *tt_share_tile(tt_value *value, const tt_shared_layout *layout);
 /// Whether a buffer and its views are only ever read, by dots and ttg.local_load.
 bool tt_is_read_only(const tt_value *buffer);
+
+enum { TT_SMALLEST_COPY_BYTES = 4 }; // of cp.async
+/// How many consecutive registers, of at most 16 bytes, lie side by side and aligned in `buffer`.
+int tt_copy_width(const tt_layout *layout, tt_type *buffer);
 
 #endif

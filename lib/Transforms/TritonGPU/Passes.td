@@ -33,6 +33,17 @@ def FuseTransposition : FunctionPass<"tritongpu-fuse-transposition"> {
   let summary = "Transposes views of shared memory in place of tiles in registers";
 }
 
+def Pipeline : FunctionPass<"tritongpu-pipeline"> {
+  let summary = "Copies the operands of a loop's dots iterations ahead, and leaves wgmma in flight";
+  let options = [
+    Option<"num-stages", "INT", "2", "Stages of loops without tt.num_stages; 0 takes the kernel's hint or chooses">
+  ];
+}
+
+def ReorderInstructions : FunctionPass<"tritongpu-reorder-instructions"> {
+  let summary = "Moves ops so that tiles spend less time in registers";
+}
+
 def InsertFences : FunctionPass<"tritongpu-insert-fences"> {
   let summary = "Adds a proxy fence after the writes to shared memory that wgmma reads";
 }

@@ -32,8 +32,8 @@ typedef struct tt_lowering_rule {
 
 // Each file has a table, which ConvertToThreads.c lists.
 extern const tt_lowering_rule tt_control_flow_rules[], tt_register_rules[], tt_global_memory_rules[],
-    tt_shared_memory_rules[], tt_reduce_rules[], tt_scan_rules[], tt_debug_rules[], tt_warp_role_rules[],
-    tt_tma_rules[];
+    tt_shared_memory_rules[], tt_reduce_rules[], tt_scan_rules[], tt_debug_rules[], tt_dot_rules[],
+    tt_warp_group_dot_rules[], tt_async_copy_rules[], tt_warp_role_rules[], tt_tma_rules[];
 
 // Values and blocks.
 
@@ -99,6 +99,15 @@ tt_value *tt_emit_relayout(tt_builder *b, tt_value *vector, const tt_layout *fro
 tt_type *tt_stored_type(tt_type *type);
 tt_value *tt_emit_to_stored(tt_builder *b, tt_value *value);
 tt_value *tt_emit_from_stored(tt_builder *b, tt_value *value, tt_type *element);
+
+// A fragment is the part of a thread's registers whose indices differ from its origin only in `bits`.
+
+tt_value *tt_emit_fragment(tt_builder *b, tt_value *vector, const tt_layout *layout, const tt_linear_map *bits,
+                           uint32_t origin);
+/// From a fragment's number to its origin.
+tt_linear_map tt_fragment_origins(const tt_layout *layout, const tt_linear_map *bits);
+tt_value *tt_emit_from_fragments(tt_builder *b, tt_values fragments, const tt_layout *layout,
+                                 const tt_linear_map *bits);
 
 // Shared memory.
 

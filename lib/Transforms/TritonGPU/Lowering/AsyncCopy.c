@@ -1,0 +1,66 @@
+// Asynchronous copies from global to shared memory, as cp.async.
+
+#include "../Dots.h"
+#include "Lowering.h"
+
+/// Runs too short for cp.async pass through registers, and are done long before their wait.
+static void copy_through_registers(tt_lowering *l, const tt_op *op, const tt_linear_map *offsets) {
+  tt_value *src = tt_ttg_async_copy_global_to_local_src(op), *dst = tt_ttg_async_copy_global_to_local_dst(op);
+  const tt_layout *layout = tt_layout_of(src->type);
+  tt_type *type = tt_stored_type(tt_vector_type(tt_layout_registers(layout), tt_lower_type(dst->type->element)));
+  tt_value *tile =
+      tt_simt_load(l->b, type, tt_lowered(l, src), tt_lowered(l, tt_ttg_async_copy_global_to_local_mask(op)), NULL);
+  tt_emit_store_tile(l, tt_lowered(l, dst), offsets, layout, tile);
+}
+
+static void copy_runs(tt_lowering *l, const tt_op *op, const tt_linear_map *offsets, int width) {
+  tt_value *src = tt_ttg_async_copy_global_to_local_src(op), *dst = tt_ttg_async_copy_global_to_local_dst(op);
+  const tt_layout *layout = tt_layout_of(src->type);
+  tt_linear_map threads = tt_layout_threads(layout), runs = {0};
+  threads = tt_linear_compose(offsets, &threads);
+  for (int i = tt_log2((uint64_t)width); i < layout->reg.count; i++)
+    tt_linear_append(&runs, tt_linear_apply(offsets, layout->reg.bases[i]));
+
+  int count = 1 << runs.count, bytes = width * tt_element_bytes(dst->type);
+  tt_value *to = tt_emit_shared_addresses(l, tt_lowered(l, dst), &threads, &runs, tt_element_bytes(dst->type));
+  tt_value *from = tt_emit_slice(l->b, tt_lowered(l, src), 0, count, width);
+  tt_value *mask = tt_emit_slice(l->b, tt_lowered(l, tt_ttg_async_copy_global_to_local_mask(op)), 0, count, width);
+  tt_builder b = tt_emit_if(l->b, tt_emit_is_owner(l, layout));
+  // A tile is read once, so it passes L1 by wherever the instruction can, which is at 16 bytes.
+  bool bypass = bytes == TT_ACCESS_BYTES && tt_ttg_async_copy_global_to_local_cache(op) != TT_CACHE_CA;
+  tt_ptx_cp_async_set_cache(tt_ptx_cp_async(&b, to, from, mask, bytes), bypass ? TT_CACHE_CG : TT_CACHE_CA);
+}
+
+static bool lower_copy(tt_lowering *l, tt_op *op) {
+  tt_value *src = tt_ttg_async_copy_global_to_local_src(op), *dst = tt_ttg_async_copy_global_to_local_dst(op);
+  const tt_shared_layout *shared = tt_shared_layout_of(dst->type);
+  if (!tt_is_tensor(src->type) || shared->shape.rank != dst->type->rank)
+    return tt_op_error(op, "an asynchronous copy fills one stage of a buffer from a tensor of pointers");
+  int64_t width = tt_register_access_width(l->axes, src, tt_ttg_async_copy_global_to_local_mask(op));
+  width = TT_MAX(width, tt_ttg_async_copy_global_to_local_contiguity(op));
+  width = 1 << tt_log2((uint64_t)TT_MIN(width, tt_copy_width(tt_layout_of(src->type), dst->type)));
+  tt_linear_map offsets = tt_shared_offsets(shared);
+  if (width * tt_element_bytes(dst->type) < TT_SMALLEST_COPY_BYTES)
+    copy_through_registers(l, op, &offsets);
+  else
+    copy_runs(l, op, &offsets, (int)width);
+  return true;
+}
+
+static bool lower_commit(tt_lowering *l, tt_op *op) {
+  (void)op;
+  tt_ptx_cp_async_commit(l->b);
+  return true;
+}
+
+static bool lower_wait(tt_lowering *l, tt_op *op) {
+  tt_ptx_cp_async_wait(l->b, tt_ttg_async_wait_num(op));
+  return true;
+}
+
+const tt_lowering_rule tt_async_copy_rules[] = {
+    {TT_TTG_ASYNC_COPY_GLOBAL_TO_LOCAL, lower_copy},
+    {TT_TTG_ASYNC_COMMIT_GROUP, lower_commit},
+    {TT_TTG_ASYNC_WAIT, lower_wait},
+    {0},
+};

@@ -1,0 +1,120 @@
+// Decides where a warp group waits for its wgmmas. Until then it may not touch their accumulators, and nothing may
+// overwrite their operands.
+
+#include "Pipeline.h"
+
+#include "tt/IR/Rewriter.h"
+
+static bool is_waiting_dot(const tt_op *op) {
+  return op->kind == TT_TTNG_WARP_GROUP_DOT && !tt_ttng_warp_group_dot_is_async(op) && !tt_imprecise_span(op);
+}
+
+static bool outlives_iteration(const tt_value *operand, const tt_op *loop) {
+  while (operand->op && tt_has_trait(operand->op, TT_TRAIT_VIEW))
+    operand = operand->op->operands[0];
+  return tt_is_memdesc(operand->type) && !tt_is_defined_within(operand, loop);
+}
+
+static bool only_accumulates(const tt_value *value, const tt_op *loop) {
+  tt_op *user = tt_only_user(value);
+  return user && user->kind == TT_TTNG_WARP_GROUP_DOT && tt_parent_op(user) == loop &&
+         tt_ttng_warp_group_dot_c(user) == value;
+}
+
+static bool can_stay_in_flight(const tt_op *dot, const tt_op *loop) {
+  const tt_value *sum = tt_result(dot);
+  if (tt_only_user(sum) == tt_scf_for_yield(loop))
+    sum = tt_scf_for_carried(loop).at[sum->uses->index];
+  return is_waiting_dot(dot) && tt_parent_op(dot) == loop && only_accumulates(sum, loop) &&
+         outlives_iteration(tt_ttng_warp_group_dot_a(dot), loop) &&
+         outlives_iteration(tt_ttng_warp_group_dot_b(dot), loop);
+}
+
+bool tt_dots_can_stay_in_flight(const tt_op *loop) {
+  bool any = false;
+  TT_FOR_NESTED_OPS (op, loop) {
+    if (op->kind == TT_TTNG_WARP_GROUP_DOT && !can_stay_in_flight(op, loop))
+      return false;
+    any |= op->kind == TT_TTNG_WARP_GROUP_DOT;
+  }
+  return any;
+}
+
+/// Waits for all dots, and has the users of the tensors in `sums` read them through the wait.
+static tt_op *wait_for(tt_builder *b, tt_values sums) {
+  tt_op *wait = tt_ttng_warp_group_dot_wait(b, sums, 0);
+  for (int i = 0; i < sums.count; i++)
+    TT_FOR_USES (use, sums.at[i])
+      if (use->op != wait && tt_is_tensor(sums.at[i]->type))
+        tt_set_operand(use->op, use->index, wait->results[i]);
+  return wait;
+}
+
+tt_op *tt_leave_dots_in_flight(tt_op *loop) {
+  tt_value **sums = NULL;
+  int count = 0;
+  TT_FOR_OPS (op, tt_scf_for_body(loop)) {
+    if (op->kind != TT_TTNG_WARP_GROUP_DOT)
+      continue;
+    tt_ttng_warp_group_dot_set_is_async(op, true);
+    count++;
+    if (tt_only_user(tt_result(op)) == tt_scf_for_yield(loop))
+      arrput(sums, loop->results[tt_result(op)->uses->index]);
+  }
+  tt_builder inside = tt_builder_before(tt_scf_for_yield(loop)), after = tt_builder_after(loop);
+  tt_ttng_warp_group_dot_wait(&inside, TT_NO_VALUES, count);
+  tt_op *wait = wait_for(&after, tt_values_of(sums));
+  arrfree(sums);
+  return wait;
+}
+
+/// Ops that neither write shared memory nor meet at a barrier.
+static bool is_harmless(const tt_op *op) {
+  switch (op->kind) {
+  case TT_TRITON_LOAD:
+  case TT_TRITON_SPLAT:
+  case TT_TRITON_BROADCAST:
+  case TT_TRITON_EXPAND_DIMS:
+  case TT_TRITON_MAKE_RANGE:
+  case TT_TTG_ASYNC_COMMIT_GROUP: return true;
+  default: return tt_has_trait(op, TT_TRAIT_ELEMENTWISE | TT_TRAIT_CONSTANT | TT_TRAIT_VIEW) && tt_is_pure(op);
+  }
+}
+
+static int position_in(tt_value **sums, const tt_value *value) {
+  for (int i = 0; i < arrlen(sums); i++)
+    if (sums[i] == value)
+      return i;
+  return -1;
+}
+
+static bool must_wait(const tt_op *op, tt_value **sums, const tt_map *passable) {
+  for (int i = 0; i < op->num_operands; i++)
+    if (tt_is_tensor(op->operands[i]->type) && position_in(sums, op->operands[i]) >= 0 &&
+        !only_accumulates(op->operands[i], tt_parent_op(op)))
+      return true;
+  return !is_waiting_dot(op) && !is_harmless(op) && !tt_map_get(passable, op);
+}
+
+void tt_delay_dot_waits(tt_block *block, const tt_map *passable) {
+  tt_value **sums = NULL;
+  TT_FOR_OPS (op, block) {
+    if (arrlen(sums) && must_wait(op, sums, passable)) {
+      tt_builder b = tt_builder_before(op);
+      wait_for(&b, tt_values_of(sums));
+      arrfree(sums);
+    }
+    if (!is_waiting_dot(op))
+      continue;
+    tt_ttng_warp_group_dot_set_is_async(op, true);
+    int continued = position_in(sums, tt_ttng_warp_group_dot_c(op));
+    if (continued >= 0)
+      sums[continued] = tt_result(op);
+    else
+      arrput(sums, tt_result(op));
+    // The wait lists the operands' buffers, so that they stay reserved.
+    for (int i = 0; i < op->num_operands; i++)
+      if (tt_is_memdesc(op->operands[i]->type))
+        arrput(sums, op->operands[i]);
+  }
+}

@@ -1,0 +1,281 @@
+// Runs the loads that feed a loop's dots ahead of it, as cp.async into rings of S stages.
+//
+// The ops that compute the loads' addresses are copied into a producer, which has its own counter and its own copies
+// of the carried values that it needs. It runs S - 1 times before the loop and once in each iteration, and does
+// nothing once it has passed the loop's end:
+//
+//   wait for stage i; barrier; start the first wgmma; produce stage i - 1; the rest of the body
+//
+// One barrier publishes stage i and shows that every warp is done with stage i - 1. Dots that stay in flight still read
+// stage i - 1 there, so the producer comes last, behind a wait for them and a second barrier.
+
+#include "Pipeline.h"
+
+#include "tt/IR/Dialect/Arith.h"
+#include "tt/IR/Dialect/GPU.h"
+#include "tt/IR/Rewriter.h"
+#include "tt/Transforms/TritonGPU/Passes.h"
+
+/// The values that the producer carries.
+enum { STATE_RUNNING, STATE_COUNTER, STATE_CARRIED };
+
+typedef struct producer {
+  const tt_pipeline_plan *plan;
+  tt_arena *arena;
+  tt_map needed; // ops of the body, and its arguments
+  tt_op **ops;   // the needed ones, in order
+  int *carried;  // the positions of the needed carried values
+} producer;
+
+static void need(producer *p, tt_value *value, tt_value ***work) {
+  if (value && tt_value_block(value) == tt_scf_for_body(p->plan->loop))
+    arrput(*work, value);
+}
+
+static void find_needed_ops(producer *p) {
+  tt_op *loop = p->plan->loop;
+  tt_value **work = NULL;
+  for (int i = 0; i < arrlen(p->plan->streams); i++) {
+    need(p, tt_triton_load_ptr(p->plan->streams[i].load), &work);
+    need(p, tt_triton_load_mask(p->plan->streams[i].load), &work);
+  }
+  while (arrlen(work)) {
+    tt_value *value = arrpop(work);
+    const void *key = value->op ? (const void *)value->op : value;
+    if (value == tt_scf_for_counter(loop) || tt_map_get(&p->needed, key))
+      continue;
+    tt_map_put(&p->needed, key, key);
+    if (!value->op) {
+      arrput(p->carried, value->index - 1);
+      need(p, tt_scf_for_yield(loop)->operands[value->index - 1], &work);
+    }
+    TT_FOR_OP_AND_NESTED(inner, value->op)
+    for (int i = 0; i < inner->num_operands; i++)
+      need(p, inner->operands[i], &work);
+  }
+  arrfree(work);
+  TT_FOR_OPS (op, tt_scf_for_body(loop))
+    if (tt_map_get(&p->needed, op))
+      arrput(p->ops, op);
+}
+
+static tt_values new_state(const producer *p, tt_value ***values) {
+  int count = STATE_CARRIED + (int)arrlen(p->carried);
+  *values = TT_NEW_ARRAY(p->arena, tt_value *, count);
+  return (tt_values){*values, count};
+}
+
+static tt_values first_state(const producer *p, tt_builder *b) {
+  tt_op *loop = p->plan->loop;
+  tt_value **values;
+  tt_values state = new_state(p, &values);
+  values[STATE_RUNNING] = tt_arith_cmpi(b, tt_scf_for_unsigned_cmp(loop) ? TT_CMPI_ULT : TT_CMPI_SLT,
+                                        tt_scf_for_lower(loop), tt_scf_for_upper(loop));
+  values[STATE_COUNTER] = tt_scf_for_lower(loop);
+  for (int i = 0; i < arrlen(p->carried); i++)
+    values[STATE_CARRIED + i] = tt_scf_for_inits(loop).at[p->carried[i]];
+  return state;
+}
+
+/// A load's pointers or mask, for the producer's iteration and in the shape of the stream's tile.
+static tt_value *copy_operand(tt_builder *b, const tt_stream *stream, tt_value *operand, const tt_map *map) {
+  if (!operand)
+    return NULL;
+  operand = tt_mapped(map, operand);
+  tt_type *type = tt_with_element(stream->tile->type, operand->type->element);
+  return type == operand->type ? operand : tt_triton_reshape(b, type, operand);
+}
+
+static void start_copy(tt_builder *b, const tt_stream *stream, tt_value *stage, const tt_map *map) {
+  tt_builder_locate(b, stream->load);
+  tt_value *pointers = copy_operand(b, stream, tt_triton_load_ptr(stream->load), map);
+  tt_value *mask = copy_operand(b, stream, tt_triton_load_mask(stream->load), map);
+  tt_value *buffer = tt_ttg_memdesc_index(b, stream->ring, stage);
+  tt_op *copy = tt_ttg_async_copy_global_to_local(b, pointers, buffer, mask, stream->contiguity);
+  if (tt_triton_load_cache(stream->load) != TT_CACHE_NONE)
+    tt_ttg_async_copy_global_to_local_set_cache(copy, tt_triton_load_cache(stream->load));
+}
+
+static tt_values run_iteration(const producer *p, tt_builder *b, tt_values state, tt_value *stage) {
+  tt_op *loop = p->plan->loop;
+  tt_map map = {.arena = p->arena};
+  tt_value *counter = state.at[STATE_COUNTER], **values;
+  tt_map_put(&map, tt_scf_for_counter(loop), counter);
+  for (int i = 0; i < arrlen(p->carried); i++)
+    tt_map_put(&map, tt_scf_for_carried(loop).at[p->carried[i]], state.at[STATE_CARRIED + i]);
+  for (int i = 0; i < arrlen(p->ops); i++)
+    tt_clone(b, p->ops[i], &map);
+  for (int i = 0; i < arrlen(p->plan->streams); i++)
+    start_copy(b, &p->plan->streams[i], stage, &map);
+
+  // The distance to the end cannot overflow, though the next counter may.
+  tt_values next = new_state(p, &values);
+  tt_value *left = tt_arith_subi(b, tt_scf_for_upper(loop), counter);
+  values[STATE_RUNNING] = tt_arith_cmpi(b, TT_CMPI_UGT, left, tt_scf_for_step(loop));
+  values[STATE_COUNTER] = tt_arith_addi(b, counter, tt_scf_for_step(loop));
+  for (int i = 0; i < arrlen(p->carried); i++)
+    values[STATE_CARRIED + i] = tt_mapped(&map, tt_scf_for_yield(loop)->operands[p->carried[i]]);
+  return next;
+}
+
+/// Fills `stage` as one group of copies. The results of the returned branch are the next state.
+static tt_op *produce(const producer *p, tt_builder *b, tt_values state, tt_value *stage) {
+  tt_op *branch = tt_scf_if(b, tt_value_types(b->module, state), state.at[STATE_RUNNING], true);
+  tt_builder then = tt_builder_at_end(tt_scf_if_then(branch)), otherwise = tt_builder_at_end(tt_scf_if_else(branch));
+  tt_scf_yield(&then, run_iteration(p, &then, state, stage));
+  tt_scf_yield(&otherwise, state);
+  tt_ttg_async_commit_group(b);
+  return branch;
+}
+
+static tt_values build_prologue(const producer *p, tt_builder *b) {
+  tt_values state = first_state(p, b);
+  tt_value *zero = tt_constant_i32(b, 0), *one = tt_constant_i32(b, 1);
+  tt_op *loop = tt_scf_for(b, zero, tt_constant_i32(b, p->plan->stages - 1), one, state);
+  tt_builder body = tt_builder_at_end(tt_scf_for_body(loop));
+  tt_scf_yield(&body, tt_results(produce(p, &body, tt_scf_for_carried(loop), tt_scf_for_counter(loop))));
+  return tt_results(loop);
+}
+
+static void carry_on(tt_op *loop, const tt_value *carried, tt_value *next) {
+  tt_set_operand(tt_scf_for_yield(loop), carried->index - 1, next);
+}
+
+/// Returns the stage that an iteration reads. `previous` is the stage before it.
+static tt_value *carry_stages(const tt_pipeline_plan *plan, tt_value **previous) {
+  tt_builder before = tt_builder_before(plan->loop), b = tt_builder_before(tt_scf_for_yield(plan->loop));
+  tt_value *zero = tt_constant_i32(&before, 0), *one = tt_constant_i32(&before, 1);
+  tt_value *last = tt_constant_i32(&before, plan->stages - 1);
+  tt_value *stage = tt_scf_for_add_carried(plan->loop, zero);
+  *previous = tt_scf_for_add_carried(plan->loop, last);
+  tt_value *wraps = tt_arith_cmpi(&b, TT_CMPI_EQ, stage, last);
+  carry_on(plan->loop, stage, tt_arith_select(&b, wraps, zero, tt_arith_addi(&b, stage, one)));
+  carry_on(plan->loop, *previous, stage);
+  return stage;
+}
+
+/// Has the load's users read the ring instead.
+static void read_ring(const tt_stream *stream, tt_value *stage) {
+  tt_builder b = tt_builder_before(stream->load);
+  tt_value *buffer = tt_ttg_memdesc_index(&b, stream->ring, stage);
+  TT_FOR_USES (use, stream->tile)
+    if (tt_stream_replaces(stream, use->op)) {
+      tt_replace_op(NULL, use->op, buffer);
+    } else if (use->op->kind == TT_TTG_CONVERT_LAYOUT && !stream->fills) {
+      tt_builder here = tt_builder_before(use->op);
+      tt_replace_op(NULL, use->op, tt_ttg_local_load(&here, tt_result(use->op)->type, buffer));
+    }
+  if (!stream->tile->uses)
+    return;
+  tt_value *tile = tt_ttg_local_load(&b, stream->tile->type, buffer);
+  if (stream->fills)
+    tile = tt_arith_select(&b, tt_triton_load_mask(stream->load), tile, tt_triton_load_other(stream->load));
+  tt_replace_all_uses(stream->tile, tile);
+}
+
+static tt_op *synchronize(tt_builder *b, const tt_pipeline_plan *plan) {
+  tt_ttg_async_wait(b, plan->stages - 2);
+  return tt_gpu_barrier(b);
+}
+
+/// The producer hides behind the first wgmma that follows the barrier.
+static tt_op *first_wgmma_or(tt_op *barrier) {
+  for (tt_op *op = barrier; op; op = op->next)
+    if (op->kind == TT_TTNG_WARP_GROUP_DOT)
+      return op;
+  return barrier;
+}
+
+/// Moves the producer's branch and its commit.
+static void move_producer(tt_op *branch, tt_op *after) {
+  tt_op *commit = branch->next;
+  tt_move_after(branch, after);
+  tt_move_after(commit, branch);
+}
+
+static void pipeline(const tt_pipeline_plan *plan, tt_map *passable, tt_arena *arena) {
+  tt_op *loop = plan->loop;
+  producer p = {.plan = plan, .arena = arena, .needed = {.arena = arena}};
+  find_needed_ops(&p);
+  tt_builder b = tt_builder_before(loop);
+  for (tt_stream *stream = plan->streams; stream < plan->streams + arrlen(plan->streams); stream++) {
+    tt_type *type = tt_buffer_type(stream->tile->type, tt_shared_layout_of(stream->buffer), plan->stages);
+    stream->ring = tt_ttg_local_alloc(&b, type, NULL);
+  }
+
+  tt_values primed = build_prologue(&p, &b);
+  tt_value **values, *previous, *stage = carry_stages(plan, &previous);
+  tt_values state = new_state(&p, &values);
+  for (int i = 0; i < state.count; i++)
+    values[i] = tt_scf_for_add_carried(loop, primed.at[i]);
+  b = tt_builder_before(plan->streams[0].load);
+  tt_op *barrier = synchronize(&b, plan), *branch = produce(&p, &b, state, previous);
+  for (int i = 0; i < state.count; i++)
+    carry_on(loop, state.at[i], branch->results[i]);
+  for (int i = 0; i < arrlen(plan->streams); i++)
+    read_ring(&plan->streams[i], stage);
+
+  tt_op *end = loop;
+  if (tt_dots_can_stay_in_flight(loop)) {
+    end = tt_leave_dots_in_flight(loop);
+    b = tt_builder_before(tt_scf_for_yield(loop));
+    move_producer(branch, tt_gpu_barrier(&b));
+  } else {
+    move_producer(branch, first_wgmma_or(barrier));
+    tt_map_put(passable, branch, branch);
+  }
+
+  // No copy is left to wait for, since the producer stops at the loop's end.
+  b = tt_builder_after(end);
+  for (int i = 0; i < arrlen(plan->streams); i++)
+    tt_ttg_local_dealloc(&b, plan->streams[i].ring);
+  arrfree(p.ops);
+  arrfree(p.carried);
+}
+
+static int64_t stages_hint(const tt_op *loop, const tt_tritongpu_pipeline_options *options) {
+  tt_attr *attr = tt_op_attr(loop, "tt.num_stages");
+  if (!attr && !options->num_stages)
+    attr = tt_inherited_attr(loop, TT_NUM_STAGES_ATTR);
+  return attr ? TT_MAX(tt_attr_int_or(attr, 1), 1) : options->num_stages;
+}
+
+static bool applies_to(const tt_op *function) {
+  bool has_dots = false;
+  TT_FOR_NESTED_OPS (op, function) {
+    if (op->kind == TT_TTG_WARP_ROLES)
+      return false;
+    for (int i = 0; i < op->num_operands; i++)
+      if (tt_is_tensor(op->operands[i]->type) && !tt_layout_of(op->operands[i]->type))
+        return false;
+    has_dots |= tt_is_dot(op);
+  }
+  return has_dots;
+}
+
+bool tt_tritongpu_pipeline(tt_op *function, const tt_tritongpu_pipeline_options *options, tt_arena *arena) {
+  if (!applies_to(function))
+    return true;
+  tt_pipeliner pipeliner = {.chip = tt_chip_of(function), .arena = arena};
+  if (!pipeliner.chip)
+    return false;
+  pipeliner.axes = tt_analyze_axes(function, arena);
+  pipeliner.aliases = tt_analyze_aliases(function, arena);
+
+  tt_map passable = {.arena = arena};
+  tt_op **ops = tt_collect_ops(function, arena), **op = ops;
+  while (*op)
+    op++;
+  while (op-- != ops) { // inner loops first
+    tt_pipeline_plan plan = {.loop = *op};
+    if ((*op)->block && (*op)->kind == TT_SCF_FOR && tt_plan_pipeline(&pipeliner, &plan, stages_hint(*op, options)))
+      pipeline(&plan, &passable, arena);
+    arrfree(plan.streams);
+  }
+  tt_erase_dead_ops(function);
+  TT_FOR_OP_AND_NESTED(holder, function)
+  for (int r = 0; r < holder->num_regions; r++)
+    TT_FOR_BLOCKS (block, &holder->regions[r])
+      tt_delay_dot_waits(block, &passable);
+  return true;
+}

@@ -1,0 +1,54 @@
+// The parts of tritongpu-pipeline: choosing the loads, running them ahead, and overlapping wgmma with other work.
+
+#ifndef TT_TRANSFORMS_TRITONGPU_PIPELINE_PIPELINE_H
+#define TT_TRANSFORMS_TRITONGPU_PIPELINE_PIPELINE_H
+
+#include "../Dots.h"
+
+#include "tt/Analysis/Alias.h"
+#include "tt/Analysis/AxisInfo.h"
+#include "tt/Analysis/Scratch.h"
+#include "tt/IR/Dialect/SCF.h"
+#include "tt/IR/Dialect/TritonGPU.h"
+
+/// A load whose tiles will arrive in a ring of buffers.
+typedef struct tt_stream {
+  tt_op *load;
+  tt_value *tile;  // the load's result, or a reshape of it
+  tt_type *buffer; // of one stage
+  int contiguity;
+  bool fills;      // masked elements are not zeros, so they are replaced after reading
+  bool needs_ring; // a dot reads the tile from shared memory, so the ring takes the place of another buffer
+  tt_value *ring;
+} tt_stream;
+
+/// What the plans of one function share.
+typedef struct tt_pipeliner {
+  const tt_chip *chip;
+  const tt_axis_info *axes;
+  const tt_alias_info *aliases;
+  tt_arena *arena;
+} tt_pipeliner;
+
+typedef struct tt_pipeline_plan {
+  tt_op *loop;
+  tt_stream *streams; // an stb_ds array
+  int stages;
+} tt_pipeline_plan;
+
+/// Without `hint`, it chooses the stages. False if the loop is best left as it is.
+bool tt_plan_pipeline(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan, int64_t hint);
+/// Whether `user` is an allocation that a stage of the ring replaces.
+bool tt_stream_replaces(const tt_stream *stream, const tt_op *user);
+
+/// The ops whose operands are those of `op`: itself, then all within it.
+#define TT_FOR_OP_AND_NESTED(inner, op) for (tt_op *inner = (op); inner; inner = tt_next_nested_op(op, inner))
+
+/// Whether the loop's wgmmas only accumulate, from buffers that outlive an iteration.
+bool tt_dots_can_stay_in_flight(const tt_op *loop);
+/// Ends each iteration by waiting for the dots of the one before, and waits for all after the loop. Returns that wait.
+tt_op *tt_leave_dots_in_flight(tt_op *loop);
+/// Makes the other wgmmas in `block` asynchronous, and waits as late as is safe. Ops in `passable` need no wait.
+void tt_delay_dot_waits(tt_block *block, const tt_map *passable);
+
+#endif

@@ -1,0 +1,223 @@
+// Chooses which loads of a loop to run ahead, the layouts of their buffers, and the number of stages.
+
+#include "Pipeline.h"
+
+enum { USUAL_STAGES = 3, MOST_STAGES = 32, BUFFER_ALIGNMENT = 1024, LEAST_SCRATCH_BYTES = 4096 };
+
+typedef struct loop_facts {
+  tt_op *loop;
+  const tt_alias_info *aliases;
+  tt_map written; // the pointer parameters that the loop stores through
+  bool writes, writes_anywhere;
+  tt_map late;      // values that cannot be computed ahead of their iteration
+  tt_map feeds_dot; // ops
+} loop_facts;
+
+/// Pointers from different parameters never meet. One that was loaded or made from an integer may point anywhere.
+static void find_writes(loop_facts *facts) {
+  TT_FOR_NESTED_OPS (op, facts->loop) {
+    if (!tt_has_trait(op, TT_TRAIT_WRITES_GLOBAL))
+      continue;
+    tt_values roots = op->kind == TT_TRITON_STORE ? tt_roots_of(facts->aliases, tt_triton_store_ptr(op)) : TT_NO_VALUES;
+    facts->writes = true;
+    facts->writes_anywhere |= !roots.count;
+    for (int i = 0; i < roots.count; i++) {
+      facts->writes_anywhere |= roots.at[i]->op != NULL;
+      tt_map_put(&facts->written, roots.at[i], op);
+    }
+  }
+}
+
+static bool may_run_early(const loop_facts *facts, const tt_op *op) {
+  if (op->kind != TT_TRITON_LOAD)
+    return !tt_is_dot(op) && (op->num_regions || !tt_effects(op));
+  tt_values roots = tt_roots_of(facts->aliases, tt_triton_load_ptr(op));
+  for (int i = 0; i < roots.count && facts->writes; i++)
+    if (roots.at[i]->op || tt_map_get(&facts->written, roots.at[i]))
+      return false;
+  return !facts->writes_anywhere;
+}
+
+static bool is_late(const loop_facts *facts, tt_op *op) {
+  TT_FOR_OP_AND_NESTED(inner, op) {
+    if (!may_run_early(facts, inner))
+      return true;
+    for (int i = 0; i < inner->num_operands; i++)
+      if (tt_map_get(&facts->late, inner->operands[i]))
+        return true;
+  }
+  return false;
+}
+
+static void find_late_values(loop_facts *facts) {
+  tt_values carried = tt_scf_for_carried(facts->loop);
+  for (bool changed = true; changed;) {
+    TT_FOR_OPS (op, tt_scf_for_body(facts->loop))
+      for (int i = is_late(facts, op) ? op->num_results : 0; i-- > 0;)
+        tt_map_put(&facts->late, op->results[i], op);
+    changed = false;
+    for (int i = 0; i < carried.count; i++)
+      if (!tt_map_get(&facts->late, carried.at[i]) &&
+          tt_map_get(&facts->late, tt_scf_for_yield(facts->loop)->operands[i])) {
+        tt_map_put(&facts->late, carried.at[i], facts->loop);
+        changed = true;
+      }
+  }
+}
+
+/// What only gives a load its addresses does not count.
+static void find_dot_inputs(loop_facts *facts) {
+  TT_FOR_OPS_REVERSE (op, tt_scf_for_body(facts->loop)) {
+    bool feeds = tt_map_get(&facts->feeds_dot, op);
+    TT_FOR_OP_AND_NESTED(inner, op)
+    feeds |= tt_is_dot(inner);
+    TT_FOR_OP_AND_NESTED(inner, op)
+    for (int i = 0; feeds && !tt_is_load(inner) && i < inner->num_operands; i++)
+      if (inner->operands[i]->op)
+        tt_map_put(&facts->feeds_dot, inner->operands[i]->op, op);
+  }
+}
+
+bool tt_stream_replaces(const tt_stream *stream, const tt_op *user) {
+  return !stream->fills && user->kind == TT_TTG_LOCAL_ALLOC && tt_result(user)->type == stream->buffer &&
+         tt_is_read_only(tt_result(user));
+}
+
+/// Gives the stream a buffer of this type, if cp.async can fill it.
+static bool try_buffer(tt_stream *stream, tt_type *buffer, int width) {
+  if (!tt_shared_layout_of(buffer))
+    return false;
+  stream->buffer = buffer;
+  stream->contiguity = TT_MIN(width, tt_copy_width(tt_layout_of(stream->tile->type), buffer));
+  return stream->contiguity * tt_element_bytes(buffer) >= TT_SMALLEST_COPY_BYTES;
+}
+
+static tt_value *stored_tile(tt_value *loaded) {
+  tt_op *user = tt_only_user(loaded);
+  bool reshaped = user && user->kind == TT_TRITON_RESHAPE && user->block == loaded->op->block &&
+                  tt_linear_equal(&tt_layout_of(loaded->type)->reg, &tt_layout_of(tt_result(user)->type)->reg);
+  return reshaped ? tt_result(user) : loaded;
+}
+
+static bool plan_stream(tt_stream *stream, tt_op *load, const tt_axis_info *axes) {
+  tt_type *type = tt_result(load)->type;
+  if (!tt_layout_of(type) || !type->rank || !tt_is_number_like(type) || tt_element_bits(type) % 8)
+    return false;
+  uint64_t bits;
+  tt_value *mask = tt_triton_load_mask(load), *other = tt_triton_load_other(load);
+  *stream = (tt_stream){.load = load, .fills = mask && other && (!tt_match_bits(other, &bits) || bits)};
+  stream->tile = stream->fills ? tt_result(load) : stored_tile(tt_result(load));
+  int width = tt_register_access_width(axes, tt_triton_load_ptr(load), mask);
+  TT_FOR_USES (use, stream->tile)
+    if (use->op->kind == TT_TTG_LOCAL_ALLOC && try_buffer(stream, tt_result(use->op)->type, width) &&
+        tt_stream_replaces(stream, use->op))
+      return stream->needs_ring = true;
+
+  type = stream->tile->type;
+  bool transposed = type->rank > 1 && tt_fastest_dim(stream->tile) == type->rank - 2;
+  tt_shared_layout layout = tt_widest_swizzle(type, transposed, INT32_MAX);
+  return try_buffer(stream, tt_buffer_type(type, &layout, 0), width);
+}
+
+static int64_t bytes_of(tt_type *buffer) { return buffer->num_elements * tt_element_bytes(buffer); }
+
+/// Whether a use of `buffer`, or of a view of it, may run once `loop` has started.
+static bool is_used_from(const tt_value *buffer, tt_op *loop) {
+  tt_op *holder = tt_ancestor_in_block(loop, tt_value_block(buffer));
+  if (!holder || tt_is_before(holder, buffer->op))
+    return false;
+  TT_FOR_USES (use, buffer) {
+    tt_op *user = tt_ancestor_in_block(use->op, holder->block);
+    if (!user || !tt_is_before(user, holder) ||
+        (tt_has_trait(user, TT_TRAIT_VIEW) && is_used_from(tt_result(user), loop)))
+      return true;
+  }
+  return false;
+}
+
+static bool is_replaced(const tt_pipeline_plan *plan, const tt_op *alloc) {
+  for (int i = 0; i < arrlen(plan->streams); i++)
+    if (tt_ttg_local_alloc_src(alloc) == plan->streams[i].tile && tt_stream_replaces(&plan->streams[i], alloc))
+      return true;
+  return false;
+}
+
+/// An upper bound on the shared memory that is in use beside the rings.
+static int64_t other_bytes(const tt_pipeliner *pipeliner, const tt_pipeline_plan *plan) {
+  int64_t buffers = 0, scratch = 0;
+  tt_op *function = tt_enclosing_op(plan->loop, TT_TRAIT_FUNCTION);
+  TT_FOR_NESTED_OPS (op, function)
+    if (op->kind == TT_TTG_LOCAL_ALLOC &&
+        (tt_is_within(op, plan->loop) ? !is_replaced(plan, op) : is_used_from(tt_result(op), plan->loop)))
+      buffers += tt_align_up(bytes_of(tt_result(op)->type), BUFFER_ALIGNMENT);
+  TT_FOR_NESTED_OPS (op, plan->loop)
+    if (op->kind != TT_TTG_LOCAL_ALLOC) {
+      int64_t bytes = tt_scratch_of(op, pipeliner->chip, LEAST_SCRATCH_BYTES, pipeliner->arena).bytes;
+      scratch = TT_MAX(scratch, bytes);
+    }
+  return buffers + tt_align_up(scratch, BUFFER_ALIGNMENT);
+}
+
+static int64_t ring_bytes(const tt_pipeline_plan *plan, int stages) {
+  int64_t bytes = 0;
+  for (int i = 0; i < arrlen(plan->streams); i++)
+    bytes += tt_align_up(stages * bytes_of(plan->streams[i].buffer), BUFFER_ALIGNMENT);
+  return bytes;
+}
+
+/// Stages beyond the number of iterations would stay empty.
+static int64_t useful_stages(const tt_op *loop) {
+  int64_t lower, upper, step, span;
+  if (!tt_match_int(tt_scf_for_lower(loop), &lower) || !tt_match_int(tt_scf_for_upper(loop), &upper) ||
+      !tt_match_int(tt_scf_for_step(loop), &step) || step <= 0 || __builtin_sub_overflow(upper, lower, &span))
+    return MOST_STAGES;
+  return span <= step ? 1 : TT_MIN((span - 1) / step + 2, MOST_STAGES);
+}
+
+static int count_stages(const tt_pipeliner *pipeliner, const tt_pipeline_plan *plan, int64_t hint) {
+  int64_t others = other_bytes(pipeliner, plan), shared_bytes = pipeliner->chip->shared_bytes;
+  // One more stage costs nothing once a second block cannot share the multiprocessor.
+  if (!hint)
+    hint = USUAL_STAGES + (2 * (others + ring_bytes(plan, USUAL_STAGES)) > shared_bytes);
+  int stages = (int)TT_MIN(hint, useful_stages(plan->loop));
+  while (stages > 1 && others + ring_bytes(plan, stages) > shared_bytes)
+    stages--;
+  return stages;
+}
+
+/// Drops the last stream that has a ring only to arrive early, or else the last of all.
+static void drop_stream(tt_pipeline_plan *plan) {
+  int last = (int)arrlen(plan->streams) - 1, chosen = last;
+  while (chosen >= 0 && plan->streams[chosen].needs_ring)
+    chosen--;
+  arrdel(plan->streams, chosen < 0 ? last : chosen);
+}
+
+bool tt_plan_pipeline(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan, int64_t hint) {
+  // No access may move across an atomic, a barrier, a call, or the waits of an inner pipeline.
+  if (tt_effects(plan->loop) & TT_TRAIT_ORDERED || (hint && hint < 2) || useful_stages(plan->loop) < 2)
+    return false;
+  tt_arena *arena = pipeliner->arena;
+  loop_facts facts = {.loop = plan->loop,
+                      .aliases = pipeliner->aliases,
+                      .written = {.arena = arena},
+                      .late = {.arena = arena},
+                      .feeds_dot = {.arena = arena}};
+  find_writes(&facts);
+  find_late_values(&facts);
+  find_dot_inputs(&facts);
+  TT_FOR_OPS (op, tt_scf_for_body(plan->loop)) {
+    tt_stream stream;
+    if (op->kind != TT_TRITON_LOAD || !tt_map_get(&facts.feeds_dot, op) || !tt_is_tensor(tt_result(op)->type))
+      continue;
+    if (tt_map_get(&facts.late, tt_result(op)))
+      tt_op_remark(op, "this load is not pipelined: it may depend on a store or a dot of the same loop");
+    else if (plan_stream(&stream, op, pipeliner->axes))
+      arrput(plan->streams, stream);
+    else
+      tt_op_remark(op, "this load is not pipelined: it needs runs of 4 bytes that are aligned and masked together");
+  }
+  while (arrlen(plan->streams) && (plan->stages = count_stages(pipeliner, plan, hint)) < 2)
+    drop_stream(plan);
+  return arrlen(plan->streams) > 0;
+}
