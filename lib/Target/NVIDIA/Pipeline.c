@@ -6,6 +6,17 @@
 
 static const char *const passes[] = {
     // Simplify, and leave only plain ops on tensors.
+    "inline{require-all=true}",
+    "lift-cf-to-scf",
+    "triton-expand-ops",
+    "triton-expand-maps",
+    "triton-expand-dots",
+    "triton-rewrite-tensor-pointer",
+    "canonicalize",
+    "triton-combine",
+    "triton-reorder-broadcast",
+    "loop-invariant-code-motion",
+    "cse",
 
     // Add variants that use TMA.
     "tritongpu-plan-roles",

@@ -4,5 +4,29 @@ def Group : PassGroup<"triton">;
 
 // Simplification.
 
+def Combine : Pass<"triton-combine"> {
+  let summary = "Merges sums into dots, pointer offsets into each other, and selects into masked loads";
+}
+
+def ReorderBroadcast : Pass<"triton-reorder-broadcast"> {
+  let summary = "Computes elementwise ops before splats and broadcasts, on fewer elements";
+}
+
+def RewriteTensorPointer : FunctionPass<"triton-rewrite-tensor-pointer"> {
+  let summary = "Turns block pointers and tensor descriptors into plain pointers and masks";
+}
+
+def ExpandDots : Pass<"triton-expand-dots"> {
+  let summary = "Turns tt.dot_scaled, and dots of precision tf32x3, bf16x3 or bf16x6, into plain dots";
+}
+
+def ExpandMaps : Pass<"triton-expand-maps"> {
+  let summary = "Turns tt.map_elementwise into elementwise ops on whole tensors";
+}
+
+def ExpandOps : Pass<"triton-expand-ops"> {
+  let summary = "Spells extended arithmetic, scf.index_switch and scf.execute_region with simpler ops";
+}
+
 
 // Variants.

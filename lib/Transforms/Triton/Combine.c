@@ -1,0 +1,131 @@
+// Merges ops that one Triton op can do together.
+
+#include "Shapes.h"
+#include "tt/IR/Rewriter.h"
+#include "tt/Transforms/Triton/Passes.h"
+
+enum { SMALLEST_DOT = 16 };
+
+/// The op of `kind` that defines `value` only for `user`, in the same block.
+static tt_op *private_source(tt_value *value, int kind, const tt_op *user) {
+  tt_op *op = tt_defined_by(value, kind);
+  return op && op->block == user->block && tt_has_one_use(value) && !op->attrs ? op : NULL;
+}
+
+static bool is_zero(const tt_value *value) {
+  uint64_t bits;
+  return tt_match_bits(value, &bits) && !bits;
+}
+
+/// An fp8 dot with maxNumImpreciseAcc may drop low bits of its accumulator; a sum outside it is how a kernel avoids
+/// that.
+static bool add_into_accumulator(tt_rewriter *rw, tt_op *add) {
+  for (int side = 0; side < 2; side++) {
+    tt_op *dot = private_source(add->operands[side], TT_TRITON_DOT, add);
+    if (!dot || !is_zero(tt_triton_dot_c(dot)) ||
+        (add->kind == TT_ARITH_ADDF && tt_triton_dot_max_num_imprecise_acc(dot)))
+      continue;
+    tt_move_before(dot, add);
+    tt_triton_dot_set_c(dot, add->operands[!side]);
+    tt_replace_op(rw, add, tt_result(dot));
+    return true;
+  }
+  return false;
+}
+
+/// Offsets are sign-extended, so a narrower sum must not wrap.
+static bool sum_is_exact(const tt_value *first, const tt_value *second) {
+  int width = tt_element_bits(first->type);
+  int64_t x, y;
+  if (first->type != second->type || width == 1)
+    return false;
+  return width == 64 ||
+         (tt_match_int(first, &x) && tt_match_int(second, &y) && tt_sign_extend((uint64_t)(x + y), width) == x + y);
+}
+
+/// In a loop only constants merge, since one of the two steps may be invariant.
+static bool merge_offsets(tt_rewriter *rw, tt_op *op) {
+  tt_op *inner = private_source(tt_triton_addptr_ptr(op), TT_TRITON_ADDPTR, op);
+  if (!inner)
+    return false;
+  tt_value *first = tt_triton_addptr_offset(inner), *second = tt_triton_addptr_offset(op);
+  bool constants = tt_constant_attr(first) && tt_constant_attr(second);
+  if (!sum_is_exact(first, second) || (!constants && tt_enclosing_op(op, TT_TRAIT_LOOP)))
+    return false;
+  tt_triton_addptr_set_offset(op, tt_arith_addi(tt_rewriter_before(rw, op), first, second));
+  tt_triton_addptr_set_ptr(op, tt_triton_addptr_ptr(inner));
+  return true;
+}
+
+static bool is_available_at(const tt_value *value, const tt_op *op) {
+  return !value->op || value->op->block != op->block || tt_is_before(value->op, op);
+}
+
+static bool select_into_load(tt_rewriter *rw, tt_op *op) {
+  tt_value *loaded = tt_arith_select_true_value(op), *other = tt_arith_select_false_value(op);
+  tt_op *load = tt_defined_by(loaded, TT_TRITON_LOAD);
+  tt_value *mask = load ? tt_triton_load_mask(load) : NULL, *condition = tt_arith_select_condition(op);
+  if (!mask || op->attrs ||
+      (mask != condition && !(tt_defined_by(mask, TT_TRITON_SPLAT) && tt_triton_splat_src(mask->op) == condition)))
+    return false;
+  tt_value *old = tt_triton_load_other(load);
+  if (old != other && !(is_zero(other) && (!old || is_zero(old)))) {
+    if (!private_source(loaded, TT_TRITON_LOAD, op) || (!tt_constant_attr(other) && !is_available_at(other, load)))
+      return false;
+    if (tt_constant_attr(other))
+      other = tt_arith_constant(tt_rewriter_before(rw, load), tt_constant_attr(other));
+    tt_triton_load_set_other(load, other);
+  }
+  tt_replace_op(rw, op, loaded);
+  return true;
+}
+
+/// The matrix that `value` repeats along a new `axis`.
+static tt_value *repeated_matrix(tt_value *value, int axis) {
+  tt_op *broadcast = tt_defined_by(value, TT_TRITON_BROADCAST);
+  tt_op *expand = broadcast ? tt_defined_by(tt_triton_broadcast_src(broadcast), TT_TRITON_EXPAND_DIMS) : NULL;
+  if (!expand || tt_triton_expand_dims_axis(expand) != axis)
+    return NULL;
+  tt_value *matrix = tt_triton_expand_dims_src(expand);
+  return matrix->type->num_elements * value->type->shape[axis] == value->type->num_elements ? matrix : NULL;
+}
+
+static bool is_float_sum(const tt_op *reduce) {
+  const tt_block *body = tt_triton_reduce_combine(reduce);
+  const tt_op *add = body->first;
+  return reduce->num_operands == 1 && add->kind == TT_ARITH_ADDF && add->next == body->last &&
+         body->last->operands[0] == tt_result(add) && add->operands[0] != add->operands[1] &&
+         add->operands[0]->block == body && add->operands[1]->block == body;
+}
+
+/// sum(a[:, :, None] * b[None, :, :], axis=1) is a dot. It is one of full precision, so it only fuses and reorders.
+static bool sum_of_products_to_dot(tt_rewriter *rw, tt_op *op) {
+  tt_op *product = private_source(op->operands[0], TT_ARITH_MULF, op);
+  tt_type *all = op->operands[0]->type;
+  if (!product || all->rank != 3 || all->encoding || all->element != tt_f32(all->ctx) ||
+      tt_triton_reduce_axis(op) != 1 || !is_float_sum(op) ||
+      TT_MIN(all->shape[0], TT_MIN(all->shape[1], all->shape[2])) < SMALLEST_DOT ||
+      !tt_attr_int_or(tt_inherited_attr(op, "ttg.fp-fusion"), 1))
+    return false;
+  for (int side = 0; side < 2; side++) {
+    tt_value *lhs = repeated_matrix(product->operands[side], 2), *rhs = repeated_matrix(product->operands[!side], 0);
+    if (!lhs || !rhs)
+      continue;
+    tt_builder *b = tt_rewriter_before(rw, op);
+    tt_replace_op(rw, op, tt_triton_dot(b, lhs, rhs, tt_constant_float(b, tt_result(op)->type, -0.0)));
+    return true;
+  }
+  return false;
+}
+
+bool tt_triton_combine(tt_op *root, tt_arena *arena) {
+  (void)arena;
+  tt_patterns patterns = {0};
+  tt_patterns_add(&patterns, TT_ARITH_ADDF, add_into_accumulator);
+  tt_patterns_add(&patterns, TT_ARITH_ADDI, add_into_accumulator);
+  tt_patterns_add(&patterns, TT_TRITON_ADDPTR, merge_offsets);
+  tt_patterns_add(&patterns, TT_ARITH_SELECT, select_into_load);
+  tt_patterns_add(&patterns, TT_TRITON_REDUCE, sum_of_products_to_dot);
+  tt_apply_patterns(root, &patterns);
+  return true;
+}
