@@ -19,6 +19,9 @@ tt_add_library(IR/Dialect RECURSE DEPENDS TTIR)
 file(GLOB dialects CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} IR/Dialect/*/Ops.td)
 tt_generate(IR/Dialect ${dialects})
 
+tt_add_library(Interpreter DEPENDS TTIRDialect)
+target_compile_options(TTInterpreter PRIVATE ${TT_HOT_OPTIONS})
+
 tt_add_library(Analysis DEPENDS TTIRDialect)
 target_sources(TTAnalysis PRIVATE ${PROJECT_SOURCE_DIR}/include/tt/Analysis/AxisInfo.h)
 

@@ -294,6 +294,10 @@ TT_VECTORIZED static void eval_loops(const tt_scalar_fn *fn, size_t count, uint6
     CONVERSION_LOOP(TT_BF16, TT_F32);
     CONVERSION_LOOP(TT_F32, TT_F16);
     CONVERSION_LOOP(TT_F32, TT_BF16);
+    CONVERSION_LOOP(TT_F16, TT_F64);
+    CONVERSION_LOOP(TT_BF16, TT_F64);
+    CONVERSION_LOOP(TT_F32, TT_F64);
+    CONVERSION_LOOP(TT_F64, TT_F32);
     break;
   default: break;
   }

@@ -1,0 +1,297 @@
+// One engine runs every level. A function is decoded once to a flat list of instructions on the slots of a frame, and
+// actors run that list, each with a frame of its own. An actor is a program or a warp role, with one lane, or a warp,
+// with 32 lanes that run together. A value holds one 64-bit word for each element and lane, at [element * lanes +
+// lane].
+
+#ifndef TT_INTERPRETER_ENGINE_H
+#define TT_INTERPRETER_ENGINE_H
+
+#include "tt/IR/Dialect/All.h"
+#include "tt/IR/Queries.h"
+#include "tt/Interpreter/Interpreter.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { WARP = 32, ALL_LANES = WARP, MAX_WARPS = 32, MAX_CLUSTER = 8, MAX_AGENTS = 512, NAMED_BARRIERS = 16 };
+/// Shared memory starts above 0, as on the chip, so that code which assumes otherwise fails here too.
+enum { SHARED_BASE = 1024, MAX_SHARED_BYTES = 1 << 26 };
+
+typedef struct actor actor;
+typedef struct decoder decoder;
+typedef struct instruction instruction;
+
+// Code
+
+/// Returns false when the actor must stop, having set its state.
+typedef bool handler(actor *a, tt_op *op);
+
+/// A run of words in a frame.
+typedef struct slot {
+  int start, size;
+} slot;
+
+struct instruction {
+  handler *run;
+  tt_op *op;
+  slot *in, *out;
+  int num_out;
+  int label; // where a jump goes
+  const void *data;
+};
+
+/// A value from outside a region that is decoded by itself.
+typedef struct capture {
+  tt_value *value;
+  slot outer, inner;
+} capture;
+
+typedef struct code {
+  int lanes, frame_size;
+  instruction *instructions;
+  int *labels; // the instruction at each
+  slot *arguments, *results;
+  capture *captures;
+  int num_captures;
+} code;
+
+typedef enum level { ANY_LEVEL, TILE_LEVEL, THREAD_LEVEL } level;
+
+/// The meaning of one kind of op. Each file lists its own, and ends the list with a zero row.
+typedef struct meaning {
+  int kind;
+  handler *run;
+  level level;
+  /// Optional. Checks the op and may set the instruction's data or handler; false after an error.
+  bool (*prepare)(decoder *d, instruction *ins);
+} meaning;
+
+extern const meaning tt_value_meanings[], tt_region_meanings[], tt_memory_meanings[], tt_buffer_meanings[],
+    tt_barrier_meanings[], tt_matrix_meanings[], tt_tma_meanings[], tt_print_meanings[], tt_assembly_meanings[];
+
+// Machine state
+
+/// Time counts the synchronizations in a cluster. An agent is an actor, or an mbarrier that stands for the copies which
+/// complete on it. A clock holds, for each agent, the time up to which its accesses are known to be done.
+typedef struct vector_clock {
+  uint32_t of[MAX_AGENTS];
+} vector_clock;
+
+typedef struct barrier {
+  uint64_t address; // of an mbarrier
+  int agent, expected, arrived;
+  int64_t bytes; // still to be copied
+  uint32_t phase;
+  vector_clock gathered, released;
+} barrier;
+
+typedef struct thread_block {
+  int64_t id[3];
+  int running; // actors
+  uint8_t *shared;
+  struct shadow *shadow; // one for each granule of shared memory
+  int granule_log2;
+  barrier *named[NAMED_BARRIERS], **mbarriers;
+} thread_block;
+
+/// The blocks that run together. Without ttg.cluster that is one.
+typedef struct cluster {
+  tt_arena arena;
+  thread_block blocks[MAX_CLUSTER];
+  actor **actors;
+  barrier *barrier;
+  int agents, running;
+  uint32_t now;
+} cluster;
+
+/// A strided tensor and a place in it. These are also the words of a block pointer or a descriptor.
+enum { VIEW_BASE, VIEW_PADDING, VIEW_DIMS };
+enum { DIM_SIZE, DIM_STRIDE, DIM_OFFSET, DIM_WORDS };
+static inline int view_word(int dim, int field) { return VIEW_DIMS + dim * DIM_WORDS + field; }
+
+typedef struct tensor_map {
+  tt_op *op;
+  uint64_t view[VIEW_DIMS + TT_MAX_RANK * DIM_WORDS];
+} tensor_map;
+
+typedef struct machine {
+  const tt_interpreter_launch *launch;
+  FILE *output;
+  tt_arena arena;
+  int64_t grid[3], shared_size;
+  int warps, cluster_size, multiprocessors;
+  tensor_map *maps; // a !ttng.tensor_map is an index here
+  uint64_t *scratch;
+  int64_t idle_polls; // since global memory last changed
+} machine;
+
+typedef enum actor_state { RUNNING, POLLING, BLOCKED, EXITED, FAILED } actor_state;
+typedef enum queue_kind { COPY_QUEUE, DOT_QUEUE, STORE_QUEUE, QUEUE_KINDS } queue_kind;
+
+/// The shared memory that unfinished asynchronous ops use, the oldest first.
+typedef struct queue {
+  struct in_flight *ranges;
+  int committed;
+} queue;
+
+struct actor {
+  const code *code;
+  const instruction *ins;
+  uint64_t *frame;
+  int lanes, pc;
+  uint32_t started, live, active; // lanes; a live lane that is not active is parked
+  int parked_at[WARP], rejoin;
+  actor_state state;
+  int64_t steps;
+
+  machine *machine;
+  cluster *cluster;
+  thread_block *block;
+  int warp, role; // -1 where the actor is none
+  int agent;
+  uint32_t awaited; // the phase that ends the barrier at which it has arrived, or 0
+  uint32_t fenced;  // the time of its last proxy fence
+  vector_clock *knows;
+  queue queues[QUEUE_KINDS];
+};
+
+// Decode.c
+
+/// NULL after an error. Adds the shared memory of buffers that have no offset yet to the machine's.
+const code *tt_decode_function(machine *m, tt_op *function);
+/// Decodes the first region of `op` to run on a warp's worth of elements at once.
+const code *tt_decode_combiner(decoder *d, tt_op *op);
+machine *tt_decoder_machine(decoder *d);
+void *tt_decoder_alloc(decoder *d, size_t size);
+/// The words of a value in one lane.
+int64_t tt_words_of(tt_type *type);
+
+// Execute.c
+
+handler tt_run_jump, tt_run_branch, tt_run_exit;
+void tt_start_actor(actor *a, uint32_t lanes);
+/// Runs until the actor's state changes.
+void tt_resume_actor(actor *a);
+/// Reports an error at the current op, with the program and the thread or role. `lane` may be ALL_LANES.
+bool tt_fault(actor *a, int lane, const char *format, ...) __attribute__((format(printf, 3, 4)));
+/// Valid until the next call.
+uint64_t *tt_scratch(actor *a, size_t words);
+/// Faults unless all live lanes are here.
+bool tt_require_convergence(actor *a);
+
+static inline uint64_t *words_at(const actor *a, slot s) { return a->frame + s.start; }
+static inline uint64_t *result_at(const actor *a, int index) { return words_at(a, a->ins->out[index]); }
+static inline uint64_t *operand_at(const actor *a, int index) { return words_at(a, a->ins->in[index]); }
+/// The words of an operand of the current op. NULL for NULL.
+static inline uint64_t *operand(const actor *a, const tt_value *value) {
+  for (int i = 0; value; i++)
+    if (a->ins->op->operands[i] == value)
+      return operand_at(a, i);
+  return NULL;
+}
+static inline int64_t signed_operand(const actor *a, const tt_value *value, int lane) {
+  return tt_sign_extend(operand(a, value)[lane], tt_element_bits(value->type));
+}
+static inline bool is_active(const actor *a, int64_t word) { return a->active >> (word & (a->lanes - 1)) & 1; }
+static inline int first_lane(const actor *a) { return __builtin_ctz(a->active); }
+static inline bool stop(actor *a, actor_state state) {
+  a->state = state;
+  return false;
+}
+#define FOR_ACTIVE_LANES(lane, a)                                                                                      \
+  for (uint32_t rest = (a)->active, lane; rest && (lane = __builtin_ctz(rest), true); rest &= rest - 1)
+
+// Values.c
+
+handler tt_run_move, tt_run_eval, tt_run_repeat, tt_run_constant;
+
+// Launch.c
+
+/// Adds an actor with a copy of `parent`'s state.
+actor *tt_fork_actor(actor *parent);
+
+// Memory.c
+
+/// Elements of 1, 2, 4 or 8 bytes, the lowest byte first.
+static inline uint64_t load_element(const uint8_t *bytes, int size) {
+  uint64_t bits = 0;
+  switch (size) {
+  case 1: return *bytes;
+  case 2: return memcpy(&bits, bytes, 2), bits;
+  case 4: return memcpy(&bits, bytes, 4), bits;
+  default: return memcpy(&bits, bytes, (size_t)size), bits;
+  }
+}
+static inline void store_element(uint8_t *bytes, int size, uint64_t bits) {
+  switch (size) {
+  case 2: memcpy(bytes, &bits, 2); break;
+  case 4: memcpy(bytes, &bits, 4); break;
+  default: memcpy(bytes, &bits, (size_t)size);
+  }
+}
+/// The host's pointer for an aligned access to global memory, or NULL after a fault.
+uint8_t *tt_global_bytes(actor *a, uint64_t address, int size, int lane);
+/// Reads an element of `size` bytes at each address, or gives zero where the optional mask is false.
+bool tt_load_global(actor *a, int count, const uint64_t *addresses, const uint64_t *mask, int size, uint64_t *elements);
+/// Fills a view from the operands of an op that makes one. `offsets` may be empty.
+void tt_make_view(actor *a, uint64_t *view, tt_value *base, tt_values shape, tt_values strides, tt_values offsets);
+/// The address of each element of the tile at the view's offsets, and whether it lies within the tensor in the
+/// `checked` dimensions.
+void tt_tile_addresses(const uint64_t *view, tt_ints tile, uint32_t checked, int element_bytes, uint64_t *addresses,
+                       uint64_t *inside);
+
+// SharedMemory.c
+
+enum access_flags {
+  ACCESS_ATOMIC = 1,
+  ACCESS_ASYNC = 2,     // by cp.async, TMA or wgmma
+  ACCESS_PROXY = 4,     // by TMA or wgmma, which see ordinary writes only after a proxy fence
+  ACCESS_PENDING = 8,   // by a copy that has not been waited for
+  ACCESS_REPEATED = 16, // several threads wrote the same bytes
+};
+
+typedef struct shared_access {
+  thread_block *block; // NULL for the actor's own
+  uint64_t address;
+  int size; // a power of two, to which the address is aligned
+  int lane;
+  unsigned flags;
+  barrier *completes_on; // for a write by TMA
+} shared_access;
+
+/// The swizzles of TMA and wgmma flip the address of a 16-byte piece by the number of its 128-byte line.
+static inline uint64_t swizzled(uint64_t address, int swizzle_bytes) {
+  return address ^ (address >> 3 & (uint64_t)(swizzle_bytes - 16));
+}
+/// NULL after a fault.
+const uint8_t *tt_read_shared(actor *a, shared_access access);
+bool tt_write_shared(actor *a, shared_access access, const uint8_t *bytes);
+/// Keeps an access unfinished until its group is waited for.
+void tt_enqueue(actor *a, queue_kind kind, uint64_t address, int size);
+void tt_commit_group(actor *a, queue_kind kind);
+void tt_free_queue(queue *q);
+bool tt_wait_for_groups(actor *a, queue_kind kind, int64_t pending);
+
+// Buffers.c
+
+/// Elements are in row-major order.
+bool tt_read_buffer(actor *a, tt_type *memdesc, uint64_t address, uint64_t *elements);
+/// Writes one of `shares` equal parts of a tile. Returns its bytes, or -1 after a fault.
+int tt_write_buffer(actor *a, tt_type *memdesc, shared_access access, const uint64_t *elements, int share, int shares);
+static inline int buffer_bytes(tt_type *memdesc) { return (int)memdesc->num_elements * tt_element_bytes(memdesc); }
+
+// TMA.c
+
+/// Reports a map that the driver would refuse.
+bool tt_check_tensor_maps(machine *m);
+
+// Barriers.c
+
+/// NULL if the actor must stop.
+barrier *tt_find_mbarrier(actor *a, thread_block *block, uint64_t address, int lane);
+void tt_complete_bytes(actor *a, barrier *mbarrier, int64_t bytes);
+/// Block `rank` of the actor's cluster, or NULL after a fault.
+thread_block *tt_cluster_block(actor *a, uint64_t rank, int lane);
+handler tt_run_warp_roles;
+
+#endif

@@ -1,0 +1,204 @@
+// Tensor maps, and the copies of Hopper's tensor memory accelerator. The limits are those of cuTensorMapEncodeTiled.
+
+#include "Engine.h"
+
+#include <inttypes.h>
+
+enum { PIECE_BYTES = 16, BOX_ALIGNMENT = 128, MAX_BOX_SIZE = 256, MAX_MAP_RANK = 5 };
+
+static int element_bytes(const tensor_map *map) { return tt_element_bytes(map->op->operands[0]->type->element); }
+
+static bool run_make_map(actor *a, tt_op *op) {
+  tensor_map map = {.op = op};
+  if (!tt_is_launch_function(tt_enclosing_op(op, TT_TRAIT_FUNCTION)) || tt_is_shaped(op->operands[0]->type))
+    return tt_fault(a, 0, "only a launch function can make a tensor map, from one pointer");
+  if (tt_ttng_make_tensor_map_box(op).count > MAX_MAP_RANK)
+    return tt_fault(a, 0, "a tensor map has at most %d dimensions", MAX_MAP_RANK);
+  tt_make_view(a, map.view, tt_ttng_make_tensor_map_base(op), tt_ttng_make_tensor_map_shape(op),
+               tt_ttng_make_tensor_map_strides(op), TT_NO_VALUES);
+  *result_at(a, 0) = arrlenu(a->machine->maps);
+  arrput(a->machine->maps, map);
+  return true;
+}
+
+static const char *fault_of(const tensor_map *map) {
+  tt_ints box = tt_ttng_make_tensor_map_box(map->op);
+  int64_t size = element_bytes(map), swizzle = tt_ttng_make_tensor_map_swizzle(map->op);
+  if (map->view[VIEW_BASE] % PIECE_BYTES)
+    return "its base is not aligned to 16 bytes";
+  for (int dim = 0; dim < box.count; dim++) {
+    uint64_t stride = map->view[view_word(dim, DIM_STRIDE)];
+    if ((int64_t)map->view[view_word(dim, DIM_SIZE)] < 1)
+      return "a size is not positive";
+    if (box.at[dim] < 1 || box.at[dim] > MAX_BOX_SIZE)
+      return "a side of its box is not from 1 to 256";
+    if (dim == box.count - 1 ? stride != 1 : stride * size % PIECE_BYTES || stride >= (UINT64_C(1) << 40) / size)
+      return "its last stride is not 1, or another is no multiple of 16 bytes below 2^40";
+  }
+  int64_t row = box.count ? box.at[box.count - 1] * size : 1;
+  if (row % PIECE_BYTES || (swizzle && (row > swizzle || (swizzle != 32 && swizzle != 64 && swizzle != 128))))
+    return "a row of its box is no multiple of 16 bytes within the swizzle";
+  return NULL;
+}
+
+bool tt_check_tensor_maps(machine *m) {
+  for (int i = 0; i < arrlen(m->maps); i++)
+    if (fault_of(&m->maps[i]))
+      return tt_op_error(m->maps[i].op, "the driver would refuse this tensor map: %s", fault_of(&m->maps[i]));
+  return true;
+}
+
+/// The elements of one copy, in the scratch space.
+typedef struct transfer {
+  const tensor_map *map;
+  int count, element_bytes;
+  uint64_t *addresses, *inside, *elements;
+} transfer;
+
+/// Covers the map's box, or `tile` if that is given. The map is NULL after a fault.
+static transfer start_transfer(actor *a, tt_values indices, tt_type *tile, int lane) {
+  uint64_t number = operand_at(a, 0)[lane];
+  const tensor_map *map = number < arrlenu(a->machine->maps) ? &a->machine->maps[number] : NULL;
+  tt_ints box = map ? tt_ttng_make_tensor_map_box(map->op) : (tt_ints){NULL, -1};
+  if (box.count != indices.count || (tile && (tile->rank > box.count || tt_element_bytes(tile) != element_bytes(map))))
+    return tt_fault(a, lane, "this copy does not fit its tensor map"), (transfer){0};
+
+  transfer t = {map, 1, element_bytes(map), NULL, NULL, NULL};
+  tensor_map moved = *map;
+  int64_t shape[MAX_MAP_RANK];
+  for (int dim = 0; dim < box.count; dim++) {
+    int own = tile ? dim - (box.count - tile->rank) : -1;
+    t.count *= (int)(shape[dim] = !tile ? box.at[dim] : own < 0 ? 1 : tile->shape[own]);
+    moved.view[view_word(dim, DIM_OFFSET)] = signed_operand(a, indices.at[dim], lane);
+    if (t.count > TT_MAX_TENSOR_ELEMENTS || shape[dim] % box.at[dim])
+      return tt_fault(a, lane, "this copy is too large, or is not made of whole boxes"), (transfer){0};
+  }
+  if (moved.view[view_word(box.count - 1, DIM_OFFSET)] * t.element_bytes % PIECE_BYTES)
+    return tt_fault(a, lane, "misaligned: a box must start at a multiple of 16 bytes in its row"), (transfer){0};
+  t.addresses = tt_scratch(a, 3 * (size_t)t.count);
+  t.inside = t.addresses + t.count;
+  t.elements = t.inside + t.count;
+  tt_tile_addresses(moved.view, (tt_ints){shape, box.count}, ~0u, t.element_bytes, t.addresses, t.inside);
+  return t;
+}
+
+static bool fetch(actor *a, transfer t) {
+  return t.map && tt_load_global(a, t.count, t.addresses, t.inside, t.element_bytes, t.elements);
+}
+
+static bool send(actor *a, transfer t, const uint64_t *elements, int lane) {
+  for (int i = 0; i < t.count; i++) {
+    uint8_t *bytes = t.inside[i] ? tt_global_bytes(a, t.addresses[i], t.element_bytes, lane) : NULL;
+    if (bytes)
+      store_element(bytes, t.element_bytes, elements[i]);
+    else if (t.inside[i])
+      return false;
+  }
+  return t.map;
+}
+
+// Tiles
+
+static bool run_tile_load(actor *a, tt_op *op) {
+  tt_value *buffer = tt_ttng_async_tma_copy_global_to_local_dst(op);
+  transfer t = start_transfer(a, tt_ttng_async_tma_copy_global_to_local_indices(op), buffer->type, 0);
+  if (!fetch(a, t))
+    return false;
+  bool to_all = tt_ttng_async_tma_copy_global_to_local_multicast(op);
+  int shares = to_all ? a->machine->cluster_size : 1, share = to_all ? (int)(a->block - a->cluster->blocks) : 0;
+  for (int rank = 0; rank < shares; rank++) {
+    shared_access x = {to_all ? &a->cluster->blocks[rank] : a->block, *operand(a, buffer), 0, 0, ACCESS_ASYNC, NULL};
+    x.completes_on = tt_find_mbarrier(a, x.block, *operand(a, tt_ttng_async_tma_copy_global_to_local_barrier(op)), 0);
+    int written = x.completes_on ? tt_write_buffer(a, buffer->type, x, t.elements, share, shares) : -1;
+    if (written < 0)
+      return false;
+    tt_complete_bytes(a, x.completes_on, written);
+  }
+  return true;
+}
+
+static bool run_tile_store(actor *a, tt_op *op) {
+  tt_value *tile = tt_ttng_async_tma_store_src(op);
+  return send(a, start_transfer(a, tt_ttng_async_tma_store_indices(op), tile->type, 0), operand(a, tile), 0);
+}
+
+// Boxes
+
+/// Where the 16 bytes from element `first` of a box lie. Rows are as long as the swizzle, which acts on the address.
+static uint64_t piece_address(transfer t, uint64_t start, int first) {
+  tt_ints box = tt_ttng_make_tensor_map_box(t.map->op);
+  int64_t swizzle = tt_ttng_make_tensor_map_swizzle(t.map->op), row = box.at[box.count - 1];
+  if (!swizzle)
+    return start + (uint64_t)(first * t.element_bytes);
+  return swizzled(start + (uint64_t)(first / row * swizzle + first % row * t.element_bytes), (int)swizzle);
+}
+
+static bool check_start(actor *a, uint64_t start, int lane) {
+  return start % BOX_ALIGNMENT == 0 ||
+         tt_fault(a, lane, "misaligned: a box in shared memory needs 128 bytes' alignment");
+}
+
+static bool deliver_box(actor *a, tt_op *op, transfer t, thread_block *block, int lane) {
+  uint64_t start = operand(a, tt_ptx_tma_load_dst(op))[lane];
+  barrier *b = block ? tt_find_mbarrier(a, block, operand(a, tt_ptx_tma_load_barrier(op))[lane], lane) : NULL;
+  if (!b || !check_start(a, start, lane))
+    return false;
+  for (int first = 0, run = PIECE_BYTES / t.element_bytes; first < t.count; first += run) {
+    uint8_t bytes[PIECE_BYTES];
+    for (int i = 0; i < run; i++)
+      store_element(bytes + i * t.element_bytes, t.element_bytes, t.elements[first + i]);
+    shared_access x = {block, piece_address(t, start, first), PIECE_BYTES, lane, ACCESS_ASYNC, b};
+    if (!tt_write_shared(a, x, bytes))
+      return false;
+  }
+  tt_complete_bytes(a, b, t.count * t.element_bytes);
+  return true;
+}
+
+static bool run_box_load(actor *a, tt_op *op) {
+  uint32_t targets = (uint32_t)tt_ptx_tma_load_multicast(op);
+  FOR_ACTIVE_LANES (lane, a) {
+    if (!operand(a, tt_ptx_tma_load_pred(op))[lane])
+      continue;
+    transfer t = start_transfer(a, tt_ptx_tma_load_indices(op), NULL, lane);
+    if (!fetch(a, t) || (!targets && !deliver_box(a, op, t, a->block, lane)))
+      return false;
+    for (int rank = 0; rank < 32; rank++)
+      if (targets >> rank & 1 && !deliver_box(a, op, t, tt_cluster_block(a, rank, lane), lane))
+        return false;
+  }
+  return true;
+}
+
+static bool run_box_store(actor *a, tt_op *op) {
+  FOR_ACTIVE_LANES (lane, a) {
+    if (!operand(a, tt_ptx_tma_store_pred(op))[lane])
+      continue;
+    uint64_t start = operand(a, tt_ptx_tma_store_src(op))[lane];
+    transfer t = start_transfer(a, tt_ptx_tma_store_indices(op), NULL, lane);
+    if (!t.map || !check_start(a, start, lane))
+      return false;
+    for (int first = 0, run = PIECE_BYTES / t.element_bytes; first < t.count; first += run) {
+      shared_access x = {NULL, piece_address(t, start, first), PIECE_BYTES, lane, ACCESS_PROXY, NULL};
+      const uint8_t *bytes = tt_read_shared(a, x);
+      if (!bytes)
+        return false;
+      for (int i = 0; i < run; i++)
+        t.elements[first + i] = load_element(bytes + i * t.element_bytes, t.element_bytes);
+      tt_enqueue(a, STORE_QUEUE, x.address, PIECE_BYTES);
+    }
+    if (!send(a, t, t.elements, lane))
+      return false;
+  }
+  return true;
+}
+
+const meaning tt_tma_meanings[] = {
+    {TT_TTNG_MAKE_TENSOR_MAP, run_make_map, TILE_LEVEL, NULL},
+    {TT_TTNG_ASYNC_TMA_COPY_GLOBAL_TO_LOCAL, run_tile_load, TILE_LEVEL, NULL},
+    {TT_TTNG_ASYNC_TMA_STORE, run_tile_store, TILE_LEVEL, NULL},
+    {TT_PTX_TMA_LOAD, run_box_load, THREAD_LEVEL, NULL},
+    {TT_PTX_TMA_STORE, run_box_store, THREAD_LEVEL, NULL},
+    {TT_PTX_PREFETCH_TENSOR_MAP, NULL, THREAD_LEVEL, NULL},
+    {0},
+};
