@@ -2,6 +2,7 @@
 
 #include "tt/Analysis/Report.h"
 
+#include "tt/Analysis/AxisInfo.h"
 #include "tt/Analysis/Barriers.h"
 #include "tt/IR/Dialect/TritonGPU.h"
 #include "tt/IR/Printer.h"
@@ -68,7 +69,39 @@ static bool print_barriers(const tt_report_state *state, tt_op *function) {
   return true;
 }
 
+static void print_axes(const tt_report_state *state, const tt_axis_info *info, tt_values values) {
+  static const char *const facts[] = {": contiguity", ", divisibility", ", constancy"};
+  for (int i = 0; i < values.count; i++) {
+    const tt_value *value = values.at[i];
+    int rank = tt_is_tensor(value->type) ? TT_MAX(value->type->rank, 1) : 1;
+    tt_text_printf(state->out, "  %s", state->names[value->id]);
+    if (value->op)
+      tt_text_printf(state->out, " = %s", value->op->info->name);
+    for (int fact = 0; fact < TT_COUNT(facts); fact++) {
+      tt_text_puts(state->out, facts[fact]);
+      for (int dim = 0; dim < rank; dim++) {
+        tt_axis axis = tt_axis_of(info, value, dim);
+        int64_t numbers[] = {axis.contiguity, axis.divisibility, axis.constancy};
+        tt_text_printf(state->out, "%s%" PRId64, dim ? ", " : " [", numbers[fact]);
+      }
+      tt_text_puts(state->out, "]");
+    }
+    tt_text_puts(state->out, "\n");
+  }
+}
+
+static bool print_axis_info(const tt_report_state *state, tt_op *function) {
+  tt_axis_info *info = tt_analyze_axes(function, state->arena);
+  TT_FOR_NESTED_OPS (op, function) {
+    if (!op->prev)
+      print_axes(state, info, tt_block_args(op->block));
+    print_axes(state, info, tt_results(op));
+  }
+  return true;
+}
+
 const tt_analysis_report tt_analysis_reports[] = {
+    {"axis-info", print_axis_info},
     {"alias", print_aliases},
     {"allocation", print_allocation},
     {"barriers", print_barriers},

@@ -17,6 +17,8 @@ typedef struct tt_analysis_report {
 } tt_analysis_report;
 
 extern const tt_analysis_report tt_analysis_reports[];
+/// For --print-layouts.
+extern const tt_analysis_report tt_layout_report;
 
 /// Appends the report on each function that has a body. False means that an error was reported.
 bool tt_print_analysis(const tt_analysis_report *report, tt_module *module, tt_text *out);

@@ -22,9 +22,14 @@ static const char *const passes[] = {
     "tritongpu-plan-roles",
 
     // Give layouts.
+    "tritongpu-choose-warps",
+    "convert-triton-to-tritongpu",
+    "tritongpu-coalesce",
 
     // Map dots to matrix instructions, and overlap them with loads.
     "tritongpu-accelerate-matmul{compute-capability=90}",
+    "tritongpu-remove-layout-conversions",
+    "cse",
     "tritongpu-decompose-conversions",
     "tritongpu-fuse-transposition",
     "tritongpu-make-persistent",

@@ -4,6 +4,10 @@ def Group : PassGroup<"tritongpu">;
 
 // Layouts.
 
+def ChooseWarps : FunctionPass<"tritongpu-choose-warps"> {
+  let summary = "Chooses a kernel's warps from its tiles, or raises a hint whose registers cannot hold them";
+}
+
 def ConvertTritonToTritonGPU : FunctionPass<"convert-triton-to-tritongpu"> {
   let summary = "Deals every tensor out to threads";
   let options = [Option<"num-warps", "INT", "4", "Warps of a kernel that has no ttg.num-warps">];

@@ -3,6 +3,7 @@
 
 #include "Costs.h"
 
+#include "../Dots.h"
 #include "Rules.h"
 #include "tt/IR/Dialect/All.h"
 
@@ -91,8 +92,6 @@ int64_t tt_access_cost(const tt_access_pattern *pattern, const tt_layout *layout
   return (int64_t)tt_layout_registers(layout) / width * (2 * CYCLE + traffic * CYCLE / (pattern->guessed ? 2 : 1));
 }
 
-static bool is_dot(const tt_op *op) { return op->kind == TT_TRITON_DOT || op->kind == TT_TTNG_WARP_GROUP_DOT; }
-
 bool tt_is_staged_load(const tt_op *op, tt_map *loops_seen) {
   tt_op *loop = op->kind == TT_TRITON_LOAD ? tt_enclosing_op(op, TT_TRAIT_LOOP) : NULL;
   int long_dims = 0;
@@ -104,7 +103,7 @@ bool tt_is_staged_load(const tt_op *op, tt_map *loops_seen) {
   if (!found) {
     found = loop;
     TT_FOR_NESTED_OPS (inner, loop)
-      if (is_dot(inner))
+      if (tt_is_dot(inner))
         found = inner;
     tt_map_put(loops_seen, loop, found);
   }

@@ -1,0 +1,186 @@
+// Sets ttg.num-warps on each kernel that has neither that attribute nor layouts. The module's attribute is the user's
+// hint, which stands unless the tiles cannot fit in the registers of so few warps.
+
+#include "Dots.h"
+#include "Layouts/Costs.h"
+#include "Layouts/Rules.h"
+#include "tt/IR/Dialect/All.h"
+#include "tt/Transforms/TritonGPU/Passes.h"
+
+enum {
+  FULL_WARPS = 8,        // at 255 registers a thread, so many warps own all of a multiprocessor's
+  ROOMY_REGISTERS = 176, // for tiles; addresses and temporaries need the rest
+  SPILLING_REGISTERS = 224,
+  LONG_SHARE = 32, // elements of a row for each thread, beyond which more warps hide latency better
+  ACCESS_BYTES = 16,
+};
+
+typedef struct demand {
+  int64_t elements; // of the largest tile that is not only a dot's operand
+  int bytes;        // of the narrowest element that is moved in tiles of that size
+  int64_t live;     // the most bytes of tiles that are in registers at once
+  int64_t dot_elements;
+  bool reduces, scans, loops;
+} demand;
+
+// Register pressure. Addresses, masks and broadcasts are computed where they are used, so only data counts.
+
+static bool is_view(const tt_op *op) { return op->kind == TT_TRITON_TRANS || op->kind == TT_TRITON_RESHAPE; }
+
+/// Such a tile waits in shared memory.
+static bool only_feeds_dots(const tt_value *value, int depth) {
+  TT_FOR_USES (use, value)
+    if (!(tt_is_dot(use->op) && use->index <= TT_OPERAND_B) &&
+        !(is_view(use->op) && depth && only_feeds_dots(tt_result(use->op), depth - 1)))
+      return false;
+  return true;
+}
+
+static bool makes_data(const tt_op *op, const bool *is_data) {
+  enum { MOST_VIEWS = 3 };
+  if (tt_is_load(op))
+    return !only_feeds_dots(tt_result(op), MOST_VIEWS);
+  bool from_data = tt_is_dot(op);
+  for (int i = 0; i < op->num_operands && op->kind != TT_TRITON_BROADCAST; i++)
+    from_data |= is_data[op->operands[i]->id];
+  return from_data;
+}
+
+typedef struct lifetimes {
+  int *first, *last; // by op id: its place in the text, and that of the last op within it
+  bool *is_data;     // by value id
+  int64_t *change;   // by place: the bytes that become live, less those that die
+} lifetimes;
+
+/// A value that a loop uses lives until the loop ends.
+static void add_lifetime(lifetimes *l, const tt_value *value, int start) {
+  if (!tt_is_tensor(value->type) || tt_is_pointer_like(value->type) || tt_is_bool_like(value->type))
+    return;
+  int end = start;
+  l->is_data[value->id] = true;
+  TT_FOR_USES (use, value) {
+    const tt_op *user = tt_ancestor_in_block(use->op, tt_value_block(value));
+    end = TT_MAX(end, user && user != use->op ? l->last[user->id] : l->first[use->op->id]);
+  }
+  int64_t bytes = value->type->num_elements * tt_element_bytes(value->type);
+  l->change[start] += bytes;
+  l->change[end] -= bytes;
+}
+
+static bool is_accumulator(const tt_value *value) {
+  TT_FOR_USES (use, value)
+    if (tt_is_dot(use->op))
+      return true;
+  return false;
+}
+
+static void add_lifetimes(lifetimes *l, const tt_op *op) {
+  for (int i = 0; !op->prev && i < op->block->num_args; i++)
+    if (tt_is_float_like(op->block->args[i]->type) || is_accumulator(op->block->args[i]))
+      add_lifetime(l, op->block->args[i], l->first[op->id]);
+  bool data = makes_data(op, l->is_data);
+  for (int i = 0; i < op->num_results; i++)
+    if (data || (op->num_regions && tt_is_float_like(op->results[i]->type)))
+      add_lifetime(l, op->results[i], l->last[op->id]);
+}
+
+static int64_t most_live_bytes(tt_op *kernel, tt_arena *arena) {
+  const tt_module *module = kernel->module;
+  lifetimes l = {TT_NEW_ARRAY(arena, int, module->num_ops), TT_NEW_ARRAY(arena, int, module->num_ops),
+                 TT_NEW_ARRAY(arena, bool, module->num_values), TT_NEW_ARRAY(arena, int64_t, module->num_ops)};
+  int count = 0;
+  TT_FOR_NESTED_OPS (op, kernel) {
+    l.first[op->id] = count;
+    for (const tt_op *outer = op; outer != kernel; outer = tt_parent_op(outer))
+      l.last[outer->id] = count;
+    count++;
+  }
+  TT_FOR_NESTED_OPS (op, kernel)
+    add_lifetimes(&l, op);
+  int64_t live = 0, most = 0;
+  for (int i = 0; i < count; i++) {
+    live += l.change[i];
+    most = TT_MAX(most, live);
+  }
+  return most;
+}
+
+// The choice.
+
+static void add_op(demand *d, const tt_op *op) {
+  bool combines = op->kind == TT_TRITON_REDUCE || op->kind == TT_TRITON_SCAN;
+  d->reduces |= op->kind == TT_TRITON_REDUCE;
+  d->scans |= op->kind == TT_TRITON_SCAN;
+  if (tt_is_dot(op))
+    d->dot_elements = TT_MAX(d->dot_elements, tt_result(op)->type->num_elements);
+  if (!combines && !tt_is_tensor_access(op))
+    return;
+  tt_type *type = op->operands[0]->type;
+  if (type->num_elements > d->elements) {
+    d->elements = type->num_elements;
+    d->bytes = ACCESS_BYTES;
+    d->loops = false;
+  }
+  if (type->num_elements == d->elements && !combines) {
+    d->bytes = TT_MIN(d->bytes, TT_MAX(tt_element_bytes(type->element->element), 1));
+    d->loops |= tt_enclosing_op(op, TT_TRAIT_LOOP) != NULL;
+  }
+}
+
+/// The warps among which each thread gets `share` elements.
+static int warps_for(int64_t elements, int share, int most) {
+  return 1 << tt_log2((uint64_t)TT_MIN(TT_MAX(elements / (share * TT_LANES), 1), most));
+}
+
+/// A thread should have a few 16-byte accesses in flight. Each step of a reduction or scan between threads is overhead,
+/// so there it gets more, unless a loop spreads that overhead. A small tile is shared out further, to fill the chip.
+static int warps_for_tiles(const demand *d) {
+  int share = d->loops ? 8 : d->scans ? 32 : d->reduces ? 16 : 8;
+  share = TT_MAX(share, ACCESS_BYTES / d->bytes);
+  int warps = warps_for(d->elements, share, FULL_WARPS);
+  warps = TT_MAX(warps, warps_for(d->elements, share / 2, share > 8 ? 2 : TT_WARP_GROUP));
+  return d->reduces || d->scans ? TT_MAX(warps, warps_for(d->elements, LONG_SHARE, 2 * FULL_WARPS)) : warps;
+}
+
+static int warps_that_hold(const demand *d, int warps, int registers) {
+  while (warps < FULL_WARPS && d->live > (int64_t)warps * TT_LANES * registers * 4)
+    warps *= 2;
+  return warps;
+}
+
+static bool has_any_layout(const tt_op *kernel) {
+  TT_FOR_NESTED_OPS (op, kernel)
+    for (int i = 0; i < op->num_operands; i++)
+      if (op->operands[i]->type->encoding)
+        return true;
+  return false;
+}
+
+static int choose(const tt_op *kernel, const demand *d) {
+  int hint = (int)tt_attr_int_or(tt_inherited_attr(kernel, TT_NUM_WARPS_ATTR), 0);
+  if (hint > 0) {
+    int warps = warps_that_hold(d, hint, SPILLING_REGISTERS);
+    if (warps != hint)
+      tt_op_remark(kernel, "uses %d warps instead of %d, whose registers cannot hold %lld bytes of tiles", warps, hint,
+                   (long long)d->live);
+    return warps;
+  }
+  // A warp's share of a dot is at least two instructions wide.
+  int warps = d->dot_elements ? warps_for(d->dot_elements, 2 * TT_MMA_M * TT_MMA_N / TT_LANES, TT_WARP_GROUP)
+                              : warps_for_tiles(d);
+  warps = warps_that_hold(d, warps, ROOMY_REGISTERS);
+  tt_op_remark(kernel, "uses %d warp%s, for %s of %lld elements and %lld bytes in registers", warps,
+               warps > 1 ? "s" : "", d->dot_elements ? "dots" : "tiles",
+               (long long)(d->dot_elements ? d->dot_elements : d->elements), (long long)d->live);
+  return warps;
+}
+
+bool tt_tritongpu_choose_warps(tt_op *kernel, tt_arena *arena) {
+  if (tt_is_launch_function(kernel) || tt_op_attr(kernel, TT_NUM_WARPS_ATTR) || has_any_layout(kernel))
+    return true;
+  demand d = {.elements = 1, .bytes = ACCESS_BYTES, .live = most_live_bytes(kernel, arena)};
+  TT_FOR_NESTED_OPS (op, kernel)
+    add_op(&d, op);
+  tt_set_attr(kernel, TT_NUM_WARPS_ATTR, tt_i32_attr(tt_op_context(kernel), choose(kernel, &d)));
+  return true;
+}
