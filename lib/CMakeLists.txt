@@ -15,6 +15,8 @@ set(TT_HOT_OPTIONS -O3 -fno-math-errno -fno-trapping-math)
 set_source_files_properties(Support/Scalar.c PROPERTIES COMPILE_OPTIONS "${TT_HOT_OPTIONS}")
 
 tt_add_library(IR DEPENDS TTSupport)
+file(GLOB text_sources CONFIGURE_DEPENDS IR/Text/*.c)
+target_sources(TTIR PRIVATE ${text_sources})
 tt_add_library(IR/Dialect RECURSE DEPENDS TTIR)
 file(GLOB dialects CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} IR/Dialect/*/Ops.td)
 tt_generate(IR/Dialect ${dialects})

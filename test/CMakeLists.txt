@@ -1,1 +1,13 @@
+# CTest runs lit once on each folder. By hand: build/bin/tt-lit test/IR/reader.mlir
 
+find_program(TT_LIT NAMES lit HINTS ${TT_LLVM_BIN_DIR} REQUIRED)
+find_program(TT_FILECHECK FileCheck HINTS ${TT_LLVM_BIN_DIR} ${TT_LLVM_BIN_DIR}/../libexec/llvm REQUIRED)
+get_filename_component(TT_FILECHECK_DIR ${TT_FILECHECK} DIRECTORY)
+configure_file(tt-lit.in ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/tt-lit @ONLY)
+
+file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+foreach(entry ${entries})
+  if(IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${entry} AND NOT entry MATCHES "^(Inputs|__pycache__)$")
+    add_test(NAME lit/${entry} COMMAND ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/tt-lit ${CMAKE_CURRENT_SOURCE_DIR}/${entry})
+  endif()
+endforeach()

@@ -41,7 +41,7 @@ STORAGE = {
 }
 OPTION_TYPES = {"INT": "int64_t ", "BOOL": "bool ", "STRING": "const char *", "INT_LIST": "tt_ints "}
 HOOKS = {
-    "parse": ("hasSyntax", "syntax", "bool {}(struct tt_parser *parser, tt_op_state *state);"),
+    "parse": ("hasSyntax", "syntax", "void {}(struct tt_parser *parser, tt_op_state *state);"),
     "print": ("hasSyntax", "syntax", "void {}(struct tt_printer *printer, tt_op *op);"),
     "verify": ("hasVerifier", "verifier", "bool {}(tt_op *op);"),
     "fold": ("hasFolder", "folder", "tt_value *{}(tt_builder *b, tt_op *op);"),

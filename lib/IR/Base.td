@@ -116,7 +116,9 @@ class Op<Dialect dialect_, string mnemonic_, list<Trait> traits_> {
   list<string> successors = [];
   bit variadicSuccessors = 0;
   string eval = "NONE"; // a tt_scalar_op
-  string format = "";   // empty for the generic form
+  // Empty for the generic form. As in MLIR: `literal`, $name, type($name), functional-type(operands, results), attr-dict,
+  // attr-dict-with-keyword, regions, (group^)? and oilist(a | b). `flags` is overflow<...>, fastmath<...> and exact.
+  string format = "";
 
   // Each names a hand-written function, such as tt_triton_load_verify. A string names a shared one instead.
   bit hasBuilder = 0; // the dialect's header declares it

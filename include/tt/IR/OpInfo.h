@@ -81,7 +81,7 @@ struct tt_op_info {
   const tt_prop_info *props;
   const tt_type_rule *rules;
   const char *format; // or NULL
-  bool (*parse)(struct tt_parser *parser, struct tt_op_state *state);
+  void (*parse)(struct tt_parser *parser, struct tt_op_state *state);
   void (*print)(struct tt_printer *printer, tt_op *op);
   bool (*verify)(tt_op *op);
   /// Returns a value equal to the op's one result, or NULL. It changes nothing, but may build a simpler op at `b`.

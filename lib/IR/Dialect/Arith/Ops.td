@@ -14,6 +14,7 @@ def ConstantOp : Arith_Op<"constant", [Constant]> {
   let summary = "A number, or a tensor or vector of numbers";
   let arguments = (ins AnyAttr:$value);
   let results = (outs NumberLike:$result);
+  let hasSyntax = 1;
   let hasBuilder = 1;
 }
 
@@ -114,6 +115,7 @@ def Select : Arith_Op<"select", [Elementwise, SameType<["true_value", "false_val
   let summary = "Chooses between two values, element by element or as a whole";
   let arguments = (ins BoolLike:$condition, AnyType:$true_value, AnyType:$false_value);
   let results = (outs AnyType:$result);
+  let hasSyntax = 1;
   let eval = "SELECT";
 }
 

@@ -6,4 +6,5 @@ def Module : Op<Builtin, "module", [Isolated, SymbolTable]> {
   let summary = "Holds functions and other modules, in one block without a terminator";
   let arguments = (ins OptionalAttr<StrAttr>:$sym_name);
   let regions = ["body"];
+  let format = "($sym_name^)? attr-dict-with-keyword regions";
 }

@@ -24,6 +24,7 @@ def SwitchOp : CF_Op<"switch", [Pure, Terminator]> {
   let hasCanonicalizer = 1;
   let arguments = (ins ScalarInteger:$flag, Variadic<AnyType>:$default_args, Variadic<AnyType>:$case_args,
                        OptionalAttr<AnyAttr>:$case_values, I32ArrayAttr:$case_operand_segments);
+  let hasSyntax = 1;
   let variadicSuccessors = 1;
 }
 

@@ -9,6 +9,7 @@ def ModuleOp : GPU_Op<"module", [Isolated, SymbolTable]> {
   let summary = "Holds the code for one device";
   let arguments = (ins StrAttr:$sym_name, OptionalAttr<ArrayAttr>:$targets);
   let regions = ["body"];
+  let format = "$sym_name ($targets^)? attr-dict-with-keyword regions";
 }
 
 def FuncOp : GPU_Op<"func", [Isolated, Function]> {
@@ -16,6 +17,7 @@ def FuncOp : GPU_Op<"func", [Isolated, Function]> {
   let arguments = (ins StrAttr:$sym_name, TypeAttr:$function_type, OptionalAttr<ArrayAttr>:$arg_attrs,
                        OptionalAttr<ArrayAttr>:$res_attrs, UnitAttr:$kernel);
   let regions = ["body"];
+  let syntax = "tt_function";
 }
 
 def ReturnOp : GPU_Op<"return", [Pure, Terminator]> {
@@ -27,6 +29,7 @@ def ReturnOp : GPU_Op<"return", [Pure, Terminator]> {
 def BinaryOp : GPU_Op<"binary"> {
   let summary = "Holds compiled code";
   let arguments = (ins StrAttr:$sym_name, ArrayAttr:$objects, OptionalAttr<AnyAttr>:$offloadingHandler);
+  let format = "$sym_name (`<` $offloadingHandler^ `>`)? attr-dict $objects";
 }
 
 def BarrierOp : GPU_Op<"barrier", [Ordered, Convergent]> {

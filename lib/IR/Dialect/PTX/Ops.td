@@ -41,10 +41,11 @@ def WgmmaOp : PTX_Op<"wgmma", [ReadsShared, Ordered, Convergent, SameType<["c", 
   let format = "$a `,` $b `,` $c `,` $use_c attr-dict `:` type($a) `->` type($d)";
 }
 
-def WgmmaFenceOp : PTX_Op<"wgmma_fence", [Ordered, Convergent]> {
+def WgmmaFenceOp : PTX_Op<"wgmma_fence", [Ordered, Convergent, SameType<["inputs", "outputs"]>]> {
   let summary = "wgmma.fence; passes on the registers that later wgmmas read, so that they are written before it";
   let arguments = (ins Variadic<AnyType>:$inputs);
   let results = (outs Variadic<AnyType>:$outputs);
+  let format = "$inputs attr-dict (`:` type($inputs)^)?";
   let hasBuilder = 1;
 }
 
@@ -53,10 +54,11 @@ def WgmmaCommitOp : PTX_Op<"wgmma_commit", [Ordered, Convergent]> {
   let format = "attr-dict";
 }
 
-def WgmmaWaitOp : PTX_Op<"wgmma_wait", [Ordered, Convergent]> {
+def WgmmaWaitOp : PTX_Op<"wgmma_wait", [Ordered, Convergent, SameType<["inputs", "outputs"]>]> {
   let summary = "wgmma.wait_group; passes on accumulators, so that they are read after it";
   let arguments = (ins Variadic<AnyType>:$inputs, I32Attr:$pendings);
   let results = (outs Variadic<AnyType>:$outputs);
+  let format = "$inputs attr-dict (`:` type($inputs)^)?";
   let hasBuilder = 1;
 }
 

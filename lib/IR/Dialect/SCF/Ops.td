@@ -13,6 +13,7 @@ def ForOp : SCF_Op<"for", [Loop, RecursiveEffects, SameType<["lower", "upper", "
                        UnitAttr:$unsignedCmp);
   let results = (outs Variadic<AnyType>:$results);
   let regions = ["body"];
+  let hasSyntax = 1;
   let hasBuilder = 1;
 }
 
@@ -25,6 +26,7 @@ def IfOp : SCF_Op<"if", [RecursiveEffects]> {
   let arguments = (ins I1:$condition);
   let results = (outs Variadic<AnyType>:$results);
   let regions = ["then", "else"];
+  let hasSyntax = 1;
   let hasBuilder = 1;
 }
 
@@ -34,6 +36,7 @@ def WhileOp : SCF_Op<"while", [Loop, RecursiveEffects]> {
   let arguments = (ins Variadic<AnyType>:$inits);
   let results = (outs Variadic<AnyType>:$results);
   let regions = ["before", "after"];
+  let hasSyntax = 1;
 }
 
 def ExecuteRegionOp : SCF_Op<"execute_region", [RecursiveEffects]> {
@@ -42,6 +45,7 @@ def ExecuteRegionOp : SCF_Op<"execute_region", [RecursiveEffects]> {
   let arguments = (ins UnitAttr:$no_inline);
   let results = (outs Variadic<AnyType>:$results);
   let regions = ["body"];
+  let hasSyntax = 1;
 }
 
 def IndexSwitchOp : SCF_Op<"index_switch", [RecursiveEffects]> {
@@ -49,6 +53,7 @@ def IndexSwitchOp : SCF_Op<"index_switch", [RecursiveEffects]> {
   let hasCanonicalizer = 1;
   let arguments = (ins Index:$index, I64ArrayAttr:$cases);
   let results = (outs Variadic<AnyType>:$results);
+  let hasSyntax = 1;
   let variadicRegions = 1;
 }
 

@@ -16,6 +16,7 @@ def FuncOp : Triton_Op<"func", [Isolated, Function]> {
   let arguments = (ins StrAttr:$sym_name, TypeAttr:$function_type, OptionalAttr<ArrayAttr>:$arg_attrs,
                        OptionalAttr<ArrayAttr>:$res_attrs, OptionalAttr<StrAttr>:$sym_visibility);
   let regions = ["body"];
+  let syntax = "tt_function";
 }
 
 def ReturnOp : Triton_Op<"return", [Pure, Terminator]> {
@@ -351,6 +352,7 @@ def MakeTensorPtrOp : Triton_Op<"make_tensor_ptr", [Pure]> {
   let arguments = (ins PointerLike:$base, Variadic<I64>:$shape, Variadic<I64>:$strides, Variadic<I32>:$offsets,
                        I32ArrayAttr:$order);
   let results = (outs BlockPointer:$result);
+  let format = "$base `,` `[` $shape `]` `,` `[` $strides `]` `,` `[` $offsets `]` attr-dict `:` type($result)";
 }
 
 def AdvanceOp : Triton_Op<"advance", [Pure, SameType<["ptr", "result"]>]> {
@@ -358,12 +360,14 @@ def AdvanceOp : Triton_Op<"advance", [Pure, SameType<["ptr", "result"]>]> {
   let hasFolder = 1;
   let arguments = (ins BlockPointer:$ptr, Variadic<I32>:$offsets);
   let results = (outs BlockPointer:$result);
+  let format = "$ptr `,` `[` $offsets `]` attr-dict `:` type($result)";
 }
 
 def MakeTensorDescriptorOp : Triton_Op<"make_tensor_descriptor", [Pure]> {
   let summary = "Describes a strided tensor, to be read and written in tiles";
   let arguments = (ins PointerLike:$base, Variadic<I32>:$shape, Variadic<I64>:$strides, Default<Padding, 1>:$padding);
   let results = (outs Descriptor:$result);
+  let format = "$base `,` `[` $shape `]` `,` `[` $strides `]` attr-dict `:` type($base) `,` type($result)";
 }
 
 def DescriptorLoadOp : Triton_Op<"descriptor_load", [ReadsGlobal]> {

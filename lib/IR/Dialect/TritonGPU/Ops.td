@@ -90,6 +90,7 @@ def WarpRolesOp : TritonGPU_Op<"warp_roles", [RecursiveEffects, Ordered]> {
     through mbarriers.
   }];
   let arguments = (ins I32ArrayAttr:$warps, OptionalAttr<I32ArrayAttr>:$registers);
+  let format = "`warps` $warps (`registers` $registers^)? attr-dict-with-keyword regions";
   let variadicRegions = 1;
 }
 

@@ -17,10 +17,11 @@ def WarpGroupDotOp : TritonNvidiaGPU_Op<"warp_group_dot", [ReadsShared, SameType
   let format = "$a `,` $b `,` $c (`,` $use_c^)? attr-dict `:` type($a) `*` type($b) `->` type($d)";
 }
 
-def WarpGroupDotWaitOp : TritonNvidiaGPU_Op<"warp_group_dot_wait", [Ordered]> {
+def WarpGroupDotWaitOp : TritonNvidiaGPU_Op<"warp_group_dot_wait", [Ordered, SameType<["inputs", "outputs"]>]> {
   let summary = "Waits until at most `pendings` of the newest dots are unfinished, and passes its operands on";
   let arguments = (ins Variadic<AnyType>:$inputs, I32Attr:$pendings);
   let results = (outs Variadic<AnyType>:$outputs);
+  let format = "$inputs attr-dict (`:` type($inputs)^)?";
   let hasBuilder = 1;
 }
 

@@ -16,7 +16,7 @@ def ExtractOp : VectorDialect_Op<"extract", [Pure, TypeFrom<"result", "source", 
   let hasFolder = 1;
   let arguments = (ins Vector:$source, I64ArrayAttr:$static_position);
   let results = (outs AnyType:$result);
-  let format = "$source $static_position attr-dict `:` type($result) `from` type($source)";
+  let format = "$source `` $static_position attr-dict `:` type($result) `from` type($source)";
 }
 
 def ShuffleOp : VectorDialect_Op<"shuffle", [Pure]> {

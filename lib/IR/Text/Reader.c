@@ -1,0 +1,335 @@
+// Reads ops, regions and whole files.
+
+#include "tt/IR/Reader.h"
+#include "Parser.h"
+#include "Spellings.h"
+#include "tt/IR/Verifier.h"
+
+#include <string.h>
+
+/// A name to the left of `=`, which stands for `count` results.
+typedef struct result_name {
+  const char *at;
+  int64_t count;
+} result_name;
+
+typedef struct result_names {
+  result_name *at;
+  int count;
+} result_names;
+
+static void parse_op(tt_parser *p, tt_block *block);
+
+static void defer_location(tt_parser *p, tt_attr **slot, const char *at) {
+  if (at)
+    arrput(p->locations, ((tt_pending_location){slot, at}));
+}
+
+/// Ops are met in the order of the text, so lines are counted once.
+static void count_lines(tt_parser *p, const char *at) {
+  for (const char *c; (c = memchr(p->counted, '\n', (size_t)(at - p->counted)));) {
+    p->counted = p->line_start = c + 1;
+    p->line++;
+  }
+  p->counted = at;
+}
+
+const char *tt_parse_argument_name(tt_parser *p) { return tt_parse_name(p, '%', "an argument, such as %x").at; }
+
+static void add_argument(tt_parser *p, tt_block *block, const tt_argument *argument) {
+  tt_values value = TT_NO_VALUES;
+  TT_APPEND(p, value, tt_value *, tt_add_block_arg(block, argument->type));
+  tt_define_values(p, argument->name, value);
+  defer_location(p, &value.at[0]->loc, argument->location);
+}
+
+static tt_block *parse_block_header(tt_parser *p, tt_block *entry) {
+  const char *at = p->at;
+  tt_block *block = tt_parse_label(p, entry);
+  if (tt_accept(p, "(")) {
+    if (block->num_args)
+      tt_parse_error(p, at, "%s has already named the arguments of this block", p->info->name);
+    for (bool more = *p->at != ')'; more; more = tt_accept(p, ",")) {
+      tt_argument argument = {.name = tt_parse_argument_name(p)};
+      tt_expect(p, ":");
+      argument.type = tt_parse_type(p);
+      argument.location = tt_skip_location(p);
+      add_argument(p, block, &argument);
+    }
+    tt_expect(p, ")");
+  }
+  tt_expect(p, ":");
+  return block;
+}
+
+tt_region *tt_add_region(tt_parser *p, tt_op_state *state) {
+  tt_region *region = TT_NEW(&p->arena, tt_region);
+  region->op = p->module->op; // its blocks move to the op once that is made
+  state->bodies = tt_parser_append(p, state->bodies, &state->num_regions, &region, sizeof(tt_region *));
+  return region;
+}
+
+void tt_parse_region(tt_parser *p, tt_region *region, const tt_arguments *arguments) {
+  tt_expect(p, "{");
+  if (!tt_enter(p))
+    return;
+  tt_open_scope(p, region, p->info->traits & TT_TRAIT_ISOLATED);
+  tt_block *block = arguments || *p->at != '}' ? tt_add_block(region, TT_NO_TYPES) : NULL;
+  for (int i = 0; arguments && i < arguments->count; i++)
+    add_argument(p, block, &arguments->at[i]);
+  if (*p->at == '^')
+    parse_block_header(p, block);
+  while (*p->at && *p->at != '}') {
+    if (*p->at == '^')
+      block = parse_block_header(p, NULL);
+    else
+      parse_op(p, block);
+  }
+  tt_expect(p, "}");
+  tt_close_scope(p);
+  tt_leave(p);
+}
+
+void tt_imply_terminator(tt_parser *p, tt_region *region, int kind) {
+  tt_block *block = region->last;
+  if (p->failed || (block->last && tt_has_trait(block->last, TT_TRAIT_TERMINATOR)))
+    return;
+  tt_op *op = tt_create_op(p->module, &(tt_op_state){.info = tt_op_info_of(p->ctx, kind)});
+  tt_insert_op(op, block, NULL);
+}
+
+/// Without sizes, the groups that are not single share the other operands equally.
+static tt_ints group_sizes(tt_parser *p, tt_op_state *state, int num_operands) {
+  tt_op_info *info = state->info;
+  int singles = 0;
+  for (int g = 0; g < info->num_operand_groups; g++)
+    singles += info->groups[g].arity == TT_SINGLE;
+  int others = info->num_operand_groups - singles;
+  tt_attr *given = info->kind == TT_UNKNOWN_OP ? NULL : tt_dict_get(state->attrs, TT_SEGMENT_SIZES);
+  if (given) {
+    state->attrs = state->attrs->count > 1 ? tt_dict_with(p->ctx, state->attrs, TT_SEGMENT_SIZES, NULL) : NULL;
+    if (given->kind == TT_ATTR_INT_ARRAY && others > 1)
+      return tt_attr_ints(given);
+  }
+  tt_ints sizes = {0};
+  for (int g = 0; g < info->num_operand_groups; g++)
+    TT_APPEND(p, sizes, int64_t, info->groups[g].arity == TT_SINGLE ? 1 : (num_operands - singles) / TT_MAX(others, 1));
+  return sizes;
+}
+
+static void split_operands(tt_parser *p, tt_op_state *state, tt_values operands) {
+  tt_op_info *info = state->info;
+  tt_ints sizes = group_sizes(p, state, operands.count);
+  bool fits = sizes.count == info->num_operand_groups;
+  int start = 0;
+  for (int g = 0; fits && g < sizes.count; g++) {
+    fits = sizes.at[g] >= 0 && sizes.at[g] <= operands.count - start;
+    if (fits && sizes.at[g])
+      state->groups[g] = (tt_values){operands.at + start, (int)sizes.at[g]};
+    start += state->groups[g].count;
+  }
+  if (fits && start == operands.count)
+    return;
+  const char *names = "none";
+  for (int g = 0; g < info->num_operand_groups; g++)
+    names = g ? tt_arena_printf(&p->arena, "%s, %s", names, info->groups[g].name) : info->groups[g].name;
+  tt_parse_error(p, p->op_start, "%d operands do not fit those of %s (%s); check them and any " TT_SEGMENT_SIZES,
+                 operands.count, info->name, names);
+}
+
+static void parse_generic(tt_parser *p, tt_op_state *state) {
+  tt_expect(p, "(");
+  tt_values operands = tt_parse_operands(p);
+  tt_expect(p, ")");
+  if (tt_accept(p, "[")) {
+    do
+      tt_parse_successor(p, state);
+    while (tt_accept(p, ","));
+    tt_expect(p, "]");
+  }
+  if (tt_accept(p, "<")) {
+    tt_parse_attr_dict(p, state, NULL);
+    tt_expect(p, ">");
+  }
+  if (tt_accept(p, "(")) {
+    do
+      tt_parse_region(p, tt_add_region(p, state), NULL);
+    while (tt_accept(p, ","));
+    tt_expect(p, ")");
+  }
+  tt_parse_attr_dict(p, state, NULL);
+  tt_expect(p, ":");
+  tt_type *signature = tt_parse_function_type(p);
+  tt_resolve(p, operands, signature->inputs);
+  state->results = signature->results;
+  split_operands(p, state, operands);
+}
+
+static void report_unknown_op(tt_parser *p, const char *at, tt_span name) {
+  const char *dot = memchr(name.at, '.', (size_t)name.length);
+  if (dot && tt_find_dialect(p->ctx, name.at, (size_t)(dot - name.at)))
+    tt_parse_error(p, at, "unknown op %.*s; check its spelling against the %.*s dialect's reference", name.length,
+                   name.at, (int)(dot - name.at), name.at);
+  else
+    tt_parse_error(p, at,
+                   "unknown op %.*s; an op of another dialect is read only in generic form, with "
+                   "--allow-unregistered-dialect",
+                   name.length, name.at);
+}
+
+/// NULL after an error.
+static tt_op_info *parse_op_name(tt_parser *p) {
+  const char *at = p->at;
+  bool generic = *at == '"';
+  tt_span name = generic ? tt_parse_string(p) : tt_peek_word(p);
+  if (!generic && name.length)
+    tt_seek(p, at + name.length);
+  else if (!generic)
+    tt_expected(p, "an op");
+  if (tt_span_is(name, "module"))
+    name = (tt_span){"builtin.module", sizeof "builtin.module" - 1};
+  tt_op_info *info = tt_find_op_info(p->ctx, name.at, (size_t)name.length);
+  if (!info && generic && p->flags & TT_READ_UNKNOWN_OPS && name.length && !memchr(name.at, 0, (size_t)name.length))
+    return tt_unknown_op_info(p->ctx, name.at, (size_t)name.length);
+  if (!info)
+    report_unknown_op(p, at, name);
+  else if (!generic && !info->parse && !info->format)
+    tt_parse_error(p, at, "%s has only the generic form: \"%s\"(...)", info->name, info->name);
+  return p->failed ? NULL : info;
+}
+
+static result_names parse_result_names(tt_parser *p) {
+  result_names names = {0};
+  if (*p->at != '%')
+    return names;
+  do {
+    result_name name = {tt_parse_name(p, '%', "the name of a result").at, 1};
+    if (tt_accept(p, ":"))
+      name.count = tt_parse_int(p);
+    if (name.count < 1 || name.count > INT32_MAX)
+      tt_parse_error(p, name.at, "a name stands for at least one result");
+    else
+      TT_APPEND(p, names, result_name, name);
+  } while (tt_accept(p, ","));
+  tt_expect(p, "=");
+  return names;
+}
+
+static void name_results(tt_parser *p, const tt_op *op, result_names names) {
+  int64_t total = 0;
+  for (int i = 0; i < names.count; i++)
+    total += names.at[i].count;
+  if (names.count && total != op->num_results)
+    tt_parse_error(p, names.at[0].at, "%s has %d result%s here, but %lld %s named", op->info->name, op->num_results,
+                   op->num_results == 1 ? "" : "s", (long long)total, total == 1 ? "is" : "are");
+  for (int i = 0, start = 0; i < names.count && !p->failed; start += (int)names.at[i++].count)
+    tt_define_values(p, names.at[i].at, (tt_values){op->results + start, (int)names.at[i].count});
+}
+
+/// A terminator that the text leaves out stands where its parent does.
+static void locate_implied_terminators(tt_parser *p, const tt_op *op, const char *location) {
+  for (int r = 0; r < op->num_regions; r++) {
+    tt_op *last = op->regions[r].last ? op->regions[r].last->last : NULL;
+    if (last && !last->line) {
+      last->line = op->line;
+      last->column = op->column;
+      defer_location(p, &last->loc, location);
+    }
+  }
+}
+
+static void parse_op(tt_parser *p, tt_block *block) {
+  result_names names = parse_result_names(p);
+  const char *start = p->at;
+  count_lines(p, start);
+  int line = p->line, column = (int)(start - p->line_start) + 1;
+  tt_op_state state = {.info = parse_op_name(p)};
+  if (!state.info)
+    return;
+
+  tt_op_info *outer_info = p->info;
+  const char *outer_start = p->op_start;
+  size_t outer_mentions = arrlenu(p->mentions);
+  p->info = state.info;
+  p->op_start = start;
+  (*start == '"' ? parse_generic : state.info->parse ? state.info->parse : tt_parse_with_format)(p, &state);
+  p->info = outer_info;
+  p->op_start = outer_start;
+  arrsetlen(p->mentions, outer_mentions);
+
+  const char *location = tt_skip_location(p);
+  if (p->failed)
+    return;
+  tt_op *op = tt_create_op(p->module, &state);
+  op->line = line;
+  op->column = column;
+  tt_insert_op(op, block, NULL);
+  defer_location(p, &op->loc, location);
+  locate_implied_terminators(p, op, location);
+  name_results(p, op, names);
+}
+
+static void refuse_other_encodings(tt_parser *p) {
+  if (!strncmp(p->at, "\xFF\xFE", 2) || !strncmp(p->at, "\xFE\xFF", 2))
+    tt_parse_error(p, p->at, "this file is in UTF-16; save it as UTF-8");
+  else if (!strncmp(p->at, "ML\xEFR", 4))
+    tt_parse_error(p, p->at, "this file is MLIR bytecode; print it as text with the tool that wrote it");
+  else if (p->module->text_length > INT32_MAX)
+    tt_parse_error(p, p->at, "a file of IR has less than 2 GiB");
+}
+
+static void parse_file(tt_parser *p) {
+  tt_region *body = &p->module->op->regions[0];
+  refuse_other_encodings(p);
+  tt_seek(p, p->at);
+  tt_open_scope(p, body, true);
+  while (p->at != p->end) {
+    if (*p->at == '#' || *p->at == '!')
+      tt_parse_alias_definition(p);
+    else if (!strncmp(p->at, "{-#", 3)) // a reproducer's notes
+      tt_seek(p, tt_skip_brackets(p, p->at));
+    else
+      parse_op(p, body->first);
+  }
+  tt_close_scope(p);
+  tt_resolve_forwards(p);
+  for (int i = 0; i < arrlen(p->locations) && !p->failed; i++) {
+    tt_seek(p, p->locations[i].at);
+    *p->locations[i].slot = tt_parse_location(p);
+  }
+}
+
+static void adopt_lone_module(tt_module *module) {
+  tt_op *first = module->op->regions[0].first->first;
+  if (first && !first->next && first->kind == module->op->kind) {
+    first->block = NULL;
+    module->op = first;
+  }
+}
+
+tt_module *tt_read_module(tt_context *ctx, const char *file_name, const char *text, size_t length, unsigned flags) {
+  if (length >= 3 && !memcmp(text, "\xEF\xBB\xBF", 3)) {
+    text += 3;
+    length -= 3;
+  }
+  tt_module *module = tt_module_create(ctx);
+  module->file_name = tt_arena_string(&module->arena, file_name, strlen(file_name));
+  module->text = text = tt_arena_string(&module->arena, text, length);
+  module->text_length = length;
+
+  tt_parser p = {.ctx = ctx, .module = module, .flags = flags, .at = text, .end = text + length, .line = 1};
+  p.counted = p.line_start = text;
+  p.formats.arena = p.recipes.arena = p.layouts.arena = &p.arena;
+  parse_file(&p);
+  tt_text_free(&p.scratch);
+  arrfree(p.mentions);
+  arrfree(p.forwards);
+  arrfree(p.locations);
+  tt_arena_free(&p.arena);
+
+  adopt_lone_module(module);
+  if (!p.failed && (flags & TT_READ_UNVERIFIED || tt_verify(module->op)))
+    return module;
+  tt_module_destroy(module);
+  return NULL;
+}

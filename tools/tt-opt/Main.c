@@ -1,0 +1,125 @@
+// tt-opt: reads IR, runs passes on it and prints it.
+
+#include "Options.h"
+
+#include "tt/IR/Dialect/All.h"
+#include "tt/IR/Expectations.h"
+#include "tt/IR/Printer.h"
+#include "tt/IR/Reader.h"
+#include "tt/IR/Verifier.h"
+#include "tt/Support/File.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define SPLIT_MARKER "// -----"
+
+static void flush_to_stderr(tt_text *text) {
+  if (text->chars)
+    fwrite(text->chars, 1, tt_text_length(text), stderr);
+  tt_text_free(text);
+}
+
+static void show_diagnostic(const tt_diagnostic *diagnostic, void *data) {
+  (void)data;
+  tt_text text = {0};
+  tt_format_diagnostic(diagnostic, &text);
+  flush_to_stderr(&text);
+}
+
+static bool after_pass(const tt_pass_info *pass, tt_module *module, double seconds, void *data) {
+  const options *o = data;
+  if (o->timing)
+    fprintf(stderr, "%9.3f ms  %s\n", 1e3 * seconds, pass->name);
+  if (!o->verify_each && !o->print_after_all)
+    return true;
+  bool valid = tt_verify(module->op);
+  if (o->print_after_all) {
+    tt_text text = {0};
+    tt_text_printf(&text, "// -----// IR Dump After %s //----- //\n", pass->name);
+    tt_print_module(module, valid ? o->print_flags & TT_PRINT_GENERIC : TT_PRINT_GENERIC, &text);
+    flush_to_stderr(&text);
+  }
+  if (!valid)
+    fprintf(stderr, "tt-opt: note: the pass %s left this invalid IR\n", pass->name);
+  return valid;
+}
+
+static bool transform(options *o, tt_module *module, tt_text *out) {
+  if (!tt_pipeline_run(o->pipeline, module, after_pass, o))
+    return false;
+  if (o->has_passes && !o->verify_each && !tt_verify(module->op)) {
+    fputs("tt-opt: note: a pass left this invalid IR; --verify-each says which\n", stderr);
+    return false;
+  }
+  if (o->report)
+    return tt_print_analysis(o->report, module, out);
+  tt_print_module(module, o->print_flags, out);
+  return true;
+}
+
+static bool process(options *o, const tt_text *text, tt_text *out) {
+  const char *name = o->input && strcmp(o->input, "-") != 0 ? o->input : "<stdin>";
+  tt_context *ctx = tt_context_create(tt_all_dialects);
+  tt_expectations expectations;
+  if (o->verify_diagnostics)
+    tt_expect_diagnostics(&expectations, ctx, name, text->chars);
+  else if (o->remarks)
+    tt_set_diagnostic_handler(ctx, show_diagnostic, NULL);
+
+  tt_module *module = tt_read_module(ctx, name, text->chars, tt_text_length(text), o->read_flags);
+  bool ok = module && transform(o, module, out);
+  if (o->verify_diagnostics) {
+    tt_text faults = {0};
+    ok = tt_finish_expectations(&expectations, ctx, &faults);
+    flush_to_stderr(&faults);
+  }
+  tt_module_destroy(module);
+  tt_context_destroy(ctx);
+  return ok;
+}
+
+/// Each part gets empty lines in place of the earlier ones, so that its diagnostics count lines as the file does.
+static bool process_parts(options *o, const tt_text *text, tt_text *out) {
+  const char *end = text->chars + tt_text_length(text);
+  bool ok = true;
+  for (const char *start = text->chars, *stop;; start = stop + strlen(SPLIT_MARKER)) {
+    stop = memmem(start, (size_t)(end - start), SPLIT_MARKER, strlen(SPLIT_MARKER));
+    tt_text part = {0};
+    for (const char *c = text->chars; (c = memchr(c, '\n', (size_t)(start - c))); c++)
+      tt_text_puts(&part, "\n");
+    tt_text_puts(&part, start == text->chars ? "" : "//");
+    tt_text_append(&part, start, (size_t)((stop ? stop : end) - start));
+    ok &= process(o, &part, out);
+    tt_text_free(&part);
+    if (!stop)
+      return ok;
+    tt_text_puts(out, "\n" SPLIT_MARKER "\n");
+  }
+}
+
+static int run(options *o) {
+  tt_text text = {0}, out = {0};
+  if (o->dump_pipeline) {
+    tt_pipeline_print(o->pipeline, &text);
+    tt_text_puts(&text, "\n");
+    flush_to_stderr(&text);
+  }
+  tt_error error = {0};
+  bool ok = tt_read_file(o->input, &text, &error) && (o->split ? process_parts : process)(o, &text, &out) &&
+            tt_write_file(o->output, out.chars, tt_text_length(&out), &error);
+  if (*error.message)
+    fprintf(stderr, "tt-opt: error: %s\n", error.message);
+  tt_text_free(&text);
+  tt_text_free(&out);
+  return ok ? 0 : FAILED;
+}
+
+int main(int argc, char **argv) {
+  options o;
+  int status;
+  if (parse_options(argc, argv, &o, &status))
+    status = run(&o);
+  tt_pipeline_destroy(o.pipeline);
+  return status;
+}

@@ -1,0 +1,22 @@
+// tt-opt's command line.
+
+#ifndef TT_OPT_OPTIONS_H
+#define TT_OPT_OPTIONS_H
+
+#include "tt/Analysis/Report.h"
+#include "tt/IR/PassManager.h"
+
+enum { FAILED = 1, BAD_COMMAND_LINE = 2 };
+
+typedef struct options {
+  const char *input, *output;
+  tt_pipeline *pipeline;
+  const tt_analysis_report *report; // printed instead of the IR
+  unsigned read_flags, print_flags;
+  bool has_passes, split, verify_diagnostics, verify_each, print_after_all, timing, dump_pipeline, remarks;
+} options;
+
+/// Returns false if the tool is to exit with `*status` at once. The caller destroys the pipeline in any case.
+bool parse_options(int argc, char **argv, options *o, int *status);
+
+#endif
