@@ -14,3 +14,4 @@ endfunction()
 
 tt_add_unittests(Support TTSupport)
 target_link_libraries(ScalarTest PRIVATE mpfr)
+tt_add_unittests(Transforms TTTransformsTritonGPU TTInterpreter)

@@ -2,7 +2,8 @@
 
 #include "tt/Analysis/Alias.h"
 
-#include "tt/IR/Dialect/All.h"
+#include "tt/Analysis/ControlFlow.h"
+#include "tt/IR/Dialect/TritonNvidiaGPU.h"
 
 #include <string.h>
 
@@ -38,44 +39,14 @@ static void reach(tt_alias_info *info, tt_value *value) {
   arrput(info->worklist, value);
 }
 
-static void reach_carried(tt_alias_info *info, tt_op *loop, int index) {
-  reach(info, tt_scf_for_carried(loop).at[index]);
-  reach(info, loop->results[index]);
-}
-
-/// A branch's last operands are the arguments of its successors, one after another.
-static void reach_successor(tt_alias_info *info, tt_op *branch, int operand) {
-  int first = branch->num_operands;
-  for (int i = branch->num_successors - 1; i >= 0; i--) {
-    first -= branch->successors[i]->num_args;
-    if (operand >= first) {
-      reach(info, branch->successors[i]->args[operand - first]);
-      return;
-    }
-  }
-}
-
 static void follow_use(tt_alias_info *info, tt_op *op, int operand) {
-  tt_op *parent = tt_parent_op(op);
-  switch (op->kind) {
-  case TT_SCF_FOR: reach_carried(info, op, operand - TT_SCF_FOR_FIRST_INIT); break;
-  case TT_SCF_WHILE: reach(info, tt_scf_while_before(op)->args[operand]); break;
-  case TT_SCF_CONDITION:
-    reach(info, tt_scf_while_after(parent)->args[operand - 1]);
-    reach(info, parent->results[operand - 1]);
-    break;
-  case TT_SCF_YIELD:
-    if (parent->kind == TT_SCF_FOR)
-      reach_carried(info, parent, operand);
-    else
-      reach(info, parent->kind == TT_SCF_WHILE ? tt_scf_while_before(parent)->args[operand] : parent->results[operand]);
-    break;
-  case TT_TTNG_WARP_GROUP_DOT_WAIT: reach(info, op->results[operand]); break;
-  default:
-    reach_successor(info, op, operand);
-    for (int i = 0; i < op->num_results && tt_has_trait(op, TT_TRAIT_PURE); i++)
-      reach(info, op->results[i]);
-  }
+  tt_flow flow = tt_flow_of(op, operand);
+  if (op->kind == TT_TTNG_WARP_GROUP_DOT_WAIT)
+    flow = (tt_flow){1, {op->results[operand]}};
+  for (int i = 0; i < flow.count; i++)
+    reach(info, flow.targets[i]);
+  for (int i = 0; i < op->num_results && tt_has_trait(op, TT_TRAIT_PURE); i++)
+    reach(info, op->results[i]);
 }
 
 static void follow_roots(tt_alias_info *info, tt_values roots) {

@@ -43,6 +43,9 @@ static const char *const passes[] = {
 
     // Go down to threads.
     "convert-tritongpu-to-threads",
+    "canonicalize",
+    "loop-invariant-code-motion",
+    "cse",
 };
 
 static const char *word(bool value) { return value ? "true" : "false"; }
