@@ -5,7 +5,7 @@
 #include <float.h>
 #include <math.h>
 
-static const tt_scalar_type f32 = {TT_F32, 32};
+static const tt_scalar_type f32 = {TT_F32, 32}, f64 = {TT_F64, 64};
 
 typedef struct format {
   int mantissa;
@@ -133,6 +133,8 @@ static tt_node *convert(tt_graph *g, tt_node *a, const tt_scalar_fn *fn) {
     return widen_bits(g, a, from);
   if (from.format == TT_BF16)
     return widen_bf16(g, a);
+  if (from.format == TT_F32 && to.format == TT_F8E8M0FNU) // whose range reaches into f32's denormals
+    return tt_ll_convert(g, tt_ll_convert(g, a, from, f64, TT_ROUND_TO_NEAREST_EVEN), f64, to, fn->mode);
   if (from.width > to.width && (to.width <= 8 || fn->mode != TT_ROUND_TO_NEAREST_EVEN))
     return narrow_bits(g, a, from, to, fn->mode);
   a = tt_ll_as(g, a, tt_ll_type_of(from));

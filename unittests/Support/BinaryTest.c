@@ -1,0 +1,121 @@
+#include "tt/Support/Binary.h"
+
+#include <setjmp.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+/// A kernel (pointer, n) whose first variant needs a positive n and takes a tensor map and min(grid, multiprocessors).
+static void write_example(tt_text *bytes) {
+  tt_parameter parameters[] = {{TT_PARAMETER_POINTER, {TT_F16, 16}, 0, 16},
+                               {TT_PARAMETER_SCALAR, {TT_INTEGER, 32}, 0, 1}};
+  tt_launch_step steps[] = {{TT_LAUNCH_ARGUMENT, 64, {0}, 0}, {TT_LAUNCH_ARGUMENT, 32, {0}, 1},
+                            {TT_LAUNCH_CONSTANT, 32, {0}, 1}, {TT_LAUNCH_CMPI, 1, {1, 2}, TT_CMPI_SGE},
+                            {TT_LAUNCH_GRID, 32, {0}, 0},     {TT_LAUNCH_MULTIPROCESSORS, 32, {0}, 0},
+                            {TT_LAUNCH_MINSI, 32, {4, 5}, 0}};
+  tt_kernel_argument arguments[] = {
+      {.value = 0}, {.value = 1}, {TT_ARGUMENT_TENSOR_MAP, .map = {1, 0, {1}, {0}, {TT_F16, 16}, {64}, 128}}};
+  tt_variant variants[] = {{"fast", 384, 65536, 2, 3, {6, 2, 2}, 3, arguments},
+                           {"general", 128, 0, 1, 2, {4, 2, 2}, 2, arguments}};
+  tt_kernel kernel = {"scale", false, true, 2, TT_COUNT(steps), 2, parameters, steps, variants};
+  tt_binary_write(&(tt_binary){"sm_90a", 1, &kernel, "ptx", "\0\1\2", 3}, bytes);
+}
+
+static void reading_gives_what_was_written(void **state) {
+  (void)state;
+  tt_text bytes = {0}, again = {0};
+  tt_arena arena = {0};
+  tt_error error;
+  write_example(&bytes);
+  tt_binary *binary = tt_binary_read(&arena, bytes.chars, tt_text_length(&bytes), &error);
+  assert_non_null(binary);
+  assert_memory_equal(binary->object, "\0\1\2", 3);
+  assert_true(binary->kernels[0].pdl);
+  assert_int_equal(binary->kernels[0].variants[0].arguments[2].map.swizzle, 128);
+  tt_binary_write(binary, &again);
+  assert_int_equal(tt_text_length(&again), tt_text_length(&bytes));
+  assert_memory_equal(again.chars, bytes.chars, tt_text_length(&bytes));
+  // The layout is a stored format: a change to it needs a new version.
+  assert_int_equal(XXH64(bytes.chars, tt_text_length(&bytes), 0), 0xe444ccf4f51d0d1);
+  tt_text_free(&bytes);
+  tt_text_free(&again);
+  tt_arena_free(&arena);
+}
+
+static void the_program_chooses_a_variant(void **state) {
+  (void)state;
+  tt_text bytes = {0};
+  tt_arena arena = {0};
+  tt_error error;
+  write_example(&bytes);
+  const tt_kernel *kernel = tt_binary_read(&arena, bytes.chars, tt_text_length(&bytes), &error)->kernels;
+  uint64_t values[7];
+  const int64_t grid[] = {500, 1, 1};
+  const tt_variant *variant = tt_kernel_choose_variant(kernel, (uint64_t[]){4096, 7}, grid, 132, values, &error);
+  assert_string_equal(variant->symbol, "fast");
+  assert_int_equal(values[variant->blocks[0]], 132);
+  variant = tt_kernel_choose_variant(kernel, (uint64_t[]){4096, (uint32_t)-7}, grid, 132, values, &error);
+  assert_string_equal(variant->symbol, "general");
+  assert_int_equal(values[variant->blocks[0]], 500);
+  assert_null(tt_kernel_choose_variant(kernel, (uint64_t[]){4098, 7}, grid, 132, values, &error));
+  assert_non_null(strstr(error.message, "a multiple of 16"));
+  tt_text_free(&bytes);
+  tt_arena_free(&arena);
+}
+
+static void damage_is_found(void **state) {
+  (void)state;
+  tt_text bytes = {0};
+  tt_arena arena = {0};
+  tt_error error;
+  write_example(&bytes);
+  size_t size = tt_text_length(&bytes);
+  for (size_t i = 0; i < size; i++) {
+    assert_null(tt_binary_read(&arena, bytes.chars, i, &error));
+    bytes.chars[i] ^= 4;
+    assert_null(tt_binary_read(&arena, bytes.chars, size, &error));
+    if (i == 8)
+      assert_non_null(strstr(error.message, "version 5"));
+    bytes.chars[i] ^= 4;
+  }
+  tt_text_free(&bytes);
+  tt_arena_free(&arena);
+}
+
+/// Another writer's mistakes come with a good checksum. Whatever is accepted must be safe to launch.
+static void fields_are_checked(void **state) {
+  (void)state;
+  int refused = 0;
+  tt_text bytes = {0};
+  write_example(&bytes);
+  size_t body = tt_text_length(&bytes) - 8;
+  for (size_t i = 12; i < body; i++)
+    for (int bit = 0; bit < 8; bit++) {
+      tt_arena arena = {0};
+      tt_error error;
+      char *copy = tt_arena_copy(&arena, bytes.chars, body + 8);
+      copy[i] ^= (char)(1 << bit);
+      memcpy(copy + body, &(uint64_t){XXH64(copy, body, 0)}, 8);
+      tt_binary *binary = tt_binary_read(&arena, copy, body + 8, &error);
+      refused += !binary;
+      uint64_t values[7];
+      const tt_variant *variant = binary ? tt_kernel_choose_variant(binary->kernels, (uint64_t[]){0, 7},
+                                                                    (int64_t[]){1, 1, 1}, 1, values, &error)
+                                         : NULL;
+      for (int d = 0; variant && d < 3; d++)
+        assert_in_range(variant->blocks[d], 0, 6);
+      tt_arena_free(&arena);
+    }
+  assert_true(refused > 1000);
+  tt_text_free(&bytes);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {cmocka_unit_test(reading_gives_what_was_written),
+                                     cmocka_unit_test(the_program_chooses_a_variant), cmocka_unit_test(damage_is_found),
+                                     cmocka_unit_test(fields_are_checked)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
