@@ -11,3 +11,10 @@ foreach(entry ${entries})
     add_test(NAME lit/${entry} COMMAND ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/tt-lit ${CMAKE_CURRENT_SOURCE_DIR}/${entry})
   endif()
 endforeach()
+
+if(TT_CUDA_INCLUDE_DIR)
+  add_library(MockCUDA SHARED Runtime/Inputs/MockDriver.c)
+  target_include_directories(MockCUDA SYSTEM PRIVATE ${TT_CUDA_INCLUDE_DIR})
+  set_target_properties(MockCUDA PROPERTIES OUTPUT_NAME cuda SOVERSION 1
+                                            LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/mock-cuda)
+endif()

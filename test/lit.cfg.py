@@ -22,3 +22,8 @@ if Path("/dev/nvidiactl").exists():
     config.available_features.add("cuda")
 if shutil.which("ptxas"):
     config.available_features.add("ptxas")
+if (build / "lib/libdevice.10.bc").exists():
+    config.available_features.add("libdevice")
+if (build / "mock-cuda/libcuda.so.1").exists():
+    config.available_features.add("mock-cuda")
+    config.substitutions.append(("%mock_cuda", f"LD_LIBRARY_PATH={build / 'mock-cuda'}"))

@@ -1,5 +1,5 @@
 foreach(tool tt-translate tt-run)
-  add_executable(${tool} EXCLUDE_FROM_ALL ${tool}.c)
+  add_executable(${tool} ${tool}.c)
   target_link_libraries(${tool} PRIVATE TTDriver)
   add_dependencies(${tool} TTLLVM)
 endforeach()
