@@ -70,7 +70,7 @@ static bool create_machine(compiler *c, const tt_llvm_machine *machine) {
     return fail(c, machine->triple, message);
   c->machine =
       c->LLVMCreateTargetMachine(target, machine->triple, machine->chip, machine->features,
-                                 getenv("LEVEL") ? atoi(getenv("LEVEL")) : 0, LLVMRelocDefault, LLVMCodeModelDefault);
+                                 getenv("LEVEL") ? atoi(getenv("LEVEL")) : 1, LLVMRelocDefault, LLVMCodeModelDefault);
   return true;
 }
 
