@@ -24,7 +24,7 @@ def ShuffleOp : VectorDialect_Op<"shuffle", [Pure]> {
   let hasFolder = 1;
   let arguments = (ins Vector:$v1, Vector:$v2, I64ArrayAttr:$mask);
   let results = (outs Vector:$result);
-  let format = "$v1 `,` $v2 $mask attr-dict `:` type($v1) `,` type($v2)";
+  let hasSyntax = 1;
   let hasBuilder = 1;
 }
 
