@@ -39,17 +39,47 @@ static tt_value *resize(tt_lowering *l, tt_value *value, int count) {
   return tt_vector_shuffle(l->b, value, value, (tt_ints){mask, count});
 }
 
+static tt_op *build_elementwise(tt_lowering *l, const tt_op *op, tt_value **operands, int count) {
+  tt_type **types = TT_NEW_ARRAY(l->arena, tt_type *, op->num_results);
+  for (int i = 0; i < op->num_results; i++)
+    types[i] = elementwise_type(op->results[i], count);
+  tt_op *built = tt_build_like(l->b, op, (tt_values){operands, op->num_operands}, (tt_types){types, op->num_results});
+  built->attrs = NULL; // hints about tensors
+  return built;
+}
+
+/// The index bits that registers hold and that the op's result does not depend on.
+static uint32_t repeating_bits(const tt_lowering *l, const tt_op *op) {
+  if (op->num_results != 1 || !tt_is_tensor(tt_result(op)->type) || !tt_has_trait(op, TT_TRAIT_PURE))
+    return 0;
+  const tt_layout *layout = tt_layout_of(tt_result(op)->type);
+  uint32_t bits = 0;
+  for (int dim = 0; dim < layout->shape.rank; dim++)
+    bits |= tt_tile_step(&layout->shape, dim, (uint32_t)(tt_axis_of(l->axes, tt_result(op), dim).constancy - 1));
+  return bits & tt_linear_image_bits(&layout->reg);
+}
+
+/// Computes only the first of each run of equal results, such as those of `i < n` or `i / 64`.
+static bool lower_repeating(tt_lowering *l, tt_op *op, tt_value **operands, uint32_t bits) {
+  const tt_layout *layout = tt_layout_of(tt_result(op)->type);
+  tt_layout distinct = tt_layout_without(layout, bits);
+  for (int i = 0; i < op->num_operands; i++)
+    if (tt_is_vector(operands[i]->type))
+      operands[i] = tt_emit_relayout(l->b, operands[i], layout, &distinct);
+  tt_op *built = build_elementwise(l, op, operands, tt_layout_registers(&distinct));
+  return tt_set_lowered(l, tt_result(op), tt_emit_relayout(l->b, tt_result(built), &distinct, layout));
+}
+
 bool tt_lower_elementwise(tt_lowering *l, tt_op *op) {
   int count = elementwise_count(l, op), padded = padded_count(op, count);
   tt_value **operands = TT_NEW_ARRAY(l->arena, tt_value *, op->num_operands);
-  tt_type **types = TT_NEW_ARRAY(l->arena, tt_type *, op->num_results);
   for (int i = 0; i < op->num_operands; i++)
     operands[i] = resize(l, elementwise_operand(l, op, i, count), padded);
-  for (int i = 0; i < op->num_results; i++)
-    types[i] = elementwise_type(op->results[i], padded);
+  uint32_t repeating = repeating_bits(l, op);
+  if (repeating)
+    return lower_repeating(l, op, operands, repeating);
 
-  tt_op *built = tt_build_like(l->b, op, (tt_values){operands, op->num_operands}, (tt_types){types, op->num_results});
-  built->attrs = NULL; // hints about tensors
+  tt_op *built = build_elementwise(l, op, operands, padded);
   for (int i = 0; i < op->num_results; i++)
     tt_set_lowered(l, op->results[i], resize(l, built->results[i], count));
   return true;
