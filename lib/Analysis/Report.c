@@ -4,6 +4,8 @@
 
 #include "tt/Analysis/AxisInfo.h"
 #include "tt/Analysis/Barriers.h"
+#include "tt/Analysis/TileAccess.h"
+#include "tt/IR/Dialect/Triton.h"
 #include "tt/IR/Dialect/TritonGPU.h"
 #include "tt/IR/Printer.h"
 
@@ -100,12 +102,23 @@ static bool print_axis_info(const tt_report_state *state, tt_op *function) {
   return true;
 }
 
+static bool print_tile_accesses(const tt_report_state *state, tt_op *function) {
+  tt_tile_analysis *analysis = tt_analyze_tiles(function, state->arena);
+  TT_FOR_NESTED_OPS (op, function) {
+    if (op->kind != TT_TRITON_LOAD && op->kind != TT_TRITON_STORE)
+      continue;
+    tt_text_puts(state->out, "  ");
+    print_op(state, op);
+    tt_text_puts(state->out, ": ");
+    tt_print_tile_access(tt_tile_access_of(analysis, op), state->names, state->out);
+  }
+  return true;
+}
+
 const tt_analysis_report tt_analysis_reports[] = {
-    {"axis-info", print_axis_info},
-    {"alias", print_aliases},
-    {"allocation", print_allocation},
-    {"barriers", print_barriers},
-    {0},
+    {"axis-info", print_axis_info},       {"alias", print_aliases},
+    {"allocation", print_allocation},     {"barriers", print_barriers},
+    {"tile-access", print_tile_accesses}, {0},
 };
 
 bool tt_print_analysis(const tt_analysis_report *report, tt_module *module, tt_text *out) {

@@ -30,3 +30,7 @@ def ExpandOps : Pass<"triton-expand-ops"> {
 
 
 // Variants.
+
+def SpecializeTiles : FunctionPass<"triton-specialize-tiles"> {
+  let summary = "Adds a variant that loads and stores the tiles of dots through tensor descriptors, behind a guard";
+}

@@ -1,0 +1,60 @@
+// Recovers, from the pointer arithmetic and the mask of a load or store, the strided tensor that it takes a tile of.
+//
+// Along each dimension an element's coordinate is the start plus its index in the tile. The element lies at
+// base + offset + the sum of coordinate * stride, and is masked off if a coordinate is outside its dimension's bounds.
+// A load gives zero there. All this holds provided that the access's assumptions do. It is the same for all targets.
+
+#ifndef TT_ANALYSIS_TILEACCESS_H
+#define TT_ANALYSIS_TILEACCESS_H
+
+#include "tt/Analysis/Polynomial.h"
+
+enum { TT_MAX_TILE_RANK = 8, TT_MAX_TILE_BOUNDS = 3 };
+
+typedef struct tt_tile_dim {
+  int source; // the dimension of the op's tensor; -1 for one that only a scalar offset walks, such as a batch
+  int64_t extent;
+  tt_poly *stride; // uniform, in elements
+  tt_poly *start;
+  bool masks_negative; // whether coordinates below zero are masked off
+  int num_bounds;
+  tt_poly *bounds[TT_MAX_TILE_BOUNDS]; // uniform; coordinates from the least of these on are masked off
+} tt_tile_dim;
+
+/// min <= value <= max, in exact arithmetic. Most say that an index does not wrap in its integer type.
+typedef struct tt_assumption {
+  tt_poly *value;
+  int64_t min, max;
+  bool if_unmasked; // it need not hold for elements that are masked off
+  struct tt_assumption *next;
+} tt_assumption;
+
+typedef struct tt_tile_access {
+  const char *failure; // why the access has no tile form; if set, nothing else is
+  tt_value *base;      // a parameter of the kernel
+  tt_poly *offset;     // uniform, in elements
+  int rank;
+  /// The tensor's dimensions of size 1 are left out. The last has a stride of 1, or else is the likeliest to have it.
+  tt_tile_dim dims[TT_MAX_TILE_RANK];
+  tt_assumption *assumptions;
+} tt_tile_access;
+
+typedef struct tt_tile_analysis tt_tile_analysis;
+
+/// Does its work on demand. The kernel must not change while it is in use.
+tt_tile_analysis *tt_analyze_tiles(tt_op *kernel, tt_arena *arena);
+/// `op` is a tt.load or a tt.store.
+const tt_tile_access *tt_tile_access_of(tt_tile_analysis *analysis, tt_op *op);
+
+/// Whether a scalar integer follows by integer arithmetic from the kernel's arguments and the grid's size.
+bool tt_is_uniform(tt_tile_analysis *analysis, const tt_value *value);
+/// A polynomial that equals a scalar integer but for wrapping.
+tt_poly *tt_scalar_poly(tt_tile_analysis *analysis, tt_value *value);
+/// The scf.for that `value` is the counter of, else NULL.
+tt_op *tt_loop_counted_by(const tt_value *value);
+/// What a tt.divisibility hint promises of a scalar, as a power of two; 1 without a hint.
+int64_t tt_divisibility_hint(const tt_value *value);
+
+void tt_print_tile_access(const tt_tile_access *access, const char *const *names, tt_text *out);
+
+#endif

@@ -1,0 +1,32 @@
+// Makes a variant of a kernel and its launch function. docs/architecture.md says what they mean.
+
+#ifndef TT_TRANSFORMS_TRITON_VARIANT_H
+#define TT_TRANSFORMS_TRITON_VARIANT_H
+
+#include "tt/IR/Builder.h"
+
+typedef struct tt_variant_builder {
+  tt_op *kernel, *variant, *launch;
+  tt_builder b;  // at the end of the launch function
+  tt_map copies; // from the kernel's values and ops to the variant's
+  const char *name;
+  tt_value **extras;
+} tt_variant_builder;
+
+/// Whether `op` is a kernel that has a body and no launch function.
+bool tt_may_have_variants(const tt_op *op);
+
+/// Adds an empty launch function, so that a guard can be tried before anything is copied. The variant will be named
+/// after the kernel and `suffix`. End with tt_finish_variant or tt_discard_variant.
+tt_variant_builder tt_begin_variant(tt_op *kernel, const char *suffix, tt_arena *arena);
+/// The launch function's parameter for one of the kernel's.
+tt_value *tt_launch_parameter(const tt_variant_builder *v, const tt_value *parameter);
+/// Makes `v->variant`, a copy of the kernel that is tried after its earlier variants.
+void tt_copy_kernel(tt_variant_builder *v);
+/// Has the launch function pass `value` to the variant, and returns the variant's parameter for it.
+tt_value *tt_add_variant_argument(tt_variant_builder *v, tt_value *value);
+/// The variant runs on the caller's grid if the launch function's `applies` is true.
+void tt_finish_variant(tt_variant_builder *v, tt_value *applies);
+void tt_discard_variant(tt_variant_builder *v);
+
+#endif

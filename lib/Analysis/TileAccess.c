@@ -1,0 +1,381 @@
+// Splits the polynomial of an access's address into starts and strides.
+//
+// A tile index's coefficient is its stride. A mask fixes the start of its dimension. What is left of the scalar offset
+// goes to the dimensions without a mask where their strides divide it, and else makes dimensions of its own. Whatever
+// the choices, start * stride is taken off the rest each time, so the sum stays the address.
+
+#include "IndexForms.h"
+#include "tt/IR/Dialect/Triton.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+typedef struct splitter {
+  tt_form_reader *reader;
+  tt_arena *arena;
+  tt_tile_access *access;
+  tt_poly *rest; // the part of the address that no dimension has taken
+} splitter;
+
+static bool fail(splitter *s, const char *why) {
+  s->access->failure = why;
+  return false;
+}
+
+static bool fail_too_large(splitter *s) { return fail(s, "its index arithmetic has too many terms"); }
+static tt_poly *index_of(splitter *s, int dim) { return tt_poly_symbol(s->arena, tt_index_symbol(dim)); }
+static tt_tile_dim *inner_dim(splitter *s) { return &s->access->dims[s->access->rank - 1]; }
+static bool is_masked(const tt_tile_dim *dim) { return dim->masks_negative || dim->num_bounds; }
+
+static void advance(splitter *s, tt_tile_dim *dim, tt_poly *amount) {
+  dim->start = tt_poly_add(dim->start, amount);
+  for (int i = 0; i < dim->num_bounds; i++)
+    dim->bounds[i] = tt_poly_add(dim->bounds[i], amount);
+  s->rest = tt_poly_sub(s->rest, tt_poly_mul(amount, dim->stride));
+}
+
+static tt_tile_dim *add_leading_dim(splitter *s, tt_poly *stride) {
+  tt_tile_access *access = s->access;
+  if (access->rank == TT_MAX_TILE_RANK)
+    return NULL;
+  memmove(&access->dims[1], &access->dims[0], sizeof(tt_tile_dim) * access->rank++);
+  access->dims[0] = (tt_tile_dim){.source = -1, .extent = 1, .stride = stride, .start = tt_poly_constant(s->arena, 0)};
+  return &access->dims[0];
+}
+
+static bool may_be_one(tt_poly *stride) {
+  for (int i = 0; i < stride->count; i++) {
+    bool even = stride->terms[i].coefficient % 2 == 0;
+    for (int j = 0; j < stride->terms[i].degree; j++)
+      even |= tt_divisibility_hint(stride->terms[i].factors[j].value) > 1;
+    if (!even)
+      return stride->terms[0].degree > 0;
+  }
+  return false;
+}
+
+static void move_contiguous_dim_last(tt_tile_access *access) {
+  int best = 0, best_score = 0;
+  for (int d = 0; d < access->rank; d++) {
+    int score = tt_poly_is_int(access->dims[d].stride, 1) ? 2 : may_be_one(access->dims[d].stride);
+    if (score >= best_score)
+      best = d, best_score = score;
+  }
+  tt_tile_dim contiguous = access->dims[best];
+  memmove(&access->dims[best], &access->dims[best + 1], sizeof(tt_tile_dim) * (access->rank - 1 - best));
+  access->dims[access->rank - 1] = contiguous;
+}
+
+static bool find_strides(splitter *s, tt_type *type) {
+  for (int d = 0; d < type->rank; d++) {
+    if (type->shape[d] == 1)
+      continue;
+    tt_poly *stride = tt_poly_quotient(s->rest, index_of(s, d));
+    if (!tt_poly_is_uniform(stride))
+      return fail(s, "a stride does not follow from the kernel's arguments alone");
+    if (!stride->count)
+      return fail(s, "its pointers repeat along a dimension; broadcast the values instead");
+    s->rest = tt_poly_sub(s->rest, tt_poly_mul(stride, index_of(s, d)));
+    s->access->dims[s->access->rank++] =
+        (tt_tile_dim){.source = d, .extent = type->shape[d], .stride = stride, .start = tt_poly_constant(s->arena, 0)};
+  }
+  if (!s->access->rank)
+    return fail(s, "it has only one element");
+  move_contiguous_dim_last(s->access);
+  return true;
+}
+
+/// A condition as `index + start < bound` or, without a bound, `index + start >= 0`.
+typedef struct limit {
+  tt_tile_dim *dim; // NULL for a condition on scalars, which has the first form without the index
+  tt_poly *start, *bound;
+} limit;
+
+static bool as_limit(splitter *s, const tt_inequality *condition, limit *out) {
+  tt_poly *slack = tt_poly_sub(condition->large, condition->small);
+  *out = (limit){0};
+  for (int d = 0; d < s->access->rank; d++) {
+    tt_tile_dim *dim = &s->access->dims[d];
+    if (dim->source < 0)
+      continue;
+    tt_poly *index = index_of(s, dim->source), *sign = tt_poly_quotient(slack, index);
+    if (tt_poly_is_int(sign, 0))
+      continue;
+    if (out->dim || !(tt_poly_is_int(sign, 1) || tt_poly_is_int(sign, -1)))
+      return false;
+    out->dim = dim;
+    slack = tt_poly_sub(slack, tt_poly_mul(sign, index));
+    if (tt_poly_is_int(sign, 1))
+      out->start = tt_poly_plus(slack, -1);
+  }
+  if (!out->start) {
+    out->bound = tt_poly_uniform_part(condition->large);
+    out->start = tt_poly_sub(out->bound, slack);
+  }
+  return out->start != NULL;
+}
+
+static bool always_holds(const limit *l) {
+  int64_t room;
+  if (!l->bound)
+    return tt_poly_match_int(l->start, &room) && room >= 0;
+  return tt_poly_match_int(tt_poly_sub(l->bound, l->start), &room) && room >= (l->dim ? l->dim->extent : 1);
+}
+
+static bool apply_limit(splitter *s, tt_tile_dim *dim, const limit *l) {
+  if (!is_masked(dim))
+    advance(s, dim, l->start);
+  tt_poly *shift = tt_poly_sub(dim->start, l->start);
+  if (!tt_poly_is_uniform(shift))
+    return fail(s, "its mask has bounds that differ by more than the kernel's arguments tell");
+  if (!l->bound) {
+    if (dim->masks_negative && shift->count)
+      return fail(s, "its mask has two lower bounds for one dimension");
+    advance(s, dim, tt_poly_sub(l->start, dim->start));
+    dim->masks_negative = true;
+    return true;
+  }
+  tt_poly *bound = tt_poly_add(l->bound, shift);
+  for (int i = 0; i < dim->num_bounds; i++)
+    if (tt_poly_equal(dim->bounds[i], bound))
+      return true;
+  if (dim->num_bounds == TT_MAX_TILE_BOUNDS)
+    return fail(s, "its mask has too many upper bounds for one dimension");
+  dim->bounds[dim->num_bounds++] = bound;
+  return true;
+}
+
+static void assume_true(splitter *s, const tt_inequality *condition) {
+  tt_assume(s->reader, tt_poly_sub(condition->large, condition->small), 1, INT64_MAX, false);
+}
+
+/// The dimension without a tile index that has `start` as its coordinate, made if the address has a stride for it.
+static tt_tile_dim *dim_starting_at(splitter *s, tt_poly *start) {
+  tt_poly *varying = tt_poly_varying_part(start);
+  if (!varying || !varying->count)
+    return NULL;
+  for (int d = 0; s->access->dims[d].source < 0; d++)
+    if (tt_poly_is_uniform(tt_poly_sub(s->access->dims[d].start, start)))
+      return &s->access->dims[d];
+  tt_poly *stride = tt_poly_uniform_part(tt_poly_quotient(s->rest, varying));
+  return stride && stride->count ? add_leading_dim(s, stride) : NULL;
+}
+
+/// A condition such as `batch < batches` bounds a leading dimension. Any other must be true throughout the launch.
+static bool apply_scalar_condition(splitter *s, const tt_inequality *condition, limit l) {
+  if (l.start->count && l.start->terms[0].coefficient < 0)
+    l = (limit){.start = tt_poly_plus(tt_poly_sub(l.bound, l.start), -1)};
+  tt_tile_dim *dim = dim_starting_at(s, l.start);
+  if (dim)
+    return apply_limit(s, dim, &l);
+  assume_true(s, condition);
+  return true;
+}
+
+static bool apply_mask(splitter *s, const tt_mask_form *mask, bool scalars) {
+  for (const tt_inequality *condition = mask->conditions; condition; condition = condition->next) {
+    limit l;
+    if (!as_limit(s, condition, &l))
+      return fail(s, "its mask relates two dimensions or scales an index; compare each index with a size");
+    if (always_holds(&l) || scalars != !l.dim)
+      continue;
+    if (!(scalars ? apply_scalar_condition(s, condition, l) : apply_limit(s, l.dim, &l)))
+      return false;
+  }
+  return true;
+}
+
+/// Elements whose index is wrapped may count as masked off if nothing uses them. Otherwise there must be none.
+static bool apply_clamps(splitter *s, tt_op *op, const tt_mask_form *mask) {
+  for (const tt_inequality *clamp = s->reader->clamps; clamp; clamp = clamp->next) {
+    limit l;
+    if (tt_mask_implies(mask, clamp))
+      continue;
+    if (!as_limit(s, clamp, &l))
+      return fail(s, "an index is wrapped after it is scaled or combined with another");
+    if (always_holds(&l))
+      continue;
+    bool unused = l.dim && l.bound && op->kind == TT_TRITON_LOAD &&
+                  tt_elements_are_unused(s->reader, tt_result(op), l.dim->source, clamp);
+    if (!unused)
+      assume_true(s, clamp);
+    else if (!apply_limit(s, l.dim, &l))
+      return false;
+  }
+  return true;
+}
+
+/// A stride of 1 divides everything. This keeps the terms that look like steps along a row.
+static tt_poly *steps_within_row(splitter *s, tt_poly *varying) {
+  int64_t row = INT64_MAX;
+  if (s->access->rank > 1)
+    tt_poly_match_int(inner_dim(s)[-1].stride, &row);
+  tt_poly *steps = tt_poly_constant(s->arena, 0);
+  for (int i = 0; varying && i < varying->count; i++) {
+    const tt_term *term = &varying->terms[i];
+    if (term->factors[0].kind != TT_SYMBOL_UNIFORM && llabs(term->coefficient) < row)
+      steps = tt_poly_add(steps, tt_poly_term(s->arena, term));
+  }
+  return steps;
+}
+
+static void fold_into_unmasked_dims(splitter *s) {
+  for (tt_tile_dim *dim = s->access->dims; dim <= inner_dim(s); dim++) {
+    if (is_masked(dim))
+      continue;
+    tt_poly *amount = tt_poly_quotient(tt_poly_varying_part(s->rest), dim->stride);
+    advance(s, dim, tt_poly_is_int(dim->stride, 1) ? steps_within_row(s, amount) : amount);
+  }
+}
+
+static int64_t gcd(int64_t a, int64_t b) { return b ? gcd(b, a % b) : llabs(a); }
+
+/// Terms with the same uniform factors share a dimension.
+static bool make_leading_dims(splitter *s) {
+  for (tt_poly *varying; (varying = tt_poly_varying_part(s->rest)) && varying->count;) {
+    tt_term stride = tt_term_uniform_part(&varying->terms[0]);
+    stride.coefficient = 1;
+    tt_poly *multiples = tt_poly_quotient(varying, tt_poly_term(s->arena, &stride));
+    tt_poly *start = tt_poly_constant(s->arena, 0);
+    stride.coefficient = 0;
+    for (int i = 0; i < multiples->count; i++) {
+      if (multiples->terms[i].factors[0].kind == TT_SYMBOL_UNIFORM)
+        continue;
+      start = tt_poly_add(start, tt_poly_term(s->arena, &multiples->terms[i]));
+      stride.coefficient = gcd(stride.coefficient, multiples->terms[i].coefficient);
+    }
+    tt_tile_dim *dim = add_leading_dim(s, tt_poly_term(s->arena, &stride));
+    if (!dim)
+      return fail(s, "its address has too many scalar offsets");
+    advance(s, dim, tt_poly_quotient(start, tt_poly_constant(s->arena, stride.coefficient)));
+  }
+  return true;
+}
+
+static bool counts_down(tt_poly *start) {
+  for (int i = 0; start && i < start->count; i++)
+    if (start->terms[i].degree && start->terms[i].coefficient < 0)
+      return true;
+  return false;
+}
+
+/// A start that counts down needs the uniform part of the offset to stay above zero, so it is served first.
+static void fold_uniform_offset(splitter *s) {
+  for (tt_tile_dim *dim = s->access->dims; dim <= inner_dim(s); dim++)
+    if (!dim->masks_negative && counts_down(dim->start))
+      advance(s, dim, tt_poly_quotient(s->rest, dim->stride));
+  for (tt_tile_dim *dim = s->access->dims; dim <= inner_dim(s); dim++)
+    if (!is_masked(dim))
+      advance(s, dim, tt_poly_quotient(s->rest, dim->stride));
+}
+
+static bool is_complete(const tt_tile_access *access) {
+  bool complete = tt_poly_is_uniform(access->offset);
+  for (const tt_tile_dim *dim = access->dims; dim < access->dims + access->rank; dim++) {
+    complete &= dim->start != NULL;
+    for (int i = 0; i < dim->num_bounds; i++)
+      complete &= tt_poly_is_uniform(dim->bounds[i]);
+  }
+  for (const tt_assumption *assumption = access->assumptions; assumption; assumption = assumption->next)
+    complete &= assumption->value != NULL;
+  return complete;
+}
+
+static bool fills_with_zero(const tt_op *load) {
+  const tt_value *other = tt_triton_load_other(load);
+  if (tt_defined_by(other, TT_TRITON_SPLAT))
+    other = other->op->operands[0];
+  uint64_t bits;
+  return !other || !tt_triton_load_mask(load) || (tt_match_bits(other, &bits) && !bits);
+}
+
+static bool split(splitter *s, tt_op *op) {
+  bool is_load = op->kind == TT_TRITON_LOAD;
+  tt_value *pointers = is_load ? tt_triton_load_ptr(op) : tt_triton_store_ptr(op);
+  if (!tt_is_tensor(pointers->type) || pointers->type->rank > TT_MAX_TILE_RANK)
+    return fail(s, "it does not go through a tensor of pointers");
+  if (is_load && !fills_with_zero(op))
+    return fail(s, "masked elements are not zero; load with other=0 and select afterwards");
+
+  tt_element_view view = {0};
+  for (int d = 0; d < pointers->type->rank; d++)
+    view.dims[d] = pointers->type->shape[d] == 1 ? TT_INDEX_ZERO : d;
+  tt_mask_form mask = tt_read_mask(s->reader, is_load ? tt_triton_load_mask(op) : tt_triton_store_mask(op), view);
+  view.if_unmasked = true;
+  s->reader->failure = NULL;
+  tt_form address = tt_read_form(s->reader, pointers, view);
+  if (!address.poly)
+    return s->reader->failure ? fail(s, s->reader->failure) : fail_too_large(s);
+  if (mask.incomplete)
+    return fail(s, "its mask is not a conjunction of bounds on its indices");
+
+  s->access->base = address.base;
+  s->rest = address.poly;
+  if (!find_strides(s, pointers->type) || !apply_mask(s, &mask, false) || !apply_clamps(s, op, &mask) ||
+      !apply_mask(s, &mask, true))
+    return false;
+  fold_into_unmasked_dims(s);
+  if (!make_leading_dims(s))
+    return false;
+  fold_uniform_offset(s);
+  s->access->offset = s->rest;
+  s->access->assumptions = s->reader->assumptions;
+  return is_complete(s->access) || fail_too_large(s);
+}
+
+tt_tile_analysis *tt_analyze_tiles(tt_op *kernel, tt_arena *arena) {
+  tt_tile_analysis *analysis = TT_NEW(arena, tt_tile_analysis);
+  *analysis = (tt_tile_analysis){.kernel = kernel, .arena = arena, .uniform = {.arena = arena}};
+  analysis->scalars = tt_form_reader_create(analysis);
+  return analysis;
+}
+
+const tt_tile_access *tt_tile_access_of(tt_tile_analysis *analysis, tt_op *op) {
+  splitter s = {tt_form_reader_create(analysis), analysis->arena, TT_NEW(analysis->arena, tt_tile_access), NULL};
+  if (!split(&s, op))
+    *s.access = (tt_tile_access){.failure = s.access->failure};
+  return s.access;
+}
+
+static void print_dim(const tt_tile_dim *dim, const char *const *names, tt_text *out) {
+  if (dim->source < 0)
+    tt_text_puts(out, "    leading: stride ");
+  else
+    tt_text_printf(out, "    dim %d: extent %" PRId64 ", stride ", dim->source, dim->extent);
+  tt_poly_print(dim->stride, names, out);
+  tt_text_puts(out, ", start ");
+  tt_poly_print(dim->start, names, out);
+  tt_text_puts(out, dim->masks_negative ? ", from 0" : "");
+  for (int i = 0; i < dim->num_bounds; i++) {
+    tt_text_puts(out, ", below ");
+    tt_poly_print(dim->bounds[i], names, out);
+  }
+  tt_text_puts(out, "\n");
+}
+
+static void print_assumption(const tt_assumption *assumption, const char *const *names, tt_text *out) {
+  tt_text_puts(out, "    assumes ");
+  tt_poly_print(assumption->value, names, out);
+  tt_text_printf(out, " fits i%d", tt_log2(assumption->max | 1) + 2);
+  if (assumption->min >= 0)
+    tt_text_printf(out, " and is at least %" PRId64, assumption->min);
+  tt_text_puts(out, assumption->if_unmasked ? " where unmasked\n" : "\n");
+}
+
+void tt_print_tile_access(const tt_tile_access *access, const char *const *names, tt_text *out) {
+  if (access->failure) {
+    tt_text_printf(out, "gather: %s\n", access->failure);
+    return;
+  }
+  tt_text_puts(out, "tile of ");
+  tt_text_puts(out, names[access->base->id]);
+  if (access->offset->count) {
+    tt_text_puts(out, " at ");
+    tt_poly_print(access->offset, names, out);
+  }
+  tt_text_puts(out, "\n");
+  for (int d = 0; d < access->rank; d++)
+    print_dim(&access->dims[d], names, out);
+  for (const tt_assumption *assumption = access->assumptions; assumption; assumption = assumption->next)
+    print_assumption(assumption, names, out);
+}

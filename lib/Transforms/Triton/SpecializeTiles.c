@@ -1,0 +1,218 @@
+// Gives a kernel that loops over dots a variant whose tiles are loaded and stored through tensor descriptors, which
+// its launch function makes. The variant applies only where it does exactly what the kernel does.
+//
+// Every load that a loop's dot multiplies as it is must have a descriptor, or there is no variant. Other loads that
+// reach dots, and stores of what comes from dots, get one if they can.
+//
+// Needs calls inlined and block pointers rewritten. It finds more after canonicalize, cse and code motion.
+
+#include "Reordering.h"
+#include "TileDescriptors.h"
+#include "tt/IR/Dialect/SCF.h"
+#include "tt/IR/Dialect/Triton.h"
+#include "tt/IR/Rewriter.h"
+#include "tt/Transforms/Triton/Passes.h"
+
+#include <string.h>
+
+/// A tensor map takes 128 bytes of the 4096 that a kernel's parameters may have.
+enum { MAX_DESCRIPTORS = 24 };
+
+typedef struct candidate {
+  tt_op *op;
+  const tt_tile_access *access;
+  tt_tile_descriptor descriptor;
+  tt_value *parameter;
+} candidate;
+
+typedef struct specializer {
+  tt_op *kernel;
+  tt_arena *arena;
+  tt_map required, operands, products; // sets of values: multiplied in loops, reaching dots, and coming from dots
+  bool any_required;
+  candidate *chosen;
+} specializer;
+
+static bool only_rearranges(const tt_op *op) {
+  return op->kind == TT_TRITON_TRANS || op->kind == TT_TRITON_RESHAPE ||
+         (op->num_operands == 1 && tt_has_trait(op, TT_TRAIT_ELEMENTWISE) && op->info->eval != TT_EVAL_NONE);
+}
+
+static void mark_required(specializer *s, tt_value *value, const tt_op *loop) {
+  while (value->op && only_rearranges(value->op))
+    value = value->op->operands[0];
+  if (tt_defined_by(value, TT_TRITON_LOAD) && tt_is_within(value->op, loop)) {
+    tt_map_put(&s->required, value, value);
+    s->any_required = true;
+  }
+}
+
+static bool has_any(const tt_map *set, tt_values values) {
+  for (int i = 0; i < values.count; i++)
+    if (tt_map_get(set, values.at[i]))
+      return true;
+  return false;
+}
+
+static void add_all(tt_map *set, tt_values values) {
+  for (int i = 0; i < values.count; i++)
+    tt_map_put(set, values.at[i], values.at[i]);
+}
+
+/// What is computed from a dot is not followed back, so the biases and masks of attention's scores stay as they are.
+static void find_dot_values(specializer *s) {
+  tt_op **ops = tt_collect_ops(s->kernel, s->arena), **op = ops;
+  for (; *op; op++) {
+    if ((*op)->kind != TT_TRITON_DOT && !has_any(&s->products, tt_operands(*op)))
+      continue;
+    add_all(&s->products, tt_results(tt_has_trait(*op, TT_TRAIT_TERMINATOR) ? tt_parent_op(*op) : *op));
+  }
+  while (op-- > ops) {
+    const tt_op *loop = (*op)->kind == TT_TRITON_DOT ? tt_enclosing_op(*op, TT_TRAIT_LOOP) : NULL;
+    for (int i = 0; loop && loop->kind == TT_SCF_FOR && i < 2; i++)
+      mark_required(s, (*op)->operands[i], loop);
+    if ((*op)->kind == TT_TRITON_DOT)
+      add_all(&s->operands, (tt_values){(*op)->operands, 2});
+    else if ((only_rearranges(*op) || tt_has_trait(*op, TT_TRAIT_ELEMENTWISE)) &&
+             has_any(&s->operands, tt_results(*op)) && !has_any(&s->products, tt_results(*op)))
+      add_all(&s->operands, tt_operands(*op));
+  }
+}
+
+static bool is_matrix(tt_type *type) {
+  int long_dims = 0;
+  for (int d = 0; tt_is_tensor(type) && d < type->rank; d++)
+    long_dims += type->shape[d] > 1;
+  return long_dims >= 2;
+}
+
+static bool is_candidate(specializer *s, const tt_op *op) {
+  if (op->kind == TT_TRITON_LOAD)
+    return tt_map_get(&s->operands, tt_result(op)) && is_matrix(tt_result(op)->type);
+  return op->kind == TT_TRITON_STORE && tt_map_get(&s->products, tt_triton_store_value(op)) &&
+         is_matrix(tt_triton_store_value(op)->type);
+}
+
+/// Returns NULL, or why the access stays as it is.
+static const char *try_candidate(specializer *s, tt_intervals *all, tt_op *op) {
+  candidate c = {.op = op, .access = tt_tile_access_of(all->analysis, op)};
+  if (c.access->failure)
+    return c.access->failure;
+  const tt_op *obstacle = tt_find_ordering_obstacle(s->kernel, op, c.access->base, s->arena);
+  if (obstacle)
+    return tt_arena_printf(s->arena, "it must stay in order with a %s of this kernel", obstacle->info->name);
+  if (arrlen(s->chosen) == MAX_DESCRIPTORS)
+    return "the kernel has too many tiled accesses";
+  const char *failure = tt_describe_tile(all, c.access, op->kind == TT_TRITON_STORE, &c.descriptor);
+  if (!failure)
+    arrput(s->chosen, c);
+  return failure;
+}
+
+/// Tries the required candidates or the others, and returns whether all have descriptors.
+static bool choose(specializer *s, tt_intervals *all, bool required) {
+  bool complete = true;
+  TT_FOR_NESTED_OPS (op, s->kernel) {
+    bool is_required = op->kind == TT_TRITON_LOAD && tt_map_get(&s->required, tt_result(op));
+    if (is_required != required || !(is_required || is_candidate(s, op)))
+      continue;
+    const char *failure = try_candidate(s, all, op);
+    if (failure)
+      tt_op_remark(op, "this %s cannot use TMA: %s", op->kind == TT_TRITON_LOAD ? "load" : "store", failure);
+    complete &= !failure;
+  }
+  return complete;
+}
+
+/// The tile without its dimensions of size 1, as the descriptor orders it and as the op does.
+typedef struct arrangement {
+  int rank;
+  int64_t stored[TT_MAX_TILE_RANK], used[TT_MAX_TILE_RANK];
+  int64_t to_stored[TT_MAX_TILE_RANK], to_used[TT_MAX_TILE_RANK];
+} arrangement;
+
+static arrangement arrangement_of(const tt_tile_access *access) {
+  const tt_tile_dim *dims = access->dims;
+  while (dims->source < 0)
+    dims++;
+  arrangement a = {.rank = access->rank - (int)(dims - access->dims)};
+  for (int i = 0; i < a.rank; i++) {
+    int place = 0;
+    for (int j = 0; j < a.rank; j++)
+      place += dims[j].source < dims[i].source;
+    a.stored[i] = a.used[place] = dims[i].extent;
+    a.to_stored[i] = place;
+    a.to_used[place] = i;
+  }
+  return a;
+}
+
+/// Reshapes to `from`, transposes that to `to`, and reshapes to `type`. The builders fold the steps that do nothing.
+static tt_value *rearrange(tt_builder *b, tt_value *tile, const int64_t *from, tt_ints order, const int64_t *to,
+                           tt_type *type) {
+  tile = tt_triton_reshape(b, tt_tensor_type(order.count, from, type->element, NULL), tile);
+  tile = tt_triton_trans(b, tt_tensor_type(order.count, to, type->element, NULL), tile, order);
+  return tt_triton_reshape(b, type, tile);
+}
+
+static void use_descriptor(const candidate *c, const tt_map *copies) {
+  tt_op *op = tt_map_get(copies, c->op);
+  tt_builder b = tt_builder_before(op);
+  tt_value *starts[TT_MAX_DESCRIPTOR_RANK];
+  for (int i = 0; i < c->access->rank; i++)
+    starts[i] = tt_poly_build(&b, c->access->dims[i].start, tt_i32(b.ctx), copies);
+  tt_values indices = {starts, c->access->rank};
+  arrangement a = arrangement_of(c->access);
+  if (op->kind == TT_TRITON_STORE) {
+    tt_value *tile = tt_triton_store_value(op);
+    tile = rearrange(&b, tile, a.used, (tt_ints){a.to_stored, a.rank}, a.stored, c->descriptor.tile);
+    tt_triton_descriptor_store(&b, c->parameter, tile, indices);
+    tt_erase_op(op);
+    return;
+  }
+  tt_value *tile = tt_triton_descriptor_load(&b, c->descriptor.tile, c->parameter, indices);
+  tt_set_attr(tile->op, "cache", tt_op_attr(op, "cache"));
+  tt_set_attr(tile->op, "evict", tt_op_attr(op, "evict"));
+  tt_replace_op(NULL, op, rearrange(&b, tile, a.stored, (tt_ints){a.to_used, a.rank}, a.used, tt_result(op)->type));
+}
+
+static tt_value *parameter_for(specializer *s, tt_variant_builder *v, const candidate *c) {
+  for (const candidate *earlier = s->chosen; earlier < c; earlier++)
+    if (!memcmp(&earlier->descriptor, &c->descriptor, sizeof(c->descriptor)))
+      return earlier->parameter;
+  return tt_add_variant_argument(v, tt_build_tile_descriptor(&v->b, &c->descriptor));
+}
+
+static void build_variant(specializer *s, tt_variant_builder *v, tt_guard *guard) {
+  tt_copy_kernel(v);
+  for (candidate *c = s->chosen; c < s->chosen + arrlen(s->chosen); c++) {
+    c->parameter = parameter_for(s, v, c);
+    use_descriptor(c, &v->copies);
+  }
+  tt_finish_variant(v, tt_guard_build(guard));
+  tt_apply_patterns(v->variant, &(tt_patterns){.canonicalize = true});
+}
+
+static void specialize(tt_op *kernel, tt_arena *arena) {
+  specializer s = {kernel, arena, {.arena = arena}, {.arena = arena}, {.arena = arena}, false, NULL};
+  find_dot_values(&s);
+  if (!s.any_required)
+    return;
+  tt_variant_builder v = tt_begin_variant(kernel, "tma", arena);
+  tt_guard guard = tt_guard_create(&v.b, arena);
+  tt_intervals all = tt_intervals_create(&guard, tt_analyze_tiles(kernel, arena), &v);
+  if (choose(&s, &all, true)) {
+    choose(&s, &all, false);
+    build_variant(&s, &v, &guard);
+  } else {
+    tt_discard_variant(&v);
+  }
+  tt_guard_destroy(&guard);
+  arrfree(s.chosen);
+}
+
+bool tt_triton_specialize_tiles(tt_op *kernel, tt_arena *arena) {
+  if (tt_may_have_variants(kernel))
+    specialize(kernel, arena);
+  return true;
+}

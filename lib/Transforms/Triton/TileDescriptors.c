@@ -1,0 +1,155 @@
+// The limits are those of cuTensorMapEncodeTiled in the CUDA driver's reference. Beyond them, a copy traps unless it
+// starts on a 16-byte boundary, a store traps on a negative coordinate, and a store writes whole 16-byte chunks.
+
+#include "TileDescriptors.h"
+#include "tt/IR/Dialect/Triton.h"
+
+enum { ALIGNMENT = 16, MAX_BOX = 256, MIN_ROW_BYTES = 32, STRIDE_BITS = 40 };
+
+typedef struct describer {
+  tt_intervals *all;
+  tt_guard *g;
+  const tt_tile_access *access;
+  bool is_store;
+  int element_bytes;
+  tt_tile_descriptor *out;
+} describer;
+
+static int64_t aligned_elements(const describer *d) { return ALIGNMENT / d->element_bytes; }
+
+static const char *check_shape(describer *d) {
+  const tt_tile_access *access = d->access;
+  tt_type *element = access->base->type->element;
+  if (!tt_is_number_like(element) || !tt_is_power_of_two(tt_element_bits(element)) || tt_element_bits(element) < 8)
+    return "its elements are not numbers of 1, 2, 4 or 8 bytes";
+  if (access->rank > TT_MAX_DESCRIPTOR_RANK)
+    return "its tile and its scalar offsets need more than 5 dimensions";
+  if (access->rank < 2 || access->dims[access->rank - 2].source < 0)
+    return "its tile is a single row";
+  if (access->dims[access->rank - 1].extent * d->element_bytes < MIN_ROW_BYTES)
+    return "the rows of its tile are shorter than 32 bytes; make the tile wider";
+  int64_t shape[TT_MAX_DESCRIPTOR_RANK];
+  for (int i = 0; i < access->rank; i++) {
+    shape[i] = access->dims[i].extent;
+    if (i < access->rank - 1 && shape[i] > MAX_BOX)
+      return "its tile has more than 256 rows";
+  }
+  d->out->tile = tt_tensor_type(access->rank, shape, element, NULL);
+  return NULL;
+}
+
+static const char *require_base(describer *d) {
+  d->out->base = tt_map_get(&d->all->copies, d->access->base);
+  d->out->offset = tt_uniform_number(d->all, d->access->offset);
+  tt_require_aligned(d->g, d->out->base, tt_divisibility_hint(d->access->base), ALIGNMENT);
+  tt_require_multiple(d->g, d->out->offset, aligned_elements(d));
+  return d->g->impossible ? "its first element is not at a multiple of 16 bytes" : NULL;
+}
+
+static const char *require_strides(describer *d) {
+  int inner = d->access->rank - 1;
+  tt_value *unit = tt_uniform_number(d->all, d->access->dims[inner].stride);
+  tt_require_at_most(d->g, tt_require_at_least(d->g, unit, 1), 1);
+  if (d->g->impossible || tt_guard_knows_multiple(d->g, unit, 2))
+    return "no dimension has a stride of 1";
+  d->out->strides[inner] = tt_guard_constant(d->g, 1);
+  for (int i = 0; i < inner; i++) {
+    tt_value *stride = d->out->strides[i] = tt_uniform_number(d->all, d->access->dims[i].stride);
+    tt_require_multiple(d->g, stride, aligned_elements(d));
+    tt_require_at_least(d->g, stride, 1);
+    tt_require_at_most(d->g, stride, (INT64_C(1) << STRIDE_BITS) / d->element_bytes - 1);
+  }
+  return d->g->impossible ? "a stride is not a positive multiple of 16 bytes; pad the rows" : NULL;
+}
+
+/// Without a mask, the size is that which just holds every tile. TMA touches only what a tile covers.
+static tt_value *size_of(describer *d, const tt_tile_dim *dim, tt_interval start) {
+  if (!dim->num_bounds)
+    return tt_guard_plus(d->g, start.high, dim->extent);
+  tt_value *size = tt_uniform_number(d->all, dim->bounds[0]);
+  for (int i = 1; i < dim->num_bounds; i++)
+    size = tt_guard_min(d->g, size, tt_uniform_number(d->all, dim->bounds[i]));
+  return size;
+}
+
+static const char *require_coordinates(describer *d) {
+  for (int i = 0; i < d->access->rank; i++) {
+    const tt_tile_dim *dim = &d->access->dims[i];
+    tt_interval start = tt_interval_of(d->all, dim->start, NULL);
+    tt_require_at_least(d->g, start.low, dim->masks_negative && !d->is_store ? INT32_MIN : 0);
+    tt_require_at_most(d->g, start.high, INT32_MAX);
+    tt_value *size = d->out->sizes[i] = size_of(d, dim, start);
+    tt_require_at_least(d->g, size, 1);
+    tt_require_at_most(d->g, size, INT32_MAX);
+  }
+  return d->g->impossible ? "where its tile starts depends on memory, or may be negative; mask the index on both sides"
+                          : NULL;
+}
+
+static const char *require_whole_chunks(describer *d) {
+  int inner = d->access->rank - 1;
+  tt_require_poly_multiple(d->all, d->access->dims[inner].start, aligned_elements(d));
+  if (d->g->impossible)
+    return "its tile's rows may not start at a multiple of 16 bytes; tl.multiple_of can promise that they do";
+  if (!d->is_store)
+    return NULL;
+  if (d->access->dims[inner].num_bounds)
+    tt_require_multiple(d->g, d->out->sizes[inner], aligned_elements(d));
+  return d->g->impossible ? "its rows do not end at a multiple of 16 bytes" : NULL;
+}
+
+/// Where an element is not masked off, its coordinates are within the sizes. That is often much tighter than what is
+/// known of the start, so an index is replaced by coordinate - start wherever that makes the start cancel.
+static tt_interval assumption_interval(describer *d, const tt_assumption *assumption) {
+  tt_poly *value = assumption->value;
+  tt_interval indices[TT_MAX_TILE_RANK] = {0};
+  for (int i = 0; i < d->access->rank; i++) {
+    const tt_tile_dim *dim = &d->access->dims[i];
+    if (dim->source < 0)
+      continue;
+    tt_symbol index = tt_index_symbol(dim->source);
+    tt_poly *shifted = tt_poly_substitute(value, index, tt_poly_sub(tt_poly_symbol(value->arena, index), dim->start));
+    bool by_coordinate = assumption->if_unmasked && shifted && shifted->count <= value->count && dim->num_bounds &&
+                         !tt_poly_is_int(dim->start, 0);
+    tt_value *zero = tt_guard_constant(d->g, 0);
+    tt_value *count = by_coordinate ? d->out->sizes[i] : tt_guard_constant(d->g, dim->extent);
+    indices[dim->source] = (tt_interval){zero, tt_guard_max(d->g, tt_guard_plus(d->g, count, -1), zero)};
+    value = by_coordinate ? shifted : value;
+  }
+  return tt_interval_of(d->all, value, indices);
+}
+
+static const char *require_assumptions(describer *d) {
+  for (const tt_assumption *assumption = d->access->assumptions; assumption; assumption = assumption->next) {
+    tt_interval range = assumption_interval(d, assumption);
+    tt_require_at_least(d->g, range.low, assumption->min);
+    tt_require_at_most(d->g, range.high, assumption->max);
+  }
+  return d->g->impossible ? "its indices may wrap around or overflow; mask them, and compute offsets in 64 bits" : NULL;
+}
+
+const char *tt_describe_tile(tt_intervals *all, const tt_tile_access *access, bool is_store, tt_tile_descriptor *out) {
+  static const char *(*const steps[])(describer *) = {check_shape,         require_base,         require_strides,
+                                                      require_coordinates, require_whole_chunks, require_assumptions};
+  describer d = {all, all->guard, access, is_store, tt_element_bytes(access->base->type->element), out};
+  int conditions = (int)arrlen(d.g->conditions);
+  *out = (tt_tile_descriptor){0};
+  const char *failure = NULL;
+  for (int i = 0; !failure && i < TT_COUNT(steps); i++)
+    failure = steps[i](&d);
+  if (failure) {
+    tt_guard_roll_back(d.g, conditions);
+    tt_intervals_forget(all);
+  }
+  return failure;
+}
+
+tt_value *tt_build_tile_descriptor(tt_builder *b, const tt_tile_descriptor *descriptor) {
+  int rank = descriptor->tile->rank;
+  tt_value *sizes[TT_MAX_DESCRIPTOR_RANK];
+  for (int i = 0; i < rank; i++)
+    sizes[i] = tt_cast_int(b, descriptor->sizes[i], tt_i32(b->ctx));
+  tt_value *base = tt_triton_addptr(b, descriptor->base, descriptor->offset);
+  return tt_triton_make_tensor_descriptor(b, tt_descriptor_type(descriptor->tile), base, (tt_values){sizes, rank},
+                                          (tt_values){descriptor->strides, rank});
+}

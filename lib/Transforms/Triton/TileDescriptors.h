@@ -1,0 +1,22 @@
+// Turns a tile access into the operands of a tensor descriptor, with the conditions under which a copy through the
+// descriptor is legal for TMA and does what the access does.
+
+#ifndef TT_LIB_TRANSFORMS_TRITON_TILEDESCRIPTORS_H
+#define TT_LIB_TRANSFORMS_TRITON_TILEDESCRIPTORS_H
+
+#include "Intervals.h"
+
+enum { TT_MAX_DESCRIPTOR_RANK = 5 };
+
+/// Equal descriptors have equal bytes. Offset, sizes and strides are numbers of the guard, and count elements.
+typedef struct tt_tile_descriptor {
+  tt_type *tile;
+  tt_value *base, *offset;
+  tt_value *sizes[TT_MAX_DESCRIPTOR_RANK], *strides[TT_MAX_DESCRIPTOR_RANK];
+} tt_tile_descriptor;
+
+/// Returns NULL, or why no launch could meet the conditions. The guard is then as it was.
+const char *tt_describe_tile(tt_intervals *all, const tt_tile_access *access, bool is_store, tt_tile_descriptor *out);
+tt_value *tt_build_tile_descriptor(tt_builder *b, const tt_tile_descriptor *descriptor);
+
+#endif
