@@ -19,6 +19,9 @@ static const char *const passes[] = {
     "cse",
 
     // Add variants that use TMA.
+    "triton-specialize-tiles",
+    "loop-invariant-code-motion",
+    "cse",
     "tritongpu-plan-roles",
 
     // Give layouts.
