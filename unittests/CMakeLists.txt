@@ -14,6 +14,6 @@ endfunction()
 
 tt_add_unittests(Support TTSupport)
 target_link_libraries(ScalarTest PRIVATE mpfr)
-tt_add_unittests(Transforms TTTransformsTritonGPU TTInterpreter)
+tt_add_unittests(Transforms TTTargetNVIDIA TTInterpreter)
 tt_add_unittests(Target TTTargetLLVM)
 tt_add_unittests(Interpreter TTInterpreter)
