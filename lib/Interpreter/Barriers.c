@@ -240,7 +240,9 @@ static bool run_commit(actor *a, tt_op *op) {
 
 static bool run_wait_group(actor *a, tt_op *op) {
   tt_attr *pending = tt_op_attr(op, op->kind == TT_TTG_ASYNC_WAIT ? "num" : "pendings");
-  return tt_run_move(a, op) && tt_wait_for_groups(a, queue_of(op), tt_attr_int(pending));
+  tt_run_move(a, op);
+  tt_land_accumulators(a, tt_attr_int(pending));
+  return tt_wait_for_groups(a, queue_of(op), tt_attr_int(pending));
 }
 
 const meaning tt_barrier_meanings[] = {

@@ -417,7 +417,9 @@ static bool decode_plain(decoder *d, tt_op *op, const meaning *m) {
   if (m->level != ANY_LEVEL && m->level != d->level)
     return tt_op_error(op, "%s can run only directly in a function %s", op->info->name,
                        m->level == TILE_LEVEL ? "on tensors" : "at thread level");
-  instruction ins = {m->run, op, slots_of(d, tt_operands(op)), slots_of(d, tt_results(op)), op->num_results, 0, NULL};
+  instruction ins = {.run = m->run, .op = op, .num_out = op->num_results, .is_whole_op = true};
+  ins.in = slots_of(d, tt_operands(op));
+  ins.out = slots_of(d, tt_results(op));
   slot *repeated = NULL;
   for (int i = 0; tt_has_trait(op, TT_TRAIT_ELEMENTWISE) && op->num_results && i < op->num_operands; i++) {
     if (ins.in[i].size == ins.out->size)

@@ -38,6 +38,7 @@ struct instruction {
   int num_out;
   int label; // where a jump goes
   const void *data;
+  bool is_whole_op; // `in` holds the op's operands; false for the steps of control flow
 };
 
 /// A value from outside a region that is decoded by itself.
@@ -151,6 +152,7 @@ struct actor {
   int agent;
   uint32_t awaited; // the phase that ends the barrier at which it has arrived, or 0
   uint32_t fenced;  // the time of its last proxy fence
+  bool started_dots;
   vector_clock *knows;
   queue queues[QUEUE_KINDS];
 };
@@ -279,6 +281,15 @@ bool tt_read_buffer(actor *a, tt_type *memdesc, uint64_t address, uint64_t *elem
 /// Writes one of `shares` equal parts of a tile. Returns its bytes, or -1 after a fault.
 int tt_write_buffer(actor *a, tt_type *memdesc, shared_access access, const uint64_t *elements, int share, int shares);
 static inline int buffer_bytes(tt_type *memdesc) { return (int)memdesc->num_elements * tt_element_bytes(memdesc); }
+
+// Accumulators.c
+
+/// Marks the result of the current op as in flight, in the open group of dots.
+void tt_mark_in_flight(actor *a);
+/// Unmarks those results of a wait whose groups have finished.
+void tt_land_accumulators(actor *a, int64_t pending);
+/// Faults if the current op would read an accumulator in flight.
+bool tt_check_accumulators(actor *a);
 
 // TMA.c
 

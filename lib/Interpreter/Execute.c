@@ -80,6 +80,8 @@ bool tt_run_branch(actor *a, tt_op *op) {
 bool tt_run_exit(actor *a, tt_op *op) {
   (void)op;
   a->live &= ~a->active;
+  if (!a->live && arrlen(a->queues[STORE_QUEUE].ranges))
+    return tt_fault(a, ALL_LANES, "race: a warp exits while its TMA store may still be reading shared memory");
   if (!a->live)
     return stop(a, EXITED);
   unpark(a);
@@ -119,6 +121,8 @@ void tt_resume_actor(actor *a) {
       unpark(a);
     }
     const instruction *ins = a->ins = &a->code->instructions[a->pc++];
+    if (a->started_dots && !tt_check_accumulators(a))
+      break;
     if (!(a->active == a->started ? ins->run(a, ins->op) : run_some_lanes(a, ins, &saved)))
       break;
   }

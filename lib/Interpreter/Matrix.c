@@ -49,6 +49,8 @@ static bool multiply(actor *a, product p, int64_t batch, tt_scalar_type a_type, 
   tt_scalar_type wide = is_float ? f64 : i64;
   convert(p.a, batch * p.m * p.k, a_type, wide);
   convert(p.b, batch * p.k * p.n, b_type, wide);
+  for (int64_t i = 0; i < batch * p.m * p.n; i++) // c may be marked as in flight
+    p.c[i] = tt_truncate_bits(p.c[i], c_type.width);
   convert(p.c, batch * p.m * p.n, c_type, wide);
   for (int64_t i = 0; i < batch; i++)
     accumulate(p.c + i * p.m * p.n, p.a + i * p.m * p.k, p.b + i * p.k * p.n, p.m, p.n, p.k, is_float);
@@ -82,18 +84,22 @@ static bool run_dot(actor *a, tt_op *op) {
   tt_value *const *x = op->operands;
   int64_t m = last_size(x[2]->type, 1), n = last_size(x[2]->type, 0), batch = x[2]->type->num_elements / (m * n);
   product p = make_product(a, batch, m, n, last_size(x[0]->type, 0));
-  bool on_wgmma = op->kind == TT_TTNG_WARP_GROUP_DOT;
   if (!fetch_tile(a, 0, p.a, true) || !fetch_tile(a, 1, p.b, true) || !fetch_tile(a, 2, p.c, false))
     return false;
-  if (on_wgmma) {
-    const uint64_t *use_c = operand(a, tt_ttng_warp_group_dot_use_c(op));
-    if (use_c && !*use_c)
-      memset(p.c, 0, sizeof(uint64_t) * (size_t)a->ins->out->size);
-    tt_commit_group(a, DOT_QUEUE);
-    if (!tt_ttng_warp_group_dot_is_async(op) && !tt_wait_for_groups(a, DOT_QUEUE, 0))
-      return false;
-  }
+  const uint64_t *use_c = op->kind == TT_TRITON_DOT ? NULL : operand(a, tt_ttng_warp_group_dot_use_c(op));
+  if (use_c && !*use_c)
+    memset(p.c, 0, sizeof(uint64_t) * (size_t)a->ins->out->size);
   return multiply(a, p, batch, scalar_of(x[0]), scalar_of(x[1]), scalar_of(x[2])) && give_tile(a, p);
+}
+
+static bool run_warp_group_dot(actor *a, tt_op *op) {
+  if (!run_dot(a, op))
+    return false;
+  bool is_async = tt_ttng_warp_group_dot_is_async(op);
+  if (is_async)
+    tt_mark_in_flight(a);
+  tt_commit_group(a, DOT_QUEUE);
+  return is_async || tt_wait_for_groups(a, DOT_QUEUE, 0);
 }
 
 /// The 6-bit formats of the microscaling specification, which have neither infinities nor NaN.
@@ -274,7 +280,10 @@ static bool run_wgmma(actor *a, tt_op *op) {
     gather_a(p, operand_at(a, 0), a_type);
   else if (!read_matrix(a, rows))
     return false;
-  return read_matrix(a, columns) && accumulate_fragment(a, p, a_type, b_type, operand(a, tt_ptx_wgmma_use_c(op)));
+  if (!read_matrix(a, columns) || !accumulate_fragment(a, p, a_type, b_type, operand(a, tt_ptx_wgmma_use_c(op))))
+    return false;
+  tt_mark_in_flight(a);
+  return true;
 }
 
 static bool prepare_wgmma(decoder *d, instruction *ins) {
@@ -349,7 +358,7 @@ static bool prepare_matrices(decoder *d, instruction *ins) {
 const meaning tt_matrix_meanings[] = {
     {TT_TRITON_DOT, run_dot, TILE_LEVEL, NULL},
     {TT_TRITON_DOT_SCALED, run_dot_scaled, TILE_LEVEL, NULL},
-    {TT_TTNG_WARP_GROUP_DOT, run_dot, TILE_LEVEL, NULL},
+    {TT_TTNG_WARP_GROUP_DOT, run_warp_group_dot, TILE_LEVEL, NULL},
     {TT_PTX_MMA, run_mma, THREAD_LEVEL, prepare_mma},
     {TT_PTX_WGMMA, run_wgmma, THREAD_LEVEL, prepare_wgmma},
     {TT_PTX_LDMATRIX, run_ldmatrix, THREAD_LEVEL, prepare_matrices},

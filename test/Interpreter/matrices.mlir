@@ -5,6 +5,7 @@
 // RUN: not tt-run %s --device=interp --entry=wgmma --arg=@%t.npy --arg=1 2>&1 | FileCheck %s --check-prefix=NO-WAIT
 // RUN: not tt-run %s --device=interp --entry=wgmma --arg=@%t.npy --arg=2 2>&1 | FileCheck %s --check-prefix=UNFINISHED
 // RUN: not tt-run %s --device=interp --entry=wgmma --arg=@%t.npy --arg=3 2>&1 | FileCheck %s --check-prefix=NO-FENCE
+// RUN: sed "s/pendings = 0/pendings = 1/" %s | not tt-run --device=interp --entry=wgmma --arg=@%t.npy --arg=0 2>&1 | FileCheck %s --check-prefix=IN-FLIGHT
 
 // Thread t holds columns 2 * (t % 4) and the next, of row t / 4 and of the row 8 below.
 // CHECK-DAG: thread 0: 183 195
@@ -64,6 +65,7 @@ gpu.module @kernels attributes {ttg.shared = 2056 : i32} {
     gpu.barrier
     ptx.mbarrier_arrive %full, %leader {bytes = 2048 : i32}
     ptx.tma_load %map[%c0, %c0] %tile, %full, %leader
+    gpu.barrier
     %waits = arith.cmpi ne, %mistake, %c1 : i32
     scf.if %waits {
       ptx.mbarrier_wait %full, %c0
@@ -93,6 +95,7 @@ gpu.module @kernels attributes {ttg.shared = 2056 : i32} {
       gpu.barrier
     }
     %d = "ptx.wgmma_wait"(%flying) <{pendings = 0 : i32}> : (vector<4xf32>) -> vector<4xf32>
+    // IN-FLIGHT: :[[@LINE+1]]:{{.*}} error: in flight: arith.fptosi reads an accumulator
     %n = arith.fptosi %d : vector<4xf32> to vector<4xi32>
     %d0 = vector.extract %n[0] : i32 from vector<4xi32>
     %d3 = vector.extract %n[3] : i32 from vector<4xi32>
