@@ -111,17 +111,22 @@ static inline bool same_outputs(const memory *before, const memory *after) {
   return true;
 }
 
-static inline bool verify_after(const tt_pass_info *pass, tt_module *module, double seconds, void *data) {
-  (void)seconds, (void)data;
-  return tt_verify(module->op) || tt_op_error(module->op, "%s left IR that does not verify", pass->name);
+/// `data` is NULL, or the memories before and after, to run the kernel after every pass.
+static inline bool check_pass(const tt_pass_info *pass, tt_module *module, double seconds, void *data) {
+  (void)seconds;
+  memory *m = data;
+  if (tt_verify(module->op) && (!m || (run_kernel(module, &m[1]) && same_outputs(&m[0], &m[1]))))
+    return true;
+  fprintf(stderr, "the first pass at fault is %s\n", pass->name);
+  return false;
 }
 
-static inline bool run_passes(tt_module *module, const char *passes) {
+static inline bool run_passes(tt_module *module, const char *passes, memory *memories) {
   static const tt_pass_info *const tables[] = {tt_common_passes, tt_triton_passes, tt_tritongpu_passes,
                                                tt_nvidia_passes, NULL};
   tt_pipeline *pipeline = tt_pipeline_create(tables);
   tt_error error;
-  bool ok = tt_pipeline_parse(pipeline, passes, &error) && tt_pipeline_run(pipeline, module, verify_after, NULL);
+  bool ok = tt_pipeline_parse(pipeline, passes, &error) && tt_pipeline_run(pipeline, module, check_pass, memories);
   tt_pipeline_destroy(pipeline);
   return ok;
 }
@@ -133,16 +138,16 @@ typedef struct property {
   bool (*accepts)(tt_module *result); // or NULL
 } property;
 
-static inline bool holds_for(const property *p, unsigned seed, memory *before, memory *after) {
+static inline bool holds_for(const property *p, unsigned seed, memory m[2], bool after_every_pass) {
   writer w = {.seed = seed * 2654435761u};
   WRITE(&w, "%s", KERNEL_START);
   const char *passes = p->write(&w);
   WRITE(&w, "tt.return\n}\n");
   tt_context *ctx = tt_context_create(tt_all_dialects);
   tt_module *module = tt_read_module(ctx, "kernel", w.text.chars, tt_text_length(&w.text), 0);
-  bool ok = module && run_kernel(module, before) && run_passes(module, passes) && (!p->accepts || p->accepts(module)) &&
-            run_kernel(module, after) && same_outputs(before, after);
-  if (!ok) {
+  bool ok = module && run_kernel(module, &m[0]) && run_passes(module, passes, after_every_pass ? m : NULL) &&
+            (!p->accepts || p->accepts(module)) && run_kernel(module, &m[1]) && same_outputs(&m[0], &m[1]);
+  if (after_every_pass) {
     fprintf(stderr, "seed %u fails\n", seed);
     printf("// seed %u: %s\n%s", seed, passes, w.text.chars);
   }
@@ -159,8 +164,13 @@ static inline void check_property(property p) {
   fill_inputs(memories);
   memories[1] = memories[0];
   int failures = 0;
-  for (int i = 0; i < (count ? atoi(count) : p.seeds); i++)
-    failures += !holds_for(&p, (unsigned)(i + (first ? atoi(first) : 0)), &memories[0], &memories[1]);
+  for (int i = 0; i < (count ? atoi(count) : p.seeds); i++) {
+    unsigned seed = (unsigned)(i + (first ? atoi(first) : 0));
+    if (holds_for(&p, seed, memories, false))
+      continue;
+    failures++;
+    holds_for(&p, seed, memories, true);
+  }
   free(memories);
   assert_int_equal(failures, 0);
 }
