@@ -408,13 +408,15 @@ static const char *write_dot(kernel *k, tile t, int depth) {
   tile bytes = of(t, "i8");
   const char *sum =
       below(k->w, 2) ? constant(k, p.c, 0) : cast(k, write_small(k, bytes, depth - 1), bytes, p.c.element);
-  if (!is(p.a, "bf16") && below(k->w, 2))
-    return cast(k, write_dot_loop(k, &p, sum), p.c, t.element);
-  const char *a = write_small(k, p.a, depth), *b = write_small(k, p.b, depth);
-  if (below(k->w, 3))
-    return cast(k, dot(k, &p, a, b, sum), p.c, t.element);
-  const char *alone = dot(k, &p, a, b, constant(k, p.c, 0));
-  return cast(k, binary(k, is_float(p.c) ? "addf" : "addi", sum, alone, p.c), p.c, t.element);
+  if (!is(p.a, "bf16") && below(k->w, 2)) {
+    sum = write_dot_loop(k, &p, sum);
+  } else {
+    const char *a = write_small(k, p.a, depth), *b = write_small(k, p.b, depth);
+    const char *alone = below(k->w, 3) ? NULL : dot(k, &p, a, b, constant(k, p.c, 0));
+    sum = alone ? binary(k, is_float(p.c) ? "addf" : "addi", sum, alone, p.c) : dot(k, &p, a, b, sum);
+  }
+  // A product keeps a later, inexact sum from moving into the accumulator.
+  return cast(k, is_float(p.c) ? with_constant(k, "mulf", sum, 3, p.c) : sum, p.c, t.element);
 }
 
 // Control flow

@@ -4,7 +4,7 @@
 #include "TileDescriptors.h"
 #include "tt/IR/Dialect/Triton.h"
 
-enum { ALIGNMENT = 16, MAX_BOX = 256, MIN_ROW_BYTES = 32, STRIDE_BITS = 40 };
+enum { ALIGNMENT = 16, MAX_BOX = 256, MIN_ROWS = 8, MIN_ROW_BYTES = 32, STRIDE_BITS = 40 };
 
 typedef struct describer {
   tt_intervals *all;
@@ -26,6 +26,9 @@ static const char *check_shape(describer *d) {
     return "its tile and its scalar offsets need more than 5 dimensions";
   if (access->rank < 2 || access->dims[access->rank - 2].source < 0)
     return "its tile is a single row";
+  // A swizzle repeats after 8 rows, and each box must start where it does.
+  if (access->dims[access->rank - 2].extent < MIN_ROWS)
+    return "its tile has fewer than 8 rows";
   if (access->dims[access->rank - 1].extent * d->element_bytes < MIN_ROW_BYTES)
     return "the rows of its tile are shorter than 32 bytes; make the tile wider";
   int64_t shape[TT_MAX_DESCRIPTOR_RANK];
