@@ -71,6 +71,11 @@ tt_value *tt_emit_is_owner(tt_lowering *l, const tt_layout *layout) {
   return tt_emit_thread_is(l, tt_linear_unused_inputs(&threads), 0);
 }
 
+tt_value *tt_emit_lane_with(tt_lowering *l, uint32_t mask, uint32_t bits) {
+  tt_value *kept = tt_arith_andi(l->b, l->thread, tt_constant_i32(l->b, (uint32_t)(l->chip->warp_size - 1) & ~mask));
+  return tt_arith_ori(l->b, kept, tt_constant_i32(l->b, bits & mask));
+}
+
 tt_value *tt_emit_and(tt_builder *b, tt_value *x, tt_value *y) {
   if (!x || !y)
     return x ? x : y;

@@ -83,8 +83,7 @@ static bool share_result(tt_lowering *l, const tt_op *op, tt_value *old) {
     tt_emit_transfer(l, op, &old, 0);
     old = tt_is_tensor(type) ? old : tt_emit_element(l->b, old, 0);
   } else if (copies && tt_result(op)->uses) {
-    tt_value *owner = tt_arith_andi(l->b, l->thread, tt_constant_i32(l->b, tt_low_bits(layout.lane.count) & ~copies));
-    old = tt_simt_shuffle(l->b, TT_SHUFFLE_IDX, old, owner);
+    old = tt_simt_shuffle(l->b, TT_SHUFFLE_IDX, old, tt_emit_lane_with(l, copies, 0));
   }
   return tt_set_lowered(l, tt_result(op), tt_emit_from_stored(l->b, old, tt_element_type(type)));
 }

@@ -68,6 +68,8 @@ tt_value *tt_emit_thread_is(tt_lowering *l, uint32_t mask, uint32_t bits);
 tt_value *tt_emit_thread_differs(tt_lowering *l, uint32_t mask, uint32_t bits);
 /// Whether the thread is the first of those that hold copies of its elements.
 tt_value *tt_emit_is_owner(tt_lowering *l, const tt_layout *layout);
+/// The number of the lane that has `bits` in place of the bits `mask` of this one's.
+tt_value *tt_emit_lane_with(tt_lowering *l, uint32_t mask, uint32_t bits);
 /// Either may be NULL, and one may be a scalar.
 tt_value *tt_emit_and(tt_builder *b, tt_value *x, tt_value *y);
 /// A builder for ops that run only if `condition` holds.

@@ -30,16 +30,6 @@ static bool reduce_registers(reduction *r) {
   return true;
 }
 
-/// Both lanes put the lower one's values on the left, so that their copies of the result are the same to the last bit.
-static void order_by_lane(reduction *r, uint32_t lane_bit) {
-  tt_value *is_lower = tt_emit_thread_is(r->l, lane_bit, 0);
-  for (int i = 0; i < r->op->num_operands; i++) {
-    tt_value *own = r->values[i], *other = r->others[i];
-    r->values[i] = tt_arith_select(r->l->b, is_lower, own, other);
-    r->others[i] = tt_arith_select(r->l->b, is_lower, other, own);
-  }
-}
-
 static bool reduce_lanes(reduction *r) {
   tt_builder *b = r->l->b;
   for (int bit = r->layout.lane.count - 1; bit >= 0; bit--) {
@@ -47,13 +37,20 @@ static bool reduce_lanes(reduction *r) {
       continue;
     for (int i = 0; i < r->op->num_operands; i++)
       r->others[i] = tt_simt_shuffle(b, TT_SHUFFLE_XOR, r->values[i], tt_constant_i32(b, 1 << bit));
-    if (!tt_combines_commutatively(r->op))
-      order_by_lane(r, 1u << bit);
     r->layout.lane.bases[bit] = 0;
     if (!tt_emit_combine(r->l, r->op, r->values, r->values, r->others, NULL))
       return false;
   }
   return true;
+}
+
+/// Lanes combine in different orders. Unless that cannot matter, all take the result of the first, so that copies agree.
+static void take_first_lane(reduction *r, uint32_t lanes) {
+  if (!lanes || tt_combines_commutatively(r->op))
+    return;
+  tt_value *first = tt_emit_lane_with(r->l, lanes, 0);
+  for (int i = 0; i < r->op->num_operands; i++)
+    r->values[i] = tt_simt_shuffle(r->l->b, TT_SHUFFLE_IDX, r->values[i], first);
 }
 
 static bool set_results(reduction *r, int axis) {
@@ -78,16 +75,18 @@ static bool lower_reduce(tt_lowering *l, tt_op *op) {
   r.others = TT_NEW_ARRAY(l->arena, tt_value *, op->num_operands);
   for (int i = 0; i < op->num_operands; i++)
     r.values[i] = tt_lowered(l, op->operands[i]);
-  if (!reduce_registers(&r) || !reduce_lanes(&r))
-    return false;
 
   const tt_transfer *transfer = tt_transfer_of(l->allocation, op);
   if (transfer) {
-    tt_emit_transfer(l, op, r.values, 0);
-    r.layout = transfer->to;
     if (!reduce_registers(&r) || !reduce_lanes(&r))
       return false;
+    tt_emit_transfer(l, op, r.values, 0);
+    r.layout = transfer->to;
   }
+  uint32_t lanes = tt_linear_inputs_touching(&r.layout.lane, r.axis);
+  if (!reduce_registers(&r) || !reduce_lanes(&r))
+    return false;
+  take_first_lane(&r, lanes);
   return set_results(&r, axis);
 }
 

@@ -117,12 +117,8 @@ static vectors scan_lanes(const scan *s, const group *g, vectors values, bool ex
   if (!(*totals = values))
     return NULL;
   // Other warps get the totals straight from the last lane.
-  if (g->higher && !starts_with_warp(g->layout, g->higher)) {
-    tt_value *last =
-        tt_arith_andi(l->b, l->thread, tt_constant_i32(l->b, tt_low_bits(g->layout->lane.count) & ~g->lanes));
-    last = tt_arith_ori(l->b, last, tt_constant_i32(l->b, g->lanes & ~s->flip));
-    *totals = shuffle(s, values, TT_SHUFFLE_IDX, last);
-  }
+  if (g->higher && !starts_with_warp(g->layout, g->higher))
+    *totals = shuffle(s, values, TT_SHUFFLE_IDX, tt_emit_lane_with(l, g->lanes, ~s->flip));
   return exclusive ? from_earlier_lane(s, values, g->lanes & -g->lanes) : values;
 }
 
