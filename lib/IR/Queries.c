@@ -28,6 +28,14 @@ tt_op *tt_enclosing_op(const tt_op *op, unsigned traits) {
   return parent;
 }
 
+tt_values tt_group_values(const tt_op *op, int group) {
+  int result = group - op->info->num_operand_groups;
+  if (result < 0)
+    return tt_operand_group(op, group);
+  int count = op->info->groups[group].arity == TT_SINGLE ? 1 : op->num_results - result;
+  return count ? (tt_values){op->results + result, count} : TT_NO_VALUES;
+}
+
 bool tt_is_before(const tt_op *a, const tt_op *b) {
   if (!a->block->ordered) {
     int order = 0;

@@ -24,6 +24,7 @@ typedef enum tt_type_kind {
 
 typedef enum tt_signedness { TT_SIGNLESS, TT_SIGNED, TT_UNSIGNED } tt_signedness;
 enum { TT_GENERIC_SPACE = 0, TT_GLOBAL_SPACE = 1, TT_SHARED_SPACE = 3 };
+enum { TT_MAX_TENSOR_ELEMENTS = 1 << 20 }; // as in Triton
 #define TT_DYNAMIC INT64_MIN
 
 typedef struct tt_types {

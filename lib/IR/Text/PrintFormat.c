@@ -2,6 +2,7 @@
 
 #include "PrinterState.h"
 #include "Spellings.h"
+#include "tt/IR/Queries.h"
 
 #include <string.h>
 
@@ -25,15 +26,6 @@ static void print_literal(printing *s, const char *text) {
     space(s, false);
   tt_put(s->p, text);
   s->last = opens ? AFTER_OPENING : AFTER_OTHER;
-}
-
-/// Only the last group of results may be other than single.
-static tt_values values_of_group(const tt_op *op, int group) {
-  int result = group - op->info->num_operand_groups;
-  if (result < 0)
-    return tt_operand_group(op, group);
-  int count = op->info->groups[group].arity == TT_SINGLE ? 1 : op->num_results - result;
-  return count ? (tt_values){op->results + result, count} : TT_NO_VALUES;
 }
 
 static void print_prop(printing *s, const tt_prop_info *prop, tt_attr *value) {
@@ -82,7 +74,7 @@ static void print_regions(printing *s) {
 }
 
 static bool is_present(const tt_op *op, const tt_element *anchor) {
-  return anchor->kind == TT_FORMAT_PROP ? op->props[anchor->index] != NULL : values_of_group(op, anchor->index).count;
+  return anchor->kind == TT_FORMAT_PROP ? op->props[anchor->index] != NULL : tt_group_values(op, anchor->index).count;
 }
 
 static void print_elements(printing *s, const tt_element *e, int count);
@@ -101,9 +93,9 @@ static void print_element(printing *s, const tt_element *e) {
   switch (e->kind) {
   case TT_FORMAT_OPERAND:
   case TT_FORMAT_TYPE:
-    if (values_of_group(op, e->index).count) {
+    if (tt_group_values(op, e->index).count) {
       space(s, e->kind == TT_FORMAT_OPERAND);
-      (e->kind == TT_FORMAT_OPERAND ? tt_put_values : tt_put_value_types)(s->p, values_of_group(op, e->index));
+      (e->kind == TT_FORMAT_OPERAND ? tt_put_values : tt_put_value_types)(s->p, tt_group_values(op, e->index));
     }
     break;
   case TT_FORMAT_SUCCESSOR:

@@ -5,6 +5,4 @@
 
 #include "tt/IR/Dialect/Triton/Ops.h"
 
-enum { TT_MAX_TENSOR_ELEMENTS = 1 << 20 };
-
 #endif

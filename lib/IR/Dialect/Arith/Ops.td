@@ -14,6 +14,7 @@ def ConstantOp : Arith_Op<"constant", [Constant]> {
   let summary = "A number, or a tensor or vector of numbers";
   let arguments = (ins AnyAttr:$value);
   let results = (outs NumberLike:$result);
+  let hasVerifier = 1;
   let hasSyntax = 1;
   let hasBuilder = 1;
 }
@@ -124,6 +125,7 @@ class Cast<string mnemonic, string eval_, string summary_, Type from, Type to, d
   let summary = summary_;
   let arguments = !con((ins from:$in), attributes);
   let results = (outs to:$out);
+  let verifier = "tt_arith_cast_verify";
   let eval = eval_;
   let format = "$in flags attr-dict `:` type($in) `to` type($out)";
 }

@@ -6,5 +6,6 @@ def Module : Op<Builtin, "module", [Isolated, SymbolTable]> {
   let summary = "Holds functions and other modules, in one block without a terminator";
   let arguments = (ins OptionalAttr<StrAttr>:$sym_name);
   let regions = ["body"];
+  let verifier = "tt_module_verify";
   let format = "($sym_name^)? attr-dict-with-keyword regions";
 }

@@ -9,6 +9,7 @@ def ModuleOp : GPU_Op<"module", [Isolated, SymbolTable]> {
   let summary = "Holds the code for one device";
   let arguments = (ins StrAttr:$sym_name, OptionalAttr<ArrayAttr>:$targets);
   let regions = ["body"];
+  let verifier = "tt_module_verify";
   let format = "$sym_name ($targets^)? attr-dict-with-keyword regions";
 }
 
@@ -17,6 +18,7 @@ def FuncOp : GPU_Op<"func", [Isolated, Function]> {
   let arguments = (ins StrAttr:$sym_name, TypeAttr:$function_type, OptionalAttr<ArrayAttr>:$arg_attrs,
                        OptionalAttr<ArrayAttr>:$res_attrs, UnitAttr:$kernel);
   let regions = ["body"];
+  let verifier = "tt_function_verify";
   let syntax = "tt_function";
 }
 

@@ -74,6 +74,7 @@ def IsNormal : Classify<"isnormal", "ISNORMAL", "Whether a float is finite and n
 def FPowI : Math_Op<"fpowi", "FPOWI", "A float to the power of a signed integer", [SameType<["lhs", "result"]>]> {
   let arguments = (ins FloatLike:$lhs, IntegerLike:$rhs, OptionalAttr<AnyAttr>:$fastmath);
   let results = (outs FloatLike:$result);
+  let verifier = "tt_same_shape_verify";
   let format = "$lhs `,` $rhs flags attr-dict `:` type($lhs) `,` type($rhs)";
 }
 

@@ -9,12 +9,14 @@ def LdmatrixOp : PTX_Op<"ldmatrix", [ReadsShared, Convergent]> {
   let summary = "ldmatrix.m8n8.b16 of 1, 2 or 4 matrices, one for each 32 bits of the result";
   let arguments = (ins SharedAddress:$address, BoolAttr:$trans);
   let results = (outs Vector:$result);
+  let verifier = "tt_ptx_matrices_verify";
   let format = "$address attr-dict `:` type($result)";
 }
 
 def StmatrixOp : PTX_Op<"stmatrix", [WritesShared, Convergent]> {
   let summary = "stmatrix.m8n8.b16 of 1, 2 or 4 matrices, one for each 32 bits of the value";
   let arguments = (ins SharedAddress:$address, Vector:$value, BoolAttr:$trans);
+  let verifier = "tt_ptx_matrices_verify";
   let format = "$address `,` $value attr-dict `:` type($value)";
 }
 
@@ -26,6 +28,7 @@ def MmaOp : PTX_Op<"mma", [Pure, Convergent, SameType<["c", "d"]>]> {
   }];
   let arguments = (ins Vector:$a, Vector:$b, Vector:$c);
   let results = (outs Vector:$d);
+  let hasVerifier = 1;
   let format = "$a `,` $b `,` $c attr-dict `:` type($a) `*` type($b) `->` type($d)";
 }
 
@@ -38,6 +41,7 @@ def WgmmaOp : PTX_Op<"wgmma", [ReadsShared, Ordered, Convergent, SameType<["c", 
   let arguments = (ins AnyType:$a, I64:$b, Vector:$c, I1:$use_c, TypeAttr:$a_type, TypeAttr:$b_type, BoolAttr:$trans_a,
                        BoolAttr:$trans_b);
   let results = (outs Vector:$d);
+  let hasVerifier = 1;
   let format = "$a `,` $b `,` $c `,` $use_c attr-dict `:` type($a) `->` type($d)";
 }
 
@@ -45,6 +49,7 @@ def WgmmaFenceOp : PTX_Op<"wgmma_fence", [Ordered, Convergent, SameType<["inputs
   let summary = "wgmma.fence; passes on the registers that later wgmmas read, so that they are written before it";
   let arguments = (ins Variadic<AnyType>:$inputs);
   let results = (outs Variadic<AnyType>:$outputs);
+  let verifier = "tt_simt_registers_verify";
   let format = "$inputs attr-dict (`:` type($inputs)^)?";
   let hasBuilder = 1;
 }
@@ -58,6 +63,7 @@ def WgmmaWaitOp : PTX_Op<"wgmma_wait", [Ordered, Convergent, SameType<["inputs",
   let summary = "wgmma.wait_group; passes on accumulators, so that they are read after it";
   let arguments = (ins Variadic<AnyType>:$inputs, I32Attr:$pendings);
   let results = (outs Variadic<AnyType>:$outputs);
+  let hasVerifier = 1;
   let format = "$inputs attr-dict (`:` type($inputs)^)?";
   let hasBuilder = 1;
 }
@@ -69,6 +75,7 @@ def CpAsyncOp : PTX_Op<"cp_async", [ReadsGlobal, WritesShared, TypeFrom<"mask", 
   }];
   let arguments = (ins AddressLike:$dst, AddressLike:$src, Optional<BoolLike>:$mask, I32Attr:$bytes,
                        Default<CacheModifier, 1>:$cache);
+  let hasVerifier = 1;
   let format = "$dst `,` $src (`,` $mask^)? attr-dict `:` type($dst) `,` type($src)";
 }
 
@@ -80,6 +87,7 @@ def CpAsyncCommitOp : PTX_Op<"cp_async_commit", [Ordered]> {
 def CpAsyncWaitOp : PTX_Op<"cp_async_wait", [Ordered]> {
   let summary = "cp.async.wait_group";
   let arguments = (ins I32Attr:$pendings);
+  let verifier = "tt_wait_verify";
   let format = "attr-dict";
 }
 
@@ -97,6 +105,7 @@ def ElectOp : PTX_Op<"elect", [Pure, Convergent]> {
 def MbarrierInitOp : PTX_Op<"mbarrier_init", [Ordered]> {
   let summary = "mbarrier.init, if `pred`";
   let arguments = (ins SharedAddress:$barrier, I1:$pred, I32Attr:$count);
+  let hasVerifier = 1;
   let format = "$barrier `,` $pred attr-dict";
 }
 
@@ -106,6 +115,7 @@ def MbarrierArriveOp : PTX_Op<"mbarrier_arrive", [Ordered]> {
     With `bytes` it is arrive.expect_tx. With `block`, it goes to the same address in that block of the cluster.
   }];
   let arguments = (ins SharedAddress:$barrier, I1:$pred, Optional<I32>:$block, Default<I32Attr, 0>:$bytes);
+  let hasVerifier = 1;
   let format = "$barrier `,` $pred (`in` $block^)? attr-dict";
 }
 
@@ -122,12 +132,14 @@ def TmaLoadOp : PTX_Op<"tma_load", [ReadsGlobal, WritesShared, Ordered]> {
   }];
   let arguments = (ins TensorMap:$map, Variadic<I32>:$indices, SharedAddress:$dst, SharedAddress:$barrier, I1:$pred,
                        Default<I32Attr, 0>:$multicast);
+  let verifier = "tt_ptx_tma_verify";
   let format = "$map `[` $indices `]` $dst `,` $barrier `,` $pred attr-dict";
 }
 
 def TmaStoreOp : PTX_Op<"tma_store", [ReadsShared, WritesGlobal, Ordered]> {
   let summary = "cp.async.bulk.tensor of one box from shared memory, if `pred`";
   let arguments = (ins TensorMap:$map, Variadic<I32>:$indices, SharedAddress:$src, I1:$pred);
+  let verifier = "tt_ptx_tma_verify";
   let format = "$map `[` $indices `]` $src `,` $pred attr-dict";
 }
 
@@ -139,6 +151,7 @@ def TmaCommitOp : PTX_Op<"tma_commit", [Ordered]> {
 def TmaWaitOp : PTX_Op<"tma_wait", [Ordered]> {
   let summary = "cp.async.bulk.wait_group.read";
   let arguments = (ins I32Attr:$pendings);
+  let verifier = "tt_wait_verify";
   let format = "attr-dict";
 }
 
@@ -151,6 +164,7 @@ def PrefetchTensorMapOp : PTX_Op<"prefetch_tensor_map", [Ordered]> {
 def SetmaxnregOp : PTX_Op<"setmaxnreg", [Ordered, Convergent]> {
   let summary = "setmaxnreg.inc or .dec";
   let arguments = (ins I32Attr:$count, BoolAttr:$increase);
+  let hasVerifier = 1;
   let format = "attr-dict";
 }
 

@@ -13,6 +13,7 @@ def ForOp : SCF_Op<"for", [Loop, RecursiveEffects, SameType<["lower", "upper", "
                        UnitAttr:$unsignedCmp);
   let results = (outs Variadic<AnyType>:$results);
   let regions = ["body"];
+  let hasVerifier = 1;
   let hasSyntax = 1;
   let hasBuilder = 1;
 }
@@ -26,6 +27,7 @@ def IfOp : SCF_Op<"if", [RecursiveEffects]> {
   let arguments = (ins I1:$condition);
   let results = (outs Variadic<AnyType>:$results);
   let regions = ["then", "else"];
+  let hasVerifier = 1;
   let hasSyntax = 1;
   let hasBuilder = 1;
 }
@@ -36,6 +38,7 @@ def WhileOp : SCF_Op<"while", [Loop, RecursiveEffects]> {
   let arguments = (ins Variadic<AnyType>:$inits);
   let results = (outs Variadic<AnyType>:$results);
   let regions = ["before", "after"];
+  let hasVerifier = 1;
   let hasSyntax = 1;
 }
 
@@ -45,6 +48,7 @@ def ExecuteRegionOp : SCF_Op<"execute_region", [RecursiveEffects]> {
   let arguments = (ins UnitAttr:$no_inline);
   let results = (outs Variadic<AnyType>:$results);
   let regions = ["body"];
+  let hasVerifier = 1;
   let hasSyntax = 1;
 }
 
@@ -53,6 +57,7 @@ def IndexSwitchOp : SCF_Op<"index_switch", [RecursiveEffects]> {
   let hasCanonicalizer = 1;
   let arguments = (ins Index:$index, I64ArrayAttr:$cases);
   let results = (outs Variadic<AnyType>:$results);
+  let hasVerifier = 1;
   let hasSyntax = 1;
   let variadicRegions = 1;
 }

@@ -17,6 +17,7 @@ def PtraddOp : SIMT_Op<"ptradd", [Pure, Elementwise, SameType<["address", "resul
   let hasFolder = 1;
   let arguments = (ins AddressLike:$address, IntegerLike:$offset, I32Attr:$scale);
   let results = (outs AddressLike:$result);
+  let verifier = "tt_simt_registers_verify";
   let format = "$address `,` $offset `*` $scale attr-dict `:` type($address) `,` type($offset)";
 }
 
@@ -24,6 +25,7 @@ def PtrToIntOp : SIMT_Op<"ptr_to_int", [Pure, Elementwise]> {
   let summary = "Reads addresses as integers; one in shared memory has 32 bits";
   let arguments = (ins AddressLike:$src);
   let results = (outs IntegerLike:$result);
+  let verifier = "tt_simt_cast_verify";
   let format = "$src attr-dict `:` type($src) `->` type($result)";
   let eval = "EXTUI";
 }
@@ -32,6 +34,7 @@ def IntToPtrOp : SIMT_Op<"int_to_ptr", [Pure, Elementwise]> {
   let summary = "Reads integers as addresses";
   let arguments = (ins IntegerLike:$src);
   let results = (outs AddressLike:$result);
+  let verifier = "tt_simt_cast_verify";
   let format = "$src attr-dict `:` type($src) `->` type($result)";
   let eval = "EXTUI";
 }
@@ -41,6 +44,7 @@ def ConcatOp : SIMT_Op<"concat", [Pure]> {
   let hasFolder = 1;
   let arguments = (ins Variadic<AnyType>:$parts);
   let results = (outs Vector:$result);
+  let hasVerifier = 1;
   let format = "$parts attr-dict `:` functional-type(operands, results)";
   let hasBuilder = 1;
 }
@@ -56,6 +60,7 @@ def LoadOp : SIMT_Op<"load",
   let arguments = (ins AddressLike:$address, Optional<BoolLike>:$mask, Optional<AnyType>:$other, Default<CacheModifier,
                        1>:$cache, Default<EvictionPolicy, 1>:$evict, Default<BoolAttr, 0>:$isVolatile);
   let results = (outs AnyType:$result);
+  let verifier = "tt_simt_access_verify";
   let format = "$address (`,` $mask^)? (`,` $other^)? oilist(`cacheModifier` `=` $cache | `evictionPolicy` `=` "
                "$evict) attr-dict `:` type($address) `->` type($result)";
 }
@@ -65,6 +70,7 @@ def StoreOp : SIMT_Op<"store", [WritesGlobal, WritesShared, TypeFrom<"mask", "ad
   let hasCanonicalizer = 1;
   let arguments = (ins AddressLike:$address, AnyType:$value, Optional<BoolLike>:$mask, Default<CacheModifier, 1>:$cache,
                        Default<EvictionPolicy, 1>:$evict);
+  let verifier = "tt_simt_access_verify";
   let format = "$address `,` $value (`,` $mask^)? oilist(`cacheModifier` `=` $cache | `evictionPolicy` `=` $evict) "
                "attr-dict `:` type($address) `,` type($value)";
 }
@@ -79,6 +85,7 @@ def AtomicRmwOp : SIMT_Op<"atomic_rmw",
   let arguments = (ins AtomicKind:$kind, AddressLike:$address, AnyType:$value, Optional<BoolLike>:$mask,
                        MemorySemantic:$sem, MemoryScope:$scope);
   let results = (outs AnyType:$result);
+  let verifier = "tt_simt_atomic_verify";
   let format = "$kind `,` $sem `,` $scope `,` $address `,` $value (`,` $mask^)? attr-dict `:` type($address) `,` "
                "type($value)";
 }
@@ -90,6 +97,7 @@ def AtomicCasOp : SIMT_Op<"atomic_cas",
   let arguments = (ins AddressLike:$address, AnyType:$expected, AnyType:$value, Optional<BoolLike>:$mask,
                        MemorySemantic:$sem, MemoryScope:$scope);
   let results = (outs AnyType:$result);
+  let verifier = "tt_simt_atomic_verify";
   let format = "$sem `,` $scope `,` $address `,` $expected `,` $value (`,` $mask^)? attr-dict `:` type($address) "
                "`,` type($value)";
 }
@@ -101,6 +109,7 @@ def ShuffleOp : SIMT_Op<"shuffle", [Pure, Convergent, SameType<["value", "result
   }];
   let arguments = (ins ShuffleMode:$mode, AnyType:$value, I32:$lane);
   let results = (outs AnyType:$result);
+  let verifier = "tt_simt_registers_verify";
   let format = "$mode $value `,` $lane attr-dict `:` type($value)";
 }
 
@@ -115,11 +124,13 @@ def NamedBarrierOp : SIMT_Op<"named_barrier", [Ordered, Convergent]> {
     With `arrive`, the thread is counted and does not wait.
   }];
   let arguments = (ins I32:$id, I32Attr:$threads, UnitAttr:$arrive);
+  let hasVerifier = 1;
   let format = "$id attr-dict";
 }
 
 def PrintfOp : SIMT_Op<"printf", [Ordered]> {
   let summary = "Prints scalars, which are i32, i64, f64 or addresses, with a C format";
   let arguments = (ins StrAttr:$format, Variadic<AnyType>:$args);
+  let hasVerifier = 1;
   let format = "$format attr-dict (`,` $args^ `:` type($args))?";
 }

@@ -16,6 +16,7 @@ def FuncOp : Triton_Op<"func", [Isolated, Function]> {
   let arguments = (ins StrAttr:$sym_name, TypeAttr:$function_type, OptionalAttr<ArrayAttr>:$arg_attrs,
                        OptionalAttr<ArrayAttr>:$res_attrs, OptionalAttr<StrAttr>:$sym_visibility);
   let regions = ["body"];
+  let verifier = "tt_function_verify";
   let syntax = "tt_function";
 }
 
@@ -29,6 +30,7 @@ def CallOp : Triton_Op<"call"> {
   let summary = "Calls a function";
   let arguments = (ins SymbolAttr:$callee, Variadic<AnyType>:$args);
   let results = (outs Variadic<AnyType>:$results);
+  let hasVerifier = 1;
   let format = "$callee `(` $args `)` attr-dict `:` functional-type(operands, results)";
 }
 
@@ -50,6 +52,7 @@ def MakeRangeOp : Triton_Op<"make_range", [Pure]> {
   let summary = "The integers from start up to end";
   let arguments = (ins I32Attr:$start, I32Attr:$end);
   let results = (outs Tensor:$result);
+  let hasVerifier = 1;
   let format = "attr-dict `:` type($result)";
 }
 
@@ -57,6 +60,7 @@ def IntToPtrOp : Triton_Op<"int_to_ptr", [Pure, Elementwise]> {
   let summary = "Reads integers as pointers";
   let arguments = (ins IntegerLike:$src);
   let results = (outs PointerLike:$result);
+  let verifier = "tt_triton_cast_verify";
   let format = "$src attr-dict `:` type($src) `->` type($result)";
   let eval = "BITCAST";
 }
@@ -65,6 +69,7 @@ def PtrToIntOp : Triton_Op<"ptr_to_int", [Pure, Elementwise]> {
   let summary = "Reads pointers as integers";
   let arguments = (ins PointerLike:$src);
   let results = (outs IntegerLike:$result);
+  let verifier = "tt_triton_cast_verify";
   let format = "$src attr-dict `:` type($src) `->` type($result)";
   let eval = "BITCAST";
 }
@@ -73,6 +78,7 @@ def BitcastOp : Triton_Op<"bitcast", [Pure, Elementwise]> {
   let summary = "Reads the same bits as another type";
   let arguments = (ins AnyType:$src);
   let results = (outs AnyType:$result);
+  let verifier = "tt_triton_cast_verify";
   let format = "$src attr-dict `:` type($src) `->` type($result)";
   let eval = "BITCAST";
 }
@@ -82,6 +88,7 @@ def SplatOp : Triton_Op<"splat", [Pure]> {
   let hasFolder = 1;
   let arguments = (ins AnyType:$src);
   let results = (outs Tensor:$result);
+  let hasVerifier = 1;
   let format = "$src attr-dict `:` type($src) `->` type($result)";
 }
 
@@ -90,6 +97,7 @@ def BroadcastOp : Triton_Op<"broadcast", [Pure]> {
   let hasFolder = 1;
   let arguments = (ins Tensor:$src);
   let results = (outs Tensor:$result);
+  let hasVerifier = 1;
   let format = "$src attr-dict `:` type($src) `->` type($result)";
 }
 
@@ -98,6 +106,7 @@ def UnsplatOp : Triton_Op<"unsplat", [Pure, TypeFrom<"result", "src", "tt_elemen
   let hasFolder = 1;
   let arguments = (ins Tensor:$src);
   let results = (outs AnyType:$result);
+  let hasVerifier = 1;
   let format = "$src attr-dict `:` type($src)";
 }
 
@@ -105,6 +114,7 @@ def FpToFpOp : Triton_Op<"fp_to_fp", [Pure, Elementwise]> {
   let summary = "Converts between float formats";
   let arguments = (ins FloatLike:$src, Default<TritonRounding, 1>:$rounding);
   let results = (outs FloatLike:$result);
+  let verifier = "tt_same_shape_verify";
   let format = "$src attr-dict (`,` `rounding` `=` $rounding^)? `:` type($src) `->` type($result)";
   let eval = "CONVERTF";
 }
@@ -146,6 +156,7 @@ def AddptrOp : Triton_Op<"addptr", [Pure, Elementwise, SameType<["ptr", "result"
   let hasFolder = 1;
   let arguments = (ins PointerLike:$ptr, IntegerLike:$offset);
   let results = (outs PointerLike:$result);
+  let hasVerifier = 1;
   let format = "$ptr `,` $offset attr-dict `:` type($result) `,` type($offset)";
 }
 
@@ -158,6 +169,7 @@ def LoadOp : Triton_Op<"load",
                        OptionalAttr<I32ArrayAttr>:$boundaryCheck, Default<Padding, 1>:$padding, Default<CacheModifier,
                        1>:$cache, Default<EvictionPolicy, 1>:$evict, Default<BoolAttr, 0>:$isVolatile);
   let results = (outs AnyType:$result);
+  let hasVerifier = 1;
   let format = "$ptr (`,` $mask^)? (`,` $other^)? oilist(`cacheModifier` `=` $cache | `evictionPolicy` `=` $evict) "
                "attr-dict `:` type($ptr)";
 }
@@ -169,6 +181,7 @@ def StoreOp : Triton_Op<"store",
   let arguments = (ins PointerLike:$ptr, AnyType:$value, Optional<BoolLike>:$mask,
                        OptionalAttr<I32ArrayAttr>:$boundaryCheck, Default<CacheModifier, 1>:$cache,
                        Default<EvictionPolicy, 1>:$evict);
+  let hasVerifier = 1;
   let format = "$ptr `,` $value (`,` $mask^)? oilist(`cacheModifier` `=` $cache | `evictionPolicy` `=` $evict) "
                "attr-dict `:` type($ptr)";
 }
@@ -180,6 +193,7 @@ def AtomicRmwOp : Triton_Op<"atomic_rmw",
   let arguments = (ins AtomicKind:$atomic_rmw_op, PointerLike:$ptr, AnyType:$val, Optional<BoolLike>:$mask,
                        MemorySemantic:$sem, MemoryScope:$scope);
   let results = (outs AnyType:$result);
+  let hasVerifier = 1;
   let format = "$atomic_rmw_op `,` $sem `,` $scope `,` $ptr `,` $val (`,` $mask^)? attr-dict `:` "
                "functional-type(operands, results)";
 }
@@ -190,6 +204,7 @@ def AtomicCasOp : Triton_Op<"atomic_cas",
   let summary = "Writes `val` where memory holds the bits of `cmp`, and gives the old values";
   let arguments = (ins PointerLike:$ptr, AnyType:$cmp, AnyType:$val, MemorySemantic:$sem, MemoryScope:$scope);
   let results = (outs AnyType:$result);
+  let verifier = "tt_triton_elements_verify";
   let format = "$sem `,` $scope `,` $ptr `,` $cmp `,` $val attr-dict `:` functional-type(operands, results)";
 }
 
@@ -199,6 +214,7 @@ def ExpandDimsOp : Triton_Op<"expand_dims", [Pure]> {
   let hasFolder = 1;
   let arguments = (ins Tensor:$src, I32Attr:$axis);
   let results = (outs Tensor:$result);
+  let hasVerifier = 1;
   let format = "$src attr-dict `:` type($src) `->` type($result)";
 }
 
@@ -207,6 +223,7 @@ def ReshapeOp : Triton_Op<"reshape", [Pure]> {
   let hasFolder = 1;
   let arguments = (ins Tensor:$src, UnitAttr:$allow_reorder, UnitAttr:$efficient_layout);
   let results = (outs Tensor:$result);
+  let hasVerifier = 1;
   let format = "$src (`allow_reorder` $allow_reorder^)? (`efficient_layout` $efficient_layout^)? attr-dict `:` "
                "type($src) `->` type($result)";
 }
@@ -216,6 +233,7 @@ def TransOp : Triton_Op<"trans", [Pure]> {
   let hasFolder = 1;
   let arguments = (ins Tensor:$src, I32ArrayAttr:$order);
   let results = (outs Tensor:$result);
+  let hasVerifier = 1;
   let format = "$src attr-dict `:` type($src) `->` type($result)";
 }
 
@@ -223,6 +241,7 @@ def CatOp : Triton_Op<"cat", [Pure, SameType<["lhs", "rhs"]>]> {
   let summary = "The elements of two tensors, in any order";
   let arguments = (ins Tensor:$lhs, Tensor:$rhs);
   let results = (outs Tensor:$result);
+  let hasVerifier = 1;
   let format = "$lhs `,` $rhs attr-dict `:` type($lhs) `->` type($result)";
 }
 
@@ -231,6 +250,7 @@ def JoinOp : Triton_Op<"join", [Pure, SameType<["lhs", "rhs"]>]> {
   let hasFolder = 1;
   let arguments = (ins Tensor:$lhs, Tensor:$rhs);
   let results = (outs Tensor:$result);
+  let hasVerifier = 1;
   let format = "$lhs `,` $rhs attr-dict `:` type($lhs) `->` type($result)";
 }
 
@@ -239,6 +259,7 @@ def SplitOp : Triton_Op<"split", [Pure, SameType<["lhs", "rhs"]>]> {
   let hasCanonicalizer = 1;
   let arguments = (ins Tensor:$src);
   let results = (outs AnyType:$lhs, AnyType:$rhs);
+  let hasVerifier = 1;
   let format = "$src attr-dict `:` type($src) `->` type($lhs)";
 }
 
@@ -246,6 +267,7 @@ def GatherOp : Triton_Op<"gather", [Pure]> {
   let summary = "Picks elements along an axis by index";
   let arguments = (ins Tensor:$src, Tensor:$indices, I32Attr:$axis, UnitAttr:$efficient_layout);
   let results = (outs Tensor:$result);
+  let hasVerifier = 1;
   let format = "$src `[` $indices `]` attr-dict `:` functional-type(operands, results)";
 }
 
@@ -253,6 +275,7 @@ def HistogramOp : Triton_Op<"histogram", [Pure, TypeFrom<"mask", "src", "tt_bool
   let summary = "Counts how often each integer from 0 occurs";
   let arguments = (ins Tensor:$src, Optional<BoolLike>:$mask);
   let results = (outs Tensor:$result);
+  let hasVerifier = 1;
   let format = "$src (`,` $mask^)? attr-dict `:` type($src) `->` type($result)";
 }
 
@@ -261,6 +284,7 @@ def DotOp : Triton_Op<"dot", [Pure, SameType<["c", "d"]>]> {
   let arguments = (ins Tensor:$a, Tensor:$b, Tensor:$c, Default<InputPrecision, 2>:$inputPrecision, Default<I32Attr,
                        0>:$maxNumImpreciseAcc);
   let results = (outs Tensor:$d);
+  let hasVerifier = 1;
   let format = "$a `,` $b `,` $c (`,` `inputPrecision` `=` $inputPrecision^)? attr-dict `:` type($a) `*` type($b) "
                "`->` type($d)";
 }
@@ -271,6 +295,7 @@ def DotScaledOp : Triton_Op<"dot_scaled", [Pure, SameType<["c", "d"]>]> {
                        ScaledFormat:$a_elem_type, ScaledFormat:$b_elem_type, BoolAttr:$fastMath, Default<BoolAttr,
                        1>:$lhs_k_pack, Default<BoolAttr, 1>:$rhs_k_pack);
   let results = (outs Tensor:$d);
+  let hasVerifier = 1;
   let format = "$a (`scale` $a_scale^)? `,` $b (`scale` $b_scale^)? `,` $c `lhs` `=` $a_elem_type `rhs` `=` "
                "$b_elem_type attr-dict `:` type($a) (`,` type($a_scale)^)? `*` type($b) (`,` type($b_scale)^)? "
                "`->` type($d)";
@@ -285,6 +310,7 @@ def ReduceOp : Triton_Op<"reduce", [RecursiveEffects]> {
   let arguments = (ins Variadic<Tensor>:$srcs, I32Attr:$axis);
   let results = (outs Variadic<AnyType>:$results);
   let regions = ["combine"];
+  let hasVerifier = 1;
 }
 
 def ReduceReturnOp : Triton_Op<"reduce.return", [Pure, Terminator]> {
@@ -298,6 +324,7 @@ def ScanOp : Triton_Op<"scan", [RecursiveEffects]> {
   let arguments = (ins Variadic<Tensor>:$srcs, I32Attr:$axis, BoolAttr:$reverse);
   let results = (outs Variadic<Tensor>:$results);
   let regions = ["combine"];
+  let hasVerifier = 1;
 }
 
 def ScanReturnOp : Triton_Op<"scan.return", [Pure, Terminator]> {
@@ -311,6 +338,7 @@ def MapElementwiseOp : Triton_Op<"map_elementwise", [RecursiveEffects]> {
   let arguments = (ins Variadic<Tensor>:$srcs, I32Attr:$pack);
   let results = (outs Variadic<Tensor>:$results);
   let regions = ["body"];
+  let hasVerifier = 1;
 }
 
 def MapElementwiseReturnOp : Triton_Op<"map_elementwise.return", [Pure, Terminator]> {
@@ -323,6 +351,7 @@ def ExternElementwiseOp : Triton_Op<"extern_elementwise", [Elementwise]> {
   let summary = "Calls a library function on each element";
   let arguments = (ins Variadic<AnyType>:$srcs, StrAttr:$libname, StrAttr:$libpath, StrAttr:$symbol, BoolAttr:$pure);
   let results = (outs AnyType:$result);
+  let verifier = "tt_triton_elements_verify";
   let format = "$srcs attr-dict `:` functional-type(operands, results)";
 }
 
@@ -331,12 +360,14 @@ def ElementwiseInlineAsmOp : Triton_Op<"elementwise_inline_asm", [Elementwise]> 
   let arguments = (ins StrAttr:$asm_string, StrAttr:$constraints, BoolAttr:$pure, I32Attr:$packed_element,
                        Variadic<AnyType>:$args);
   let results = (outs Variadic<AnyType>:$results);
+  let hasVerifier = 1;
   let format = "$asm_string attr-dict ($args^ `:` type($args))? `->` type($results)";
 }
 
 def PrintOp : Triton_Op<"print", [Ordered]> {
   let summary = "Prints each element, with the program's id and the element's index";
   let arguments = (ins StrAttr:$prefix, BoolAttr:$hex, Variadic<AnyType>:$args, I32ArrayAttr:$isSigned);
+  let hasVerifier = 1;
   let format = "$prefix attr-dict (`:` $args^ `:` type($args))?";
 }
 
@@ -352,6 +383,7 @@ def MakeTensorPtrOp : Triton_Op<"make_tensor_ptr", [Pure]> {
   let arguments = (ins PointerLike:$base, Variadic<I64>:$shape, Variadic<I64>:$strides, Variadic<I32>:$offsets,
                        I32ArrayAttr:$order);
   let results = (outs BlockPointer:$result);
+  let hasVerifier = 1;
   let format = "$base `,` `[` $shape `]` `,` `[` $strides `]` `,` `[` $offsets `]` attr-dict `:` type($result)";
 }
 
@@ -360,6 +392,7 @@ def AdvanceOp : Triton_Op<"advance", [Pure, SameType<["ptr", "result"]>]> {
   let hasFolder = 1;
   let arguments = (ins BlockPointer:$ptr, Variadic<I32>:$offsets);
   let results = (outs BlockPointer:$result);
+  let hasVerifier = 1;
   let format = "$ptr `,` `[` $offsets `]` attr-dict `:` type($result)";
 }
 
@@ -367,6 +400,7 @@ def MakeTensorDescriptorOp : Triton_Op<"make_tensor_descriptor", [Pure]> {
   let summary = "Describes a strided tensor, to be read and written in tiles";
   let arguments = (ins PointerLike:$base, Variadic<I32>:$shape, Variadic<I64>:$strides, Default<Padding, 1>:$padding);
   let results = (outs Descriptor:$result);
+  let hasVerifier = 1;
   let format = "$base `,` `[` $shape `]` `,` `[` $strides `]` attr-dict `:` type($base) `,` type($result)";
 }
 
@@ -375,6 +409,7 @@ def DescriptorLoadOp : Triton_Op<"descriptor_load", [ReadsGlobal]> {
   let arguments = (ins Descriptor:$desc, Variadic<I32>:$indices, Default<CacheModifier, 1>:$cache,
                        Default<EvictionPolicy, 1>:$evict);
   let results = (outs Tensor:$result);
+  let verifier = "tt_triton_descriptor_verify";
   let format = "$desc `[` $indices `]` oilist(`cacheModifier` `=` $cache | `evictionPolicy` `=` $evict) attr-dict "
                "`:` type($desc) `->` type($result)";
 }
@@ -382,12 +417,14 @@ def DescriptorLoadOp : Triton_Op<"descriptor_load", [ReadsGlobal]> {
 def DescriptorStoreOp : Triton_Op<"descriptor_store", [WritesGlobal]> {
   let summary = "Writes the part of a tile that lies within the tensor";
   let arguments = (ins Descriptor:$desc, Tensor:$src, Variadic<I32>:$indices);
+  let verifier = "tt_triton_descriptor_verify";
   let format = "$desc `[` $indices `]` `,` $src attr-dict `:` type($desc) `,` type($src)";
 }
 
 def DescriptorReduceOp : Triton_Op<"descriptor_reduce", [ReadsGlobal, WritesGlobal]> {
   let summary = "Combines a tile into the tensor, atomically for each element";
   let arguments = (ins ReduceKind:$kind, Descriptor:$desc, Tensor:$src, Variadic<I32>:$indices);
+  let verifier = "tt_triton_descriptor_verify";
   let format = "$kind `,` $desc `[` $indices `]` `,` $src attr-dict `:` type($desc) `,` type($src)";
 }
 
@@ -395,12 +432,14 @@ def DescriptorGatherOp : Triton_Op<"descriptor_gather", [ReadsGlobal]> {
   let summary = "Reads the rows that a tensor lists";
   let arguments = (ins Descriptor:$desc, Tensor:$x_offsets, I32:$y_offset);
   let results = (outs Tensor:$result);
+  let verifier = "tt_triton_descriptor_rows_verify";
   let format = "$desc `[` $x_offsets `,` $y_offset `]` attr-dict `:` functional-type(operands, results)";
 }
 
 def DescriptorScatterOp : Triton_Op<"descriptor_scatter", [WritesGlobal]> {
   let summary = "Writes the rows that a tensor lists";
   let arguments = (ins Descriptor:$desc, Tensor:$x_offsets, I32:$y_offset, Tensor:$src);
+  let verifier = "tt_triton_descriptor_rows_verify";
   let format = "$desc `[` $x_offsets `,` $y_offset `]` `,` $src attr-dict `:` type($desc) `,` type($x_offsets) `,` "
                "type($y_offset) `,` type($src)";
 }

@@ -11,6 +11,7 @@ def ConvertLayoutOp : TritonGPU_Op<"convert_layout", [Pure]> {
   let hasCanonicalizer = 1;
   let arguments = (ins Tensor:$src);
   let results = (outs Tensor:$result);
+  let verifier = "tt_ttg_transfer_verify";
   let format = "$src attr-dict `:` type($src) `->` type($result)";
 }
 
@@ -19,6 +20,7 @@ def LocalAllocOp : TritonGPU_Op<"local_alloc", [Allocates]> {
   let hasCanonicalizer = 1;
   let arguments = (ins Optional<Tensor>:$src);
   let results = (outs MemDesc:$result);
+  let verifier = "tt_ttg_transfer_verify";
   let format = "($src^)? attr-dict `:` functional-type(operands, results)";
 }
 
@@ -32,6 +34,7 @@ def LocalLoadOp : TritonGPU_Op<"local_load", [ReadsShared]> {
   let summary = "Reads a tile from shared memory";
   let arguments = (ins MemDesc:$src);
   let results = (outs Tensor:$result);
+  let verifier = "tt_ttg_transfer_verify";
   let format = "$src attr-dict `:` type($src) `->` type($result)";
 }
 
@@ -39,6 +42,7 @@ def LocalStoreOp : TritonGPU_Op<"local_store", [WritesShared]> {
   let summary = "Writes a tile to shared memory";
   let hasCanonicalizer = 1;
   let arguments = (ins Tensor:$src, MemDesc:$dst);
+  let verifier = "tt_ttg_transfer_verify";
   let format = "$src `,` $dst attr-dict `:` type($src) `->` type($dst)";
 }
 
@@ -46,6 +50,7 @@ def MemdescIndexOp : TritonGPU_Op<"memdesc_index", [Pure, View]> {
   let summary = "One stage of a buffer";
   let arguments = (ins MemDesc:$src, I32:$index);
   let results = (outs MemDesc:$result);
+  let hasVerifier = 1;
   let format = "$src `[` $index `]` attr-dict `:` type($src) `->` type($result)";
   let hasBuilder = 1;
 }
@@ -54,6 +59,7 @@ def MemdescTransOp : TritonGPU_Op<"memdesc_trans", [Pure, View]> {
   let summary = "The same memory, with its dimensions reordered as by tt.trans";
   let arguments = (ins MemDesc:$src, I32ArrayAttr:$order);
   let results = (outs MemDesc:$result);
+  let hasVerifier = 1;
   let format = "$src attr-dict `:` type($src) `->` type($result)";
   let hasBuilder = 1;
 }
@@ -66,6 +72,7 @@ def AsyncCopyGlobalToLocalOp : TritonGPU_Op<"async_copy_global_to_local",
   }];
   let arguments = (ins PointerLike:$src, MemDesc:$dst, Optional<BoolLike>:$mask, I32Attr:$contiguity,
                        Default<CacheModifier, 1>:$cache, Default<EvictionPolicy, 1>:$evict);
+  let hasVerifier = 1;
   let format = "$src `,` $dst (`mask` $mask^)? oilist(`cacheModifier` `=` $cache | `evictionPolicy` `=` $evict) "
                "attr-dict `:` type($src) `->` type($dst)";
 }
@@ -78,6 +85,7 @@ def AsyncCommitGroupOp : TritonGPU_Op<"async_commit_group", [Ordered]> {
 def AsyncWaitOp : TritonGPU_Op<"async_wait", [Ordered]> {
   let summary = "Waits until at most `num` of the newest groups of copies are unfinished";
   let arguments = (ins I32Attr:$num);
+  let verifier = "tt_wait_verify";
   let format = "attr-dict";
 }
 
@@ -90,6 +98,7 @@ def WarpRolesOp : TritonGPU_Op<"warp_roles", [RecursiveEffects, Ordered]> {
     through mbarriers.
   }];
   let arguments = (ins I32ArrayAttr:$warps, OptionalAttr<I32ArrayAttr>:$registers);
+  let hasVerifier = 1;
   let format = "`warps` $warps (`registers` $registers^)? attr-dict-with-keyword regions";
   let variadicRegions = 1;
 }

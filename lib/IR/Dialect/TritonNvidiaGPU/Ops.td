@@ -14,6 +14,7 @@ def WarpGroupDotOp : TritonNvidiaGPU_Op<"warp_group_dot", [ReadsShared, SameType
   let arguments = (ins AnyType:$a, MemDesc:$b, Tensor:$c, Optional<I1>:$use_c, Default<InputPrecision,
                        2>:$inputPrecision, Default<I32Attr, 0>:$maxNumImpreciseAcc, Default<BoolAttr, 0>:$isAsync);
   let results = (outs Tensor:$d);
+  let hasVerifier = 1;
   let format = "$a `,` $b `,` $c (`,` $use_c^)? attr-dict `:` type($a) `*` type($b) `->` type($d)";
 }
 
@@ -21,6 +22,7 @@ def WarpGroupDotWaitOp : TritonNvidiaGPU_Op<"warp_group_dot_wait", [Ordered, Sam
   let summary = "Waits until at most `pendings` of the newest dots are unfinished, and passes its operands on";
   let arguments = (ins Variadic<AnyType>:$inputs, I32Attr:$pendings);
   let results = (outs Variadic<AnyType>:$outputs);
+  let verifier = "tt_wait_verify";
   let format = "$inputs attr-dict (`:` type($inputs)^)?";
   let hasBuilder = 1;
 }
@@ -33,12 +35,14 @@ def FenceAsyncSharedOp : TritonNvidiaGPU_Op<"fence_async_shared", [Ordered]> {
 def InitBarrierOp : TritonNvidiaGPU_Op<"init_barrier", [Ordered]> {
   let summary = "Makes an mbarrier, a memdesc<1xi64>, whose phases end after `count` arrivals";
   let arguments = (ins MemDesc:$barrier, I32Attr:$count);
+  let hasVerifier = 1;
   let format = "$barrier `,` $count attr-dict `:` type($barrier)";
 }
 
 def BarrierExpectOp : TritonNvidiaGPU_Op<"barrier_expect", [Ordered]> {
   let summary = "Arrives once, and has the phase wait for `size` more bytes from TMA";
   let arguments = (ins MemDesc:$barrier, I32Attr:$size);
+  let hasVerifier = 1;
   let format = "$barrier `,` $size attr-dict `:` type($barrier)";
 }
 
@@ -48,12 +52,14 @@ def ArriveBarrierOp : TritonNvidiaGPU_Op<"arrive_barrier", [Ordered]> {
     With `cluster`, it arrives at this barrier in every block of the cluster.
   }];
   let arguments = (ins MemDesc:$barrier, Optional<I1>:$pred, UnitAttr:$cluster);
+  let verifier = "tt_ttng_barrier_verify";
   let format = "$barrier (`,` $pred^)? attr-dict `:` type($barrier)";
 }
 
 def WaitBarrierOp : TritonNvidiaGPU_Op<"wait_barrier", [Ordered]> {
   let summary = "Waits until the barrier's current phase differs in parity from `phase`";
   let arguments = (ins MemDesc:$barrier, I32:$phase);
+  let verifier = "tt_ttng_barrier_verify";
   let format = "$barrier `,` $phase attr-dict `:` type($barrier)";
 }
 
@@ -66,6 +72,7 @@ def MakeTensorMapOp : TritonNvidiaGPU_Op<"make_tensor_map", [Pure]> {
   let arguments = (ins PointerLike:$base, Variadic<I32>:$shape, Variadic<I64>:$strides, I32ArrayAttr:$box,
                        I32Attr:$swizzle);
   let results = (outs TensorMap:$result);
+  let hasVerifier = 1;
   let format = "$base `,` `[` $shape `]` `,` `[` $strides `]` attr-dict `:` type($base)";
 }
 
@@ -77,6 +84,7 @@ def AsyncTmaCopyGlobalToLocalOp : TritonNvidiaGPU_Op<"async_tma_copy_global_to_l
   }];
   let arguments = (ins TensorMap:$map, Variadic<I32>:$indices, MemDesc:$dst, MemDesc:$barrier, I32ArrayAttr:$box,
                        UnitAttr:$multicast);
+  let hasVerifier = 1;
   let format = "$map `[` $indices `]` $dst `,` $barrier attr-dict `:` type($barrier) `->` type($dst)";
 }
 
@@ -87,12 +95,14 @@ def AsyncTmaStoreOp : TritonNvidiaGPU_Op<"async_tma_store", [WritesGlobal, Order
     `staging`, a memdesc<warps x bytes x i8>, and waits for no other warp.
   }];
   let arguments = (ins TensorMap:$map, Variadic<I32>:$indices, Tensor:$src, MemDesc:$staging, I32ArrayAttr:$box);
+  let hasVerifier = 1;
   let format = "$map `[` $indices `]` $src `,` $staging attr-dict `:` type($src) `,` type($staging)";
 }
 
 def AsyncTmaStoreWaitOp : TritonNvidiaGPU_Op<"async_tma_store_wait", [Ordered]> {
   let summary = "Waits until all but the warp's newest `pendings` boxes have left shared memory";
   let arguments = (ins I32Attr:$pendings);
+  let verifier = "tt_wait_verify";
   let format = "attr-dict";
 }
 

@@ -8,6 +8,7 @@ def BroadcastOp : VectorDialect_Op<"broadcast", [Pure]> {
   let hasFolder = 1;
   let arguments = (ins AnyType:$source);
   let results = (outs Vector:$result);
+  let hasVerifier = 1;
   let format = "$source attr-dict `:` type($source) `to` type($result)";
 }
 
@@ -16,6 +17,7 @@ def ExtractOp : VectorDialect_Op<"extract", [Pure, TypeFrom<"result", "source", 
   let hasFolder = 1;
   let arguments = (ins Vector:$source, I64ArrayAttr:$static_position);
   let results = (outs AnyType:$result);
+  let hasVerifier = 1;
   let format = "$source `` $static_position attr-dict `:` type($result) `from` type($source)";
 }
 
@@ -24,6 +26,7 @@ def ShuffleOp : VectorDialect_Op<"shuffle", [Pure]> {
   let hasFolder = 1;
   let arguments = (ins Vector:$v1, Vector:$v2, I64ArrayAttr:$mask);
   let results = (outs Vector:$result);
+  let hasVerifier = 1;
   let hasSyntax = 1;
   let hasBuilder = 1;
 }
@@ -33,5 +36,6 @@ def BitcastOp : VectorDialect_Op<"bitcast", [Pure]> {
   let hasFolder = 1;
   let arguments = (ins Vector:$source);
   let results = (outs Vector:$result);
+  let hasVerifier = 1;
   let format = "$source attr-dict `:` type($source) `to` type($result)";
 }

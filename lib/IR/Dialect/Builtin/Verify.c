@@ -1,0 +1,55 @@
+// Modules and functions, and the attributes that say how their kernels are launched.
+
+#include "../Checks.h"
+
+enum { MAX_WARPS = 32, MAX_CLUSTER = 16 };
+
+static bool check_number(const tt_op *op, const char *name, int64_t least, int64_t most) {
+  tt_attr *attr = tt_op_attr(op, name);
+  if (attr && (attr->kind != TT_ATTR_NUMBER || !tt_is_integer_like(attr->type)))
+    return tt_op_error(op, "%s must be an integer", name);
+  return !attr || tt_check_range(op, name, tt_attr_int(attr), least, most);
+}
+
+static bool check_kind(const tt_op *op, const char *name, tt_attr_kind kind, const char *expected) {
+  tt_attr *attr = tt_op_attr(op, name);
+  return !attr || attr->kind == kind || tt_op_error(op, "%s must be %s", name, expected);
+}
+
+bool tt_module_verify(tt_op *op) {
+  return check_number(op, TT_NUM_WARPS_ATTR, 1, MAX_WARPS) && check_number(op, TT_NUM_STAGES_ATTR, 0, INT32_MAX) &&
+         check_number(op, TT_SHARED_ATTR, 0, INT32_MAX) && check_number(op, TT_CLUSTER_ATTR, 1, MAX_CLUSTER) &&
+         check_kind(op, TT_TARGET_ATTR, TT_ATTR_STRING, "a string");
+}
+
+static bool check_launch_function(const tt_op *op) {
+  tt_type *signature = tt_function_signature(op);
+  const tt_block *body = op->regions[0].first;
+  bool ok = body && !body->next && signature->results.count >= TT_LAUNCH_EXTRAS;
+  for (int i = 0; ok && i < TT_LAUNCH_EXTRAS; i++)
+    ok = tt_is_scalar_integer(signature->results.at[i]);
+  return ok || tt_op_error(op, "a launch function has one block, and first returns a condition and three block counts");
+}
+
+static bool check_launch(const tt_op *op) {
+  tt_attr *signature = tt_op_attr(op, TT_SIGNATURE_ATTR);
+  if (signature && (signature->kind != TT_ATTR_TYPE || signature->type->kind != TT_TYPE_FUNCTION))
+    return tt_op_error(op, TT_SIGNATURE_ATTR " must be a function type");
+  if (tt_is_launch_function(op))
+    return check_launch_function(op);
+  if (!tt_op_attr(op, TT_LAUNCH_ATTR))
+    return true;
+  const tt_op *function = tt_launch_function_of(op);
+  return (function && tt_has_trait(function, TT_TRAIT_FUNCTION) && tt_is_launch_function(function)) ||
+         tt_op_error(op, TT_LAUNCH_ATTR " must name a function that is marked " TT_LAUNCH_FUNCTION_ATTR);
+}
+
+bool tt_function_verify(tt_op *op) {
+  tt_type *signature = tt_function_signature(op);
+  int terminator = op->kind == TT_GPU_FUNC ? TT_GPU_RETURN : TT_TRITON_RETURN;
+  if (!tt_module_verify(op) || !check_kind(op, TT_VARIANT_OF_ATTR, TT_ATTR_SYMBOL, "a symbol") || !check_launch(op))
+    return false;
+  if (!op->regions[0].first && op->kind == TT_TRITON_FUNC)
+    return true;
+  return tt_check_region(op, 0, (tt_region_rule){signature->inputs, terminator, signature->results, true});
+}

@@ -1,0 +1,42 @@
+// What the dialects' verifiers share. They run once every op is known to fit its declaration. A function that takes an
+// op reports its fault there, and returns false.
+
+#ifndef TT_IR_DIALECT_CHECKS_H
+#define TT_IR_DIALECT_CHECKS_H
+
+#include "tt/IR/Dialect/All.h"
+#include "tt/IR/Printer.h"
+
+#include <inttypes.h>
+
+static inline tt_types tt_types_in(const tt_op *op, tt_values values) { return tt_value_types(op->module, values); }
+static inline bool tt_is_integer_of(tt_type *type, int width) {
+  return tt_element_type(type)->kind == TT_TYPE_INTEGER && tt_element_bits(type) == width;
+}
+/// Such as "64x32".
+const char *tt_shape_text(tt_type *type);
+
+/// `what` names the values in a message, such as "the yielded values".
+bool tt_check_types(const tt_op *op, const char *what, tt_values values, tt_types expected);
+/// Says "OP cannot make RESULT of OPERAND: `rule`" unless `holds`.
+bool tt_check_conversion(const tt_op *op, bool holds, const char *rule);
+/// That the result holds the first operand's elements in `shape`, and has a layout just if that has.
+bool tt_check_result_shape(const tt_op *op, tt_type *result, int rank, const int64_t *shape);
+/// That a tensor and a memdesc, or two of either, agree in shape and element.
+bool tt_check_same_tile(const tt_op *op, tt_type *a, tt_type *b);
+bool tt_check_range(const tt_op *op, const char *name, int64_t value, int64_t least, int64_t most);
+bool tt_check_permutation(const tt_op *op, tt_ints order, int rank);
+bool tt_check_count(const tt_op *op, const char *name, int count, int expected);
+/// That a times b fits c, in shapes and elements.
+bool tt_check_product(const tt_op *op, tt_type *a, tt_type *b, tt_type *c);
+bool tt_check_atomic_kind(const tt_op *op, tt_atomic_kind kind, tt_type *type);
+
+typedef struct tt_region_rule {
+  tt_types arguments;
+  int terminator;  // the kind of op that leaves the region
+  tt_types yields; // its last operands
+  bool branches;   // whether it may have more than one block
+} tt_region_rule;
+bool tt_check_region(const tt_op *op, int region, tt_region_rule rule);
+
+#endif
