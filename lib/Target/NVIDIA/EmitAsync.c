@@ -121,7 +121,7 @@ bool tt_nvidia_emit_ptx(tt_emitter *e, tt_op *op) {
               (int)tt_ptx_setmaxnreg_count(op));
     break;
   case TT_PTX_CLUSTER_BARRIER:
-    STATEMENT("fence.mbarrier_init.release.cluster; barrier.cluster.arrive; barrier.cluster.wait;");
+    STATEMENT("fence.mbarrier_init.release.cluster; barrier.cluster.arrive.relaxed; barrier.cluster.wait;");
     break;
   default: return tt_op_error(op, "%s has no machine code: lower it with tt-opt --target", op->info->name);
   }

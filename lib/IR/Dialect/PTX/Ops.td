@@ -169,6 +169,6 @@ def SetmaxnregOp : PTX_Op<"setmaxnreg", [Ordered, Convergent]> {
 }
 
 def ClusterBarrierOp : PTX_Op<"cluster_barrier", [Ordered]> {
-  let summary = "Waits for the threads of the cluster that have not exited, and publishes new mbarriers";
+  let summary = "Waits for the threads of the cluster that have not exited; of all writes, it publishes only new mbarriers";
   let format = "attr-dict";
 }

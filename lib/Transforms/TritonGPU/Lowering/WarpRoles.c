@@ -43,10 +43,9 @@ static void prefetch_tensor_maps(tt_lowering *l, tt_op *op) {
 static bool lower_warp_roles(tt_lowering *l, tt_op *op) {
   prefetch_tensor_maps(l, op);
   tt_ptx_fence_proxy_async(l->b);
+  tt_gpu_barrier(l->b);
   if (cluster_size(op) > 1)
     tt_ptx_cluster_barrier(l->b);
-  else
-    tt_gpu_barrier(l->b);
   tt_value *warp = tt_emit_warp(l);
   tt_builder rest = *l->b;
   tt_warp_range warps = {0};

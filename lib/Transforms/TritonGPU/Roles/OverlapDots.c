@@ -47,6 +47,30 @@ static tt_op *wait_for(tt_builder *b, tt_values values, int pendings) {
   return wait;
 }
 
+/// Moves the first iteration, but for the step `omitted` if given, before the loop. Returns its values.
+static tt_map peel_first_iteration(tt_op *loop, const step *omitted, tt_arena *arena) {
+  tt_op *yield = tt_scf_for_yield(loop);
+  tt_builder b = tt_builder_before(loop);
+  tt_map map = {.arena = arena};
+  tt_map_put(&map, tt_scf_for_counter(loop), tt_scf_for_lower(loop));
+  for (int i = 0; i < loop->num_results; i++)
+    tt_map_put(&map, tt_scf_for_carried(loop).at[i], tt_scf_for_inits(loop).at[i]);
+  for (tt_op *op = yield->block->first; op != yield; op = op->next)
+    if (omitted && op == omitted->first)
+      op = omitted->last;
+    else
+      tt_clone(&b, op, &map);
+  tt_scf_for_set_lower(loop, tt_arith_addi(&b, tt_scf_for_lower(loop), tt_scf_for_step(loop)));
+  for (int i = 0; i < loop->num_results; i++)
+    if (!omitted || yield->operands[i] != tt_result(omitted->dot))
+      tt_set_operand(loop, TT_SCF_FOR_FIRST_INIT + i, tt_mapped(&map, yield->operands[i]));
+  return map;
+}
+
+static bool require_iteration(tt_op *loop, tt_arena *arena) {
+  return tt_require_iteration(tt_enclosing_op(loop, TT_TRAIT_FUNCTION), loop, arena);
+}
+
 static bool only_accumulates(tt_op *dot, tt_op *loop) {
   tt_value *c = tt_ttng_warp_group_dot_c(dot);
   if (!tt_is_memdesc(tt_ttng_warp_group_dot_a(dot)->type) || !has_stable_buffers(dot, loop) || !tt_has_one_use(c))
@@ -73,7 +97,9 @@ static void release_later(tt_op *release, tt_op *loop, tt_builder *inside, tt_bu
   tt_erase_op(release);
 }
 
-static void keep_in_flight(tt_op *loop, tt_op **dots) {
+static void keep_in_flight(tt_op *loop, tt_op **dots, tt_arena *arena) {
+  uint64_t start;
+  bool from_zero = tt_match_bits(tt_scf_for_inits(loop).at[yielded_index(dots[0], loop)], &start) && !start;
   int count = (int)arrlen(dots);
   tt_op **releases = NULL;
   TT_FOR_OPS (op, tt_scf_for_body(loop))
@@ -90,6 +116,9 @@ static void keep_in_flight(tt_op *loop, tt_op **dots) {
     release_later(releases[i], loop, &inside, &after);
   arrfree(releases);
   tt_op_remark(dots[0], "this dot stays in flight while the next iteration starts");
+  // A first dot that ignores its accumulator spares the clearing of all those registers.
+  if (from_zero && require_iteration(loop, arena))
+    peel_first_iteration(loop, NULL, arena);
 }
 
 typedef struct rotation {
@@ -99,10 +128,6 @@ typedef struct rotation {
   tt_value **kept; // the values of an iteration that its late step needs
   tt_arena *arena;
 } rotation;
-
-static bool is_in_step(const step *s, const tt_op *op) {
-  return op->block == s->dot->block && !tt_is_before(op, s->first) && !tt_is_before(s->last, op);
-}
 
 static int registers_of(tt_value *value) {
   return tt_is_tensor(value->type) ? tt_layout_registers(tt_layout_of(value->type)) * tt_element_bits(value->type) / 32
@@ -173,10 +198,11 @@ static step copy_late_step(tt_builder *b, const rotation *r, tt_value *const *va
 }
 
 /// Puts the loop under a test for a first iteration, and returns the test, whose `then` block lacks its yield.
-static tt_op *guard_loop(tt_op *loop) {
+static tt_op *guard_loop(tt_op *loop, tt_arena *arena) {
   tt_builder b = tt_builder_before(loop);
-  tt_int_predicate less = tt_scf_for_unsigned_cmp(loop) ? TT_CMPI_ULT : TT_CMPI_SLT;
-  tt_value *runs = tt_arith_cmpi(&b, less, tt_scf_for_lower(loop), tt_scf_for_upper(loop));
+  tt_value *runs = require_iteration(loop, arena)
+                       ? tt_constant_bool(&b, true)
+                       : tt_loop_runs(&b, loop, tt_scf_for_lower(loop), tt_scf_for_upper(loop));
   tt_op *test = tt_scf_if(&b, tt_value_types(b.module, tt_results(loop)), runs, true);
   for (int i = 0; i < loop->num_results; i++)
     tt_replace_all_uses(loop->results[i], test->results[i]);
@@ -187,20 +213,9 @@ static tt_op *guard_loop(tt_op *loop) {
 }
 
 /// Runs the first iteration, without its late step, before the loop, which then carries the kept values too.
-static void peel_first_iteration(const rotation *r) {
+static void start_rotation(const rotation *r) {
   tt_op *loop = r->loop, *yield = tt_scf_for_yield(loop);
-  tt_builder b = tt_builder_before(loop);
-  tt_map map = {.arena = r->arena};
-  tt_map_put(&map, tt_scf_for_counter(loop), tt_scf_for_lower(loop));
-  for (int i = 0; i < loop->num_results; i++)
-    tt_map_put(&map, tt_scf_for_carried(loop).at[i], tt_scf_for_inits(loop).at[i]);
-  for (tt_op *op = yield->block->first; op != yield; op = op->next)
-    if (!is_in_step(&r->late, op))
-      tt_clone(&b, op, &map);
-  tt_scf_for_set_lower(loop, tt_arith_addi(&b, tt_scf_for_lower(loop), tt_scf_for_step(loop)));
-  for (int i = 0; i < loop->num_results; i++)
-    if (i != r->index)
-      tt_set_operand(loop, TT_SCF_FOR_FIRST_INIT + i, tt_mapped(&map, yield->operands[i]));
+  tt_map map = peel_first_iteration(loop, &r->late, r->arena);
   for (int i = 0; i < arrlen(r->kept); i++) {
     tt_scf_for_add_carried(loop, tt_mapped(&map, r->kept[i]));
     tt_set_operand(yield, yield->num_operands - 1, r->kept[i]);
@@ -283,8 +298,8 @@ static void rotate(rotation *r, bool take_turns) {
     for (int i = 0; i < op->num_operands; i++)
       keep(r, op->operands[i]);
   int count = loop->num_results;
-  tt_op *test = guard_loop(loop);
-  peel_first_iteration(r);
+  tt_op *test = guard_loop(loop, r->arena);
+  start_rotation(r);
 
   tt_builder b = tt_builder_at_end(tt_scf_if_then(test));
   step last = copy_late_step(&b, r, loop->results + count);
@@ -305,7 +320,7 @@ static bool overlap_loop(tt_op *loop, int registers, const tt_tritongpu_overlap_
       accumulating &= only_accumulates(op, loop);
     }
   if (dots && !nested && accumulating) {
-    keep_in_flight(loop, dots);
+    keep_in_flight(loop, dots, arena);
   } else if (arrlen(dots) == 2 && !nested && options->rotate) {
     rotation r = {loop, step_of(dots[0]), step_of(dots[1]), yielded_index(dots[1], loop), NULL, arena};
     if (can_rotate(&r, registers)) {

@@ -52,6 +52,11 @@ tt_value *tt_tensor_map_for(tt_op *variant, tt_value *descriptor, tt_ints box, i
 /// Removes the extra arguments that nothing uses.
 void tt_prune_extras(tt_op *variant);
 
+/// Has the variant apply only if the loop runs at least once. False if the parameters alone do not decide that.
+bool tt_require_iteration(tt_op *variant, tt_op *loop, tt_arena *arena);
+/// Whether a loop from `lower` would run.
+tt_value *tt_loop_runs(tt_builder *b, const tt_op *loop, tt_value *lower, tt_value *upper);
+
 // Slice.c
 
 /// The scalar ops and control flow that lead to a kernel's descriptor loads.

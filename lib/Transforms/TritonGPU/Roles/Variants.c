@@ -51,3 +51,38 @@ void tt_prune_extras(tt_op *variant) {
   update_signatures(variant, launch);
   tt_erase_dead_ops(launch);
 }
+
+tt_value *tt_loop_runs(tt_builder *b, const tt_op *loop, tt_value *lower, tt_value *upper) {
+  return tt_arith_cmpi(b, tt_scf_for_unsigned_cmp(loop) ? TT_CMPI_ULT : TT_CMPI_SLT, lower, upper);
+}
+
+/// Copies to the launch function a few steps of integer arithmetic on the parameters, or returns NULL.
+static tt_value *compute_at_launch(tt_builder *b, tt_value *value, int depth, tt_map *map) {
+  tt_op *op = value->op;
+  if (!op || tt_map_get(map, value))
+    return tt_map_get(map, value);
+  int kind = op->kind;
+  if (!depth || (kind != TT_ARITH_CONSTANT && kind != TT_ARITH_ADDI && kind != TT_ARITH_SUBI && kind != TT_ARITH_MULI &&
+                 kind != TT_ARITH_DIVSI && kind != TT_ARITH_EXTSI))
+    return NULL;
+  for (int i = 0; i < op->num_operands; i++)
+    if (!compute_at_launch(b, op->operands[i], depth - 1, map))
+      return NULL;
+  return tt_result(tt_clone(b, op, map));
+}
+
+bool tt_require_iteration(tt_op *variant, tt_op *loop, tt_arena *arena) {
+  enum { MAX_DEPTH = 8 };
+  tt_block *launch = tt_entry_of(tt_launch_function_of(variant));
+  tt_map map = {.arena = arena};
+  for (int i = 0; i < launch->num_args; i++)
+    tt_map_put(&map, tt_entry_of(variant)->args[i], launch->args[i]);
+  tt_builder b = tt_builder_before(launch->last);
+  tt_value *lower = compute_at_launch(&b, tt_scf_for_lower(loop), MAX_DEPTH, &map);
+  tt_value *upper = compute_at_launch(&b, tt_scf_for_upper(loop), MAX_DEPTH, &map);
+  if (!upper || !tt_is_int(lower, 0))
+    return false;
+  tt_value *runs = tt_loop_runs(&b, loop, lower, upper);
+  tt_set_operand(launch->last, TT_LAUNCH_APPLIES, tt_arith_andi(&b, launch->last->operands[TT_LAUNCH_APPLIES], runs));
+  return true;
+}
