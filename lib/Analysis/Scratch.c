@@ -28,22 +28,31 @@ bool tt_combines_commutatively(const tt_op *op) {
          tt_has_one_use(body->args[1]);
 }
 
-/// Moves `bits` out of the warp number. Registers need no further shuffles, but every thread then combines all partial
-/// results; so beyond a few, idle lanes share that work.
-static tt_layout gather_warps(const tt_op *op, tt_layout layout, uint32_t bits) {
-  int most_registers = tt_combines_commutatively(op) ? 5 : 2;
-  uint32_t moved = bits & tt_linear_image_bits(&layout.warp), idle = tt_linear_unused_inputs(&layout.lane);
-  for (int i = 0; i < layout.warp.count; i++)
-    layout.warp.bases[i] &= ~moved;
-  for (; moved; moved &= moved - 1) {
-    if (idle && layout.reg.count + __builtin_popcount(moved) > most_registers) {
-      layout.lane.bases[__builtin_ctz(idle)] = moved & -moved;
-      idle &= idle - 1;
-    } else {
-      tt_linear_append(&layout.reg, moved & -moved);
-    }
-  }
-  return layout;
+/// The bits of an axis that go to idle lanes when all warps get the partial results. In registers they would need no
+/// shuffles, but every thread would combine all of them, which pays only for a few.
+static uint32_t bits_for_lanes(const tt_op *op, const tt_layout *layout, uint32_t along) {
+  uint32_t bits = along & (tt_linear_image_bits(&layout->reg) | tt_linear_image_bits(&layout->warp));
+  bool cheap = tt_combines_commutatively(op);
+  if (op->kind == TT_TRITON_SCAN)
+    return __builtin_popcount(bits) > (cheap ? 3 : 2) ? bits : 0;
+  for (int registers = layout->reg.count; bits && registers < (cheap ? 5 : 2); registers++)
+    bits &= bits - 1;
+  return bits;
+}
+
+/// Moves the bits `along` out of the warp number.
+static tt_layout gather_warps(const tt_op *op, const tt_layout *layout, uint32_t along) {
+  tt_linear_map idle = tt_linear_from_mask(tt_linear_unused_inputs(&layout->lane));
+  tt_linear_map to_lanes = tt_linear_from_mask(bits_for_lanes(op, layout, along));
+  to_lanes.count = TT_MIN(to_lanes.count, idle.count);
+  uint32_t in_warps = along & tt_linear_image_bits(&layout->warp), in_lanes = tt_linear_image_bits(&to_lanes);
+
+  tt_layout gathered = tt_layout_without(layout, in_warps | in_lanes);
+  for (int i = 0; i < to_lanes.count; i++)
+    gathered.lane.bases[tt_log2(idle.bases[i])] = to_lanes.bases[i];
+  tt_linear_map to_registers = tt_linear_from_mask(in_warps & ~in_lanes);
+  gathered.reg = tt_linear_concat(&gathered.reg, &to_registers);
+  return gathered;
 }
 
 /// A reduction first does all that it can within a warp; a scan, only what comes before the lowest bit of a warp.
@@ -56,7 +65,7 @@ static bool find_partial_results(const tt_op *op, int axis, tt_transfer *transfe
   if (op->kind == TT_TRITON_SCAN)
     done &= (across_warps & -across_warps) - 1;
   transfer->from = tt_layout_without(layout, done);
-  transfer->to = gather_warps(op, transfer->from, along);
+  transfer->to = gather_warps(op, &transfer->from, along);
   return true;
 }
 

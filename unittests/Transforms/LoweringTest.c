@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-enum { TRIALS = 60, MOST_BITS = 10, LARGE_BITS = 14, BYTES = 8 << LARGE_BITS };
+enum { TRIALS = 150, MOST_BITS = 10, LARGE_BITS = 14, BYTES = 8 << LARGE_BITS };
 
 typedef struct kernel {
   unsigned seed;
