@@ -95,7 +95,14 @@ static tt_layout wgmma_layout(const tt_op *dot) {
   return tt_layout_wgmma(&shape, warps, (int)TT_MIN(TT_MAX(type->shape[1] / warps[1], TT_MMA_N), TT_WGMMA_MAX_N));
 }
 
-/// wgmma transposes only 16-bit elements, and only whole swizzled panels.
+/// Whether an operand was loaded in an orientation that wgmma cannot read, since it transposes only 16-bit elements.
+static bool lies_across(const tt_op *dot, tt_dot_operand operand) {
+  tt_value *value = tt_dot_operand_of(dot, operand);
+  return tt_element_bits(value->type) != 16 && tt_source_load(value) &&
+         tt_fastest_dim(value) == tt_outer_dim(2, operand);
+}
+
+/// A transposed operand comes in whole swizzled panels.
 static tt_value *wgmma_operand(const tt_op *dot, tt_dot_operand operand, int outer_size) {
   tt_value *value = tt_dot_operand_of(dot, operand);
   int dim = tt_inner_dim(2, operand);
@@ -109,14 +116,43 @@ static tt_value *wgmma_operand(const tt_op *dot, tt_dot_operand operand, int out
   return tt_share_tile(value, &layout);
 }
 
-/// A computed A stays in registers, unless a loop would hold it there, or it must pass between warps anyway.
+/// A computed A stays in registers, unless a loop would hold it there, or it must pass between warps anyway. One that
+/// lies across is turned on its way there.
 static bool stays_in_registers(const accelerator *acc, const tt_op *dot, const tt_layout *layout) {
   tt_value *a = tt_skip_conversions(tt_triton_dot_a(dot));
   tt_op *loop = tt_enclosing_op(dot, TT_TRAIT_LOOP);
-  return !tt_source_load(a) && !tt_defined_by(a, TT_TRITON_TRANS) && (!loop || tt_is_defined_within(a, loop)) &&
-         !tt_linear_unused_inputs(&layout->warp) &&
-         tt_layout_registers(layout) * tt_element_bytes(a->type) <= MOST_OPERAND_BYTES &&
+  if ((loop && !tt_is_defined_within(a, loop)) ||
+      tt_layout_registers(layout) * tt_element_bytes(a->type) > MOST_OPERAND_BYTES)
+    return false;
+  if (tt_source_load(a))
+    return lies_across(dot, TT_OPERAND_A);
+  return !tt_defined_by(a, TT_TRITON_TRANS) && !tt_linear_unused_inputs(&layout->warp) &&
          (follows_dot(acc, a) || tt_fastest_dim(a) == 1);
+}
+
+static tt_value *transpose(tt_builder *b, tt_value *value) {
+  value = tt_skip_conversions(value);
+  tt_type *type = value->type;
+  tt_layout layout = tt_layout_transpose(tt_layout_of(type), (int[]){1, 0});
+  type = tt_tensor_type(2, (int64_t[]){type->shape[1], type->shape[0]}, type->element, tt_layout_attr(b->ctx, &layout));
+  return tt_triton_trans(b, type, value, TT_INTS(1, 0));
+}
+
+/// Only A can come from registers. So a B that lies across takes A's place, and the dot gives the transposed product.
+static bool gains_by_swapping(const accelerator *acc, const tt_op *dot) {
+  return !acc->chained && tt_enclosing_op(dot, TT_TRAIT_LOOP) && lies_across(dot, TT_OPERAND_B) &&
+         tt_source_load(tt_triton_dot_a(dot)) && !lies_across(dot, TT_OPERAND_A) &&
+         tt_result(dot)->type->shape[1] >= TT_WGMMA_M;
+}
+
+static tt_op *swap_operands(tt_op *dot) {
+  tt_builder b = tt_builder_before(dot);
+  tt_value *rows = transpose(&b, tt_triton_dot_b(dot)), *columns = transpose(&b, tt_triton_dot_a(dot));
+  tt_value *c = transpose(&b, tt_triton_dot_c(dot));
+  tt_op *swapped = tt_build_like(&b, dot, TT_VALUES(rows, columns, c), TT_TYPES(c->type));
+  tt_value *product = transpose(&b, tt_result(swapped));
+  tt_replace_op(NULL, dot, tt_convert_layout(&b, product, tt_result(dot)->type->encoding));
+  return swapped;
 }
 
 static void use_wgmma(const accelerator *acc, tt_op *dot) {
@@ -185,7 +221,7 @@ static void accelerate(const accelerator *acc, tt_op *dot) {
   if (!fits_wgmma(acc, dot))
     widen_fp8(dot);
   if (fits_wgmma(acc, dot))
-    use_wgmma(acc, dot);
+    use_wgmma(acc, gains_by_swapping(acc, dot) ? swap_operands(dot) : dot);
   else if (tt_mma_has_types(dot) && fills_instruction(dot))
     use_mma(acc, dot, (int)TT_MIN(k_width, tt_dot_k(dot) / 4));
   else

@@ -1,10 +1,12 @@
 // Rewrites local_alloc(trans(x)) as memdesc_trans(local_alloc(x)). The tile then reaches shared memory as it was
-// loaded, so the copy can be asynchronous, and x and its transpose can share one buffer.
+// loaded, so the copy can be asynchronous, and x and its transpose can share one buffer. A loop's tile that must still
+// be turned on its way to shared memory is turned in registers, in blocks.
 
 #include "Dots.h"
 
 #include "tt/IR/Dialect/TritonGPU.h"
 #include "tt/IR/Rewriter.h"
+#include "tt/Support/LayoutPlan.h"
 #include "tt/Transforms/TritonGPU/Passes.h"
 
 /// Returns the new allocation, or NULL if `alloc` stays.
@@ -25,6 +27,33 @@ static tt_op *fuse(tt_op *alloc) {
   return source->op;
 }
 
+/// A thread reads four columns of as many rows as give 16 bytes, and writes each column at once. Eight lanes differ in
+/// one swizzle bit of the row and two of the run, and so meet in no bank.
+static tt_layout block_layout(const tt_tile_shape *shape, int across, int element_bytes, int num_warps) {
+  int along = 1 - across, size[2], threads[2], warps[2];
+  size[across] = threads[along] = 4;
+  size[along] = TT_ACCESS_BYTES / element_bytes;
+  threads[across] = 8;
+  warps[across] = TT_MIN(num_warps, TT_MAX((1 << shape->bits[across]) / 32, 1));
+  warps[along] = num_warps / warps[across];
+  tt_layout layout = tt_layout_blocked(shape, size, threads, warps, (int[]){across, along});
+  const uint32_t *lane = layout.lane.bases;
+  layout.lane = (tt_linear_map){5, {lane[0], lane[3], lane[4], lane[1], lane[2]}};
+  return layout;
+}
+
+static void turn_in_blocks(tt_op *alloc) {
+  tt_value *tile = tt_ttg_local_alloc_src(alloc);
+  const tt_shared_layout *shared = tt_shared_layout_of(tt_result(alloc)->type);
+  tt_nvmma_form form;
+  if (!tile || tile->type->rank != 2 || !tt_is_load(tile->op) || !tt_enclosing_op(alloc, TT_TRAIT_LOOP) || !shared ||
+      !tt_match_nvmma(shared, 8 * tt_element_bytes(tile->type), &form) || tt_fastest_dim(tile) != form.transposed)
+    return;
+  tt_layout layout = block_layout(&shared->shape, form.transposed, tt_element_bytes(tile->type), tt_num_warps(alloc));
+  tt_builder b = tt_builder_before(alloc);
+  tt_ttg_local_alloc_set_src(alloc, tt_convert_layout(&b, tile, tt_layout_attr(b.ctx, &layout)));
+}
+
 bool tt_tritongpu_fuse_transposition(tt_op *function, tt_arena *arena) {
   bool changed = false;
   for (tt_op **op = tt_collect_ops(function, arena); *op; op++)
@@ -33,5 +62,8 @@ bool tt_tritongpu_fuse_transposition(tt_op *function, tt_arena *arena) {
         changed = true;
   if (changed)
     tt_erase_dead_ops(function);
+  TT_FOR_NESTED_OPS (op, function)
+    if (op->kind == TT_TTG_LOCAL_ALLOC)
+      turn_in_blocks(op);
   return true;
 }
