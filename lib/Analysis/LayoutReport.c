@@ -117,7 +117,7 @@ static void print_conversion(const tt_report_state *state, const tt_op *op, cons
   tt_text_puts(state->out, "\n");
 }
 
-static bool print_layouts(const tt_report_state *state, tt_op *function) {
+bool tt_report_layouts(const tt_report_state *state, tt_op *function) {
   const tt_chip *chip = tt_chip_of(function);
   if (!chip)
     return false;
@@ -137,5 +137,3 @@ static bool print_layouts(const tt_report_state *state, tt_op *function) {
   }
   return true;
 }
-
-const tt_analysis_report tt_layout_report = {"layouts", print_layouts};

@@ -116,9 +116,13 @@ static bool print_tile_accesses(const tt_report_state *state, tt_op *function) {
 }
 
 const tt_analysis_report tt_analysis_reports[] = {
-    {"axis-info", print_axis_info},       {"alias", print_aliases},
-    {"allocation", print_allocation},     {"barriers", print_barriers},
-    {"tile-access", print_tile_accesses}, {0},
+    {"axis-info", print_axis_info},
+    {"alias", print_aliases},
+    {"allocation", print_allocation},
+    {"barriers", print_barriers},
+    {"layouts", tt_report_layouts},
+    {"tile-access", print_tile_accesses},
+    {0},
 };
 
 bool tt_print_analysis(const tt_analysis_report *report, tt_module *module, tt_text *out) {

@@ -17,8 +17,8 @@ typedef struct tt_analysis_report {
 } tt_analysis_report;
 
 extern const tt_analysis_report tt_analysis_reports[];
-/// For --print-layouts.
-extern const tt_analysis_report tt_layout_report;
+/// The report "layouts", which --print-layouts asks for.
+bool tt_report_layouts(const tt_report_state *state, tt_op *function);
 
 /// Appends the report on each function that has a body. False means that an error was reported.
 bool tt_print_analysis(const tt_analysis_report *report, tt_module *module, tt_text *out);
