@@ -5,8 +5,6 @@
 
 #include <inttypes.h>
 
-enum { MAX_MBARRIER_COUNT = (1 << 20) - 1 };
-
 static void join(const cluster *c, vector_clock *into, const vector_clock *from) {
   for (int i = 0; i < c->agents; i++)
     into->of[i] = TT_MAX(into->of[i], from->of[i]);
@@ -59,8 +57,8 @@ static bool run_cluster_barrier(actor *a, tt_op *op) {
 static bool run_named_barrier(actor *a, tt_op *op) {
   int64_t id = signed_operand(a, tt_simt_named_barrier_id(op), first_lane(a));
   int64_t threads = tt_simt_named_barrier_threads(op);
-  if (id < 1 || id >= NAMED_BARRIERS || threads < WARP || threads % WARP)
-    return tt_fault(a, ALL_LANES, "there is no barrier %" PRId64 " of %" PRId64 " threads", id, threads);
+  if (id < 1 || id >= NAMED_BARRIERS)
+    return tt_fault(a, ALL_LANES, "there is no named barrier %" PRId64, id);
   barrier **place = &a->block->named[id];
   if (*place && (*place)->arrived && !a->awaited && (*place)->expected != threads)
     return tt_fault(a, ALL_LANES, "barrier %" PRId64 " is in use by %d threads, not %" PRId64, id, (*place)->expected,
@@ -129,8 +127,6 @@ barrier *tt_find_mbarrier(actor *a, thread_block *block, uint64_t address, int l
 }
 
 static bool initialise(actor *a, uint64_t address, int64_t count, int lane) {
-  if (count < 1 || count > MAX_MBARRIER_COUNT)
-    return tt_fault(a, lane, "an mbarrier cannot count %" PRId64 " arrivals", count);
   uint8_t mark[8];
   store_element(mark, 8, ~address);
   if (!tt_write_shared(a, (shared_access){NULL, address, 8, lane, 0, NULL}, mark))

@@ -136,8 +136,6 @@ static bool run_cp_async(actor *a, tt_op *op) {
   const uint64_t *targets = operand(a, tt_ptx_cp_async_dst(op)), *sources = operand(a, tt_ptx_cp_async_src(op));
   const uint64_t *mask = operand(a, tt_ptx_cp_async_mask(op));
   int size = (int)tt_ptx_cp_async_bytes(op);
-  if ((size != 4 && size != 8 && size != 16) || a->ins->in[0].size != a->ins->in[1].size)
-    return tt_fault(a, ALL_LANES, "ptx.cp_async copies 4, 8 or 16 bytes between pairs of addresses");
   for (int i = 0; i < a->ins->in->size; i++) {
     if (!is_active(a, i))
       continue;

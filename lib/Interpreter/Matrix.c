@@ -121,15 +121,12 @@ static double decode_scaled(tt_scaled_format format, uint64_t bits) {
 
 /// Unpacks operand `index` to batch x rows x columns. Two e2m1 values share a byte, the first in the low half, and the
 /// scales of either operand have K last.
-static bool unpack_scaled(actor *a, int index, tt_scaled_format format, tt_value *scale, int64_t batch, int64_t rows,
+static void unpack_scaled(actor *a, int index, tt_scaled_format format, tt_value *scale, int64_t batch, int64_t rows,
                           int64_t columns, uint64_t *out) {
   tt_type *type = a->ins->op->operands[index]->type;
   int64_t down = rows / last_size(type, 1), across = columns / last_size(type, 0);
-  int64_t depth = index ? rows : columns, width = index ? columns : rows;
-  int64_t groups = scale ? last_size(scale->type, 0) : 1, packed = format == TT_SCALED_E2M1 ? 2 : 1;
-  if (down * across != packed || type->num_elements * packed != batch * rows * columns ||
-      (scale && (depth % groups || scale->type->num_elements != batch * width * groups)))
-    return tt_fault(a, 0, "the shapes of this scaled dot do not fit its formats");
+  int64_t depth = index ? rows : columns;
+  int64_t groups = scale ? last_size(scale->type, 0) : 1;
   tt_number_format scale_format = scale && tt_is_float_like(scale->type) ? scalar_of(scale).format : TT_F8E8M0FNU;
   for (int64_t i = 0; i < batch * rows * columns; i++) {
     int64_t row = i / columns, column = i % columns;
@@ -140,7 +137,6 @@ static bool unpack_scaled(actor *a, int index, tt_scaled_format format, tt_value
       value *= tt_float_to_double(scale_format, operand(a, scale)[line * groups + k / (depth / groups)]);
     out[i] = tt_f64_bits(value);
   }
-  return true;
 }
 
 static bool run_dot_scaled(actor *a, tt_op *op) {
@@ -150,9 +146,9 @@ static bool run_dot_scaled(actor *a, tt_op *op) {
   int64_t k = last_size(op->operands[0]->type, 0)
               << (a_format == TT_SCALED_E2M1 && tt_triton_dot_scaled_lhs_k_pack(op));
   product p = make_product(a, batch, m, n, k);
-  return unpack_scaled(a, 0, a_format, tt_triton_dot_scaled_a_scale(op), batch, m, k, p.a) &&
-         unpack_scaled(a, 1, b_format, tt_triton_dot_scaled_b_scale(op), batch, k, n, p.b) &&
-         fetch_tile(a, 2, p.c, false) && multiply(a, p, batch, f64, f64, scalar_of(c)) && give_tile(a, p);
+  unpack_scaled(a, 0, a_format, tt_triton_dot_scaled_a_scale(op), batch, m, k, p.a);
+  unpack_scaled(a, 1, b_format, tt_triton_dot_scaled_b_scale(op), batch, k, n, p.b);
+  return fetch_tile(a, 2, p.c, false) && multiply(a, p, batch, f64, f64, scalar_of(c)) && give_tile(a, p);
 }
 
 // Fragments. The ISA calls lane / 4 the group, and lane % 4 the thread in the group.
@@ -209,16 +205,6 @@ static bool run_mma(actor *a, tt_op *op) {
   gather_a(p, operand_at(a, 0), a_type);
   gather_b(p, operand_at(a, 1), b_type);
   return accumulate_fragment(a, p, a_type, b_type, NULL);
-}
-
-static bool prepare_mma(decoder *d, instruction *ins) {
-  (void)d;
-  tt_scalar_type type = scalar_of(ins->op->operands[0]);
-  int elements = ins->in[0].size / WARP;
-  return (type.width >= 8 && type.width == scalar_of(ins->op->operands[1]).width &&
-          elements % (2 * per_register(type)) == 0 && ins->in[1].size == elements / 2 * WARP &&
-          ins->in[2].size == 4 * WARP) ||
-         tt_op_error(ins->op, "these fragments are those of no mma.sync.m16n8");
 }
 
 /// The address of the 16 bytes at `piece` along the contiguous dimension and `line` along the other, by the ISA's
@@ -286,18 +272,6 @@ static bool run_wgmma(actor *a, tt_op *op) {
   return true;
 }
 
-static bool prepare_wgmma(decoder *d, instruction *ins) {
-  (void)d;
-  tt_op *op = ins->op;
-  int width = tt_ptx_wgmma_a_type(op)->scalar.width, columns = ins->out->size / WARP_ROWS;
-  tt_type *a = tt_ptx_wgmma_a(op)->type;
-  bool in_registers = tt_is_vector(a), transposes = tt_ptx_wgmma_trans_a(op) || tt_ptx_wgmma_trans_b(op);
-  return ((width == 8 || width == 16 || width == 32) && width == tt_ptx_wgmma_b_type(op)->scalar.width &&
-          columns % 8 == 0 && columns <= 256 && (!transposes || width == 16) &&
-          (!in_registers || (tt_element_bits(a) == width && a->num_elements * width == 128))) ||
-         tt_op_error(op, "these operands are those of no wgmma");
-}
-
 // ldmatrix and stmatrix. Lane 8 * i + r gives the address of row r of matrix i. A thread's register i holds elements
 // 2 * (lane % 4) and the next of that matrix's row `group`, or with `trans`, of its column `group`.
 
@@ -350,17 +324,15 @@ static bool prepare_matrices(decoder *d, instruction *ins) {
   (void)d;
   tt_op *op = ins->op;
   tt_type *type = (op->num_results ? tt_result(op) : tt_ptx_stmatrix_value(op))->type;
-  int64_t bits = type->num_elements * tt_element_bits(type);
-  return (tt_element_bits(type) >= 8 && (bits == 32 || bits == 64 || bits == 128)) ||
-         tt_op_error(op, "%s moves 1, 2 or 4 registers of 32 bits", op->info->name);
+  return tt_element_bits(type) >= 8 || tt_op_error(op, "%s moves elements of whole bytes", op->info->name);
 }
 
 const meaning tt_matrix_meanings[] = {
     {TT_TRITON_DOT, run_dot, TILE_LEVEL, NULL},
     {TT_TRITON_DOT_SCALED, run_dot_scaled, TILE_LEVEL, NULL},
     {TT_TTNG_WARP_GROUP_DOT, run_warp_group_dot, TILE_LEVEL, NULL},
-    {TT_PTX_MMA, run_mma, THREAD_LEVEL, prepare_mma},
-    {TT_PTX_WGMMA, run_wgmma, THREAD_LEVEL, prepare_wgmma},
+    {TT_PTX_MMA, run_mma, THREAD_LEVEL, NULL},
+    {TT_PTX_WGMMA, run_wgmma, THREAD_LEVEL, NULL},
     {TT_PTX_LDMATRIX, run_ldmatrix, THREAD_LEVEL, prepare_matrices},
     {TT_PTX_STMATRIX, run_stmatrix, THREAD_LEVEL, prepare_matrices},
     {0},

@@ -358,8 +358,6 @@ static bool run_atomic(actor *a, tt_op *op) {
   tt_atomic_kind kind = on_tiles ? tt_triton_atomic_rmw_atomic_rmw_op(op) : tt_simt_atomic_rmw_kind(op);
   tt_value *mask = on_tiles ? tt_triton_atomic_rmw_mask(op) : tt_simt_atomic_rmw_mask(op);
   accesses x = accesses_through(a, op->operands[0], mask, tt_result(op)->type);
-  if ((kind == TT_ATOMIC_FADD) && x.type.format == TT_INTEGER)
-    return tt_fault(a, ALL_LANES, "an atomic fadd needs floats");
   update u = {kind == TT_ATOMIC_EXCH ? EXCHANGE : EVALUATE, ops[kind], operand_at(a, 1), NULL};
   return update_atomically(a, x, u, result_at(a, 0));
 }

@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-enum { PIECE_BYTES = 16, BOX_ALIGNMENT = 128, MAX_BOX_SIZE = 256, MAX_MAP_RANK = 5 };
+enum { PIECE_BYTES = 16, BOX_ALIGNMENT = 128, MAX_MAP_RANK = 5 };
 
 static int element_bytes(const tensor_map *map) { return tt_element_bytes(map->op->operands[0]->type->element); }
 
@@ -12,8 +12,6 @@ static bool run_make_map(actor *a, tt_op *op) {
   tensor_map map = {.op = op};
   if (!tt_is_launch_function(tt_enclosing_op(op, TT_TRAIT_FUNCTION)) || tt_is_shaped(op->operands[0]->type))
     return tt_fault(a, 0, "only a launch function can make a tensor map, from one pointer");
-  if (tt_ttng_make_tensor_map_box(op).count > MAX_MAP_RANK)
-    return tt_fault(a, 0, "a tensor map has at most %d dimensions", MAX_MAP_RANK);
   tt_make_view(a, map.view, tt_ttng_make_tensor_map_base(op), tt_ttng_make_tensor_map_shape(op),
                tt_ttng_make_tensor_map_strides(op), TT_NO_VALUES);
   *result_at(a, 0) = arrlenu(a->machine->maps);
@@ -30,13 +28,11 @@ static const char *fault_of(const tensor_map *map) {
     uint64_t stride = map->view[view_word(dim, DIM_STRIDE)];
     if ((int64_t)map->view[view_word(dim, DIM_SIZE)] < 1)
       return "a size is not positive";
-    if (box.at[dim] < 1 || box.at[dim] > MAX_BOX_SIZE)
-      return "a side of its box is not from 1 to 256";
     if (dim == box.count - 1 ? stride != 1 : stride * size % PIECE_BYTES || stride >= (UINT64_C(1) << 40) / size)
       return "its last stride is not 1, or another is no multiple of 16 bytes below 2^40";
   }
   int64_t row = box.count ? box.at[box.count - 1] * size : 1;
-  if (row % PIECE_BYTES || (swizzle && (row > swizzle || (swizzle != 32 && swizzle != 64 && swizzle != 128))))
+  if (row % PIECE_BYTES || (swizzle && row > swizzle))
     return "a row of its box is no multiple of 16 bytes within the swizzle";
   return NULL;
 }
