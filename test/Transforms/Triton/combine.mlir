@@ -1,0 +1,82 @@
+// RUN: tt-opt %s --triton-combine -o %t.mlir && FileCheck %s  < %t.mlir
+// DEFINE: %{same} = sh %S/../Inputs/same.sh %s %t.mlir
+// RUN: %python %S/../../Interpreter/Inputs/iota.py %t.npy f4 256
+
+tt.func private @matrix(%p: !tt.ptr<f32>) -> tensor<16x16xf32> {
+  %range = tt.make_range {start = 0 : i32, end = 256 : i32} : tensor<256xi32>
+  %base = tt.splat %p : !tt.ptr<f32> -> tensor<256x!tt.ptr<f32>>
+  %at = tt.addptr %base, %range : tensor<256x!tt.ptr<f32>>, tensor<256xi32>
+  %flat = tt.load %at : tensor<256x!tt.ptr<f32>>
+  %square = tt.reshape %flat : tensor<256xf32> -> tensor<16x16xf32>
+  tt.return %square : tensor<16x16xf32>
+}
+
+// RUN: %{same} accumulate @%t.npy
+// CHECK-LABEL: @accumulate
+// CHECK-NEXT: %[[X:.*]] = tt.call
+// CHECK-NEXT: %[[SUM:.*]] = tt.dot %[[X]], %[[X]], %[[X]]
+// CHECK-NEXT: tt.return %[[SUM]]
+tt.func @accumulate(%p: !tt.ptr<f32>) -> tensor<16x16xf32> {
+  %x = tt.call @matrix(%p) : (!tt.ptr<f32>) -> tensor<16x16xf32>
+  %zero = arith.constant dense<0.0> : tensor<16x16xf32>
+  %product = tt.dot %x, %x, %zero : tensor<16x16xf32> * tensor<16x16xf32> -> tensor<16x16xf32>
+  %sum = arith.addf %x, %product : tensor<16x16xf32>
+  tt.return %sum : tensor<16x16xf32>
+}
+
+// RUN: %{same} sum_of_products @%t.npy
+// CHECK-LABEL: @sum_of_products
+// CHECK-NOT: tt.reduce
+// CHECK: tt.dot
+// CHECK-NOT: tf32
+// CHECK: tt.return
+tt.func @sum_of_products(%p: !tt.ptr<f32>) -> tensor<16x16xf32> {
+  %x = tt.call @matrix(%p) : (!tt.ptr<f32>) -> tensor<16x16xf32>
+  %y = tt.trans %x {order = array<i32: 1, 0>} : tensor<16x16xf32> -> tensor<16x16xf32>
+  %a = tt.expand_dims %x {axis = 2 : i32} : tensor<16x16xf32> -> tensor<16x16x1xf32>
+  %b = tt.expand_dims %y {axis = 0 : i32} : tensor<16x16xf32> -> tensor<1x16x16xf32>
+  %c = tt.broadcast %a : tensor<16x16x1xf32> -> tensor<16x16x16xf32>
+  %d = tt.broadcast %b : tensor<1x16x16xf32> -> tensor<16x16x16xf32>
+  %products = arith.mulf %d, %c : tensor<16x16x16xf32>
+  %sum = "tt.reduce"(%products) <{axis = 1 : i32}> ({
+  ^bb0(%u: f32, %v: f32):
+    %w = arith.addf %u, %v : f32
+    tt.reduce.return %w : f32
+  }) : (tensor<16x16x16xf32>) -> tensor<16x16xf32>
+  tt.return %sum : tensor<16x16xf32>
+}
+
+// RUN: %{same} pointers @%t.npy 7 1 && %{same} pointers @%t.npy 7 0
+// CHECK-LABEL: @pointers
+// CHECK: %[[OFFSET:.*]] = arith.addi %arg1, %arg1
+// CHECK-NEXT: %[[AT:.*]] = tt.addptr %arg0, %[[OFFSET]]
+// CHECK-NEXT: %[[OTHER:.*]] = arith.constant -1.0
+// CHECK-NEXT: %[[X:.*]] = tt.load %[[AT]], %arg2, %[[OTHER]]
+// CHECK-NEXT: tt.return %[[X]]
+tt.func @pointers(%p: !tt.ptr<f32>, %i: i64, %mask: i1) -> f32 {
+  %q = tt.addptr %p, %i : !tt.ptr<f32>, i64
+  %r = tt.addptr %q, %i : !tt.ptr<f32>, i64
+  %x = tt.load %r, %mask : !tt.ptr<f32>
+  %other = arith.constant -1.0 : f32
+  %y = arith.select %mask, %x, %other : f32
+  tt.return %y : f32
+}
+
+// The sums of these offsets may wrap, and this dot's accumulator is less precise than the sum.
+// CHECK-LABEL: @unchanged
+// CHECK-COUNT-4: tt.addptr
+// CHECK: tt.dot
+// CHECK-NEXT: arith.addf
+tt.func @unchanged(%p: !tt.ptr<f32>, %i: i32, %x: tensor<32x32xf8E5M2>, %c: tensor<32x32xf32>)
+    -> (!tt.ptr<f32>, tensor<32x32xf32>) {
+  %large = arith.constant 2000000000 : i32
+  %q = tt.addptr %p, %i : !tt.ptr<f32>, i32
+  %r = tt.addptr %q, %i : !tt.ptr<f32>, i32
+  %s = tt.addptr %r, %large : !tt.ptr<f32>, i32
+  %t = tt.addptr %s, %large : !tt.ptr<f32>, i32
+  %zero = arith.constant dense<0.0> : tensor<32x32xf32>
+  %product = tt.dot %x, %x, %zero {maxNumImpreciseAcc = 1073741824 : i32}
+      : tensor<32x32xf8E5M2> * tensor<32x32xf8E5M2> -> tensor<32x32xf32>
+  %sum = arith.addf %c, %product : tensor<32x32xf32>
+  tt.return %t, %sum : !tt.ptr<f32>, tensor<32x32xf32>
+}
