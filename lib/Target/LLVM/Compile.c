@@ -12,7 +12,6 @@
 #include <llvm-c/Linker.h>
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -68,9 +67,9 @@ static bool create_machine(compiler *c, const tt_llvm_machine *machine) {
   char *message;
   if (c->LLVMGetTargetFromTriple(machine->triple, &target, &message))
     return fail(c, machine->triple, message);
-  c->machine =
-      c->LLVMCreateTargetMachine(target, machine->triple, machine->chip, machine->features,
-                                 getenv("LEVEL") ? atoi(getenv("LEVEL")) : 1, LLVMRelocDefault, LLVMCodeModelDefault);
+  // The lowest level that coalesces copies. Copies of accumulators in flight make ptxas serialize wgmmas.
+  c->machine = c->LLVMCreateTargetMachine(target, machine->triple, machine->chip, machine->features,
+                                          LLVMCodeGenLevelLess, LLVMRelocDefault, LLVMCodeModelDefault);
   return true;
 }
 

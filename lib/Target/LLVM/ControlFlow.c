@@ -116,6 +116,7 @@ static void emit_for(tt_emitter *e, tt_op *op) {
   if (tt_ll_is_constant(runs) && runs->bits) {
     tt_ll_jump(g, body.block);
   } else {
+    // This edge gets no block of its own: ptxas takes copies there as writes to accumulators in flight.
     pass(e, &exit, 0, tt_scf_for_inits(op));
     tt_ll_branch(g, runs, body.block, exit.block);
   }

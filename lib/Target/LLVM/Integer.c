@@ -125,6 +125,11 @@ static tt_node *divide_by(tt_graph *g, tt_scalar_op op, tt_node *a, uint64_t div
   int64_t value = is_signed ? tt_sign_extend(divisor, a->type) : (int64_t)divisor;
   if (!value || (is_signed && value == -1)) // in LLVM these can be undefined behaviour
     return tt_ll_int_with(g, TT_EVAL_MULI, a, remainder ? 0 : value);
+  int64_t product;
+  if (!remainder && value > 0 && has_constant(a, op) && tt_sign_extend(a->operands[1]->bits, a->type) > 0 &&
+      !__builtin_mul_overflow(value, a->operands[1]->bits, &product) &&
+      product == tt_sign_extend((uint64_t)product, a->type))
+    return divide_by(g, op, a->operands[0], (uint64_t)product);
   if (is_signed && value > 0 && !may_be_negative(a))
     return divide_by(g, remainder ? TT_EVAL_REMUI : TT_EVAL_DIVUI, a, divisor);
   if (!is_signed && a->ones < divisor)
@@ -268,11 +273,34 @@ tt_node *tt_ll_int_with(tt_graph *g, tt_scalar_op op, tt_node *a, int64_t consta
   return tt_ll_int(g, op, a, tt_ll_constant(g, tt_ll_width(a->type), (uint64_t)constant));
 }
 
+/// Whether `a < b`. If both are multiples of a power of two, adding less than that to `a` does not change the answer,
+/// so the lanes of a run share one mask.
+static tt_node *without_small_offset(tt_graph *g, tt_node *a, const tt_node *b) {
+  int64_t offset;
+  tt_node *base = tt_ll_split_offset(a, &offset);
+  int zeros = TT_MIN(TT_MIN(trailing_zeros(base), trailing_zeros(b)), a->type - 1);
+  return add_constant(g, base, (uint64_t)offset >> zeros << zeros);
+}
+
+/// What `a` was widened from, if that orders the same against the constant `b`.
+static tt_node *narrower(tt_int_predicate predicate, const tt_node *a, const tt_node *b) {
+  if (a->op != TT_EVAL_EXTSI && (a->op != TT_EVAL_EXTUI || may_be_negative(a->operands[0])))
+    return NULL;
+  int width = a->operands[0]->type;
+  return width >= 32 && predicate <= TT_CMPI_SGE && tt_sign_extend(b->bits, width) == tt_sign_extend(b->bits, b->type)
+             ? a->operands[0]
+             : NULL;
+}
+
 tt_node *tt_ll_compare(tt_graph *g, tt_int_predicate predicate, tt_node *a, tt_node *b) {
   static const char *const opcodes[] = {"icmp eq",  "icmp ne",  "icmp slt", "icmp sle", "icmp sgt",
                                         "icmp sge", "icmp ult", "icmp ule", "icmp ugt", "icmp uge"};
   a = tt_ll_as_integer(g, a);
   b = tt_ll_as_integer(g, b);
+  if (predicate == TT_CMPI_SLT || predicate == TT_CMPI_SGE || predicate == TT_CMPI_ULT || predicate == TT_CMPI_UGE)
+    a = without_small_offset(g, a, b);
+  else if (predicate > TT_CMPI_NE)
+    b = without_small_offset(g, b, a);
   tt_scalar_fn fn = {TT_EVAL_CMPI, {TT_INTEGER, a->type}, {TT_INTEGER, 1}, predicate};
   if (a == b)
     return tt_ll_constant(g, 1, tt_scalar_eval(&fn, 0, 0, 0));
@@ -285,6 +313,9 @@ tt_node *tt_ll_compare(tt_graph *g, tt_int_predicate predicate, tt_node *a, tt_n
       return tt_ll_constant(g, 1, at_top);
     if (predicate == TT_CMPI_NE && !b->bits && a->op == TT_EVAL_EXTUI && a->operands[0]->type == 1)
       return a->operands[0];
+    tt_node *narrow = narrower(predicate, a, b);
+    if (narrow)
+      return tt_ll_compare_with(g, predicate, narrow, (int64_t)b->bits);
   }
   return tt_ll_binary(g, 1, TT_EVAL_CMPI, opcodes[predicate], a, b);
 }

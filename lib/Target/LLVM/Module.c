@@ -130,7 +130,8 @@ static bool emit_function(tt_emitter *e, tt_op *function, tt_text *out) {
   TT_FOR_NESTED_OPS (op, function)
     if (!check_op(op))
       return false;
-  tt_graph graph = {e->arena, &e->target->arithmetic, e->target->chip, .fuse = allows_fusion(function)};
+  tt_graph graph = {e->arena, &e->target->arithmetic, e->target->chip, .fuse = allows_fusion(function),
+                    .next_id = e->node_count};
   e->g = &graph;
   e->function = function;
   tt_ll_begin(&graph);
@@ -138,7 +139,8 @@ static bool emit_function(tt_emitter *e, tt_op *function, tt_text *out) {
   tt_emit_function_body(e);
   tt_text_puts(out, " {\n");
   if (!e->failed)
-    tt_ll_print(&graph, out, declare_callee, e);
+    tt_ll_print(&graph, out, &e->module->text, declare_callee, e);
+  e->node_count = graph.next_id;
   tt_text_puts(out, "}\n\n");
   return !e->failed;
 }
@@ -149,13 +151,16 @@ bool tt_llvm_emit(tt_op *gpu_module, const tt_llvm_target *target, tt_llvm_modul
   tt_emitter e = {.target = target, .arena = &arena, .module = module, .declared = {.arena = &arena}};
   e.lanes = TT_NEW_ARRAY(&arena, tt_node **, gpu_module->module->num_values);
   tt_text_printf(&module->text, "%s\n", target->prelude);
+  tt_text functions = {0};
   bool ok = true;
   for (tt_op *op = tt_gpu_module_body(gpu_module)->first; ok && op; op = op->next) {
     if (!tt_has_trait(op, TT_TRAIT_FUNCTION))
       ok = tt_op_error(op, "%s cannot be compiled as part of a gpu.module", op->info->name);
     else if (op->regions[0].first && !tt_is_launch_function(op))
-      ok = emit_function(&e, op, &module->text);
+      ok = emit_function(&e, op, &functions);
   }
+  tt_text_append(&module->text, functions.chars, tt_text_length(&functions));
+  tt_text_free(&functions);
   tt_text_append(&module->text, e.globals.chars, tt_text_length(&e.globals));
   tt_text_free(&e.globals);
   tt_arena_free(&arena);

@@ -56,8 +56,15 @@ static void print_value(tt_text *out, const tt_node *node) {
     tt_text_printf(out, "%%v%d", node->id);
 }
 
+/// The type is spelled again at the use of each result, and assembly may have hundreds.
+static bool has_named_type(const tt_node *node) {
+  return node->type == TT_LL_STRUCT && node->kind == TT_NODE_CALL && *node->text != '@';
+}
+
 static void print_type(tt_text *out, const tt_node *node) {
-  if (node->type == TT_LL_STRUCT)
+  if (has_named_type(node))
+    tt_text_printf(out, "%%s%d", node->id);
+  else if (node->type == TT_LL_STRUCT)
     tt_text_puts(out, node->members);
   else
     tt_ll_print_type(out, node->type);
@@ -128,7 +135,8 @@ static void print_node(tt_text *out, const tt_node *node) {
   tt_text_puts(out, node->kind == TT_NODE_CALL && node->effect ? " convergent\n" : "\n");
 }
 
-void tt_ll_print(tt_graph *g, tt_text *out, void (*on_call)(void *context, const tt_node *call), void *context) {
+void tt_ll_print(tt_graph *g, tt_text *out, tt_text *types, void (*on_call)(void *context, const tt_node *call),
+                 void *context) {
   mark_live(g);
   for (tt_ll_block *block = g->entry; block; block = block->next) {
     tt_text_printf(out, "%s:\n", block->label->text + 1);
@@ -136,6 +144,8 @@ void tt_ll_print(tt_graph *g, tt_text *out, void (*on_call)(void *context, const
       if (!node->live)
         continue;
       print_node(out, node);
+      if (has_named_type(node))
+        tt_text_printf(types, "%%s%d = type %s\n", node->id, node->members);
       if (node->kind == TT_NODE_CALL)
         on_call(context, node);
     }

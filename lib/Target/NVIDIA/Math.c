@@ -9,15 +9,38 @@ static tt_node *intrinsic(tt_graph *g, tt_ll_type type, const char *callee, int 
   return tt_ll_call(g, type, TT_LL_PURE, callee, count, operands);
 }
 
+static tt_node *number(tt_graph *g, double value) {
+  return tt_ll_constant(g, TT_LL_FLOAT, tt_float_from_double(TT_F32, value, TT_ROUND_TO_NEAREST_EVEN));
+}
+
+static tt_node *multiply(tt_graph *g, tt_node *a, tt_node *b) {
+  return tt_ll_binary(g, TT_LL_FLOAT, TT_EVAL_MULF, "fmul", a, b);
+}
+
+/// The steps of div.full.f32: scale both sides so that the reciprocal is a normal number, and multiply. Spelled out,
+/// lanes with one divisor share all but two multiplications.
+static tt_node *divide(tt_graph *g, tt_node *a, tt_node *b) {
+  double constant = tt_ll_is_constant(b) ? tt_float_to_double(TT_F32, b->bits) : 0;
+  if (fabs(constant) >= 0x1p-126 && fabs(constant) <= 0x1p126)
+    return multiply(g, a, number(g, 1 / constant));
+  tt_node *size = intrinsic(g, TT_LL_FLOAT, "@llvm.fabs.f32", 1, &b);
+  tt_node *huge = tt_ll_binary(g, 1, TT_EVAL_CMPF, "fcmp ogt", size, number(g, 0x1p126));
+  tt_node *tiny = tt_ll_binary(g, 1, TT_EVAL_CMPF, "fcmp olt", size, number(g, 0x1p-126));
+  tt_node *scale = tt_ll_select(g, huge, number(g, 0.25), number(g, 1));
+  scale = tt_ll_select(g, tiny, number(g, 0x1p24), scale);
+  tt_node *scaled = multiply(g, b, scale);
+  tt_node *reciprocal = intrinsic(g, TT_LL_FLOAT, "@llvm.nvvm.rcp.approx.ftz.f", 1, &scaled);
+  return multiply(g, multiply(g, a, scale), reciprocal);
+}
+
 static tt_node *approximate(tt_graph *g, const tt_scalar_fn *fn, tt_node *const *x) {
   switch (fn->op) {
-  case TT_EVAL_DIVF: return fn->mode ? NULL : intrinsic(g, TT_LL_FLOAT, "@llvm.nvvm.div.full", 2, x);
+  case TT_EVAL_DIVF: return fn->mode ? NULL : divide(g, x[0], x[1]);
   case TT_EVAL_SQRT: return fn->mode ? NULL : intrinsic(g, TT_LL_FLOAT, "@llvm.nvvm.sqrt.approx.f", 1, x);
   case TT_EVAL_RSQRT: return intrinsic(g, TT_LL_FLOAT, "@llvm.nvvm.rsqrt.approx.f", 1, x);
   case TT_EVAL_EXP2: return intrinsic(g, TT_LL_FLOAT, "@llvm.nvvm.ex2.approx.ftz.f32", 1, x);
   case TT_EVAL_EXP: {
-    tt_node *log2e = tt_ll_constant(g, TT_LL_FLOAT, tt_float_from_double(TT_F32, M_LOG2E, TT_ROUND_TO_NEAREST_EVEN));
-    tt_node *power = tt_ll_binary(g, TT_LL_FLOAT, TT_EVAL_MULF, "fmul", x[0], log2e);
+    tt_node *power = multiply(g, x[0], number(g, M_LOG2E));
     return approximate(g, &(tt_scalar_fn){.op = TT_EVAL_EXP2}, &power);
   }
   default: return NULL;

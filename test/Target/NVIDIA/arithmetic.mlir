@@ -6,7 +6,7 @@ gpu.module @kernels {
 
 // CHECK-LABEL: .entry floats(
 // CHECK: fma.rn.f32
-// CHECK: div.full.f32
+// CHECK: rcp.approx.ftz.f32
 // CHECK: div.rn.f32
 // CHECK: sqrt.approx.f32
 // CHECK: sqrt.rn.f32

@@ -39,10 +39,11 @@ struct tt_emitter {
   tt_graph *g;
   tt_op *function;
   tt_node ***lanes; // by value id
-  tt_text globals;
+  tt_text globals;  // printed after the functions
   tt_llvm_module *module;
   tt_map declared; // callee's name, as an attribute -> its declaration
-  int name_count;  // for the names of globals, which start with a $
+  int node_count;
+  int name_count; // for the names of globals, which start with a $
   bool failed;
 };
 

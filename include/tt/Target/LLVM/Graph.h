@@ -86,7 +86,7 @@ struct tt_graph {
   struct tt_ll_scope *scope;
   struct tt_ll_entry *table;
   uint64_t epoch;
-  int next_id;
+  int next_id; // unique in the module
 };
 
 // Control flow
@@ -169,8 +169,9 @@ tt_node *tt_ll_convert(tt_graph *g, tt_node *a, tt_scalar_type from, tt_scalar_t
 
 // Printing
 
-/// Prints the blocks. `on_call` hears of every live call.
-void tt_ll_print(tt_graph *g, tt_text *out, void (*on_call)(void *context, const tt_node *call), void *context);
+/// Prints the blocks, and definitions for `types`, which must come before them. `on_call` hears of every live call.
+void tt_ll_print(tt_graph *g, tt_text *out, tt_text *types, void (*on_call)(void *context, const tt_node *call),
+                 void *context);
 /// Appends text for use between LLVM's double quotes.
 void tt_ll_escape(tt_text *out, const char *text, size_t length);
 

@@ -12,7 +12,12 @@ static void initialize(void) {
   LLVMInitializeNVPTXTarget();
   LLVMInitializeNVPTXTargetMC();
   LLVMInitializeNVPTXAsmPrinter();
-  const char *const options[] = {"tiletools", "-nvptx-short-ptr"};
+  // The graph has done the work of these passes, or ptxas does it again.
+  const char *const options[] = {
+      "tiletools", "-nvptx-short-ptr",
+      "-opt-disable=separate-const-offset-from-gep,speculative-execution,slsr,early-cse,nary-reassociate,consthoist,"
+      "load-store-vectorizer,mergeicmps,expand-memcmp,partially-inline-libcalls,loop-reduce,codegenprepare,"
+      "early-machinelicm,machine-cse,machine-sink,peephole-opt,early-tailduplication"};
   LLVMParseCommandLineOptions(sizeof options / sizeof *options, options, NULL);
 }
 
