@@ -69,25 +69,32 @@ static bool runs_out_of_order(const tt_region *region) {
          region->first != region->last;
 }
 
-/// Keeps the buffer live from the definition of `alias` to its use in `user`.
-static void extend_to_use(const allocator *a, tt_shared_buffer *buffer, const tt_value *alias, tt_op *user) {
+/// The op that must end before `alias` is dead: its user, or an op around that which may run it again.
+static tt_op *last_to_need(const tt_value *alias, tt_op *user) {
   tt_block *home = tt_value_block(alias);
-  if (!alias->op)
-    cover(a, buffer, home->region->op);
-  buffer->last = TT_MAX(buffer->last, a->first[user->id]);
+  tt_op *last = user;
   for (tt_op *op = user; op->block != home; op = tt_parent_op(op)) {
     if (runs_out_of_order(op->block->region))
-      cover(a, buffer, tt_parent_op(op));
+      last = tt_parent_op(op);
     if (op->block->region == home->region)
       break;
   }
+  return last;
 }
 
-/// A loop may carry a buffer that it makes only if the old contents are dead by the time it makes the next.
-static bool overwrites_itself(const allocator *a, const tt_op *alloc, const tt_value *alias, const tt_op *user) {
-  const tt_block *home = tt_value_block(alias);
-  int made = a->first[alloc->id], defined = alias->op ? a->last[alias->op->id] : a->first[home->first->id] - 1;
-  return defined < made && made < a->first[user->id];
+static bool extend_to_use(const allocator *a, tt_shared_buffer *buffer, const tt_value *alias, tt_op *user) {
+  tt_block *home = tt_value_block(alias);
+  tt_op *last = last_to_need(alias, user);
+  cover(a, buffer, last);
+  if (!alias->op)
+    cover(a, buffer, home->region->op);
+
+  // An alias that is older than its buffer comes from an earlier iteration.
+  int made = a->first[buffer->op->id], defined = alias->op ? a->last[alias->op->id] : a->first[home->first->id] - 1;
+  if (defined < made && made < (last == user ? a->first : a->last)[last->id])
+    return tt_op_error(buffer->op, "this buffer is made again while an earlier iteration's is still in use; "
+                                   "allocate it before the loop, with two stages");
+  return true;
 }
 
 static bool extend_to_uses(const allocator *a) {
@@ -97,12 +104,8 @@ static bool extend_to_uses(const allocator *a) {
       tt_values roots = tt_is_memdesc(alias->type) ? tt_roots_of(a->result->aliases, alias) : TT_NO_VALUES;
       for (int r = 0; r < roots.count; r++) {
         tt_shared_buffer *buffer = tt_map_get(&a->result->buffer_of, roots.at[r]->op);
-        if (!buffer)
-          continue;
-        if (overwrites_itself(a, buffer->op, alias, op))
-          return tt_op_error(buffer->op, "this buffer is made again while an earlier iteration's is still in use; "
-                                         "allocate it before the loop, with two stages");
-        extend_to_use(a, buffer, alias, op);
+        if (buffer && !extend_to_use(a, buffer, alias, op))
+          return false;
       }
     }
   return true;
@@ -178,7 +181,16 @@ static bool allocate(allocator *a, int scratch_limit) {
   return true;
 }
 
+static bool moves_elements(const tt_op *op) {
+  return tt_has_trait(op, TT_EFFECT_READS | TT_EFFECT_WRITES | TT_TRAIT_ALLOCATES) ||
+         op->kind == TT_TTG_CONVERT_LAYOUT || op->kind == TT_TRITON_REDUCE || op->kind == TT_TRITON_SCAN ||
+         op->kind == TT_TRITON_GATHER;
+}
+
 static bool check_layout(const tt_op *op, tt_type *type, const tt_chip *chip) {
+  int bits = tt_element_bits(type);
+  if (bits > 1 && (bits < 8 || !tt_is_power_of_two(bits)) && moves_elements(op))
+    return tt_op_error(op, "%s cannot move elements of %d bits; widen them to 8, 16, 32 or 64", op->info->name, bits);
   if (tt_is_memdesc(type) && !tt_shared_layout_of(type))
     return tt_op_error(op, "a memdesc has no shared layout");
   if (!tt_is_tensor(type))
