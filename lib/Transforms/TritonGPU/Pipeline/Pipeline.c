@@ -8,6 +8,9 @@
 //
 // One barrier publishes stage i and shows that every warp is done with stage i - 1. Dots that stay in flight still read
 // stage i - 1 there, so the producer comes last, behind a wait for them and a second barrier.
+//
+// A producer would stall on the loads that give it addresses. So those first get a producer of their own, which keeps
+// their results one iteration ahead in registers, and which the other then copies like any address arithmetic.
 
 #include "Pipeline.h"
 
@@ -16,29 +19,34 @@
 #include "tt/IR/Rewriter.h"
 #include "tt/Transforms/TritonGPU/Passes.h"
 
-/// The values that the producer carries.
+/// The values that the producer carries. Those that it fetched come last.
 enum { STATE_RUNNING, STATE_COUNTER, STATE_CARRIED };
+enum { MOST_INDEX_REGISTERS = 16 };
 
 typedef struct producer {
-  const tt_pipeline_plan *plan;
+  tt_op *loop;
   tt_arena *arena;
-  tt_map needed; // ops of the body, and its arguments
-  tt_op **ops;   // the needed ones, in order
-  int *carried;  // the positions of the needed carried values
+  const tt_stream *streams; // what it copies to shared memory
+  tt_value **fetched;       // what it loads to registers
+  tt_map needed;            // ops of the body, and its arguments
+  tt_op **ops;              // the needed ones, in order
+  int *carried;             // the positions of the needed carried values
 } producer;
 
 static void need(producer *p, tt_value *value, tt_value ***work) {
-  if (value && tt_value_block(value) == tt_scf_for_body(p->plan->loop))
+  if (value && tt_value_block(value) == tt_scf_for_body(p->loop))
     arrput(*work, value);
 }
 
 static void find_needed_ops(producer *p) {
-  tt_op *loop = p->plan->loop;
+  tt_op *loop = p->loop;
   tt_value **work = NULL;
-  for (int i = 0; i < arrlen(p->plan->streams); i++) {
-    need(p, tt_triton_load_ptr(p->plan->streams[i].load), &work);
-    need(p, tt_triton_load_mask(p->plan->streams[i].load), &work);
+  for (int i = 0; i < arrlen(p->streams); i++) {
+    need(p, tt_triton_load_ptr(p->streams[i].load), &work);
+    need(p, tt_triton_load_mask(p->streams[i].load), &work);
   }
+  for (int i = 0; i < arrlen(p->fetched); i++)
+    need(p, p->fetched[i], &work);
   while (arrlen(work)) {
     tt_value *value = arrpop(work);
     const void *key = value->op ? (const void *)value->op : value;
@@ -59,14 +67,28 @@ static void find_needed_ops(producer *p) {
       arrput(p->ops, op);
 }
 
+static producer make_producer(tt_op *loop, const tt_stream *streams, tt_value **fetched, tt_arena *arena) {
+  producer p = {.loop = loop, .arena = arena, .streams = streams, .fetched = fetched, .needed = {.arena = arena}};
+  find_needed_ops(&p);
+  return p;
+}
+
+static void free_producer(producer *p) {
+  arrfree(p->fetched);
+  arrfree(p->ops);
+  arrfree(p->carried);
+}
+
+static int first_fetched(const producer *p) { return STATE_CARRIED + (int)arrlen(p->carried); }
+
 static tt_values new_state(const producer *p, tt_value ***values) {
-  int count = STATE_CARRIED + (int)arrlen(p->carried);
+  int count = first_fetched(p) + (int)arrlen(p->fetched);
   *values = TT_NEW_ARRAY(p->arena, tt_value *, count);
   return (tt_values){*values, count};
 }
 
 static tt_values first_state(const producer *p, tt_builder *b) {
-  tt_op *loop = p->plan->loop;
+  tt_op *loop = p->loop;
   tt_value **values;
   tt_values state = new_state(p, &values);
   values[STATE_RUNNING] = tt_arith_cmpi(b, tt_scf_for_unsigned_cmp(loop) ? TT_CMPI_ULT : TT_CMPI_SLT,
@@ -74,6 +96,8 @@ static tt_values first_state(const producer *p, tt_builder *b) {
   values[STATE_COUNTER] = tt_scf_for_lower(loop);
   for (int i = 0; i < arrlen(p->carried); i++)
     values[STATE_CARRIED + i] = tt_scf_for_inits(loop).at[p->carried[i]];
+  for (int i = 0; i < arrlen(p->fetched); i++)
+    values[first_fetched(p) + i] = tt_constant_int(b, p->fetched[i]->type, 0);
   return state;
 }
 
@@ -97,7 +121,7 @@ static void start_copy(tt_builder *b, const tt_stream *stream, tt_value *stage, 
 }
 
 static tt_values run_iteration(const producer *p, tt_builder *b, tt_values state, tt_value *stage) {
-  tt_op *loop = p->plan->loop;
+  tt_op *loop = p->loop;
   tt_map map = {.arena = p->arena};
   tt_value *counter = state.at[STATE_COUNTER], **values;
   tt_map_put(&map, tt_scf_for_counter(loop), counter);
@@ -105,8 +129,8 @@ static tt_values run_iteration(const producer *p, tt_builder *b, tt_values state
     tt_map_put(&map, tt_scf_for_carried(loop).at[p->carried[i]], state.at[STATE_CARRIED + i]);
   for (int i = 0; i < arrlen(p->ops); i++)
     tt_clone(b, p->ops[i], &map);
-  for (int i = 0; i < arrlen(p->plan->streams); i++)
-    start_copy(b, &p->plan->streams[i], stage, &map);
+  for (int i = 0; i < arrlen(p->streams); i++)
+    start_copy(b, &p->streams[i], stage, &map);
 
   // The distance to the end cannot overflow, though the next counter may.
   tt_values next = new_state(p, &values);
@@ -115,23 +139,26 @@ static tt_values run_iteration(const producer *p, tt_builder *b, tt_values state
   values[STATE_COUNTER] = tt_arith_addi(b, counter, tt_scf_for_step(loop));
   for (int i = 0; i < arrlen(p->carried); i++)
     values[STATE_CARRIED + i] = tt_mapped(&map, tt_scf_for_yield(loop)->operands[p->carried[i]]);
+  for (int i = 0; i < arrlen(p->fetched); i++)
+    values[first_fetched(p) + i] = tt_mapped(&map, p->fetched[i]);
   return next;
 }
 
-/// Fills `stage` as one group of copies. The results of the returned branch are the next state.
+/// Fills `stage`, unless that is NULL, as one group of copies. The results of the returned branch are the next state.
 static tt_op *produce(const producer *p, tt_builder *b, tt_values state, tt_value *stage) {
   tt_op *branch = tt_scf_if(b, tt_value_types(b->module, state), state.at[STATE_RUNNING], true);
   tt_builder then = tt_builder_at_end(tt_scf_if_then(branch)), otherwise = tt_builder_at_end(tt_scf_if_else(branch));
   tt_scf_yield(&then, run_iteration(p, &then, state, stage));
   tt_scf_yield(&otherwise, state);
-  tt_ttg_async_commit_group(b);
+  if (stage)
+    tt_ttg_async_commit_group(b);
   return branch;
 }
 
-static tt_values build_prologue(const producer *p, tt_builder *b) {
+static tt_values build_prologue(const producer *p, tt_builder *b, int stages) {
   tt_values state = first_state(p, b);
   tt_value *zero = tt_constant_i32(b, 0), *one = tt_constant_i32(b, 1);
-  tt_op *loop = tt_scf_for(b, zero, tt_constant_i32(b, p->plan->stages - 1), one, state);
+  tt_op *loop = tt_scf_for(b, zero, tt_constant_i32(b, stages - 1), one, state);
   tt_builder body = tt_builder_at_end(tt_scf_for_body(loop));
   tt_scf_yield(&body, tt_results(produce(p, &body, tt_scf_for_carried(loop), tt_scf_for_counter(loop))));
   return tt_results(loop);
@@ -139,6 +166,47 @@ static tt_values build_prologue(const producer *p, tt_builder *b) {
 
 static void carry_on(tt_op *loop, const tt_value *carried, tt_value *next) {
   tt_set_operand(tt_scf_for_yield(loop), carried->index - 1, next);
+}
+
+/// Has the loop carry the producer's state, from `primed`, and run it at `b`. Returns its branch.
+static tt_op *produce_in_loop(const producer *p, tt_builder *b, tt_values primed, tt_value *stage) {
+  tt_value **values;
+  tt_values state = new_state(p, &values);
+  for (int i = 0; i < state.count; i++)
+    values[i] = tt_scf_for_add_carried(p->loop, primed.at[i]);
+  tt_op *branch = produce(p, b, state, stage);
+  for (int i = 0; i < state.count; i++)
+    carry_on(p->loop, state.at[i], branch->results[i]);
+  for (int i = 0; i < arrlen(p->fetched); i++)
+    tt_replace_op(NULL, p->fetched[i]->op, state.at[first_fetched(p) + i]);
+  return branch;
+}
+
+static bool is_index_load(const tt_pipeline_plan *plan, const tt_op *op) {
+  for (int i = 0; i < arrlen(plan->streams); i++)
+    if (plan->streams[i].load == op)
+      return false;
+  if (op->kind != TT_TRITON_LOAD || !tt_is_integer_like(tt_result(op)->type))
+    return false;
+  const tt_layout *layout = tt_layout_of(tt_result(op)->type);
+  return !layout || tt_layout_registers(layout) <= MOST_INDEX_REGISTERS;
+}
+
+static void fetch_indices(const tt_pipeline_plan *plan, tt_arena *arena) {
+  producer copier = make_producer(plan->loop, plan->streams, NULL, arena);
+  tt_value **indices = NULL;
+  for (int i = 0; i < arrlen(copier.ops); i++)
+    if (is_index_load(plan, copier.ops[i]))
+      arrput(indices, tt_result(copier.ops[i]));
+  free_producer(&copier);
+  if (!indices)
+    return;
+
+  producer p = make_producer(plan->loop, NULL, indices, arena);
+  tt_builder before = tt_builder_before(plan->loop), inside = tt_builder_before(tt_scf_for_yield(plan->loop));
+  tt_op *first = produce(&p, &before, first_state(&p, &before), NULL);
+  produce_in_loop(&p, &inside, tt_results(first), NULL);
+  free_producer(&p);
 }
 
 /// Returns the stage that an iteration reads. `previous` is the stage before it.
@@ -195,23 +263,17 @@ static void move_producer(tt_op *branch, tt_op *after) {
 
 static void pipeline(const tt_pipeline_plan *plan, tt_map *passable, tt_arena *arena) {
   tt_op *loop = plan->loop;
-  producer p = {.plan = plan, .arena = arena, .needed = {.arena = arena}};
-  find_needed_ops(&p);
+  producer p = make_producer(loop, plan->streams, NULL, arena);
   tt_builder b = tt_builder_before(loop);
   for (tt_stream *stream = plan->streams; stream < plan->streams + arrlen(plan->streams); stream++) {
     tt_type *type = tt_buffer_type(stream->tile->type, tt_shared_layout_of(stream->buffer), plan->stages);
     stream->ring = tt_ttg_local_alloc(&b, type, NULL);
   }
 
-  tt_values primed = build_prologue(&p, &b);
-  tt_value **values, *previous, *stage = carry_stages(plan, &previous);
-  tt_values state = new_state(&p, &values);
-  for (int i = 0; i < state.count; i++)
-    values[i] = tt_scf_for_add_carried(loop, primed.at[i]);
+  tt_values primed = build_prologue(&p, &b, plan->stages);
+  tt_value *previous, *stage = carry_stages(plan, &previous);
   b = tt_builder_before(plan->streams[0].load);
-  tt_op *barrier = synchronize(&b, plan), *branch = produce(&p, &b, state, previous);
-  for (int i = 0; i < state.count; i++)
-    carry_on(loop, state.at[i], branch->results[i]);
+  tt_op *barrier = synchronize(&b, plan), *branch = produce_in_loop(&p, &b, primed, previous);
   for (int i = 0; i < arrlen(plan->streams); i++)
     read_ring(&plan->streams[i], stage);
 
@@ -229,8 +291,7 @@ static void pipeline(const tt_pipeline_plan *plan, tt_map *passable, tt_arena *a
   b = tt_builder_after(end);
   for (int i = 0; i < arrlen(plan->streams); i++)
     tt_ttg_local_dealloc(&b, plan->streams[i].ring);
-  arrfree(p.ops);
-  arrfree(p.carried);
+  free_producer(&p);
 }
 
 static int64_t stages_hint(const tt_op *loop, const tt_tritongpu_pipeline_options *options) {
@@ -259,19 +320,25 @@ bool tt_tritongpu_pipeline(tt_op *function, const tt_tritongpu_pipeline_options 
   tt_pipeliner pipeliner = {.chip = tt_chip_of(function), .arena = arena};
   if (!pipeliner.chip)
     return false;
-  pipeliner.axes = tt_analyze_axes(function, arena);
-  pipeliner.aliases = tt_analyze_aliases(function, arena);
+  tt_op **loops = NULL;
+  TT_FOR_NESTED_OPS (op, function)
+    if (op->kind == TT_SCF_FOR)
+      arrput(loops, op);
+  if (loops) {
+    pipeliner.axes = tt_analyze_axes(function, arena);
+    pipeliner.aliases = tt_analyze_aliases(function, arena);
+  }
 
   tt_map passable = {.arena = arena};
-  tt_op **ops = tt_collect_ops(function, arena), **op = ops;
-  while (*op)
-    op++;
-  while (op-- != ops) { // inner loops first
-    tt_pipeline_plan plan = {.loop = *op};
-    if ((*op)->block && (*op)->kind == TT_SCF_FOR && tt_plan_pipeline(&pipeliner, &plan, stages_hint(*op, options)))
+  while (arrlen(loops)) { // inner loops first
+    tt_pipeline_plan plan = {.loop = arrpop(loops)};
+    if (tt_plan_pipeline(&pipeliner, &plan, stages_hint(plan.loop, options))) {
+      fetch_indices(&plan, arena);
       pipeline(&plan, &passable, arena);
+    }
     arrfree(plan.streams);
   }
+  arrfree(loops);
   tt_erase_dead_ops(function);
   TT_FOR_OP_AND_NESTED(holder, function)
   for (int r = 0; r < holder->num_regions; r++)
