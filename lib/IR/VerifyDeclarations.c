@@ -174,7 +174,8 @@ bool tt_verify_declaration(const tt_op *op) {
   for (int g = 0; ok && g < info->num_operand_groups + info->num_result_groups; g++)
     ok = verify_group(op, g);
   for (int i = 0; ok && i < info->num_rules; i++)
-    ok = verify_rule(op, &info->rules[i]);
+    if (info->rules[i].derive || info->rules[i].source < info->rules[i].target) // sameness is listed both ways
+      ok = verify_rule(op, &info->rules[i]);
   for (int i = 0; ok && i < info->num_props; i++)
     ok = verify_prop(op, &info->props[i], op->props[i]);
   return ok;

@@ -316,6 +316,7 @@ tt_module *tt_read_module(tt_context *ctx, const char *file_name, const char *te
   module->file_name = tt_arena_string(&module->arena, file_name, strlen(file_name));
   module->text = text = tt_arena_string(&module->arena, text, length);
   module->text_length = length;
+  module->op->line = module->op->column = 1;
 
   tt_parser p = {.ctx = ctx, .module = module, .flags = flags, .at = text, .end = text + length, .line = 1};
   p.counted = p.line_start = text;
