@@ -65,8 +65,12 @@ tt_form_reader *tt_form_reader_create(tt_tile_analysis *analysis) {
   return reader;
 }
 
-tt_poly *tt_scalar_poly(tt_tile_analysis *analysis, tt_value *value) {
-  return tt_read_form(analysis->scalars, value, (tt_element_view){0}).poly;
+tt_poly *tt_scalar_poly(tt_tile_analysis *analysis, tt_value *value, tt_assumption **assumptions) {
+  tt_form_reader *reader = tt_form_reader_create(analysis);
+  tt_poly *poly = tt_read_form(reader, value, (tt_element_view){0}).poly;
+  if (assumptions)
+    *assumptions = reader->assumptions;
+  return poly;
 }
 
 static tt_form fail(tt_form_reader *reader, const char *why) {
@@ -107,7 +111,7 @@ static bool is_one_value(tt_poly *a, int bits) {
 /// A form that is exactly the value, which is assumed to be at least `min`.
 static tt_form read_at_least(tt_form_reader *reader, tt_value *value, tt_element_view view, int64_t min) {
   int bits = tt_element_bits(value->type);
-  if (bits == 1)
+  if (bits < 8)
     return fail(reader, "an index is computed from a condition");
   tt_form form = tt_read_form(reader, value, view);
   int64_t max = INT64_MAX >> (64 - bits);
@@ -162,8 +166,8 @@ static bool view_through(const tt_op *op, tt_element_view view, tt_element_view 
   }
 }
 
-static void add_inequality(tt_form_reader *reader, tt_inequality **list, tt_poly *small, tt_poly *large) {
-  tt_inequality inequality = {small, large, *list};
+static void add_inequality(tt_form_reader *reader, tt_inequality **list, tt_poly *small, tt_poly *large, int bits) {
+  tt_inequality inequality = {small, large, bits, *list};
   *list = tt_arena_copy(reader->analysis->arena, &inequality, sizeof(inequality));
 }
 
@@ -171,7 +175,7 @@ static void add_inequality(tt_form_reader *reader, tt_inequality **list, tt_poly
 static tt_form clamp(tt_form_reader *reader, tt_form index, tt_form limit) {
   if (!index.poly || !tt_poly_is_uniform(limit.poly) || index.clamped || limit.clamped)
     return fail(reader, "an index is limited by a value that does not follow from the kernel's arguments");
-  add_inequality(reader, &reader->clamps, index.poly, limit.poly);
+  add_inequality(reader, &reader->clamps, index.poly, limit.poly, 0);
   index.clamped = true;
   return index;
 }
@@ -275,17 +279,37 @@ static tt_form read_shift(tt_form_reader *reader, const tt_op *op, tt_element_vi
   return combine(tt_poly_mul, tt_read_form(reader, op->operands[0], view), constant_form(reader, INT64_C(1) << amount));
 }
 
+static bool is_kept_start(tt_form_reader *reader, const tt_op *op) {
+  if (!reader->keeps_starts || (op->kind != TT_ARITH_EXTSI && op->kind != TT_TRITON_SPLAT))
+    return false;
+  const tt_value *start = op->operands[0];
+  return tt_is_scalar_integer(start->type) && tt_element_bits(start->type) == 32 &&
+         !tt_is_uniform(reader->analysis, start);
+}
+
+tt_value *tt_remainder_divisor(const tt_op *op) {
+  const tt_op *product = op->kind == TT_ARITH_SUBI ? tt_defined_by(op->operands[1], TT_ARITH_MULI) : NULL;
+  for (int i = 0; product && i < 2; i++) {
+    const tt_op *quotient = tt_defined_by(product->operands[i], TT_ARITH_DIVSI);
+    if (quotient && quotient->operands[0] == op->operands[0] && quotient->operands[1] == product->operands[!i])
+      return product->operands[!i];
+  }
+  return NULL;
+}
+
 static tt_form read_result(tt_form_reader *reader, tt_value *value, tt_element_view view) {
   tt_op *op = value->op;
+  if (is_kept_start(reader, op))
+    return (tt_form){.poly = symbol_poly(reader, TT_SYMBOL_VARYING, op->operands[0])};
   tt_element_view source;
   if (view_through(op, view, &source))
     return tt_read_form(reader, op->operands[0], source);
   bool is_tensor = tt_is_tensor(value->type);
   switch (op->kind) {
   case TT_TRITON_MAKE_RANGE: return read_range(reader, op, view);
+  case TT_ARITH_SUBI: return !is_tensor && tt_remainder_divisor(op) ? (tt_form){0} : read_binary(reader, op, view);
   case TT_TRITON_ADDPTR:
   case TT_ARITH_ADDI:
-  case TT_ARITH_SUBI:
   case TT_ARITH_MULI: return read_binary(reader, op, view);
   case TT_ARITH_SHLI: return read_shift(reader, op, view);
   case TT_ARITH_TRUNCI: return tt_read_form(reader, op->operands[0], view);
@@ -359,9 +383,10 @@ static void read_comparison(tt_form_reader *reader, const tt_op *op, tt_element_
     return;
   }
   mask->clamped |= small.clamped || large.clamped;
-  add_inequality(reader, &mask->conditions, small.poly, large.poly);
+  int bits = tt_element_bits(op->operands[0]->type);
+  add_inequality(reader, &mask->conditions, small.poly, large.poly, bits);
   if (is_unsigned)
-    add_inequality(reader, &mask->conditions, constant_form(reader, -1).poly, small.poly);
+    add_inequality(reader, &mask->conditions, constant_form(reader, -1).poly, small.poly, bits);
 }
 
 static void read_conjuncts(tt_form_reader *reader, tt_value *value, tt_element_view view, tt_mask_form *mask,

@@ -9,7 +9,6 @@ struct tt_tile_analysis {
   tt_op *kernel;
   tt_arena *arena;
   tt_map uniform; // from a value to itself if it is uniform, or to the kernel if it is not
-  struct tt_form_reader *scalars;
 };
 
 enum { TT_INDEX_ZERO = -1, TT_INDEX_ANY = -2 };
@@ -24,6 +23,7 @@ typedef struct tt_element_view {
 /// small < large
 typedef struct tt_inequality {
   tt_poly *small, *large;
+  int bits; // of the comparison; 0 for a clamp
   struct tt_inequality *next;
 } tt_inequality;
 
@@ -39,6 +39,7 @@ typedef struct tt_form_reader {
   tt_tile_analysis *analysis;
   tt_map forms;
   int depth;
+  bool keeps_starts; // whether a scalar that is widened or splat is taken as it is, wrapped or not
   const char *failure;
   tt_assumption *assumptions;
   tt_inequality *clamps; // where `x % n` and its like leave x as it is

@@ -259,14 +259,37 @@ static bool counts_down(tt_poly *start) {
   return false;
 }
 
-/// A start that counts down needs the uniform part of the offset to stay above zero, so it is served first.
+/// A start that counts down needs the uniform part of the offset to stay above zero, so it is served first. The
+/// contiguous dimension would take all there is, and comes last.
 static void fold_uniform_offset(splitter *s) {
-  for (tt_tile_dim *dim = s->access->dims; dim <= inner_dim(s); dim++)
+  for (tt_tile_dim *dim = s->access->dims; dim < inner_dim(s); dim++)
     if (!dim->masks_negative && counts_down(dim->start))
       advance(s, dim, tt_poly_quotient(s->rest, dim->stride));
   for (tt_tile_dim *dim = s->access->dims; dim <= inner_dim(s); dim++)
-    if (!is_masked(dim))
+    if (!is_masked(dim) || (!dim->masks_negative && counts_down(dim->start)))
       advance(s, dim, tt_poly_quotient(s->rest, dim->stride));
+}
+
+static bool is_sign_test(const tt_mask_form *mask, tt_poly *value) {
+  for (const tt_inequality *c = mask->conditions; c && !mask->clamped; c = c->next)
+    if (c->bits == 32 && tt_poly_is_int(c->small, 0) && tt_poly_equal(c->large, tt_poly_plus(value, 1)))
+      return true;
+  return false;
+}
+
+/// A 32-bit coordinate that is masked on both sides may overflow: it turns negative, and stays masked off.
+static void allow_masked_overflow(splitter *s, const tt_mask_form *mask, const tt_tile_dim *dim) {
+  tt_poly *coordinate = tt_poly_add(dim->start, index_of(s, dim->source));
+  if (!dim->num_bounds || !is_sign_test(mask, coordinate))
+    return;
+  for (tt_assumption **link = &s->reader->assumptions; *link;) {
+    if ((*link)->min == INT32_MIN && (*link)->max == INT32_MAX && tt_poly_equal((*link)->value, coordinate))
+      *link = (*link)->next;
+    else
+      link = &(*link)->next;
+  }
+  tt_assume(s->reader, dim->start, INT32_MIN, INT32_MAX, false);
+  tt_assume(s->reader, dim->bounds[0], INT32_MIN, INT32_MAX, false);
 }
 
 static bool is_complete(const tt_tile_access *access) {
@@ -318,6 +341,9 @@ static bool split(splitter *s, tt_op *op) {
   if (!make_leading_dims(s))
     return false;
   fold_uniform_offset(s);
+  for (const tt_tile_dim *dim = s->access->dims; dim <= inner_dim(s); dim++)
+    if (dim->source >= 0 && !s->reader->clamps)
+      allow_masked_overflow(s, &mask, dim);
   s->access->offset = s->rest;
   s->access->assumptions = s->reader->assumptions;
   return is_complete(s->access) || fail_too_large(s);
@@ -326,15 +352,31 @@ static bool split(splitter *s, tt_op *op) {
 tt_tile_analysis *tt_analyze_tiles(tt_op *kernel, tt_arena *arena) {
   tt_tile_analysis *analysis = TT_NEW(arena, tt_tile_analysis);
   *analysis = (tt_tile_analysis){.kernel = kernel, .arena = arena, .uniform = {.arena = arena}};
-  analysis->scalars = tt_form_reader_create(analysis);
+
   return analysis;
 }
 
-const tt_tile_access *tt_tile_access_of(tt_tile_analysis *analysis, tt_op *op) {
+static const tt_tile_access *analyze(tt_tile_analysis *analysis, tt_op *op, bool keeps_starts) {
   splitter s = {tt_form_reader_create(analysis), analysis->arena, TT_NEW(analysis->arena, tt_tile_access), NULL};
+  s.reader->keeps_starts = keeps_starts;
   if (!split(&s, op))
     *s.access = (tt_tile_access){.failure = s.access->failure};
   return s.access;
+}
+
+static bool masks_both_sides(const tt_tile_access *access) {
+  for (int d = 0; d < access->rank; d++)
+    if (!tt_poly_is_int(access->dims[d].start, 0) && !(access->dims[d].masks_negative && access->dims[d].num_bounds))
+      return false;
+  return !access->failure;
+}
+
+/// Descriptors and block pointers mask their starts on both sides. That is right for any start, even one that
+/// was loaded from memory and has wrapped, so there it is better not to look into the starts.
+const tt_tile_access *tt_tile_access_of(tt_tile_analysis *analysis, tt_op *op) {
+  const tt_tile_access *access = analyze(analysis, op, false);
+  const tt_tile_access *plainer = masks_both_sides(access) ? analyze(analysis, op, true) : access;
+  return masks_both_sides(plainer) && plainer->rank == access->rank ? plainer : access;
 }
 
 static void print_dim(const tt_tile_dim *dim, const char *const *names, tt_text *out) {

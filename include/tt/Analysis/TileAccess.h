@@ -48,8 +48,11 @@ const tt_tile_access *tt_tile_access_of(tt_tile_analysis *analysis, tt_op *op);
 
 /// Whether a scalar integer follows by integer arithmetic from the kernel's arguments and the grid's size.
 bool tt_is_uniform(tt_tile_analysis *analysis, const tt_value *value);
-/// A polynomial that equals a scalar integer but for wrapping.
-tt_poly *tt_scalar_poly(tt_tile_analysis *analysis, tt_value *value);
+/// A polynomial that equals a scalar of n bits modulo 2^n if the assumptions hold, and modulo 2^8 in any case.
+/// `assumptions` may be NULL.
+tt_poly *tt_scalar_poly(tt_tile_analysis *analysis, tt_value *value, tt_assumption **assumptions);
+/// If `op` computes a remainder as a - a / b * b, returns b.
+tt_value *tt_remainder_divisor(const tt_op *op);
 /// The scf.for that `value` is the counter of, else NULL.
 tt_op *tt_loop_counted_by(const tt_value *value);
 /// What a tt.divisibility hint promises of a scalar, as a power of two; 1 without a hint.

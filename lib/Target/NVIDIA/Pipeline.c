@@ -18,7 +18,8 @@ static const char *const passes[] = {
     "loop-invariant-code-motion",
     "cse",
 
-    // Add variants that use TMA.
+    // Add variants that use wider accesses, or TMA.
+    "triton-specialize-alignment",
     "triton-specialize-tiles",
     "loop-invariant-code-motion",
     "cse",

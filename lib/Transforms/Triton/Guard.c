@@ -36,7 +36,6 @@ tt_value *tt_guard_build(tt_guard *g) {
   return all ? all : tt_constant_bool(g->b, true);
 }
 
-/// The arena aligns to less than a `wide` may need.
 typedef struct stored_facts {
   int64_t min, max;
   int zeros;
@@ -129,7 +128,16 @@ tt_value *tt_require_at_most(tt_guard *g, tt_value *a, int64_t max) {
   return tt_guard_min(g, a, tt_guard_constant(g, max));
 }
 
-static void require_low_zeros(tt_guard *g, tt_value *a, int64_t divisor) {
+static tt_value *as_i64(tt_guard *g, tt_value *value) {
+  tt_type *i64 = tt_i64(g->b->ctx);
+  if (value->type->kind == TT_TYPE_POINTER)
+    return build_once(g, TT_TRITON_PTR_TO_INT, value, NULL, i64, NULL);
+  int cast = value->type->kind == TT_TYPE_INDEX ? TT_ARITH_INDEX_CAST : TT_ARITH_EXTSI;
+  return value->type == i64 ? value : build_once(g, cast, value, NULL, i64, NULL);
+}
+
+void tt_require_low_zeros(tt_guard *g, tt_value *value, int64_t divisor) {
+  tt_value *a = as_i64(g, value);
   tt_value *low = build_once(g, TT_ARITH_ANDI, a, tt_guard_constant(g, divisor - 1), a->type, NULL);
   add_condition(g, TT_CMPI_EQ, low, tt_guard_constant(g, 0));
 }
@@ -140,20 +148,12 @@ void tt_require_multiple(tt_guard *g, tt_value *a, int64_t divisor) {
   if (tt_constant_attr(a))
     g->impossible = true;
   else
-    require_low_zeros(g, a, divisor);
-}
-
-void tt_require_aligned(tt_guard *g, tt_value *pointer, int64_t known, int64_t divisor) {
-  if (known < divisor)
-    require_low_zeros(g, build_once(g, TT_TRITON_PTR_TO_INT, pointer, NULL, tt_i64(g->b->ctx), NULL), divisor);
+    tt_require_low_zeros(g, a, divisor);
 }
 
 tt_value *tt_guard_input(tt_guard *g, tt_value *value, int64_t divisor) {
-  tt_type *i64 = tt_i64(g->b->ctx);
   int64_t max = INT64_MAX >> (64 - tt_element_bits(value->type));
-  int cast = value->type->kind == TT_TYPE_INDEX ? TT_ARITH_INDEX_CAST : TT_ARITH_EXTSI;
-  tt_value *a = value->type == i64 ? value : build_once(g, cast, value, NULL, i64, NULL);
-  with_facts(g, a, (facts){-max - 1, max & -divisor, tt_log2(divisor), false});
+  tt_value *a = with_facts(g, as_i64(g, value), (facts){-max - 1, max & -divisor, tt_log2(divisor), false});
   return tt_require_at_most(g, tt_require_at_least(g, a, 0), LARGE);
 }
 

@@ -48,7 +48,7 @@ tt_value *tt_require_at_least(tt_guard *g, tt_value *a, int64_t min);
 tt_value *tt_require_at_most(tt_guard *g, tt_value *a, int64_t max);
 /// `divisor` is a power of two.
 void tt_require_multiple(tt_guard *g, tt_value *a, int64_t divisor);
-/// The same for the address in a pointer, which is known to be a multiple of `known`.
-void tt_require_aligned(tt_guard *g, tt_value *pointer, int64_t known, int64_t divisor);
+/// The same for any integer or pointer of the launch function.
+void tt_require_low_zeros(tt_guard *g, tt_value *value, int64_t divisor);
 
 #endif

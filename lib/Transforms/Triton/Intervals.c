@@ -1,12 +1,14 @@
 // A program id lies within the grid, a counter within its loop's bounds, and a uniform value is computed outright.
 // Other ops get their intervals from their operands', with the condition that they do not wrap. A value that depends
-// on memory may be anything that its type holds.
+// on memory may be anything that its type holds. The branches around a place, and tl.assume, narrow the values that
+// they compare.
 
 #include "Intervals.h"
+#include "tt/IR/Dialect/LLVM.h"
 #include "tt/IR/Dialect/SCF.h"
 #include "tt/IR/Dialect/Triton.h"
 
-enum { MAX_DEPTH = 200, MAX_DIVISOR_DEPTH = 8 };
+enum { MAX_DEPTH = 200, MAX_NESTING = 8 };
 
 static tt_interval value_interval(tt_intervals *all, tt_value *value);
 
@@ -20,7 +22,10 @@ tt_intervals tt_intervals_create(tt_guard *guard, tt_tile_analysis *analysis, co
   return all;
 }
 
-void tt_intervals_forget(tt_intervals *all) { all->known = (tt_map){.arena = all->guard->arena}; }
+void tt_intervals_move_to(tt_intervals *all, tt_op *place) {
+  all->place = place;
+  all->known = (tt_map){.arena = all->guard->arena};
+}
 
 static tt_interval point(tt_value *number) { return (tt_interval){number, number}; }
 static int64_t type_max(tt_type *type) { return INT64_MAX >> (64 - tt_element_bits(type)); }
@@ -143,7 +148,9 @@ static tt_interval power_of_two(tt_guard *g, const tt_op *shift) {
 static tt_interval binary_interval(tt_intervals *all, const tt_op *op) {
   tt_guard *g = all->guard;
   tt_type *type = tt_result(op)->type;
-  tt_interval a = value_interval(all, op->operands[0]), b = value_interval(all, op->operands[1]), none = {0};
+  tt_value *divisor = tt_remainder_divisor(op);
+  tt_interval a = value_interval(all, op->operands[0]), none = {0};
+  tt_interval b = value_interval(all, divisor ? divisor : op->operands[1]);
   if (op->kind == TT_ARITH_MINSI || op->kind == TT_ARITH_MAXSI)
     return each_end(g, op->kind == TT_ARITH_MINSI ? tt_guard_min : tt_guard_max, a, b);
   if (op->kind == TT_ARITH_ANDI && is_natural(g, b.low))
@@ -153,7 +160,7 @@ static tt_interval binary_interval(tt_intervals *all, const tt_op *op) {
   bool unknown = !b.low || is_unknown(g, a) || is_unknown(g, b);
   if (!b.low || (unknown && tt_element_bits(type) > 32))
     return none;
-  switch (op->kind) {
+  switch (divisor ? TT_ARITH_REMSI : op->kind) {
   case TT_ARITH_ADDI: return without_wrapping(g, each_end(g, tt_guard_add, a, b), type);
   case TT_ARITH_SUBI: return without_wrapping(g, each_end(g, tt_guard_sub, a, reversed(b)), type);
   case TT_ARITH_SHLI:
@@ -211,6 +218,22 @@ static tt_interval result_interval(tt_intervals *all, tt_value *value) {
   }
 }
 
+/// For a value that a loop advances by the same amount on each trip.
+static tt_interval carried_interval(tt_intervals *all, tt_value *value) {
+  tt_assumption *assumptions;
+  tt_poly *sum = tt_scalar_poly(all->analysis, value, &assumptions);
+  if (!sum || tt_poly_equal(sum, tt_poly_symbol(sum->arena, (tt_symbol){TT_SYMBOL_VARYING, 0, value})))
+    return (tt_interval){0};
+  for (; assumptions; assumptions = assumptions->next) {
+    tt_interval a = tt_interval_of(all, assumptions->value, NULL);
+    if (is_unknown(all->guard, a))
+      return (tt_interval){0};
+    tt_require_at_least(all->guard, a.low, assumptions->min);
+    tt_require_at_most(all->guard, a.high, assumptions->max);
+  }
+  return without_wrapping(all->guard, tt_interval_of(all, sum, NULL), value->type);
+}
+
 static tt_interval compute_interval(tt_intervals *all, tt_value *value) {
   int64_t number;
   if (tt_element_bits(value->type) == 1)
@@ -223,7 +246,41 @@ static tt_interval compute_interval(tt_intervals *all, tt_value *value) {
     return point(uniform_input(all, value));
   if (tt_loop_counted_by(value))
     return counter_interval(all, tt_loop_counted_by(value));
-  return value->op ? result_interval(all, value) : (tt_interval){0};
+  return value->op && value->op->kind != TT_SCF_FOR ? result_interval(all, value) : carried_interval(all, value);
+}
+
+/// Whether `condition` is `truth` whenever the place runs.
+static bool is_given(tt_intervals *all, const tt_value *condition, bool truth, int depth) {
+  TT_FOR_USES (use, condition) {
+    const tt_op *op = use->op;
+    if (op->kind == TT_LLVM_INTR_ASSUME && truth && tt_ancestor_in_block(all->place, op->block))
+      return true;
+    if (op->kind == TT_SCF_IF && op->regions[!truth].first &&
+        tt_ancestor_in_block(all->place, op->regions[!truth].first))
+      return true;
+    if (op->kind == (truth ? TT_ARITH_ANDI : TT_ARITH_ORI) && depth < MAX_NESTING &&
+        is_given(all, tt_result(op), truth, depth + 1))
+      return true;
+  }
+  return false;
+}
+
+static tt_interval narrow(tt_intervals *all, tt_interval a, const tt_use *use) {
+  tt_guard *g = all->guard;
+  tt_int_predicate predicate = tt_arith_cmpi_predicate(use->op);
+  bool holds = is_given(all, tt_result(use->op), true, 0);
+  if (predicate < TT_CMPI_SLT || predicate > TT_CMPI_SGE || (!holds && !is_given(all, tt_result(use->op), false, 0)))
+    return a;
+  bool is_below = ((predicate <= TT_CMPI_SLE) == holds) == (use->index == 0);
+  bool strictly = (predicate == TT_CMPI_SLT || predicate == TT_CMPI_SGT) == holds;
+  tt_interval other = value_interval(all, use->op->operands[!use->index]);
+  if (tt_guard_is_unknown(g, is_below ? other.high : other.low))
+    return a;
+  if (is_below)
+    return (tt_interval){a.low,
+                         tt_guard_max(g, tt_guard_min(g, a.high, tt_guard_plus(g, other.high, -strictly)), a.low)};
+  a.low = tt_guard_max(g, a.low, tt_guard_plus(g, other.low, strictly));
+  return (tt_interval){a.low, tt_guard_max(g, a.high, a.low)};
 }
 
 static tt_interval value_interval(tt_intervals *all, tt_value *value) {
@@ -231,11 +288,16 @@ static tt_interval value_interval(tt_intervals *all, tt_value *value) {
   if (known)
     return *known;
   tt_interval a = ++all->depth < MAX_DEPTH ? compute_interval(all, value) : (tt_interval){0};
-  all->depth--;
   if (!a.low)
     a = anything(all->guard, value->type);
-  tt_map_put(&all->known, value, tt_arena_copy(all->guard->arena, &a, sizeof(a)));
-  return a;
+  known = tt_arena_copy(all->guard->arena, &a, sizeof(a));
+  tt_map_put(&all->known, value, known);
+  if (all->depth < MAX_DEPTH && !tt_is_uniform(all->analysis, value))
+    TT_FOR_USES (use, value)
+      if (use->op->kind == TT_ARITH_CMPI)
+        *known = narrow(all, *known, use);
+  all->depth--;
+  return *known;
 }
 
 tt_value *tt_uniform_number(tt_intervals *all, tt_poly *a) {
@@ -271,14 +333,15 @@ static tt_poly *take_first_group(tt_poly **a, tt_term *varying) {
 /// lower + step * trip, which equals a counter but for wrapping.
 static tt_poly *counter_poly(tt_intervals *all, tt_op *loop) {
   tt_poly *trip = tt_poly_symbol(all->guard->arena, (tt_symbol){TT_SYMBOL_TRIP, 0, tt_scf_for_counter(loop)});
-  tt_poly *lower = tt_scalar_poly(all->analysis, tt_scf_for_lower(loop));
-  return tt_poly_add(lower, tt_poly_mul(tt_scalar_poly(all->analysis, tt_scf_for_step(loop)), trip));
+  tt_poly *lower = tt_scalar_poly(all->analysis, tt_scf_for_lower(loop), NULL);
+  return tt_poly_add(lower, tt_poly_mul(tt_scalar_poly(all->analysis, tt_scf_for_step(loop), NULL), trip));
 }
 
 tt_interval tt_interval_of(tt_intervals *all, tt_poly *a, const tt_interval *indices) {
   tt_guard *g = all->guard;
   tt_interval total = point(tt_guard_constant(g, 0));
-  while (a->count) {
+  g->impossible |= !a;
+  while (a && a->count) {
     tt_term varying;
     tt_value *coefficient = tt_uniform_number(all, take_first_group(&a, &varying));
     tt_interval product = point(tt_guard_constant(g, 1));
@@ -291,19 +354,24 @@ tt_interval tt_interval_of(tt_intervals *all, tt_poly *a, const tt_interval *ind
 
 static void require_multiple(tt_intervals *all, tt_poly *a, int64_t divisor, int depth);
 
-/// Requires it of the values that a counter or a choice is made of. False for other symbols.
+/// Requires it of the values that a counter, a sum or a choice is made of. False for other symbols.
 static bool require_symbol_multiple(tt_intervals *all, tt_symbol symbol, int64_t divisor, int depth) {
-  if (symbol.kind != TT_SYMBOL_VARYING || depth == MAX_DIVISOR_DEPTH)
+  if (symbol.kind != TT_SYMBOL_VARYING || depth == MAX_NESTING)
     return false;
   tt_op *loop = tt_loop_counted_by(symbol.value), *op = symbol.value->op;
   if (loop) {
     require_multiple(all, counter_poly(all, loop), divisor, depth + 1);
     return true;
   }
+  tt_poly *sum = tt_scalar_poly(all->analysis, symbol.value, NULL);
+  if (!tt_poly_equal(sum, tt_poly_symbol(all->guard->arena, symbol))) {
+    require_multiple(all, sum, divisor, depth + 1);
+    return true;
+  }
   if (!op || (op->kind != TT_ARITH_MINSI && op->kind != TT_ARITH_MAXSI && op->kind != TT_ARITH_SELECT))
     return false;
   for (int i = op->num_operands - 2; i < op->num_operands; i++)
-    require_multiple(all, tt_scalar_poly(all->analysis, op->operands[i]), divisor, depth + 1);
+    require_multiple(all, tt_scalar_poly(all->analysis, op->operands[i], NULL), divisor, depth + 1);
   return true;
 }
 

@@ -16,14 +16,15 @@ typedef struct tt_intervals {
   tt_guard *guard;
   tt_tile_analysis *analysis;
   tt_map copies; // from the kernel's uniform values to the launch function's
+  tt_op *place;
   tt_map known;
   tt_value *grid[3];
   int depth;
 } tt_intervals;
 
 tt_intervals tt_intervals_create(tt_guard *guard, tt_tile_analysis *analysis, const tt_variant_builder *v);
-/// Call this when the guard is rolled back, since intervals rest on its conditions.
-void tt_intervals_forget(tt_intervals *all);
+/// From now on, intervals hold whenever `place` runs. Call this again after the guard is rolled back.
+void tt_intervals_move_to(tt_intervals *all, tt_op *place);
 
 /// The number that a uniform polynomial comes to.
 tt_value *tt_uniform_number(tt_intervals *all, tt_poly *a);

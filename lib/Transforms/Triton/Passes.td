@@ -34,3 +34,7 @@ def ExpandOps : Pass<"triton-expand-ops"> {
 def SpecializeTiles : FunctionPass<"triton-specialize-tiles"> {
   let summary = "Adds a variant that loads and stores the tiles of dots through tensor descriptors, behind a guard";
 }
+
+def SpecializeAlignment : FunctionPass<"triton-specialize-alignment"> {
+  let summary = "Adds a variant that assumes arguments to be multiples, where that widens accesses, behind a guard";
+}

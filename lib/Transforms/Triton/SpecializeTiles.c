@@ -103,7 +103,7 @@ static const char *try_candidate(specializer *s, tt_intervals *all, tt_op *op) {
     return tt_arena_printf(s->arena, "it must stay in order with a %s of this kernel", obstacle->info->name);
   if (arrlen(s->chosen) == MAX_DESCRIPTORS)
     return "the kernel has too many tiled accesses";
-  const char *failure = tt_describe_tile(all, c.access, op->kind == TT_TRITON_STORE, &c.descriptor);
+  const char *failure = tt_describe_tile(all, op, c.access, &c.descriptor);
   if (!failure)
     arrput(s->chosen, c);
   return failure;

@@ -44,7 +44,8 @@ static const char *check_shape(describer *d) {
 static const char *require_base(describer *d) {
   d->out->base = tt_map_get(&d->all->copies, d->access->base);
   d->out->offset = tt_uniform_number(d->all, d->access->offset);
-  tt_require_aligned(d->g, d->out->base, tt_divisibility_hint(d->access->base), ALIGNMENT);
+  if (tt_divisibility_hint(d->access->base) < ALIGNMENT)
+    tt_require_low_zeros(d->g, d->out->base, ALIGNMENT);
   tt_require_multiple(d->g, d->out->offset, aligned_elements(d));
   return d->g->impossible ? "its first element is not at a multiple of 16 bytes" : NULL;
 }
@@ -85,8 +86,9 @@ static const char *require_coordinates(describer *d) {
     tt_require_at_least(d->g, size, 1);
     tt_require_at_most(d->g, size, INT32_MAX);
   }
-  return d->g->impossible ? "where its tile starts depends on memory, or may be negative; mask the index on both sides"
-                          : NULL;
+  return d->g->impossible
+             ? "where its tile starts depends on memory, or may be negative; bound the index with tl.assume"
+             : NULL;
 }
 
 static const char *require_whole_chunks(describer *d) {
@@ -131,19 +133,19 @@ static const char *require_assumptions(describer *d) {
   return d->g->impossible ? "its indices may wrap around or overflow; mask them, and compute offsets in 64 bits" : NULL;
 }
 
-const char *tt_describe_tile(tt_intervals *all, const tt_tile_access *access, bool is_store, tt_tile_descriptor *out) {
+const char *tt_describe_tile(tt_intervals *all, tt_op *op, const tt_tile_access *access, tt_tile_descriptor *out) {
   static const char *(*const steps[])(describer *) = {check_shape,         require_base,         require_strides,
                                                       require_coordinates, require_whole_chunks, require_assumptions};
-  describer d = {all, all->guard, access, is_store, tt_element_bytes(access->base->type->element), out};
+  describer d = {all, all->guard, access, op->kind == TT_TRITON_STORE, tt_element_bytes(access->base->type->element),
+                 out};
+  tt_intervals_move_to(all, op);
   int conditions = (int)arrlen(d.g->conditions);
   *out = (tt_tile_descriptor){0};
   const char *failure = NULL;
   for (int i = 0; !failure && i < TT_COUNT(steps); i++)
     failure = steps[i](&d);
-  if (failure) {
+  if (failure)
     tt_guard_roll_back(d.g, conditions);
-    tt_intervals_forget(all);
-  }
   return failure;
 }
 

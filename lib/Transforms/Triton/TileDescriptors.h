@@ -16,7 +16,7 @@ typedef struct tt_tile_descriptor {
 } tt_tile_descriptor;
 
 /// Returns NULL, or why no launch could meet the conditions. The guard is then as it was.
-const char *tt_describe_tile(tt_intervals *all, const tt_tile_access *access, bool is_store, tt_tile_descriptor *out);
+const char *tt_describe_tile(tt_intervals *all, tt_op *op, const tt_tile_access *access, tt_tile_descriptor *out);
 tt_value *tt_build_tile_descriptor(tt_builder *b, const tt_tile_descriptor *descriptor);
 
 #endif

@@ -1,0 +1,109 @@
+// Gives a kernel without dots a variant with stronger tt.divisibility hints, if they make its accesses wider. The
+// launch checks them. Triton hints only at multiples of 16, but 8 halves or 4 floats already fill the widest access,
+// and kernels that are compiled ahead of time often have no hints at all.
+//
+// The hints are the weakest that do as well as any, so that the variant applies as often as it can.
+
+#include "Guard.h"
+#include "tt/Analysis/AxisInfo.h"
+#include "tt/Analysis/TileAccess.h"
+#include "tt/IR/Dialect/Triton.h"
+#include "tt/IR/Dialect/TritonGPU.h"
+#include "tt/Transforms/Triton/Passes.h"
+#include "tt/Transforms/Triton/Variant.h"
+
+/// Each weak parameter costs a few runs of the axis analysis, which bounds how many are tried.
+enum { ACCESS_BYTES = 16, MAX_WEAK_PARAMETERS = 16, WARP_SIZE = 32 };
+
+typedef struct weak_parameter {
+  tt_value *value;
+  int64_t promised, assumed;
+} weak_parameter;
+
+/// How many instructions one thread needs for the kernel's loads and stores.
+static int64_t count_accesses(tt_op *kernel) {
+  tt_arena arena = {0};
+  const tt_axis_info *axes = tt_analyze_axes(kernel, &arena);
+  int64_t threads = WARP_SIZE * tt_num_warps(kernel), count = 0;
+  TT_FOR_NESTED_OPS (op, kernel) {
+    if (op->kind != TT_TRITON_LOAD && op->kind != TT_TRITON_STORE)
+      continue;
+    const tt_value *pointers = op->operands[0];
+    const tt_value *mask = op->kind == TT_TRITON_LOAD ? tt_triton_load_mask(op) : tt_triton_store_mask(op);
+    int width = 1;
+    for (int dim = 0; dim < pointers->type->rank; dim++)
+      width = TT_MAX(width, tt_access_width(axes, pointers, mask, dim));
+    count += TT_MAX(pointers->type->num_elements / threads / width, 1);
+  }
+  tt_arena_free(&arena);
+  return count;
+}
+
+static void assume(tt_op *function, weak_parameter *p, int64_t divisor) {
+  p->assumed = divisor;
+  tt_set_function_arg_attr(function, p->value->index, "tt.divisibility", tt_i32_attr(tt_op_context(function), divisor));
+}
+
+static void weaken(tt_op *kernel, weak_parameter *p, int64_t best) {
+  int64_t divisor = p->promised;
+  for (; divisor < ACCESS_BYTES; divisor *= 2) {
+    assume(kernel, p, divisor);
+    if (count_accesses(kernel) == best)
+      return;
+  }
+  assume(kernel, p, divisor);
+}
+
+/// Tries hints on the kernel itself. A variant is twice the code, so it must at least halve the accesses.
+static bool choose_hints(tt_op *kernel, weak_parameter *parameters, int count) {
+  tt_attr *original = tt_op_attr(kernel, "arg_attrs");
+  int64_t before = count_accesses(kernel);
+  for (int i = 0; i < count; i++)
+    assume(kernel, &parameters[i], ACCESS_BYTES);
+  int64_t best = count_accesses(kernel);
+  bool pays = best && 2 * best <= before;
+  for (int i = 0; pays && i < count; i++)
+    weaken(kernel, &parameters[i], best);
+  tt_set_attr(kernel, "arg_attrs", original);
+  return pays;
+}
+
+static void build_variant(tt_op *kernel, weak_parameter *parameters, int count, tt_arena *arena) {
+  tt_variant_builder v = tt_begin_variant(kernel, "aligned", arena);
+  tt_guard guard = tt_guard_create(&v.b, arena);
+  tt_copy_kernel(&v);
+  for (weak_parameter *p = parameters; p < parameters + count; p++) {
+    if (p->assumed == p->promised)
+      continue;
+    assume(v.variant, p, p->assumed);
+    tt_require_low_zeros(&guard, tt_launch_parameter(&v, p->value), p->assumed);
+    tt_op_remark(kernel, "a variant with wider accesses runs when argument %d is a multiple of %d", p->value->index,
+                 (int)p->assumed);
+  }
+  tt_finish_variant(&v, tt_guard_build(&guard));
+  tt_guard_destroy(&guard);
+}
+
+static bool has_dots(const tt_op *kernel) {
+  TT_FOR_NESTED_OPS (op, kernel)
+    if (op->kind == TT_TRITON_DOT)
+      return true;
+  return false;
+}
+
+bool tt_triton_specialize_alignment(tt_op *kernel, tt_arena *arena) {
+  if (!tt_may_have_variants(kernel) || has_dots(kernel))
+    return true;
+  weak_parameter parameters[MAX_WEAK_PARAMETERS];
+  int count = 0;
+  tt_values all = tt_block_args(kernel->regions[0].first);
+  for (int i = 0; i < all.count && count < MAX_WEAK_PARAMETERS; i++) {
+    tt_type *type = all.at[i]->type;
+    bool is_number = type->kind == TT_TYPE_INTEGER && tt_element_bits(type) >= 8;
+    if ((is_number || type->kind == TT_TYPE_POINTER) && tt_divisibility_hint(all.at[i]) < ACCESS_BYTES)
+      parameters[count++] = (weak_parameter){.value = all.at[i], .promised = tt_divisibility_hint(all.at[i])};
+  }
+  if (count && choose_hints(kernel, parameters, count))
+    build_variant(kernel, parameters, count, arena);
+  return true;
+}

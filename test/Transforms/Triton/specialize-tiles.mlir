@@ -1,0 +1,111 @@
+// DEFINE: %{opt} = tt-opt --triton-rewrite-tensor-pointer --canonicalize --loop-invariant-code-motion --cse \
+// DEFINE:   --triton-specialize-tiles
+// RUN: %{opt} %s | FileCheck %s
+
+// The same results from the variant, and from the kernel where the rows of 15 floats are not aligned.
+// RUN: %python %S/../../Interpreter/Inputs/iota.py %t.in.npy float32 1024 7
+// DEFINE: %{n} = 20
+// DEFINE: %{run} = tt-run --device=interp --grid=2 --arg=@%t.in.npy --arg=@%t.in.npy --arg=@%t.in.npy --arg=%{n}
+// DEFINE: %{compare} = %{run} %s --save=2=%t.before.npy && %{opt} %s | %{run} --save=2=%t.after.npy && \
+// DEFINE:   cmp %t.before.npy %t.after.npy
+// RUN: %{compare}
+// REDEFINE: %{n} = 15
+// RUN: %{compare}
+
+// Each case below switches on the lines of the kernel that are marked with its name.
+// DEFINE: %{case} = NONE
+// DEFINE: %{try} = sed 's|// %{case}+||' %s | %{opt} --remarks 2>&1 | FileCheck %s --check-prefix=%{case}
+// REDEFINE: %{case} = BARRIER
+// RUN: %{try}
+// BARRIER: remark: this load cannot use TMA: it must stay in order with a gpu.barrier
+// BARRIER-NOT: ttg.variant_of
+// REDEFINE: %{case} = VOLATILE
+// RUN: %{try}
+// VOLATILE: remark: this load cannot use TMA: it must stay in order with a tt.load
+// VOLATILE-NOT: ttg.variant_of
+// REDEFINE: %{case} = ASSEMBLY
+// RUN: %{try}
+// ASSEMBLY: remark: this load cannot use TMA: it must stay in order with a tt.elementwise_inline_asm
+// ASSEMBLY-NOT: ttg.variant_of
+// REDEFINE: %{case} = WRITTEN
+// RUN: %{try}
+// WRITTEN: remark: this load cannot use TMA: it must stay in order with a tt.store
+// WRITTEN-NOT: ttg.variant_of
+// REDEFINE: %{case} = LOCK
+// RUN: %{try}
+// LOCK: remark: this load cannot use TMA: it must stay in order with a tt.atomic_rmw
+// LOCK-NOT: ttg.variant_of
+// REDEFINE: %{case} = SIGNAL
+// RUN: %{try}
+// SIGNAL: remark: this store cannot use TMA: it must stay in order with a tt.atomic_rmw
+// SIGNAL: tt.descriptor_load
+// SIGNAL-NOT: tt.descriptor_store
+// REDEFINE: %{case} = REREAD
+// RUN: %{try}
+// REREAD: remark: this store cannot use TMA: it must stay in order with a tt.load
+// REREAD: tt.descriptor_load
+// REREAD-NOT: tt.descriptor_store
+
+// A start that is loaded from memory needs bounds.
+// RUN: sed 's|%%row = .*// LOADED+|%%row = |' %s | %{opt} --remarks 2>&1 | FileCheck %s --check-prefix=LOADED
+// LOADED: remark: this load cannot use TMA: where its tile starts depends on memory
+// LOADED-NOT: ttg.variant_of
+// RUN: sed 's|%%row = .*// LOADED+|%%row = |; s|// ASSUMED+||' %s | %{opt} | FileCheck %s --check-prefix=ASSUMED
+// ASSUMED: tt.descriptor_load
+// RUN: sed 's|%%row = .*// LOADED+|%%row = |; s|array<i32: 1>|array<i32: 0, 1>|' %s | %{opt} | FileCheck %s --check-prefix=ASSUMED
+
+// RUN: sed 's|f32|f16|g; s|16x16xf16|8x8xf16|g; s|16x16x!|8x8x!|g' %s | %{opt} --remarks 2>&1 | FileCheck %s --check-prefix=NARROW
+// NARROW: remark: this load cannot use TMA: the rows of its tile are shorter than 32 bytes
+// NARROW-NOT: ttg.variant_of
+
+!tile = tensor<16x16xf32>
+!block = !tt.ptr<tensor<16x16xf32>>
+
+// CHECK-LABEL: tt.func public @matmul(
+// CHECK-NOT: descriptor
+// CHECK-LABEL: tt.func private @matmul_tma(
+// CHECK-SAME: %[[A:[a-z0-9]+]]: !tt.tensordesc<tensor<16x16xf32>>, %[[B:[a-z0-9]+]]: !tt.tensordesc<tensor<16x16xf32>>, %[[C:[a-z0-9]+]]: !tt.tensordesc<tensor<16x16xf32>>)
+// CHECK-SAME: ttg.launch = @matmul_tma_launch, ttg.variant_of = @matmul
+// CHECK-NOT: tt.addptr
+// CHECK: scf.for %[[K:[a-z0-9]+]] = {{.*}} -> (tensor<16x16xf32>)
+// CHECK: %[[X:[0-9]+]] = tt.descriptor_load %[[A]][%{{.*}}, %[[K]]]
+// CHECK: %[[T:[0-9]+]] = tt.descriptor_load %[[B]][%{{.*}}, %[[K]]]
+// CHECK: %[[Y:[0-9]+]] = tt.trans %[[T]]
+// CHECK: tt.dot %[[X]], %[[Y]]
+// CHECK: tt.descriptor_store %[[C]]
+// CHECK-LABEL: tt.func private @matmul_tma_launch(
+// CHECK-SAME: ttg.launch_function
+// CHECK-COUNT-3: tt.make_tensor_descriptor
+tt.func public @matmul(%a: !tt.ptr<f32>, %b: !tt.ptr<f32>, %c: !tt.ptr<f32>, %size: i32) {
+  %c0 = arith.constant 0 : i32
+  %c1 = arith.constant 1 : i64
+  %c16 = arith.constant 16 : i32
+  %one = arith.constant 1.0 : f32
+  %zero = arith.constant dense<0.0> : !tile
+  %n = arith.extsi %size : i32 to i64
+  %program = tt.get_program_id x : i32
+  %flags = tt.int_to_ptr %n : i64 -> !tt.ptr<i32>
+  %row = arith.muli %program, %c16 : i32 // LOADED+ tt.load %flags : !tt.ptr<i32>
+  // ASSUMED+ %low = arith.cmpi sge, %row, %c0 : i32  %high = arith.cmpi slt, %row, %size : i32
+  // ASSUMED+ %within = arith.andi %low, %high : i1  llvm.intr.assume %within : i1
+  // BARRIER+ gpu.barrier
+  // VOLATILE+ %flag = tt.load %flags {isVolatile = true} : !tt.ptr<i32>
+  // ASSEMBLY+ %r = tt.elementwise_inline_asm "fence.sc.gpu;" {constraints = "=r", pure = false, packed_element = 1 : i32} -> i32
+  // WRITTEN+ %later = tt.addptr %b, %row : !tt.ptr<f32>, i32  tt.store %later, %one : !tt.ptr<f32>
+  // LOCK+ %old = tt.atomic_rmw add, acq_rel, gpu, %flags, %c16 : (!tt.ptr<i32>, i32) -> i32
+  %rows = tt.make_tensor_ptr %a, [%n, %n], [%n, %c1], [%row, %c0] {order = array<i32: 1, 0>} : !block
+  %columns = tt.make_tensor_ptr %b, [%n, %n], [%c1, %n], [%c0, %c0] {order = array<i32: 0, 1>} : !block
+  %end:3 = scf.for %k = %c0 to %size step %c16 iter_args(%p = %rows, %q = %columns, %sum = %zero) -> (!block, !block, !tile) : i32 {
+    %x = tt.load %p {boundaryCheck = array<i32: 1>} : !block
+    %y = tt.load %q {boundaryCheck = array<i32: 0, 1>} : !block
+    %more = tt.dot %x, %y, %sum : !tile * !tile -> !tile
+    %p2 = tt.advance %p, [%c0, %c16] : !block
+    %q2 = tt.advance %q, [%c16, %c0] : !block
+    scf.yield %p2, %q2, %more : !block, !block, !tile
+  }
+  %out = tt.make_tensor_ptr %c, [%n, %n], [%n, %c1], [%row, %c0] {order = array<i32: 1, 0>} : !block
+  tt.store %out, %end#2 {boundaryCheck = array<i32: 0, 1>} : !block
+  // SIGNAL+ %old = tt.atomic_rmw add, acq_rel, gpu, %flags, %c16 : (!tt.ptr<i32>, i32) -> i32
+  // REREAD+ %again = tt.load %c : !tt.ptr<f32>  tt.print "again" {hex = false, isSigned = array<i32: 0>} : %again : f32
+  tt.return
+}
