@@ -237,6 +237,8 @@ PROPERTY(conversions_in_rounds, build_conversions, LARGE_BITS, TRIALS / 3)
 PROPERTY(buffers, build_buffer, MOST_BITS, 2 * TRIALS)
 PROPERTY(reductions, build_reduction, MOST_BITS, 2 * TRIALS)
 PROPERTY(scans, build_scan, MOST_BITS, 2 * TRIALS)
+PROPERTY(large_reductions, build_reduction, LARGE_BITS, TRIALS / 3)
+PROPERTY(large_scans, build_scan, LARGE_BITS, TRIALS / 3)
 PROPERTY(gathers, build_gather, MOST_BITS, TRIALS)
 PROPERTY(histograms, build_histogram, MOST_BITS, TRIALS)
 PROPERTY(atomics, build_atomic, MOST_BITS, TRIALS)
@@ -245,7 +247,8 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(conversions), cmocka_unit_test(conversions_in_rounds),
       cmocka_unit_test(buffers),     cmocka_unit_test(reductions),
-      cmocka_unit_test(scans),       cmocka_unit_test(gathers),
+      cmocka_unit_test(scans),       cmocka_unit_test(large_reductions),
+      cmocka_unit_test(large_scans), cmocka_unit_test(gathers),
       cmocka_unit_test(histograms),  cmocka_unit_test(atomics),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
