@@ -1,5 +1,5 @@
 // NVIDIA's own ways to compute. Division, square roots and exponentials of f32 use the special function unit, as in
-// Triton; docs/nvidia-code.md gives their errors. The other functions come from libdevice.
+// Triton; docs/nvidia-code.md lists them. The other functions come from libdevice.
 
 #include "Emit.h"
 

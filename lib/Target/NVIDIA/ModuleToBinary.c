@@ -1,6 +1,7 @@
 // Replaces each gpu.module, which must be at thread level, by a gpu.binary of the same name.
 
 #include "tt/IR/Dialect/All.h"
+#include "tt/IR/Reader.h"
 #include "tt/Target/LLVM/Graph.h"
 #include "tt/Target/LLVM/Launch.h"
 #include "tt/Target/NVIDIA/Passes.h"
@@ -40,7 +41,7 @@ static tt_attr *make_object(tt_op *module, const format *f, const char *section,
   return object;
 }
 
-static bool convert(tt_op *module, const format *f, const tt_gpu_module_to_binary_options *options) {
+static bool convert(tt_op *module, const format *f, tt_attr *handler, const tt_gpu_module_to_binary_options *options) {
   tt_context *ctx = tt_op_context(module);
   tt_text code = {0};
   bool ok =
@@ -49,23 +50,33 @@ static bool convert(tt_op *module, const format *f, const tt_gpu_module_to_binar
     tt_attr *object = make_object(module, f, options->section, &code);
     tt_builder b = tt_builder_before(module);
     tt_op *binary = tt_gpu_binary(&b, tt_gpu_module_sym_name(module), tt_list_attr(ctx, TT_ATTR_ARRAY, 1, &object));
-    if (options->handler && *options->handler)
-      tt_gpu_binary_set_offloading_handler(
-          binary, tt_text_attr(ctx, TT_ATTR_OPAQUE, options->handler, strlen(options->handler)));
+    tt_gpu_binary_set_offloading_handler(binary, handler);
     tt_erase_op(module);
   }
   tt_text_free(&code);
   return ok;
 }
 
+static tt_attr *read_attribute(tt_context *ctx, const char *text, tt_arena *arena) {
+  text = tt_arena_printf(arena, "module attributes {gpu.handler = %s} {}", text);
+  tt_module *holder = tt_read_module(ctx, "<handler>", text, strlen(text), 0);
+  if (!holder)
+    return NULL;
+  tt_attr *attr = tt_op_attr(holder->op, "gpu.handler");
+  tt_module_destroy(holder);
+  return attr;
+}
+
 bool tt_gpu_module_to_binary(tt_op *root, const tt_gpu_module_to_binary_options *options, tt_arena *arena) {
   const format *f = find_format(options->format);
   if (!f)
     return tt_op_error(root, "the format '%s' is unknown: use llvm, isa, bin or fatbin", options->format);
-  if (options->handler && *options->handler && *options->handler != '#')
+  bool has_handler = options->handler && *options->handler;
+  tt_attr *handler = has_handler ? read_attribute(tt_op_context(root), options->handler, arena) : NULL;
+  if (has_handler && !handler)
     return tt_op_error(root, "the handler must be an attribute, such as #gpu.select_object<0>");
   for (tt_op **op = tt_collect_ops(root, arena); *op; op++)
-    if ((*op)->kind == TT_GPU_MODULE && (*op)->block && !convert(*op, f, options))
+    if ((*op)->kind == TT_GPU_MODULE && (*op)->block && !convert(*op, f, handler, options))
       return false;
   return true;
 }
