@@ -22,6 +22,7 @@ typedef struct tt_bounds {
 typedef struct tt_axis_facts {
   tt_type *type; // NULL until the analysis reaches the value
   tt_bounds bounds;
+  bool promised; // a hint lengthened a run, here or in a value that this one is computed from
   tt_axis_bits dims[TT_MAX_RANK];
 } tt_axis_facts;
 

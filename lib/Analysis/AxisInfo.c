@@ -146,7 +146,8 @@ static void trans_facts(const tt_axis_facts *source, tt_ints order, tt_axis_fact
 }
 
 static tt_axis_facts either(const tt_axis_facts *a, const tt_axis_facts *b) {
-  tt_axis_facts f = {.type = a->type, .bounds = tt_bounds_either(a->bounds, b->bounds)};
+  tt_axis_facts f = {
+      .type = a->type, .bounds = tt_bounds_either(a->bounds, b->bounds), .promised = a->promised || b->promised};
   for (int dim = 0; dim < tt_facts_rank(a->type); dim++)
     f.dims[dim] = tt_facts_either(a, b, dim, TT_MOST_ALIGNED);
   return f;
@@ -232,6 +233,7 @@ static void apply_hints(tt_attr *hints, tt_axis_facts *f) {
     axis->constant = (uint8_t)TT_MAX(axis->constant, hint_bits(hints, "tt.constancy", dim));
     if (tt_is_float_like(f->type))
       continue;
+    f->promised |= hint_bits(hints, "tt.contiguity", dim) > axis->contiguous;
     axis->contiguous = (uint8_t)TT_MAX(axis->contiguous, hint_bits(hints, "tt.contiguity", dim));
     axis->aligned = (uint8_t)TT_MAX(axis->aligned, hint_bits(hints, "tt.divisibility", dim));
   }
@@ -292,9 +294,9 @@ static void pass_on(tt_axis_info *info, const tt_axis_facts *source, const tt_va
     f.bounds.most = all.most;
   f.bounds.position &= target->op != NULL;
   define(info, target, f);
-  info->again |=
-      !target->op && (memcmp(old.dims, now->dims, sizeof(old.dims)) || old.bounds.least != now->bounds.least ||
-                      old.bounds.most != now->bounds.most || old.bounds.position != now->bounds.position);
+  info->again |= !target->op && (memcmp(old.dims, now->dims, sizeof(old.dims)) ||
+                                 old.bounds.least != now->bounds.least || old.bounds.most != now->bounds.most ||
+                                 old.bounds.position != now->bounds.position || old.promised != now->promised);
 }
 
 static void visit(tt_axis_info *info, const tt_op *op) {
@@ -310,9 +312,14 @@ static void visit(tt_axis_info *info, const tt_op *op) {
     for (int t = 0; t < flow.count; t++)
       pass_on(info, facts_of(info, op->operands[i]), flow.targets[t]);
   }
-  for (int i = 0; i < op->num_results; i++)
-    if (!info->passed[op->results[i]->id])
-      define(info, op->results[i], result_facts(info, op, op->results[i]->type));
+  for (int i = 0; i < op->num_results; i++) {
+    if (info->passed[op->results[i]->id])
+      continue;
+    tt_axis_facts f = result_facts(info, op, op->results[i]->type);
+    for (int j = 0; j < op->num_operands; j++)
+      f.promised |= facts_of(info, op->operands[j])->promised;
+    define(info, op->results[i], f);
+  }
 }
 
 static void define_parameters(tt_axis_info *info, const tt_op *op) {
@@ -351,6 +358,11 @@ tt_axis tt_axis_of(const tt_axis_info *info, const tt_value *value, int dim) {
   const tt_axis_facts *f = facts_of(info, value);
   tt_axis_bits axis = f ? f->dims[dim] : (tt_axis_bits){0};
   return (tt_axis){INT64_C(1) << axis.contiguous, INT64_C(1) << axis.aligned, INT64_C(1) << axis.constant};
+}
+
+int64_t tt_proven_contiguity(const tt_axis_info *info, const tt_value *value, int dim) {
+  const tt_axis_facts *f = facts_of(info, value);
+  return f && !f->promised ? INT64_C(1) << f->dims[dim].contiguous : 1;
 }
 
 int tt_access_width(const tt_axis_info *info, const tt_value *pointers, const tt_value *mask, int dim) {

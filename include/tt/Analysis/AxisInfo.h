@@ -1,7 +1,7 @@
 // What is known about integers and pointers along each dimension of a tensor. A scalar has one dimension of size 1.
 //
-// Hints and llvm.intr.assume are believed. One more thing is taken on trust: sums and small multiples of program ids and
-// loop counters do not overflow. A run that is less aligned than it is long may wrap around 32 bits.
+// Hints and llvm.intr.assume are believed. One more thing is taken on trust: sums and small multiples of program ids
+// and loop counters do not overflow. A run that is less aligned than it is long may wrap around 32 bits.
 
 #ifndef TT_ANALYSIS_AXISINFO_H
 #define TT_ANALYSIS_AXISINFO_H
@@ -21,6 +21,9 @@ typedef struct tt_axis_info tt_axis_info;
 tt_axis_info *tt_analyze_axes(tt_op *root, tt_arena *arena);
 /// For a value newer than the analysis, all three are 1.
 tt_axis tt_axis_of(const tt_axis_info *info, const tt_value *value, int dim);
+/// The contiguity, or 1 if it rests on a tt.contiguity hint. Real kernels promise a whole tile for offsets that wrap
+/// around a matrix's edge, so a hint is good for no more than one access.
+int64_t tt_proven_contiguity(const tt_axis_info *info, const tt_value *value, int dim);
 /// How many elements along `dim` one aligned access of at most 16 bytes may cover. `mask` may be NULL.
 int tt_access_width(const tt_axis_info *info, const tt_value *pointers, const tt_value *mask, int dim);
 /// The same, for the runs of consecutive registers in the layout of `pointers`.

@@ -11,7 +11,7 @@ enum {
   SECTOR_BYTES = 32,
   LINE_BYTES = 128,
   CYCLE = 4,            // the load-store unit moves one line, or shuffles one word, in a cycle
-  MEETING = 64 * CYCLE, // two barriers, with a trip through shared memory between them
+  MEETING = 40 * CYCLE, // a barrier, with a trip through shared memory around it
   USUAL_TRIPS = 16,
   MOST_FREQUENT = 1 << 16,
 };
@@ -161,7 +161,8 @@ int64_t tt_conversion_cost(const tt_layout *from, const tt_layout *to, int eleme
   int common = TT_MIN(count_bits(from_registers & to_registers), 2);
   int64_t stored = words_of(from, element_bytes, TT_MAX(common, 1)),
           loaded = words_of(to, element_bytes, TT_MAX(common, 1));
-  int64_t through_memory = (stored + loaded) * (CYCLE + 2) + MEETING;
+  // Its larger buffer is likelier than a reduction's to be reused, which takes a second barrier.
+  int64_t through_memory = (stored + loaded) * (CYCLE + 2) + MEETING + MEETING / 4;
   for (int i = 0; i < from->warp.count; i++)
     if (from->warp.bases[i] && from->warp.bases[i] != to->warp.bases[i])
       return through_memory;

@@ -121,6 +121,21 @@ tt_attr *tt_main_layout(const tt_op *op, tt_attr *derived) {
   return tt_layout_attr(tt_op_context(op), &layout);
 }
 
+tt_attr *tt_widened_layout(const tt_op *reduce, tt_attr *derived) {
+  tt_tile_shape shape = tt_tile_shape_of_type(tt_main_type(reduce));
+  uint32_t axis = tt_tile_mask(&shape, (int)tt_triton_reduce_axis(reduce));
+  tt_linear_map others = tt_linear_from_mask(tt_low_bits(tt_tile_bits(&shape)) & ~axis);
+  tt_layout layout = tt_layout_map(derived->layout, &others, &shape);
+  for (int i = 0; i < layout.lane.count; i++)
+    if (!layout.lane.bases[i]) {
+      layout.lane.bases[i] = axis & -axis;
+      axis &= axis - 1;
+    }
+  tt_linear_map rest = tt_linear_from_mask(axis);
+  layout.reg = tt_linear_concat(&rest, &layout.reg);
+  return tt_layout_attr(tt_op_context(reduce), &layout);
+}
+
 static void replace_basis(tt_linear_map *map, uint32_t old, uint32_t basis) {
   for (int i = 0; i < map->count; i++)
     if (map->bases[i] == old)

@@ -25,6 +25,8 @@ tt_type *tt_main_type(const tt_op *op);
 tt_attr *tt_derived_layout(const tt_op *op, tt_attr *main);
 /// The main layout that gives `derived`. NULL for a broadcast or a reduction, where many do.
 tt_attr *tt_main_layout(const tt_op *op, tt_attr *derived);
+/// One of a reduction's many: the lanes that hold copies of the result divide the axis.
+tt_attr *tt_widened_layout(const tt_op *reduce, tt_attr *derived);
 /// `main` if the op can work in it, else a similar layout in which it can.
 tt_attr *tt_fit_layout(const tt_op *op, tt_attr *main);
 

@@ -240,8 +240,10 @@ static void offer_to_neighbours(search *s, tt_layout_node *node) {
         try_move(s, edge->user, main_for(edge->user, TT_RULE_DERIVES_OPERANDS, tt_result_layout(node, TT_PRESENT)));
   for (const tt_layout_edge *edge = node->edges; edge; edge = edge->next_of_user) {
     tt_layout_node *source = edge->value->node;
-    if (edge->need[TT_PRESENT] != tt_result_layout(source, TT_PRESENT))
-      try_move(s, source, main_for(source, TT_RULE_DERIVES_RESULTS, edge->need[TT_PRESENT]));
+    if (edge->need[TT_PRESENT] == tt_result_layout(source, TT_PRESENT))
+      continue;
+    tt_attr *main = main_for(source, TT_RULE_DERIVES_RESULTS, edge->need[TT_PRESENT]);
+    try_move(s, source, main ? main : tt_widened_layout(source->op, edge->need[TT_PRESENT]));
   }
 }
 

@@ -11,9 +11,29 @@ static int run_length(const tt_lowering *l, const tt_value *pointers, const tt_v
   return tt_is_tensor(pointers->type) ? tt_register_access_width(l->axes, pointers, mask) : 1;
 }
 
+tt_value *tt_emit_run_addresses(tt_lowering *l, const tt_value *pointers, int run) {
+  const tt_layout *layout = tt_layout_of(pointers->type);
+  if (!layout)
+    return tt_lowered(l, pointers);
+  tt_linear_map origins = {0}, distances = {0};
+  uint32_t dense = 0;
+  for (int dim = 0; dim < layout->shape.rank && !dense; dim++)
+    dense = tt_tile_step(&layout->shape, dim, (uint32_t)tt_proven_contiguity(l->axes, pointers, dim) - 1);
+  for (int bit = tt_log2((uint64_t)run); bit < layout->reg.count; bit++) {
+    uint32_t step = layout->reg.bases[bit] & dense;
+    tt_linear_append(&origins, step ? 0 : 1u << bit);
+    tt_linear_append(&distances, step ? step / (dense & -dense) : 0);
+  }
+  tt_value *addresses = tt_emit_pick(l->b, tt_lowered(l, pointers), &origins, 0);
+  if (!tt_linear_image_bits(&distances))
+    return addresses;
+  return tt_simt_ptradd(l->b, addresses, tt_emit_table(l->b, &distances),
+                        tt_element_bytes(pointers->type->element->element));
+}
+
 static accesses first_of_runs(tt_lowering *l, const tt_value *pointers, const tt_value *mask, int run) {
   int count = tt_register_count(tt_lowered(l, pointers)) / run;
-  accesses a = {tt_emit_slice(l->b, tt_lowered(l, pointers), 0, count, run), NULL};
+  accesses a = {tt_emit_run_addresses(l, pointers, run), NULL};
   a.mask = tt_emit_slice(l->b, tt_lowered(l, mask), 0, count, run);
   return a;
 }

@@ -111,6 +111,10 @@ tt_linear_map tt_fragment_origins(const tt_layout *layout, const tt_linear_map *
 tt_value *tt_emit_from_fragments(tt_builder *b, tt_values fragments, const tt_layout *layout,
                                  const tt_linear_map *bits);
 
+/// The first address of each run of `run` registers. One that is known to lie at a fixed distance from another is that
+/// one plus a constant, which the instruction can hold.
+tt_value *tt_emit_run_addresses(tt_lowering *l, const tt_value *pointers, int run);
+
 // Shared memory.
 
 /// The address of an op's buffer or scratch memory.
