@@ -59,7 +59,7 @@ static tt_scalar_fn meaning(const tt_node *node) {
     tt_scalar_op op;
   } names[] = {{"@llvm.smin", TT_EVAL_MINSI}, {"@llvm.umin", TT_EVAL_MINUI}, {"@llvm.smax", TT_EVAL_MAXSI},
                {"@llvm.umax", TT_EVAL_MAXUI}, {"select", TT_EVAL_SELECT},    {"freeze", TT_EVAL_BITCAST},
-               {"fmul", TT_EVAL_MULF}};
+               {"fmul", TT_EVAL_MULF},        {"@llvm.fabs", TT_EVAL_ABSF}};
   static const char predicates[] = "eq  ne  slt sle sgt sge ult ule ugt uge";
   tt_scalar_fn fn = {node->op, scalar_of(node->operands[0]->type), scalar_of(node->type), 0};
   for (int i = 0; i < TT_COUNT(names); i++)
@@ -67,6 +67,10 @@ static tt_scalar_fn meaning(const tt_node *node) {
       fn.op = names[i].op;
   if (fn.op == TT_EVAL_CMPI)
     fn.mode = (int)(strstr(predicates, node->text + strlen("icmp ")) - predicates) / 4;
+  if (fn.op == TT_EVAL_CMPF) {
+    assert_string_equal(node->text, "fcmp oeq");
+    fn.mode = TT_CMPF_OEQ;
+  }
   assert_int_not_equal(fn.op, TT_EVAL_NONE);
   return fn;
 }
@@ -228,9 +232,24 @@ static void conversions_match_the_evaluator(void **state) {
         check_conversion(types[from], types[to], rounding);
 }
 
+static void fp8_arithmetic_keeps_infinities(void **state) {
+  (void)state;
+  machine *m = create();
+  tt_scalar_fn fn = {TT_EVAL_MULF, {TT_F8E5M2, 8}, {TT_F8E5M2, 8}, 0};
+  tt_node *input = unknown(m, 8), *minus_two = tt_ll_constant(&m->g, 8, 0xc0), *output;
+  tt_ll_evaluate(&m->g, &fn, 1, &output, (tt_node *const *[]){&input, &minus_two, NULL});
+  for (uint64_t bits = 0; bits <= 0x7c; bits++) {
+    m->values[input->id] = bits;
+    run(m);
+    assert_int_equal(value_of(m, output), tt_scalar_eval(&fn, bits, minus_two->bits, 0));
+  }
+  destroy(m);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(integer_rules_keep_values), cmocka_unit_test(lanes_of_an_address_share_one_base),
-      cmocka_unit_test(repacking_is_free), cmocka_unit_test(conversions_match_the_evaluator)};
+      cmocka_unit_test(repacking_is_free), cmocka_unit_test(conversions_match_the_evaluator),
+      cmocka_unit_test(fp8_arithmetic_keeps_infinities)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

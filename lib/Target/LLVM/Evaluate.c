@@ -115,6 +115,15 @@ static tt_node *wide_float_op(tt_graph *g, const tt_scalar_fn *fn, tt_node *cons
   }
 }
 
+/// A conversion to f8E5M2 saturates even an infinity, which arithmetic keeps. Its bits follow the largest number's.
+static tt_node *round_result(tt_graph *g, tt_node *result, tt_scalar_type from, tt_scalar_type to) {
+  tt_node *rounded = tt_ll_convert(g, result, from, to, TT_ROUND_TO_NEAREST_EVEN);
+  if (to.format != TT_F8E5M2)
+    return rounded;
+  tt_node *is_infinite = classify(g, TT_EVAL_ISINF, from.format, from, result);
+  return tt_ll_int(g, TT_EVAL_ADDI, rounded, tt_ll_resize(g, is_infinite, to.width, false));
+}
+
 static tt_node *float_op(tt_graph *g, const tt_scalar_fn *fn, tt_node *const operands[3]) {
   int floats = fn->op == TT_EVAL_FPOWI ? 1 : 3;
   tt_node *x[3] = {operands[0], operands[1], operands[2]};
@@ -133,7 +142,7 @@ static tt_node *float_op(tt_graph *g, const tt_scalar_fn *fn, tt_node *const ope
   }
   if (fn->op >= TT_EVAL_ISNAN && fn->op <= TT_EVAL_ISNORMAL)
     return classify(g, fn->op, fn->operand.format, wide.operand, x[0]);
-  return tt_ll_convert(g, wide_float_op(g, &wide, x), wide.result, fn->result, TT_ROUND_TO_NEAREST_EVEN);
+  return round_result(g, wide_float_op(g, &wide, x), wide.result, fn->result);
 }
 
 static tt_node *integer_to_float(tt_graph *g, const tt_scalar_fn *fn, tt_node *a) {
