@@ -1,6 +1,7 @@
 """Writes seeded random kernels that move integers every way, and runs each before and after it gets layouts."""
 
 import argparse
+import itertools
 import math
 import random
 import subprocess
@@ -56,7 +57,7 @@ class Kernel:
             ),
             bits,
         ]
-        return tuple(2 ** (b - a) for a, b in zip(cuts, cuts[1:], strict=False))
+        return tuple(2 ** (b - a) for a, b in itertools.pairwise(cuts))
 
     def view(self, op: str, x: Value, shape: Shape, attributes: str = "") -> Value:
         return self.emit(
