@@ -13,16 +13,16 @@ INTEGER = """addi subi muli divsi divui ceildivsi ceildivui floordivsi remsi rem
 
 def cases():
     """Yields an op's text, in which T and R stand for the vector types, and their element types."""
-    for t in FLOATS:
+    for t, width in FLOATS.items():
         yield from ((f"math.{op} %a : T", t, t) for op in UNARY.split())
         yield from ((f"arith.{op} %a, %b : T", t, t) for op in BINARY.split())
         yield from ((f"math.{op} %a : T", t, "i1") for op in ("isnan", "isinf", "isfinite", "isnormal"))
         yield from [("arith.negf %a : T", t, t), ("math.copysign %a, %b : T", t, t), ("math.fma %a, %b, %a : T", t, t)]
         yield from [("arith.cmpf ult, %a, %b : T", t, "i1"), ("tt.clampf %a, %b, %a, propagateNan = all : T", t, t)]
-        for r in FLOATS:
-            if FLOATS[r] < FLOATS[t]:
+        for r, other in FLOATS.items():
+            if other < width:
                 yield from ((f"arith.truncf %a {mode} : T to R", t, r) for mode in ("", "toward_zero", "upward"))
-            elif FLOATS[r] > FLOATS[t]:
+            elif other > width:
                 yield "arith.extf %a : T to R", t, r
         for i in INTEGERS:
             yield from [("arith.fptosi %a : T to R", t, i), ("arith.fptoui %a : T to R", t, i)]
