@@ -1,4 +1,4 @@
-# CTest runs lit once on each folder. By hand: build/bin/tt-lit test/IR/reader.mlir
+# CTest runs lit once on each folder. By hand: build/bin/tt-lit test/IR/tt-opt.mlir
 
 find_program(TT_LIT NAMES lit HINTS ${TT_LLVM_BIN_DIR} REQUIRED)
 find_program(TT_FILECHECK FileCheck HINTS ${TT_LLVM_BIN_DIR} ${TT_LLVM_BIN_DIR}/../libexec/llvm REQUIRED)

@@ -218,7 +218,8 @@ class Op:
         record = self.record
         flags = [f"TT_TRAIT_{snake(t['!name']).upper()}" for t in self.traits if "Flag" in t["!superclasses"]]
         groups = [
-            f"{{{quoted(name)}, TT_{g['arity']}, {quoted(g['expected'])}, {g['accepts'] or 'NULL'}, {g['fixed'] or 'NULL'}}}"
+            f"{{{quoted(name)}, TT_{g['arity']}, {quoted(g['expected'])}, "
+            f"{g['accepts'] or 'NULL'}, {g['fixed'] or 'NULL'}}}"
             for name, g in self.groups
         ]
         rules = [f"{{{target}, {source}, {derive or 'NULL'}}}" for target, source, derive in self.rules()]

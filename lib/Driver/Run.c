@@ -26,7 +26,7 @@ static tt_device default_device(tt_module *module) {
   TT_FOR_NESTED_OPS (op, module->op)
     if (op->kind == TT_GPU_BINARY || op->kind == TT_GPU_MODULE)
       return TT_DEVICE_CUDA;
-  return tt_has_cuda_device() ? TT_DEVICE_CUDA : TT_DEVICE_INTERPRETER;
+  return tt_native_target(&(tt_error){0}) ? TT_DEVICE_CUDA : TT_DEVICE_INTERPRETER;
 }
 
 bool tt_run(tt_module *module, const tt_run_options *options) {

@@ -35,8 +35,6 @@ bool tt_save_buffers(tt_run_state *run);
 int tt_choose_entry(const tt_run_state *run, const char **names);
 bool tt_run_interpreted(tt_run_state *run, tt_module *module);
 bool tt_run_on_cuda(tt_run_state *run, tt_module *module);
-/// Whether there is a GPU that we have a pipeline for.
-bool tt_has_cuda_device(void);
 /// Runs gpu-module-to-binary with its defaults.
 bool tt_embed_binaries(tt_module *module);
 

@@ -5,11 +5,13 @@
 #include "tt/IR/Dialect/All.h"
 #include "tt/IR/PassManager.h"
 #include "tt/Runtime/CUDA.h"
+#include "tt/Support/Chip.h"
 #include "tt/Support/File.h"
-#include "tt/Target/AllPasses.h"
 #include "tt/Target/LLVM/Launch.h"
+#include "tt/Target/NVIDIA/AllPasses.h"
 #include "tt/Target/NVIDIA/Pipeline.h"
 
+#include <stdio.h>
 #include <string.h>
 
 typedef struct entry {
@@ -18,24 +20,29 @@ typedef struct entry {
   const tt_kernel *kernel;
 } entry;
 
-static bool pipeline_for(const tt_cuda *cuda, tt_text *text, tt_error *error) {
+/// NULL if we cannot compile for the device.
+static const char *target_of(const tt_cuda *cuda, tt_error *error) {
   int capability = tt_cuda_compute_capability(cuda);
-  tt_text target = {0};
-  tt_text_printf(&target, "sm_%d%s", capability, capability == 90 ? "a" : "");
-  bool ok = tt_nvidia_pipeline(&(tt_target_options){.target = target.chars}, text, error);
-  tt_text_free(&target);
-  return ok;
+  char name[32];
+  snprintf(name, sizeof name, "sm_%d%s", capability, capability == 90 ? "a" : "");
+  const tt_chip *chip = tt_find_chip(name);
+  if (!chip)
+    tt_fail(error, "there is no pipeline for this GPU's target '%s'; the only one is sm_90a", name);
+  return chip ? chip->name : NULL;
 }
 
-bool tt_has_cuda_device(void) {
-  tt_error error;
-  tt_text text = {0};
-  tt_cuda *cuda = tt_cuda_open(&error);
-  bool usable = cuda && pipeline_for(cuda, &text, &error);
-  if (cuda)
-    tt_cuda_close(cuda);
-  tt_text_free(&text);
-  return usable;
+static bool pipeline_for(const tt_cuda *cuda, tt_text *text, tt_error *error) {
+  const char *target = target_of(cuda, error);
+  return target && tt_nvidia_pipeline(&(tt_target_options){.target = target}, text, error);
+}
+
+const char *tt_native_target(tt_error *error) {
+  tt_cuda *cuda = tt_cuda_open(error);
+  if (!cuda)
+    return NULL;
+  const char *target = target_of(cuda, error);
+  tt_cuda_close(cuda);
+  return target;
 }
 
 static bool lower(const tt_cuda *cuda, tt_module *module) {

@@ -5,11 +5,11 @@
 
 #include "tt/IR/Queries.h"
 #include "tt/IR/Reader.h"
+#include "tt/Support/Clock.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #define SPACE " \t\r\n"
 
@@ -298,17 +298,11 @@ static bool run_step(const step *s, tt_module *module) {
   return ok;
 }
 
-static double now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 bool tt_pipeline_run(const tt_pipeline *pipeline, tt_module *module, tt_pass_observer *observer, void *data) {
   for (int i = 0; i < arrlen(pipeline->steps); i++) {
     const step *s = &pipeline->steps[i];
-    double start = now();
-    if (!run_step(s, module) || (observer && !observer(s->pass, module, now() - start, data)))
+    double start = tt_seconds();
+    if (!run_step(s, module) || (observer && !observer(s->pass, module, tt_seconds() - start, data)))
       return false;
   }
   return true;

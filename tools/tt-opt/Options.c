@@ -2,21 +2,16 @@
 
 #include "Options.h"
 
+#include "tt/Driver/Driver.h"
 #include "tt/IR/Printer.h"
 #include "tt/IR/Reader.h"
-#include "tt/Target/NVIDIA/Passes.h"
+#include "tt/Target/NVIDIA/AllPasses.h"
 #include "tt/Target/NVIDIA/Pipeline.h"
-#include "tt/Transforms/Common/Passes.h"
-#include "tt/Transforms/Triton/Passes.h"
-#include "tt/Transforms/TritonGPU/Passes.h"
 
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-static const tt_pass_info *const tables[] = {tt_common_passes, tt_triton_passes, tt_tritongpu_passes, tt_nvidia_passes,
-                                             NULL};
 
 // clang-format off
 enum {
@@ -30,7 +25,7 @@ static const struct flag {
   int id;
   const char *name, *value, *help;
 } flags[] = {
-    {TARGET, "target", "T", "Run the whole pipeline for a target, such as sm_90a"},
+    {TARGET, "target", "T", "Run the whole pipeline for a target: sm_90a, or native for the GPU present"},
     {NUM_WARPS, "num-warps", "N", "A hint for --target: the warps of a block"},
     {NUM_STAGES, "num-stages", "N", "A hint for --target: the stages of a pipelined loop"},
     {FP_FUSION, "fp-fusion", "on|off", "Whether a multiply and an add may be fused"},
@@ -68,6 +63,7 @@ typedef struct command_line {
   tt_target_options target;
   action *actions;
   tt_error error;
+  int status; // to exit with, if the tool does not go on
 } command_line;
 
 static void print_help(void) {
@@ -76,7 +72,7 @@ static void print_help(void) {
     printf("  --%s%s%-*s %s\n", f->name, f->value ? "=" : " ", 28 - (int)strlen(f->name), f->value ? f->value : "",
            f->help);
   puts("\nPasses, with options as in --PASS=\"a=1 b=2,3\":\n");
-  for (const tt_pass_info *const *table = tables; *table; table++)
+  for (const tt_pass_info *const *table = tt_all_passes; *table; table++)
     for (const tt_pass_info *pass = *table; pass->name; pass++) {
       printf("  --%s\n      %s\n", pass->name, pass->summary);
       for (const tt_option_info *option = pass->options; option && option < pass->options + pass->num_options; option++)
@@ -89,7 +85,7 @@ static struct option *long_options(void) {
   for (const struct flag *f = flags; f < flags + TT_COUNT(flags); f++)
     arrput(list, ((struct option){f->name, f->value ? required_argument : no_argument, NULL, f->id}));
   int id = PASS; // getopt takes flags with one id for spellings of the same flag
-  for (const tt_pass_info *const *table = tables; *table; table++)
+  for (const tt_pass_info *const *table = tt_all_passes; *table; table++)
     for (const tt_pass_info *pass = *table; pass->name; pass++)
       arrput(list, ((struct option){pass->name, optional_argument, NULL, id++}));
   arrput(list, (struct option){0});
@@ -152,7 +148,11 @@ static bool read_flag(command_line *c, action a) {
 static bool add_target(command_line *c, const char *target) {
   if (c->target.target)
     return tt_fail(&c->error, "--target is given twice");
-  c->target.target = target;
+  c->target.target = strcmp(target, "native") != 0 ? target : tt_native_target(&c->error);
+  if (!c->target.target) {
+    c->status = FAILED;
+    return false;
+  }
   c->options->print_flags |= TT_PRINT_LOCATIONS;
   tt_text text = {0};
   bool ok = tt_nvidia_pipeline(&c->target, &text, &c->error) &&
@@ -164,7 +164,7 @@ static bool add_target(command_line *c, const char *target) {
 static bool add_passes(command_line *c, action a) {
   tt_pipeline *pipeline = c->options->pipeline;
   if (a.id >= PASS)
-    return tt_pipeline_add(pipeline, tt_find_pass(tables, a.name, strlen(a.name)), a.value, &c->error);
+    return tt_pipeline_add(pipeline, tt_find_pass(tt_all_passes, a.name, strlen(a.name)), a.value, &c->error);
   if (a.id == PASS_PIPELINE)
     return tt_pipeline_parse(pipeline, a.value, &c->error);
   return a.id != TARGET || add_target(c, a.value);
@@ -186,14 +186,14 @@ static bool build_pipeline(command_line *c) {
   return true;
 }
 
-static bool read_flags(command_line *c, int argc, char **argv, const struct option *list, int *status) {
+static bool read_flags(command_line *c, int argc, char **argv, const struct option *list) {
   for (int id, index = 0; (id = getopt_long_only(argc, argv, "o:", list, &index)) != -1;) {
     if (id == HELP || id == VERSION) {
       if (id == HELP)
         print_help();
       else
         puts("tt-opt " TT_VERSION);
-      *status = 0;
+      c->status = 0;
       return false;
     }
     if (id == '?')
@@ -207,12 +207,12 @@ static bool read_flags(command_line *c, int argc, char **argv, const struct opti
 }
 
 bool parse_options(int argc, char **argv, options *o, int *status) {
-  *o = (options){.pipeline = tt_pipeline_create(tables)};
-  *status = BAD_COMMAND_LINE;
-  command_line c = {.options = o};
+  *o = (options){.pipeline = tt_pipeline_create(tt_all_passes)};
+  command_line c = {.options = o, .status = BAD_COMMAND_LINE};
   struct option *list = long_options();
-  bool ok = read_flags(&c, argc, argv, list, status) && build_pipeline(&c);
-  if (!ok && *status)
+  bool ok = read_flags(&c, argc, argv, list) && build_pipeline(&c);
+  *status = c.status;
+  if (!ok && c.status)
     fprintf(stderr, "tt-opt: error: %s\n", c.error.message);
   arrfree(list);
   arrfree(c.actions);

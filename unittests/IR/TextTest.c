@@ -5,11 +5,8 @@
 
 #include "tt/IR/PassManager.h"
 #include "tt/Support/File.h"
-#include "tt/Target/NVIDIA/Passes.h"
+#include "tt/Target/NVIDIA/AllPasses.h"
 #include "tt/Target/NVIDIA/Pipeline.h"
-#include "tt/Transforms/Common/Passes.h"
-#include "tt/Transforms/Triton/Passes.h"
-#include "tt/Transforms/TritonGPU/Passes.h"
 
 #include <ctype.h>
 
@@ -119,9 +116,7 @@ static const char *check_mutant(fixture *f, const tt_text *text, const tt_pipeli
 }
 
 static tt_pipeline *target_pipeline(void) {
-  static const tt_pass_info *const tables[] = {tt_common_passes, tt_triton_passes, tt_tritongpu_passes,
-                                               tt_nvidia_passes, NULL};
-  tt_pipeline *pipeline = tt_pipeline_create(tables);
+  tt_pipeline *pipeline = tt_pipeline_create(tt_all_passes);
   tt_text text = {0};
   tt_error error;
   assert_true(tt_nvidia_pipeline(&(tt_target_options){.target = "sm_90a"}, &text, &error));

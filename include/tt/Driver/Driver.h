@@ -3,6 +3,7 @@
 #ifndef TT_DRIVER_DRIVER_H
 #define TT_DRIVER_DRIVER_H
 
+#include "tt/Support/Error.h"
 #include "tt/Target/NVIDIA/Translate.h"
 
 /// Reads and verifies a file, or standard input for NULL or "-".
@@ -11,6 +12,9 @@ tt_module *tt_load_module(tt_context *ctx, const char *path);
 /// Appends the machine code of a module at thread level. For TT_CODE_BINARY, that is the module's text after each
 /// gpu.module has become a gpu.binary.
 bool tt_translate(tt_module *module, tt_code_format format, tt_text *out);
+
+/// The target of the best device present, or NULL with the reason.
+const char *tt_native_target(tt_error *error);
 
 typedef enum tt_device { TT_DEVICE_DEFAULT, TT_DEVICE_INTERPRETER, TT_DEVICE_CUDA } tt_device;
 

@@ -1,4 +1,4 @@
-#include "tt/Target/AllPasses.h"
+#include "tt/Target/NVIDIA/AllPasses.h"
 
 #include "tt/Target/NVIDIA/Passes.h"
 #include "tt/Transforms/Common/Passes.h"
