@@ -49,13 +49,15 @@ static bool emit_tma_load(tt_emitter *e, tt_op *op) {
   if (!check_rank(op, indices))
     return false;
   int64_t multicast = tt_ptx_tma_load_multicast(op);
+  tt_node *policy = tt_nvidia_cache_policy(e, tt_ptx_tma_load_streams(op));
   tt_asm copy = {.g = e->g};
-  tt_asm_write(&copy, "%pcp.async.bulk.tensor.%dd.shared::cluster.global.mbarrier::complete_tx::bytes%s %a, ",
+  tt_asm_write(&copy, "%pcp.async.bulk.tensor.%dd.shared::cluster.global.mbarrier::complete_tx::bytes%s%s %a, ",
                scalar(e, tt_ptx_tma_load_pred(op)), indices.count, multicast ? ".multicast::cluster" : "",
-               scalar(e, tt_ptx_tma_load_dst(op)));
+               policy ? ".L2::cache_hint" : "", scalar(e, tt_ptx_tma_load_dst(op)));
   write_box(e, &copy, tt_ptx_tma_load_map(op), indices);
-  tt_asm_write(&copy, multicast ? ", %a, %n;" : ", %a;", scalar(e, tt_ptx_tma_load_barrier(op)),
+  tt_asm_write(&copy, multicast ? ", %a, %n" : ", %a", scalar(e, tt_ptx_tma_load_barrier(op)),
                tt_ll_constant(e->g, 16, (uint64_t)multicast));
+  tt_asm_write(&copy, policy ? ", %n;" : ";", policy);
   tt_asm_finish(&copy, TT_LL_WRITES, NULL);
   return true;
 }

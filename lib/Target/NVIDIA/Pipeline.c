@@ -20,6 +20,7 @@ static const char *const passes[] = {
 
     // Add variants that use wider accesses, or TMA.
     "triton-specialize-alignment",
+    "triton-mark-streams",
     "triton-specialize-tiles",
     "loop-invariant-code-motion",
     "cse",

@@ -54,6 +54,9 @@ void tt_prune_extras(tt_op *variant);
 
 /// Has the variant apply only if the loop runs at least once. False if the parameters alone do not decide that.
 bool tt_require_iteration(tt_op *variant, tt_op *loop, tt_arena *arena);
+/// An extra i32 argument: nonzero if a descriptor load reads about once through a tensor larger than `cache_bytes`.
+/// NULL if the parameters do not tell how often it runs.
+tt_value *tt_pass_streams(tt_op *variant, tt_op *load, int64_t cache_bytes, tt_arena *arena);
 /// Whether a loop from `lower` would run.
 tt_value *tt_loop_runs(tt_builder *b, const tt_op *loop, tt_value *lower, tt_value *upper);
 

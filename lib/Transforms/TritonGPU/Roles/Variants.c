@@ -26,9 +26,13 @@ tt_value *tt_pass_extra(tt_op *variant, tt_value *value) {
   return argument;
 }
 
+static tt_op *maker_of(const tt_op *launch, const tt_value *descriptor) {
+  return tt_entry_of(launch)->last->operands[result_index(launch, descriptor->index)]->op;
+}
+
 tt_value *tt_tensor_map_for(tt_op *variant, tt_value *descriptor, tt_ints box, int swizzle_bytes) {
   tt_op *launch = tt_launch_function_of(variant), *end = tt_entry_of(launch)->last;
-  tt_op *made = end->operands[result_index(launch, descriptor->index)]->op;
+  tt_op *made = maker_of(launch, descriptor);
   tt_values shape = tt_triton_make_tensor_descriptor_shape(made);
   int64_t sizes[TT_MAX_RANK];
   for (int dim = 0, lead = shape.count - box.count; dim < shape.count; dim++)
@@ -71,18 +75,49 @@ static tt_value *compute_at_launch(tt_builder *b, tt_value *value, int depth, tt
   return tt_result(tt_clone(b, op, map));
 }
 
-bool tt_require_iteration(tt_op *variant, tt_op *loop, tt_arena *arena) {
+/// The upper bound of a loop from 0, in the launch function, or NULL.
+static tt_value *bound_at_launch(tt_builder *b, tt_op *variant, tt_op *loop, tt_arena *arena) {
   enum { MAX_DEPTH = 8 };
-  tt_block *launch = tt_entry_of(tt_launch_function_of(variant));
   tt_map map = {.arena = arena};
-  for (int i = 0; i < launch->num_args; i++)
-    tt_map_put(&map, tt_entry_of(variant)->args[i], launch->args[i]);
-  tt_builder b = tt_builder_before(launch->last);
-  tt_value *lower = compute_at_launch(&b, tt_scf_for_lower(loop), MAX_DEPTH, &map);
-  tt_value *upper = compute_at_launch(&b, tt_scf_for_upper(loop), MAX_DEPTH, &map);
-  if (!upper || !tt_is_int(lower, 0))
+  for (int i = 0; i < b->block->num_args; i++)
+    tt_map_put(&map, tt_entry_of(variant)->args[i], b->block->args[i]);
+  return tt_is_int(tt_scf_for_lower(loop), 0) ? compute_at_launch(b, tt_scf_for_upper(loop), MAX_DEPTH, &map) : NULL;
+}
+
+bool tt_require_iteration(tt_op *variant, tt_op *loop, tt_arena *arena) {
+  tt_op *end = tt_entry_of(tt_launch_function_of(variant))->last;
+  tt_builder b = tt_builder_before(end);
+  tt_value *upper = bound_at_launch(&b, variant, loop, arena);
+  if (!upper)
     return false;
-  tt_value *runs = tt_loop_runs(&b, loop, lower, upper);
-  tt_set_operand(launch->last, TT_LAUNCH_APPLIES, tt_arith_andi(&b, launch->last->operands[TT_LAUNCH_APPLIES], runs));
+  tt_value *runs = tt_loop_runs(&b, loop, tt_constant_int(&b, upper->type, 0), upper);
+  tt_set_operand(end, TT_LAUNCH_APPLIES, tt_arith_andi(&b, end->operands[TT_LAUNCH_APPLIES], runs));
   return true;
+}
+
+static tt_value *times(tt_builder *b, tt_value *product, tt_value *factor) {
+  return tt_arith_muli(b, product, tt_cast_int(b, factor, product->type));
+}
+
+tt_value *tt_pass_streams(tt_op *variant, tt_op *load, int64_t cache_bytes, tt_arena *arena) {
+  tt_op *launch = tt_launch_function_of(variant);
+  tt_builder b = tt_builder_before(tt_entry_of(launch)->last);
+  tt_type *tile = tt_result(load)->type;
+  tt_value *read = tt_constant_i64(&b, tile->num_elements), *held = tt_constant_i64(&b, 1);
+  for (tt_op *loop = load; (loop = tt_enclosing_op(loop, TT_TRAIT_LOOP)) && !tt_op_attr(loop, TT_PROGRAMS_ATTR);) {
+    int64_t step;
+    tt_value *upper = bound_at_launch(&b, variant, loop, arena);
+    if (!upper || !tt_match_int(tt_scf_for_step(loop), &step) || step <= 0)
+      return NULL;
+    read = times(&b, read, upper);
+    read = tt_arith_divui(&b, read, tt_constant_i64(&b, step));
+  }
+  for (int axis = 0; axis < 3; axis++)
+    read = times(&b, read, tt_triton_get_num_programs(&b, (tt_program_axis)axis));
+  tt_values shape = tt_triton_make_tensor_descriptor_shape(maker_of(launch, tt_triton_descriptor_load_desc(load)));
+  for (int dim = 0; dim < shape.count; dim++)
+    held = times(&b, held, shape.at[dim]);
+  tt_value *large = tt_arith_cmpi(&b, TT_CMPI_UGT, held, tt_constant_i64(&b, cache_bytes / tt_element_bytes(tile)));
+  tt_value *once = tt_arith_cmpi(&b, TT_CMPI_ULT, read, tt_arith_addi(&b, held, held));
+  return tt_pass_extra(variant, tt_arith_extui(&b, tt_i32(b.ctx), tt_arith_andi(&b, large, once)));
 }

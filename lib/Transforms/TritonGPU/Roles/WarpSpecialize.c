@@ -44,6 +44,7 @@ typedef struct splitter {
   ring *rings;
   tt_map own, peer; // from the consumers' ops and values to the producer's
   bool paired;
+  int64_t cache_bytes;
 } splitter;
 
 static tt_type *stage_type(const load *l) { return tt_result(l->placeholder)->type; }
@@ -286,11 +287,13 @@ static void copy_tile(splitter *s, const load *l, bool shared, tt_value *buffer,
   shared = choose_box(l, shared, sizes);
   tt_ints box = {sizes, stage_type(l)->rank};
   tt_value *map = tt_tensor_map_for(s->variant, tt_triton_descriptor_load_desc(op), box, l->swizzle_bytes);
+  tt_value *streams = s->cache_bytes > 0 ? tt_pass_streams(s->variant, l->op, s->cache_bytes, s->arena) : NULL;
+  streams = streams ? tt_arith_cmpi(&b, TT_CMPI_NE, streams, tt_constant_i32(&b, 0)) : NULL;
   tt_op *choice = shared ? tt_scf_if(&b, TT_NO_TYPES, peer_agrees(s, &b, l), true) : NULL;
   for (int r = 0; r < 1 + shared; r++) {
     b = choice ? tt_builder_at_end(choice->regions[r].first) : b;
-    tt_op *copy =
-        tt_ttng_async_tma_copy_global_to_local(&b, map, tt_triton_descriptor_load_indices(op), buffer, full, box);
+    tt_op *copy = tt_ttng_async_tma_copy_global_to_local(&b, map, tt_triton_descriptor_load_indices(op), buffer, full,
+                                                         streams, box);
     tt_ttng_async_tma_copy_global_to_local_set_multicast(copy, choice && r == 0);
     if (choice)
       tt_scf_yield(&b, TT_NO_VALUES);
@@ -382,8 +385,9 @@ static void split(splitter *s) {
   tt_set_attr(s->variant, "ttg.maxnreg", tt_i32_attr(b.ctx, plan.launch));
 }
 
-static bool specialize(tt_op *variant, int max_stages, tt_arena *arena) {
-  splitter s = {variant, arena, tt_slice_loads(variant, arena), .own = {arena}, .peer = {arena}};
+static bool specialize(tt_op *variant, const tt_tritongpu_warp_specialize_options *options, tt_arena *arena) {
+  splitter s = {variant,        arena,           tt_slice_loads(variant, arena),
+                .own = {arena}, .peer = {arena}, .cache_bytes = options->cache_bytes};
   if (s.slice.obstacle) {
     tt_drop_variant(variant, s.slice.obstacle,
                     "its loads depend on this operation, which cannot run ahead of the rest");
@@ -403,7 +407,7 @@ static bool specialize(tt_op *variant, int max_stages, tt_arena *arena) {
   tt_allocation *others = tt_allocate_shared(variant, arena);
   if (!others)
     return false;
-  if (choose_stages(&s, others->bytes, max_stages, tt_occupancy_of(variant)))
+  if (choose_stages(&s, others->bytes, (int)TT_MIN(options->max_stages, MAX_STAGES), tt_occupancy_of(variant)))
     split(&s);
   else
     tt_drop_variant(variant, s.slice.loads[0], "two stages of its tiles exceed shared memory; use smaller tiles");
@@ -413,7 +417,7 @@ static bool specialize(tt_op *variant, int max_stages, tt_arena *arena) {
 bool tt_tritongpu_warp_specialize(tt_op *root, const tt_tritongpu_warp_specialize_options *options, tt_arena *arena) {
   for (tt_op **op = tt_collect_ops(root, arena); *op; op++)
     if ((*op)->block && tt_has_trait(*op, TT_TRAIT_FUNCTION) && tt_occupancy_of(*op) &&
-        !specialize(*op, (int)TT_MIN(options->max_stages, MAX_STAGES), arena))
+        !specialize(*op, options, arena))
       return false;
   return true;
 }
