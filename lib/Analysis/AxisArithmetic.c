@@ -43,7 +43,7 @@ tt_axis_bits tt_facts_either(facts a, facts b, int dim, int run) {
   return make_axis(contiguous, common_alignment(a, b, dim, contiguous), TT_MIN(common_constancy(a, b, dim), run));
 }
 
-static bool is_exact(facts f) { return f->bounds.least == f->bounds.most; }
+static bool is_exact(facts f) { return tt_facts_are_exact(f); }
 static bool is_exactly(facts f, int64_t n) { return is_exact(f) && f->bounds.least == n; }
 
 /// The runs in which only the low bits change, and count from zero. These never wrap.
@@ -85,7 +85,7 @@ static tt_axis_bits divide_axis(facts a, facts b, int dim, bool rounds_down) {
 }
 
 static tt_axis_bits remainder_axis(facts a, facts b, int dim, bool rounds_down) {
-  if (a->bounds.least >= 0 && a->bounds.most < b->bounds.least)
+  if (!a->presumed && !b->presumed && a->bounds.least >= 0 && a->bounds.most < b->bounds.least)
     return a->dims[dim];
   int contiguous = rounds_down ? run_against(a, b, dim) : 0;
   return make_axis(contiguous, common_alignment(a, b, dim, contiguous), common_constancy(a, b, dim));
@@ -234,8 +234,16 @@ static tt_bounds comparison_bounds(tt_int_predicate predicate, tt_bounds a, tt_b
   case TT_CMPI_SGE: return less_bounds(a, b, predicate == TT_CMPI_SGE);
   case TT_CMPI_SGT:
   case TT_CMPI_SLE: return less_bounds(b, a, predicate == TT_CMPI_SLE);
-  default: return (tt_bounds){0, 1, false};
+  case TT_CMPI_EQ:
+  case TT_CMPI_NE:
+    if (a.most < b.least || b.most < a.least)
+      return (tt_bounds){predicate == TT_CMPI_NE, predicate == TT_CMPI_NE, false};
+    break;
+  default:
+    if (a.least >= 0 && b.least >= 0)
+      return comparison_bounds(predicate - TT_CMPI_ULT + TT_CMPI_SLT, a, b);
   }
+  return (tt_bounds){0, 1, false};
 }
 
 /// For the ops that are understood only on operands that are not negative.
@@ -300,6 +308,12 @@ static tt_bounds result_bounds(const tt_op *op, facts a, tt_bounds all) {
 void tt_elementwise_facts(const tt_op *op, facts operands, tt_axis_facts *result) {
   for (int dim = 0; dim < tt_facts_rank(result->type); dim++)
     result->dims[dim] = result_axis(op, operands, dim);
-  if (tt_is_integer_like(result->type))
-    result->bounds = result_bounds(op, operands, result->bounds);
+  if (!tt_is_integer_like(result->type))
+    return;
+  tt_bounds all = result->bounds;
+  result->bounds = result_bounds(op, operands, all);
+  // A sum or product that may overflow is cut off at the type's largest number.
+  bool grows = op->info->eval == TT_EVAL_ADDI || op->info->eval == TT_EVAL_MULI || op->info->eval == TT_EVAL_SHLI ||
+               op->info->eval == TT_EVAL_TRUNCI;
+  result->presumed = grows && result->bounds.position && result->bounds.most == all.most;
 }

@@ -22,6 +22,9 @@ typedef struct tt_bounds {
 typedef struct tt_axis_facts {
   tt_type *type; // NULL until the analysis reaches the value
   tt_bounds bounds;
+  /// The bounds rest on a position that did not overflow. A hash may well overflow, so they then say only which way a
+  /// division rounds, and never what a value is.
+  bool presumed;
   bool promised; // a hint lengthened a run, here or in a value that this one is computed from
   tt_axis_bits dims[TT_MAX_RANK];
 } tt_axis_facts;
@@ -33,6 +36,9 @@ static inline int tt_facts_size(tt_type *type, int dim) {
 }
 static inline int tt_alignment_of(int64_t n) { return __builtin_ctzll((uint64_t)n | UINT64_C(1) << TT_MOST_ALIGNED); }
 
+static inline bool tt_facts_are_exact(const tt_axis_facts *f) {
+  return !f->presumed && f->bounds.least == f->bounds.most;
+}
 tt_axis_facts tt_unknown_facts(tt_type *type);
 tt_bounds tt_type_bounds(tt_type *type);
 /// The logarithm of the step within a run: 0 for integers.

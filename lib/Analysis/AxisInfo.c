@@ -31,7 +31,7 @@ static int alignment_of_all(const tt_axis_facts *f) {
 
 /// Spreads what one part of the facts implies to the others.
 static void normalize(tt_axis_facts *f) {
-  bool exact = f->bounds.least == f->bounds.most;
+  bool exact = tt_facts_are_exact(f);
   int aligned = exact ? tt_alignment_of(f->bounds.least) : alignment_of_all(f);
   for (int dim = 0; dim < tt_facts_rank(f->type); dim++) {
     int size = tt_facts_size(f->type, dim), longest = TT_MIN(size, TT_MAX(tt_element_bits(f->type) - 1, 0));
@@ -39,7 +39,9 @@ static void normalize(tt_axis_facts *f) {
     f->dims[dim] = (tt_axis_bits){(uint8_t)contiguous, (uint8_t)TT_MAX(tt_facts_alignment(f, dim, contiguous), aligned),
                                   (uint8_t)(exact ? size : TT_MIN(f->dims[dim].constant, size))};
   }
-  f->bounds.most &= -(INT64_C(1) << aligned);
+  // A tensor's tt.divisibility is often meant for its first element only.
+  if (!tt_is_tensor(f->type))
+    f->bounds.most &= -(INT64_C(1) << aligned);
 }
 
 // Sources.
@@ -91,6 +93,7 @@ static tt_axis_facts counter_facts(const tt_axis_info *info, const tt_op *loop) 
   f.dims[0].aligned = TT_MIN(lower->dims[0].aligned, step->dims[0].aligned);
   if (!tt_op_attr(loop, "unsignedCmp") && lower->bounds.least < upper->bounds.most)
     f.bounds = (tt_bounds){lower->bounds.least, upper->bounds.most - 1, lower->bounds.least >= 0};
+  f.presumed = lower->presumed || upper->presumed;
   return f;
 }
 
@@ -148,6 +151,7 @@ static void trans_facts(const tt_axis_facts *source, tt_ints order, tt_axis_fact
 static tt_axis_facts either(const tt_axis_facts *a, const tt_axis_facts *b) {
   tt_axis_facts f = {
       .type = a->type, .bounds = tt_bounds_either(a->bounds, b->bounds), .promised = a->promised || b->promised};
+  f.presumed = a->presumed || b->presumed;
   for (int dim = 0; dim < tt_facts_rank(a->type); dim++)
     f.dims[dim] = tt_facts_either(a, b, dim, TT_MOST_ALIGNED);
   return f;
@@ -294,9 +298,10 @@ static void pass_on(tt_axis_info *info, const tt_axis_facts *source, const tt_va
     f.bounds.most = all.most;
   f.bounds.position &= target->op != NULL;
   define(info, target, f);
-  info->again |= !target->op && (memcmp(old.dims, now->dims, sizeof(old.dims)) ||
-                                 old.bounds.least != now->bounds.least || old.bounds.most != now->bounds.most ||
-                                 old.bounds.position != now->bounds.position || old.promised != now->promised);
+  info->again |=
+      !target->op && (memcmp(old.dims, now->dims, sizeof(old.dims)) || old.bounds.least != now->bounds.least ||
+                      old.bounds.most != now->bounds.most || old.bounds.position != now->bounds.position ||
+                      old.promised != now->promised || old.presumed != now->presumed);
 }
 
 static void visit(tt_axis_info *info, const tt_op *op) {
@@ -316,8 +321,11 @@ static void visit(tt_axis_info *info, const tt_op *op) {
     if (info->passed[op->results[i]->id])
       continue;
     tt_axis_facts f = result_facts(info, op, op->results[i]->type);
-    for (int j = 0; j < op->num_operands; j++)
-      f.promised |= facts_of(info, op->operands[j])->promised;
+    for (int j = 0; j < op->num_operands; j++) {
+      const tt_axis_facts *operand = facts_of(info, op->operands[j]);
+      f.promised |= operand->promised;
+      f.presumed |= operand->presumed && op->kind != TT_TRITON_LOAD;
+    }
     define(info, op->results[i], f);
   }
 }
@@ -358,6 +366,12 @@ tt_axis tt_axis_of(const tt_axis_info *info, const tt_value *value, int dim) {
   const tt_axis_facts *f = facts_of(info, value);
   tt_axis_bits axis = f ? f->dims[dim] : (tt_axis_bits){0};
   return (tt_axis){INT64_C(1) << axis.contiguous, INT64_C(1) << axis.aligned, INT64_C(1) << axis.constant};
+}
+
+tt_range tt_range_of(const tt_axis_info *info, const tt_value *value) {
+  const tt_axis_facts *f = facts_of(info, value);
+  tt_bounds bounds = f && !f->presumed ? f->bounds : tt_type_bounds(value->type);
+  return (tt_range){bounds.least, bounds.most};
 }
 
 int64_t tt_proven_contiguity(const tt_axis_info *info, const tt_value *value, int dim) {

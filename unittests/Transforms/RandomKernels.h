@@ -241,6 +241,29 @@ static const char *write_select(kernel *k, tile t, int depth) {
   return define(k->w, "arith.select %s, %s, %s : %s, %s", condition, a, b, type(k, of(t, "i1")), type(k, t));
 }
 
+/// Integers computed from positions, whose ranges the compiler knows, or would know if nothing overflowed.
+static const char *write_index(kernel *k, tile t, int depth) {
+  static const int numbers[] = {0, 1, 2, 7, 16, 48, 63, 64, 1000, 4096, 1664525, -1, -16};
+  tile ints = of(t, ONE_OF(k->w, "i32", "i32", "i64"));
+  const char *first = write_value(k, (tile){.element = "i32"}, 0);
+  const char *value = positions(k, t, ONE_OF(k->w, first, "%start", "%zero", "%pid"), below(k->w, 2));
+  value = cast(k, value, of(t, "i32"), ints.element);
+  for (int i = 0; i <= depth; i++) {
+    const char *op = ONE_OF(k->w, "addi", "subi", "muli", "muli", "divsi", "remsi", "remui", "andi", "minsi", "maxsi");
+    int number = numbers[below(k->w, TT_COUNT(numbers))];
+    if (number > 0 || (op[0] != 'd' && op[0] != 'r'))
+      value = with_constant(k, op, value, number, ints);
+    else
+      value = binary(k, op, value,
+                     cast(k, splat(k, ONE_OF(k->w, "%n", "%m"), of(t, "i32")), of(t, "i32"), ints.element), ints);
+  }
+  if (below(k->w, 2))
+    return cast(k, value, ints, t.element);
+  const char *compare = ONE_OF(k->w, "cmpi slt,", "cmpi sge,", "cmpi eq,", "cmpi ult,", "cmpi ugt,");
+  return cast(k, with_constant(k, compare, value, numbers[below(k->w, TT_COUNT(numbers))], ints), of(t, "i1"),
+              t.element);
+}
+
 static const char *write_cast(kernel *k, tile t, int depth) {
   tile from = of(t, any_element(k));
   return cast(k, write_value(k, from, depth), from, t.element);
@@ -473,10 +496,10 @@ static const char *write_while(kernel *k, tile t, int depth) {
 
 static const char *write_value(kernel *k, tile t, int depth) {
   static const char *(*const makers[])(kernel *, tile, int) = {
-      write_arithmetic, write_arithmetic, write_arithmetic, write_select, write_cast,      write_repeat,
-      write_repeat,     write_reshape,    write_trans,      write_join,   write_split,     write_reduce,
-      write_reduce,     write_scan,       write_gather,     write_dot,    write_dot,       write_if,
-      write_for,        write_for,        write_while,      write_leaf,   write_histogram,
+      write_arithmetic, write_arithmetic, write_arithmetic, write_select, write_cast,   write_repeat, write_repeat,
+      write_reshape,    write_trans,      write_join,       write_split,  write_reduce, write_reduce, write_scan,
+      write_gather,     write_dot,        write_dot,        write_if,     write_for,    write_for,    write_while,
+      write_leaf,       write_histogram,  write_index,      write_index,
   };
   const char *wanted = type(k, t), *value = NULL;
   for (int i = k->known_count - 1; i >= 0; i--)

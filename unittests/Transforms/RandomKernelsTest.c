@@ -7,10 +7,11 @@ static const char *write_for_passes(writer *w) {
   write_random_kernel(w);
   const char *passes = "canonicalize";
   for (int i = 0; i < 6; i++)
-    passes = FORMAT(w, "%s,%s",
-                    ONE_OF(w, "canonicalize", "cse", "loop-invariant-code-motion", "triton-combine",
-                           "triton-reorder-broadcast", "triton-expand-dots", "triton-rewrite-tensor-pointer"),
-                    passes);
+    passes =
+        FORMAT(w, "%s,%s",
+               ONE_OF(w, "canonicalize", "cse", "loop-invariant-code-motion", "triton-combine", "triton-fold-ranges",
+                      "triton-reorder-broadcast", "triton-expand-dots", "triton-rewrite-tensor-pointer"),
+               passes);
   return passes;
 }
 

@@ -15,12 +15,18 @@ typedef struct tt_axis {
   int64_t constancy;    // the length of the runs of equal values
 } tt_axis;
 
+/// Holds every element of an integer value, read as signed; an i1 is 0 or 1.
+typedef struct tt_range {
+  int64_t least, most;
+} tt_range;
+
 typedef struct tt_axis_info tt_axis_info;
 
 /// Analyses every function in `root`, or `root` itself if it is one. Layouts play no part.
 tt_axis_info *tt_analyze_axes(tt_op *root, tt_arena *arena);
 /// For a value newer than the analysis, all three are 1.
 tt_axis tt_axis_of(const tt_axis_info *info, const tt_value *value, int dim);
+tt_range tt_range_of(const tt_axis_info *info, const tt_value *value);
 /// The contiguity, or 1 if it rests on a tt.contiguity hint. Real kernels promise a whole tile for offsets that wrap
 /// around a matrix's edge, so a hint is good for no more than one access.
 int64_t tt_proven_contiguity(const tt_axis_info *info, const tt_value *value, int dim);

@@ -22,6 +22,7 @@ static const char *const passes[] = {
     "triton-specialize-alignment",
     "triton-mark-streams",
     "triton-specialize-tiles",
+    "triton-fold-ranges",
     "loop-invariant-code-motion",
     "cse",
     "tritongpu-plan-roles",
@@ -48,6 +49,7 @@ static const char *const passes[] = {
 
     // Go down to threads.
     "convert-tritongpu-to-threads",
+    "tritongpu-narrow-divisions",
     "canonicalize",
     "loop-invariant-code-motion",
     "cse",

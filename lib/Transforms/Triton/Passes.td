@@ -12,6 +12,10 @@ def ReorderBroadcast : Pass<"triton-reorder-broadcast"> {
   let summary = "Computes elementwise ops before splats and broadcasts, on fewer elements";
 }
 
+def FoldRanges : FunctionPass<"triton-fold-ranges"> {
+  let summary = "Removes the masks, remainders and minima that the ranges of integers decide";
+}
+
 def RewriteTensorPointer : FunctionPass<"triton-rewrite-tensor-pointer"> {
   let summary = "Turns block pointers and tensor descriptors into plain pointers and masks";
 }

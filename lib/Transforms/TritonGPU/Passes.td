@@ -88,3 +88,7 @@ def OverlapDots : FunctionPass<"tritongpu-overlap-dots"> {
 def ConvertToThreads : Pass<"convert-tritongpu-to-threads"> {
   let summary = "Places shared memory and barriers, and turns each kernel into the code of one thread";
 }
+
+def NarrowDivisions : FunctionPass<"tritongpu-narrow-divisions"> {
+  let summary = "Has a thread divide in 32 bits whenever its 64-bit operands turn out to fit";
+}
