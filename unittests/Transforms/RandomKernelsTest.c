@@ -30,12 +30,12 @@ static const char *write_for_pipeline(writer *w) {
 
 static void passes_keep_results(void **state) {
   (void)state;
-  check_property((property){.seeds = 300, .write = write_for_passes});
+  check_property((property){.seeds = 1000, .write = write_for_passes});
 }
 
 static void pipeline_keeps_results(void **state) {
   (void)state;
-  check_property((property){.seeds = 200, .write = write_for_pipeline});
+  check_property((property){.seeds = 2500, .write = write_for_pipeline});
 }
 
 int main(int argc, char **argv) {

@@ -31,13 +31,13 @@ bool tt_ttng_barrier_expect_verify(tt_op *op) {
          tt_check_range(op, "size", tt_ttng_barrier_expect_size(op), 0, MAX_BARRIER_COUNT);
 }
 
-/// `tile` may be NULL. It and its box cover the last of `rank` dimensions.
+/// `tile` may be NULL. It covers the last of `rank` dimensions, and the box the last of its.
 static bool check_box(const tt_op *op, tt_ints box, int rank, tt_type *tile) {
   if (!tt_check_range(op, "rank", rank, tile ? tile->rank : 1, MAX_TMA_RANK) ||
-      !tt_check_count(op, "sizes in its box", box.count, tile ? tile->rank : rank))
+      !tt_check_range(op, "box's rank", box.count, tile ? 1 : rank, tile ? tile->rank : rank))
     return false;
   for (int i = 0; i < box.count; i++) {
-    int64_t most = tile ? TT_MIN(tile->shape[i], MAX_BOX_SIZE) : MAX_BOX_SIZE;
+    int64_t most = tile ? TT_MIN(tile->shape[tile->rank - box.count + i], MAX_BOX_SIZE) : MAX_BOX_SIZE;
     if (!tt_is_power_of_two(box.at[i]) || box.at[i] > most)
       return tt_op_error(op, "size %d of the box must be a power of two up to %" PRId64, i, most);
   }

@@ -94,10 +94,21 @@ static int choose_occupancy(const demand *d, int warps) {
   return occupancy;
 }
 
+static bool takes_descriptors(const tt_op *variant) {
+  tt_types inputs = tt_function_signature(variant)->inputs;
+  for (int i = 0; i < inputs.count; i++)
+    if (tt_is_descriptor(inputs.at[i]))
+      return true;
+  return false;
+}
+
 static void plan(tt_op *variant, const tt_tritongpu_plan_roles_options *options, tt_arena *arena) {
   tt_slice slice = tt_slice_loads(variant, arena);
-  if (!slice.loads[0])
+  if (!slice.loads[0]) {
+    if (takes_descriptors(variant))
+      tt_drop_variant(variant, variant, "nothing uses the tiles that it loads");
     return;
+  }
   if (slice.obstacle) {
     tt_drop_variant(variant, slice.obstacle, "its loads depend on this operation, which cannot run ahead of the rest");
     return;
