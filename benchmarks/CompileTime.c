@@ -12,8 +12,8 @@
 #include "tt/IR/Verifier.h"
 #include "tt/Support/Clock.h"
 #include "tt/Support/File.h"
-#include "tt/Target/NVIDIA/AllPasses.h"
-#include "tt/Target/NVIDIA/Pipeline.h"
+#include "tt/Target/GPU/AllPasses.h"
+#include "tt/Target/GPU/Pipeline.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -97,7 +97,7 @@ int main(int argc, char **argv) {
   tt_error error;
   tt_pipeline *pipeline = tt_pipeline_create(tt_all_passes);
   bool ok = (argc > 1 || tt_fail(&error, "name the files to compile, such as examples/matmul.ttir")) &&
-            tt_nvidia_pipeline(&(tt_target_options){.target = "sm_90a"}, &passes, &error) &&
+            tt_gpu_pipeline(&(tt_target_options){.target = "sm_90a"}, &passes, &error) &&
             tt_pipeline_parse(pipeline, passes.chars, &error);
   for (int i = 1; ok && i < argc; i++)
     if ((ok = tt_read_file(argv[i], &texts[i], &error)))

@@ -36,8 +36,9 @@ tt_generate(Transforms/TritonGPU Transforms/TritonGPU/Passes.td)
 
 tt_add_library(Target/LLVM DEPENDS TTIRDialect ${CMAKE_DL_LIBS})
 target_include_directories(TTTargetLLVM SYSTEM PRIVATE ${TT_LLVM_INCLUDE_DIR})
-tt_add_library(Target/NVIDIA DEPENDS TTTransformsTritonGPU TTTargetLLVM)
+tt_add_library(Target/NVIDIA DEPENDS TTTargetLLVM)
 set_source_files_properties(Target/NVIDIA/Ptxas.c PROPERTIES COMPILE_DEFINITIONS TT_PTXAS="${TT_PTXAS}")
-tt_generate(Target/NVIDIA Target/NVIDIA/Passes.td)
+tt_add_library(Target/GPU DEPENDS TTTransformsTritonGPU TTTargetNVIDIA)
+tt_generate(Target/GPU Target/GPU/Passes.td)
 
-tt_add_library(Driver DEPENDS TTTargetNVIDIA TTInterpreter TTRuntimeCUDA)
+tt_add_library(Driver DEPENDS TTTargetGPU TTInterpreter TTRuntimeCUDA)

@@ -20,6 +20,8 @@ LAYERS = [
     "Transforms/TritonGPU",
     "Target/LLVM",
     "Target/NVIDIA",
+    "Target/AMD",
+    "Target/GPU",
     "Driver",
 ]
 INCLUDE = re.compile(r'^#\s*include\s*(?:"([^"]+)"|<(tt/[^>]+)>)', re.MULTILINE)

@@ -7,9 +7,9 @@
 #include "tt/Runtime/CUDA.h"
 #include "tt/Support/Chip.h"
 #include "tt/Support/File.h"
+#include "tt/Target/GPU/AllPasses.h"
+#include "tt/Target/GPU/Pipeline.h"
 #include "tt/Target/LLVM/Launch.h"
-#include "tt/Target/NVIDIA/AllPasses.h"
-#include "tt/Target/NVIDIA/Pipeline.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -33,7 +33,7 @@ static const char *target_of(const tt_cuda *cuda, tt_error *error) {
 
 static bool pipeline_for(const tt_cuda *cuda, tt_text *text, tt_error *error) {
   const char *target = target_of(cuda, error);
-  return target && tt_nvidia_pipeline(&(tt_target_options){.target = target}, text, error);
+  return target && tt_gpu_pipeline(&(tt_target_options){.target = target}, text, error);
 }
 
 const char *tt_native_target(tt_error *error) {

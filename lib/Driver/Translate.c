@@ -6,8 +6,8 @@
 #include "tt/IR/Printer.h"
 #include "tt/IR/Reader.h"
 #include "tt/Support/File.h"
+#include "tt/Target/GPU/Passes.h"
 #include "tt/Target/LLVM/Launch.h"
-#include "tt/Target/NVIDIA/Passes.h"
 
 #include "Run.h"
 

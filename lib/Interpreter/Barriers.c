@@ -63,7 +63,7 @@ static bool run_named_barrier(actor *a, tt_op *op) {
   if (*place && (*place)->arrived && !a->awaited && (*place)->expected != threads)
     return tt_fault(a, ALL_LANES, "barrier %" PRId64 " is in use by %d threads, not %" PRId64, id, (*place)->expected,
                     threads);
-  bool is_arrival = !a->awaited, goes_on = meet(a, place, (int)threads / WARP, !tt_simt_named_barrier_arrive(op));
+  bool is_arrival = !a->awaited, goes_on = meet(a, place, (int)threads / a->lanes, !tt_simt_named_barrier_arrive(op));
   if (is_arrival)
     (*place)->expected = (int)threads;
   return goes_on;

@@ -417,6 +417,8 @@ static bool decode_plain(decoder *d, tt_op *op, const meaning *m) {
   if (m->level != ANY_LEVEL && m->level != d->level)
     return tt_op_error(op, "%s can run only directly in a function %s", op->info->name,
                        m->level == TILE_LEVEL ? "on tensors" : "at thread level");
+  if (op->kind / 256 == TT_PTX_MMA / 256 && d->code->lanes != WARP)
+    return tt_op_error(op, "%s needs NVIDIA's warps of %d lanes", op->info->name, WARP);
   instruction ins = {.run = m->run, .op = op, .num_out = op->num_results, .is_whole_op = true};
   ins.in = slots_of(d, tt_operands(op));
   ins.out = slots_of(d, tt_results(op));
@@ -530,7 +532,8 @@ const code *tt_decode_function(machine *m, tt_op *function) {
   arrput(module.calls, function);
   bool on_threads = function->kind == TT_GPU_FUNC;
   decoder d = {.machine = m, .module = &module, .level = on_threads ? THREAD_LEVEL : TILE_LEVEL};
-  const code *c = decode_body(&d, function->regions, on_threads ? WARP : 1, tt_function_signature(function)->results);
+  const code *c = decode_body(&d, function->regions, on_threads ? tt_warp_size(function) : 1,
+                              tt_function_signature(function)->results);
   arrfree(module.calls);
   tt_arena_free(&module.arena);
   return c;

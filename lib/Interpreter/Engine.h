@@ -1,6 +1,6 @@
 // One engine runs every level. A function is decoded once to a flat list of instructions on the slots of a frame, and
 // actors run that list, each with a frame of its own. An actor is a program or a warp role, with one lane, or a warp,
-// with 32 lanes that run together. A value holds one 64-bit word for each element and lane, at [element * lanes +
+// with 32 or 64 lanes that run together. A value holds one 64-bit word for each element and lane, at [element * lanes +
 // lane].
 
 #ifndef TT_INTERPRETER_ENGINE_H
@@ -13,7 +13,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { WARP = 32, ALL_LANES = WARP, MAX_WARPS = 32, MAX_CLUSTER = 8, MAX_AGENTS = 512, NAMED_BARRIERS = 16 };
+enum { WARP = 32, WAVE = 64, ALL_LANES = WAVE }; // the lanes of NVIDIA's warps, and of AMD's
+enum { MAX_WARPS = 32, MAX_CLUSTER = 8, MAX_AGENTS = 512, NAMED_BARRIERS = 16 };
 /// Shared memory starts above 0, as on the chip, so that code which assumes otherwise fails here too.
 enum { SHARED_BASE = 1024, MAX_SHARED_BYTES = 1 << 26 };
 
@@ -140,8 +141,8 @@ struct actor {
   const instruction *ins;
   uint64_t *frame;
   int lanes, pc;
-  uint32_t started, live, active; // lanes; a live lane that is not active is parked
-  int parked_at[WARP], rejoin;
+  uint64_t started, live, active; // lanes; a live lane that is not active is parked
+  int parked_at[WAVE], rejoin;
   actor_state state;
   int64_t steps;
 
@@ -171,7 +172,8 @@ int64_t tt_words_of(tt_type *type);
 // Execute.c
 
 handler tt_run_jump, tt_run_branch, tt_run_exit;
-void tt_start_actor(actor *a, uint32_t lanes);
+/// Starts the first `count` lanes.
+void tt_start_actor(actor *a, int count);
 /// Runs until the actor's state changes.
 void tt_resume_actor(actor *a);
 /// Reports an error at the current op, with the program and the thread or role. `lane` may be ALL_LANES.
@@ -195,13 +197,13 @@ static inline int64_t signed_operand(const actor *a, const tt_value *value, int 
   return tt_sign_extend(operand(a, value)[lane], tt_element_bits(value->type));
 }
 static inline bool is_active(const actor *a, int64_t word) { return a->active >> (word & (a->lanes - 1)) & 1; }
-static inline int first_lane(const actor *a) { return __builtin_ctz(a->active); }
+static inline int first_lane(const actor *a) { return __builtin_ctzll(a->active); }
 static inline bool stop(actor *a, actor_state state) {
   a->state = state;
   return false;
 }
 #define FOR_ACTIVE_LANES(lane, a)                                                                                      \
-  for (uint32_t rest = (a)->active, lane; rest && (lane = __builtin_ctz(rest), true); rest &= rest - 1)
+  for (uint64_t rest = (a)->active, lane; rest && (lane = __builtin_ctzll(rest), true); rest &= rest - 1)
 
 // Values.c
 

@@ -19,7 +19,7 @@ bool tt_fault(actor *a, int lane, const char *format, ...) {
   else if (a->warp >= 0 && lane == ALL_LANES)
     tt_text_printf(&text, ", warp %d", a->warp);
   else if (a->warp >= 0)
-    tt_text_printf(&text, ", thread %d", a->warp * WARP + lane);
+    tt_text_printf(&text, ", thread %d", a->warp * a->lanes + lane);
   tt_op_error(a->ins->op, "%s", text.chars);
   tt_text_free(&text);
   return stop(a, FAILED);
@@ -31,12 +31,13 @@ uint64_t *tt_scratch(actor *a, size_t words) {
 }
 
 bool tt_require_convergence(actor *a) {
-  return a->active == a->live || tt_fault(a, ALL_LANES, "only lanes 0x%08x of the warp reach this %s, which needs all",
-                                          a->active, a->ins->op->info->name);
+  return a->active == a->live ||
+         tt_fault(a, ALL_LANES, "only lanes 0x%08" PRIx64 " of the warp reach this %s, which needs all", a->active,
+                  a->ins->op->info->name);
 }
 
-static void park(actor *a, uint32_t lanes, int pc) {
-  for (int lane = 0; lane < WARP; lane++)
+static void park(actor *a, uint64_t lanes, int pc) {
+  for (int lane = 0; lane < a->lanes; lane++)
     if (lanes >> lane & 1)
       a->parked_at[lane] = pc;
 }
@@ -44,13 +45,13 @@ static void park(actor *a, uint32_t lanes, int pc) {
 /// With all live lanes parked, takes up the earliest.
 static void unpark(actor *a) {
   a->pc = a->rejoin = INT_MAX;
-  for (int lane = 0; lane < WARP; lane++)
+  for (int lane = 0; lane < a->lanes; lane++)
     if (a->live >> lane & 1)
       a->pc = TT_MIN(a->pc, a->parked_at[lane]);
   a->active = 0;
-  for (int lane = 0; lane < WARP; lane++) {
+  for (int lane = 0; lane < a->lanes; lane++) {
     if (a->live >> lane & 1 && a->parked_at[lane] == a->pc)
-      a->active |= 1u << lane;
+      a->active |= UINT64_C(1) << lane;
     else if (a->live >> lane & 1)
       a->rejoin = TT_MIN(a->rejoin, a->parked_at[lane]);
   }
@@ -64,9 +65,9 @@ bool tt_run_jump(actor *a, tt_op *op) {
 
 bool tt_run_branch(actor *a, tt_op *op) {
   const uint64_t *condition = operand_at(a, 0);
-  uint32_t staying = 0;
+  uint64_t staying = 0;
   for (int lane = 0; lane < a->lanes; lane++)
-    staying |= (uint32_t)(condition[lane] & 1) << lane;
+    staying |= (condition[lane] & 1) << lane;
   if (!(a->active & staying))
     return tt_run_jump(a, op);
   if (a->active & ~staying) {
@@ -104,9 +105,9 @@ static bool run_some_lanes(actor *a, const instruction *ins, uint64_t **saved) {
   return goes_on;
 }
 
-void tt_start_actor(actor *a, uint32_t lanes) {
+void tt_start_actor(actor *a, int count) {
   a->lanes = a->code->lanes;
-  a->live = a->active = a->started = lanes;
+  a->live = a->active = a->started = UINT64_MAX >> (64 - count);
   a->pc = 0;
   a->rejoin = INT_MAX;
   a->state = RUNNING;

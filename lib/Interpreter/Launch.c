@@ -56,7 +56,7 @@ static cluster *start_cluster(grid_run *run) {
   tt_arena arena = {0};
   cluster *c = TT_NEW(&arena, cluster);
   *c = (cluster){.arena = arena, .now = 1, .agents = m->cluster_size * (MAX_WARPS + 1)};
-  bool on_threads = run->code->lanes == WARP;
+  bool on_threads = run->code->lanes > 1;
   for (thread_block *block = c->blocks; block < c->blocks + m->cluster_size; block++) {
     int64_t id = run->next_block++;
     *block = (thread_block){.id = {id % m->grid[0], id / m->grid[0] % m->grid[1], id / m->grid[0] / m->grid[1]}};
@@ -64,7 +64,7 @@ static cluster *start_cluster(grid_run *run) {
       actor model = {.code = run->code, .machine = m, .cluster = c, .block = block, .role = -1};
       model.warp = on_threads ? warp : -1;
       actor *a = add_actor(c, &model, arrlen(run->spare_frames) ? arrpop(run->spare_frames) : NULL);
-      tt_start_actor(a, on_threads ? ~0u : 1);
+      tt_start_actor(a, run->code->lanes);
       pass_arguments(run, a);
     }
   }

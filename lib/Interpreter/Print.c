@@ -41,7 +41,7 @@ static bool run_print(actor *a, tt_op *op) {
   snprintf(pid, sizeof(pid), "pid (%" PRId64 ", %" PRId64 ", %" PRId64 ")", id[0], id[1], id[2]);
   tt_text text = {0};
   tt_ints is_signed = tt_triton_print_is_signed(op);
-  for (int lane = 0; !op->num_operands && lane < __builtin_popcount(a->active); lane++)
+  for (int lane = 0; !op->num_operands && lane < __builtin_popcountll(a->active); lane++)
     tt_text_printf(&text, "%s%s\n", pid, prefix);
   for (int i = 0; i < op->num_operands; i++) {
     tt_type *type = op->operands[i]->type;

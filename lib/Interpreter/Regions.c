@@ -20,7 +20,7 @@ static bool finish_combiner(actor *outer, actor *a) {
 }
 
 static bool combine(actor *a, int count) {
-  tt_start_actor(a, ~0u >> (WARP - count));
+  tt_start_actor(a, count);
   do
     tt_resume_actor(a);
   while (a->state == POLLING);

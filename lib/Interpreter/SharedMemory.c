@@ -87,7 +87,7 @@ static void describe(const actor *a, const record *r, tt_text *text) {
   else if (other->warp >= 0 && r->lane == ALL_LANES)
     tt_text_printf(text, " in warp %d", other->warp);
   else if (other->warp >= 0)
-    tt_text_printf(text, " in thread %d", other->warp * WARP + r->lane);
+    tt_text_printf(text, " in thread %d", other->warp * other->lanes + r->lane);
 }
 
 static bool report_race(actor *a, const shared_access *x, const char *verb, const record *r, const char *other_verb,

@@ -18,8 +18,10 @@ static bool fill(actor *a, uint64_t bits) {
 static void copy_row(const actor *a, uint64_t *to, const uint64_t *from) {
   if (a->lanes == 1)
     *to = *from;
-  else
+  else if (a->lanes == WARP) // a constant size is copied inline
     memcpy(to, from, WARP * sizeof(uint64_t));
+  else
+    memcpy(to, from, WAVE * sizeof(uint64_t));
 }
 
 // Sources
@@ -48,8 +50,8 @@ static bool run_make_range(actor *a, tt_op *op) {
 }
 
 static bool run_thread_id(actor *a, tt_op *op) {
-  for (int lane = 0; lane < WARP; lane++)
-    result_at(a, 0)[lane] = tt_gpu_thread_id_dimension(op) == TT_GPU_X ? a->warp * WARP + lane : 0;
+  for (int lane = 0; lane < a->lanes; lane++)
+    result_at(a, 0)[lane] = tt_gpu_thread_id_dimension(op) == TT_GPU_X ? a->warp * a->lanes + lane : 0;
   return true;
 }
 
@@ -70,7 +72,7 @@ static bool run_query(actor *a, tt_op *op) {
   }
   case TT_GPU_BLOCK_ID: return fill(a, a->block->id[tt_gpu_block_id_dimension(op)]);
   case TT_GPU_GRID_DIM: return fill(a, m->grid[tt_gpu_grid_dim_dimension(op)]);
-  case TT_GPU_BLOCK_DIM: return fill(a, tt_gpu_block_dim_dimension(op) == TT_GPU_X ? m->warps * WARP : 1);
+  case TT_GPU_BLOCK_DIM: return fill(a, tt_gpu_block_dim_dimension(op) == TT_GPU_X ? m->warps * a->lanes : 1);
   case TT_TTG_NUM_MULTIPROCESSORS: return fill(a, m->multiprocessors);
   case TT_SIMT_SHARED_MEMORY: return fill(a, SHARED_BASE);
   default: return fill(a, 0);
@@ -152,7 +154,7 @@ bool tt_run_repeat(actor *a, tt_op *op) {
   (void)op;
   if (a->lanes == 1)
     return fill(a, *operand_at(a, 0));
-  for (size_t i = 0; i < result_size(a); i += WARP)
+  for (size_t i = 0; i < result_size(a); i += a->lanes)
     copy_row(a, result_at(a, 0) + i, operand_at(a, 0));
   return true;
 }
@@ -261,15 +263,15 @@ static bool run_histogram(actor *a, tt_op *op) {
 }
 
 static bool run_shuffle(actor *a, tt_op *op) {
-  int sources[WARP];
+  int sources[WAVE];
   tt_shuffle_mode mode = tt_simt_shuffle_mode(op);
-  for (int lane = 0; lane < WARP; lane++) {
-    int n = (int)(operand_at(a, 1)[lane] % WARP);
+  for (int lane = 0; lane < a->lanes; lane++) {
+    int n = (int)(operand_at(a, 1)[lane] & (uint64_t)(a->lanes - 1));
     int source = mode == TT_SHUFFLE_XOR ? lane ^ n : mode == TT_SHUFFLE_UP ? lane - n : lane + n;
-    sources[lane] = mode == TT_SHUFFLE_IDX ? n : source < 0 || source >= WARP ? lane : source;
+    sources[lane] = mode == TT_SHUFFLE_IDX ? n : source < 0 || source >= a->lanes ? lane : source;
   }
-  for (size_t row = 0; row < result_size(a); row += WARP)
-    for (int lane = 0; lane < WARP; lane++)
+  for (size_t row = 0; row < result_size(a); row += a->lanes)
+    for (int lane = 0; lane < a->lanes; lane++)
       result_at(a, 0)[row + lane] = operand_at(a, 0)[row + sources[lane]];
   return tt_require_convergence(a);
 }

@@ -95,8 +95,8 @@ tt_layout tt_layout_mma_operand(const tt_layout *accumulator, tt_dot_operand ope
   return layout;
 }
 
-tt_layout tt_layout_register_tiled(const tt_tile_shape *shape, int num_warps) {
-  int m = shape->rank - 2, n = shape->rank - 1, thread_bits = LANE_BITS + log2_of(num_warps);
+tt_layout tt_layout_register_tiled(const tt_tile_shape *shape, int warp_size, int num_warps) {
+  int m = shape->rank - 2, n = shape->rank - 1, thread_bits = log2_of(warp_size * num_warps);
   int share_bits = TT_MAX(tt_tile_bits(shape) - thread_bits, 0);
   int share[TT_MAX_RANK] = {0};
   share[m] = TT_MIN(shape->bits[m], TT_MAX(share_bits / 2, share_bits - shape->bits[n]));
@@ -110,7 +110,7 @@ tt_layout tt_layout_register_tiled(const tt_tile_shape *shape, int num_warps) {
     int dim = i >= first_columns && i < first_columns + rows ? m : n;
     uint32_t batches =
         tt_low_bits(tt_tile_bits(shape)) & ~tt_low_bits(tt_tile_shift(shape, m - 1)) & ~held_bits(&layout);
-    tt_linear_append(i < LANE_BITS ? &layout.lane : &layout.warp,
+    tt_linear_append(i < log2_of(warp_size) ? &layout.lane : &layout.warp,
                      i < columns + rows ? next_bit(&layout, dim) : batches & -batches);
   }
   add_registers(&layout, tt_low_bits(tt_tile_bits(shape)));

@@ -5,8 +5,8 @@
 #include "tt/Driver/Driver.h"
 #include "tt/IR/Printer.h"
 #include "tt/IR/Reader.h"
-#include "tt/Target/NVIDIA/AllPasses.h"
-#include "tt/Target/NVIDIA/Pipeline.h"
+#include "tt/Target/GPU/AllPasses.h"
+#include "tt/Target/GPU/Pipeline.h"
 
 #include <getopt.h>
 #include <stdio.h>
@@ -155,8 +155,8 @@ static bool add_target(command_line *c, const char *target) {
   }
   c->options->print_flags |= TT_PRINT_LOCATIONS;
   tt_text text = {0};
-  bool ok = tt_nvidia_pipeline(&c->target, &text, &c->error) &&
-            tt_pipeline_parse(c->options->pipeline, text.chars, &c->error);
+  bool ok =
+      tt_gpu_pipeline(&c->target, &text, &c->error) && tt_pipeline_parse(c->options->pipeline, text.chars, &c->error);
   tt_text_free(&text);
   return ok;
 }

@@ -5,8 +5,8 @@
 
 #include "tt/IR/PassManager.h"
 #include "tt/Support/File.h"
-#include "tt/Target/NVIDIA/AllPasses.h"
-#include "tt/Target/NVIDIA/Pipeline.h"
+#include "tt/Target/GPU/AllPasses.h"
+#include "tt/Target/GPU/Pipeline.h"
 
 #include <ctype.h>
 
@@ -119,7 +119,7 @@ static tt_pipeline *target_pipeline(void) {
   tt_pipeline *pipeline = tt_pipeline_create(tt_all_passes);
   tt_text text = {0};
   tt_error error;
-  assert_true(tt_nvidia_pipeline(&(tt_target_options){.target = "sm_90a"}, &text, &error));
+  assert_true(tt_gpu_pipeline(&(tt_target_options){.target = "sm_90a"}, &text, &error));
   assert_true(tt_pipeline_parse(pipeline, text.chars, &error));
   tt_text_free(&text);
   return pipeline;

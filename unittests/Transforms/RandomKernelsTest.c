@@ -1,7 +1,7 @@
 // Random kernels give the same results after the passes on Triton IR, and after the whole pipeline.
 
 #include "RandomKernels.h"
-#include "tt/Target/NVIDIA/Pipeline.h"
+#include "tt/Target/GPU/Pipeline.h"
 
 static const char *write_for_passes(writer *w) {
   write_random_kernel(w);
@@ -22,7 +22,7 @@ static const char *write_for_pipeline(writer *w) {
   options.num_stages = 1 + below(w, 4);
   tt_text text = {0};
   tt_error error;
-  assert_true(tt_nvidia_pipeline(&options, &text, &error));
+  assert_true(tt_gpu_pipeline(&options, &text, &error));
   const char *passes = FORMAT(w, "%s", text.chars);
   tt_text_free(&text);
   return passes;

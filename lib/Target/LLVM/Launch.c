@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { WARP_SIZE = 32, MAX_WARPS = 32, MAX_BOX = 256 };
+enum { MAX_WARPS = 32, MAX_BOX = 256 };
 
 typedef struct program {
   tt_arena *arena;
@@ -186,7 +186,7 @@ static bool describe_variant(program *p, tt_op *function, int parameter_count, t
   if (launch ? count < parameter_count : count != parameter_count)
     return tt_op_error(function, "this kernel takes %d arguments, and its caller gives %d", count, parameter_count);
   *variant = (tt_variant){tt_llvm_symbol(p->arena, tt_symbol_name(function)),
-                          WARP_SIZE * (int)warps,
+                          tt_warp_size(function) * (int)warps,
                           (int)shared,
                           (int)cluster,
                           .argument_count = count,

@@ -13,7 +13,7 @@
 #include "tt/Transforms/Triton/Variant.h"
 
 /// Each weak parameter costs a few runs of the axis analysis, which bounds how many are tried.
-enum { ACCESS_BYTES = 16, MAX_WEAK_PARAMETERS = 16, WARP_SIZE = 32 };
+enum { ACCESS_BYTES = 16, MAX_WEAK_PARAMETERS = 16 };
 
 typedef struct weak_parameter {
   tt_value *value;
@@ -24,7 +24,7 @@ typedef struct weak_parameter {
 static int64_t count_accesses(tt_op *kernel) {
   tt_arena arena = {0};
   const tt_axis_info *axes = tt_analyze_axes(kernel, &arena);
-  int64_t threads = WARP_SIZE * tt_num_warps(kernel), count = 0;
+  int64_t threads = tt_warp_size(kernel) * tt_num_warps(kernel), count = 0;
   TT_FOR_NESTED_OPS (op, kernel) {
     if (op->kind != TT_TRITON_LOAD && op->kind != TT_TRITON_STORE)
       continue;

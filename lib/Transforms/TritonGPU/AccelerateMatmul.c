@@ -207,7 +207,7 @@ static void use_mma(const accelerator *acc, tt_op *dot, int k_width) {
 
 static void use_multiply_adds(tt_op *dot) {
   tt_tile_shape shape = tt_tile_shape_of_type(tt_result(dot)->type);
-  tt_layout layout = tt_layout_register_tiled(&shape, tt_num_warps(dot));
+  tt_layout layout = tt_layout_register_tiled(&shape, tt_warp_size(dot), tt_num_warps(dot));
   accumulate_in(dot, &layout);
   tt_give_whole_operands(dot);
 }

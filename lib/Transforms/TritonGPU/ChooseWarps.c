@@ -16,6 +16,7 @@ enum {
 };
 
 typedef struct demand {
+  int lanes;        // of a warp
   int64_t elements; // of the largest tile that is not only a dot's operand
   int bytes;        // of the narrowest element that is moved in tiles of that size
   int64_t live;     // the most bytes of tiles that are in registers at once
@@ -128,8 +129,8 @@ static void add_op(demand *d, const tt_op *op) {
 }
 
 /// The warps among which each thread gets `share` elements.
-static int warps_for(int64_t elements, int share, int most) {
-  return 1 << tt_log2((uint64_t)TT_MIN(TT_MAX(elements / (share * TT_LANES), 1), most));
+static int warps_for(const demand *d, int64_t elements, int share, int most) {
+  return 1 << tt_log2((uint64_t)TT_MIN(TT_MAX(elements / (share * d->lanes), 1), most));
 }
 
 /// A thread should have a few 16-byte accesses in flight. Each step of a reduction or scan between threads is overhead,
@@ -137,13 +138,13 @@ static int warps_for(int64_t elements, int share, int most) {
 static int warps_for_tiles(const demand *d) {
   int share = d->loops ? 8 : d->scans ? 32 : d->reduces ? 16 : 8;
   share = TT_MAX(share, ACCESS_BYTES / d->bytes);
-  int warps = warps_for(d->elements, share, FULL_WARPS);
-  warps = TT_MAX(warps, warps_for(d->elements, share / 2, share > 8 ? 2 : TT_WARP_GROUP));
-  return d->reduces || d->scans ? TT_MAX(warps, warps_for(d->elements, LONG_SHARE, 2 * FULL_WARPS)) : warps;
+  int warps = warps_for(d, d->elements, share, FULL_WARPS);
+  warps = TT_MAX(warps, warps_for(d, d->elements, share / 2, share > 8 ? 2 : TT_WARP_GROUP));
+  return d->reduces || d->scans ? TT_MAX(warps, warps_for(d, d->elements, LONG_SHARE, 2 * FULL_WARPS)) : warps;
 }
 
 static int warps_that_hold(const demand *d, int warps, int registers) {
-  while (warps < FULL_WARPS && d->live > (int64_t)warps * TT_LANES * registers * 4)
+  while (warps < FULL_WARPS && d->live > (int64_t)warps * d->lanes * registers * 4)
     warps *= 2;
   return warps;
 }
@@ -166,7 +167,7 @@ static int choose(const tt_op *kernel, const demand *d) {
     return warps;
   }
   // A warp's share of a dot is at least two instructions wide.
-  int warps = d->dot_elements ? warps_for(d->dot_elements, 2 * TT_MMA_M * TT_MMA_N / TT_LANES, TT_WARP_GROUP)
+  int warps = d->dot_elements ? warps_for(d, d->dot_elements, 2 * TT_MMA_M * TT_MMA_N / d->lanes, TT_WARP_GROUP)
                               : warps_for_tiles(d);
   warps = warps_that_hold(d, warps, ROOMY_REGISTERS);
   tt_op_remark(kernel, "uses %d warp%s, for %s of %lld elements and %lld bytes in registers", warps,
@@ -178,7 +179,8 @@ static int choose(const tt_op *kernel, const demand *d) {
 bool tt_tritongpu_choose_warps(tt_op *kernel, tt_arena *arena) {
   if (tt_is_launch_function(kernel) || tt_op_attr(kernel, TT_NUM_WARPS_ATTR) || has_any_layout(kernel))
     return true;
-  demand d = {.elements = 1, .bytes = ACCESS_BYTES, .live = most_live_bytes(kernel, arena)};
+  demand d = {
+      .lanes = tt_warp_size(kernel), .elements = 1, .bytes = ACCESS_BYTES, .live = most_live_bytes(kernel, arena)};
   TT_FOR_NESTED_OPS (op, kernel)
     add_op(&d, op);
   tt_set_attr(kernel, TT_NUM_WARPS_ATTR, tt_i32_attr(tt_op_context(kernel), choose(kernel, &d)));

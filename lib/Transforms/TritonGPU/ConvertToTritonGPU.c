@@ -6,8 +6,7 @@
 #include "tt/IR/Printer.h"
 #include "tt/Transforms/TritonGPU/Passes.h"
 
-/// A block has at most 1024 threads.
-enum { MOST_WARPS = 32 };
+enum { MOST_THREADS = 1024 }; // of a block
 
 static bool can_have_layout(const tt_op *op, tt_type *type) {
   if (type->encoding && !tt_layout_of(type))
@@ -20,12 +19,12 @@ static bool can_have_layout(const tt_op *op, tt_type *type) {
   return true;
 }
 
-static tt_attr *plain_layout(tt_type *type, int warps) {
+static tt_attr *plain_layout(const tt_op *op, tt_type *type, int warps) {
   tt_tile_shape shape = tt_tile_shape_of_type(type);
   int order[TT_MAX_RANK] = {0};
   for (int i = 0; i < shape.rank; i++)
     order[i] = shape.rank - 1 - i;
-  tt_layout layout = tt_layout_coalesced(&shape, order, 1, TT_LANES, warps);
+  tt_layout layout = tt_layout_coalesced(&shape, order, 1, tt_warp_size(op), warps);
   return tt_layout_attr(type->ctx, &layout);
 }
 
@@ -35,7 +34,7 @@ static bool encode_values(const tt_op *op, tt_values values, int warps) {
     if (tt_is_tensor(type) && !can_have_layout(op, type))
       return false;
     if (tt_is_tensor(type) && !type->encoding)
-      tt_set_encoding(values.at[i], plain_layout(type, warps));
+      tt_set_encoding(values.at[i], plain_layout(op, type, warps));
   }
   return true;
 }
@@ -55,7 +54,7 @@ static bool encode_signature(tt_op *function, int warps, tt_arena *arena) {
     bool bare = tt_is_tensor(old.at[i]) && !old.at[i]->encoding;
     if (bare && !can_have_layout(function, old.at[i]))
       return false;
-    results[i] = bare ? tt_with_encoding(old.at[i], plain_layout(old.at[i], warps)) : old.at[i];
+    results[i] = bare ? tt_with_encoding(old.at[i], plain_layout(function, old.at[i], warps)) : old.at[i];
   }
   tt_update_function_signature(function, (tt_types){results, old.count});
   return true;
@@ -66,8 +65,10 @@ bool tt_convert_triton_to_tritongpu(tt_op *function, const tt_convert_triton_to_
   if (tt_is_launch_function(function))
     return true;
   int64_t warps = tt_attr_int_or(tt_inherited_attr(function, TT_NUM_WARPS_ATTR), options->num_warps);
-  if (!tt_is_power_of_two(warps) || warps > MOST_WARPS)
-    return tt_op_error(function, "the number of warps is %lld, but must be 1, 2, 4, 8, 16 or 32", (long long)warps);
+  int most = MOST_THREADS / tt_warp_size(function);
+  if (!tt_is_power_of_two(warps) || warps > most)
+    return tt_op_error(function, "the number of warps is %lld, but must be 1, 2, 4, 8%s", (long long)warps,
+                       most > 16 ? ", 16 or 32" : " or 16");
   tt_set_attr(function, TT_NUM_WARPS_ATTR, tt_i32_attr(tt_op_context(function), warps));
   if (!encode_op(function, (int)warps) || !encode_signature(function, (int)warps, arena))
     return false;

@@ -29,16 +29,17 @@ static tt_op *fuse(tt_op *alloc) {
 
 /// A thread reads four columns of as many rows as give 16 bytes, and writes each column at once. Eight lanes differ in
 /// one swizzle bit of the row and two of the run, and so meet in no bank.
-static tt_layout block_layout(const tt_tile_shape *shape, int across, int element_bytes, int num_warps) {
-  int along = 1 - across, size[2], threads[2], warps[2];
-  size[across] = threads[along] = 4;
+static tt_layout block_layout(const tt_tile_shape *shape, int across, int element_bytes, const tt_op *alloc) {
+  int along = 1 - across, num_warps = tt_num_warps(alloc), size[2], threads[2], warps[2];
+  size[across] = 4;
   size[along] = TT_ACCESS_BYTES / element_bytes;
   threads[across] = 8;
+  threads[along] = tt_warp_size(alloc) / 8;
   warps[across] = TT_MIN(num_warps, TT_MAX((1 << shape->bits[across]) / 32, 1));
   warps[along] = num_warps / warps[across];
   tt_layout layout = tt_layout_blocked(shape, size, threads, warps, (int[]){across, along});
   const uint32_t *lane = layout.lane.bases;
-  layout.lane = (tt_linear_map){5, {lane[0], lane[3], lane[4], lane[1], lane[2]}};
+  layout.lane = (tt_linear_map){layout.lane.count, {lane[0], lane[3], lane[4], lane[1], lane[2], lane[5]}};
   return layout;
 }
 
@@ -49,7 +50,7 @@ static void turn_in_blocks(tt_op *alloc) {
   if (!tile || tile->type->rank != 2 || !tt_is_load(tile->op) || !tt_enclosing_op(alloc, TT_TRAIT_LOOP) || !shared ||
       !tt_match_nvmma(shared, 8 * tt_element_bytes(tile->type), &form) || tt_fastest_dim(tile) != form.transposed)
     return;
-  tt_layout layout = block_layout(&shared->shape, form.transposed, tt_element_bytes(tile->type), tt_num_warps(alloc));
+  tt_layout layout = block_layout(&shared->shape, form.transposed, tt_element_bytes(tile->type), alloc);
   tt_builder b = tt_builder_before(alloc);
   tt_ttg_local_alloc_set_src(alloc, tt_convert_layout(&b, tile, tt_layout_attr(b.ctx, &layout)));
 }

@@ -1,5 +1,5 @@
 // RUN: tt-opt %s --tritongpu-choose-warps | FileCheck %s
-// RUN: tt-opt %s --nvidia-set-target=num-warps=2 --tritongpu-choose-warps --remarks 2> %t | FileCheck %s --check-prefix=HINT
+// RUN: tt-opt %s --gpu-set-target=num-warps=2 --tritongpu-choose-warps --remarks 2> %t | FileCheck %s --check-prefix=HINT
 // RUN: FileCheck %s --check-prefix=REMARK < %t
 
 // CHECK: @small({{.*}}num-warps{{.?}} = 1 :

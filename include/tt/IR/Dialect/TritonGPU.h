@@ -30,6 +30,8 @@ typedef struct tt_warp_range {
   int role; // -1 outside ttg.warp_roles
 } tt_warp_range;
 tt_warp_range tt_warps_of(const tt_op *op);
+/// The lanes of a warp on the target that an op is compiled for; 32 if there is none.
+int tt_warp_size(const tt_op *op);
 static inline int tt_num_warps(const tt_op *op) { return tt_warps_of(op).count; }
 
 tt_value *tt_ttg_memdesc_index(tt_builder *b, tt_value *src, tt_value *index);

@@ -2,7 +2,9 @@
 
 #include "tt/IR/Dialect/TritonGPU.h"
 
-enum { DEFAULT_WARPS = 4 };
+#include "tt/Support/Chip.h"
+
+enum { DEFAULT_WARPS = 4, DEFAULT_LANES = 32 };
 
 tt_op *tt_launch_function_of(const tt_op *kernel) {
   tt_attr *name = tt_op_attr(kernel, TT_LAUNCH_ATTR);
@@ -21,4 +23,10 @@ tt_warp_range tt_warps_of(const tt_op *op) {
     return range;
   }
   return (tt_warp_range){0, (int)tt_attr_int_or(tt_inherited_attr(op, TT_NUM_WARPS_ATTR), DEFAULT_WARPS), -1};
+}
+
+int tt_warp_size(const tt_op *op) {
+  tt_attr *target = tt_inherited_attr(op, TT_TARGET_ATTR);
+  const tt_chip *chip = target && target->kind == TT_ATTR_STRING ? tt_find_chip(target->text) : NULL;
+  return chip ? chip->warp_size : DEFAULT_LANES;
 }

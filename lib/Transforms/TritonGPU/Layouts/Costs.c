@@ -70,8 +70,8 @@ tt_attr *tt_coalesced_layout(const tt_op *access, const tt_access_pattern *patte
   for (int dim = shape.rank - 1; dim >= 0; dim--)
     if (dim != pattern->dim)
       order[count++] = dim;
-  int share = (int)TT_MAX(type->num_elements / (TT_LANES * warps), 1);
-  tt_layout layout = tt_layout_coalesced(&shape, order, TT_MIN(pattern->width, share), TT_LANES, warps);
+  int lanes = 1 << tt_layout_of(type)->lane.count, share = (int)TT_MAX(type->num_elements / (lanes * warps), 1);
+  tt_layout layout = tt_layout_coalesced(&shape, order, TT_MIN(pattern->width, share), lanes, warps);
   return tt_layout_attr(type->ctx, &layout);
 }
 

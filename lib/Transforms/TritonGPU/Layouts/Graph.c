@@ -42,7 +42,7 @@ static int repeating_cost(builder *b, const tt_op *op) {
   case TT_TTG_LOCAL_LOAD: return MOST_COST;
   case TT_TRITON_LOAD:
     // A second load of what is not even an element for each thread finds it in the cache.
-    if (type->num_elements < TT_LANES << tt_layout_of(type)->warp.count && !(tt_effects(op) & TT_TRAIT_ORDERED) &&
+    if (type->num_elements < 1 << tt_layout_threads(tt_layout_of(type)).count && !(tt_effects(op) & TT_TRAIT_ORDERED) &&
         !tt_is_staged_load(op, &b->loops_seen))
       return LOAD_COST;
     return MOST_COST + 1;

@@ -6,8 +6,6 @@
 
 #include "tt/IR/Op.h"
 
-enum { TT_LANE_BITS = 5, TT_LANES = 1 << TT_LANE_BITS };
-
 typedef enum tt_layout_rule {
   TT_RULE_FIXED, // it keeps the layouts that it has
   TT_RULE_SAME,

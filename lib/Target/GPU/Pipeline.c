@@ -1,6 +1,6 @@
 // The pipeline of --target=sm_90a. Its first pass records the options in the module, where the others find them.
 
-#include "tt/Target/NVIDIA/Pipeline.h"
+#include "tt/Target/GPU/Pipeline.h"
 
 #include "tt/Support/Chip.h"
 
@@ -57,11 +57,11 @@ static const char *const passes[] = {
 
 static const char *word(bool value) { return value ? "true" : "false"; }
 
-bool tt_nvidia_pipeline(const tt_target_options *options, tt_text *out, tt_error *error) {
+bool tt_gpu_pipeline(const tt_target_options *options, tt_text *out, tt_error *error) {
   if (!tt_find_chip(options->target))
     return tt_fail(error, "there is no pipeline for the target '%s'; the only one is sm_90a", options->target);
   tt_text_printf(out,
-                 "nvidia-set-target{target=%s num-warps=%d num-stages=%d maxnreg=%d num-ctas=%d fp-fusion=%s "
+                 "gpu-set-target{target=%s num-warps=%d num-stages=%d maxnreg=%d num-ctas=%d fp-fusion=%s "
                  "cooperative=%s pdl=%s}",
                  options->target, options->num_warps, options->num_stages, options->maxnreg, options->num_ctas,
                  word(!options->no_fp_fusion), word(options->cooperative), word(options->pdl));

@@ -1,8 +1,8 @@
 include "Base.td"
 
-def Group : PassGroup<"nvidia">;
+def Group : PassGroup<"gpu_target">;
 
-def SetTarget : Pass<"nvidia-set-target"> {
+def SetTarget : Pass<"gpu-set-target"> {
   let summary = "Records the target, the hints and the launch options in the module";
   let options = [
     Option<"target", "STRING", "sm_90a", "The chip">,

@@ -2,11 +2,11 @@
 
 #include "tt/Analysis/Scratch.h"
 #include "tt/IR/Dialect/TritonGPU.h"
-#include "tt/Target/NVIDIA/Passes.h"
+#include "tt/Target/GPU/Passes.h"
 
 #include <inttypes.h>
 
-enum { MOST_WARPS = 32, MOST_STAGES = 64, MOST_REGISTERS = 255, MOST_CTAS = 16 };
+enum { MOST_THREADS = 1024, MOST_WARPS = 32, MOST_STAGES = 64, MOST_REGISTERS = 255, MOST_CTAS = 16 };
 
 static bool has_layouts(tt_op *root) {
   TT_FOR_NESTED_OPS (op, root)
@@ -27,7 +27,7 @@ static void set_count(tt_op *root, const char *name, int64_t count) {
     tt_set_attr(root, name, tt_i32_attr(tt_op_context(root), count));
 }
 
-bool tt_nvidia_set_target(tt_op *root, const tt_nvidia_set_target_options *options, tt_arena *arena) {
+bool tt_gpu_set_target(tt_op *root, const tt_gpu_set_target_options *options, tt_arena *arena) {
   (void)arena;
   if (!check_count(root, "num-warps", options->num_warps, MOST_WARPS, true) ||
       !check_count(root, "num-stages", options->num_stages, MOST_STAGES, false) ||
@@ -39,7 +39,7 @@ bool tt_nvidia_set_target(tt_op *root, const tt_nvidia_set_target_options *optio
   tt_set_attr(root, TT_TARGET_ATTR, tt_string_attr(ctx, options->target));
   // Layouts that the input already has fix the number of warps.
   if (!has_layouts(root))
-    set_count(root, TT_NUM_WARPS_ATTR, options->num_warps);
+    set_count(root, TT_NUM_WARPS_ATTR, TT_MIN(options->num_warps, MOST_THREADS / tt_warp_size(root)));
   set_count(root, TT_NUM_STAGES_ATTR, options->num_stages);
   set_count(root, "ttg.maxnreg", options->maxnreg);
   set_count(root, "ttg.num-ctas", options->num_ctas);

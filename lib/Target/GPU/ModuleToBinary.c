@@ -2,9 +2,9 @@
 
 #include "tt/IR/Dialect/All.h"
 #include "tt/IR/Reader.h"
+#include "tt/Target/GPU/Passes.h"
 #include "tt/Target/LLVM/Graph.h"
 #include "tt/Target/LLVM/Launch.h"
-#include "tt/Target/NVIDIA/Passes.h"
 #include "tt/Target/NVIDIA/Translate.h"
 
 #include <string.h>

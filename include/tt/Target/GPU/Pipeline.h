@@ -1,7 +1,7 @@
-// The passes that take Triton IR down to thread level for an NVIDIA GPU.
+// The passes that take Triton IR down to thread level for a GPU.
 
-#ifndef TT_TARGET_NVIDIA_PIPELINE_H
-#define TT_TARGET_NVIDIA_PIPELINE_H
+#ifndef TT_TARGET_GPU_PIPELINE_H
+#define TT_TARGET_GPU_PIPELINE_H
 
 #include "tt/Support/Containers.h"
 #include "tt/Support/Error.h"
@@ -14,6 +14,6 @@ typedef struct tt_target_options {
 } tt_target_options;
 
 /// Appends the pipeline, as text for tt_pipeline_parse. Fails for an unknown target.
-bool tt_nvidia_pipeline(const tt_target_options *options, tt_text *out, tt_error *error);
+bool tt_gpu_pipeline(const tt_target_options *options, tt_text *out, tt_error *error);
 
 #endif

@@ -1,7 +1,7 @@
 // Every pass.
 
-#ifndef TT_TARGET_NVIDIA_ALLPASSES_H
-#define TT_TARGET_NVIDIA_ALLPASSES_H
+#ifndef TT_TARGET_GPU_ALLPASSES_H
+#define TT_TARGET_GPU_ALLPASSES_H
 
 #include "tt/IR/Pass.h"
 

@@ -1,9 +1,0 @@
-#include "tt/Target/NVIDIA/AllPasses.h"
-
-#include "tt/Target/NVIDIA/Passes.h"
-#include "tt/Transforms/Common/Passes.h"
-#include "tt/Transforms/Triton/Passes.h"
-#include "tt/Transforms/TritonGPU/Passes.h"
-
-const tt_pass_info *const tt_all_passes[] = {tt_common_passes, tt_triton_passes, tt_tritongpu_passes, tt_nvidia_passes,
-                                             NULL};
