@@ -102,6 +102,7 @@ static tt_axis_facts counter_facts(const tt_axis_info *info, const tt_op *loop) 
 /// Each element of the result is some element of `source`.
 static void rearranged(const tt_axis_facts *source, tt_axis_facts *f) {
   f->bounds = source->bounds;
+  f->presumed = source->presumed;
   int aligned = alignment_of_all(source);
   for (int dim = 0; dim < tt_facts_rank(f->type); dim++)
     f->dims[dim] = (tt_axis_bits){0, (uint8_t)aligned, 0};

@@ -512,6 +512,15 @@ static const char *write_value(kernel *k, tile t, int depth) {
 
 // Stores
 
+/// The program's own part of an output, in either order.
+static const char *output_pointers(kernel *k, tile t, int index) {
+  const char *skip = constant(k, (tile){.element = "i32"}, index * PROGRAMS * MOST_ELEMENTS);
+  const char *first = define(k->w, "arith.addi %%start, %s : i32", skip);
+  const char *base = splat(k, FORMAT(k->w, "%%out_%s", t.element), pointers_to(k, t));
+  return advance(k, base, positions(k, t, first, !below(k->w, 4)), t);
+}
+
+/// It may first read this output or the one before in another order, so that threads must see each other's stores.
 static void write_output(kernel *k, int index) {
   writer *w = k->w;
   tile t = any_shape(k, any_element(k), 1 << below(w, 1 + tt_log2(MOST_ELEMENTS)));
@@ -519,12 +528,32 @@ static void write_output(kernel *k, int index) {
     t = (tile){t.element, 2, {16 << below(w, 3), 16 << below(w, 3)}};
   tile stored = of(t, is_float(t) ? "f32" : "i32");
   const char *value = cast(k, write_value(k, t, 1 + below(w, 4)), t, stored.element);
-  const char *first = define(w, "arith.addi %%start, %s : i32",
-                             constant(k, (tile){.element = "i32"}, index * PROGRAMS * MOST_ELEMENTS));
-  const char *base = splat(k, FORMAT(w, "%%out_%s", stored.element), pointers_to(k, stored));
-  const char *at = advance(k, base, positions(k, t, first, !below(w, 4)), stored);
+  const char *pointers = type(k, pointers_to(k, stored));
+  if (!below(w, 4)) {
+    const char *old = define(w, "tt.load %s : %s", output_pointers(k, stored, index + below(w, 2)), pointers);
+    value = binary(k, is_float(t) ? "minimumf" : "subi", value, old, stored);
+  }
+  const char *at = output_pointers(k, stored, index);
   const char *mask = below(w, 3) ? "" : FORMAT(w, ", %s", edge_mask(k, t));
-  WRITE(w, "tt.store %s, %s%s : %s\n", at, value, mask, type(k, pointers_to(k, stored)));
+  WRITE(w, "tt.store %s, %s%s : %s\n", at, value, mask, pointers);
+}
+
+static void write_statement(kernel *k, int index) {
+  writer *w = k->w;
+  int choice = below(w, 12), scope = k->known_count;
+  const char *condition = choice < 2 ? write_value(k, (tile){.element = "i1"}, 1) : NULL;
+  if (choice == 0)
+    WRITE(w, "cf.cond_br %s, ^leave%d, ^stay%d\n^leave%d:\ntt.return\n^stay%d:\n", condition, index, index, index,
+          index);
+  if (choice == 1)
+    WRITE(w, "scf.if %s {\n", condition);
+  if (choice == 2)
+    WRITE(w, "scf.for %s = %%zero to %%m step %%sixteen : i32 {\n", remember(k, new_name(w), (tile){.element = "i32"}));
+  write_output(k, index);
+  if (choice == 1 || choice == 2) {
+    WRITE(w, "}\n");
+    k->known_count = scope;
+  }
 }
 
 static void write_random_kernel(writer *w) {
@@ -535,7 +564,7 @@ static void write_random_kernel(writer *w) {
         MOST_ELEMENTS);
   kernel k = {.w = w};
   for (int i = below(w, 2); i >= 0; i--)
-    write_output(&k, i);
+    write_statement(&k, i);
 }
 
 #endif
