@@ -33,6 +33,7 @@ execute_process(COMMAND ${TT_LLVM_CONFIG} --bindir OUTPUT_VARIABLE TT_LLVM_BIN_D
 
 include(cmake/Libraries.cmake)
 include(cmake/CUDA.cmake)
+include(cmake/ROCm.cmake)
 include(cmake/LLVM.cmake)
 include(cmake/Checks.cmake)
 add_subdirectory(lib)

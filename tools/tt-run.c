@@ -14,7 +14,7 @@ enum { FAILED = 1, BAD_COMMAND_LINE = 2 };
 static const char usage[] =
     "usage: tt-run [FILE] [flags]\n"
     "Runs a function of an IR module, or of tt-translate's output.\n\n"
-    "  --device=cuda|interp   default: what the input was compiled for, else the best present\n"
+    "  --device=D             cuda, hip or interp; default: what the input was compiled for, else the best present\n"
     "  --entry=NAME           default: the only public function, else main\n"
     "  --grid=X[,Y[,Z]]       the range of tt.get_program_id; default 1\n"
     "  --arg=VALUE            one for each parameter: a number, @FILE.npy, desc:@FILE.npy or ptrs:@A.npy,@B.npy\n"
@@ -54,9 +54,10 @@ static bool parse_numbered_file(const char *text, tt_numbered_file **files) {
 
 static bool parse_device(const char *text, tt_device *device) {
   *device = !strcmp(text, "cuda")     ? TT_DEVICE_CUDA
+            : !strcmp(text, "hip")    ? TT_DEVICE_HIP
             : !strcmp(text, "interp") ? TT_DEVICE_INTERPRETER
                                       : TT_DEVICE_DEFAULT;
-  return *device != TT_DEVICE_DEFAULT || refuse("--device takes cuda or interp", text);
+  return *device != TT_DEVICE_DEFAULT || refuse("--device takes cuda, hip or interp", text);
 }
 
 static bool parse_flag(int flag, tt_run_options *options) {

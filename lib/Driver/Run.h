@@ -34,7 +34,7 @@ bool tt_save_buffers(tt_run_state *run);
 /// The number of the entry that the options ask for, or -1 after an error.
 int tt_choose_entry(const tt_run_state *run, const char **names);
 bool tt_run_interpreted(tt_run_state *run, tt_module *module);
-bool tt_run_on_cuda(tt_run_state *run, tt_module *module);
+bool tt_run_on_gpu(tt_run_state *run, tt_module *module, tt_device device);
 /// Runs gpu-module-to-binary with its defaults.
 bool tt_embed_binaries(tt_module *module);
 

@@ -16,7 +16,7 @@ bool tt_translate(tt_module *module, tt_code_format format, tt_text *out);
 /// The target of the best device present, or NULL with the reason.
 const char *tt_native_target(tt_error *error);
 
-typedef enum tt_device { TT_DEVICE_DEFAULT, TT_DEVICE_INTERPRETER, TT_DEVICE_CUDA } tt_device;
+typedef enum tt_device { TT_DEVICE_DEFAULT, TT_DEVICE_INTERPRETER, TT_DEVICE_CUDA, TT_DEVICE_HIP } tt_device;
 
 typedef struct tt_numbered_file {
   int number;

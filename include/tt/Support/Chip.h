@@ -5,8 +5,11 @@
 
 #include <stdbool.h>
 
+typedef enum tt_vendor { TT_NVIDIA, TT_AMD } tt_vendor;
+
 typedef struct tt_chip {
   const char *name;
+  tt_vendor vendor;
   int warp_size;
   int shared_bytes;                 // the most that one block may have
   bool matrix_loads, matrix_stores; // ldmatrix, stmatrix

@@ -1,4 +1,4 @@
-// Opens the driver and a device, and manages its memory.
+// Opens the driver and a device, and passes on the calls for memory and events.
 
 #include "Driver.h"
 
@@ -17,7 +17,8 @@ bool tt_cuda_check(const tt_cuda *cuda, CUresult result, const char *what, tt_er
 
 #define QUOTE(name) #name
 
-static bool open_driver(tt_cuda *cuda, tt_error *error) {
+static bool open_driver(tt_runtime *r, tt_error *error) {
+  tt_cuda *cuda = tt_as_cuda(r);
   // The driver starts threads of its own, so it is never closed.
   void *library = dlopen("libcuda.so.1", RTLD_NOW);
   if (!library)
@@ -31,7 +32,8 @@ static bool open_driver(tt_cuda *cuda, tt_error *error) {
   return TT_CU(cuInit, 0);
 }
 
-static bool enter_context(tt_cuda *cuda, tt_error *error) {
+static bool enter_context(tt_runtime *r, tt_error *error) {
+  tt_cuda *cuda = tt_as_cuda(r);
   CUcontext context = NULL;
   if (!TT_CU(cuCtxGetCurrent, &context))
     return false;
@@ -42,7 +44,8 @@ static bool enter_context(tt_cuda *cuda, tt_error *error) {
   return cuda->retained_context && TT_CU(cuCtxSetCurrent, context);
 }
 
-static bool read_limits(tt_cuda *cuda, tt_error *error) {
+static bool read_limits(tt_runtime *r, tt_error *error) {
+  tt_cuda *cuda = tt_as_cuda(r);
   int major = 0, minor = 0;
   const struct {
     CUdevice_attribute attribute;
@@ -50,63 +53,87 @@ static bool read_limits(tt_cuda *cuda, tt_error *error) {
   } queries[] = {
       {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, &major},
       {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, &minor},
-      {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, &cuda->multiprocessors},
-      {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, &cuda->max_shared_bytes},
-      {CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, &cuda->max_blocks[0]},
-      {CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y, &cuda->max_blocks[1]},
-      {CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z, &cuda->max_blocks[2]},
+      {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, &r->multiprocessors},
+      {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, &r->max_shared_bytes},
+      {CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, &r->max_blocks[0]},
+      {CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y, &r->max_blocks[1]},
+      {CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z, &r->max_blocks[2]},
   };
   for (int i = 0; i < TT_COUNT(queries); i++)
     if (!TT_CU(cuDeviceGetAttribute, queries[i].value, queries[i].attribute, cuda->device))
       return false;
-  cuda->capability = major * 10 + minor;
+  r->target = tt_arena_printf(&r->arena, "sm_%d%d%s", major, minor, major == 9 && !minor ? "a" : "");
   return true;
 }
 
-tt_cuda *tt_cuda_open(tt_error *error) {
-  tt_arena arena = {0};
-  tt_cuda *cuda = TT_NEW(&arena, tt_cuda);
-  cuda->arena = arena;
-  if (open_driver(cuda, error) && enter_context(cuda, error) && read_limits(cuda, error))
-    return cuda;
-  tt_cuda_close(cuda);
-  return NULL;
-}
-
-void tt_cuda_close(tt_cuda *cuda) {
-  for (int i = 0; i < arrlen(cuda->allocations); i++)
-    cuda->cuMemFree(cuda->allocations[i]);
-  for (int i = 0; i < arrlen(cuda->modules); i++)
-    cuda->cuModuleUnload(cuda->modules[i]);
+static void leave_context(tt_runtime *r) {
+  tt_cuda *cuda = tt_as_cuda(r);
   if (cuda->retained_context) {
     cuda->cuCtxSetCurrent(NULL);
     cuda->cuDevicePrimaryCtxRelease(cuda->device);
   }
-  arrfree(cuda->allocations);
-  arrfree(cuda->modules);
-  tt_arena arena = cuda->arena;
-  tt_arena_free(&arena);
 }
 
-int tt_cuda_compute_capability(const tt_cuda *cuda) { return cuda->capability; }
-
-bool tt_cuda_allocate(tt_cuda *cuda, size_t size, uint64_t *address, tt_error *error) {
-  CUdeviceptr pointer;
-  if (!TT_CU(cuMemAlloc, &pointer, TT_MAX(size, 1))) // the driver refuses a size of 0
-    return false;
-  arrput(cuda->allocations, pointer);
+static bool allocate(tt_runtime *r, size_t size, uint64_t *address, tt_error *error) {
+  CUdeviceptr pointer = 0;
+  bool ok = TT_CU(cuMemAlloc, &pointer, size);
   *address = pointer;
-  return true;
+  return ok;
 }
 
-bool tt_cuda_upload(tt_cuda *cuda, uint64_t address, const void *data, size_t size, tt_error *error) {
-  return !size || TT_CU(cuMemcpyHtoD, address, data, size);
+static bool upload(tt_runtime *r, uint64_t address, const void *data, size_t size, tt_error *error) {
+  return TT_CU(cuMemcpyHtoD, address, data, size);
 }
 
-bool tt_cuda_download(tt_cuda *cuda, void *data, uint64_t address, size_t size, tt_error *error) {
-  return !size || TT_CU(cuMemcpyDtoH, data, address, size);
+static bool download(tt_runtime *r, void *data, uint64_t address, size_t size, tt_error *error) {
+  return TT_CU(cuMemcpyDtoH, data, address, size);
 }
 
-bool tt_cuda_synchronize(tt_cuda *cuda, tt_error *error) {
-  return tt_cuda_check(cuda, cuda->cuCtxSynchronize(), "the kernel", error);
+static bool clear(tt_runtime *r, uint64_t address, size_t words, tt_error *error) {
+  return TT_CU(cuMemsetD32Async, address, 0, words, NULL);
+}
+
+static bool synchronize(tt_runtime *r, tt_error *error) {
+  return tt_cuda_check(tt_as_cuda(r), tt_as_cuda(r)->cuCtxSynchronize(), "the kernel", error);
+}
+
+static bool create_event(tt_runtime *r, void **event, tt_error *error) {
+  CUevent created = NULL;
+  bool ok = TT_CU(cuEventCreate, &created, CU_EVENT_DEFAULT);
+  *event = created;
+  return ok;
+}
+
+static bool record(tt_runtime *r, void *event, tt_error *error) { return TT_CU(cuEventRecord, event, NULL); }
+
+static bool elapsed_ms(tt_runtime *r, void *start, void *end, float *ms, tt_error *error) {
+  return TT_CU(cuEventElapsedTime, ms, start, end);
+}
+
+static void free_memory(tt_runtime *r, uint64_t address) { tt_as_cuda(r)->cuMemFree(address); }
+static void unload(tt_runtime *r, void *module) { tt_as_cuda(r)->cuModuleUnload(module); }
+static void destroy_event(tt_runtime *r, void *event) { tt_as_cuda(r)->cuEventDestroy(event); }
+
+tt_runtime *tt_cuda_open(tt_error *error) {
+  static const tt_vendor_calls calls = {.close = leave_context,
+                                        .allocate = allocate,
+                                        .free = free_memory,
+                                        .upload = upload,
+                                        .download = download,
+                                        .clear = clear,
+                                        .load = tt_cuda_load,
+                                        .unload = unload,
+                                        .find = tt_cuda_find,
+                                        .encode_map = tt_cuda_encode_map,
+                                        .queue = tt_cuda_queue,
+                                        .synchronize = synchronize,
+                                        .create_event = create_event,
+                                        .destroy_event = destroy_event,
+                                        .record = record,
+                                        .elapsed_ms = elapsed_ms};
+  tt_runtime *r = tt_runtime_create(&calls, sizeof(tt_cuda));
+  if (open_driver(r, error) && enter_context(r, error) && read_limits(r, error))
+    return r;
+  tt_runtime_close(r);
+  return NULL;
 }

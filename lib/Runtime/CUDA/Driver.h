@@ -3,7 +3,7 @@
 #ifndef TT_RUNTIME_CUDA_DRIVER_H
 #define TT_RUNTIME_CUDA_DRIVER_H
 
-#include "tt/Runtime/CUDA.h"
+#include "tt/Runtime/Vendor.h"
 
 #include <cuda.h>
 
@@ -17,39 +17,25 @@
   X(cuTensorMapEncodeTiled) X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventElapsedTime)
 // clang-format on
 
-struct tt_cuda {
+typedef struct tt_cuda {
+  tt_runtime runtime;
 #define X(name) __typeof__(name) *name;
   TT_CUDA_FUNCTIONS(X)
 #undef X
   CUdevice device;
   bool retained_context;
-  int capability, multiprocessors, max_shared_bytes, max_blocks[3];
-  CUdeviceptr *allocations;
-  CUmodule *modules;
-  tt_arena arena;
-};
+} tt_cuda;
 
-struct tt_cuda_kernel {
-  tt_cuda *cuda;
-  const tt_kernel *kernel;
-  CUfunction *functions; // one for each variant
-};
+static inline tt_cuda *tt_as_cuda(tt_runtime *r) { return (tt_cuda *)r; }
 
-/// A launch with all its facts worked out, which can be queued many times.
-typedef struct tt_cuda_prepared_launch {
-  tt_cuda *cuda;
-  const tt_variant *variant;
-  CUfunction function; // NULL if the grid is empty
-  CUlaunchConfig config;
-  void **arguments;
-} tt_cuda_prepared_launch;
-
-bool tt_cuda_prepare(tt_arena *arena, const tt_cuda_kernel *kernel, const int64_t grid[3], const uint64_t *arguments,
-                     tt_cuda_prepared_launch *launch, tt_error *error);
-bool tt_cuda_queue(const tt_cuda_prepared_launch *launch, tt_error *error);
+bool tt_cuda_load(tt_runtime *r, const tt_binary *binary, void **module, tt_error *error);
+bool tt_cuda_find(tt_runtime *r, void *module, const tt_variant *variant, void **function, tt_error *error);
+void *tt_cuda_encode_map(tt_runtime *r, tt_arena *arena, const tt_tensor_map *map, const uint64_t *values,
+                         tt_error *error);
+bool tt_cuda_queue(tt_runtime *r, const tt_prepared_launch *launch, void *stream, tt_error *error);
 
 bool tt_cuda_check(const tt_cuda *cuda, CUresult result, const char *what, tt_error *error);
-/// Calls the driver; `cuda` and `error` are in scope.
-#define TT_CU(name, ...) tt_cuda_check(cuda, cuda->name(__VA_ARGS__), #name, error)
+/// Calls the driver; the runtime `r` and `error` are in scope.
+#define TT_CU(name, ...) tt_cuda_check(tt_as_cuda(r), tt_as_cuda(r)->name(__VA_ARGS__), #name, error)
 
 #endif

@@ -1,8 +1,7 @@
-// Loads a binary's code, and turns the results of a kernel's launch program into a call of cuLaunchKernelEx.
+// Loads a binary's code, encodes tensor maps, and calls cuLaunchKernelEx.
 
 #include "Driver.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 enum {
@@ -20,35 +19,28 @@ static bool load_module(tt_cuda *cuda, const tt_binary *binary, CUmodule *module
   CUresult result = cuda->cuModuleLoadDataEx(module, binary->assembly, TT_COUNT(options), options, values);
   tt_error reason;
   return tt_cuda_check(cuda, result, "cuModuleLoadDataEx", &reason) ||
-         tt_fail(error, "cannot load code for %s on this sm_%d device: %s%s%s", binary->target, cuda->capability,
+         tt_fail(error, "cannot load code for %s on this %s device: %s%s%s", binary->target, cuda->runtime.target,
                  reason.message, *log ? "\n" : "", log);
 }
 
-static bool load_variant(tt_cuda *cuda, CUmodule module, const tt_variant *variant, CUfunction *function,
-                         tt_error *error) {
-  if (variant->shared_bytes > cuda->max_shared_bytes)
-    return tt_fail(error, "'%s' needs %d bytes of shared memory and this device has %d: compile it for sm_%d",
-                   variant->symbol, variant->shared_bytes, cuda->max_shared_bytes, cuda->capability);
-  return TT_CU(cuModuleGetFunction, function, module, variant->symbol) &&
-         TT_CU(cuFuncSetAttribute, *function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, variant->shared_bytes) &&
-         (variant->cluster_size <= PORTABLE_CLUSTER_SIZE ||
-          TT_CU(cuFuncSetAttribute, *function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1));
-}
-
-tt_cuda_kernel *tt_cuda_load(tt_cuda *cuda, const tt_binary *binary, const tt_kernel *kernel, tt_error *error) {
+bool tt_cuda_load(tt_runtime *r, const tt_binary *binary, void **module, tt_error *error) {
   // The driver refuses a new size once anything in the context has printed; the old one then serves.
   if (strstr(binary->assembly, "vprintf"))
-    cuda->cuCtxSetLimit(CU_LIMIT_PRINTF_FIFO_SIZE, PRINT_BUFFER_BYTES);
-  CUmodule module;
-  if (!load_module(cuda, binary, &module, error))
-    return NULL;
-  arrput(cuda->modules, module);
-  tt_cuda_kernel *loaded = TT_NEW(&cuda->arena, tt_cuda_kernel);
-  *loaded = (tt_cuda_kernel){cuda, kernel, TT_NEW_ARRAY(&cuda->arena, CUfunction, kernel->variant_count)};
-  for (int i = 0; i < kernel->variant_count; i++)
-    if (!load_variant(cuda, module, &kernel->variants[i], &loaded->functions[i], error))
-      return NULL;
-  return loaded;
+    tt_as_cuda(r)->cuCtxSetLimit(CU_LIMIT_PRINTF_FIFO_SIZE, PRINT_BUFFER_BYTES);
+  CUmodule loaded = NULL;
+  bool ok = load_module(tt_as_cuda(r), binary, &loaded, error);
+  *module = loaded;
+  return ok;
+}
+
+bool tt_cuda_find(tt_runtime *r, void *module, const tt_variant *variant, void **function, tt_error *error) {
+  CUfunction found;
+  if (!TT_CU(cuModuleGetFunction, &found, module, variant->symbol))
+    return false;
+  *function = found;
+  return TT_CU(cuFuncSetAttribute, found, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, variant->shared_bytes) &&
+         (variant->cluster_size <= PORTABLE_CLUSTER_SIZE ||
+          TT_CU(cuFuncSetAttribute, found, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1));
 }
 
 /// Copies only move bits, but reducing stores compute in this type.
@@ -64,8 +56,8 @@ static CUtensorMapDataType element_type(tt_scalar_type type) {
   }
 }
 
-static CUtensorMap *encode_tensor_map(tt_arena *arena, const tt_cuda *cuda, const tt_tensor_map *map,
-                                      const uint64_t *values, tt_error *error) {
+void *tt_cuda_encode_map(tt_runtime *r, tt_arena *arena, const tt_tensor_map *map, const uint64_t *values,
+                         tt_error *error) {
   cuuint64_t sizes[TT_TENSOR_MAP_MAX_RANK], strides[TT_TENSOR_MAP_MAX_RANK] = {0};
   cuuint32_t box[TT_TENSOR_MAP_MAX_RANK], steps[TT_TENSOR_MAP_MAX_RANK];
   for (int d = 0; d < map->rank; d++) {
@@ -87,16 +79,19 @@ static CUtensorMap *encode_tensor_map(tt_arena *arena, const tt_cuda *cuda, cons
   return ok ? encoded : NULL;
 }
 
-static CUlaunchConfig configure(tt_arena *arena, const tt_kernel *kernel, const tt_variant *variant,
-                                const uint64_t *values) {
-  CUlaunchConfig config = {.gridDimX = (unsigned)values[variant->blocks[0]],
-                           .gridDimY = (unsigned)values[variant->blocks[1]],
-                           .gridDimZ = (unsigned)values[variant->blocks[2]],
+bool tt_cuda_queue(tt_runtime *r, const tt_prepared_launch *launch, void *stream, tt_error *error) {
+  const tt_kernel *kernel = launch->kernel;
+  const tt_variant *variant = launch->variant;
+  CUlaunchAttribute attributes[3];
+  CUlaunchConfig config = {.gridDimX = launch->blocks[0],
+                           .gridDimY = launch->blocks[1],
+                           .gridDimZ = launch->blocks[2],
                            .blockDimX = (unsigned)variant->threads,
                            .blockDimY = 1,
                            .blockDimZ = 1,
                            .sharedMemBytes = (unsigned)variant->shared_bytes,
-                           .attrs = TT_NEW_ARRAY(arena, CUlaunchAttribute, 3)};
+                           .hStream = stream,
+                           .attrs = attributes};
   if (variant->cluster_size > 1)
     config.attrs[config.numAttrs++] = (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
                                                           .value.clusterDim = {(unsigned)variant->cluster_size, 1, 1}};
@@ -106,51 +101,5 @@ static CUlaunchConfig configure(tt_arena *arena, const tt_kernel *kernel, const 
   if (kernel->pdl)
     config.attrs[config.numAttrs++] = (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
                                                           .value.programmaticStreamSerializationAllowed = 1};
-  return config;
-}
-
-bool tt_cuda_prepare(tt_arena *arena, const tt_cuda_kernel *loaded, const int64_t grid[3], const uint64_t *arguments,
-                     tt_cuda_prepared_launch *launch, tt_error *error) {
-  tt_cuda *cuda = loaded->cuda;
-  const tt_kernel *kernel = loaded->kernel;
-  uint64_t *values = TT_NEW_ARRAY(arena, uint64_t, kernel->step_count);
-  const tt_variant *variant = tt_kernel_choose_variant(kernel, arguments, grid, cuda->multiprocessors, values, error);
-  if (!variant)
-    return false;
-  *launch = (tt_cuda_prepared_launch){.cuda = cuda, .variant = variant};
-  for (int d = 0; d < 3; d++)
-    if (!grid[d] || !values[variant->blocks[d]])
-      return true;
-  for (int d = 0; d < 3; d++)
-    if (values[variant->blocks[d]] > (uint64_t)cuda->max_blocks[d])
-      return tt_fail(error, "the grid needs %" PRIu64 " blocks along %c, and the device allows %d",
-                     values[variant->blocks[d]], 'x' + d, cuda->max_blocks[d]);
-
-  launch->function = loaded->functions[variant - kernel->variants];
-  launch->config = configure(arena, kernel, variant, values);
-  launch->arguments = TT_NEW_ARRAY(arena, void *, variant->argument_count);
-  for (int i = 0; i < variant->argument_count; i++) {
-    const tt_kernel_argument *argument = &variant->arguments[i];
-    if (argument->kind == TT_ARGUMENT_VALUE)
-      launch->arguments[i] = &values[argument->value]; // the driver reads as many low bytes as the parameter has
-    else if (!(launch->arguments[i] = encode_tensor_map(arena, cuda, &argument->map, values, error)))
-      return false;
-  }
-  return true;
-}
-
-bool tt_cuda_queue(const tt_cuda_prepared_launch *launch, tt_error *error) {
-  const tt_cuda *cuda = launch->cuda;
-  return !launch->function || TT_CU(cuLaunchKernelEx, &launch->config, launch->function, launch->arguments, NULL);
-}
-
-bool tt_cuda_launch(tt_cuda_kernel *kernel, const int64_t grid[3], const uint64_t *arguments, void *stream,
-                    tt_error *error) {
-  tt_arena arena = {0};
-  tt_cuda_prepared_launch launch;
-  bool ok = tt_cuda_prepare(&arena, kernel, grid, arguments, &launch, error);
-  launch.config.hStream = stream;
-  ok = ok && tt_cuda_queue(&launch, error);
-  tt_arena_free(&arena);
-  return ok;
+  return TT_CU(cuLaunchKernelEx, &config, launch->function, launch->arguments, NULL);
 }

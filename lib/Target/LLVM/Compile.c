@@ -1,5 +1,5 @@
 // Drives LLVM: reads the emitter's text, links and inlines the library functions that it calls, and generates code.
-// The graph has already folded, shared and pruned the code, so no other pass runs.
+// The graph has already folded, shared and pruned the code, so no optimization pipeline runs.
 
 #include "tt/Target/LLVM/Compile.h"
 
@@ -109,12 +109,16 @@ static bool check_signatures(compiler *c, LLVMModuleRef library) {
   return true;
 }
 
-static bool link_library(compiler *c, const char *path) {
+static bool link_library(compiler *c, const char *path, const char *advice) {
   LLVMMemoryBufferRef buffer;
   LLVMModuleRef library;
   char *message;
-  if (c->LLVMCreateMemoryBufferWithContentsOfFile(path, &buffer, &message))
-    return fail(c, tt_arena_printf(&c->arena, "%s needs the library %s", missing_import(c)->name, path), message);
+  if (c->LLVMCreateMemoryBufferWithContentsOfFile(path, &buffer, &message)) {
+    const tt_llvm_import *import = missing_import(c);
+    tt_op_error(import->op, "%s needs the library %s: %s; %s", import->name, path, message, advice);
+    c->LLVMDisposeMessage(message);
+    return false;
+  }
   if (c->LLVMGetBitcodeModuleInContext2(c->context, buffer, &library)) {
     c->LLVMDisposeMemoryBuffer(buffer);
     return tt_op_error(c->source->op, "%s is not LLVM bitcode", path);
@@ -146,7 +150,7 @@ static bool link_libraries(compiler *c, const tt_llvm_machine *machine) {
   if (!missing_import(c))
     return true;
   for (int i = 0; i < machine->library_count && missing_import(c); i++)
-    if (!link_library(c, machine->libraries[i]))
+    if (!link_library(c, machine->libraries[i], machine->library_advice))
       return false;
   const tt_llvm_import *missing = missing_import(c);
   if (missing)
@@ -155,23 +159,28 @@ static bool link_libraries(compiler *c, const tt_llvm_machine *machine) {
   return run_passes(c, tt_arena_printf(&c->arena, "%s,always-inline,globaldce", machine->library_passes));
 }
 
-static bool generate(compiler *c, tt_text *assembly) {
+static bool generate(compiler *c, const tt_llvm_machine *machine, tt_text *code) {
+  if (machine->final_passes && !run_passes(c, machine->final_passes))
+    return false;
   LLVMMemoryBufferRef buffer;
   char *message;
-  if (c->LLVMTargetMachineEmitToMemoryBuffer(c->machine, c->module, LLVMAssemblyFile, &message, &buffer))
+  if (c->LLVMTargetMachineEmitToMemoryBuffer(c->machine, c->module, machine->object ? LLVMObjectFile : LLVMAssemblyFile,
+                                             &message, &buffer))
     return fail(c, "LLVM", message);
-  tt_text_append(assembly, c->LLVMGetBufferStart(buffer), c->LLVMGetBufferSize(buffer));
+  tt_text_append(code, c->LLVMGetBufferStart(buffer), c->LLVMGetBufferSize(buffer));
   c->LLVMDisposeMemoryBuffer(buffer);
   return !c->failed;
 }
 
-bool tt_llvm_compile(const tt_llvm_module *module, const tt_llvm_machine *machine, tt_text *assembly) {
+bool tt_llvm_compile(const tt_llvm_module *module, const tt_llvm_machine *machine, tt_text *code) {
   compiler c = {.source = module};
   bool ok = open_llvm(&c) && create_machine(&c, machine);
   if (ok) {
     c.context = c.LLVMContextCreate();
     c.LLVMContextSetDiagnosticHandler(c.context, on_diagnostic, &c);
-    ok = parse(&c) && link_libraries(&c, machine) && generate(&c, assembly);
+    if (machine->assembler_optimizes)
+      c.tt_leave_work_to_assembler(c.context);
+    ok = parse(&c) && link_libraries(&c, machine) && generate(&c, machine, code);
     c.LLVMContextDispose(c.context); // with its modules
     c.LLVMDisposeTargetMachine(c.machine);
   }

@@ -60,7 +60,9 @@ static bool make_ptx(job *j, const tt_llvm_module *module, tt_text *ptx) {
                              .library_count = (int)arrlen(libraries),
                              .libraries = (const char **)libraries,
                              // libdevice asks for the chip and for its rounding modes by calls, which decide branches.
-                             .library_passes = "nvvm-reflect,function(sroa,simplifycfg)"};
+                             .library_passes = "nvvm-reflect,function(sroa,simplifycfg)",
+                             .library_advice = "libdevice is part of the CUDA Toolkit",
+                             .assembler_optimizes = true};
   bool ok = tt_llvm_compile(module, &machine, ptx);
   arrfree(libraries);
   return ok;

@@ -1,5 +1,4 @@
-// The only code of ours in libTTLLVM.so. LLVM keeps its targets and options in globals, which are private to that
-// library, so they are set up there.
+// LLVM keeps its targets and options in globals, which are private to libTTLLVM.so, so they are set up there.
 
 #include "Initialize.h"
 
@@ -12,12 +11,11 @@ static void initialize(void) {
   LLVMInitializeNVPTXTarget();
   LLVMInitializeNVPTXTargetMC();
   LLVMInitializeNVPTXAsmPrinter();
-  // The graph has done the work of these passes, or ptxas does it again.
-  const char *const options[] = {
-      "tiletools", "-nvptx-short-ptr",
-      "-opt-disable=separate-const-offset-from-gep,speculative-execution,slsr,early-cse,nary-reassociate,consthoist,"
-      "load-store-vectorizer,mergeicmps,expand-memcmp,partially-inline-libcalls,loop-reduce,codegenprepare,"
-      "early-machinelicm,machine-cse,machine-sink,peephole-opt,early-tailduplication"};
+  LLVMInitializeAMDGPUTargetInfo();
+  LLVMInitializeAMDGPUTarget();
+  LLVMInitializeAMDGPUTargetMC();
+  LLVMInitializeAMDGPUAsmPrinter();
+  const char *const options[] = {"tiletools", "-nvptx-short-ptr"};
   LLVMParseCommandLineOptions(sizeof options / sizeof *options, options, NULL);
 }
 

@@ -1,7 +1,7 @@
 // Times a launch by the method of Triton's do_bench, so that figures compare. A first few runs estimate the cost of a
 // run with its clearing of the cache; that estimate sets how many runs fill the warm-up and the measurement.
 
-#include "Driver.h"
+#include "tt/Runtime/Vendor.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -16,41 +16,32 @@ enum {
 };
 
 typedef struct bench {
-  tt_cuda *cuda;
-  tt_cuda_prepared_launch launch;
-  CUdeviceptr cleared;
-  CUevent *events;
+  tt_runtime *r;
+  tt_prepared_launch launch;
+  uint64_t cleared;
+  void **events;
   tt_error *error;
 } bench;
 
 static bool create_events(bench *b, int count) {
-  tt_cuda *cuda = b->cuda;
-  tt_error *error = b->error;
   while (arrlen(b->events) < count) {
-    CUevent event;
-    if (!TT_CU(cuEventCreate, &event, CU_EVENT_DEFAULT))
+    void *event;
+    if (!b->r->calls->create_event(b->r, &event, b->error))
       return false;
     arrput(b->events, event);
   }
   return true;
 }
 
-static bool record(bench *b, int event) {
-  return tt_cuda_check(b->cuda, b->cuda->cuEventRecord(b->events[event], NULL), "cuEventRecord", b->error);
-}
+static bool record(bench *b, int event) { return b->r->calls->record(b->r, b->events[event], b->error); }
 
 static bool elapsed_ms(bench *b, int first_event, float *ms) {
-  CUresult result = b->cuda->cuEventElapsedTime(ms, b->events[first_event], b->events[first_event + 1]);
-  return tt_cuda_check(b->cuda, result, "cuEventElapsedTime", b->error);
+  return b->r->calls->elapsed_ms(b->r, b->events[first_event], b->events[first_event + 1], ms, b->error);
 }
 
-static bool clear_cache(bench *b) {
-  CUresult result = b->cuda->cuMemsetD32Async(b->cleared, 0, CLEARED_BYTES / 4, NULL);
-  return tt_cuda_check(b->cuda, result, "cuMemsetD32Async", b->error);
-}
-
-static bool run(bench *b) { return tt_cuda_queue(&b->launch, b->error); }
-static bool finish(bench *b) { return tt_cuda_synchronize(b->cuda, b->error); }
+static bool clear_cache(bench *b) { return b->r->calls->clear(b->r, b->cleared, CLEARED_BYTES / 4, b->error); }
+static bool run(bench *b) { return tt_runtime_queue(b->r, &b->launch, NULL, b->error); }
+static bool finish(bench *b) { return tt_runtime_synchronize(b->r, b->error); }
 
 static bool estimate_ms(bench *b, float *ms) {
   bool ok = create_events(b, 2) && clear_cache(b) && run(b) && finish(b) && record(b, 0);
@@ -92,17 +83,17 @@ static bool measure(bench *b, tt_timing *timing) {
   return true;
 }
 
-bool tt_cuda_benchmark(tt_cuda_kernel *kernel, const int64_t grid[3], const uint64_t *arguments, tt_timing *timing,
-                       tt_error *error) {
-  tt_cuda *cuda = kernel->cuda;
+bool tt_runtime_benchmark(tt_loaded_kernel *kernel, const int64_t grid[3], const uint64_t *arguments, tt_timing *timing,
+                          tt_error *error) {
+  tt_runtime *r = kernel->runtime;
   tt_arena arena = {0};
-  bench b = {.cuda = cuda, .error = error};
-  bool ok = tt_cuda_prepare(&arena, kernel, grid, arguments, &b.launch, error) &&
-            TT_CU(cuMemAlloc, &b.cleared, CLEARED_BYTES) && measure(&b, timing);
+  bench b = {.r = r, .error = error};
+  bool ok = tt_runtime_prepare(&arena, kernel, grid, arguments, &b.launch, error) &&
+            r->calls->allocate(r, CLEARED_BYTES, &b.cleared, error) && measure(&b, timing);
   for (int i = 0; i < arrlen(b.events); i++)
-    cuda->cuEventDestroy(b.events[i]);
+    r->calls->destroy_event(r, b.events[i]);
   if (b.cleared)
-    cuda->cuMemFree(b.cleared);
+    r->calls->free(r, b.cleared);
   arrfree(b.events);
   tt_arena_free(&arena);
   return ok;

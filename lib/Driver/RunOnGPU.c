@@ -1,17 +1,16 @@
-// Runs a kernel on an NVIDIA GPU, after compiling whatever part of the way the input has not come yet.
+// Runs a kernel on a GPU, after compiling whatever part of the way the input has not come yet.
 
 #include "Run.h"
 
 #include "tt/IR/Dialect/All.h"
 #include "tt/IR/PassManager.h"
-#include "tt/Runtime/CUDA.h"
+#include "tt/Runtime/Runtime.h"
 #include "tt/Support/Chip.h"
 #include "tt/Support/File.h"
 #include "tt/Target/GPU/AllPasses.h"
 #include "tt/Target/GPU/Pipeline.h"
 #include "tt/Target/LLVM/Launch.h"
 
-#include <stdio.h>
 #include <string.h>
 
 typedef struct entry {
@@ -20,39 +19,40 @@ typedef struct entry {
   const tt_kernel *kernel;
 } entry;
 
-/// NULL if we cannot compile for the device.
-static const char *target_of(const tt_cuda *cuda, tt_error *error) {
-  int capability = tt_cuda_compute_capability(cuda);
-  char name[32];
-  snprintf(name, sizeof name, "sm_%d%s", capability, capability == 90 ? "a" : "");
-  const tt_chip *chip = tt_find_chip(name);
-  if (!chip)
-    tt_fail(error, "there is no pipeline for this GPU's target '%s'; the only one is sm_90a", name);
-  return chip ? chip->name : NULL;
+/// For TT_DEVICE_DEFAULT, the first vendor that has a device; the error then gives each one's reason.
+static tt_runtime *open_device(tt_device device, tt_error *error) {
+  if (device != TT_DEVICE_DEFAULT)
+    return (device == TT_DEVICE_HIP ? tt_hip_open : tt_cuda_open)(error);
+  tt_error cuda, hip;
+  tt_runtime *gpu = tt_cuda_open(&cuda);
+  if (!gpu && !(gpu = tt_hip_open(&hip)))
+    tt_fail(error, "%s; %s", cuda.message, hip.message);
+  return gpu;
 }
 
-static bool pipeline_for(const tt_cuda *cuda, tt_text *text, tt_error *error) {
-  const char *target = target_of(cuda, error);
-  return target && tt_gpu_pipeline(&(tt_target_options){.target = target}, text, error);
+static bool pipeline_for(const tt_runtime *gpu, tt_text *text, tt_error *error) {
+  return tt_gpu_pipeline(&(tt_target_options){.target = tt_runtime_target(gpu)}, text, error);
 }
 
 const char *tt_native_target(tt_error *error) {
-  tt_cuda *cuda = tt_cuda_open(error);
-  if (!cuda)
+  tt_runtime *gpu = open_device(TT_DEVICE_DEFAULT, error);
+  if (!gpu)
     return NULL;
-  const char *target = target_of(cuda, error);
-  tt_cuda_close(cuda);
-  return target;
+  const tt_chip *chip = tt_find_chip(tt_runtime_target(gpu));
+  if (!chip)
+    tt_fail(error, "there is no pipeline for this GPU's target '%s'", tt_runtime_target(gpu));
+  tt_runtime_close(gpu);
+  return chip ? chip->name : NULL;
 }
 
-static bool lower(const tt_cuda *cuda, tt_module *module) {
+static bool lower(const tt_runtime *gpu, tt_module *module) {
   TT_FOR_NESTED_OPS (op, module->op)
     if (op->kind == TT_GPU_MODULE || op->kind == TT_GPU_BINARY)
       return true;
   tt_pipeline *pipeline = tt_pipeline_create(tt_all_passes);
   tt_text text = {0};
   tt_error error;
-  bool ok = (pipeline_for(cuda, &text, &error) && tt_pipeline_parse(pipeline, text.chars, &error)) ||
+  bool ok = (pipeline_for(gpu, &text, &error) && tt_pipeline_parse(pipeline, text.chars, &error)) ||
             tt_op_error(module->op, "%s", error.message);
   ok = ok && tt_pipeline_run(pipeline, module, NULL, NULL);
   tt_text_free(&text);
@@ -81,29 +81,29 @@ static bool find_entry(tt_run_state *run, tt_module *module, entry *found) {
   return number >= 0;
 }
 
-static bool upload(tt_run_state *run, tt_cuda *cuda, tt_error *error) {
+static bool upload(tt_run_state *run, tt_runtime *gpu, tt_error *error) {
   for (int i = 0; i < arrlen(run->buffers); i++)
-    if (!tt_cuda_allocate(cuda, run->buffers[i].array.size, &run->buffers[i].address, error))
+    if (!tt_runtime_allocate(gpu, run->buffers[i].array.size, &run->buffers[i].address, error))
       return false;
   tt_place_addresses(run);
   for (int i = 0; i < arrlen(run->buffers); i++)
-    if (!tt_cuda_upload(cuda, run->buffers[i].address, run->buffers[i].array.data, run->buffers[i].array.size, error))
+    if (!tt_runtime_upload(gpu, run->buffers[i].address, run->buffers[i].array.data, run->buffers[i].array.size, error))
       return false;
   return true;
 }
 
-static bool download(tt_run_state *run, tt_cuda *cuda, tt_error *error) {
+static bool download(tt_run_state *run, tt_runtime *gpu, tt_error *error) {
   for (int i = 0; i < arrlen(run->options->saves); i++) {
     tt_buffer *buffer = &run->buffers[run->buffer_of[run->options->saves[i].number]];
-    if (!tt_cuda_download(cuda, buffer->array.data, buffer->address, buffer->array.size, error))
+    if (!tt_runtime_download(gpu, buffer->array.data, buffer->address, buffer->array.size, error))
       return false;
   }
   return true;
 }
 
-static bool benchmark(tt_run_state *run, tt_cuda_kernel *kernel, tt_error *error) {
+static bool benchmark(tt_run_state *run, tt_loaded_kernel *kernel, tt_error *error) {
   tt_timing t;
-  if (!tt_cuda_benchmark(kernel, run->options->grid, run->arguments, &t, error))
+  if (!tt_runtime_benchmark(kernel, run->options->grid, run->arguments, &t, error))
     return false;
   // The driver has found the symbol, so it is an identifier and needs no escapes.
   const char *json = tt_arena_printf(
@@ -112,31 +112,31 @@ static bool benchmark(tt_run_state *run, tt_cuda_kernel *kernel, tt_error *error
   return tt_write_file(run->options->benchmark, json, strlen(json), error);
 }
 
-static bool launch(tt_run_state *run, tt_cuda *cuda, const entry *e) {
+static bool launch(tt_run_state *run, tt_runtime *gpu, const entry *e) {
   tt_error error;
-  tt_cuda_kernel *kernel = tt_cuda_load(cuda, e->binary, e->kernel, &error);
-  bool ok = kernel && upload(run, cuda, &error) &&
-            tt_cuda_launch(kernel, run->options->grid, run->arguments, NULL, &error) &&
-            tt_cuda_synchronize(cuda, &error) && download(run, cuda, &error) &&
+  tt_loaded_kernel *kernel = tt_runtime_load(gpu, e->binary, e->kernel, &error);
+  bool ok = kernel && upload(run, gpu, &error) &&
+            tt_runtime_launch(kernel, run->options->grid, run->arguments, NULL, &error) &&
+            tt_runtime_synchronize(gpu, &error) && download(run, gpu, &error) &&
             (!run->options->benchmark || benchmark(run, kernel, &error));
   return ok ? tt_save_buffers(run) : tt_op_error(run->op, "%s", error.message);
 }
 
-bool tt_run_on_cuda(tt_run_state *run, tt_module *module) {
+bool tt_run_on_gpu(tt_run_state *run, tt_module *module, tt_device device) {
   if (arrlen(run->options->results) || run->options->output)
     return tt_op_error(run->op, "a kernel on a GPU has no results and prints to standard output, so --result and -o "
                                 "need --device=interp");
   tt_error error;
-  tt_cuda *cuda = tt_cuda_open(&error);
-  if (!cuda)
+  tt_runtime *gpu = open_device(device, &error);
+  if (!gpu)
     return tt_op_error(run->op, "%s", error.message);
   entry e = {0};
-  bool ok = lower(cuda, module) && tt_embed_binaries(module) && find_entry(run, module, &e);
+  bool ok = lower(gpu, module) && tt_embed_binaries(module) && find_entry(run, module, &e);
   if (ok) {
     run->op = e.op;
     run->kernel = e.kernel;
-    ok = tt_read_arguments(run) && launch(run, cuda, &e);
+    ok = tt_read_arguments(run) && launch(run, gpu, &e);
   }
-  tt_cuda_close(cuda);
+  tt_runtime_close(gpu);
   return ok;
 }

@@ -1,0 +1,62 @@
+// What a vendor's runtime supplies, and the state that all of them share. Its own state starts with a tt_runtime.
+
+#ifndef TT_RUNTIME_VENDOR_H
+#define TT_RUNTIME_VENDOR_H
+
+#include "tt/Runtime/Runtime.h"
+
+/// A launch with all its facts worked out, which can be queued many times.
+typedef struct tt_prepared_launch {
+  const tt_kernel *kernel;
+  const tt_variant *variant;
+  void *function; // NULL if the grid is empty
+  unsigned blocks[3];
+  void **arguments;
+} tt_prepared_launch;
+
+/// Sizes are never 0. `clear` and `record` use the default stream.
+typedef struct tt_vendor_calls {
+  void (*close)(tt_runtime *r); // may be NULL
+  bool (*allocate)(tt_runtime *r, size_t size, uint64_t *address, tt_error *error);
+  void (*free)(tt_runtime *r, uint64_t address);
+  bool (*upload)(tt_runtime *r, uint64_t address, const void *data, size_t size, tt_error *error);
+  bool (*download)(tt_runtime *r, void *data, uint64_t address, size_t size, tt_error *error);
+  bool (*clear)(tt_runtime *r, uint64_t address, size_t words, tt_error *error);
+  bool (*load)(tt_runtime *r, const tt_binary *binary, void **module, tt_error *error);
+  void (*unload)(tt_runtime *r, void *module);
+  bool (*find)(tt_runtime *r, void *module, const tt_variant *variant, void **function, tt_error *error);
+  /// NULL if the vendor has no tensor maps.
+  void *(*encode_map)(tt_runtime *r, tt_arena *arena, const tt_tensor_map *map, const uint64_t *values,
+                      tt_error *error);
+  bool (*queue)(tt_runtime *r, const tt_prepared_launch *launch, void *stream, tt_error *error);
+  bool (*synchronize)(tt_runtime *r, tt_error *error);
+  bool (*create_event)(tt_runtime *r, void **event, tt_error *error);
+  void (*destroy_event)(tt_runtime *r, void *event);
+  bool (*record)(tt_runtime *r, void *event, tt_error *error);
+  bool (*elapsed_ms)(tt_runtime *r, void *start, void *end, float *ms, tt_error *error);
+} tt_vendor_calls;
+
+struct tt_runtime {
+  const tt_vendor_calls *calls;
+  const char *target;
+  int multiprocessors, max_shared_bytes, max_blocks[3];
+  uint64_t *allocations; // stb_ds
+  void **modules;        // stb_ds
+  tt_arena arena;
+};
+
+struct tt_loaded_kernel {
+  tt_runtime *runtime;
+  const tt_kernel *kernel;
+  void **functions; // one for each variant
+};
+
+/// `size` is that of the vendor's state, which starts as zeros.
+void *tt_runtime_create(const tt_vendor_calls *calls, size_t size);
+bool tt_runtime_prepare(tt_arena *arena, const tt_loaded_kernel *kernel, const int64_t grid[3],
+                        const uint64_t *arguments, tt_prepared_launch *launch, tt_error *error);
+static inline bool tt_runtime_queue(tt_runtime *r, const tt_prepared_launch *launch, void *stream, tt_error *error) {
+  return !launch->function || r->calls->queue(r, launch, stream, error);
+}
+
+#endif
