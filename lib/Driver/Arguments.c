@@ -108,6 +108,10 @@ static bool read_descriptor(const argument *a, const char *text, const tt_parame
     return false;
   if (rank && (array.rank != rank || (array.fortran_order && rank > 1)))
     return REFUSE(a, "the descriptor needs an array of %d dimensions in C order", rank);
+  int64_t row_bytes = rank > 1 ? array.shape[rank - 1] * ((parameter->type.width + 7) / 8) : 0;
+  if (row_bytes % 16)
+    return REFUSE(a, "a descriptor's rows must be multiples of 16 bytes, and these have %lld; pad them",
+                  (long long)row_bytes);
   add_buffer(a, &array, a->parameter, "");
   uint64_t *sizes = &a->run->arguments[a->parameter + 1], *strides = sizes + rank, stride = 1;
   for (int d = rank - 1; d >= 0; stride *= sizes[d--]) {
