@@ -40,11 +40,11 @@ void tt_nvidia_emit_assert(tt_emitter *e, tt_op *op) {
   const char *message = tt_define_string(e, tt_cf_assert_msg(op));
   const char *file = tt_define_string(e, source ? source->text : ir_file);
   const char *function = tt_define_string(e, tt_symbol_name(e->function));
-  // Not `noreturn`: for several such functions, ptxas writes symbols that nvdisasm rejects.
+  // Neither function is `noreturn`: around such calls, ptxas writes symbols that nvdisasm rejects.
   const char *name = tt_arena_printf(e->arena, "@$stop%d", e->name_count++);
   tt_text_printf(&e->globals,
                  "define internal void %s() noinline {\n"
-                 "  call void @__assertfail(%s, %s, i32 %d, %s, i64 1)\n  unreachable\n}\n",
+                 "  call void @__assertfail(%s, %s, i32 %d, %s, i64 1)\n  ret void\n}\n",
                  name, message, file, source ? source->line : op->line, function);
 
   tt_ll_block *fails = tt_ll_new_block(e->g), *holds = tt_ll_new_block(e->g);
