@@ -11,10 +11,7 @@
 #include "tt/IR/Reader.h"
 #include "tt/IR/Verifier.h"
 #include "tt/Interpreter/Interpreter.h"
-#include "tt/Target/GPU/Passes.h"
-#include "tt/Transforms/Common/Passes.h"
-#include "tt/Transforms/Triton/Passes.h"
-#include "tt/Transforms/TritonGPU/Passes.h"
+#include "tt/Target/GPU/AllPasses.h"
 
 #include <math.h>
 #include <string.h>
@@ -122,9 +119,7 @@ static inline bool check_pass(const tt_pass_info *pass, tt_module *module, doubl
 }
 
 static inline bool run_passes(tt_module *module, const char *passes, memory *memories) {
-  static const tt_pass_info *const tables[] = {tt_common_passes, tt_triton_passes, tt_tritongpu_passes, tt_gpu_passes,
-                                               NULL};
-  tt_pipeline *pipeline = tt_pipeline_create(tables);
+  tt_pipeline *pipeline = tt_pipeline_create(tt_all_passes);
   tt_error error;
   bool ok = tt_pipeline_parse(pipeline, passes, &error) && tt_pipeline_run(pipeline, module, check_pass, memories);
   tt_pipeline_destroy(pipeline);
