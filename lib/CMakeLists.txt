@@ -23,6 +23,8 @@ target_sources(TTIR PRIVATE ${text_sources})
 tt_add_library(IR/Dialect RECURSE DEPENDS TTIR)
 file(GLOB dialects CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} IR/Dialect/*/Ops.td)
 tt_generate(IR/Dialect ${dialects})
+file(GLOB upgrade_sources CONFIGURE_DEPENDS IR/Upgrade/*.c)
+target_sources(TTIRDialect PRIVATE ${upgrade_sources})
 
 tt_add_library(Interpreter DEPENDS TTIRDialect)
 target_compile_options(TTInterpreter PRIVATE ${TT_HOT_OPTIONS})

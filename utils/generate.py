@@ -257,7 +257,7 @@ def dialect_code(records: Records) -> tuple[list[str], list[str]]:
     header += [enumeration(record) for record in records.instances("EnumAttr") if record["prefix"]]
     header += ["enum {", *(f"  {op.c_name.upper()} = {dialect['id'] * 256 + op.index + 1}," for op in ops), "};"]
     source = ["static tt_op_info ops[] = {", *(op.row() for op in ops), "};"]
-    source.append(f"tt_dialect {table} = {{{quoted(dialect['name'])}, {dialect['id']}, {len(ops)}, ops}};")
+    source.append(f"tt_dialect {table} = {{{quoted(dialect['name'])}, {dialect['id']}, {len(ops)}, ops, NULL}};")
     for op in ops:
         header += ["", f"/// {op.record['summary']}."]
         if not op.record["hasBuilder"] and not op.record["variadicSuccessors"]:

@@ -13,6 +13,7 @@ LAYERS = [
     "Runtime",
     "IR",
     "IR/Dialect",
+    "IR/Upgrade",
     "Interpreter",
     "Analysis",
     "Transforms/Common",

@@ -152,12 +152,13 @@ static void check_mutants_of(fixture *f, const char *path, const tt_pipeline *pi
 }
 
 static void damaged_text_is_refused_or_sound(void **state) {
-  static const char *const names[] = {"attributes", "control-flow", "layouts",  "locations",
-                                      "threads",    "triton",       "tritongpu"};
+  static const char *const names[] = {"Syntax/attributes", "Syntax/control-flow", "Syntax/layouts",
+                                      "Syntax/locations",  "Syntax/threads",      "Syntax/triton",
+                                      "Syntax/tritongpu",  "Upgrade/triton2"};
   fixture *f = *state;
   tt_pipeline *pipeline = target_pipeline();
   for (int i = 0; i < TT_COUNT(names); i++)
-    check_mutants_of(f, tt_arena_printf(tt_context_arena(f->ctx), TT_SYNTAX_TESTS "/%s.mlir", names[i]), pipeline);
+    check_mutants_of(f, tt_arena_printf(tt_context_arena(f->ctx), TT_IR_TESTS "/%s.mlir", names[i]), pipeline);
   tt_pipeline_destroy(pipeline);
 }
 

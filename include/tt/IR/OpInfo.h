@@ -94,6 +94,7 @@ struct tt_dialect {
   int id;
   int num_ops;
   tt_op_info *ops;
+  const struct tt_upgrades *upgrades; // or NULL
 };
 
 #endif

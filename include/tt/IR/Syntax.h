@@ -14,6 +14,8 @@ typedef struct tt_printer tt_printer;
 tt_context *tt_parser_context(tt_parser *p);
 /// Where the next token starts. Its first character is 0 at the end of the text.
 const char *tt_parser_position(tt_parser *p);
+/// Where the name of the op being read starts.
+const char *tt_op_position(tt_parser *p);
 void tt_parse_error(tt_parser *p, const char *at, const char *format, ...) __attribute__((format(printf, 3, 4)));
 /// `token` is a keyword or punctuation.
 bool tt_accept(tt_parser *p, const char *token);
@@ -34,6 +36,8 @@ tt_attr *tt_parse_attr(tt_parser *p);
 tt_attr *tt_parse_optional_dict(tt_parser *p);
 /// Sets a declared attribute, in its declared form, or adds another.
 void tt_state_set_attr(tt_parser *p, tt_op_state *state, const char *name, tt_attr *value);
+/// Removes an attribute that the op does not declare, and returns it or NULL.
+tt_attr *tt_state_take_attr(tt_parser *p, tt_op_state *state, const char *name);
 /// An optional dictionary, which follows `keyword` unless that is NULL.
 void tt_parse_attr_dict(tt_parser *p, tt_op_state *state, const char *keyword);
 

@@ -10,6 +10,7 @@ enum { MAX_QUOTED = 40 };
 
 tt_context *tt_parser_context(tt_parser *p) { return p->ctx; }
 const char *tt_parser_position(tt_parser *p) { return p->at; }
+const char *tt_op_position(tt_parser *p) { return p->op_start; }
 
 bool tt_span_is(tt_span span, const char *text) {
   return !strncmp(text, span.at, (size_t)span.length) && strlen(text) == (size_t)span.length;
@@ -18,24 +19,28 @@ bool tt_span_is(tt_span span, const char *text) {
 void tt_parse_error(tt_parser *p, const char *at, const char *format, ...) {
   if (p->failed)
     return;
-  const char *text = p->module->text;
-  while (at == p->end && at > text && (at[-1] == '\n' || at[-1] == '\r'))
-    p->end = --at; // the end of a cut-off file is shown on its last line
-  tt_diagnostic diagnostic = {.severity = TT_SEVERITY_ERROR, .module = p->module, .line = 1, .column = 1};
-  for (const char *c = text; c < at; c++) {
-    diagnostic.line += *c == '\n';
-    diagnostic.column = *c == '\n' ? 1 : diagnostic.column + 1;
-  }
   tt_text message = {0};
   va_list arguments;
   va_start(arguments, format);
   tt_text_vprintf(&message, format, arguments);
   va_end(arguments);
-  diagnostic.message = message.chars;
-  tt_report(p->ctx, &diagnostic);
+  p->error = tt_arena_string(&p->arena, message.chars, tt_text_length(&message));
   tt_text_free(&message);
+  p->error_at = at;
   p->failed = true;
-  p->at = p->end = text + p->module->text_length;
+  p->at = p->end;
+}
+
+void tt_report_parse_error(const tt_parser *p) {
+  const char *text = p->module->text, *at = p->error_at;
+  while (p->error_at == p->end && at > text && (at[-1] == '\n' || at[-1] == '\r'))
+    at--; // the end of a cut-off file is shown on its last line
+  tt_diagnostic diagnostic = {TT_SEVERITY_ERROR, p->error, NULL, p->module, 1, 1};
+  for (const char *c = text; c < at; c++) {
+    diagnostic.line += *c == '\n';
+    diagnostic.column = *c == '\n' ? 1 : diagnostic.column + 1;
+  }
+  tt_report(p->ctx, &diagnostic);
 }
 
 void tt_expected(tt_parser *p, const char *what) {

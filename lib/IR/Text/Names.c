@@ -204,6 +204,13 @@ void tt_resolve(tt_parser *p, tt_values operands, tt_types types) {
   }
 }
 
+void tt_forget_forwards(tt_parser *p, size_t count) {
+  while (arrlenu(p->forwards) > count) {
+    const tt_forward *forward = arrpop(p->forwards);
+    tt_find_name(p, tt_name_at(forward->at))->forwards = forward->next;
+  }
+}
+
 void tt_resolve_forwards(tt_parser *p) {
   for (int i = 0; i < arrlen(p->forwards) && !p->failed; i++) {
     const tt_forward *forward = p->forwards[i];

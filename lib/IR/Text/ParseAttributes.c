@@ -269,6 +269,13 @@ void tt_state_set_attr(tt_parser *p, tt_op_state *state, const char *name, tt_at
     state->attrs = tt_dict_with(p->ctx, state->attrs, name, value);
 }
 
+tt_attr *tt_state_take_attr(tt_parser *p, tt_op_state *state, const char *name) {
+  tt_attr *value = tt_dict_get(state->attrs, name);
+  if (value)
+    state->attrs = state->attrs->count > 1 ? tt_dict_with(p->ctx, state->attrs, name, NULL) : NULL;
+  return value;
+}
+
 void tt_parse_attr_dict(tt_parser *p, tt_op_state *state, const char *keyword) {
   if (keyword && !tt_accept(p, keyword))
     return;

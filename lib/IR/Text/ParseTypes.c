@@ -104,6 +104,8 @@ static tt_type *parse_opaque_type(tt_parser *p) {
   return tt_opaque_type(p->ctx, text.at, (size_t)text.length);
 }
 
+bool tt_has_read_old_type(const tt_parser *p) { return p->met_old_type; }
+
 static tt_type *parse_dialect_type(tt_parser *p) {
   if (tt_accept(p, "!tt.ptr"))
     return parse_bracketed(p, parse_pointer);
@@ -115,6 +117,11 @@ static tt_type *parse_dialect_type(tt_parser *p) {
     return parse_bracketed(p, parse_descriptor);
   if (tt_accept(p, "!ttng.tensor_map"))
     return tt_tensor_map_type(p->ctx);
+  for (int i = 0; i < p->upgrades->num_types; i++)
+    if (tt_accept(p, p->upgrades->types[i].name)) {
+      p->met_old_type = true;
+      return tt_int_type(p->ctx, p->upgrades->types[i].width);
+    }
   if (!tt_at_alias(p))
     return parse_opaque_type(p);
   tt_attr *alias = tt_parse_alias_use(p);

@@ -4,7 +4,7 @@
 #define TT_IR_TEXT_PARSER_H
 
 #include "Format.h"
-#include "tt/IR/Syntax.h"
+#include "tt/IR/Upgrade.h"
 
 typedef struct tt_span {
   const char *at;
@@ -42,6 +42,9 @@ struct tt_parser {
   unsigned flags;
   const char *at, *end;
   bool failed;
+  const char *error_at, *error;
+  const tt_upgrades *upgrades;
+  bool met_old_op, met_old_type;
   int depth, max_depth;
   size_t expanded; // the size of the aliases used so far
   tt_text scratch;
@@ -70,6 +73,8 @@ bool tt_span_is(tt_span span, const char *text);
 
 // Lexer.c
 const char *tt_skip_space(const char *at);
+/// Gives the context the error, once nothing can take it back.
+void tt_report_parse_error(const tt_parser *p);
 /// Moves the cursor to the first token at or after `at`.
 void tt_seek(tt_parser *p, const char *at);
 /// Reports that `what` should be next.
@@ -103,6 +108,8 @@ void tt_define_values(tt_parser *p, const char *name, tt_values values);
 tt_block *tt_parse_label(tt_parser *p, tt_block *entry);
 /// Whether an operand is next, and not the results of another op.
 bool tt_at_operand(const tt_parser *p);
+/// Takes back the uses that were read after the first `count` forward ones.
+void tt_forget_forwards(tt_parser *p, size_t count);
 void tt_resolve_forwards(tt_parser *p);
 
 // ParseTypes.c

@@ -98,6 +98,20 @@ void tt_imply_terminator(tt_parser *p, tt_region *region, int kind) {
   tt_insert_op(op, block, NULL);
 }
 
+/// Up to LLVM 16 the attribute had another name, and up to 15 it was dense.
+static tt_ints take_given_sizes(tt_parser *p, tt_op_state *state) {
+  static const char *const names[] = {TT_SEGMENT_SIZES, "operand_segment_sizes"};
+  tt_ints sizes = {0};
+  for (int n = 0; n < TT_COUNT(names); n++) {
+    tt_attr *given = tt_state_take_attr(p, state, names[n]);
+    if (given && given->kind == TT_ATTR_INT_ARRAY)
+      return tt_attr_ints(given);
+    for (int i = 0; given && given->kind == TT_ATTR_DENSE && i < TT_MIN(given->type->num_elements, TT_MAX_GROUPS); i++)
+      TT_APPEND(p, sizes, int64_t, (int64_t)given->elements[i % given->count]);
+  }
+  return sizes;
+}
+
 /// Without sizes, the groups that are not single share the other operands equally.
 static tt_ints group_sizes(tt_parser *p, tt_op_state *state, int num_operands) {
   tt_op_info *info = state->info;
@@ -105,13 +119,10 @@ static tt_ints group_sizes(tt_parser *p, tt_op_state *state, int num_operands) {
   for (int g = 0; g < info->num_operand_groups; g++)
     singles += info->groups[g].arity == TT_SINGLE;
   int others = info->num_operand_groups - singles;
-  tt_attr *given = info->kind == TT_UNKNOWN_OP ? NULL : tt_dict_get(state->attrs, TT_SEGMENT_SIZES);
-  if (given) {
-    state->attrs = state->attrs->count > 1 ? tt_dict_with(p->ctx, state->attrs, TT_SEGMENT_SIZES, NULL) : NULL;
-    if (given->kind == TT_ATTR_INT_ARRAY && others > 1)
-      return tt_attr_ints(given);
-  }
-  tt_ints sizes = {0};
+  tt_ints sizes = info->kind == TT_UNKNOWN_OP ? (tt_ints){0} : take_given_sizes(p, state);
+  if (sizes.count && others > 1)
+    return sizes;
+  sizes = (tt_ints){0};
   for (int g = 0; g < info->num_operand_groups; g++)
     TT_APPEND(p, sizes, int64_t, info->groups[g].arity == TT_SINGLE ? 1 : (num_operands - singles) / TT_MAX(others, 1));
   return sizes;
@@ -177,8 +188,18 @@ static void report_unknown_op(tt_parser *p, const char *at, tt_span name) {
                    name.length, name.at);
 }
 
+/// By today's op if the name still has one.
+static const tt_old_op *find_old_op(const tt_parser *p, tt_op_info *info, tt_span name) {
+  for (int i = 0; i < p->upgrades->num_ops; i++) {
+    const tt_old_op *old = &p->upgrades->ops[i];
+    if (info ? old->kind == info->kind && !old->name : old->name && tt_span_is(name, old->name))
+      return old;
+  }
+  return NULL;
+}
+
 /// NULL after an error.
-static tt_op_info *parse_op_name(tt_parser *p) {
+static tt_op_info *parse_op_name(tt_parser *p, const tt_old_op **old) {
   const char *at = p->at;
   bool generic = *at == '"';
   tt_span name = generic ? tt_parse_string(p) : tt_peek_word(p);
@@ -189,12 +210,15 @@ static tt_op_info *parse_op_name(tt_parser *p) {
   if (tt_span_is(name, "module"))
     name = (tt_span){"builtin.module", sizeof "builtin.module" - 1};
   tt_op_info *info = tt_find_op_info(p->ctx, name.at, (size_t)name.length);
+  *old = find_old_op(p, info, name);
+  if (*old && !info) {
+    info = tt_op_info_of(p->ctx, (*old)->kind);
+    p->met_old_op = true;
+  }
   if (!info && generic && p->flags & TT_READ_UNKNOWN_OPS && name.length && !memchr(name.at, 0, (size_t)name.length))
     return tt_unknown_op_info(p->ctx, name.at, (size_t)name.length);
   if (!info)
     report_unknown_op(p, at, name);
-  else if (!generic && !info->parse && !info->format)
-    tt_parse_error(p, at, "%s has only the generic form: \"%s\"(...)", info->name, info->name);
   return p->failed ? NULL : info;
 }
 
@@ -215,13 +239,13 @@ static result_names parse_result_names(tt_parser *p) {
   return names;
 }
 
-static void name_results(tt_parser *p, const tt_op *op, result_names names) {
+static void name_results(tt_parser *p, const tt_op *op, int count, result_names names) {
   int64_t total = 0;
   for (int i = 0; i < names.count; i++)
     total += names.at[i].count;
-  if (names.count && total != op->num_results)
-    tt_parse_error(p, names.at[0].at, "%s has %d result%s here, but %lld %s named", op->info->name, op->num_results,
-                   op->num_results == 1 ? "" : "s", (long long)total, total == 1 ? "is" : "are");
+  if (names.count && total != count)
+    tt_parse_error(p, names.at[0].at, "%s has %d result%s here, but %lld %s named", op->info->name, count,
+                   count == 1 ? "" : "s", (long long)total, total == 1 ? "is" : "are");
   for (int i = 0, start = 0; i < names.count && !p->failed; start += (int)names.at[i++].count)
     tt_define_values(p, names.at[i].at, (tt_values){op->results + start, (int)names.at[i].count});
 }
@@ -238,35 +262,77 @@ static void locate_implied_terminators(tt_parser *p, const tt_op *op, const char
   }
 }
 
+static void parse_custom(tt_parser *p, tt_op_state *state) {
+  tt_op_info *info = state->info;
+  if (info->parse)
+    info->parse(p, state);
+  else if (info->format)
+    tt_parse_with_format(p, state);
+  else
+    tt_parse_error(p, p->op_start, "%s has only the generic form: \"%s\"(...)", info->name, info->name);
+}
+
+/// If both fail, the error is that of the syntax which the file seems to have.
+static void parse_either_syntax(tt_parser *p, tt_op_state *state, const tt_old_op *old) {
+  const char *start = p->at;
+  size_t forwards = arrlenu(p->forwards);
+  if (!old->name)
+    parse_custom(p, state);
+  if (!old->name && !p->failed)
+    return;
+  const char *error = p->error, *error_at = p->error_at;
+  tt_forget_forwards(p, forwards);
+  p->failed = false;
+  p->at = start;
+  *state = (tt_op_state){.info = state->info};
+  old->parse(p, state);
+  if (p->failed && !p->met_old_op) {
+    p->error = error;
+    p->error_at = error_at;
+  }
+}
+
+/// Reads what follows the op's name, and returns how many results the text gives it.
+static int parse_op_body(tt_parser *p, tt_op_state *state, const char *start, const tt_old_op *old, tt_builder *b) {
+  tt_op_info *outer_info = p->info;
+  const char *outer_start = p->op_start;
+  size_t outer_mentions = arrlenu(p->mentions);
+  p->info = state->info;
+  p->op_start = start;
+  if (*start == '"')
+    parse_generic(p, state);
+  else if (old && old->parse)
+    parse_either_syntax(p, state, old);
+  else
+    parse_custom(p, state);
+  int num_results = state->results.count;
+  if (old && old->upgrade && !p->failed)
+    old->upgrade(p, state, b);
+  p->info = outer_info;
+  p->op_start = outer_start;
+  arrsetlen(p->mentions, outer_mentions);
+  return num_results;
+}
+
 static void parse_op(tt_parser *p, tt_block *block) {
   result_names names = parse_result_names(p);
   const char *start = p->at;
   count_lines(p, start);
-  int line = p->line, column = (int)(start - p->line_start) + 1;
-  tt_op_state state = {.info = parse_op_name(p)};
+  tt_builder b = {p->ctx, p->module, block, .line = p->line, .column = (int)(start - p->line_start) + 1};
+  const tt_old_op *old;
+  tt_op_state state = {.info = parse_op_name(p, &old)};
   if (!state.info)
     return;
-
-  tt_op_info *outer_info = p->info;
-  const char *outer_start = p->op_start;
-  size_t outer_mentions = arrlenu(p->mentions);
-  p->info = state.info;
-  p->op_start = start;
-  (*start == '"' ? parse_generic : state.info->parse ? state.info->parse : tt_parse_with_format)(p, &state);
-  p->info = outer_info;
-  p->op_start = outer_start;
-  arrsetlen(p->mentions, outer_mentions);
-
+  const tt_op *previous = block->last;
+  int num_results = parse_op_body(p, &state, start, old, &b);
   const char *location = tt_skip_location(p);
   if (p->failed)
     return;
-  tt_op *op = tt_create_op(p->module, &state);
-  op->line = line;
-  op->column = column;
-  tt_insert_op(op, block, NULL);
-  defer_location(p, &op->loc, location);
+  tt_op *op = tt_build(&b, &state);
+  for (tt_op *made = op; made != previous; made = made->prev)
+    defer_location(p, &made->loc, location);
   locate_implied_terminators(p, op, location);
-  name_results(p, op, names);
+  name_results(p, op, num_results, names);
 }
 
 static void refuse_other_encodings(tt_parser *p) {
@@ -321,7 +387,11 @@ tt_module *tt_read_module(tt_context *ctx, const char *file_name, const char *te
   tt_parser p = {.ctx = ctx, .module = module, .flags = flags, .at = text, .end = text + length, .line = 1};
   p.counted = p.line_start = text;
   p.formats.arena = p.recipes.arena = p.layouts.arena = &p.arena;
+  tt_dialect *older = tt_find_dialect(ctx, "upgrade", strlen("upgrade"));
+  p.upgrades = older ? older->upgrades : TT_NEW(&p.arena, tt_upgrades);
   parse_file(&p);
+  if (p.failed)
+    tt_report_parse_error(&p);
   tt_text_free(&p.scratch);
   arrfree(p.mentions);
   arrfree(p.forwards);

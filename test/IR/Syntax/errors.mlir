@@ -99,3 +99,16 @@ module {} loc(#absent)
 // -----
 // expected-error @+1 {{the sizePerThread of #ttg.blocked must be 2 powers of two}}
 tt.func private @f(tensor<4x4xf32, #ttg.blocked<{sizePerThread = [1]}>>)
+// -----
+// A mistake in today's syntax is not taken for Triton 2's.
+tt.func @f(%p: !tt.ptr<i32>) {
+  // expected-error @+1 {{%p has type !tt.ptr<i32>, but is used here as !tt.ptr<f32>}}
+  %y = tt.load %p : !tt.ptr<f32>
+  tt.return
+}
+// -----
+tt.func @f(%p: !tt.ptr<i32>, %x: i32) {
+  // expected-error @+1 {{%x has type i32, but is used here as i64}}
+  %y = tt.addptr %p, %x : !tt.ptr<i32>, i64
+  tt.return
+}

@@ -1,0 +1,188 @@
+// The names, syntax and attributes of Triton 2 and of the MLIR releases that it was built on.
+
+#include "Upgrades.h"
+
+#include <string.h>
+
+tt_value *tt_emit(tt_builder *b, int kind, tt_type *type, tt_values operands, tt_attr *prop) {
+  tt_op_state state = {.info = tt_op_info_of(b->ctx, kind), .results = {&type, 1}, .props = {prop}};
+  for (int i = 0; i < operands.count; i++)
+    state.groups[i] = (tt_values){operands.at + i, 1};
+  return tt_result(tt_build(b, &state));
+}
+
+void tt_become(tt_parser *p, tt_op_state *state, int kind, tt_value *operand) {
+  *state = (tt_op_state){
+      .info = tt_op_info_of(tt_parser_context(p), kind), .results = state->results, .attrs = state->attrs};
+  TT_APPEND(p, state->groups[0], tt_value *, operand);
+}
+
+static void set_default(tt_parser *p, tt_op_state *state, const char *name, tt_attr *value) {
+  for (int i = 0; i < state->info->num_props; i++)
+    if (!state->props[i] && !strcmp(state->info->props[i].name, name))
+      tt_state_set_attr(p, state, name, value);
+}
+
+/// Deals the operands to today's groups, in order.
+static void deal_operands(tt_parser *p, tt_op_state *state, tt_values operands, const char *at) {
+  for (int g = 0; g < state->info->num_operand_groups && operands.count; g++) {
+    int count = state->info->groups[g].arity == TT_VARIADIC ? operands.count : 1;
+    state->groups[g] = (tt_values){operands.at, count};
+    operands = (tt_values){operands.at + count, operands.count - count};
+  }
+  if (operands.count)
+    tt_parse_error(p, at, "%s has too many operands", state->info->name);
+}
+
+/// Without an arrow, the last type is that of the result or of the stored value. The checks keep a mistake in today's
+/// syntax from passing for the old.
+static void apply_lone_type(tt_parser *p, tt_op_state *state, tt_types types, const char *at) {
+  int kind = state->info->kind;
+  tt_types last = {types.at + types.count - 1, 1};
+  tt_type *pointers = state->groups[0].count ? state->groups[0].at[0]->type : NULL;
+  if (kind == TT_TRITON_STORE)
+    tt_resolve(p, state->groups[1], last);
+  else
+    state->results = last;
+  if (types.count > 1 && (kind != TT_TRITON_STORE || types.at[0] != pointers))
+    tt_parse_error(p, at, "%s lists too many types", state->info->name);
+  if (kind == TT_TRITON_ADDPTR)
+    tt_resolve(p, state->groups[0], last);
+  else if (pointers && tt_pointee_like(pointers) != last.at[0])
+    tt_parse_error(p, at, "the type after %s must be the one that its pointers point to", state->info->name);
+}
+
+/// Reads `operands attr-dict : types`, where the types are a function type, or a list and perhaps `-> type`.
+static void parse_plain(tt_parser *p, tt_op_state *state) {
+  const char *at = tt_parser_position(p);
+  tt_values operands = tt_parse_operands(p);
+  deal_operands(p, state, operands, at);
+  tt_parse_attr_dict(p, state, NULL);
+  tt_expect(p, ":");
+  if (*tt_parser_position(p) == '(') {
+    tt_type *signature = tt_parse_function_type(p);
+    tt_resolve(p, operands, signature->inputs);
+    state->results = signature->results;
+    return;
+  }
+  tt_types types = tt_parse_types(p);
+  if (tt_accept(p, "->")) {
+    // A load through a block pointer lists only that.
+    tt_resolve(p, (tt_values){operands.at, TT_MIN(operands.count, types.count)}, types);
+    state->results = tt_parse_result_types(p);
+  } else {
+    apply_lone_type(p, state, types, at);
+  }
+}
+
+static void parse_printf(tt_parser *p, tt_op_state *state) {
+  tt_state_set_attr(p, state, "prefix", tt_parse_attr(p));
+  tt_parse_attr_dict(p, state, NULL);
+  tt_accept(p, ":");
+  state->groups[0] = tt_parse_operands(p);
+  if (state->groups[0].count) {
+    tt_expect(p, ":");
+    tt_resolve(p, state->groups[0], tt_parse_types(p));
+  }
+}
+
+static void upgrade_print(tt_parser *p, tt_op_state *state, tt_builder *b) {
+  tt_ints signs = {0};
+  for (int i = 0; i < state->groups[0].count; i++) {
+    tt_type *type = state->groups[0].at[i]->type;
+    TT_APPEND(p, signs, int64_t, type && tt_is_integer_like(type) && !tt_is_bool_like(type));
+  }
+  set_default(p, state, "hex", tt_bool_attr(b->ctx, false));
+  set_default(p, state, "isSigned", tt_int_array_attr(tt_i32(b->ctx), signs));
+}
+
+static void upgrade_atomic(tt_parser *p, tt_op_state *state, tt_builder *b) {
+  set_default(p, state, "sem", tt_i32_attr(b->ctx, TT_SEMANTIC_ACQ_REL));
+  set_default(p, state, "scope", tt_i32_attr(b->ctx, TT_SCOPE_GPU));
+}
+
+static void upgrade_pure_call(tt_parser *p, tt_op_state *state, tt_builder *b) {
+  set_default(p, state, "pure", tt_bool_attr(b->ctx, true));
+}
+
+static void upgrade_impure_call(tt_parser *p, tt_op_state *state, tt_builder *b) {
+  set_default(p, state, "pure", tt_bool_attr(b->ctx, false));
+}
+
+static void upgrade_trans(tt_parser *p, tt_op_state *state, tt_builder *b) {
+  set_default(p, state, "order", tt_int_array_attr(tt_i32(b->ctx), TT_INTS(1, 0)));
+}
+
+static void upgrade_broadcast(tt_parser *p, tt_op_state *state, tt_builder *b) {
+  (void)b;
+  tt_value *source = state->groups[0].count ? state->groups[0].at[0] : NULL;
+  if (source && source->type && !tt_is_tensor(source->type))
+    tt_become(p, state, TT_TRITON_SPLAT, source);
+}
+
+static void upgrade_dot(tt_parser *p, tt_op_state *state, tt_builder *b) {
+  static const char *const flags[] = {"transA", "transB"};
+  if (tt_attr_int_or(tt_state_take_attr(p, state, "allowTF32"), 0))
+    set_default(p, state, "inputPrecision", tt_i32_attr(b->ctx, TT_PRECISION_TF32));
+  for (int i = 0; i < TT_COUNT(flags); i++) {
+    tt_type *type = state->groups[i].count ? state->groups[i].at[0]->type : NULL;
+    if (!tt_attr_int_or(tt_state_take_attr(p, state, flags[i]), 0) || !type || type->rank != 2)
+      continue;
+    type = tt_tensor_type(2, (int64_t[]){type->shape[1], type->shape[0]}, type->element, NULL);
+    tt_value *transposed =
+        tt_emit(b, TT_TRITON_TRANS, type, state->groups[i], tt_int_array_attr(tt_i32(b->ctx), TT_INTS(1, 0)));
+    state->groups[i] = TT_NO_VALUES;
+    TT_APPEND(p, state->groups[i], tt_value *, transposed);
+  }
+}
+
+/// Triton numbers "all" 0xFFFF, which shows only in generic form.
+static void upgrade_clampf(tt_parser *p, tt_op_state *state, tt_builder *b) {
+  (void)p;
+  if (tt_attr_int_or(state->props[0], 0) == UINT16_MAX)
+    state->props[0] = tt_i32_attr(b->ctx, TT_PROPAGATE_ALL);
+}
+
+static const tt_old_op ops[] = {
+    {"func", TT_TRITON_FUNC, NULL, NULL},
+    {"builtin.func", TT_TRITON_FUNC, NULL, NULL},
+    {"func.func", TT_TRITON_FUNC, NULL, NULL},
+    {"return", TT_TRITON_RETURN, NULL, NULL},
+    {"func.return", TT_TRITON_RETURN, NULL, NULL},
+    {"call", TT_TRITON_CALL, NULL, NULL},
+    {"func.call", TT_TRITON_CALL, NULL, NULL},
+    {"br", TT_CF_BR, NULL, NULL},
+    {"cond_br", TT_CF_COND_BR, NULL, NULL},
+    {"select", TT_ARITH_SELECT, NULL, NULL},
+    {"arith.maxf", TT_ARITH_MAXIMUMF, NULL, NULL},
+    {"arith.minf", TT_ARITH_MINIMUMF, NULL, NULL},
+    {"math.abs", TT_MATH_ABSF, NULL, NULL},
+    {"tt.view", TT_TRITON_RESHAPE, parse_plain, NULL},
+    {"tt.ext_elemwise", TT_TRITON_EXTERN_ELEMENTWISE, parse_plain, upgrade_pure_call},
+    {"tt.pure_extern_elementwise", TT_TRITON_EXTERN_ELEMENTWISE, parse_plain, upgrade_pure_call},
+    {"tt.impure_extern_elementwise", TT_TRITON_EXTERN_ELEMENTWISE, parse_plain, upgrade_impure_call},
+    {"tt.printf", TT_TRITON_PRINT, parse_printf, upgrade_print},
+    {NULL, TT_TRITON_PRINT, NULL, upgrade_print},
+    {NULL, TT_TRITON_GET_PROGRAM_ID, parse_plain, NULL},
+    {NULL, TT_TRITON_GET_NUM_PROGRAMS, parse_plain, NULL},
+    {NULL, TT_TRITON_ADDPTR, parse_plain, NULL},
+    {NULL, TT_TRITON_LOAD, parse_plain, NULL},
+    {NULL, TT_TRITON_STORE, parse_plain, NULL},
+    {NULL, TT_TRITON_SPLAT, parse_plain, NULL},
+    {NULL, TT_TRITON_EXPAND_DIMS, parse_plain, NULL},
+    {NULL, TT_TRITON_CAT, parse_plain, NULL},
+    {NULL, TT_TRITON_BROADCAST, parse_plain, upgrade_broadcast},
+    {NULL, TT_TRITON_TRANS, parse_plain, upgrade_trans},
+    {NULL, TT_TRITON_REDUCE, parse_plain, tt_upgrade_reduce},
+    {NULL, TT_TRITON_FP_TO_FP, NULL, tt_upgrade_fp_to_fp},
+    {NULL, TT_TRITON_ATOMIC_RMW, NULL, upgrade_atomic},
+    {NULL, TT_TRITON_ATOMIC_CAS, NULL, upgrade_atomic},
+    {NULL, TT_TRITON_DOT, NULL, upgrade_dot},
+    {NULL, TT_TRITON_CLAMPF, NULL, upgrade_clampf},
+};
+
+static const tt_old_type types[] = {{"!tt.f8", 8}};
+
+tt_dialect tt_upgrade_dialect = {.name = "upgrade",
+                                 .id = TT_MAX_DIALECTS - 1,
+                                 .upgrades = &(const tt_upgrades){ops, types, TT_COUNT(ops), TT_COUNT(types)}};

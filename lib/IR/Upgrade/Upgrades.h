@@ -1,0 +1,17 @@
+// The upgrades of single ops, and what they are written with.
+
+#ifndef TT_IR_UPGRADE_UPGRADES_H
+#define TT_IR_UPGRADE_UPGRADES_H
+
+#include "tt/IR/Dialect/All.h"
+#include "tt/IR/Upgrade.h"
+
+/// Builds an op of one result on up to three operands, unfolded. `prop` is its first attribute, or NULL.
+tt_value *tt_emit(tt_builder *b, int kind, tt_type *type, tt_values operands, tt_attr *prop);
+/// Makes `state` another op on one operand.
+void tt_become(tt_parser *p, tt_op_state *state, int kind, tt_value *operand);
+
+void tt_upgrade_reduce(tt_parser *p, tt_op_state *state, tt_builder *b);
+void tt_upgrade_fp_to_fp(tt_parser *p, tt_op_state *state, tt_builder *b);
+
+#endif
