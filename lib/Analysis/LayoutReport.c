@@ -95,6 +95,11 @@ static void print_tile_access(const tt_report_state *state, const tt_op *op, con
   if (!loads && chip->matrix_stores && op->kind != TT_TTG_ASYNC_COPY_GLOBAL_TO_LOCAL)
     mode = TT_MATRIX_STORE;
   tt_linear_map offsets = tt_shared_offsets(tt_shared_layout_of(buffer));
+  if (loads && tile->rank == buffer->rank) {
+    tt_linear_map places;
+    tt_local_load_origin(op, &places);
+    offsets = tt_linear_compose(&offsets, &places);
+  }
   tt_access_plan plan = tt_plan_access(tt_layout_of(tile), &offsets, tt_element_bytes(buffer), mode);
   tt_text_printf(state->out, "  %s on line %d ", op->info->name, op->line);
   print_access(state->out, loads ? "loads" : "stores", &plan, tt_element_bytes(buffer));

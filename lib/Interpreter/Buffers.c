@@ -87,7 +87,17 @@ static bool run_alloc(actor *a, tt_op *op) {
 }
 
 static bool run_local_load(actor *a, tt_op *op) {
-  return tt_read_buffer(a, op->operands[0]->type, *operand_at(a, 0), result_at(a, 0));
+  tt_type *type = op->operands[0]->type;
+  if (!tt_ttg_local_load_offsets(op).count)
+    return tt_read_buffer(a, type, *operand_at(a, 0), result_at(a, 0));
+  uint64_t *whole = tt_scratch(a, (size_t)type->num_elements);
+  if (!tt_read_buffer(a, type, *operand_at(a, 0), whole))
+    return false;
+  tt_linear_map places;
+  uint32_t origin = tt_local_load_origin(op, &places);
+  for (uint32_t i = 0; i < 1u << places.count; i++)
+    result_at(a, 0)[i] = whole[origin | tt_linear_apply(&places, i)];
+  return true;
 }
 
 static bool run_local_store(actor *a, tt_op *op) {

@@ -162,7 +162,7 @@ static int per_register(tt_scalar_type type) { return TT_MAX(32 / type.width, 1)
 /// Registers alternate between rows `group` and `group + 8`, and each pair moves on along K.
 static void gather_a(product p, const uint64_t *fragment, tt_scalar_type type) {
   int run = per_register(type);
-  for (int i = 0; i < WARP_ROWS * p.k / WARP; i++, fragment += WARP) {
+  for (int i = 0; i < p.m * p.k / WARP; i++, fragment += WARP) {
     uint64_t *first = p.a + (i / run % 2 * 8) * p.k + i / run / 2 * 4 * run + i % run;
     for (int lane = 0; lane < WARP; lane++)
       first[lane / 4 * p.k + lane % 4 * run] = fragment[lane] & operand_mask(type);
@@ -188,20 +188,56 @@ static bool accumulate_fragment(actor *a, product p, tt_scalar_type a_type, tt_s
                                 const uint64_t *use_c) {
   const uint64_t *c = operand_at(a, 2);
   uint64_t *d = result_at(a, 0);
-  for (int i = 0; i < p.n / 2; i++)
+  for (int i = 0; i < p.m * p.n / WARP; i++)
     for (int lane = 0; lane < WARP; lane++)
       *accumulator_at(p, i, lane) = !use_c || use_c[lane] ? c[i * WARP + lane] : 0;
   if (!tt_require_convergence(a) || !multiply(a, p, 1, a_type, b_type, scalar_of(tt_result(a->ins->op))))
     return false;
-  for (int i = 0; i < p.n / 2; i++)
+  for (int i = 0; i < p.m * p.n / WARP; i++)
     for (int lane = 0; lane < WARP; lane++)
       d[i * WARP + lane] = *accumulator_at(p, i, lane);
   return true;
 }
 
+/// Element i of a thread's fragment in m8n8k4 of f16, as an index of 8 x 4. Lanes 4 q to 4 q + 3 and the four that are
+/// 16 further on compute product q, and the upper ones have rows or columns 4 to 7.
+static int volta_operand(int lane, int i, bool across) {
+  return (lane / 16 * 4 + (across ? i : lane % 4)) * 4 + (across ? lane % 4 : i);
+}
+
+static int volta_accumulator(int lane, int i, bool is_f32) {
+  int row = is_f32 ? (lane & 1) + (i & 2) : lane % 4, column = is_f32 ? (i & 4) + (lane & 2) + (i & 1) : i;
+  return (lane / 16 * 4 + row) * 8 + column;
+}
+
+static bool run_volta_mma(actor *a, tt_op *op) {
+  tt_scalar_type factor = scalar_of(tt_ptx_mma_a(op)), sum = scalar_of(tt_result(op));
+  product p = make_product(a, 4, 8, 8, 4);
+  for (int lane = 0; lane < WARP; lane++) {
+    int q = lane / 4 % 4;
+    for (int i = 0; i < 4; i++) {
+      int at = volta_operand(lane, i, tt_ptx_mma_b_by_rows(op));
+      p.a[q * 32 + volta_operand(lane, i, tt_ptx_mma_a_by_columns(op))] = operand_at(a, 0)[i * WARP + lane];
+      p.b[q * 32 + at % 4 * 8 + at / 4] = operand_at(a, 1)[i * WARP + lane];
+    }
+    for (int i = 0; i < 8; i++)
+      p.c[q * 64 + volta_accumulator(lane, i, sum.format == TT_F32)] = operand_at(a, 2)[i * WARP + lane];
+  }
+  if (!tt_require_convergence(a) || !multiply(a, p, 4, factor, factor, sum))
+    return false;
+  for (int i = 0; i < 8; i++)
+    for (int lane = 0; lane < WARP; lane++)
+      result_at(a, 0)[i * WARP + lane] = p.c[lane / 4 % 4 * 64 + volta_accumulator(lane, i, sum.format == TT_F32)];
+  return true;
+}
+
+/// The fragments of m8n8 are the first halves of those of m16n8.
 static bool run_mma(actor *a, tt_op *op) {
+  int rows = (int)tt_result(op)->type->num_elements * WARP / MMA_COLUMNS;
+  if (rows > WARP_ROWS)
+    return run_volta_mma(a, op);
   tt_scalar_type a_type = scalar_of(tt_ptx_mma_a(op)), b_type = scalar_of(tt_ptx_mma_b(op));
-  product p = make_product(a, 1, WARP_ROWS, MMA_COLUMNS, a->ins->in->size / WARP_ROWS);
+  product p = make_product(a, 1, rows, MMA_COLUMNS, a->ins->in->size / rows);
   gather_a(p, operand_at(a, 0), a_type);
   gather_b(p, operand_at(a, 1), b_type);
   return accumulate_fragment(a, p, a_type, b_type, NULL);

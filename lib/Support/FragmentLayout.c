@@ -133,29 +133,6 @@ bool tt_layouts_fit_multiply_adds(const tt_layout *a, const tt_layout *b, const 
   return tt_layout_is_local(a, &rows) && tt_layout_is_local(b, &columns);
 }
 
-static bool lies_along(const tt_layout *layout, uint32_t basis, int dim) {
-  return !(basis & ~tt_tile_mask(&layout->shape, dim));
-}
-
-bool tt_layouts_fit_mma(const tt_layout *a, const tt_layout *b, const tt_layout *c, int element_bits) {
-  int m = c->shape.rank - 2, n = c->shape.rank - 1;
-  tt_layout rows = needed_of(c, a, TT_OPERAND_A), columns = needed_of(c, b, TT_OPERAND_B);
-  if (c->lane.count != LANE_BITS || !tt_linear_equal(&a->warp, &rows.warp) ||
-      !tt_linear_equal(&b->warp, &columns.warp) || (int64_t)element_bits << a->shape.bits[n] < 8 * TT_MMA_K_BYTES)
-    return false;
-
-  for (int i = 0; i < QUAD_BITS; i++) {
-    uint32_t k = tt_tile_coordinate(&a->shape, a->lane.bases[i], n);
-    if (!k || b->lane.bases[i] != tt_tile_step(&b->shape, m, k) || !lies_along(c, c->lane.bases[i], n) ||
-        b->lane.bases[QUAD_BITS + 1 + i] != columns.lane.bases[i])
-      return false;
-  }
-  for (int i = QUAD_BITS; i < LANE_BITS; i++)
-    if (!lies_along(c, c->lane.bases[i], m) || a->lane.bases[i] != rows.lane.bases[i])
-      return false;
-  return lies_along(b, b->lane.bases[QUAD_BITS], n);
-}
-
 int tt_wgmma_width(const tt_layout *layout) {
   const tt_tile_shape *shape = &layout->shape;
   if (shape->rank != 2 || 1 << shape->bits[0] < TT_WGMMA_M || 1 << shape->bits[1] < TT_MMA_N)

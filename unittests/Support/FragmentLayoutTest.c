@@ -1,6 +1,6 @@
 // Checks the fragments against the PTX ISA's formulas, and that every constructed layout is recognised.
 
-#include "tt/Support/FragmentLayout.h"
+#include "tt/Support/MatrixInstruction.h"
 
 #include "RandomLayouts.h"
 
@@ -45,6 +45,29 @@ static tt_tile_shape random_result(unsigned *seed) {
   return shape;
 }
 
+static bool fits_mma(const tt_layout *a, const tt_layout *b, const tt_layout *c, int bits) {
+  const tt_matrix_instruction *instruction = tt_matrix_instructions;
+  while (instruction->operand != (bits == 8 ? TT_INTEGER : bits == 16 ? TT_F16 : TT_F32))
+    instruction++;
+  return tt_tile_dot(instruction, a, b, c, &(tt_matrix_tiling){0});
+}
+
+static void every_instruction_fits_its_own_layouts(void **state) {
+  (void)state;
+  for (const tt_matrix_instruction *instruction = tt_matrix_instructions; instruction->oldest; instruction++)
+    for (unsigned trial = 0, seed = 3; trial < TRIALS; trial++) {
+      tt_tile_shape shape = random_result(&seed);
+      int warps[3], k = tt_instruction_size(instruction, 'k') << random_below(&seed, 3);
+      for (int dim = 0; dim < 3; dim++)
+        warps[dim] = 1 << random_below(&seed, 2);
+      tt_dot_layouts l = tt_layouts_for(instruction, &shape, k, warps, 1 << random_below(&seed, 4));
+      tt_matrix_tiling tiling;
+      assert_true(tt_layout_is_valid(&l.a) && tt_layout_is_valid(&l.b) && tt_layout_is_valid(&l.c));
+      assert_true(tt_tile_dot(instruction, &l.a, &l.b, &l.c, &tiling));
+      assert_int_equal(tt_instruction_size(instruction, 'k') << tiling.steps.count, k);
+    }
+}
+
 static void operands_of_any_size_fit_mma(void **state) {
   (void)state;
   for (unsigned trial = 0, seed = 1; trial < TRIALS; trial++) {
@@ -57,10 +80,10 @@ static void operands_of_any_size_fit_mma(void **state) {
     tt_layout a = tt_layout_mma_operand(&c, TT_OPERAND_A, k, width),
               b = tt_layout_mma_operand(&c, TT_OPERAND_B, k, width);
     assert_true(tt_layout_is_valid(&a) && tt_layout_is_valid(&b) && tt_layout_is_valid(&c));
-    assert_true(tt_layouts_fit_mma(&a, &b, &c, bits));
+    assert_true(fits_mma(&a, &b, &c, bits));
     assert_false(tt_layouts_fit_multiply_adds(&a, &b, &c));
     b = tt_layout_mma_operand(&c, TT_OPERAND_B, k, width == 32 / bits ? width * 2 : width / 2);
-    assert_false(tt_layouts_fit_mma(&a, &b, &c, bits));
+    assert_false(fits_mma(&a, &b, &c, bits));
   }
 }
 
@@ -96,7 +119,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(fragments_of_m16n8k16_follow_the_isa),
       cmocka_unit_test(the_accumulator_of_wgmma_follows_the_isa),
-      cmocka_unit_test(operands_of_any_size_fit_mma),
+      cmocka_unit_test(every_instruction_fits_its_own_layouts), cmocka_unit_test(operands_of_any_size_fit_mma),
       cmocka_unit_test(register_tiles_use_every_thread),
       cmocka_unit_test(swizzles_are_recognised),
   };

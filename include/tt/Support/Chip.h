@@ -10,9 +10,13 @@ typedef enum tt_vendor { TT_NVIDIA, TT_AMD } tt_vendor;
 typedef struct tt_chip {
   const char *name;
   tt_vendor vendor;
+  int capability; // NVIDIA's compute capability, such as 86
   int warp_size;
+  int registers;                    // the most that one thread may have
   int shared_bytes;                 // the most that one block may have
   bool matrix_loads, matrix_stores; // ldmatrix, stmatrix
+  bool async_copies;                // cp.async; without it, loops fetch their tiles into registers
+  bool warp_roles;                  // variants with TMA, warp roles and wgmma
   int atomic_add_bytes;             // the longest run of 16- or 32-bit floats that one atomic adds
 } tt_chip;
 

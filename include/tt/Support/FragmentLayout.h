@@ -33,8 +33,6 @@ tt_layout tt_layout_whole_operand(const tt_layout *accumulator, tt_dot_operand o
 /// From an index of the result to the index of the operand's element, at K = 0, that goes into it.
 tt_linear_map tt_operand_index_map(const tt_tile_shape *result, const tt_tile_shape *shape, tt_dot_operand operand);
 
-/// Whether the lanes and warps are those of mma.sync. Any order of M, N and K will do if all three agree on it.
-bool tt_layouts_fit_mma(const tt_layout *a, const tt_layout *b, const tt_layout *c, int element_bits);
 /// Whether each thread holds all that its results need.
 bool tt_layouts_fit_multiply_adds(const tt_layout *a, const tt_layout *b, const tt_layout *c);
 /// How wide a wgmma may be that accumulates in `layout`, or 0 if none can.

@@ -1,71 +1,93 @@
-// The pipeline of --target=sm_90a. Its first pass records the options in the module, where the others find them.
+// The pipeline of --target for a GPU. Its first pass records the options in the module, where the others find them.
 
 #include "tt/Target/GPU/Pipeline.h"
 
 #include "tt/Support/Chip.h"
 
-static const char *const passes[] = {
+/// The chips that a pass runs for. BY_CAPABILITY is all, with the option compute-capability.
+typedef enum chips { ALL, BY_CAPABILITY, WITH_ROLES, WITHOUT_ROLES, VOLTA } chips;
+
+static const struct {
+  const char *text;
+  chips chips;
+} passes[] = {
     // Simplify, and leave only plain ops on tensors.
-    "inline{require-all=true}",
-    "lift-cf-to-scf",
-    "triton-expand-ops",
-    "triton-expand-maps",
-    "triton-expand-dots",
-    "triton-rewrite-tensor-pointer",
-    "canonicalize",
-    "triton-combine",
-    "triton-reorder-broadcast",
-    "loop-invariant-code-motion",
-    "cse",
+    {"inline{require-all=true}", ALL},
+    {"lift-cf-to-scf", ALL},
+    {"triton-expand-ops", ALL},
+    {"triton-expand-maps", ALL},
+    {"triton-expand-dots", ALL},
+    {"triton-rewrite-tensor-pointer", ALL},
+    {"canonicalize", ALL},
+    {"triton-combine", ALL},
+    {"triton-reorder-broadcast", ALL},
+    {"loop-invariant-code-motion", ALL},
+    {"cse", ALL},
 
     // Add variants that use wider accesses, or TMA.
-    "triton-specialize-alignment",
-    "triton-mark-streams",
-    "triton-specialize-tiles",
-    "triton-fold-ranges",
-    "loop-invariant-code-motion",
-    "cse",
-    "tritongpu-plan-roles",
+    {"triton-specialize-alignment", ALL},
+    {"triton-mark-streams", ALL},
+    {"triton-specialize-tiles", WITH_ROLES},
+    {"triton-fold-ranges", ALL},
+    {"loop-invariant-code-motion", ALL},
+    {"cse", ALL},
+    {"tritongpu-plan-roles", WITH_ROLES},
 
     // Give layouts.
-    "tritongpu-choose-warps",
-    "convert-triton-to-tritongpu",
-    "tritongpu-coalesce",
+    {"tritongpu-choose-warps", ALL},
+    {"convert-triton-to-tritongpu", ALL},
+    {"tritongpu-coalesce", ALL},
 
     // Map dots to matrix instructions, and overlap them with loads.
-    "tritongpu-accelerate-matmul{compute-capability=90}",
-    "tritongpu-remove-layout-conversions",
-    "cse",
-    "tritongpu-decompose-conversions",
-    "tritongpu-fuse-transposition",
-    "tritongpu-make-persistent",
-    "tritongpu-tile-stores",
-    "tritongpu-warp-specialize",
-    "tritongpu-overlap-dots",
-    "tritongpu-pipeline{num-stages=0}",
-    "canonicalize",
-    "tritongpu-reorder-instructions",
-    "tritongpu-insert-fences",
+    {"tritongpu-accelerate-matmul", BY_CAPABILITY},
+    {"tritongpu-update-mma-for-volta", VOLTA},
+    {"tritongpu-remove-layout-conversions", ALL},
+    {"cse", ALL},
+    {"tritongpu-decompose-conversions", ALL},
+    {"tritongpu-fuse-transposition", ALL},
+    {"tritongpu-make-persistent", WITH_ROLES},
+    {"tritongpu-tile-stores", WITH_ROLES},
+    {"tritongpu-warp-specialize", WITH_ROLES},
+    {"tritongpu-overlap-dots", WITH_ROLES},
+    {"tritongpu-pipeline{num-stages=0}", ALL},
+    {"canonicalize", ALL},
+    {"tritongpu-reorder-instructions", ALL},
+    {"tritongpu-prefetch", WITHOUT_ROLES},
+    {"tritongpu-insert-fences", WITH_ROLES},
 
     // Go down to threads.
-    "convert-tritongpu-to-threads",
-    "tritongpu-narrow-divisions",
-    "canonicalize",
-    "loop-invariant-code-motion",
-    "cse",
+    {"convert-tritongpu-to-threads", ALL},
+    {"tritongpu-narrow-divisions", ALL},
+    {"canonicalize", ALL},
+    {"loop-invariant-code-motion", ALL},
+    {"cse", ALL},
 };
+
+static bool includes(chips chips, const tt_chip *chip) {
+  switch (chips) {
+  case WITH_ROLES: return chip->warp_roles;
+  case WITHOUT_ROLES: return !chip->warp_roles;
+  case VOLTA: return chip->capability == 70;
+  default: return true;
+  }
+}
 
 static const char *word(bool value) { return value ? "true" : "false"; }
 
 bool tt_gpu_pipeline(const tt_target_options *options, tt_text *out, tt_error *error) {
-  if (!tt_find_chip(options->target))
-    return tt_fail(error, "there is no pipeline for the target '%s'; the only one is sm_90a", options->target);
+  const tt_chip *chip = tt_find_chip(options->target);
+  if (!chip)
+    return tt_fail(error, "there is no pipeline for the target '%s'; docs/targets.md lists the targets", options->target);
   tt_text_printf(out,
                  "gpu-set-target{target=%s num-warps=%d num-stages=%d maxnreg=%d num-ctas=%d fp-fusion=%s "
                  "cooperative=%s pdl=%s}",
                  options->target, options->num_warps, options->num_stages, options->maxnreg, options->num_ctas,
                  word(!options->no_fp_fusion), word(options->cooperative), word(options->pdl));
-  for (int i = 0; i < TT_COUNT(passes); i++)
-    tt_text_printf(out, ",%s", passes[i]);
+  for (int i = 0; i < TT_COUNT(passes); i++) {
+    if (includes(passes[i].chips, chip))
+      tt_text_printf(out, ",%s", passes[i].text);
+    if (passes[i].chips == BY_CAPABILITY)
+      tt_text_printf(out, "{compute-capability=%d}", chip->capability);
+  }
   return true;
 }

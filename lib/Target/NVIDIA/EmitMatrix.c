@@ -58,15 +58,29 @@ static void write_fragment(tt_emitter *e, tt_asm *statement, tt_value *value) {
   tt_asm_write(statement, ", %l", tt_word_count(value), tt_words(e, value));
 }
 
+/// From the PTX ISA's target notes on mma. A has `depth` bits along K.
+static int oldest_chip(tt_type *a, int sums, int depth) {
+  tt_scalar_type scalar = a->element->scalar;
+  if (scalar.format == TT_F16)
+    return sums == 8 ? 70 : depth == 128 ? 75 : 80;
+  if (scalar.format == TT_INTEGER)
+    return sums == 2 ? 75 : 80;
+  return scalar.width == 8 ? 89 : 80;
+}
+
 static bool emit_mma(tt_emitter *e, tt_op *op) {
   const char *a = operand_type(tt_ptx_mma_a(op)->type), *b = operand_type(tt_ptx_mma_b(op)->type);
   const char *d = accumulator_type(tt_result(op)->type);
   if (!a || !b || !d || tt_word_type(tt_ptx_mma_b(op)) == 8)
     return tt_op_error(op, "mma has no form for these types");
+  // A warp's 32 fragments of A make all the rows of the instruction's products.
+  tt_type *rows = tt_ptx_mma_a(op)->type;
+  int sums = tt_lane_count(tt_result(op)), k = (int)rows->num_elements * 8 / sums;
+  if (!tt_nvidia_require(e, op, oldest_chip(rows, sums, k * tt_element_bits(rows))))
+    return false;
   tt_asm mma = begin_words(e, tt_result(op));
-  // A warp's 32 fragments of A make 16 rows.
-  tt_asm_write(&mma, "mma.sync.aligned.m16n8k%d.row.col.%s.%s.%s.%s %r", 2 * tt_lane_count(tt_ptx_mma_a(op)), d, a, b,
-               d);
+  tt_asm_write(&mma, "mma.sync.aligned.m%dn8k%d.%s.%s.%s.%s.%s.%s %r", sums == 4 ? 16 : 8, k,
+               tt_ptx_mma_a_by_columns(op) ? "col" : "row", tt_ptx_mma_b_by_rows(op) ? "row" : "col", d, a, b, d);
   for (int i = 0; i < op->num_operands; i++)
     write_fragment(e, &mma, op->operands[i]);
   tt_asm_write(&mma, ";");
@@ -125,7 +139,7 @@ bool tt_nvidia_emit_matrix_op(tt_emitter *e, tt_op *op) {
   switch (op->kind) {
   case TT_PTX_LDMATRIX: return emit_ldmatrix(e, op);
   case TT_PTX_STMATRIX: return emit_stmatrix(e, op);
-  case TT_PTX_MMA: return tt_nvidia_require(e, op, 75) && emit_mma(e, op);
+  case TT_PTX_MMA: return emit_mma(e, op);
   default: break;
   }
   if (e->g->chip != 90)

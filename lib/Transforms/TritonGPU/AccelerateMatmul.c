@@ -1,5 +1,5 @@
 // Gives each tt.dot its instruction and the layouts that go with it: wgmma if the tile fills a warp group, else
-// mma.sync, else multiply-adds. It leaves conversions around the dot, for remove-layout-conversions to push outward.
+// one of a warp's matrix instructions, else multiply-adds. It leaves conversions around the dot, for remove-layout-conversions to push outward.
 
 #include "Dots.h"
 
@@ -8,11 +8,11 @@
 #include "tt/IR/Rewriter.h"
 #include "tt/Transforms/TritonGPU/Passes.h"
 
-enum { AMPERE = 80, HOPPER = 90, BLACKWELL = 100 };
+enum { HOPPER = 90, BLACKWELL = 100 };
 enum { MOST_OPERAND_BYTES = 256 }; // of an A operand that a thread keeps in registers
 
 typedef struct accelerator {
-  int64_t capability;
+  int capability;
   bool *follows_dot; // by value id, for the values older than the pass
   int num_values;
   bool chained; // some dot's A operand comes from another dot
@@ -65,25 +65,6 @@ static void widen_fp8(tt_op *dot) {
     if (tt_is_fp8(source->type))
       tt_set_operand(dot, operand, tt_triton_fp_to_fp(&b, tt_with_element(source->type, wide), source));
   }
-}
-
-static tt_value *convert(tt_builder *b, tt_value *value, const tt_layout *layout) {
-  return tt_convert_layout(b, tt_skip_conversions(value), tt_layout_attr(b->ctx, layout));
-}
-
-/// Has the dot accumulate in `layout`, and converts its result back for its users.
-static void accumulate_in(tt_op *dot, const tt_layout *layout) {
-  tt_builder before = tt_builder_before(dot), after = tt_builder_after(dot);
-  tt_value *result = tt_result(dot), *c = convert(&before, tt_triton_dot_c(dot), layout);
-  tt_type *old = result->type;
-  if (c->type == old)
-    return;
-  tt_triton_dot_set_c(dot, c);
-  result->type = c->type;
-  tt_value *back = tt_ttg_convert_layout(&after, old, result);
-  TT_FOR_USES (use, result)
-    if (use->op != back->op)
-      tt_set_operand(use->op, use->index, back);
 }
 
 /// Warp groups lie along M, where they share B and a row stays within a warp. Those left over divide N.
@@ -157,11 +138,11 @@ static tt_op *swap_operands(tt_op *dot) {
 
 static void use_wgmma(const accelerator *acc, tt_op *dot) {
   tt_layout layout = wgmma_layout(dot);
-  accumulate_in(dot, &layout);
+  tt_accumulate_in(dot, &layout);
   tt_builder b = tt_builder_before(dot);
   tt_value *a = tt_triton_dot_a(dot);
   tt_layout fragment = tt_layout_mma_operand(&layout, TT_OPERAND_A, tt_dot_k(dot), 32 / tt_element_bits(a->type));
-  a = stays_in_registers(acc, dot, &fragment) ? convert(&b, a, &fragment)
+  a = stays_in_registers(acc, dot, &fragment) ? tt_convert_layout(&b, tt_skip_conversions(a), tt_layout_attr(b.ctx, &fragment))
                                               : wgmma_operand(dot, TT_OPERAND_A, TT_WGMMA_M);
   tt_value *shared_b = wgmma_operand(dot, TT_OPERAND_B, tt_wgmma_width(&layout));
 
@@ -173,19 +154,17 @@ static void use_wgmma(const accelerator *acc, tt_op *dot) {
 }
 
 /// Warps go to batches first. Chained dots then fill M; others keep a warp's share square, which loads the least.
-static tt_layout mma_layout(const accelerator *acc, const tt_op *dot) {
+static void deal_warps(const accelerator *acc, const tt_op *dot, int least_rows, int *warps) {
   tt_type *type = tt_result(dot)->type;
-  int m = type->rank - 2, n = type->rank - 1, left = tt_num_warps(dot), warps[TT_MAX_RANK];
+  int m = type->rank - 2, n = type->rank - 1, left = tt_num_warps(dot);
   for (int dim = 0; dim < type->rank; dim++) {
     warps[dim] = dim < m ? (int)TT_MIN(left, type->shape[dim]) : 1;
     left /= warps[dim];
   }
   for (; left > 1; left /= 2) {
     int64_t rows = type->shape[m] / warps[m], columns = type->shape[n] / warps[n];
-    warps[rows > TT_MMA_M && (acc->chained || rows >= columns) ? m : n] *= 2;
+    warps[rows > least_rows && (acc->chained || rows >= columns) ? m : n] *= 2;
   }
-  tt_tile_shape shape = tt_tile_shape_of_type(type);
-  return tt_layout_mma(&shape, warps);
 }
 
 /// A thread holds a word along K. With two f32 it holds what an accumulator does, so a chain moves nothing.
@@ -195,49 +174,54 @@ static int mma_k_width(const accelerator *acc, const tt_op *dot) {
   return bits == 32 && follows_dot(acc, a) ? 2 : 32 / bits;
 }
 
-static void use_mma(const accelerator *acc, tt_op *dot, int k_width) {
-  tt_layout layout = mma_layout(acc, dot);
-  accumulate_in(dot, &layout);
-  for (tt_dot_operand operand = TT_OPERAND_A; operand <= TT_OPERAND_B; operand++) {
-    tt_builder b = tt_builder_before(dot);
-    tt_layout fragment = tt_layout_mma_operand(&layout, operand, tt_dot_k(dot), k_width);
-    tt_set_operand(dot, operand, convert(&b, tt_dot_operand_of(dot, operand), &fragment));
-  }
+static const tt_matrix_instruction *choose_instruction(const accelerator *acc, const tt_op *dot) {
+  for (const tt_matrix_instruction *instruction = tt_matrix_instructions; instruction->oldest; instruction++)
+    if (tt_is_native(instruction, acc->capability) && tt_instruction_has_types(instruction, dot) &&
+        tt_dot_k(dot) >= tt_instruction_size(instruction, 'k'))
+      return instruction;
+  return NULL;
+}
+
+static void use_instruction(const accelerator *acc, tt_op *dot, const tt_matrix_instruction *instruction, int k_width) {
+  int warps[TT_MAX_RANK];
+  deal_warps(acc, dot, TT_MAX(tt_instruction_size(instruction, 'm'), TT_MMA_M), warps);
+  tt_tile_shape shape = tt_tile_shape_of_type(tt_result(dot)->type);
+  tt_dot_layouts layouts = tt_layouts_for(instruction, &shape, tt_dot_k(dot), warps, k_width);
+  tt_set_dot_layouts(dot, &layouts);
 }
 
 static void use_multiply_adds(tt_op *dot) {
   tt_tile_shape shape = tt_tile_shape_of_type(tt_result(dot)->type);
   tt_layout layout = tt_layout_register_tiled(&shape, tt_warp_size(dot), tt_num_warps(dot));
-  accumulate_in(dot, &layout);
+  tt_accumulate_in(dot, &layout);
   tt_give_whole_operands(dot);
 }
 
 static void accelerate(const accelerator *acc, tt_op *dot) {
-  if (acc->capability < AMPERE) {
-    use_multiply_adds(dot);
-    return;
-  }
-  int k_width = mma_k_width(acc, dot);
-  if (!fits_wgmma(acc, dot))
+  int k_width = TT_MAX(mma_k_width(acc, dot), 1);
+  if (!fits_wgmma(acc, dot) && !choose_instruction(acc, dot))
     widen_fp8(dot);
+  const tt_matrix_instruction *instruction = choose_instruction(acc, dot);
   if (fits_wgmma(acc, dot))
     use_wgmma(acc, gains_by_swapping(acc, dot) ? swap_operands(dot) : dot);
-  else if (tt_mma_has_types(dot) && fills_instruction(dot))
-    use_mma(acc, dot, (int)TT_MIN(k_width, tt_dot_k(dot) / 4));
+  else if (instruction)
+    use_instruction(acc, dot, instruction, k_width);
   else
     use_multiply_adds(dot);
 }
 
 bool tt_tritongpu_accelerate_matmul(tt_op *function, const tt_tritongpu_accelerate_matmul_options *options,
                                     tt_arena *arena) {
+  int capability = (int)TT_MIN(TT_MAX(options->compute_capability, 0), INT16_MAX);
+  tt_matrix_tiling tiling;
   tt_op **dots = NULL;
   TT_FOR_NESTED_OPS (op, function)
-    if (op->kind == TT_TRITON_DOT && tt_dot_has_layouts(op) && !tt_dot_uses_mma(op))
+    if (op->kind == TT_TRITON_DOT && tt_dot_has_layouts(op) && !tt_find_tiling(op, capability, &tiling))
       arrput(dots, op);
   if (!dots)
     return true;
 
-  accelerator acc = {.capability = options->compute_capability, .num_values = function->module->num_values};
+  accelerator acc = {.capability = capability, .num_values = function->module->num_values};
   acc.follows_dot = TT_NEW_ARRAY(arena, bool, acc.num_values);
   find_chains(&acc, function);
   for (int i = 0; i < arrlen(dots); i++)

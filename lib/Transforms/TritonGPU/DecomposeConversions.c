@@ -4,19 +4,21 @@
 
 #include "Dots.h"
 
+#include "tt/Analysis/Scratch.h"
 #include "tt/IR/Dialect/TritonGPU.h"
 #include "tt/IR/Rewriter.h"
 #include "tt/Support/LayoutPlan.h"
 #include "tt/Transforms/TritonGPU/Passes.h"
 
-static int wavefronts(const tt_shared_layout *layout, tt_type *from, tt_type *to) {
+static int wavefronts(const tt_shared_layout *layout, tt_type *from, tt_type *to, const tt_chip *chip) {
+  tt_access_mode mode = chip->matrix_loads ? TT_MATRIX_LOAD : TT_VECTORS_ONLY;
   tt_linear_map offsets = tt_shared_offsets(layout);
   return tt_plan_access(tt_layout_of(from), &offsets, tt_element_bytes(from), TT_VECTORS_ONLY).wavefronts +
-         tt_plan_access(tt_layout_of(to), &offsets, tt_element_bytes(to), TT_MATRIX_LOAD).wavefronts;
+         tt_plan_access(tt_layout_of(to), &offsets, tt_element_bytes(to), mode).wavefronts;
 }
 
 /// Keeps the runs of 16 bytes that were loaded together. Of the swizzles that do, TMA's wins unless another is better.
-static tt_shared_layout choose_swizzle(tt_value *source, tt_type *to) {
+static tt_shared_layout choose_swizzle(tt_value *source, tt_type *to, const tt_chip *chip) {
   int rank = to->rank, bytes = tt_element_bytes(to);
   bool transposed = rank > 1 && tt_fastest_dim(source) == rank - 2;
   tt_shared_layout best = tt_widest_swizzle(to, transposed, INT32_MAX);
@@ -28,11 +30,11 @@ static tt_shared_layout choose_swizzle(tt_value *source, tt_type *to) {
   for (int i = 0; i < rank; i++)
     order[i] = rank - 1 - (i < 2 ? i ^ transposed : i);
   int row_bytes = (int)TT_MIN(to->shape[order[0]] * bytes, TT_BANK_ROW_BYTES);
-  int least = wavefronts(&best, source->type, to);
+  int least = wavefronts(&best, source->type, to, chip);
   for (int run = TT_ACCESS_BYTES; run < row_bytes; run *= 2)
     for (int rows = TT_BANK_ROW_BYTES / row_bytes; rows <= 4; rows *= 2) {
       tt_shared_layout layout = tt_shared_swizzled(&best.shape, run / bytes, rows, row_bytes / run, order);
-      int turns = wavefronts(&layout, source->type, to);
+      int turns = wavefronts(&layout, source->type, to, chip);
       if (turns < least) {
         best = layout;
         least = turns;
@@ -50,12 +52,12 @@ static bool goes_through_memory(tt_value *source, tt_type *to) {
   return tt_source_load(source) || !tt_linear_equal(&from->warp, &tt_layout_of(to)->warp);
 }
 
-static void decompose(tt_op *convert) {
+static void decompose(tt_op *convert, const tt_chip *chip) {
   tt_value *source = tt_skip_conversions(tt_result(convert));
   tt_type *to = tt_result(convert)->type;
   if (!goes_through_memory(source, to))
     return;
-  tt_shared_layout layout = choose_swizzle(source, to);
+  tt_shared_layout layout = choose_swizzle(source, to, chip);
   tt_value *buffer = tt_share_tile(source, &layout);
   tt_builder b = tt_builder_before(convert);
   tt_replace_op(NULL, convert, tt_ttg_local_load(&b, to, buffer));
@@ -67,17 +69,21 @@ static void mark_operands(tt_map *feeds_dot, const tt_op *op, int count) {
       tt_map_put(feeds_dot, op->operands[i]->op, op);
 }
 
-static bool has_fitting_layouts(const tt_op *dot) {
-  return tt_dot_uses_mma(dot) ||
+static bool has_fitting_layouts(const tt_op *dot, const tt_chip *chip) {
+  tt_matrix_tiling tiling;
+  return tt_find_tiling(dot, chip->capability, &tiling) ||
          tt_layouts_fit_multiply_adds(tt_layout_of(tt_triton_dot_a(dot)->type),
                                       tt_layout_of(tt_triton_dot_b(dot)->type), tt_layout_of(tt_result(dot)->type));
 }
 
 bool tt_tritongpu_decompose_conversions(tt_op *function, tt_arena *arena) {
+  const tt_chip *chip = tt_chip_of(function);
+  if (!chip)
+    return false;
   bool has_dots = false;
   TT_FOR_NESTED_OPS (op, function) {
     has_dots |= tt_is_dot(op);
-    if (op->kind == TT_TRITON_DOT && tt_dot_has_layouts(op) && !has_fitting_layouts(op))
+    if (op->kind == TT_TRITON_DOT && tt_dot_has_layouts(op) && !has_fitting_layouts(op, chip))
       tt_give_whole_operands(op);
   }
   if (!has_dots)
@@ -94,7 +100,7 @@ bool tt_tritongpu_decompose_conversions(tt_op *function, tt_arena *arena) {
     else if (!tt_map_get(&feeds_dot, op))
       continue;
     else if (op->kind == TT_TTG_CONVERT_LAYOUT)
-      decompose(op);
+      decompose(op, chip);
     else if (tt_has_trait(op, TT_TRAIT_ELEMENTWISE) && op->num_operands == 1)
       mark_operands(&feeds_dot, op, 1);
   }

@@ -7,20 +7,16 @@
 
 enum { WIDEST_SWIZZLE = 128, NARROWEST_SWIZZLE = 32 };
 
-bool tt_mma_has_types(const tt_op *dot) {
+bool tt_instruction_has_types(const tt_matrix_instruction *instruction, const tt_op *dot) {
   tt_type *element = tt_dot_operand_of(dot, TT_OPERAND_A)->type->element;
   tt_scalar_type sum = tt_result(dot)->type->element->scalar;
-  if (element != tt_dot_operand_of(dot, TT_OPERAND_B)->type->element)
+  if (element != tt_dot_operand_of(dot, TT_OPERAND_B)->type->element ||
+      element->scalar.format != instruction->operand || sum.format != instruction->sum)
     return false;
-  switch (element->scalar.format) {
-  case TT_INTEGER: return element->scalar.width == 8 && sum.format == TT_INTEGER && sum.width == 32;
-  case TT_F16: return sum.format == TT_F16 || sum.format == TT_F32;
-  case TT_BF16: return sum.format == TT_F32;
-  case TT_F32:
-    return sum.format == TT_F32 &&
-           (dot->kind != TT_TRITON_DOT || tt_triton_dot_input_precision(dot) == TT_PRECISION_TF32);
-  default: return false;
-  }
+  if (instruction->operand == TT_INTEGER)
+    return element->scalar.width == 8 && sum.width == 32;
+  return instruction->operand != TT_F32 || dot->kind != TT_TRITON_DOT ||
+         tt_triton_dot_input_precision(dot) == TT_PRECISION_TF32;
 }
 
 static bool is_hopper_fp8(const tt_value *operand) {
@@ -32,13 +28,45 @@ bool tt_wgmma_has_types(const tt_op *dot) {
   tt_number_format sum = tt_result(dot)->type->element->scalar.format;
   if (is_hopper_fp8(tt_dot_operand_of(dot, TT_OPERAND_A)) && is_hopper_fp8(tt_dot_operand_of(dot, TT_OPERAND_B)))
     return sum == TT_F16 || sum == TT_F32;
-  return tt_mma_has_types(dot);
+  for (const tt_matrix_instruction *instruction = tt_matrix_instructions; instruction->oldest; instruction++)
+    if (instruction->family == TT_FAMILY_MMA && instruction->operand != TT_F64 &&
+        tt_instruction_has_types(instruction, dot))
+      return true;
+  return false;
 }
 
-bool tt_dot_uses_mma(const tt_op *dot) {
-  tt_type *a = tt_triton_dot_a(dot)->type, *b = tt_triton_dot_b(dot)->type;
-  return tt_mma_has_types(dot) &&
-         tt_layouts_fit_mma(tt_layout_of(a), tt_layout_of(b), tt_layout_of(tt_result(dot)->type), tt_element_bits(a));
+bool tt_find_tiling(const tt_op *dot, int capability, tt_matrix_tiling *tiling) {
+  const tt_layout *a = tt_layout_of(tt_triton_dot_a(dot)->type), *b = tt_layout_of(tt_triton_dot_b(dot)->type);
+  for (const tt_matrix_instruction *instruction = tt_matrix_instructions; instruction->oldest; instruction++)
+    if (capability >= instruction->oldest && tt_instruction_has_types(instruction, dot) &&
+        tt_tile_dot(instruction, a, b, tt_layout_of(tt_result(dot)->type), tiling))
+      return true;
+  return false;
+}
+
+static tt_value *convert(tt_builder *b, tt_value *value, const tt_layout *layout) {
+  return tt_convert_layout(b, tt_skip_conversions(value), tt_layout_attr(b->ctx, layout));
+}
+
+void tt_accumulate_in(tt_op *dot, const tt_layout *layout) {
+  tt_builder before = tt_builder_before(dot), after = tt_builder_after(dot);
+  tt_value *result = tt_result(dot), *c = convert(&before, tt_triton_dot_c(dot), layout);
+  tt_type *old = result->type;
+  if (c->type == old)
+    return;
+  tt_triton_dot_set_c(dot, c);
+  result->type = c->type;
+  tt_value *back = tt_ttg_convert_layout(&after, old, result);
+  TT_FOR_USES (use, result)
+    if (use->op != back->op)
+      tt_set_operand(use->op, use->index, back);
+}
+
+void tt_set_dot_layouts(tt_op *dot, const tt_dot_layouts *layouts) {
+  tt_accumulate_in(dot, &layouts->c);
+  tt_builder b = tt_builder_before(dot);
+  tt_triton_dot_set_a(dot, convert(&b, tt_triton_dot_a(dot), &layouts->a));
+  tt_triton_dot_set_b(dot, convert(&b, tt_triton_dot_b(dot), &layouts->b));
 }
 
 void tt_give_whole_operands(tt_op *dot) {

@@ -6,7 +6,7 @@
 #include "tt/IR/Builder.h"
 #include "tt/IR/Dialect/Triton.h"
 #include "tt/IR/Dialect/TritonNvidiaGPU.h"
-#include "tt/Support/FragmentLayout.h"
+#include "tt/Support/MatrixInstruction.h"
 
 static inline bool tt_is_dot(const tt_op *op) {
   return op->kind == TT_TRITON_DOT || op->kind == TT_TTNG_WARP_GROUP_DOT;
@@ -30,10 +30,13 @@ static inline bool tt_dot_has_layouts(const tt_op *dot) {
 }
 
 /// Whether the instruction has the element types and the precision of a dot.
-bool tt_mma_has_types(const tt_op *dot);
+bool tt_instruction_has_types(const tt_matrix_instruction *instruction, const tt_op *dot);
 bool tt_wgmma_has_types(const tt_op *dot);
-/// Whether the types and the layouts of a tt.dot fit mma.sync.
-bool tt_dot_uses_mma(const tt_op *dot);
+/// Finds the fastest instruction of that compute capability which the types and the layouts of a tt.dot fit.
+bool tt_find_tiling(const tt_op *dot, int capability, tt_matrix_tiling *tiling);
+/// Has a tt.dot work in these layouts, with conversions around it.
+void tt_accumulate_in(tt_op *dot, const tt_layout *layout);
+void tt_set_dot_layouts(tt_op *dot, const tt_dot_layouts *layouts);
 /// Converts the operands of a tt.dot to the layouts in which each thread can compute its results alone.
 void tt_give_whole_operands(tt_op *dot);
 /// For an fp8 wgmma, the length along K after which its partial sum must be added in full precision, or 0 if never.

@@ -44,6 +44,14 @@ def Pipeline : FunctionPass<"tritongpu-pipeline"> {
   ];
 }
 
+def Prefetch : FunctionPass<"tritongpu-prefetch"> {
+  let summary = "Splits a loop's dots along K, and reads each part's operands while the part before it runs";
+}
+
+def UpdateMmaForVolta : FunctionPass<"tritongpu-update-mma-for-volta"> {
+  let summary = "Gives Volta's dots the operand orders and the tiling that suit the way their operands were loaded";
+}
+
 def ReorderInstructions : FunctionPass<"tritongpu-reorder-instructions"> {
   let summary = "Moves ops so that tiles spend less time in registers";
 }

@@ -36,6 +36,9 @@ static inline int tt_num_warps(const tt_op *op) { return tt_warps_of(op).count; 
 
 tt_value *tt_ttg_memdesc_index(tt_builder *b, tt_value *src, tt_value *index);
 tt_value *tt_ttg_memdesc_trans(tt_builder *b, tt_value *src, tt_ints order);
+/// The index in its buffer of the first element that a ttg.local_load reads. `places` takes an index of the result to
+/// the distance from there.
+uint32_t tt_local_load_origin(const tt_op *load, tt_linear_map *places);
 /// `value` itself if it has that encoding already.
 tt_value *tt_convert_layout(tt_builder *b, tt_value *value, tt_attr *encoding);
 /// Shared memory for `tile`, in `stages` copies unless that is 0.

@@ -21,12 +21,13 @@ def StmatrixOp : PTX_Op<"stmatrix", [WritesShared, Convergent]> {
 }
 
 def MmaOp : PTX_Op<"mma", [Pure, Convergent, SameType<["c", "d"]>]> {
-  let summary = "mma.sync.m16n8kK.row.col";
+  let summary = "mma.sync";
   let description = [{
-    The operands hold a thread's fragments, element by element in the order of the PTX ISA. Their types give K.
-    Operands of f32 are read as tf32, and integers as signed.
+    The operands hold a thread's fragments, element by element in the order of the PTX ISA. Their types give the
+    shape: c has 4 elements in m16n8, 2 in m8n8, and 8 in the m8n8k4 of f16, which computes four products. Only that
+    one has other forms than .row.col. Operands of f32 are read as tf32, and integers as signed.
   }];
-  let arguments = (ins Vector:$a, Vector:$b, Vector:$c);
+  let arguments = (ins Vector:$a, Vector:$b, Vector:$c, UnitAttr:$a_by_columns, UnitAttr:$b_by_rows);
   let results = (outs Vector:$d);
   let hasVerifier = 1;
   let format = "$a `,` $b `,` $c attr-dict `:` type($a) `*` type($b) `->` type($d)";

@@ -2,7 +2,7 @@
 
 #include "../Checks.h"
 
-enum { MAX_BARRIER_COUNT = (1 << 20) - 1, MAX_TMA_RANK = 5, MMA_ACCUMULATORS = 4, MAX_WGMMA_ACCUMULATORS = 128 };
+enum { MAX_BARRIER_COUNT = (1 << 20) - 1, MAX_TMA_RANK = 5, MMA_ACCUMULATORS = 4, VOLTA_ACCUMULATORS = 8, MAX_WGMMA_ACCUMULATORS = 128 };
 
 static int64_t total_bits(tt_type *type) { return type->num_elements * tt_element_bits(type); }
 
@@ -23,10 +23,17 @@ static bool check_elements(const tt_op *op, tt_type *a, tt_type *b, tt_type *c) 
 
 bool tt_ptx_mma_verify(tt_op *op) {
   tt_type *a = tt_ptx_mma_a(op)->type, *b = tt_ptx_mma_b(op)->type, *c = tt_ptx_mma_c(op)->type;
-  return check_elements(op, a->element, b->element, c->element) &&
-         ((total_bits(b) % 32 == 0 && a->num_elements == 2 * b->num_elements && c->num_elements == MMA_ACCUMULATORS) ||
-          tt_op_error(
-              op, "these fragments are those of no mma.sync.m16n8: a has twice the registers of b, and c 4 elements"));
+  if (!check_elements(op, a->element, b->element, c->element))
+    return false;
+  if (c->num_elements == VOLTA_ACCUMULATORS && a == b && a == tt_vector_type(4, tt_float_type(a->ctx, TT_F16)))
+    return true;
+  if (tt_ptx_mma_a_by_columns(op) || tt_ptx_mma_b_by_rows(op))
+    return tt_op_error(op, "only the m8n8k4 of f16 takes A by columns or B by rows");
+  if (c->num_elements == 2 && a == b && total_bits(a) == (tt_is_integer_like(a) ? 32 : 64) &&
+      (tt_is_integer_like(a) || a->num_elements == 1))
+    return true;
+  return (total_bits(b) % 32 == 0 && a->num_elements == 2 * b->num_elements && c->num_elements == MMA_ACCUMULATORS) ||
+         tt_op_error(op, "these fragments are those of no mma.sync; in m16n8, a has twice the registers of b, and c 4 elements");
 }
 
 bool tt_ptx_wgmma_verify(tt_op *op) {

@@ -32,6 +32,17 @@ tt_value *tt_ttg_memdesc_trans(tt_builder *b, tt_value *src, tt_ints order) {
                                           .props = {tt_int_array_attr(tt_i32(b->ctx), order)}});
 }
 
+uint32_t tt_local_load_origin(const tt_op *load, tt_linear_map *places) {
+  tt_tile_shape part = tt_tile_shape_of_type(tt_result(load)->type);
+  const tt_tile_shape *whole = &tt_shared_layout_of(tt_ttg_local_load_src(load)->type)->shape;
+  *places = tt_tile_resize(&part, whole);
+  tt_ints offsets = tt_ttg_local_load_offsets(load);
+  uint32_t origin = 0;
+  for (int dim = 0; dim < offsets.count; dim++)
+    origin |= tt_tile_step(whole, dim, (uint32_t)offsets.at[dim]);
+  return origin;
+}
+
 tt_value *tt_convert_layout(tt_builder *b, tt_value *value, tt_attr *encoding) {
   if (value->type->encoding == encoding)
     return value;

@@ -32,9 +32,12 @@ def LocalDeallocOp : TritonGPU_Op<"local_dealloc", [Ordered]> {
 
 def LocalLoadOp : TritonGPU_Op<"local_load", [ReadsShared]> {
   let summary = "Reads a tile from shared memory";
-  let arguments = (ins MemDesc:$src);
+  let description = [{
+    With `offsets`, it reads the part of the buffer that starts there. Each is a multiple of the result's size.
+  }];
+  let arguments = (ins MemDesc:$src, OptionalAttr<I32ArrayAttr>:$offsets);
   let results = (outs Tensor:$result);
-  let verifier = "tt_ttg_transfer_verify";
+  let hasVerifier = 1;
   let format = "$src attr-dict `:` type($src) `->` type($result)";
 }
 

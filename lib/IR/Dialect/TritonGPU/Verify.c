@@ -15,6 +15,18 @@ bool tt_ttg_transfer_verify(tt_op *op) {
          check_transfer(op, op->operands[0]->type, (op->num_results ? tt_result(op) : op->operands[1])->type);
 }
 
+bool tt_ttg_local_load_verify(tt_op *op) {
+  tt_ints offsets = tt_ttg_local_load_offsets(op);
+  if (!offsets.count)
+    return tt_ttg_transfer_verify(op);
+  tt_type *whole = tt_ttg_local_load_src(op)->type, *part = tt_result(op)->type;
+  bool fits = part->encoding && part->element == whole->element && part->rank == whole->rank &&
+              offsets.count == part->rank && tt_shared_layout_of(whole)->shape.rank == whole->rank;
+  for (int i = 0; fits && i < offsets.count; i++)
+    fits = offsets.at[i] >= 0 && offsets.at[i] % part->shape[i] == 0 && offsets.at[i] + part->shape[i] <= whole->shape[i];
+  return tt_check_conversion(op, fits, "it reads a part of one stage, from multiples of the part's sizes");
+}
+
 bool tt_ttg_memdesc_index_verify(tt_op *op) {
   tt_type *all = tt_ttg_memdesc_index_src(op)->type;
   return tt_check_conversion(op,

@@ -22,7 +22,7 @@ static void copy_runs(tt_lowering *l, const tt_op *op, const tt_linear_map *offs
     tt_linear_append(&runs, tt_linear_apply(offsets, layout->reg.bases[i]));
 
   int count = 1 << runs.count, bytes = width * tt_element_bytes(dst->type);
-  tt_value *to = tt_emit_shared_addresses(l, tt_lowered(l, dst), &threads, &runs, tt_element_bytes(dst->type));
+  tt_value *to = tt_emit_shared_addresses(l, tt_lowered(l, dst), &threads, &runs, 0, tt_element_bytes(dst->type));
   tt_value *from = tt_emit_run_addresses(l, src, width);
   tt_value *mask = tt_emit_slice(l->b, tt_lowered(l, tt_ttg_async_copy_global_to_local_mask(op)), 0, count, width);
   tt_builder b = tt_emit_if(l->b, tt_emit_is_owner(l, layout));

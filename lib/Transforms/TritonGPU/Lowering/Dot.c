@@ -1,4 +1,4 @@
-// tt.dot, as mma.sync or as multiply-adds. A fragment is named by the index bits that vary within it, so the order of
+// tt.dot, as a warp's matrix instructions or as multiply-adds. A fragment is named by the index bits that vary within it, so the order of
 // the registers in a layout never matters.
 
 #include "../Dots.h"
@@ -51,36 +51,18 @@ static tt_value *emit_operand(tt_builder *b, const operand *x, const tt_linear_m
   return tt_emit_fragment(b, x->vector, x->layout, bits, tt_linear_apply(&x->from_result, origin) | along_k(x, k));
 }
 
-/// The bits of the three fragments of one mma.sync. A tile too small for a bit has zero there, and computes copies.
-typedef struct mma_tiling {
-  tt_linear_map a, b, c;
-  tt_linear_map steps; // from an instruction's number to its first K
-} mma_tiling;
-
-static mma_tiling tile_mma(const operand *a, const operand *b, const tt_layout *c, int element_bits) {
-  uint32_t rows = tt_linear_image_bits(&c->reg) & tt_tile_mask(&c->shape, b->inner);
-  uint32_t row = rows & -rows, column = b->layout->lane.bases[2];
-  mma_tiling tiling = {.c = {2, {column, row}}};
-  int word_bits = tt_log2((uint64_t)(32 / element_bits));
-  for (int i = 0; i < a->layout->reg.count; i++) {
-    uint32_t k = tt_tile_coordinate(&a->layout->shape, a->layout->reg.bases[i], a->inner);
-    if (!k)
-      continue;
-    if (tiling.b.count > word_bits) {
-      tt_linear_append(&tiling.steps, k);
-      continue;
-    }
-    if (tiling.b.count == word_bits)
-      tt_linear_append(&tiling.a, tt_linear_apply(&a->from_result, row));
-    tt_linear_append(&tiling.a, along_k(a, k));
-    tt_linear_append(&tiling.b, along_k(b, k));
-  }
-  return tiling;
+static tt_value *emit_instruction(tt_builder *b, const tt_matrix_instruction *instruction, tt_value *rows,
+                                  tt_value *columns, tt_value *sum) {
+  sum = tt_ptx_mma(b, rows, columns, sum);
+  if (instruction->along_m)
+    tt_ptx_mma_set_a_by_columns(sum->op, true);
+  if (instruction->along_n)
+    tt_ptx_mma_set_b_by_rows(sum->op, true);
+  return sum;
 }
 
-static tt_value *emit_mma(tt_lowering *l, const tt_op *dot, const operand *a, const operand *b) {
+static tt_value *emit_matrix_dot(tt_lowering *l, const tt_op *dot, const operand *a, const operand *b, tt_matrix_tiling tiling) {
   const tt_layout *layout = tt_layout_of(tt_result(dot)->type);
-  mma_tiling tiling = tile_mma(a, b, layout, tt_element_bits(a->vector->type));
   tt_linear_map origins = tt_fragment_origins(layout, &tiling.c);
   int count = 1 << origins.count;
   tt_value **sums = TT_NEW_ARRAY(l->arena, tt_value *, count);
@@ -92,7 +74,7 @@ static tt_value *emit_mma(tt_lowering *l, const tt_op *dot, const operand *a, co
     for (int i = 0; i < count; i++) {
       uint32_t origin = tt_linear_apply(&origins, (uint32_t)i), k = tt_linear_apply(&tiling.steps, step);
       tt_value *rows = emit_operand(l->b, a, &tiling.a, origin, k);
-      sums[i] = tt_ptx_mma(l->b, rows, emit_operand(l->b, b, &tiling.b, origin, k), sums[i]);
+      sums[i] = emit_instruction(l->b, tiling.instruction, rows, emit_operand(l->b, b, &tiling.b, origin, k), sums[i]);
     }
   return tt_emit_from_fragments(l->b, (tt_values){sums, count}, layout, &tiling.c);
 }
@@ -140,8 +122,9 @@ static bool lower_dot(tt_lowering *l, tt_op *op) {
   if (tt_is_float_like(type) != tt_is_float_like(a.vector->type) ||
       tt_is_float_like(type) != tt_is_float_like(b.vector->type))
     return tt_op_error(op, "tt.dot mixes integers and floats");
-  if (tt_dot_uses_mma(op))
-    return tt_set_lowered(l, tt_result(op), emit_mma(l, op, &a, &b));
+  tt_matrix_tiling tiling;
+  if (tt_find_tiling(op, l->chip->capability, &tiling))
+    return tt_set_lowered(l, tt_result(op), emit_matrix_dot(l, op, &a, &b, tiling));
   if (!tt_layouts_fit_multiply_adds(a.layout, b.layout, tt_layout_of(type)))
     return tt_op_error(op, "the layouts of tt.dot fit no instruction; run --tritongpu-accelerate-matmul first");
   return tt_set_lowered(l, tt_result(op), emit_multiply_adds(l, op, &a, &b));

@@ -36,9 +36,12 @@ static bool lower_local_load(tt_lowering *l, tt_op *op) {
     return false;
   tt_type *type = tt_result(op)->type;
   tt_linear_map offsets = tt_shared_offsets(tt_shared_layout_of(memdesc->type));
+  tt_linear_map places;
+  uint32_t origin = tt_linear_apply(&offsets, tt_local_load_origin(op, &places));
+  offsets = tt_linear_compose(&offsets, &places);
   return tt_set_lowered(
       l, tt_result(op),
-      tt_emit_load_tile(l, tt_lowered(l, memdesc), &offsets, tt_layout_of(type), tt_lower_type(type->element)));
+      tt_emit_load_tile(l, tt_lowered(l, memdesc), &offsets, origin, tt_layout_of(type), tt_lower_type(type->element)));
 }
 
 static bool lower_memdesc_index(tt_lowering *l, tt_op *op) {
@@ -123,7 +126,7 @@ static bool lower_histogram(tt_lowering *l, tt_op *op) {
   count_values(l, op);
   tt_emit_barrier(l);
   return tt_set_lowered(l, tt_result(op),
-                        tt_cast_int(l->b, tt_emit_load_tile(l, bins, &offsets, layout, i32), type->element));
+                        tt_cast_int(l->b, tt_emit_load_tile(l, bins, &offsets, 0, layout, i32), type->element));
 }
 
 const tt_lowering_rule tt_shared_memory_rules[] = {

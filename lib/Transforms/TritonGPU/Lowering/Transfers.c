@@ -15,7 +15,7 @@ static tt_linear_map masked_bytes(tt_linear_map map, uint32_t mask, int element_
 
 /// In the bits that no thread flips, XOR is the same as adding.
 tt_value *tt_emit_shared_addresses(tt_lowering *l, tt_value *base, const tt_linear_map *thread_offset,
-                                   const tt_linear_map *access_offset, int element_bytes) {
+                                   const tt_linear_map *access_offset, uint32_t origin, int element_bytes) {
   tt_builder *b = l->b;
   int count = 1 << access_offset->count;
   uint32_t varying = tt_linear_image_bits(thread_offset);
@@ -24,23 +24,25 @@ tt_value *tt_emit_shared_addresses(tt_lowering *l, tt_value *base, const tt_line
   tt_linear_map added = masked_bytes(*access_offset, ~varying, element_bytes);
 
   tt_value *offset = tt_emit_linear(b, &threads, l->thread);
+  offset = tt_arith_xori(b, offset, tt_constant_i32(b, (origin & varying) * (uint32_t)element_bytes));
   if (tt_linear_image_bits(&flipped)) {
     offset = tt_emit_splat(b, offset, count);
     offset = tt_arith_xori(b, offset, tt_emit_table(b, &flipped));
     base = tt_emit_splat(b, base, count);
   }
-  tt_value *addresses = tt_emit_splat(b, tt_simt_ptradd(b, base, offset, 1), count);
-  return tt_simt_ptradd(b, addresses, tt_emit_table(b, &added), 1);
+  tt_value *addresses = tt_emit_splat(b, tt_simt_ptradd(b, base, offset, 1), count), *table = tt_emit_table(b, &added);
+  table = tt_arith_xori(b, table, tt_constant_int(b, table->type, (origin & ~varying) * (uint32_t)element_bytes));
+  return tt_simt_ptradd(b, addresses, table, 1);
 }
 
-static tt_value *plan_addresses(tt_lowering *l, tt_value *base, const tt_access_plan *plan, tt_type *type) {
-  return tt_emit_shared_addresses(l, base, &plan->thread_offset, &plan->access_offset, tt_element_bytes(type));
+static tt_value *plan_addresses(tt_lowering *l, tt_value *base, const tt_access_plan *plan, uint32_t origin, tt_type *type) {
+  return tt_emit_shared_addresses(l, base, &plan->thread_offset, &plan->access_offset, origin, tt_element_bytes(type));
 }
 
 /// The elements come in the plan's order.
-static tt_value *load_planned(tt_lowering *l, tt_value *base, const tt_access_plan *plan, tt_type *element) {
+static tt_value *load_planned(tt_lowering *l, tt_value *base, const tt_access_plan *plan, uint32_t origin, tt_type *element) {
   tt_type *stored = tt_stored_type(element);
-  tt_value *addresses = plan_addresses(l, base, plan, stored), *loaded;
+  tt_value *addresses = plan_addresses(l, base, plan, origin, stored), *loaded;
   if (plan->kind == TT_ACCESS_VECTOR) {
     loaded = tt_simt_load(l->b, tt_vector_type(1 << plan->registers.count, stored), addresses, NULL, NULL);
   } else {
@@ -57,7 +59,7 @@ static tt_value *load_planned(tt_lowering *l, tt_value *base, const tt_access_pl
 static void store_planned(tt_lowering *l, tt_value *base, const tt_access_plan *plan, tt_value *vector, uint32_t flip,
                           tt_value *condition) {
   tt_value *stored = tt_emit_to_stored(l->b, tt_emit_pick(l->b, vector, &plan->registers, flip));
-  tt_value *addresses = plan_addresses(l, base, plan, stored->type);
+  tt_value *addresses = plan_addresses(l, base, plan, 0, stored->type);
   if (plan->kind == TT_ACCESS_VECTOR) {
     tt_simt_store(l->b, addresses, stored, tt_emit_splat(l->b, condition, tt_access_count(plan)));
     return;
@@ -70,11 +72,17 @@ static void store_planned(tt_lowering *l, tt_value *base, const tt_access_plan *
   }
 }
 
-tt_value *tt_emit_load_tile(tt_lowering *l, tt_value *base, const tt_linear_map *offsets, const tt_layout *layout,
+tt_value *tt_emit_load_tile(tt_lowering *l, tt_value *base, const tt_linear_map *offsets, uint32_t origin, const tt_layout *layout,
                             tt_type *element) {
   tt_access_mode mode = l->chip->matrix_loads ? TT_MATRIX_LOAD : TT_VECTORS_ONLY;
-  tt_access_plan plan = tt_plan_access(layout, offsets, tt_element_bytes(element), mode);
-  return tt_emit_unpick(l->b, load_planned(l, base, &plan, element), &plan.registers);
+  // The origin must keep runs aligned, as a warp's must. So the plan is made for twice the warps.
+  tt_layout doubled = *layout;
+  tt_linear_map places = *offsets;
+  tt_linear_append(&doubled.warp, 1u << places.count);
+  tt_linear_append(&places, origin);
+  tt_access_plan plan = tt_plan_access(&doubled, &places, tt_element_bytes(element), mode);
+  plan.thread_offset.count--;
+  return tt_emit_unpick(l->b, load_planned(l, base, &plan, origin, element), &plan.registers);
 }
 
 void tt_emit_store_tile(tt_lowering *l, tt_value *base, const tt_linear_map *offsets, const tt_layout *layout,
@@ -185,7 +193,7 @@ static void exchange(tt_lowering *l, const tt_op *op, tt_value **values, uint32_
     tt_emit_barrier(l);
     for (int i = 0; i < op->num_results; i++)
       parts[i * rounds + round] =
-          load_planned(l, operand_buffer(l, op, plan, i), &plan->load, values[i]->type->element);
+          load_planned(l, operand_buffer(l, op, plan, i), &plan->load, 0, values[i]->type->element);
   }
 
   tt_linear_map order = plan->load.registers;

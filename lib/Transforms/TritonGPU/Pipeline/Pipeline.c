@@ -11,6 +11,8 @@
 //
 // A producer would stall on the loads that give it addresses. So those first get a producer of their own, which keeps
 // their results one iteration ahead in registers, and which the other then copies like any address arithmetic.
+//
+// On a chip without asynchronous copies, the tiles themselves are kept one iteration ahead in that way.
 
 #include "Pipeline.h"
 
@@ -192,6 +194,13 @@ static bool is_index_load(const tt_pipeline_plan *plan, const tt_op *op) {
   return !layout || tt_layout_registers(layout) <= MOST_INDEX_REGISTERS;
 }
 
+static bool holds_dot(tt_op *op) {
+  TT_FOR_OP_AND_NESTED(inner, op)
+  if (tt_is_dot(inner))
+    return true;
+  return false;
+}
+
 static void fetch_indices(const tt_pipeline_plan *plan, tt_arena *arena) {
   producer copier = make_producer(plan->loop, plan->streams, NULL, arena);
   tt_value **indices = NULL;
@@ -207,6 +216,25 @@ static void fetch_indices(const tt_pipeline_plan *plan, tt_arena *arena) {
   tt_op *first = produce(&p, &before, first_state(&p, &before), NULL);
   produce_in_loop(&p, &inside, tt_results(first), NULL);
   free_producer(&p);
+}
+
+/// The next tiles are fetched once these have left their registers for shared memory, and arrive during the dots.
+static void fetch_tiles(const tt_pipeline_plan *plan, tt_arena *arena) {
+  for (int i = 0, count; i < arrlen(plan->streams); i += count) {
+    // Loads with no dot between them share a producer.
+    tt_op *next = plan->streams[i].load;
+    tt_value **tiles = NULL;
+    for (count = 0; next->next && !holds_dot(next); next = next->next)
+      if (i + count < arrlen(plan->streams) && next == plan->streams[i + count].load)
+        arrput(tiles, plan->streams[i + count++].tile);
+    while (next->prev->kind == TT_TTG_LOCAL_LOAD)
+      next = next->prev;
+    producer p = make_producer(plan->loop, NULL, tiles, arena);
+    tt_builder before = tt_builder_before(plan->loop), inside = tt_builder_before(next);
+    tt_op *first = produce(&p, &before, first_state(&p, &before), NULL);
+    produce_in_loop(&p, &inside, tt_results(first), NULL);
+    free_producer(&p);
+  }
 }
 
 /// Returns the stage that an iteration reads. `previous` is the stage before it.
@@ -334,7 +362,10 @@ bool tt_tritongpu_pipeline(tt_op *function, const tt_tritongpu_pipeline_options 
     tt_pipeline_plan plan = {.loop = arrpop(loops)};
     if (tt_plan_pipeline(&pipeliner, &plan, stages_hint(plan.loop, options))) {
       fetch_indices(&plan, arena);
-      pipeline(&plan, &passable, arena);
+      if (pipeliner.chip->async_copies)
+        pipeline(&plan, &passable, arena);
+      else
+        fetch_tiles(&plan, arena);
     }
     arrfree(plan.streams);
   }

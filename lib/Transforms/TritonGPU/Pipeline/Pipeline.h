@@ -11,7 +11,7 @@
 #include "tt/IR/Dialect/SCF.h"
 #include "tt/IR/Dialect/TritonGPU.h"
 
-/// A load whose tiles will arrive in a ring of buffers.
+/// A load whose tiles will arrive in a ring of buffers or, on a chip without asynchronous copies, in registers.
 typedef struct tt_stream {
   tt_op *load;
   tt_value *tile;  // the load's result, or a reshape of it

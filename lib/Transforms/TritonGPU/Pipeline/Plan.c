@@ -3,6 +3,7 @@
 #include "Pipeline.h"
 
 enum { USUAL_STAGES = 3, MOST_STAGES = 32, BUFFER_ALIGNMENT = 1024, LEAST_SCRATCH_BYTES = 4096 };
+enum { WORKING_REGISTERS = 80 };
 
 typedef struct loop_facts {
   tt_op *loop;
@@ -193,6 +194,30 @@ static void drop_stream(tt_pipeline_plan *plan) {
   arrdel(plan->streams, chosen < 0 ? last : chosen);
 }
 
+static int64_t registers_of(tt_type *type) {
+  return tt_layout_of(type) && tt_is_number_like(type) ? tt_layout_registers(tt_layout_of(type)) * tt_element_bytes(type) / 4 : 0;
+}
+
+/// Tiles that wait in registers must leave room for those that the loop carries, and for fragments and addresses.
+static void plan_fetches(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan, const loop_facts *facts) {
+  int64_t left = pipeliner->chip->registers - WORKING_REGISTERS;
+  for (int i = 0; i < plan->loop->num_results; i++)
+    left -= tt_map_get(&facts->late, tt_scf_for_carried(plan->loop).at[i]) ? registers_of(plan->loop->results[i]->type) : 0;
+  TT_FOR_OPS (op, tt_scf_for_body(plan->loop)) {
+    if (op->kind != TT_TRITON_LOAD || !tt_map_get(&facts->feeds_dot, op) || tt_map_get(&facts->late, tt_result(op)))
+      continue;
+    tt_type *type = tt_result(op)->type;
+    if (!tt_layout_of(type) || !tt_is_number_like(type))
+      continue;
+    if (registers_of(type) > left) {
+      tt_op_remark(op, "this load is not pipelined: registers cannot hold its tile; use smaller tiles or more warps");
+      continue;
+    }
+    left -= registers_of(type);
+    arrput(plan->streams, ((tt_stream){.load = op, .tile = tt_result(op)}));
+  }
+}
+
 bool tt_plan_pipeline(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan, int64_t hint) {
   // No access may move across an atomic, a barrier, a call, or the waits of an inner pipeline.
   if (tt_effects(plan->loop) & TT_TRAIT_ORDERED || (hint && hint < 2) || useful_stages(plan->loop) < 2)
@@ -206,6 +231,10 @@ bool tt_plan_pipeline(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan, int
   find_writes(&facts);
   find_late_values(&facts);
   find_dot_inputs(&facts);
+  if (!pipeliner->chip->async_copies) {
+    plan_fetches(pipeliner, plan, &facts);
+    return arrlen(plan->streams) > 0;
+  }
   TT_FOR_OPS (op, tt_scf_for_body(plan->loop)) {
     tt_stream stream;
     if (op->kind != TT_TRITON_LOAD || !tt_map_get(&facts.feeds_dot, op) || !tt_is_tensor(tt_result(op)->type))
