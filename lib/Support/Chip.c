@@ -6,19 +6,14 @@
 
 // Shared memory is from the CUDA C++ Programming Guide, "Technical Specifications per Compute Capability".
 #define NVIDIA(text, number, kilobytes)                                                                                \
-  {.name = (text),                                                                                                     \
-   .capability = (number),                                                                                             \
-   .warp_size = 32,                                                                                                    \
-   .registers = 255,                                                                                                   \
-   .shared_bytes = (kilobytes) * 1024,                                                                                 \
-   .matrix_loads = (number) >= 75,                                                                                     \
-   .matrix_stores = (number) >= 90,                                                                                    \
-   .async_copies = (number) >= 80,                                                                                     \
-   .warp_roles = (number) == 90,                                                                                       \
-   .atomic_add_bytes = (number) >= 90 ? 16 : 4}
+  {                                                                                                                    \
+    .name = (text), .capability = (number), .warp_size = 32, .registers = 255, .shared_bytes = (kilobytes)*1024,       \
+    .matrix_loads = (number) >= 75, .matrix_stores = (number) >= 90, .async_copies = (number) >= 80,                   \
+    .warp_roles = (number) == 90, .atomic_add_bytes = (number) >= 90 ? 16 : 4                                          \
+  }
 
 static const tt_chip chips[] = {
-    NVIDIA("sm_90a", 90, 227), NVIDIA("sm_70", 70, 96), NVIDIA("sm_75", 75, 64),     NVIDIA("sm_80", 80, 163),
+    NVIDIA("sm_90a", 90, 227), NVIDIA("sm_70", 70, 96), NVIDIA("sm_75", 75, 64),    NVIDIA("sm_80", 80, 163),
     NVIDIA("sm_86", 86, 99),   NVIDIA("sm_89", 89, 99), NVIDIA("sm_100", 100, 227), NVIDIA("sm_120", 120, 99),
 };
 

@@ -45,7 +45,7 @@ enum { BIT_CHARS = 3, MOST_BITS = 8 };
 
 static int count_bits(const char *text, char letter) {
   int count = 0;
-  FOR_BITS(bit, text)
+  FOR_BITS (bit, text)
     count += !letter || *bit == letter;
   return count;
 }
@@ -88,7 +88,7 @@ static matrix result_matrix(const tt_fragment_form *form, const tt_tile_shape *s
 
 static tt_linear_map indices(const naming *n, const matrix *x, const char *text) {
   tt_linear_map map = {0};
-  FOR_BITS(bit, text) {
+  FOR_BITS (bit, text) {
     uint32_t value = n->of[row_of(bit)][bit[1] - '0'];
     tt_linear_append(&map,
                      *bit == 'k' ? tt_tile_step(x->shape, x->inner, value) : tt_linear_apply(&x->from_result, value));
@@ -103,7 +103,7 @@ static int dim_of(const tt_tile_shape *result, const char *bit) { return result-
 /// Takes only the part of a basis that lies along the bit's dimension, so that a stray one fails the comparison later.
 static void name_lanes(naming *n, const matrix *x, const tt_layout *layout) {
   const uint32_t *basis = layout->lane.bases;
-  FOR_BITS(bit, x->form->lanes) {
+  FOR_BITS (bit, x->form->lanes) {
     int dim = *bit == 'k' ? x->inner : dim_of(n->result, bit);
     uint32_t coordinate = tt_tile_coordinate(x->shape, *basis, dim);
     if (!is_named(n, bit))
@@ -130,7 +130,7 @@ static uint32_t free_k(const tt_layout *a, uint32_t taken) {
 }
 
 static void name_registers(naming *n, const char *text, const tt_layout *a, const tt_layout *c) {
-  FOR_BITS(bit, text) {
+  FOR_BITS (bit, text) {
     if (is_named(n, bit))
       continue;
     uint32_t taken = named_bits(n, *bit);
@@ -175,7 +175,7 @@ bool tt_tile_dot(const tt_matrix_instruction *instruction, const tt_layout *a, c
 static int name_in_order(naming *n, const tt_matrix_instruction *instruction, char letter, const tt_fragment_form *form,
                          int run, int spare_bits) {
   int own = 0, bits = tt_log2((uint64_t)tt_instruction_size(instruction, letter));
-  FOR_BITS(bit, form->registers) {
+  FOR_BITS (bit, form->registers) {
     if (bit[0] != letter || bit[1] - '0' != own)
       break;
     own++;

@@ -119,7 +119,8 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(fragments_of_m16n8k16_follow_the_isa),
       cmocka_unit_test(the_accumulator_of_wgmma_follows_the_isa),
-      cmocka_unit_test(every_instruction_fits_its_own_layouts), cmocka_unit_test(operands_of_any_size_fit_mma),
+      cmocka_unit_test(every_instruction_fits_its_own_layouts),
+      cmocka_unit_test(operands_of_any_size_fit_mma),
       cmocka_unit_test(register_tiles_use_every_thread),
       cmocka_unit_test(swizzles_are_recognised),
   };

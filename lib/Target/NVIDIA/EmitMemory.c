@@ -157,7 +157,7 @@ static const char *atomic_operation(const access *a, tt_op *op) {
     tt_op_error(op, "only fadd of 16- and 32-bit floats in global memory takes runs of several words");
     return NULL;
   }
-  if ((a->words > 1 || type.format == TT_BF16) && !tt_nvidia_require(a->e, op, 90))
+  if (a->words > 1 && !tt_nvidia_require(a->e, op, 90))
     return NULL;
   if (!adds_floats)
     return tt_arena_printf(a->e->arena, "%s%d", names[kind], type.width);
@@ -165,6 +165,41 @@ static const char *atomic_operation(const access *a, tt_op *op) {
     return tt_arena_printf(a->e->arena, "add%s.f%d", a->vector, type.width);
   return tt_arena_printf(a->e->arena, "add.noftz%s.%s%s", a->vector, type.format == TT_F16 ? "f16" : "bf16",
                          a->lanes > 1 ? "x2" : "");
+}
+
+/// Before sm_90 no atomic adds bf16, so a loop swaps in the sum until no other thread came between. Returns the old
+/// word.
+static tt_node *add_by_swapping(const access *a, tt_op *op, int run) {
+  tt_graph *g = a->e->g;
+  tt_ll_block *start = tt_ll_new_block(g), *again = tt_ll_new_block(g), *done = tt_ll_new_block(g);
+  tt_node *old = tt_ll_phi(g, done, a->word), *seen = tt_ll_phi(g, again, a->word);
+  tt_node *address = tt_lane(a->e, a->address, run), **addends = tt_lanes(a->e, tt_simt_atomic_rmw_value(op));
+  tt_ll_add_incoming(g, old, tt_ll_constant(g, a->word, 0));
+  tt_ll_branch(g, guard(a, run), start, done);
+  tt_ll_open_scope(g);
+  tt_ll_enter(g, start);
+  tt_ll_add_incoming(
+      g, seen, tt_asm_statement(g, a->word, TT_LL_WRITES, "ld.volatile%s.b%d $0, %a;", a->space, a->bits, address));
+  tt_ll_jump(g, again);
+
+  tt_ll_enter(g, again);
+  tt_node *terms[2], *sums[2], *found;
+  tt_scalar_type type = tt_lane_scalar(tt_result(op)->type);
+  tt_ll_unpack(g, seen, terms, a->lanes);
+  tt_ll_evaluate(g, &(tt_scalar_fn){TT_EVAL_ADDF, type, type, 0}, a->lanes, sums,
+                 (tt_node *const *[]){terms, addends + run * a->lanes, NULL});
+  tt_asm swap = {.g = g};
+  tt_asm_add_results(&swap, 1, a->word);
+  write_atom(&swap, a, tt_simt_atomic_rmw_sem(op), tt_simt_atomic_rmw_scope(op));
+  tt_asm_write(&swap, ".cas.b%d $0, %a, %n, %n;", a->bits, address, seen,
+               tt_ll_as_integer(g, tt_ll_pack(g, sums, a->lanes)));
+  tt_asm_finish(&swap, TT_LL_WRITES, &found);
+  tt_ll_add_incoming(g, seen, found);
+  tt_ll_add_incoming(g, old, found);
+  tt_ll_branch(g, tt_ll_compare(g, TT_CMPI_EQ, found, seen), done, again);
+  tt_ll_close_scope(g);
+  tt_ll_enter(g, done);
+  return old;
 }
 
 bool tt_nvidia_emit_atomic_rmw(tt_emitter *e, tt_op *op) {
@@ -175,6 +210,12 @@ bool tt_nvidia_emit_atomic_rmw(tt_emitter *e, tt_op *op) {
     return false;
   tt_node **lanes = tt_define_lanes(e, tt_result(op)), *words[MAX_WORDS];
   for (int run = 0; run < a.runs; run++) {
+    if (e->g->chip < 90 && tt_simt_atomic_rmw_kind(op) == TT_ATOMIC_FADD &&
+        tt_lane_scalar(tt_result(op)->type).format == TT_BF16) {
+      words[0] = add_by_swapping(&a, op, run);
+      unpack_run(&a, words, lanes + run * a.lanes);
+      continue;
+    }
     pack_run(&a, tt_simt_atomic_rmw_value(op), run, words);
     tt_asm atom = begin_run(&a, run, NULL);
     write_atom(&atom, &a, tt_simt_atomic_rmw_sem(op), tt_simt_atomic_rmw_scope(op));

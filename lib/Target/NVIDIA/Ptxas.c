@@ -48,7 +48,10 @@ static bool assemble(tt_op *op, const tt_ptxas_job *job, const files *f, tt_aren
   tt_text log = {0};
   tt_error error;
   bool ok = tt_read_file(f->log, &log, &error) && !status && tt_read_file(f->cubin, cubin, &error);
-  if (!ok)
+  // CUDA 13 has dropped sm_70. The driver then compiles the PTX, as it does without ptxas.
+  if (!ok && !job->required && log.chars && strstr(log.chars, "is not defined for option 'gpu-name'"))
+    ok = true;
+  else if (!ok)
     tt_op_error(op, "ptxas failed; tt-translate --emit=asm shows its input:\n%s",
                 status && log.chars ? log.chars : error.message);
   else if (tt_text_length(&log))

@@ -1,5 +1,6 @@
 // Gives each tt.dot its instruction and the layouts that go with it: wgmma if the tile fills a warp group, else
-// one of a warp's matrix instructions, else multiply-adds. It leaves conversions around the dot, for remove-layout-conversions to push outward.
+// one of a warp's matrix instructions, else multiply-adds. It leaves conversions around the dot, for
+// remove-layout-conversions to push outward.
 
 #include "Dots.h"
 
@@ -142,8 +143,9 @@ static void use_wgmma(const accelerator *acc, tt_op *dot) {
   tt_builder b = tt_builder_before(dot);
   tt_value *a = tt_triton_dot_a(dot);
   tt_layout fragment = tt_layout_mma_operand(&layout, TT_OPERAND_A, tt_dot_k(dot), 32 / tt_element_bits(a->type));
-  a = stays_in_registers(acc, dot, &fragment) ? tt_convert_layout(&b, tt_skip_conversions(a), tt_layout_attr(b.ctx, &fragment))
-                                              : wgmma_operand(dot, TT_OPERAND_A, TT_WGMMA_M);
+  a = stays_in_registers(acc, dot, &fragment)
+          ? tt_convert_layout(&b, tt_skip_conversions(a), tt_layout_attr(b.ctx, &fragment))
+          : wgmma_operand(dot, TT_OPERAND_A, TT_WGMMA_M);
   tt_value *shared_b = wgmma_operand(dot, TT_OPERAND_B, tt_wgmma_width(&layout));
 
   tt_value *result = tt_ttng_warp_group_dot(&b, a, shared_b, tt_triton_dot_c(dot), NULL);

@@ -132,7 +132,8 @@ static fragments carry_part(const splitter *s, const fragments *like) {
   fragments carried, last;
   for (int i = 0; i < 2; i++) {
     tt_type *type = like->of[i]->type;
-    tt_value *zeros = !i && tt_is_float_like(type) ? tt_constant_float(&before, type, -0.0) : tt_constant_bits(&before, type, 0);
+    tt_value *zeros =
+        !i && tt_is_float_like(type) ? tt_constant_float(&before, type, -0.0) : tt_constant_bits(&before, type, 0);
     carried.of[i] = tt_scf_for_add_carried(loop, zeros);
     last.of[i] = loop->results[loop->num_results - 1];
   }

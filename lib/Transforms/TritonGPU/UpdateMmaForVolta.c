@@ -4,6 +4,7 @@
 
 #include "Dots.h"
 
+#include "tt/IR/Dialect/TritonGPU.h"
 #include "tt/Support/LayoutPlan.h"
 #include "tt/Transforms/TritonGPU/Passes.h"
 

@@ -2,7 +2,13 @@
 
 #include "../Checks.h"
 
-enum { MAX_BARRIER_COUNT = (1 << 20) - 1, MAX_TMA_RANK = 5, MMA_ACCUMULATORS = 4, VOLTA_ACCUMULATORS = 8, MAX_WGMMA_ACCUMULATORS = 128 };
+enum {
+  MAX_BARRIER_COUNT = (1 << 20) - 1,
+  MAX_TMA_RANK = 5,
+  MMA_ACCUMULATORS = 4,
+  VOLTA_ACCUMULATORS = 8,
+  MAX_WGMMA_ACCUMULATORS = 128
+};
 
 static int64_t total_bits(tt_type *type) { return type->num_elements * tt_element_bits(type); }
 
@@ -33,7 +39,9 @@ bool tt_ptx_mma_verify(tt_op *op) {
       (tt_is_integer_like(a) || a->num_elements == 1))
     return true;
   return (total_bits(b) % 32 == 0 && a->num_elements == 2 * b->num_elements && c->num_elements == MMA_ACCUMULATORS) ||
-         tt_op_error(op, "these fragments are those of no mma.sync; in m16n8, a has twice the registers of b, and c 4 elements");
+         tt_op_error(
+             op,
+             "these fragments are those of no mma.sync; in m16n8, a has twice the registers of b, and c 4 elements");
 }
 
 bool tt_ptx_wgmma_verify(tt_op *op) {

@@ -23,7 +23,8 @@ bool tt_ttg_local_load_verify(tt_op *op) {
   bool fits = part->encoding && part->element == whole->element && part->rank == whole->rank &&
               offsets.count == part->rank && tt_shared_layout_of(whole)->shape.rank == whole->rank;
   for (int i = 0; fits && i < offsets.count; i++)
-    fits = offsets.at[i] >= 0 && offsets.at[i] % part->shape[i] == 0 && offsets.at[i] + part->shape[i] <= whole->shape[i];
+    fits =
+        offsets.at[i] >= 0 && offsets.at[i] % part->shape[i] == 0 && offsets.at[i] + part->shape[i] <= whole->shape[i];
   return tt_check_conversion(op, fits, "it reads a part of one stage, from multiples of the part's sizes");
 }
 

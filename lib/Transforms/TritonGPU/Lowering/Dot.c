@@ -1,5 +1,5 @@
-// tt.dot, as a warp's matrix instructions or as multiply-adds. A fragment is named by the index bits that vary within it, so the order of
-// the registers in a layout never matters.
+// tt.dot, as a warp's matrix instructions or as multiply-adds. A fragment is named by the index bits that vary within
+// it, so the order of the registers in a layout never matters.
 
 #include "../Dots.h"
 #include "Lowering.h"
@@ -61,7 +61,8 @@ static tt_value *emit_instruction(tt_builder *b, const tt_matrix_instruction *in
   return sum;
 }
 
-static tt_value *emit_matrix_dot(tt_lowering *l, const tt_op *dot, const operand *a, const operand *b, tt_matrix_tiling tiling) {
+static tt_value *emit_matrix_dot(tt_lowering *l, const tt_op *dot, const operand *a, const operand *b,
+                                 tt_matrix_tiling tiling) {
   const tt_layout *layout = tt_layout_of(tt_result(dot)->type);
   tt_linear_map origins = tt_fragment_origins(layout, &tiling.c);
   int count = 1 << origins.count;

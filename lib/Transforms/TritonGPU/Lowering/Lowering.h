@@ -119,14 +119,14 @@ tt_value *tt_emit_run_addresses(tt_lowering *l, const tt_value *pointers, int ru
 
 /// The address of an op's buffer or scratch memory.
 tt_value *tt_emit_buffer(tt_lowering *l, const tt_op *op);
-/// A vector of addresses: element n is `thread_offset(thread) ^ access_offset(n) ^ origin` elements from `base`. As much as
-/// possible of each is a constant, which the instruction can hold.
+/// A vector of addresses: element n is `thread_offset(thread) ^ access_offset(n) ^ origin` elements from `base`. As
+/// much as possible of each is a constant, which the instruction can hold.
 tt_value *tt_emit_shared_addresses(tt_lowering *l, tt_value *base, const tt_linear_map *thread_offset,
                                    const tt_linear_map *access_offset, uint32_t origin, int element_bytes);
 /// Move a tile whose elements lie `offsets(index)` elements from `base`, in the widest accesses. A load flips
 /// the offsets by `origin`.
-tt_value *tt_emit_load_tile(tt_lowering *l, tt_value *base, const tt_linear_map *offsets, uint32_t origin, const tt_layout *layout,
-                            tt_type *element);
+tt_value *tt_emit_load_tile(tt_lowering *l, tt_value *base, const tt_linear_map *offsets, uint32_t origin,
+                            const tt_layout *layout, tt_type *element);
 void tt_emit_store_tile(tt_lowering *l, tt_value *base, const tt_linear_map *offsets, const tt_layout *layout,
                         tt_value *vector);
 /// Moves the vectors `values` in place, as the op's tt_transfer says. Of the threads that hold copies, the one whose

@@ -35,12 +35,14 @@ tt_value *tt_emit_shared_addresses(tt_lowering *l, tt_value *base, const tt_line
   return tt_simt_ptradd(b, addresses, table, 1);
 }
 
-static tt_value *plan_addresses(tt_lowering *l, tt_value *base, const tt_access_plan *plan, uint32_t origin, tt_type *type) {
+static tt_value *plan_addresses(tt_lowering *l, tt_value *base, const tt_access_plan *plan, uint32_t origin,
+                                tt_type *type) {
   return tt_emit_shared_addresses(l, base, &plan->thread_offset, &plan->access_offset, origin, tt_element_bytes(type));
 }
 
 /// The elements come in the plan's order.
-static tt_value *load_planned(tt_lowering *l, tt_value *base, const tt_access_plan *plan, uint32_t origin, tt_type *element) {
+static tt_value *load_planned(tt_lowering *l, tt_value *base, const tt_access_plan *plan, uint32_t origin,
+                              tt_type *element) {
   tt_type *stored = tt_stored_type(element);
   tt_value *addresses = plan_addresses(l, base, plan, origin, stored), *loaded;
   if (plan->kind == TT_ACCESS_VECTOR) {
@@ -72,8 +74,8 @@ static void store_planned(tt_lowering *l, tt_value *base, const tt_access_plan *
   }
 }
 
-tt_value *tt_emit_load_tile(tt_lowering *l, tt_value *base, const tt_linear_map *offsets, uint32_t origin, const tt_layout *layout,
-                            tt_type *element) {
+tt_value *tt_emit_load_tile(tt_lowering *l, tt_value *base, const tt_linear_map *offsets, uint32_t origin,
+                            const tt_layout *layout, tt_type *element) {
   tt_access_mode mode = l->chip->matrix_loads ? TT_MATRIX_LOAD : TT_VECTORS_ONLY;
   // The origin must keep runs aligned, as a warp's must. So the plan is made for twice the warps.
   tt_layout doubled = *layout;

@@ -274,12 +274,40 @@ static tt_op *synchronize(tt_builder *b, const tt_pipeline_plan *plan) {
   return tt_gpu_barrier(b);
 }
 
-/// The producer hides behind the first wgmma that follows the barrier.
-static tt_op *first_wgmma_or(tt_op *barrier) {
-  for (tt_op *op = barrier; op; op = op->next)
+/// The producer hides behind the first wgmma that follows the barrier, or between the first two of other dots.
+static tt_op *hiding_place(tt_op *barrier, const tt_chip *chip) {
+  tt_op *first = NULL;
+  for (tt_op *op = barrier; op; op = op->next) {
     if (op->kind == TT_TTNG_WARP_GROUP_DOT)
       return op;
+    if (op->kind == TT_TRITON_DOT && !chip->warp_roles && first)
+      return first;
+    first = op->kind == TT_TRITON_DOT ? op : first;
+  }
   return barrier;
+}
+
+/// A warp issues mma.sync itself, so a branch would stop its dots. Without one, the assembler spreads the producer among
+/// them. Past the loop's end, the copies then write zeros to stages that are no longer read.
+static bool remove_branch(tt_op *branch) {
+  tt_block *body = tt_scf_if_then(branch);
+  TT_FOR_OPS (op, body)
+    if (op->num_regions || (!tt_is_pure(op) && op->kind != TT_TTG_ASYNC_COPY_GLOBAL_TO_LOCAL))
+      return false;
+  tt_value *running = tt_scf_if_condition(branch);
+  TT_FOR_OPS (op, body) {
+    if (op->kind != TT_TTG_ASYNC_COPY_GLOBAL_TO_LOCAL)
+      continue;
+    tt_builder b = tt_builder_before(op);
+    tt_value *mask = tt_ttg_async_copy_global_to_local_mask(op);
+    tt_value *all = tt_triton_splat(&b, tt_bool_like(tt_ttg_async_copy_global_to_local_src(op)->type), running);
+    tt_ttg_async_copy_global_to_local_set_mask(op, mask ? tt_arith_andi(&b, mask, all) : all);
+  }
+  tt_builder b = tt_builder_before(branch);
+  tt_scf_move_ops(&b, body, TT_NO_VALUES);
+  tt_set_operand(body->last, STATE_RUNNING, tt_arith_andi(&b, running, body->last->operands[STATE_RUNNING]));
+  tt_replace_results(NULL, branch, tt_operands(body->last));
+  return true;
 }
 
 /// Moves the producer's branch and its commit.
@@ -289,7 +317,7 @@ static void move_producer(tt_op *branch, tt_op *after) {
   tt_move_after(commit, branch);
 }
 
-static void pipeline(const tt_pipeline_plan *plan, tt_map *passable, tt_arena *arena) {
+static void pipeline(const tt_pipeline_plan *plan, const tt_chip *chip, tt_map *passable, tt_arena *arena) {
   tt_op *loop = plan->loop;
   producer p = make_producer(loop, plan->streams, NULL, arena);
   tt_builder b = tt_builder_before(loop);
@@ -311,12 +339,14 @@ static void pipeline(const tt_pipeline_plan *plan, tt_map *passable, tt_arena *a
     b = tt_builder_before(tt_scf_for_yield(loop));
     move_producer(branch, tt_gpu_barrier(&b));
   } else {
-    move_producer(branch, first_wgmma_or(barrier));
+    move_producer(branch, hiding_place(barrier, chip));
     tt_map_put(passable, branch, branch);
   }
 
-  // No copy is left to wait for, since the producer stops at the loop's end.
+  // A producer that stops at the loop's end leaves no copy to wait for.
   b = tt_builder_after(end);
+  if (!chip->warp_roles && remove_branch(branch))
+    tt_ttg_async_wait(&b, 0);
   for (int i = 0; i < arrlen(plan->streams); i++)
     tt_ttg_local_dealloc(&b, plan->streams[i].ring);
   free_producer(&p);
@@ -363,7 +393,7 @@ bool tt_tritongpu_pipeline(tt_op *function, const tt_tritongpu_pipeline_options 
     if (tt_plan_pipeline(&pipeliner, &plan, stages_hint(plan.loop, options))) {
       fetch_indices(&plan, arena);
       if (pipeliner.chip->async_copies)
-        pipeline(&plan, &passable, arena);
+        pipeline(&plan, pipeliner.chip, &passable, arena);
       else
         fetch_tiles(&plan, arena);
     }

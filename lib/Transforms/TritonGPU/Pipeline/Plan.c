@@ -195,14 +195,17 @@ static void drop_stream(tt_pipeline_plan *plan) {
 }
 
 static int64_t registers_of(tt_type *type) {
-  return tt_layout_of(type) && tt_is_number_like(type) ? tt_layout_registers(tt_layout_of(type)) * tt_element_bytes(type) / 4 : 0;
+  return tt_layout_of(type) && tt_is_number_like(type)
+             ? tt_layout_registers(tt_layout_of(type)) * tt_element_bytes(type) / 4
+             : 0;
 }
 
 /// Tiles that wait in registers must leave room for those that the loop carries, and for fragments and addresses.
 static void plan_fetches(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan, const loop_facts *facts) {
   int64_t left = pipeliner->chip->registers - WORKING_REGISTERS;
   for (int i = 0; i < plan->loop->num_results; i++)
-    left -= tt_map_get(&facts->late, tt_scf_for_carried(plan->loop).at[i]) ? registers_of(plan->loop->results[i]->type) : 0;
+    left -=
+        tt_map_get(&facts->late, tt_scf_for_carried(plan->loop).at[i]) ? registers_of(plan->loop->results[i]->type) : 0;
   TT_FOR_OPS (op, tt_scf_for_body(plan->loop)) {
     if (op->kind != TT_TRITON_LOAD || !tt_map_get(&facts->feeds_dot, op) || tt_map_get(&facts->late, tt_result(op)))
       continue;
