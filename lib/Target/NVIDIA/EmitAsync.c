@@ -13,11 +13,11 @@ static void emit_cp_async(tt_emitter *e, tt_op *op) {
   int bytes = (int)tt_ptx_cp_async_bytes(op);
   // Only a copy of 16 bytes can pass by the L1 cache.
   const char *cache = bytes == 16 && tt_ptx_cp_async_cache(op) != TT_CACHE_CA ? "cg" : "ca";
-  tt_node *whole = tt_ll_constant(e->g, 32, (uint64_t)bytes), *none = tt_ll_constant(e->g, 32, 0);
   for (int i = 0; i < tt_lane_count(from); i++) {
-    tt_node *size = mask ? tt_ll_select(e->g, tt_lane(e, mask, i), whole, none) : whole;
-    STATEMENT(size == whole ? "cp.async.%s.shared.global %a, %a, %d;" : "cp.async.%s.shared.global %a, %a, %d, %v;",
-              cache, tt_lane(e, to, i), tt_lane(e, from, i), bytes, size);
+    tt_node *ignores = mask ? tt_ll_int_with(e->g, TT_EVAL_XORI, tt_lane(e, mask, i), 1) : NULL;
+    bool may_ignore = ignores && (!tt_ll_is_constant(ignores) || ignores->bits);
+    STATEMENT(may_ignore ? "cp.async.%s.shared.global %a, %a, %d, %n;" : "cp.async.%s.shared.global %a, %a, %d;", cache,
+              tt_lane(e, to, i), tt_lane(e, from, i), bytes, ignores);
   }
 }
 

@@ -287,8 +287,8 @@ static tt_op *hiding_place(tt_op *barrier, const tt_chip *chip) {
   return barrier;
 }
 
-/// A warp issues mma.sync itself, so a branch would stop its dots. Without one, the assembler spreads the producer among
-/// them. Past the loop's end, the copies then write zeros to stages that are no longer read.
+/// A warp issues mma.sync itself, so a branch would stop its dots. Without one, the assembler spreads the producer
+/// among them. Past the loop's end, the copies then write zeros to stages that are no longer read.
 static bool remove_branch(tt_op *branch) {
   tt_block *body = tt_scf_if_then(branch);
   TT_FOR_OPS (op, body)
