@@ -26,7 +26,6 @@ static const struct {
 
     // Add variants that use wider accesses, or TMA.
     {"triton-specialize-alignment", ALL},
-    {"triton-mark-streams", ALL},
     {"triton-specialize-tiles", WITH_ROLES},
     {"triton-fold-ranges", ALL},
     {"loop-invariant-code-motion", ALL},

@@ -13,8 +13,6 @@ tt_llvm_target tt_nvidia_llvm_target(int chip);
 tt_node *tt_nvidia_evaluate(tt_graph *g, const tt_scalar_fn *fn, tt_node *const *operands);
 bool tt_nvidia_convert_pair(tt_graph *g, const tt_scalar_fn *fn, tt_node *const in[2], tt_node *out[2]);
 
-/// The operand of .L2::cache_hint for a load's `streams`, or NULL if that is.
-tt_node *tt_nvidia_cache_policy(tt_emitter *e, tt_value *streams);
 bool tt_nvidia_emit_load(tt_emitter *e, tt_op *op);
 bool tt_nvidia_emit_store(tt_emitter *e, tt_op *op);
 bool tt_nvidia_emit_atomic_rmw(tt_emitter *e, tt_op *op);

@@ -48,8 +48,9 @@ static bool emit_tma_load(tt_emitter *e, tt_op *op) {
   tt_values indices = tt_ptx_tma_load_indices(op);
   if (!check_rank(op, indices))
     return false;
+  const char *evict_first = "createpolicy.fractional.L2::evict_first.b64 $0, 1.0;";
+  tt_node *policy = tt_ptx_tma_load_streams(op) ? tt_asm_statement(e->g, 64, TT_LL_PURE, evict_first) : NULL;
   int64_t multicast = tt_ptx_tma_load_multicast(op);
-  tt_node *policy = tt_nvidia_cache_policy(e, tt_ptx_tma_load_streams(op));
   tt_asm copy = {.g = e->g};
   tt_asm_write(&copy, "%pcp.async.bulk.tensor.%dd.shared::cluster.global.mbarrier::complete_tx::bytes%s%s %a, ",
                scalar(e, tt_ptx_tma_load_pred(op)), indices.count, multicast ? ".multicast::cluster" : "",

@@ -81,14 +81,6 @@ static const char *cache_hint(const access *a, bool loads, tt_cache_modifier cac
   return evict == TT_EVICT_FIRST ? ".L1::evict_first" : evict == TT_EVICT_LAST ? ".L1::evict_last" : "";
 }
 
-tt_node *tt_nvidia_cache_policy(tt_emitter *e, tt_value *streams) {
-  if (!streams)
-    return NULL;
-  const char *create = "createpolicy.fractional.L2::evict_%s.b64 $0, 1.0;";
-  tt_node *first = tt_asm_statement(e->g, 64, TT_LL_PURE, create, "first");
-  return tt_ll_select(e->g, tt_lane(e, streams, 0), first, tt_asm_statement(e->g, 64, TT_LL_PURE, create, "normal"));
-}
-
 bool tt_nvidia_emit_load(tt_emitter *e, tt_op *op) {
   access a;
   if (!plan(&a, e, op, tt_simt_load_address(op), tt_simt_load_mask(op), tt_result(op)))
@@ -96,9 +88,6 @@ bool tt_nvidia_emit_load(tt_emitter *e, tt_op *op) {
   bool is_volatile = tt_simt_load_is_volatile(op);
   const char *hint = is_volatile ? "" : cache_hint(&a, true, tt_simt_load_cache(op), tt_simt_load_evict(op));
   tt_node **lanes = tt_define_lanes(e, tt_result(op)), *words[MAX_WORDS];
-  tt_node *policy = tt_nvidia_cache_policy(e, tt_simt_load_streams(op));
-  if (policy && !tt_nvidia_require(e, op, 80))
-    return false;
   for (int run = 0; run < a.runs; run++) {
     if (never(guard(&a, run))) {
       pack_run(&a, tt_simt_load_other(op), run, words);
@@ -106,9 +95,8 @@ bool tt_nvidia_emit_load(tt_emitter *e, tt_op *op) {
       continue;
     }
     tt_asm load = begin_run(&a, run, tt_simt_load_other(op));
-    tt_asm_write(&load, "ld%s%s%s%s%s.b%d %r, %a", is_volatile ? ".volatile" : "", a.space, hint,
-                 policy ? ".L2::cache_hint" : "", a.vector, a.bits, tt_lane(e, a.address, run));
-    tt_asm_write(&load, policy ? ", %n;" : ";", policy);
+    tt_asm_write(&load, "ld%s%s%s%s.b%d %r, %a;", is_volatile ? ".volatile" : "", a.space, hint, a.vector, a.bits,
+                 tt_lane(e, a.address, run));
     finish_run(&a, run, &load, is_volatile ? TT_LL_WRITES : TT_LL_READS, lanes);
   }
   return true;

@@ -42,8 +42,3 @@ def SpecializeTiles : FunctionPass<"triton-specialize-tiles"> {
 def SpecializeAlignment : FunctionPass<"triton-specialize-alignment"> {
   let summary = "Adds a variant that assumes arguments to be multiples, where that widens accesses, behind a guard";
 }
-
-def MarkStreams : FunctionPass<"triton-mark-streams"> {
-  let summary = "Marks the loads that large launches should not keep in the L2 cache";
-  let options = [Option<"cache-bytes", "INT", "52428800", "The size of the cache">];
-}

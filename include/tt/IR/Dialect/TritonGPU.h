@@ -15,8 +15,6 @@
 #define TT_LAUNCH_ATTR "ttg.launch"
 #define TT_LAUNCH_FUNCTION_ATTR "ttg.launch_function"
 #define TT_SIGNATURE_ATTR "tt.signature"
-/// On a tt.load: in a grid of more programs than this, the cache should not keep what it reads.
-#define TT_STREAMS_ABOVE_ATTR "ttg.streams_above"
 
 /// A launch function's results: whether the variant applies, three block counts, then the extra arguments.
 enum { TT_LAUNCH_APPLIES, TT_LAUNCH_BLOCKS, TT_LAUNCH_EXTRAS = TT_LAUNCH_BLOCKS + 3 };

@@ -130,12 +130,12 @@ def TmaLoadOp : PTX_Op<"tma_load", [ReadsGlobal, WritesShared, Ordered]> {
   let summary = "cp.async.bulk.tensor of one box to shared memory, if `pred`";
   let description = [{
     The indices are listed outermost first. `multicast` has a bit for each block of the cluster that gets the box.
-    `streams` is as for simt.load.
+    With `streams`, the data is the first to leave the L2 cache.
   }];
   let arguments = (ins TensorMap:$map, Variadic<I32>:$indices, SharedAddress:$dst, SharedAddress:$barrier, I1:$pred,
-                       Optional<I1>:$streams, Default<I32Attr, 0>:$multicast);
+                       UnitAttr:$streams, Default<I32Attr, 0>:$multicast);
   let verifier = "tt_ptx_tma_verify";
-  let format = "$map `[` $indices `]` $dst `,` $barrier `,` $pred (`streams` $streams^)? attr-dict";
+  let format = "$map `[` $indices `]` $dst `,` $barrier `,` $pred  attr-dict";
 }
 
 def TmaStoreOp : PTX_Op<"tma_store", [ReadsShared, WritesGlobal, Ordered]> {

@@ -55,17 +55,13 @@ def LoadOp : SIMT_Op<"load",
   let hasCanonicalizer = 1;
   let description = [{
     With N addresses and N * W results, run i is results i * W and on. A run has at most 16 bytes and is aligned to
-    its size. Where the mask is false the run is `other`, or else zero. If `streams` is true, the data is the first
-    to leave the L2 cache.
+    its size. Where the mask is false the run is `other`, or else zero.
   }];
-  let hasBuilder = 1;
-  let arguments = (ins AddressLike:$address, Optional<BoolLike>:$mask, Optional<AnyType>:$other,
-                       Optional<I1>:$streams, Default<CacheModifier,
+  let arguments = (ins AddressLike:$address, Optional<BoolLike>:$mask, Optional<AnyType>:$other, Default<CacheModifier,
                        1>:$cache, Default<EvictionPolicy, 1>:$evict, Default<BoolAttr, 0>:$isVolatile);
   let results = (outs AnyType:$result);
   let verifier = "tt_simt_access_verify";
-  let format = "$address (`,` $mask^)? (`,` $other^)? (`streams` $streams^)? "
-               "oilist(`cacheModifier` `=` $cache | `evictionPolicy` `=` "
+  let format = "$address (`,` $mask^)? (`,` $other^)? oilist(`cacheModifier` `=` $cache | `evictionPolicy` `=` "
                "$evict) attr-dict `:` type($address) `->` type($result)";
 }
 

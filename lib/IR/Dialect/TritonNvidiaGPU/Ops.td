@@ -80,14 +80,14 @@ def AsyncTmaCopyGlobalToLocalOp : TritonNvidiaGPU_Op<"async_tma_copy_global_to_l
   let summary = "Starts a copy of a tile to shared memory, whose bytes count on the barrier";
   let description = [{
     The tile is copied in boxes of the map's shape, which `box` repeats. With `multicast`, every block of the cluster
-    runs this op on the same tile, and each copies a share of the boxes to all. `streams` is as for simt.load.
+    runs this op on the same tile, and each copies a share of the boxes to all. 
+    With `streams`, the data is the first to leave the L2 cache.
   }];
   let arguments = (ins TensorMap:$map, Variadic<I32>:$indices, MemDesc:$dst, MemDesc:$barrier,
-                       Optional<I1>:$streams, I32ArrayAttr:$box,
+                       UnitAttr:$streams, I32ArrayAttr:$box,
                        UnitAttr:$multicast);
   let hasVerifier = 1;
-  let format = "$map `[` $indices `]` $dst `,` $barrier (`streams` $streams^)? "
-               "attr-dict `:` type($barrier) `->` type($dst)";
+  let format = "$map `[` $indices `]` $dst `,` $barrier attr-dict `:` type($barrier) `->` type($dst)";
 }
 
 def AsyncTmaStoreOp : TritonNvidiaGPU_Op<"async_tma_store", [WritesGlobal, Ordered]> {

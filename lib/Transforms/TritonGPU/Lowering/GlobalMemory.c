@@ -51,13 +51,6 @@ static bool refuse_block_pointer(const tt_op *op) {
   return tt_op_error(op, "a block pointer cannot be lowered; rewrite it to a tensor of pointers first");
 }
 
-static tt_value *grid_exceeds(tt_builder *b, int64_t programs) {
-  tt_value *count = tt_gpu_grid_dim(b, TT_GPU_X);
-  count = tt_arith_muli(b, count, tt_gpu_grid_dim(b, TT_GPU_Y));
-  count = tt_arith_muli(b, count, tt_gpu_grid_dim(b, TT_GPU_Z));
-  return tt_arith_cmpi(b, TT_CMPI_UGT, count, tt_constant_int(b, count->type, programs));
-}
-
 static bool lower_load(tt_lowering *l, tt_op *op) {
   tt_value *pointers = tt_triton_load_ptr(op), *mask = tt_triton_load_mask(op);
   if (tt_is_block_pointer(pointers->type))
@@ -66,11 +59,7 @@ static bool lower_load(tt_lowering *l, tt_op *op) {
   tt_type *type = tt_lower_type(tt_result(op)->type);
   tt_value *other = tt_emit_to_stored(l->b, tt_lowered(l, tt_triton_load_other(op)));
 
-  int64_t limit = tt_attr_int_or(tt_op_attr(op, TT_STREAMS_ABOVE_ATTR), -1);
-  tt_value *streams = limit >= 0 ? grid_exceeds(l->b, limit) : NULL;
   tt_value *loaded = tt_simt_load(l->b, tt_stored_type(type), a.addresses, a.mask, a.mask ? other : NULL);
-  if (streams)
-    tt_simt_load_set_streams(loaded->op, streams);
   if (tt_triton_load_cache(op) != TT_CACHE_NONE)
     tt_simt_load_set_cache(loaded->op, tt_triton_load_cache(op));
   if (tt_triton_load_evict(op) != TT_EVICT_NORMAL)

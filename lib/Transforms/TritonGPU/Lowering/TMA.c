@@ -59,8 +59,8 @@ static bool lower_tma_load(tt_lowering *l, tt_op *op) {
   for (uint32_t n = 0; n < 1u << boxes.count; n++) {
     uint32_t index = tt_linear_apply(&boxes, n);
     tt_value *to = tt_simt_ptradd(b, address, tt_constant_i32(b, box_offset(buffer->type, index)), 1);
-    tt_op *copy = tt_ptx_tma_load(b, map, move_coordinates(l, start, shape, index, NULL, NULL), to, barrier, leader,
-                                  tt_lowered(l, tt_ttng_async_tma_copy_global_to_local_streams(op)));
+    tt_op *copy = tt_ptx_tma_load(b, map, move_coordinates(l, start, shape, index, NULL, NULL), to, barrier, leader);
+    tt_ptx_tma_load_set_streams(copy, tt_ttng_async_tma_copy_global_to_local_streams(op));
     if (multicast)
       tt_ptx_tma_load_set_multicast(copy, 3);
   }

@@ -130,14 +130,15 @@ bool tt_tritongpu_make_persistent(tt_op *variant, tt_arena *arena) {
   if (!tt_occupancy_of(variant))
     return true;
   schedule s = {.alternating = !lengths_are_equal(variant, arena)};
-  s.paired = tt_cluster_size_of(variant) == 2 && !s.alternating && effects_can_be_skipped(variant);
-  if (!s.paired || may_wait(variant))
-    tt_set_attr(variant, TT_CLUSTER_ATTR, NULL);
+  s.paired = tt_op_attr(variant, TT_PAIRS_ATTR) && !s.alternating && effects_can_be_skipped(variant);
+  tt_set_attr(variant, TT_PAIRS_ATTR, NULL);
   if (may_wait(variant)) {
     tt_op_remark(variant, "each program keeps a block of its own, since programs may wait for each other");
     return true;
   }
   launch_resident_blocks(variant, &s);
+  if (s.paired)
+    tt_set_attr(variant, TT_CLUSTER_ATTR, tt_i32_attr(tt_op_context(variant), 2));
 
   tt_block *entry = tt_entry_of(variant);
   tt_op **ops = tt_collect_ops(variant, arena);

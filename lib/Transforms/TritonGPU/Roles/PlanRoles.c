@@ -120,7 +120,7 @@ static void plan(tt_op *variant, const tt_tritongpu_plan_roles_options *options,
   tt_set_attr(variant, TT_NUM_WARPS_ATTR, tt_i32_attr(ctx, warps));
   tt_set_attr(variant, TT_OCCUPANCY_ATTR, tt_i32_attr(ctx, occupancy));
   if (options->pairs && d.rows >= 2 * GROUP_ROWS && occupancy == 1)
-    tt_set_attr(variant, TT_CLUSTER_ATTR, tt_i32_attr(ctx, 2));
+    tt_set_attr(variant, TT_PAIRS_ATTR, tt_unit_attr(ctx));
 }
 
 bool tt_tritongpu_plan_roles(tt_op *root, const tt_tritongpu_plan_roles_options *options, tt_arena *arena) {

@@ -13,6 +13,8 @@
 
 /// How many blocks of a variant are meant to share a multiprocessor. Its presence marks the variant for these passes.
 #define TT_OCCUPANCY_ATTR "ttg.occupancy"
+/// Asks tritongpu-make-persistent for clusters of two blocks.
+#define TT_PAIRS_ATTR "ttg.pairs"
 /// Marks the loop in which a persistent block runs its programs.
 #define TT_PROGRAMS_ATTR "ttg.programs"
 

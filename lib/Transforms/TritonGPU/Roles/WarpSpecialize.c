@@ -49,6 +49,8 @@ typedef struct splitter {
 
 static tt_type *stage_type(const load *l) { return tt_result(l->placeholder)->type; }
 
+static int64_t tile_bytes(const load *l) { return tt_stage_bytes(stage_type(l)); }
+
 static tt_shared_layout tma_layout(tt_type *tile, int swizzle_bytes) {
   tt_tile_shape shape = tt_tile_shape_of_type(tile);
   return tt_shared_nvmma(&shape, swizzle_bytes, 8 * tt_element_bytes(tile), false);
@@ -102,6 +104,7 @@ static load read_from_buffer(tt_op *op) {
       tt_builder here = tt_builder_before(user);
       tt_replace_op(NULL, user, tt_ttg_local_load(&here, tt_result(user)->type, buffer));
     } else {
+      b = tt_builder_after(l.placeholder);
       registers = registers ? registers : tt_ttg_local_load(&b, tile->type, buffer);
       tt_set_operand(user, use->index, registers);
     }
@@ -166,7 +169,7 @@ static void assign_ring(splitter *s, group *g) {
   if (!*place) {
     *place = tt_arena_copy(s->arena, &(ring){.model = g, .in_loop = in_loop}, sizeof(ring));
     for (int i = 0; i < g->count; i++)
-      (*place)->bytes += stage_type(&g->loads[i])->num_elements * tt_element_bytes(stage_type(&g->loads[i]));
+      (*place)->bytes += tile_bytes(&g->loads[i]);
   }
   g->ring = *place;
 }
@@ -280,21 +283,32 @@ static tt_value *peer_agrees(splitter *s, tt_builder *b, const load *l) {
   return all;
 }
 
-static void copy_tile(splitter *s, const load *l, bool shared, tt_value *buffer, tt_value *full) {
+/// Whether the launch reads a tensor once that the L2 cache could not keep anyway, or NULL. Only a dot with few rows
+/// or columns is bound by memory, and then its other operand is the larger tile.
+static tt_value *streams(splitter *s, tt_builder *b, const group *g, const load *l) {
+  int64_t all = 0;
+  for (const ring *r = s->rings; r; r = r->next)
+    all += r->in_loop ? r->bytes : 0;
+  bool dominant = g->ring->in_loop && 3 * tile_bytes(l) >= 2 * all && !s->paired;
+  tt_value *flag = dominant && s->cache_bytes > 0 ? tt_pass_streams(s->variant, l->op, s->cache_bytes, s->arena) : NULL;
+  return flag ? tt_arith_cmpi(b, TT_CMPI_NE, flag, tt_constant_i32(b, 0)) : NULL;
+}
+
+static void copy_tile(splitter *s, const group *g, const load *l, tt_value *buffer, tt_value *full) {
   tt_op *op = tt_map_get(&s->own, l->op);
   tt_builder b = tt_builder_before(op);
   int64_t sizes[TT_MAX_RANK];
-  shared = choose_box(l, shared, sizes);
+  bool shared = choose_box(l, is_shared_by_pair(s, g->ring), sizes);
   tt_ints box = {sizes, stage_type(l)->rank};
   tt_value *map = tt_tensor_map_for(s->variant, tt_triton_descriptor_load_desc(op), box, l->swizzle_bytes);
-  tt_value *streams = s->cache_bytes > 0 ? tt_pass_streams(s->variant, l->op, s->cache_bytes, s->arena) : NULL;
-  streams = streams ? tt_arith_cmpi(&b, TT_CMPI_NE, streams, tt_constant_i32(&b, 0)) : NULL;
-  tt_op *choice = shared ? tt_scf_if(&b, TT_NO_TYPES, peer_agrees(s, &b, l), true) : NULL;
-  for (int r = 0; r < 1 + shared; r++) {
+  tt_value *special = shared ? peer_agrees(s, &b, l) : streams(s, &b, g, l);
+  tt_op *choice = special ? tt_scf_if(&b, TT_NO_TYPES, special, true) : NULL;
+  for (int r = 0; r < (choice ? 2 : 1); r++) {
     b = choice ? tt_builder_at_end(choice->regions[r].first) : b;
-    tt_op *copy = tt_ttng_async_tma_copy_global_to_local(&b, map, tt_triton_descriptor_load_indices(op), buffer, full,
-                                                         streams, box);
-    tt_ttng_async_tma_copy_global_to_local_set_multicast(copy, choice && r == 0);
+    tt_op *copy =
+        tt_ttng_async_tma_copy_global_to_local(&b, map, tt_triton_descriptor_load_indices(op), buffer, full, box);
+    if (choice && r == 0)
+      tt_set_attr(copy, shared ? "multicast" : "streams", tt_unit_attr(b.ctx));
     if (choice)
       tt_scf_yield(&b, TT_NO_VALUES);
   }
@@ -307,7 +321,7 @@ static void produce(splitter *s, tt_builder *b, const group *g, position at) {
   tt_ttng_wait_barrier(b, empty, tt_arith_xori(b, at.parity, tt_constant_i32(b, 1)));
   tt_ttng_barrier_expect(b, full, r->bytes);
   for (int i = 0; i < g->count; i++) {
-    copy_tile(s, &g->loads[i], is_shared_by_pair(s, r), tt_ttg_memdesc_index(b, r->buffers[i], at.stage), full);
+    copy_tile(s, g, &g->loads[i], tt_ttg_memdesc_index(b, r->buffers[i], at.stage), full);
     tt_op_remark(g->loads[i].op, "loaded by TMA, through %d stage%s", r->stages, r->stages == 1 ? "" : "s");
   }
 }

@@ -52,17 +52,13 @@ class Kernel:
         bits = elements.bit_length() - 1
         cuts = [
             0,
-            *sorted(
-                self.random.randint(0, bits) for _ in range(self.random.randint(0, 2))
-            ),
+            *sorted(self.random.randint(0, bits) for _ in range(self.random.randint(0, 2))),
             bits,
         ]
         return tuple(2 ** (b - a) for a, b in itertools.pairwise(cuts))
 
     def view(self, op: str, x: Value, shape: Shape, attributes: str = "") -> Value:
-        return self.emit(
-            f"tt.{op} {x.name} {attributes} : {x.type} -> {tensor(shape)}", shape
-        )
+        return self.emit(f"tt.{op} {x.name} {attributes} : {x.type} -> {tensor(shape)}", shape)
 
     def constant(self, number: int, shape: Shape) -> Value:
         return self.emit(f"arith.constant dense<{number}> : {tensor(shape)}", shape)
@@ -92,21 +88,15 @@ class Kernel:
     def pointers(self, base: str, offsets: Value) -> tuple[str, str]:
         kind = tensor(offsets.shape, "!tt.ptr<i32>")
         start = self.emit(f"tt.splat {base} : !tt.ptr<i32> -> {kind}")
-        return self.emit(
-            f"tt.addptr {start.name}, {offsets.name} : {kind}, {offsets.type}"
-        ).name, kind
+        return self.emit(f"tt.addptr {start.name}, {offsets.name} : {kind}, {offsets.type}").name, kind
 
     def load(self, shape: Shape) -> Value:
-        pointers, kind = self.pointers(
-            "%in", self.offsets(shape, self.random.choice([0, 1, 2, 64]))
-        )
+        pointers, kind = self.pointers("%in", self.offsets(shape, self.random.choice([0, 1, 2, 64])))
         return self.emit(f"tt.load {pointers} : {kind}", shape)
 
     def store(self, x: Value) -> Value:
         if self.stores < MOST_STORES:
-            pointers, kind = self.pointers(
-                "%out", self.offsets(x.shape, self.stores * MOST_ELEMENTS)
-            )
+            pointers, kind = self.pointers("%out", self.offsets(x.shape, self.stores * MOST_ELEMENTS))
             self.lines.append(f"tt.store {pointers}, {x.name} : {kind}")
             self.stores += 1
         return x
@@ -119,9 +109,7 @@ class Kernel:
         return self.view("reshape", self.random.choice(fitting), x.shape)
 
     def mix(self, x: Value) -> Value:
-        return self.binary(
-            self.random.choice(["addi", "xori", "subi"]), x, self.like(x)
-        )
+        return self.binary(self.random.choice(["addi", "xori", "subi"]), x, self.like(x))
 
     def reshape(self, x: Value) -> Value:
         return self.view("reshape", x, self.shape_of(math.prod(x.shape)))
@@ -147,9 +135,7 @@ class Kernel:
         if len(x.shape) < 2:
             return self.reshape(x)
         axis = self.random.randrange(len(x.shape))
-        rest = self.combine(
-            "reduce", x, f"axis = {axis} : i32", x.shape[:axis] + x.shape[axis + 1 :]
-        )
+        rest = self.combine("reduce", x, f"axis = {axis} : i32", x.shape[:axis] + x.shape[axis + 1 :])
         self.values.append(rest)
         rest = self.mix(rest) if self.random.random() < 0.5 else rest
         column = self.view(
@@ -158,9 +144,7 @@ class Kernel:
             (*x.shape[:axis], 1, *x.shape[axis + 1 :]),
             f"{{axis = {axis} : i32}}",
         )
-        return self.binary(
-            "addi", self.view("broadcast", column, x.shape), self.like(x)
-        )
+        return self.binary("addi", self.view("broadcast", column, x.shape), self.like(x))
 
     def scan(self, x: Value) -> Value:
         reverse = self.random.choice(["true", "false"])
@@ -189,17 +173,13 @@ class Kernel:
             self.name(),
             self.name(),
         )
-        self.lines.append(
-            f"{first}, {second} = tt.split {pairs.name} : {pairs.type} -> {tensor(half)}"
-        )
+        self.lines.append(f"{first}, {second} = tt.split {pairs.name} : {pairs.type} -> {tensor(half)}")
         self.values.append(Value(first, half))
         return Value(second, half)
 
     def gather(self, x: Value) -> Value:
         axis = self.random.randrange(len(x.shape))
-        at = self.binary(
-            "andi", self.like(x), self.constant(x.shape[axis] - 1, x.shape)
-        )
+        at = self.binary("andi", self.like(x), self.constant(x.shape[axis] - 1, x.shape))
         return self.emit(
             f"tt.gather {x.name}[{at.name}] {{axis = {axis} : i32}} : ({x.type}, {x.type}) -> {x.type}",
             x.shape,
@@ -230,16 +210,12 @@ class Kernel:
             self.emit(f"tt.load {pointers} : {kind}", x.shape),
         )
         index = self.binary("addi", index, self.constant(16, x.shape))
-        self.lines.append(
-            f"scf.yield {total.name}, {index.name} : {x.type}, {x.type} }}"
-        )
+        self.lines.append(f"scf.yield {total.name}, {index.name} : {x.type}, {x.type} }}")
         self.values.append(Value(f"{results}#1", x.shape))
         return Value(f"{results}#0", x.shape)
 
     def condition(self, x: Value) -> Value:
-        test = self.emit(
-            f"arith.cmpi {self.random.choice(['slt', 'sgt'])}, %n, %one : i32"
-        )
+        test = self.emit(f"arith.cmpi {self.random.choice(['slt', 'sgt'])}, %n, %one : i32")
         result = self.emit(f"scf.if {test.name} -> {x.type} {{", x.shape)
         for end in ("} else {", "}"):
             self.lines.append(f"scf.yield {self.body(x).name} : {x.type} {end}")
@@ -248,18 +224,12 @@ class Kernel:
     def while_loop(self, x: Value) -> Value:
         results, i, j, before, after = (self.name() for _ in range(5))
         kinds = f"{x.type}, i32"
-        self.lines.append(
-            f"{results}:2 = scf.while ({before} = {x.name}, {i} = %zero) : ({kinds}) -> ({kinds}) {{"
-        )
+        self.lines.append(f"{results}:2 = scf.while ({before} = {x.name}, {i} = %zero) : ({kinds}) -> ({kinds}) {{")
         test = self.emit(f"arith.cmpi slt, {i}, %n : i32")
-        self.lines.append(
-            f"scf.condition({test.name}) {self.mix(Value(before, x.shape)).name}, {i} : {kinds} }} do {{"
-        )
+        self.lines.append(f"scf.condition({test.name}) {self.mix(Value(before, x.shape)).name}, {i} : {kinds} }} do {{")
         self.lines.append(f"^bb0({after}: {x.type}, {j}: i32):")
         count = self.emit(f"arith.addi {j}, %one : i32")
-        self.lines.append(
-            f"scf.yield {self.body(Value(after, x.shape)).name}, {count.name} : {kinds} }}"
-        )
+        self.lines.append(f"scf.yield {self.body(Value(after, x.shape)).name}, {count.name} : {kinds} }}")
         return Value(f"{results}#0", x.shape)
 
     def step(self) -> None:
@@ -279,9 +249,7 @@ class Kernel:
             self.store,
         ]
         steps += [self.loop, self.condition, self.while_loop] if self.depth < 2 else []
-        self.values.append(
-            self.random.choice(steps)(self.random.choice(self.values[-3:]))
-        )
+        self.values.append(self.random.choice(steps)(self.random.choice(self.values[-3:])))
 
     def text(self) -> str:
         for _ in range(self.random.randint(2, 10)):
@@ -295,9 +263,7 @@ class Kernel:
 
 
 def run(command: list[str], text: str) -> str:
-    return subprocess.run(
-        command, input=text, stdout=subprocess.PIPE, text=True, check=True
-    ).stdout
+    return subprocess.run(command, input=text, stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
 def output(text: str, folder: Path) -> bytes:
@@ -335,13 +301,9 @@ def main() -> None:
         folder = Path(name)
         np.save(
             folder / "in.npy",
-            np.random.default_rng(0).integers(
-                0, 2**20, 2 * MOST_ELEMENTS, dtype=np.int32
-            ),
+            np.random.default_rng(0).integers(0, 2**20, 2 * MOST_ELEMENTS, dtype=np.int32),
         )
-        np.save(
-            folder / "out.npy", np.zeros(MOST_STORES * MOST_ELEMENTS, dtype=np.int32)
-        )
+        np.save(folder / "out.npy", np.zeros(MOST_STORES * MOST_ELEMENTS, dtype=np.int32))
         for seed in range(options.first, options.first + options.count):
             print("seed", seed, flush=True)
             check(seed, folder)

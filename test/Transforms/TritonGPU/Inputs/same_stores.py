@@ -1,6 +1,7 @@
 """Usage: same_stores.py BEFORE AFTER [ARG...]. Interprets each kernel of two files of IR, and compares what it stores.
 
-A kernel's pointer parameters come first. Each gets a buffer of small integers, so that dots are exact.
+A kernel's pointer parameters come first. Each gets a buffer of small integers, so that dots are exact. An ARG
+that starts with -- is a flag of tt-run.
 """
 
 import re
@@ -21,7 +22,7 @@ def run(path: str, kernel: str, buffers: list[np.ndarray], scalars: list[str]) -
         for i, buffer in enumerate(buffers):
             np.save(f"{scratch}/{i}.npy", buffer)
             command += [f"--arg=@{scratch}/{i}.npy", f"--save={i}={scratch}/out{i}.npy"]
-        subprocess.run(command + [f"--arg={scalar}" for scalar in scalars], check=True)
+        subprocess.run(command + [text if text.startswith("--") else f"--arg={text}" for text in scalars], check=True)
         return [(np.load(f"{scratch}/out{i}.npy") + 0).tobytes() for i in range(len(buffers))]
 
 

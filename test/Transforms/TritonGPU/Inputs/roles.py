@@ -1,0 +1,164 @@
+"""Kernels whose loops multiply tiles from descriptors, for the passes on warp roles.
+
+roles.py ROWS COLUMNS STORE BODY:TRIPS... prints one kernel. roles.py --count N compiles N seeded random ones for sm_90a,
+and compares what they store before and after.
+"""
+
+import argparse
+import random
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import same_stores
+
+BODIES = ["sum", "two_sums", "chain", "chain_on_one_tile", "reread", "branch", "nest", "lookup"]
+TRIPS = {"n": "%n", "id": "%own", "two": "%two_steps"}
+STORES = ["f32", "f16", "transposed", "both"]
+HINT = "{tt.divisibility = 16 : i32}"
+
+
+class Kernel:
+    """Tiles are square in K and N, so that any of them can feed any dot."""
+
+    def __init__(self, rows, columns):
+        self.rows, self.columns, self.lines, self.names = rows, columns, [], 0
+        self.left, self.right = f"tensor<{rows}x{columns}xf16>", f"tensor<{columns}x{columns}xf16>"
+        self.sums = f"tensor<{rows}x{columns}xf32>"
+
+    def name(self):
+        self.names += 1
+        return f"%v{self.names}"
+
+    def op(self, text, results=1):
+        name = self.name()
+        self.lines.append(f"{name}:{results} = {text}" if results > 1 else f"{name} = {text}")
+        return name if results == 1 else [f"{name}#{i}" for i in range(results)]
+
+    def descriptor(self, base, tile, rows, columns):
+        element = tile[-4:-1]
+        sizes = [self.op(f"arith.constant {size} : i32") for size in (rows, columns)]
+        strides = [self.op(f"arith.constant {size} : i64") for size in (columns, 1)]
+        shape = f"[{', '.join(sizes)}], [{', '.join(strides)}]"
+        return self.op(f"tt.make_tensor_descriptor {base}, {shape} : <{element}>, <{tile}>")
+
+    def load(self, base, tile, row, column):
+        descriptor = self.descriptor(base, tile, 400, 160)
+        return self.op(f"tt.descriptor_load {descriptor}[{row}, {column}] : !tt.tensordesc<{tile}> -> {tile}")
+
+    def store(self, base, value, tile, transposed=False):
+        descriptor = self.descriptor(base, tile, *((self.columns, 1000) if transposed else (1000, self.columns)))
+        at = "%c0, %row" if transposed else "%row, %c0"
+        self.lines.append(f"tt.descriptor_store {descriptor}[{at}], {value} : !tt.tensordesc<{tile}>, {tile}")
+
+    def dot(self, a, b, c):
+        return self.op(f"tt.dot {a}, {b}, {c} : {self.left} * {self.right} -> {self.sums}")
+
+    def end(self, sums, then="}"):
+        self.lines += [f"scf.yield {', '.join(sums)} : {self.sums}, {self.sums}", then]
+
+    def loop(self, kind, upper, sums):
+        k, x, y = self.name(), self.name(), self.name()
+        carried = f"iter_args({x} = {sums[0]}, {y} = {sums[1]}) -> ({self.sums}, {self.sums})"
+        results = self.op(f"scf.for {k} = %c0 to {upper} step %step {carried} : i32 {{", 2)
+        self.end(self.body(kind, k, x, y))
+        return results
+
+    def chain(self, kind, k, x):
+        keys = self.load("%b", self.right, k, "%c0")
+        flipped = self.op(f"tt.trans {keys} {{order = array<i32: 1, 0>}} : {self.right} -> {self.right}")
+        odds = self.op(f"arith.truncf {self.dot('%query', flipped, '%zero')} : {self.sums} to {self.left}")
+        values = keys if kind == "chain_on_one_tile" else self.load("%b", self.right, k, "%step")
+        return self.dot(odds, values, self.op(f"arith.negf {x} : {self.sums}"))
+
+    def body(self, kind, k, x, y):
+        if kind.startswith("chain"):
+            return self.chain(kind, k, x), y
+        if kind == "nest":
+            return self.loop("sum", k, [x, y])
+        if kind == "lookup":
+            index = self.op(f"tt.load {self.op(f'tt.addptr %table, {k} : !tt.ptr<i32>, i32')} : !tt.ptr<i32>")
+            k = self.op(f"arith.muli {self.op(f'arith.andi {index}, %c1 : i32')}, %step : i32")
+        a, b = self.load("%a", self.left, "%row", k), self.load("%b", self.right, k, "%c0")
+        x = self.dot(a, b, x)
+        if kind == "two_sums":
+            y = self.dot(a, self.load("%b", self.right, k, "%step"), y)
+        elif kind == "reread":
+            y = self.op(f"arith.addf {y}, {self.op(f'arith.extf {a} : {self.left} to {self.sums}')} : {self.sums}")
+        elif kind == "branch":
+            condition = self.op(f"arith.cmpi ne, {k}, %step : i32")
+            results = self.op(f"scf.if {condition} -> ({self.sums}, {self.sums}) {{", 2)
+            self.end([x, self.dot(a, self.load("%b", self.right, k, "%step"), y)], "} else {")
+            self.end([x, y])
+            return results
+        return x, y
+
+    def finish(self, store, total):
+        if store in ("f16", "both"):
+            self.store("%half", self.op(f"arith.truncf {total} : {self.sums} to {self.left}"), self.left)
+        if store in ("f32", "both"):
+            self.store("%out", total, self.sums)
+        if store == "transposed":
+            tile = f"tensor<{self.columns}x{self.rows}xf32>"
+            flipped = self.op(f"tt.trans {total} {{order = array<i32: 1, 0>}} : {self.sums} -> {tile}")
+            self.store("%out", flipped, tile, transposed=True)
+
+    def text(self, store, loops):
+        pointers = {"a": "f16", "b": "f16", "table": "i32", "out": "f32", "half": "f16"}
+        parameters = ", ".join(f"%{name}: !tt.ptr<{kind}> {HINT}" for name, kind in pointers.items())
+        constants = {"c0": 0, "c1": 1, "c3": 3, "step": self.columns, "two_steps": 2 * self.columns, "rows": self.rows}
+        self.lines = [f"tt.func public @kernel({parameters}, %n: i32) {{"]
+        self.lines += [f"%{name} = arith.constant {value} : i32" for name, value in constants.items()]
+        self.lines += [
+            f"%zero = arith.constant dense<0.0> : {self.sums}",
+            "%id = tt.get_program_id x : i32",
+            "%row = arith.muli %id, %rows : i32",
+            "%few = arith.remsi %id, %c3 : i32",
+            "%own = arith.muli %few, %step : i32",
+        ]
+        query = self.load("%a", self.left, "%row", "%c0")
+        sums = ["%zero", "%zero"]
+        for kind, trips in loops:
+            sums = self.loop(kind, TRIPS[trips], sums)
+        self.finish(store, self.op(f"arith.addf {sums[0]}, {sums[1]} : {self.sums}"))
+        return "\n".join([*self.lines, "tt.return", "}", ""]).replace("%query", query)
+
+
+def check(seed, device, folder):
+    """Returns whether the kernel got warp roles."""
+    rng = random.Random(seed)
+    loops = [(rng.choice(BODIES), rng.choice(["n", "n", "id", "two"])) for _ in range(rng.choice([1, 1, 2]))]
+    kernel = Kernel(rng.choice([16, 64, 128, 128, 256]), rng.choice([16, 32, 64]))
+    before, after = folder / "before.mlir", folder / "after.mlir"
+    before.write_text(kernel.text(rng.choice(STORES), loops))
+    subprocess.run(["tt-opt", before, "--target=sm_90a", "-o", after], check=True)
+    numbers = np.random.default_rng(seed)
+    kinds = ["f16", "f16", "i32", "f32", "f16"]
+    buffers = [same_stores.encode(numbers.integers(0, 2, same_stores.ELEMENTS), kind) for kind in kinds]
+    flags = [f"--grid={rng.choice([1, 2, 7, 13])}", str(rng.choice([0, 1, 48, 160, 320]))]
+    old = same_stores.run(str(before), "kernel", buffers, flags)
+    if old != same_stores.run(str(after), "kernel", buffers, [*flags, f"--device={device}"]):
+        sys.exit(f"seed {seed}: other values are stored with {flags} by\n{before.read_text()}")
+    return "mbarrier_wait" in after.read_text()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shape", nargs="*")
+    parser.add_argument("--count", type=int)
+    parser.add_argument("--device", default="interp")
+    options = parser.parse_args()
+    if options.shape:
+        rows, columns, store, *loops = options.shape
+        print(Kernel(int(rows), int(columns)).text(store, [loop.split(":") for loop in loops]))
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        split = sum(check(seed, options.device, Path(folder)) for seed in range(options.count))
+    if 4 * split < 3 * options.count:
+        sys.exit(f"only {split} of {options.count} kernels got warp roles")
+
+
+if __name__ == "__main__":
+    main()
