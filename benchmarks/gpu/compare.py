@@ -96,7 +96,7 @@ def run_triton(case: Case) -> tuple[float, str]:
     return 1000 * triton.testing.do_bench(launch, warmup=3, rep=20, return_mode="median"), ir
 
 
-def run_tiletools(case: Case, ir: str, tools: Path, folder: Path) -> float:
+def run_tiletools(case: Case, ir: str, tools: Path, folder: Path, target: str = "sm_90a") -> float:
     """Microseconds. The output must agree with the one that Triton left in the case."""
     flags = [f"--grid={','.join(map(str, case.grid))}", f"--benchmark={folder}/time.json"]
     passed = 0
@@ -113,7 +113,7 @@ def run_tiletools(case: Case, ir: str, tools: Path, folder: Path) -> float:
         passed += 1
     hints = [f"--num-{name}={case.settings[f'num_{name}']}" for name in ("warps", "stages")]
     text = ir.encode()
-    for tool, options in (("tt-opt", ["--target=sm_90a", *hints]), ("tt-translate", []), ("tt-run", flags)):
+    for tool, options in (("tt-opt", [f"--target={target}", *hints]), ("tt-translate", []), ("tt-run", flags)):
         text = subprocess.check_output([tools / tool, *options], input=text, timeout=30)
     expected = case.arguments[case.output].float().cpu().numpy()
     error = numpy.linalg.norm(numpy.load(folder / "output.npy") - expected) / numpy.linalg.norm(expected)

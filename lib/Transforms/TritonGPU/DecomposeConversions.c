@@ -63,6 +63,24 @@ static void decompose(tt_op *convert, const tt_chip *chip) {
   tt_replace_op(NULL, convert, tt_ttg_local_load(&b, to, buffer));
 }
 
+/// A transposition goes before the conversion, so that the dot reads a buffer, which can then be a transposed view.
+static void decompose_transposed(tt_op *trans, const tt_chip *chip) {
+  tt_value *source = tt_skip_conversions(tt_triton_trans_src(trans));
+  tt_op *user = tt_only_user(tt_result(trans));
+  if (!user || user->kind != TT_TRITON_DOT || !goes_through_memory(source, tt_triton_trans_src(trans)->type))
+    return;
+  int order[TT_MAX_RANK] = {0};
+  for (int i = 0; i < source->type->rank; i++)
+    order[i] = (int)tt_triton_trans_order(trans).at[i];
+  tt_layout layout = tt_layout_transpose(tt_layout_of(source->type), order);
+  tt_builder b = tt_builder_before(trans);
+  tt_type *to = tt_result(trans)->type;
+  tt_op *turned = tt_build_like(&b, trans, TT_VALUES(source), TT_TYPES(tt_with_layout(to, &layout)));
+  tt_value *converted = tt_convert_layout(&b, tt_result(turned), to->encoding);
+  tt_replace_op(NULL, trans, converted);
+  decompose(converted->op, chip);
+}
+
 static void mark_operands(tt_map *feeds_dot, const tt_op *op, int count) {
   for (int i = 0; i < count; i++)
     if (op->operands[i]->op)
@@ -101,6 +119,8 @@ bool tt_tritongpu_decompose_conversions(tt_op *function, tt_arena *arena) {
       continue;
     else if (op->kind == TT_TTG_CONVERT_LAYOUT)
       decompose(op, chip);
+    else if (op->kind == TT_TRITON_TRANS)
+      decompose_transposed(op, chip);
     else if (tt_has_trait(op, TT_TRAIT_ELEMENTWISE) && op->num_operands == 1)
       mark_operands(&feeds_dot, op, 1);
   }

@@ -24,6 +24,12 @@ static inline bool tt_is_fp8(tt_type *type) {
   return scalar.format != TT_INTEGER && scalar.width == 8;
 }
 
+/// The 32-bit registers that a thread needs for a tile of numbers; 0 for any other type.
+static inline int64_t tt_registers_of(tt_type *type) {
+  const tt_layout *layout = tt_is_number_like(type) ? tt_layout_of(type) : NULL;
+  return layout ? tt_layout_registers(layout) * tt_element_bytes(type) / 4 : 0;
+}
+
 static inline bool tt_dot_has_layouts(const tt_op *dot) {
   return tt_layout_of(tt_triton_dot_a(dot)->type) && tt_layout_of(tt_triton_dot_b(dot)->type) &&
          tt_layout_of(tt_result(dot)->type);

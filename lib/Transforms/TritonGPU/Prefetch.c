@@ -15,7 +15,7 @@
 #include "tt/IR/Rewriter.h"
 #include "tt/Transforms/TritonGPU/Passes.h"
 
-enum { MOST_PARTS = 16, MOST_STEPS = 4, PART_BYTES = 16 };
+enum { MOST_PARTS = 16, MOST_STEPS = 4, PART_BYTES = 16, ADDRESS_REGISTERS = 48 };
 
 /// A ttg.local_load, and then the ops of one operand, such as a widening, that lead to the dot.
 typedef struct chain {
@@ -26,7 +26,8 @@ typedef struct chain {
 typedef struct splitter {
   tt_op *dot;
   chain operands[2];
-  int64_t part; // its length along K
+  int64_t part;     // its length along K
+  bool reads_ahead; // registers hold two parts beside the sum
 } splitter;
 
 typedef struct fragments {
@@ -148,14 +149,14 @@ static void split(const splitter *s) {
   tt_builder b = tt_builder_before(s->dot);
   tt_value *sum = tt_triton_dot_c(s->dot);
   fragments ready = read_part(s, &b, 0), carried = {0};
-  if (only_accumulates(s)) {
+  if (s->reads_ahead && only_accumulates(s)) {
     carried = carry_part(s, &ready);
     sum = multiply(s, &b, carried, sum);
   }
   for (int64_t k = s->part; k < tt_dot_k(s->dot); k += s->part) {
-    fragments next = read_part(s, &b, k);
+    fragments next = s->reads_ahead ? read_part(s, &b, k) : ready;
     sum = multiply(s, &b, ready, sum);
-    ready = next;
+    ready = s->reads_ahead ? next : read_part(s, &b, k);
   }
   for (int i = 0; i < 2 && carried.of[i]; i++)
     tt_set_operand(s->dot->block->last, carried.of[i]->index - 1, ready.of[i]);
@@ -173,6 +174,9 @@ static bool plan(splitter *s, const tt_chip *chip) {
     if (!find_chain(dot, operand, &s->operands[operand]) || !can_delay(load_of(s, operand), dot))
       return false;
   s->part = part_length(dot, chip);
+  int64_t operands = tt_registers_of(tt_triton_dot_a(dot)->type) + tt_registers_of(tt_triton_dot_b(dot)->type);
+  s->reads_ahead = tt_registers_of(tt_result(dot)->type) + 2 * operands * s->part / tt_dot_k(dot) + ADDRESS_REGISTERS <=
+                   chip->registers;
   return s->part < tt_dot_k(dot);
 }
 

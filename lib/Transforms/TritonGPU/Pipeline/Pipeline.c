@@ -292,7 +292,7 @@ static tt_op *hiding_place(tt_op *barrier, const tt_chip *chip) {
 static bool remove_branch(tt_op *branch) {
   tt_block *body = tt_scf_if_then(branch);
   TT_FOR_OPS (op, body)
-    if (op->num_regions || (!tt_is_pure(op) && op->kind != TT_TTG_ASYNC_COPY_GLOBAL_TO_LOCAL))
+    if (op->num_regions || (tt_effects(op) && op->kind != TT_TTG_ASYNC_COPY_GLOBAL_TO_LOCAL))
       return false;
   tt_value *running = tt_scf_if_condition(branch);
   TT_FOR_OPS (op, body) {
@@ -333,19 +333,19 @@ static void pipeline(const tt_pipeline_plan *plan, const tt_chip *chip, tt_map *
   for (int i = 0; i < arrlen(plan->streams); i++)
     read_ring(&plan->streams[i], stage);
 
-  tt_op *end = loop;
+  tt_op *end = loop, *place = hiding_place(barrier, chip);
   if (tt_dots_can_stay_in_flight(loop)) {
     end = tt_leave_dots_in_flight(loop);
     b = tt_builder_before(tt_scf_for_yield(loop));
     move_producer(branch, tt_gpu_barrier(&b));
   } else {
-    move_producer(branch, hiding_place(barrier, chip));
+    move_producer(branch, place);
     tt_map_put(passable, branch, branch);
   }
 
   // A producer that stops at the loop's end leaves no copy to wait for.
   b = tt_builder_after(end);
-  if (!chip->warp_roles && remove_branch(branch))
+  if (!chip->warp_roles && place == barrier && remove_branch(branch))
     tt_ttg_async_wait(&b, 0);
   for (int i = 0; i < arrlen(plan->streams); i++)
     tt_ttg_local_dealloc(&b, plan->streams[i].ring);

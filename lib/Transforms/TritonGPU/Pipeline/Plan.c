@@ -194,29 +194,24 @@ static void drop_stream(tt_pipeline_plan *plan) {
   arrdel(plan->streams, chosen < 0 ? last : chosen);
 }
 
-static int64_t registers_of(tt_type *type) {
-  return tt_layout_of(type) && tt_is_number_like(type)
-             ? tt_layout_registers(tt_layout_of(type)) * tt_element_bytes(type) / 4
-             : 0;
-}
-
 /// Tiles that wait in registers must leave room for those that the loop carries, and for fragments and addresses.
 static void plan_fetches(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan, const loop_facts *facts) {
   int64_t left = pipeliner->chip->registers - WORKING_REGISTERS;
   for (int i = 0; i < plan->loop->num_results; i++)
-    left -=
-        tt_map_get(&facts->late, tt_scf_for_carried(plan->loop).at[i]) ? registers_of(plan->loop->results[i]->type) : 0;
+    left -= tt_map_get(&facts->late, tt_scf_for_carried(plan->loop).at[i])
+                ? tt_registers_of(plan->loop->results[i]->type)
+                : 0;
   TT_FOR_OPS (op, tt_scf_for_body(plan->loop)) {
     if (op->kind != TT_TRITON_LOAD || !tt_map_get(&facts->feeds_dot, op) || tt_map_get(&facts->late, tt_result(op)))
       continue;
     tt_type *type = tt_result(op)->type;
     if (!tt_layout_of(type) || !tt_is_number_like(type))
       continue;
-    if (registers_of(type) > left) {
+    if (tt_registers_of(type) > left) {
       tt_op_remark(op, "this load is not pipelined: registers cannot hold its tile; use smaller tiles or more warps");
       continue;
     }
-    left -= registers_of(type);
+    left -= tt_registers_of(type);
     arrput(plan->streams, ((tt_stream){.load = op, .tile = tt_result(op)}));
   }
 }
