@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 Record = dict[str, Any]
-C_KEYWORDS = {"else", "default", "register", "switch", "b"}
+C_KEYWORDS = {"else", "default", "register", "switch", "b", "restrict", "type", "types"}
 
 
 @dataclass
@@ -28,6 +28,8 @@ NUMBER = "tt_number_attr(tt_int_type({ctx}, {width}), (uint64_t){v})"
 STORAGE = {
     "any": Storage("tt_attr *", "-1", "{v}", "{a}"),
     "array": Storage("tt_attr *", "TT_ATTR_ARRAY", "{v}", "{a}"),
+    "map": Storage("tt_attr *", "TT_ATTR_AFFINE_MAP", "{v}", "{a}"),
+    "set": Storage("tt_attr *", "TT_ATTR_AFFINE_SET", "{v}", "{a}"),
     "bool": Storage("bool ", "TT_ATTR_NUMBER", NUMBER, "{a} ? {a}->bits != 0 : {default}"),
     "int": Storage("int64_t ", "TT_ATTR_NUMBER", NUMBER, "{a} ? tt_attr_int({a}) : {default}"),
     "enum": Storage("", "TT_ATTR_NUMBER", NUMBER, "({type})({a} ? {a}->bits : {default})"),
@@ -79,7 +81,7 @@ class Records:
     def instances(self, name: str) -> list[Record]:
         """In the order of the source."""
         records = [self.all[key] for key in self.all["!instanceof"].get(name, [])]
-        return sorted(records, key=lambda record: int(record["!locs"][0].rsplit(":", 1)[1]))
+        return sorted(records, key=lambda record: max(int(place.rsplit(":", 1)[1]) for place in record["!locs"] if "Base.td" not in place))
 
 
 class Prop:
@@ -104,7 +106,8 @@ class Prop:
         enum = "NULL"
         if self.enum:
             cases = array("char *const", [quoted(case) for case in self.enum["cases"]])
-            enum = f"&(const tt_enum_info){{{len(self.enum['cases'])}, {self.enum['first']}, {cases}}}"
+            head = quoted(self.enum["head"])
+            enum = f"&(const tt_enum_info){{{len(self.enum['cases'])}, {self.enum['first']}, {cases}, {head}}}"
         has_default = int(self.record["defaultValue"] is not None)
         return (
             f"{{{quoted(self.name)}, {self.storage.kind}, {self.record['width']}, {enum}, "
@@ -122,6 +125,8 @@ class Op:
         self.arguments = [(name, records.of(value)) for value, name in record["arguments"]["args"]]
         self.operands = [(name, value) for name, value in self.arguments if "arity" in value]
         self.props = [Prop(records, name, value) for name, value in self.arguments if "storage" in value]
+        numbers = records.all["I64ArrayAttr"]
+        self.props += [Prop(records, value["statics"], numbers) for _, value in self.operands if value["statics"]]
         self.results = [(name, records.of(value)) for value, name in record["results"]["args"]]
         self.groups = self.operands + self.results
 
@@ -187,7 +192,10 @@ class Op:
                 parameters.append(prop.c_type + c_name)
                 body.append(f"state.props[{i}] = {prop.wrap('b->ctx', c_name)};")
         for i, (operand_name, operand) in enumerate(self.operands):
-            if operand_name == name:
+            if operand_name == name and operand["statics"]:
+                parameters.append(f"tt_mixed_list {c_name}")
+                body.append(f"tt_state_set_mixed(b->module, &state, {i}, &{c_name});")
+            elif operand_name == name:
                 variadic = operand["arity"] == "VARIADIC"
                 parameters.append(("tt_values " if variadic else "tt_value *") + c_name)
                 body.append(f"state.groups[{i}] = {c_name if variadic else f'(tt_values){{&{c_name}, !!{c_name}}}'};")
@@ -200,7 +208,10 @@ class Op:
             return f"static inline void {self.c_name}_set_{snake(name)}(tt_op *op, {c_type}v) {{ {action}; }}"
 
         for i, (name, operand) in enumerate(self.operands):
-            if operand["arity"] == "VARIADIC":
+            if operand["statics"]:
+                yield getter("tt_mixed_list ", name, f"tt_mixed_operands(op, {i})")
+                yield setter("tt_mixed_list ", name, f"tt_set_mixed_operands(op, {i}, &v)")
+            elif operand["arity"] == "VARIADIC":
                 yield getter("tt_values ", name, f"tt_operand_group(op, {i})")
                 yield setter("tt_values ", name, f"tt_set_operand_group(op, {i}, v)")
             else:
@@ -217,9 +228,10 @@ class Op:
     def row(self) -> str:
         record = self.record
         flags = [f"TT_TRAIT_{snake(t['!name']).upper()}" for t in self.traits if "Flag" in t["!superclasses"]]
+        props = ["", *(prop.name for prop in self.props)]
         groups = [
             f"{{{quoted(name)}, TT_{g['arity']}, {quoted(g['expected'])}, "
-            f"{g['accepts'] or 'NULL'}, {g['fixed'] or 'NULL'}}}"
+            f"{g['accepts'] or 'NULL'}, {g['fixed'] or 'NULL'}, {props.index(g['statics'])}}}"
             for name, g in self.groups
         ]
         rules = [f"{{{target}, {source}, {derive or 'NULL'}}}" for target, source, derive in self.rules()]
@@ -238,6 +250,7 @@ class Op:
             "props": array("tt_prop_info", [prop.row() for prop in self.props]),
             "rules": array("tt_type_rule", rules),
             "format": quoted(record["format"]),
+            "definition": quoted(record["definition"]),
             **self.hooks(),
         }
         return "  {" + ",\n   ".join(f".{name} = {value}" for name, value in fields.items()) + "},"

@@ -54,14 +54,14 @@ static tt_axis_bits dense_axis(tt_attr *dense, int dim) {
   int contiguous = tt_facts_size(type, dim), constant = contiguous, aligned = TT_MOST_ALIGNED;
   for (int i = 0; i < dense->count; i++) {
     int place = tt_alignment_of(i / stride % type->shape[dim]);
-    if (place < constant && dense->elements[i] != dense->elements[i - stride])
+    if (place < constant && tt_dense_at(dense, i) != tt_dense_at(dense, i - stride))
       constant = place;
-    if (place < contiguous && dense->elements[i] != dense->elements[i - stride] + 1)
+    if (place < contiguous && tt_dense_at(dense, i) != tt_dense_at(dense, i - stride) + 1)
       contiguous = place;
   }
   for (int i = 0; i < dense->count; i++)
     if (tt_alignment_of(i / stride % type->shape[dim]) >= contiguous)
-      aligned = TT_MIN(aligned, tt_alignment_of((int64_t)dense->elements[i]));
+      aligned = TT_MIN(aligned, tt_alignment_of((int64_t)tt_dense_at(dense, i)));
   bool integer = tt_is_integer_like(type);
   return (tt_axis_bits){(uint8_t)(integer ? contiguous : 0), (uint8_t)(integer ? aligned : 0), (uint8_t)constant};
 }
@@ -81,7 +81,7 @@ static void constant_facts(const tt_op *op, tt_axis_facts *f) {
   if (!varies || !tt_is_integer_like(f->type) || tt_is_bool_like(f->type))
     return;
   for (int i = 0; i < attr->count; i++) {
-    n = tt_sign_extend(attr->elements[i], tt_element_bits(f->type));
+    n = tt_sign_extend(tt_dense_at(attr, i), tt_element_bits(f->type));
     f->bounds = tt_bounds_either(i ? f->bounds : (tt_bounds){n, n, false}, (tt_bounds){n, n, false});
   }
 }
@@ -228,7 +228,7 @@ static int hint_bits(tt_attr *hints, const char *name, int dim) {
   tt_attr *hint = tt_dict_get(hints, name);
   int64_t n = tt_attr_int_or(hint, 1);
   if (hint && hint->kind == TT_ATTR_DENSE && tt_is_integer_like(hint->type) && (hint->count == 1 || dim < hint->count))
-    n = (int64_t)hint->elements[hint->count > 1 ? dim : 0];
+    n = (int64_t)tt_dense_at(hint, dim);
   return n > 0 ? tt_alignment_of(n) : 0;
 }
 

@@ -55,7 +55,7 @@ int64_t tt_divisibility_hint(const tt_value *value) {
     hint = tt_op_attr(owner, "tt.divisibility");
   else if (tt_has_trait(owner, TT_TRAIT_FUNCTION) && value->block == owner->regions[0].first)
     hint = tt_function_arg_attr(owner, value->index, "tt.divisibility");
-  uint64_t number = hint && hint->kind == TT_ATTR_DENSE ? hint->elements[0] : (uint64_t)tt_attr_int_or(hint, 1);
+  uint64_t number = hint && hint->kind == TT_ATTR_DENSE ? tt_dense_at(hint, 0) : (uint64_t)tt_attr_int_or(hint, 1);
   return number && number <= INT32_MAX ? (int64_t)(number & -number) : 1;
 }
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static tt_attr *intern_attr(tt_context *ctx, struct tt_attr fields, size_t data_size) {
+tt_attr *tt_intern_attr(tt_context *ctx, struct tt_attr fields, size_t data_size) {
   const int numbers[] = {(int)fields.kind, fields.count, fields.line, fields.column};
   const uint64_t words[] = {(uintptr_t)fields.type, fields.bits, fields.length};
   tt_key_start(ctx, 'a');
@@ -25,11 +25,11 @@ static tt_attr *intern_attr(tt_context *ctx, struct tt_attr fields, size_t data_
   return attr;
 }
 
-tt_attr *tt_unit_attr(tt_context *ctx) { return intern_attr(ctx, (struct tt_attr){.kind = TT_ATTR_UNIT}, 0); }
+tt_attr *tt_unit_attr(tt_context *ctx) { return tt_intern_attr(ctx, (struct tt_attr){.kind = TT_ATTR_UNIT}, 0); }
 
 tt_attr *tt_number_attr(tt_type *type, uint64_t bits) {
   bits = tt_truncate_bits(bits, type->scalar.width);
-  return intern_attr(type->ctx, (struct tt_attr){.kind = TT_ATTR_NUMBER, .type = type, .bits = bits}, 0);
+  return tt_intern_attr(type->ctx, (struct tt_attr){.kind = TT_ATTR_NUMBER, .type = type, .bits = bits}, 0);
 }
 
 tt_attr *tt_bool_attr(tt_context *ctx, bool value) { return tt_number_attr(tt_i1(ctx), value); }
@@ -37,7 +37,7 @@ tt_attr *tt_i32_attr(tt_context *ctx, int64_t value) { return tt_number_attr(tt_
 tt_attr *tt_i64_attr(tt_context *ctx, int64_t value) { return tt_number_attr(tt_i64(ctx), (uint64_t)value); }
 
 tt_attr *tt_text_attr(tt_context *ctx, tt_attr_kind kind, const char *text, size_t length) {
-  return intern_attr(ctx, (struct tt_attr){.kind = kind, .text = text, .length = length}, 0);
+  return tt_intern_attr(ctx, (struct tt_attr){.kind = kind, .text = text, .length = length}, 0);
 }
 
 tt_attr *tt_string_attr(tt_context *ctx, const char *text) {
@@ -49,12 +49,12 @@ tt_attr *tt_symbol_attr(tt_context *ctx, const char *name) {
 }
 
 tt_attr *tt_type_attr(tt_type *type) {
-  return intern_attr(type->ctx, (struct tt_attr){.kind = TT_ATTR_TYPE, .type = type}, 0);
+  return tt_intern_attr(type->ctx, (struct tt_attr){.kind = TT_ATTR_TYPE, .type = type}, 0);
 }
 
 tt_attr *tt_list_attr(tt_context *ctx, tt_attr_kind kind, int count, tt_attr *const *items) {
-  return intern_attr(ctx, (struct tt_attr){.kind = kind, .count = count, .items = items},
-                     sizeof(tt_attr *) * (size_t)count);
+  return tt_intern_attr(ctx, (struct tt_attr){.kind = kind, .count = count, .items = items},
+                        sizeof(tt_attr *) * (size_t)count);
 }
 
 typedef struct entry {
@@ -76,7 +76,7 @@ static tt_attr *dict_of(tt_context *ctx, entry *entries) {
     arrput(items, entries[i].item);
   }
   struct tt_attr fields = {.kind = TT_ATTR_DICT, .count = count, .names = names, .items = items};
-  tt_attr *dict = intern_attr(ctx, fields, sizeof(tt_attr *) * (size_t)count);
+  tt_attr *dict = tt_intern_attr(ctx, fields, sizeof(tt_attr *) * (size_t)count);
   arrfree(entries);
   arrfree(names);
   arrfree(items);
@@ -107,16 +107,15 @@ tt_attr *tt_dict_with(tt_context *ctx, tt_attr *dict, const char *name, tt_attr 
   return dict_of(ctx, entries);
 }
 
-tt_attr *tt_dense_attr(tt_type *type, int count, const uint64_t *elements) {
-  if (count > 1 && !memcmp(elements, elements + 1, sizeof *elements * (size_t)(count - 1)))
-    count = 1;
-  struct tt_attr fields = {.kind = TT_ATTR_DENSE, .type = type, .count = count, .elements = elements};
-  return intern_attr(type->ctx, fields, sizeof *elements * (size_t)count);
+tt_attr *tt_strided_attr(tt_context *ctx, int rank, const tt_strides *strides) {
+  struct tt_attr fields = {
+      .kind = TT_ATTR_STRIDED, .count = rank, .ints = strides->at, .bits = (uint64_t)strides->offset};
+  return tt_intern_attr(ctx, fields, sizeof(int64_t) * (size_t)rank);
 }
 
 tt_attr *tt_int_array_attr(tt_type *element, tt_ints ints) {
   struct tt_attr fields = {.kind = TT_ATTR_INT_ARRAY, .type = element, .count = ints.count, .ints = ints.at};
-  return intern_attr(element->ctx, fields, sizeof(int64_t) * (size_t)ints.count);
+  return tt_intern_attr(element->ctx, fields, sizeof(int64_t) * (size_t)ints.count);
 }
 
 // Layouts are compared as bytes, so only the used part of each array is copied.
@@ -137,24 +136,24 @@ tt_attr *tt_layout_attr(tt_context *ctx, const tt_layout *layout) {
   copy_map(&clean.reg, &layout->reg);
   copy_map(&clean.lane, &layout->lane);
   copy_map(&clean.warp, &layout->warp);
-  return intern_attr(ctx, (struct tt_attr){.kind = TT_ATTR_LAYOUT, .layout = &clean}, sizeof clean);
+  return tt_intern_attr(ctx, (struct tt_attr){.kind = TT_ATTR_LAYOUT, .layout = &clean}, sizeof clean);
 }
 
 tt_attr *tt_shared_layout_attr(tt_context *ctx, const tt_shared_layout *layout) {
   tt_shared_layout clean = {0};
   copy_shape(&clean.shape, &layout->shape);
   copy_map(&clean.offset, &layout->offset);
-  return intern_attr(ctx, (struct tt_attr){.kind = TT_ATTR_SHARED_LAYOUT, .shared_layout = &clean}, sizeof clean);
+  return tt_intern_attr(ctx, (struct tt_attr){.kind = TT_ATTR_SHARED_LAYOUT, .shared_layout = &clean}, sizeof clean);
 }
 
 tt_attr *tt_file_loc(tt_context *ctx, const char *file, size_t length, int line, int column) {
   struct tt_attr fields = {.kind = TT_LOC_FILE, .text = file, .length = length, .line = line, .column = column};
-  return intern_attr(ctx, fields, 0);
+  return tt_intern_attr(ctx, fields, 0);
 }
 
 tt_attr *tt_name_loc(tt_context *ctx, const char *name, size_t length, tt_attr *child) {
   struct tt_attr fields = {.kind = TT_LOC_NAME, .text = name, .length = length, .count = !!child, .items = &child};
-  return intern_attr(ctx, fields, child ? sizeof(tt_attr *) : 0);
+  return tt_intern_attr(ctx, fields, child ? sizeof(tt_attr *) : 0);
 }
 
 tt_attr *tt_source_position(tt_attr *loc) {

@@ -16,6 +16,7 @@ class Type<string expected_, string accepts_ = "", string fixed_ = ""> {
   string accepts = accepts_; // a C predicate
   string fixed = fixed_;     // a C function that gives the only type allowed
   string arity = "SINGLE";
+  string statics = "";
 }
 class Optional<Type t> : Type<t.expected, t.accepts, t.fixed> { let arity = "OPTIONAL"; }
 class Variadic<Type t> : Type<t.expected, t.accepts, t.fixed> { let arity = "VARIADIC"; }
@@ -40,6 +41,13 @@ def Tensor : Type<"a tensor", "tt_is_tensor">;
 def Vector : Type<"a vector", "tt_is_vector">;
 def MemDesc : Type<"a memdesc", "tt_is_memdesc">;
 def TensorMap : Type<"!ttng.tensor_map", "", "tt_tensor_map_type">;
+def AnyTensor : Type<"a tensor", "tt_is_any_tensor">;
+def MemRef : Type<"a memref with a rank", "tt_is_memref">;
+def AnyMemRef : Type<"a memref", "tt_is_any_memref">;
+def TensorOrMemRef : Type<"a tensor or memref with a rank", "tt_is_tensor_or_memref">;
+def ComplexNumber : Type<"a complex number", "tt_is_complex">;
+// A list of indices, each a value or a number (tt/IR/Mixed.h). It also declares the attribute that holds the numbers.
+class Mixed<string statics_> : Variadic<Index> { let statics = statics_; }
 
 // Attributes. Builders take the required ones; every one has a getter and a setter.
 
@@ -58,8 +66,11 @@ class EnumAttr<string type_, string prefix_, list<string> cases_, int first_ = 0
   string prefix = prefix_;
   list<string> cases = cases_;
   int first = first_;
+  string head = ""; // such as "#vector.kind<", if a dictionary spells a case so
 }
 
+def AffineMapAttr : Attr<"map">;
+def AffineSetAttr : Attr<"set">;
 def AnyAttr : Attr<"any">;
 def ArrayAttr : Attr<"array">;
 def BoolAttr : Attr<"bool", 1>;
@@ -94,6 +105,12 @@ def WritesShared : Flag;
 def Allocates : Flag;
 def Ordered : Flag;          // is never erased, and no access or other ordered op moves across it
 def Convergent : Flag;       // the threads of a warp or block run it together, so it stays where it is
+def OnMemRefs : Flag;        // its declared reads and writes happen only if an operand is a memref
+def MayTrap : Flag;          // besides Pure: it may be merged or erased, but not run where it was not
+def Kept : Flag;             // is part of a terminator, so it is neither erased nor moved
+def NoTerminator : Flag;     // its blocks need none
+def Structured : Flag;       // has the interface of tt/IR/Dialect/Linalg.h
+def Slice : Flag;            // its last groups of operands are offsets, sizes and strides (tt/IR/Dialect/Shapes.h)
 
 class SameType<list<string> names_> : Trait { list<string> names = names_; }
 // `derive` is a C function from the source's type to the target's.
@@ -118,7 +135,9 @@ class Op<Dialect dialect_, string mnemonic_, list<Trait> traits_> {
   string eval = "NONE"; // a tt_scalar_op
   // Empty for the generic form. As in MLIR: `literal`, $name, type($name), functional-type(operands, results), attr-dict,
   // attr-dict-with-keyword, regions, (group^)? and oilist(a | b). `flags` is overflow<...>, fastmath<...> and exact.
+  // A Mixed $name is its list in brackets, and a literal such as `ins(` is two tokens.
   string format = "";
+  string definition = ""; // see lib/IR/Dialect/Linalg/Ops.td
 
   // Each names a hand-written function, such as tt_triton_load_verify. A string names a shared one instead.
   bit hasBuilder = 0; // the dialect's header declares it

@@ -65,6 +65,13 @@ void *tt_intern(tt_context *ctx, size_t size, const char **new_key) {
   return entry->object;
 }
 
+const void **tt_context_memo(tt_context *ctx, const void *key, size_t size) {
+  const char *is_new;
+  tt_key_start(ctx, 'm');
+  tt_key_add(ctx, key, size);
+  return tt_intern(ctx, sizeof(void *), &is_new);
+}
+
 static bool is_named(const char *known, const char *name, size_t length) {
   return strlen(known) == length && !memcmp(known, name, length);
 }
@@ -99,8 +106,8 @@ tt_op_info *tt_find_op_info(tt_context *ctx, const char *name, size_t length) {
 tt_op_info *tt_op_info_of(tt_context *ctx, int kind) { return &ctx->dialects[kind / 256]->ops[kind % 256 - 1]; }
 
 tt_op_info *tt_unknown_op_info(tt_context *ctx, const char *name, size_t length) {
-  static const tt_group_info groups[] = {{"operands", TT_VARIADIC, "any type", NULL, NULL},
-                                         {"results", TT_VARIADIC, "any type", NULL, NULL}};
+  static const tt_group_info groups[] = {{"operands", TT_VARIADIC, "any type", NULL, NULL, 0},
+                                         {"results", TT_VARIADIC, "any type", NULL, NULL, 0}};
   tt_key_start(ctx, 'u');
   size_t offset = tt_key_add(ctx, name, length);
   const char *key;

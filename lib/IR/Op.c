@@ -96,7 +96,7 @@ void tt_erase_result(tt_op *op, int index) { remove_value(op->results, &op->num_
 
 tt_op *tt_create_op(tt_module *module, const tt_op_state *state) {
   tt_arena *arena = &module->arena;
-  tt_op *op = TT_NEW(arena, tt_op);
+  tt_op *op = tt_arena_alloc(arena, sizeof *op + sizeof(int) * (size_t)(state->info->num_operand_groups + 1));
   op->info = state->info;
   op->kind = state->info->kind;
   op->id = module->num_ops++;

@@ -46,8 +46,15 @@ bool tt_is_before(const tt_op *a, const tt_op *b) {
   return a->order < b->order;
 }
 
+static bool has_memref_operand(const tt_op *op) {
+  for (int i = 0; i < op->num_operands; i++)
+    if (tt_is_any_memref(op->operands[i]->type))
+      return true;
+  return false;
+}
+
 static unsigned own_effects(const tt_op *op) {
-  if (tt_has_trait(op, TT_TRAIT_PURE))
+  if (tt_has_trait(op, TT_TRAIT_PURE) || (tt_has_trait(op, TT_TRAIT_ON_MEM_REFS) && !has_memref_operand(op)))
     return 0;
   unsigned effects = op->info->traits & TT_EFFECT_ANY;
   if (effects & TT_EFFECT_READS && tt_attr_int_or(tt_op_attr(op, "isVolatile"), 0))
@@ -65,10 +72,17 @@ unsigned tt_effects(const tt_op *op) {
   return effects;
 }
 
-bool tt_is_pure(const tt_op *op) { return !tt_has_trait(op, TT_TRAIT_TERMINATOR) && !tt_effects(op); }
+bool tt_is_pure(const tt_op *op) {
+  if (tt_has_trait(op, TT_TRAIT_TERMINATOR | TT_TRAIT_KEPT) || tt_effects(op))
+    return false;
+  for (const tt_op *inner = op; inner; inner = tt_next_nested_op(op, inner))
+    if (tt_has_trait(inner, TT_TRAIT_MAY_TRAP))
+      return false;
+  return true;
+}
 
 bool tt_is_dead(const tt_op *op) {
-  return !tt_has_trait(op, TT_TRAIT_TERMINATOR) && tt_results_are_unused(op) &&
+  return !tt_has_trait(op, TT_TRAIT_TERMINATOR | TT_TRAIT_KEPT) && tt_results_are_unused(op) &&
          !(tt_effects(op) & (TT_EFFECT_WRITES | TT_TRAIT_ORDERED));
 }
 
@@ -92,7 +106,7 @@ bool tt_match_bits(const tt_value *value, uint64_t *bits) {
   tt_attr *attr = tt_constant_attr(value);
   if (!attr || (attr->kind != TT_ATTR_NUMBER && (attr->kind != TT_ATTR_DENSE || attr->count != 1)))
     return false;
-  *bits = attr->kind == TT_ATTR_NUMBER ? attr->bits : attr->elements[0];
+  *bits = attr->kind == TT_ATTR_NUMBER ? attr->bits : tt_dense_at(attr, 0);
   return true;
 }
 

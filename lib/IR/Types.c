@@ -16,7 +16,7 @@ static tt_type *intern_type(tt_context *ctx, struct tt_type fields, size_t text_
   const int numbers[] = {(int)fields.kind,       (int)fields.scalar.format, fields.scalar.width,
                          (int)fields.signedness, fields.address_space,      fields.rank,
                          fields.inputs.count,    (int)text_length};
-  const void *const parts[] = {fields.element, fields.encoding};
+  const void *const parts[] = {fields.element, fields.encoding, fields.memory_space};
   tt_key_start(ctx, 't');
   tt_key_add(ctx, numbers, sizeof numbers);
   tt_key_add(ctx, parts, sizeof parts);
@@ -33,7 +33,8 @@ static tt_type *intern_type(tt_context *ctx, struct tt_type fields, size_t text_
     type->inputs.at = (const void *)(key + inputs);
     type->results.at = (const void *)(key + results);
     type->text = key + text;
-    type->num_elements = count_elements(type->rank, type->shape);
+    bool unranked = type->kind == TT_TYPE_UNRANKED_TENSOR || type->kind == TT_TYPE_UNRANKED_MEMREF;
+    type->num_elements = unranked ? TT_DYNAMIC : count_elements(type->rank, type->shape);
   }
   return type;
 }
@@ -53,7 +54,13 @@ tt_type *tt_signed_int_type(tt_context *ctx, int width, tt_signedness signedness
       ctx, (struct tt_type){.kind = TT_TYPE_INTEGER, .scalar = {TT_INTEGER, width}, .signedness = signedness}, 0);
 }
 
-tt_type *tt_index_type(tt_context *ctx) { return plain_type(ctx, TT_TYPE_INDEX, 64); }
+tt_type *tt_index_type(tt_context *ctx) {
+  if (!ctx->index)
+    ctx->index = plain_type(ctx, TT_TYPE_INDEX, 64);
+  return ctx->index;
+}
+
+tt_type *tt_none_type(tt_context *ctx) { return plain_type(ctx, TT_TYPE_NONE, 0); }
 tt_type *tt_tensor_map_type(tt_context *ctx) { return plain_type(ctx, TT_TYPE_TENSOR_MAP, 0); }
 
 tt_type *tt_float_type(tt_context *ctx, tt_number_format format) {
@@ -86,6 +93,26 @@ tt_type *tt_shaped_vector_type(int rank, const int64_t *shape, tt_type *element)
 tt_type *tt_vector_type(int64_t length, tt_type *element) { return tt_shaped_vector_type(1, &length, element); }
 tt_type *tt_descriptor_type(tt_type *tile) { return shaped_type(TT_TYPE_DESCRIPTOR, 0, NULL, tile, NULL); }
 
+tt_type *tt_complex_type(tt_type *part) { return shaped_type(TT_TYPE_COMPLEX, 0, NULL, part, NULL); }
+tt_type *tt_unranked_tensor_type(tt_type *element) {
+  return shaped_type(TT_TYPE_UNRANKED_TENSOR, 0, NULL, element, NULL);
+}
+
+tt_type *tt_memref_type(int rank, const int64_t *shape, tt_type *element, tt_attr *layout, tt_attr *memory_space) {
+  struct tt_type fields = {.kind = TT_TYPE_MEMREF,
+                           .rank = rank,
+                           .shape = shape,
+                           .element = element,
+                           .encoding = layout,
+                           .memory_space = memory_space};
+  return intern_type(element->ctx, fields, 0);
+}
+
+tt_type *tt_unranked_memref_type(tt_type *element, tt_attr *memory_space) {
+  struct tt_type fields = {.kind = TT_TYPE_UNRANKED_MEMREF, .element = element, .memory_space = memory_space};
+  return intern_type(element->ctx, fields, 0);
+}
+
 tt_type *tt_function_type(tt_context *ctx, tt_types inputs, tt_types results) {
   return intern_type(ctx, (struct tt_type){.kind = TT_TYPE_FUNCTION, .inputs = inputs, .results = results}, 0);
 }
@@ -111,13 +138,25 @@ bool tt_same_shape(tt_type *a, tt_type *b) {
 }
 
 tt_type *tt_with_element(tt_type *type, tt_type *element) {
-  if (!tt_is_shaped(type) && !tt_is_memdesc(type))
+  if (!tt_has_elements(type))
     return element;
-  return type->element == element ? type : shaped_type(type->kind, type->rank, type->shape, element, type->encoding);
+  if (type->element == element)
+    return type;
+  struct tt_type fields = *type;
+  fields.element = element;
+  return intern_type(type->ctx, fields, 0);
 }
 
 tt_type *tt_with_encoding(tt_type *tensor, tt_attr *encoding) {
-  return shaped_type(tensor->kind, tensor->rank, tensor->shape, tensor->element, encoding);
+  struct tt_type fields = *tensor;
+  fields.encoding = encoding;
+  return intern_type(tensor->ctx, fields, 0);
+}
+
+tt_type *tt_with_shape(tt_type *type, int rank, const int64_t *shape) {
+  struct tt_type fields = {
+      .kind = type->kind, .rank = rank, .shape = shape, .element = type->element, .memory_space = type->memory_space};
+  return intern_type(type->ctx, fields, 0);
 }
 
 tt_type *tt_with_layout(tt_type *tensor, const tt_layout *layout) {

@@ -31,7 +31,8 @@ static bool verify_blocks(verifier *v, const tt_op *op) {
       if (!verify_types(v, op, tt_block_args(block)))
         return false;
       const tt_op *last = block->last;
-      if (tt_has_trait(op, TT_TRAIT_SYMBOL_TABLE) || (last && tt_has_trait(last, TT_TRAIT_TERMINATOR)))
+      if (tt_has_trait(op, TT_TRAIT_SYMBOL_TABLE | TT_TRAIT_NO_TERMINATOR) ||
+          (last && tt_has_trait(last, TT_TRAIT_TERMINATOR)))
         continue;
       if (!last || last->kind != TT_UNKNOWN_OP)
         return tt_op_error(last ? last : op, "a block of %s must end with a terminator, such as a return or a yield",

@@ -383,7 +383,7 @@ static void decode_switch(decoder *d, tt_op *op) {
   tt_attr *values = tt_cf_switch_case_values(op);
   tt_value *const *arguments = tt_cf_switch_case_args(op).at;
   for (int i = 1; i < op->num_successors; i++) {
-    int otherwise = emit_unless_equals(d, op, tt_cf_switch_flag(op), values->elements[TT_MIN(i, values->count) - 1]);
+    int otherwise = emit_unless_equals(d, op, tt_cf_switch_flag(op), tt_dense_at(values, i - 1));
     emit_goto(d, op, i, (tt_values){arguments, op->successors[i]->num_args});
     arguments += op->successors[i]->num_args;
     place(d, otherwise);

@@ -30,9 +30,9 @@ bool tt_run_constant(actor *a, tt_op *op) {
   (void)op;
   tt_attr *value = a->ins->data;
   if (value->kind == TT_ATTR_NUMBER || value->count == 1)
-    return fill(a, value->kind == TT_ATTR_NUMBER ? value->bits : value->elements[0]);
+    return fill(a, value->kind == TT_ATTR_NUMBER ? value->bits : tt_dense_at(value, 0));
   for (int i = 0; i < value->count; i++)
-    fill_words(result_at(a, 0) + i * a->lanes, (size_t)a->lanes, value->elements[i]);
+    fill_words(result_at(a, 0) + i * a->lanes, (size_t)a->lanes, tt_dense_at(value, i));
   return true;
 }
 

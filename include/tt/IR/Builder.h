@@ -3,6 +3,8 @@
 #ifndef TT_IR_BUILDER_H
 #define TT_IR_BUILDER_H
 
+#include "tt/IR/AffineMap.h"
+#include "tt/IR/Mixed.h"
 #include "tt/IR/Queries.h"
 
 struct tt_builder {

@@ -9,6 +9,7 @@
 typedef struct tt_context tt_context;
 typedef const struct tt_type tt_type;
 typedef const struct tt_attr tt_attr;
+typedef const struct tt_expr tt_expr;
 typedef struct tt_op tt_op;
 typedef struct tt_value tt_value;
 typedef struct tt_block tt_block;
@@ -22,6 +23,8 @@ typedef const struct tt_dialect tt_dialect;
 tt_context *tt_context_create(tt_dialect *const *dialects);
 void tt_context_destroy(tt_context *ctx);
 tt_arena *tt_context_arena(tt_context *ctx);
+/// A place that lasts as long as the context, for what is computed from `key` alone. It starts as NULL.
+const void **tt_context_memo(tt_context *ctx, const void *key, size_t size);
 
 /// NULL if no dialect of the context has it.
 tt_op_info *tt_find_op_info(tt_context *ctx, const char *name, size_t length);

@@ -65,9 +65,9 @@ struct tt_op {
   tt_attr *loc;
   int line, column; // in the module's text
   int order;
-  bool queued; // in the rewriter's worklist
-  int group_starts[TT_MAX_GROUPS + 1];
-  tt_use *uses; // one for each operand
+  bool queued;        // in the rewriter's worklist
+  tt_use *uses;       // one for each operand
+  int group_starts[]; // one for each group of operands, and the end
 };
 
 struct tt_module {

@@ -5,7 +5,7 @@
 
 #include "tt/IR/Attributes.h"
 
-enum { TT_MAX_GROUPS = 8, TT_MAX_PROPS = 10, TT_MAX_DIALECTS = 32 };
+enum { TT_MAX_GROUPS = 14, TT_MAX_PROPS = 10, TT_MAX_DIALECTS = 48 };
 /// An op's kind is its dialect's id times 256, plus its place in the dialect from 1.
 enum { TT_UNKNOWN_OP = 0 };
 
@@ -29,6 +29,12 @@ enum tt_trait {
   TT_TRAIT_ALLOCATES = 1 << 15,
   TT_TRAIT_ORDERED = 1 << 16,
   TT_TRAIT_CONVERGENT = 1 << 17,
+  TT_TRAIT_ON_MEM_REFS = 1 << 18,
+  TT_TRAIT_MAY_TRAP = 1 << 19,
+  TT_TRAIT_KEPT = 1 << 20,
+  TT_TRAIT_STRUCTURED = 1 << 21,
+  TT_TRAIT_SLICE = 1 << 22,
+  TT_TRAIT_NO_TERMINATOR = 1 << 23,
 };
 
 typedef enum tt_arity { TT_SINGLE, TT_OPTIONAL, TT_VARIADIC } tt_arity;
@@ -40,12 +46,14 @@ typedef struct tt_group_info {
   const char *expected;               // the constraint, in words
   bool (*accepts)(tt_type *type);     // or NULL
   tt_type *(*fixed)(tt_context *ctx); // the only type allowed, or NULL
+  int statics;                        // of a Mixed group: 1 + the index of the attribute with its numbers
 } tt_group_info;
 
 typedef struct tt_enum_info {
   int count;
   int first;                // the value of the first case
   const char *const *cases; // as spelled in IR
+  const char *head;         // of the attribute for a case, such as `#vector.kind<`, or NULL for a number
 } tt_enum_info;
 
 /// A declared attribute.
@@ -80,7 +88,8 @@ struct tt_op_info {
   const tt_group_info *groups;     // operands, then results
   const tt_prop_info *props;
   const tt_type_rule *rules;
-  const char *format; // or NULL
+  const char *format;     // or NULL
+  const char *definition; // of a named Linalg op, or NULL
   void (*parse)(struct tt_parser *parser, struct tt_op_state *state);
   void (*print)(struct tt_printer *printer, tt_op *op);
   bool (*verify)(tt_op *op);

@@ -54,6 +54,9 @@ tt_values tt_parse_operand(tt_parser *p);
 tt_values tt_parse_operands(tt_parser *p);
 /// Checks that the text gives the operands their true types.
 void tt_resolve(tt_parser *p, tt_values operands, tt_types types);
+void tt_resolve_indices(tt_parser *p, tt_values operands);
+/// A Mixed group, between `brackets`, which are "[]" or "()".
+void tt_parse_mixed(tt_parser *p, tt_op_state *state, int group, const char *brackets);
 void tt_parse_successor(tt_parser *p, tt_op_state *state);
 
 /// An entry block's argument that an op spells before the region.
@@ -92,6 +95,8 @@ void tt_put_value_types(tt_printer *p, tt_values values);
 void tt_put_signature(tt_printer *p, const tt_op *op);
 void tt_put_value(tt_printer *p, const tt_value *value);
 void tt_put_values(tt_printer *p, tt_values values);
+/// A Mixed group, without brackets.
+void tt_put_mixed(tt_printer *p, const tt_op *op, int group);
 /// ` loc(...)`, if locations are printed and `loc` is known.
 void tt_put_location(tt_printer *p, tt_attr *loc);
 void tt_put_successor(tt_printer *p, const tt_block *block);

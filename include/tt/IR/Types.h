@@ -11,20 +11,26 @@ typedef enum tt_type_kind {
   TT_TYPE_INTEGER,
   TT_TYPE_INDEX,
   TT_TYPE_FLOAT,
-  TT_TYPE_TENSOR,     // shape, element, optional encoding
-  TT_TYPE_VECTOR,     // shape, element
-  TT_TYPE_FUNCTION,   // inputs, results
-  TT_TYPE_POINTER,    // !tt.ptr<element, address_space>; a block pointer's element is a tensor
-  TT_TYPE_ADDRESS,    // !llvm.ptr<address_space>
-  TT_TYPE_DESCRIPTOR, // !tt.tensordesc<element>, where element is the tile's tensor type
-  TT_TYPE_MEMDESC,    // !ttg.memdesc<shape x element, encoding, #ttg.shared_memory, mutable>
-  TT_TYPE_TENSOR_MAP, // !ttng.tensor_map
-  TT_TYPE_OPAQUE,     // any other, kept as its text
+  TT_TYPE_TENSOR,          // shape, element, optional encoding
+  TT_TYPE_VECTOR,          // shape, element
+  TT_TYPE_FUNCTION,        // inputs, results
+  TT_TYPE_POINTER,         // !tt.ptr<element, address_space>; a block pointer's element is a tensor
+  TT_TYPE_ADDRESS,         // !llvm.ptr<address_space>
+  TT_TYPE_DESCRIPTOR,      // !tt.tensordesc<element>, where element is the tile's tensor type
+  TT_TYPE_MEMDESC,         // !ttg.memdesc<shape x element, encoding, #ttg.shared_memory, mutable>
+  TT_TYPE_TENSOR_MAP,      // !ttng.tensor_map
+  TT_TYPE_MEMREF,          // shape, element, optional encoding (its layout), optional memory_space
+  TT_TYPE_UNRANKED_TENSOR, // element
+  TT_TYPE_UNRANKED_MEMREF, // element, optional memory_space
+  TT_TYPE_COMPLEX,         // element
+  TT_TYPE_NONE,
+  TT_TYPE_OPAQUE, // any other, kept as its text
 } tt_type_kind;
 
 typedef enum tt_signedness { TT_SIGNLESS, TT_SIGNED, TT_UNSIGNED } tt_signedness;
 enum { TT_GENERIC_SPACE = 0, TT_GLOBAL_SPACE = 1, TT_SHARED_SPACE = 3 };
-enum { TT_MAX_TENSOR_ELEMENTS = 1 << 20 }; // as in Triton
+enum { TT_MAX_TENSOR_ELEMENTS = 1 << 20 }; // in Triton kernels
+enum { TT_MAX_DIMS = 32 };                 // of a shape, and of a nest of loops that one op stands for
 #define TT_DYNAMIC INT64_MIN
 
 typedef struct tt_types {
@@ -45,7 +51,7 @@ struct tt_type {
   const int64_t *shape;
   int64_t num_elements; // 1 without a shape; TT_DYNAMIC if unknown or beyond 64 bits
   tt_type *element;
-  tt_attr *encoding;
+  tt_attr *encoding, *memory_space;
   tt_types inputs, results;
   const char *text;
 };
@@ -64,6 +70,12 @@ tt_type *tt_descriptor_type(tt_type *tile);
 /// The encoding covers the last dimensions. One more dimension in front counts stages, and may be of any size.
 tt_type *tt_memdesc_type(int rank, const int64_t *shape, tt_type *element, tt_attr *encoding);
 tt_type *tt_tensor_map_type(tt_context *ctx);
+/// `layout` is NULL for row-major order, a strided attribute, or an affine map that has no strides.
+tt_type *tt_memref_type(int rank, const int64_t *shape, tt_type *element, tt_attr *layout, tt_attr *memory_space);
+tt_type *tt_unranked_tensor_type(tt_type *element);
+tt_type *tt_unranked_memref_type(tt_type *element, tt_attr *memory_space);
+tt_type *tt_complex_type(tt_type *part);
+tt_type *tt_none_type(tt_context *ctx);
 tt_type *tt_opaque_type(tt_context *ctx, const char *text, size_t length);
 
 static inline tt_type *tt_i1(tt_context *ctx) { return tt_int_type(ctx, 1); }
@@ -78,10 +90,21 @@ static inline bool tt_is_tensor(tt_type *type) { return type->kind == TT_TYPE_TE
 static inline bool tt_is_vector(tt_type *type) { return type->kind == TT_TYPE_VECTOR; }
 static inline bool tt_is_memdesc(tt_type *type) { return type->kind == TT_TYPE_MEMDESC; }
 static inline bool tt_is_shaped(tt_type *type) { return tt_is_tensor(type) || tt_is_vector(type); }
-/// The element of a tensor, vector or memdesc; any other type itself.
-static inline tt_type *tt_element_type(tt_type *type) {
-  return tt_is_shaped(type) || tt_is_memdesc(type) ? type->element : type;
+static inline bool tt_is_memref(tt_type *type) { return type->kind == TT_TYPE_MEMREF; }
+static inline bool tt_is_complex(tt_type *type) { return type->kind == TT_TYPE_COMPLEX; }
+static inline bool tt_is_tensor_or_memref(tt_type *type) { return tt_is_tensor(type) || tt_is_memref(type); }
+// "Any" includes the unranked ones.
+static inline bool tt_is_any_tensor(tt_type *type) {
+  return tt_is_tensor(type) || type->kind == TT_TYPE_UNRANKED_TENSOR;
 }
+static inline bool tt_is_any_memref(tt_type *type) {
+  return tt_is_memref(type) || type->kind == TT_TYPE_UNRANKED_MEMREF;
+}
+static inline bool tt_has_elements(tt_type *type) {
+  return tt_is_any_tensor(type) || tt_is_vector(type) || tt_is_memdesc(type) || tt_is_any_memref(type);
+}
+/// The element of a tensor, vector, memref or memdesc; any other type itself.
+static inline tt_type *tt_element_type(tt_type *type) { return tt_has_elements(type) ? type->element : type; }
 static inline int tt_element_bits(tt_type *type) { return tt_element_type(type)->scalar.width; }
 /// The size of an element in memory, where an i1 takes a byte.
 static inline int tt_element_bytes(tt_type *type) { return (tt_element_bits(type) + 7) / 8; }
@@ -104,6 +127,31 @@ static inline bool tt_is_block_pointer(tt_type *type) {
 static inline bool tt_is_descriptor(tt_type *type) { return type->kind == TT_TYPE_DESCRIPTOR; }
 static inline bool tt_is_scalar_integer(tt_type *type) { return !tt_is_shaped(type) && tt_is_integer_like(type); }
 bool tt_same_shape(tt_type *a, tt_type *b);
+/// Whether the ranks agree, and the sizes that both know.
+bool tt_compatible_shapes(tt_type *a, tt_type *b);
+static inline bool tt_has_static_shape(tt_type *type) { return type->num_elements != TT_DYNAMIC; }
+int tt_num_dynamic_sizes(tt_type *type);
+/// The size in memory of a number, a complex number or a vector, which has no padding. 0 for any other type.
+int64_t tt_storage_bytes(tt_type *type);
+/// Arithmetic on sizes and strides, which may be TT_DYNAMIC.
+int64_t tt_size_product(int64_t a, int64_t b);
+int64_t tt_size_sum(int64_t a, int64_t b);
+
+/// Element `i` of a memref lies `offset + sum(i[d] * at[d])` elements from its base. Each may be TT_DYNAMIC.
+typedef struct tt_strides {
+  int64_t offset, at[TT_MAX_DIMS];
+} tt_strides;
+/// False for a layout that has none.
+bool tt_memref_strides(tt_type *memref, tt_strides *strides);
+tt_attr *tt_strided_attr(tt_context *ctx, int rank, const tt_strides *strides);
+/// The layout in which every stride and the offset are dynamic.
+tt_attr *tt_dynamic_strided_attr(tt_context *ctx, int rank);
+/// A tensor, vector or memref of another shape, without encoding or layout.
+tt_type *tt_with_shape(tt_type *type, int rank, const int64_t *shape);
+/// The tensor with the shape and element of a memref, ranked or not. NULL for any other type.
+tt_type *tt_tensor_like(tt_type *memref);
+/// The part of a complex number. NULL for any other type.
+tt_type *tt_complex_part(tt_type *type);
 
 /// The shape and encoding of `type`, if it has them, around `element`.
 tt_type *tt_with_element(tt_type *type, tt_type *element);

@@ -27,6 +27,8 @@ typedef struct tt_upgrades {
   const tt_old_op *ops;
   const tt_old_type *types;
   int num_ops, num_types;
+  /// Upgrades what only the whole module tells. Nothing is verified yet.
+  void (*finish)(tt_module *module);
 } tt_upgrades;
 
 /// Whether the text so far has spelled one of the old types.

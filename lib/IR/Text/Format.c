@@ -61,7 +61,9 @@ static void compile_variable(compiler *c) {
   const char *name = take_until(c, " ^)");
   int group = group_index(c->info, name), prop = tt_prop_index(c->info, name);
   if (group >= 0) {
-    add(c, TT_FORMAT_OPERAND, group, NULL);
+    int statics = c->info->groups[group].statics;
+    add(c, statics ? TT_FORMAT_MIXED : TT_FORMAT_OPERAND, group, NULL);
+    c->format->spelled_props |= 1U << statics >> 1;
   } else if (prop >= 0) {
     add(c, TT_FORMAT_PROP, prop, NULL);
     c->format->spelled_props |= 1U << prop;

@@ -9,6 +9,7 @@
 typedef enum tt_element_kind {
   TT_FORMAT_LITERAL,   // text
   TT_FORMAT_OPERAND,   // index of a group
+  TT_FORMAT_MIXED,     // index of a group
   TT_FORMAT_TYPE,      // index of a group
   TT_FORMAT_PROP,      // index
   TT_FORMAT_SUCCESSOR, // index

@@ -48,6 +48,27 @@ static tt_attr *parse_prop(tt_parser *p, const tt_prop_info *prop) {
   return is_symbol_name(prop) ? tt_parse_symbol_name(p) : tt_parse_attr(p);
 }
 
+void tt_parse_mixed(tt_parser *p, tt_op_state *state, int group, const char *brackets) {
+  tt_ints numbers = {0};
+  tt_values values = TT_NO_VALUES;
+  tt_expect(p, (char[]){brackets[0], 0});
+  for (bool more = *p->at != brackets[1]; more; more = tt_accept(p, ",")) {
+    bool is_value = *p->at == '%';
+    TT_APPEND(p, numbers, int64_t, is_value ? TT_DYNAMIC : tt_parse_int(p));
+    if (is_value)
+      TT_APPEND(p, values, tt_value *, tt_parse_operand(p).at[0]);
+  }
+  tt_expect(p, brackets + 1);
+  tt_resolve_indices(p, values);
+  state->groups[group] = values;
+  state->props[state->info->groups[group].statics - 1] = tt_int_array_attr(tt_i64(p->ctx), numbers);
+}
+
+void tt_resolve_indices(tt_parser *p, tt_values operands) {
+  for (int i = 0; i < operands.count; i++)
+    tt_resolve(p, (tt_values){operands.at + i, 1}, TT_TYPES(tt_index_type(p->ctx)));
+}
+
 static void parse_flags(reading *r) {
   tt_parser *p = r->p;
   for (int i = 0; i < r->info->num_props && tt_starts_word(*p->at); i++) {
@@ -126,6 +147,7 @@ static void parse_element(reading *r, const tt_element *e) {
     if (is_next(r, e + 1))
       parse_elements(r, e + 1, e->size);
     break;
+  case TT_FORMAT_MIXED: tt_parse_mixed(p, r->state, e->index, "[]"); break;
   case TT_FORMAT_TYPE: parse_group_types(r, e->index); break;
   case TT_FORMAT_SUCCESSOR: tt_parse_successor(p, r->state); break;
   case TT_FORMAT_FUNCTIONAL_TYPE: r->signature = tt_parse_function_type(p); break;

@@ -70,6 +70,14 @@ void tt_put_types(tt_printer *p, tt_types types) {
   }
 }
 
+/// An i64 goes without its type.
+static void put_item(tt_printer *p, tt_attr *item) {
+  if (item->kind == TT_ATTR_NUMBER && item->type == tt_i64(item->type->ctx))
+    tt_put_int(p, tt_attr_int(item));
+  else
+    tt_put_attr(p, item);
+}
+
 static void put_shaped_type(tt_printer *p, const char *head, tt_type *type, const char *tail) {
   tt_put(p, head);
   for (int i = 0; i < type->rank; i++) {
@@ -83,6 +91,10 @@ static void put_shaped_type(tt_printer *p, const char *head, tt_type *type, cons
   if (type->encoding) {
     tt_put(p, ", ");
     tt_put_attr(p, type->encoding);
+  }
+  if (type->memory_space) {
+    tt_put(p, ", ");
+    put_item(p, type->memory_space);
   }
   tt_put(p, tail);
 }
@@ -128,6 +140,11 @@ void tt_put_type(tt_printer *p, tt_type *type) {
   case TT_TYPE_DESCRIPTOR: put_shaped_type(p, "!tt.tensordesc<", type, ">"); break;
   case TT_TYPE_MEMDESC: put_shaped_type(p, "!ttg.memdesc<", type, ", " TT_SHARED_MEMORY ", mutable>"); break;
   case TT_TYPE_TENSOR_MAP: tt_put(p, "!ttng.tensor_map"); break;
+  case TT_TYPE_MEMREF: put_shaped_type(p, "memref<", type, ">"); break;
+  case TT_TYPE_UNRANKED_TENSOR: put_shaped_type(p, "tensor<*x", type, ">"); break;
+  case TT_TYPE_UNRANKED_MEMREF: put_shaped_type(p, "memref<*x", type, ">"); break;
+  case TT_TYPE_COMPLEX: put_shaped_type(p, "complex<", type, ">"); break;
+  case TT_TYPE_NONE: tt_put(p, "none"); break;
   case TT_TYPE_OPAQUE: tt_put(p, type->text); break;
   }
 }
@@ -163,15 +180,24 @@ static void put_bits(tt_printer *p, tt_type *type, uint64_t bits) {
     tt_put_int(p, tt_sign_extend(bits, type->scalar.width));
 }
 
-static const uint64_t *put_dense_list(tt_printer *p, tt_type *type, int dim, const uint64_t *next) {
+static int64_t put_dense_list(tt_printer *p, tt_attr *dense, int dim, int64_t next) {
+  tt_type *type = dense->type;
+  if (dim == type->rank && tt_is_complex(type->element)) {
+    for (int part = 0; part < 2; part++) {
+      tt_put(p, part ? "," : "(");
+      put_bits(p, type->element->element, tt_dense_at(dense, next++));
+    }
+    tt_put(p, ")");
+    return next;
+  }
   if (dim == type->rank) {
-    put_bits(p, type->element, *next);
+    put_bits(p, type->element, tt_dense_at(dense, next));
     return next + 1;
   }
   tt_put(p, "[");
   for (int64_t i = 0; i < type->shape[dim]; i++) {
     tt_put(p, i ? ", " : "");
-    next = put_dense_list(p, type, dim + 1, next);
+    next = put_dense_list(p, dense, dim + 1, next);
   }
   tt_put(p, "]");
   return next;
@@ -180,7 +206,7 @@ static const uint64_t *put_dense_list(tt_printer *p, tt_type *type, int dim, con
 static void put_dense(tt_printer *p, tt_attr *attr) {
   tt_put(p, "dense<");
   if (attr->count)
-    put_dense_list(p, attr->type, attr->count == 1 ? attr->type->rank : 0, attr->elements);
+    put_dense_list(p, attr, tt_dense_is_splat(attr) ? attr->type->rank : 0, 0);
   tt_put(p, "> : ");
   tt_put_type(p, attr->type);
 }
@@ -198,12 +224,8 @@ static void put_int_array(tt_printer *p, tt_attr *attr) {
 static void put_array(tt_printer *p, tt_attr *attr) {
   tt_put(p, "[");
   for (int i = 0; i < attr->count; i++) {
-    tt_attr *item = attr->items[i];
     tt_put(p, i ? ", " : "");
-    if (item->kind == TT_ATTR_NUMBER && item->type == tt_i64(item->type->ctx))
-      tt_put_int(p, tt_attr_int(item));
-    else
-      tt_put_attr(p, item);
+    put_item(p, attr->items[i]);
   }
   tt_put(p, "]");
 }

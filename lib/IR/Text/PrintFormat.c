@@ -2,6 +2,7 @@
 
 #include "PrinterState.h"
 #include "Spellings.h"
+#include "tt/IR/Mixed.h"
 #include "tt/IR/Queries.h"
 
 #include <string.h>
@@ -46,6 +47,17 @@ static void print_prop(printing *s, const tt_prop_info *prop, tt_attr *value) {
     tt_put_symbol(s->p, value->text);
   } else {
     tt_put_attr(s->p, value);
+  }
+}
+
+void tt_put_mixed(tt_printer *p, const tt_op *op, int group) {
+  tt_mixed_list list = tt_mixed_operands(op, group);
+  for (int i = 0; i < list.count; i++) {
+    tt_put(p, i ? ", " : "");
+    if (list.at[i].value)
+      tt_put_value(p, list.at[i].value);
+    else
+      tt_put_int(p, list.at[i].number);
   }
 }
 
@@ -97,6 +109,11 @@ static void print_element(printing *s, const tt_element *e) {
       space(s, e->kind == TT_FORMAT_OPERAND);
       (e->kind == TT_FORMAT_OPERAND ? tt_put_values : tt_put_value_types)(s->p, tt_group_values(op, e->index));
     }
+    break;
+  case TT_FORMAT_MIXED:
+    print_literal(s, "[");
+    tt_put_mixed(s->p, op, e->index);
+    print_literal(s, "]");
     break;
   case TT_FORMAT_SUCCESSOR:
     space(s, true);

@@ -107,7 +107,7 @@ static tt_ints take_given_sizes(tt_parser *p, tt_op_state *state) {
     if (given && given->kind == TT_ATTR_INT_ARRAY)
       return tt_attr_ints(given);
     for (int i = 0; given && given->kind == TT_ATTR_DENSE && i < TT_MIN(given->type->num_elements, TT_MAX_GROUPS); i++)
-      TT_APPEND(p, sizes, int64_t, (int64_t)given->elements[i % given->count]);
+      TT_APPEND(p, sizes, int64_t, (int64_t)tt_dense_at(given, i));
   }
   return sizes;
 }
@@ -399,6 +399,8 @@ tt_module *tt_read_module(tt_context *ctx, const char *file_name, const char *te
   tt_arena_free(&p.arena);
 
   adopt_lone_module(module);
+  if (!p.failed && older)
+    older->upgrades->finish(module);
   if (!p.failed && (flags & TT_READ_UNVERIFIED || tt_verify(module->op)))
     return module;
   tt_module_destroy(module);

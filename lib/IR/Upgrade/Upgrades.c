@@ -144,13 +144,10 @@ static void upgrade_clampf(tt_parser *p, tt_op_state *state, tt_builder *b) {
 }
 
 static const tt_old_op ops[] = {
-    {"func", TT_TRITON_FUNC, NULL, NULL},
-    {"builtin.func", TT_TRITON_FUNC, NULL, NULL},
-    {"func.func", TT_TRITON_FUNC, NULL, NULL},
-    {"return", TT_TRITON_RETURN, NULL, NULL},
-    {"func.return", TT_TRITON_RETURN, NULL, NULL},
-    {"call", TT_TRITON_CALL, NULL, NULL},
-    {"func.call", TT_TRITON_CALL, NULL, NULL},
+    {"func", TT_FUNC_FUNC, NULL, NULL},
+    {"builtin.func", TT_FUNC_FUNC, NULL, NULL},
+    {"return", TT_FUNC_RETURN, NULL, NULL},
+    {"call", TT_FUNC_CALL, NULL, NULL},
     {"br", TT_CF_BR, NULL, NULL},
     {"cond_br", TT_CF_COND_BR, NULL, NULL},
     {"select", TT_ARITH_SELECT, NULL, NULL},
@@ -183,6 +180,7 @@ static const tt_old_op ops[] = {
 
 static const tt_old_type types[] = {{"!tt.f8", 8}};
 
-tt_dialect tt_upgrade_dialect = {.name = "upgrade",
-                                 .id = TT_MAX_DIALECTS - 1,
-                                 .upgrades = &(const tt_upgrades){ops, types, TT_COUNT(ops), TT_COUNT(types)}};
+tt_dialect tt_upgrade_dialect = {
+    .name = "upgrade",
+    .id = TT_MAX_DIALECTS - 1,
+    .upgrades = &(const tt_upgrades){ops, types, TT_COUNT(ops), TT_COUNT(types), tt_upgrade_functions}};

@@ -11,6 +11,7 @@ tt_value *tt_emit(tt_builder *b, int kind, tt_type *type, tt_values operands, tt
 /// Makes `state` another op on one operand.
 void tt_become(tt_parser *p, tt_op_state *state, int kind, tt_value *operand);
 
+void tt_upgrade_functions(tt_module *module);
 void tt_upgrade_reduce(tt_parser *p, tt_op_state *state, tt_builder *b);
 void tt_upgrade_fp_to_fp(tt_parser *p, tt_op_state *state, tt_builder *b);
 

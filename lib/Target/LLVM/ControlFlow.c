@@ -166,7 +166,7 @@ static void emit_switch(tt_emitter *e, tt_op *op, const tt_map *joins) {
   tt_node *flag = tt_lane(e, tt_cf_switch_flag(op), 0);
   for (int i = 0; i + 1 < op->num_successors; i++) {
     tt_block *to = op->successors[i + 1];
-    tt_node *matches = tt_ll_compare_with(e->g, TT_CMPI_EQ, flag, (int64_t)cases->elements[cases->count > 1 ? i : 0]);
+    tt_node *matches = tt_ll_compare_with(e->g, TT_CMPI_EQ, flag, (int64_t)tt_dense_at(cases, i));
     jump_if(e, matches, tt_map_get(joins, to), (tt_values){arguments, to->num_args});
     arguments += to->num_args;
   }

@@ -14,7 +14,7 @@ static void emit_constant(tt_emitter *e, tt_op *op) {
       lanes[i] = lanes[0];
     else
       lanes[i] = tt_ll_constant(e->g, tt_lane_type(tt_result(op)),
-                                is_dense ? value->elements[i]
+                                is_dense ? tt_dense_at(value, i)
                                 : value  ? value->bits
                                          : 0);
   }

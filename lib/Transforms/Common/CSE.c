@@ -1,6 +1,7 @@
 // Replaces an op by an equal one that dominates it. One hash table holds the ops of the enclosing blocks. Every write
 // starts a new epoch, and two reads are equal only within an epoch.
 
+#include "tt/IR/Dialect/Linalg.h"
 #include "tt/IR/Dialect/SCF.h"
 #include "tt/IR/Rewriter.h"
 #include "tt/Transforms/Common/Passes.h"
@@ -85,6 +86,8 @@ static bool equal_ops(const tt_op *a, const tt_op *b, tt_map *same) {
 
 static void merge_or_record(table *t, tt_op *op, int epoch) {
   uint64_t hash = mix(hash_op(op, epoch), (uintptr_t)t->isolated);
+  if (op->kind == TT_LINALG_INDEX) // it counts the loops of the nearest structured op
+    hash = mix(hash, (uintptr_t)tt_enclosing_op(op, TT_TRAIT_STRUCTURED));
   entry **bucket = &t->buckets[hash & t->mask];
   for (const entry *e = *bucket; e; e = e->next_in_bucket)
     if (e->hash == hash && e->epoch == epoch && equal_ops(op, e->op, &(tt_map){.arena = t->arena}) &&

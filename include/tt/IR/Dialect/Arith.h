@@ -19,6 +19,9 @@ static inline tt_value *tt_constant_i32(tt_builder *b, int64_t value) {
 static inline tt_value *tt_constant_i64(tt_builder *b, int64_t value) {
   return tt_constant_int(b, tt_i64(b->ctx), value);
 }
+static inline tt_value *tt_constant_index(tt_builder *b, int64_t value) {
+  return tt_constant_int(b, tt_index_type(b->ctx), value);
+}
 static inline tt_value *tt_constant_bool(tt_builder *b, bool value) { return tt_constant_int(b, tt_i1(b->ctx), value); }
 
 /// Sign-extends or truncates integers or indices to the element type `element`.

@@ -13,7 +13,7 @@ tt_values tt_cf_successor_operands(const tt_op *branch, int successor);
 /// The bits of the flag that lead to a successor other than the first.
 static inline uint64_t tt_cf_switch_case(const tt_op *op, int successor) {
   tt_attr *values = tt_cf_switch_case_values(op);
-  return values->elements[(successor - 1) % values->count];
+  return tt_dense_at(values, successor - 1);
 }
 
 #endif

@@ -9,6 +9,10 @@
 tt_op *tt_scf_for(tt_builder *b, tt_value *lower, tt_value *upper, tt_value *step, tt_values inits);
 /// Each block is empty; the caller ends it with scf.yield.
 tt_op *tt_scf_if(tt_builder *b, tt_types results, tt_value *condition, bool with_else);
+/// The body has its arguments and no ops; the caller ends it with scf.reduce.
+tt_op *tt_scf_parallel(tt_builder *b, tt_values lower, tt_values upper, tt_values step, tt_values inits);
+/// The body has its arguments, and ends with an scf.forall.in_parallel whose block is empty.
+tt_op *tt_scf_forall(tt_builder *b, tt_mixed_list lower, tt_mixed_list upper, tt_mixed_list step, tt_values outputs);
 
 enum { TT_SCF_FOR_FIRST_INIT = 3 }; // the operand index of the first init
 static inline tt_value *tt_scf_for_counter(const tt_op *loop) { return tt_scf_for_body(loop)->args[0]; }

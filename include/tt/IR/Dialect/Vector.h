@@ -1,4 +1,4 @@
-// A thread's registers, taken together.
+// Vectors of any rank. At thread level they have one dimension, and hold a thread's registers.
 
 #ifndef TT_IR_DIALECT_VECTOR_H
 #define TT_IR_DIALECT_VECTOR_H
@@ -6,5 +6,22 @@
 #include "tt/IR/Dialect/Vector/Ops.h"
 
 tt_value *tt_vector_shuffle(tt_builder *b, tt_value *v1, tt_value *v2, tt_ints mask);
+tt_value *tt_vector_extract(tt_builder *b, tt_value *source, tt_ints position);
+tt_value *tt_vector_extract_at(tt_builder *b, tt_value *source, tt_mixed_list position);
+
+/// What transfer_read and transfer_write share.
+typedef struct tt_vector_transfer {
+  tt_value *base;
+  tt_values indices;
+  tt_attr *map;       // NULL in a builder for the base's last dimensions
+  uint32_t in_bounds; // a bit for each dimension of the vector
+  tt_value *mask;     // or NULL
+} tt_vector_transfer;
+
+tt_vector_transfer tt_vector_transfer_of(const tt_op *op);
+tt_attr *tt_in_bounds_attr(tt_context *ctx, int rank, uint32_t in_bounds);
+tt_type *tt_transfer_mask_type(tt_type *vector, tt_attr *map);
+tt_value *tt_vector_transfer_read(tt_builder *b, tt_type *type, const tt_vector_transfer *transfer, tt_value *padding);
+tt_op *tt_vector_transfer_write(tt_builder *b, tt_value *value, const tt_vector_transfer *transfer);
 
 #endif

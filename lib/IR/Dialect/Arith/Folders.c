@@ -6,9 +6,7 @@
 #include <math.h>
 
 static uint64_t element_of(tt_attr *constant, int index) {
-  return !constant                          ? 0
-         : constant->kind == TT_ATTR_NUMBER ? constant->bits
-                                            : constant->elements[index % constant->count];
+  return !constant ? 0 : constant->kind == TT_ATTR_NUMBER ? constant->bits : tt_dense_at(constant, index);
 }
 
 static tt_value *fold_constants(tt_builder *b, tt_op *op) {

@@ -46,10 +46,12 @@ static bool check_launch(const tt_op *op) {
 
 bool tt_function_verify(tt_op *op) {
   tt_type *signature = tt_function_signature(op);
-  int terminator = op->kind == TT_GPU_FUNC ? TT_GPU_RETURN : TT_TRITON_RETURN;
+  int terminator = op->kind == TT_GPU_FUNC    ? TT_GPU_RETURN
+                   : op->kind == TT_FUNC_FUNC ? TT_FUNC_RETURN
+                                              : TT_TRITON_RETURN;
   if (!tt_module_verify(op) || !check_kind(op, TT_VARIANT_OF_ATTR, TT_ATTR_SYMBOL, "a symbol") || !check_launch(op))
     return false;
-  if (!op->regions[0].first && op->kind == TT_TRITON_FUNC)
+  if (!op->regions[0].first && op->kind != TT_GPU_FUNC)
     return true;
   return tt_check_region(op, 0, (tt_region_rule){signature->inputs, terminator, signature->results, true});
 }

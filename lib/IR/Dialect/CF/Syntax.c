@@ -76,7 +76,7 @@ void tt_cf_switch_print(tt_printer *p, tt_op *op) {
     tt_put(p, ",");
     tt_put_newline(p);
     tt_put(p, "  ");
-    tt_put_int(p, tt_sign_extend(cases->elements[i % cases->count], flag->type->scalar.width));
+    tt_put_int(p, tt_sign_extend(tt_dense_at(cases, i), flag->type->scalar.width));
     print_destination(p, op->successors[i + 1], (tt_values){operands, (int)segments.at[i]});
   }
   tt_put_newline(p);

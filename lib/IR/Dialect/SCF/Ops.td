@@ -73,3 +73,51 @@ def YieldOp : SCF_Op<"yield", [Pure, Terminator]> {
   let arguments = (ins Variadic<AnyType>:$values);
   let format = "attr-dict ($values^ `:` type($values))?";
 }
+
+def ParallelOp : SCF_Op<"parallel", [Loop, RecursiveEffects]> {
+  let summary = "A nest of loops whose iterations may run at once";
+  let description = [{
+    The body's arguments are the counters. It ends with scf.reduce, which has a value for each init.
+  }];
+  let arguments = (ins Variadic<Index>:$lower, Variadic<Index>:$upper, Variadic<Index>:$step, Variadic<AnyType>:$inits);
+  let results = (outs Variadic<AnyType>:$results);
+  let regions = ["body"];
+  let hasSyntax = 1;
+  let hasVerifier = 1;
+  let hasBuilder = 1;
+}
+
+def ReduceOp : SCF_Op<"reduce", [Terminator, RecursiveEffects]> {
+  let summary = "Ends the body of scf.parallel; region i combines two values for result i";
+  let arguments = (ins Variadic<AnyType>:$values);
+  let hasSyntax = 1;
+  let hasVerifier = 1;
+  let variadicRegions = 1;
+}
+
+def ReduceReturnOp : SCF_Op<"reduce.return", [Pure, Terminator]> {
+  let summary = "Ends a region of scf.reduce";
+  let arguments = (ins AnyType:$value);
+  let format = "$value attr-dict `:` type($value)";
+}
+
+def ForallOp : SCF_Op<"forall", [Loop, RecursiveEffects]> {
+  let summary = "A nest of loops whose iterations may run at once, and each make part of the results";
+  let description = [{
+    The body's arguments are the counters and the outputs.
+  }];
+  let arguments = (ins Mixed<"staticLowerBound">:$lower, Mixed<"staticUpperBound">:$upper, Mixed<"staticStep">:$step,
+                       Variadic<Tensor>:$outputs, OptionalAttr<ArrayAttr>:$mapping);
+  let results = (outs Variadic<Tensor>:$results);
+  let regions = ["body"];
+  let hasSyntax = 1;
+  let hasVerifier = 1;
+  let hasBuilder = 1;
+}
+
+def ForallInParallelOp : SCF_Op<"forall.in_parallel", [Terminator, RecursiveEffects, NoTerminator]> {
+  let summary = "Ends the body of scf.forall, with a block of tensor.parallel_insert_slice";
+  let regions = ["body"];
+  let format = "regions attr-dict";
+  let hasVerifier = 1;
+}

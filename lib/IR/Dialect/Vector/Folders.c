@@ -39,7 +39,9 @@ static origin trace(origin at) {
 }
 
 static bool is_extracted(const tt_value *value) {
-  return tt_defined_by(value, TT_VECTOR_EXTRACT) && tt_vector_extract_source(value->op)->type->rank == 1;
+  return tt_defined_by(value, TT_VECTOR_EXTRACT) && tt_vector_extract_source(value->op)->type->rank == 1 &&
+         tt_vector_extract_static_position(value->op).count == 1 &&
+         tt_vector_extract_static_position(value->op).at[0] >= 0;
 }
 
 static origin extracted_from(const tt_op *extract) {
@@ -49,7 +51,7 @@ static origin extracted_from(const tt_op *extract) {
 static bool constant_at(origin at, uint64_t *bits) {
   tt_attr *constant = tt_constant_attr(at.value);
   if (constant)
-    *bits = constant->kind == TT_ATTR_NUMBER ? constant->bits : constant->elements[at.index % constant->count];
+    *bits = constant->kind == TT_ATTR_NUMBER ? constant->bits : tt_dense_at(constant, at.index);
   return constant != NULL;
 }
 

@@ -167,7 +167,7 @@ void tt_set_encoding(tt_value *value, tt_attr *encoding) {
   value->type = tt_with_encoding(value->type, encoding);
   tt_attr *dense = tt_constant_attr(value);
   if (dense && dense->kind == TT_ATTR_DENSE)
-    tt_arith_constant_set_value(value->op, tt_dense_attr(value->type, dense->count, dense->elements));
+    tt_arith_constant_set_value(value->op, tt_dense_reshaped(dense, value->type));
 }
 
 /// The conversion is not folded, since the result's users must keep their types.

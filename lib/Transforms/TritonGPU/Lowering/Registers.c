@@ -140,7 +140,7 @@ static tt_value *select_table(tt_lowering *l, tt_attr *dense, uint32_t open, uin
   int count = tt_layout_registers(layout);
   uint64_t *elements = TT_NEW_ARRAY(l->arena, uint64_t, count);
   for (int i = 0; i < count; i++)
-    elements[i] = dense->elements[tt_linear_apply(&threads, thread) ^ tt_linear_apply(&layout->reg, (uint32_t)i)];
+    elements[i] = tt_dense_at(dense, tt_linear_apply(&threads, thread) ^ tt_linear_apply(&layout->reg, (uint32_t)i));
   return tt_arith_constant(l->b, tt_dense_attr(tt_lower_type(dense->type), count, elements));
 }
 
@@ -150,7 +150,7 @@ static bool lower_constant(tt_lowering *l, tt_op *op) {
   if (!tt_is_tensor(type))
     return tt_set_lowered(l, tt_result(op), tt_arith_constant(l->b, value));
   if (value->count == 1)
-    return tt_set_lowered(l, tt_result(op), tt_constant_bits(l->b, tt_lower_type(type), value->elements[0]));
+    return tt_set_lowered(l, tt_result(op), tt_constant_bits(l->b, tt_lower_type(type), tt_dense_at(value, 0)));
   tt_linear_map threads = tt_layout_threads(tt_layout_of(type));
   return tt_set_lowered(l, tt_result(op), select_table(l, value, tt_linear_inputs_touching(&threads, ~0u), 0));
 }
