@@ -1,13 +1,8 @@
-# libTTLLVM.so: LLVM's static archives, linked into one object that exports only the C functions that we call. It cannot
-# clash with another LLVM in the process, and the tools open it only when they emit code.
+# LLVM's static archives, linked into shared objects that export only the C functions that we call. They cannot clash with
+# another LLVM in the process, and the tools open one only when they emit code. NVPTX has an object to itself: each further
+# target adds to the time to load it, and the passes that it does without are switched off for the whole object.
 
 execute_process(COMMAND ${TT_LLVM_CONFIG} --includedir OUTPUT_VARIABLE TT_LLVM_INCLUDE_DIR OUTPUT_STRIP_TRAILING_WHITESPACE)
-execute_process(COMMAND ${TT_LLVM_CONFIG} --link-static --libfiles nvptx amdgpu passes irreader linker
-                OUTPUT_VARIABLE archives OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-separate_arguments(archives)
-list(FILTER archives EXCLUDE REGEX Polly)
-list(GET archives 0 archive)
-get_filename_component(archive_dir ${archive} DIRECTORY)
 find_program(TT_LLD ld.lld HINTS ${TT_LLVM_BIN_DIR} REQUIRED)
 get_filename_component(lld_dir ${TT_LLD} DIRECTORY)
 
@@ -18,23 +13,35 @@ list(TRANSFORM functions REPLACE "X\\((.*)\\)" "\\1")
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/llvm-exports.map CONTENT "{ global: ${functions}; local: *; };\n")
 list(TRANSFORM functions PREPEND "-Wl,-u," OUTPUT_VARIABLE roots)
 
-# Most of the time to load it goes to relocations and symbol look-ups, hence the C++ library inside.
-set(TT_LLVM_LIBRARY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libTTLLVM.so)
-set(initializer ${PROJECT_SOURCE_DIR}/lib/Target/LLVM/Library/Initialize.c)
-set(gate ${PROJECT_SOURCE_DIR}/lib/Target/LLVM/Library/Gate.cpp)
-add_custom_command(
-  OUTPUT llvm-gate.o
-  COMMAND ${CMAKE_C_COMPILER_LAUNCHER} ${CMAKE_C_COMPILER} -c ${gate} -o llvm-gate.o -std=c++17 -O2 -fPIC -fno-rtti
-          -fno-exceptions -isystem ${TT_LLVM_INCLUDE_DIR}
-  DEPENDS ${gate}
-  VERBATIM)
-add_custom_command(
-  OUTPUT ${TT_LLVM_LIBRARY}
-  COMMAND ${CMAKE_C_COMPILER} -shared -B${lld_dir} -fuse-ld=lld -o ${TT_LLVM_LIBRARY} ${roots}
-          -O2 -fPIC -isystem ${TT_LLVM_INCLUDE_DIR} ${initializer} llvm-gate.o ${archives}
-          -Wl,--version-script=${PROJECT_BINARY_DIR}/llvm-exports.map -Wl,--gc-sections,--strip-all,-z,defs,-z,nodelete
-          -static-libgcc -l:libstdc++.a -L${archive_dir} -lz -lzstd -lm
-  DEPENDS ${initializer} llvm-gate.o ${PROJECT_BINARY_DIR}/llvm-exports.map ${archives}
-  COMMENT "Linking lib/libTTLLVM.so"
-  VERBATIM)
-add_custom_target(TTLLVM ALL DEPENDS ${TT_LLVM_LIBRARY})
+# Nothing catches an exception of LLVM's, so the tables for unwinding are dead weight.
+set(discard ${PROJECT_BINARY_DIR}/llvm-discard.ld)
+file(CONFIGURE OUTPUT ${discard} CONTENT "SECTIONS { /DISCARD/ : { *(.eh_frame) } } INSERT AFTER .text;\n")
+add_custom_target(TTLLVM ALL)
+
+# tt_link_llvm(NAME DEFINITION component...) makes lib/libNAME.so, with Initialize.c compiled under that definition.
+function(tt_link_llvm name definition)
+  execute_process(COMMAND ${TT_LLVM_CONFIG} --link-static --libfiles ${ARGN} passes irreader linker
+                  OUTPUT_VARIABLE archives OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  separate_arguments(archives)
+  list(FILTER archives EXCLUDE REGEX Polly)
+  list(GET archives 0 archive)
+  get_filename_component(archive_dir ${archive} DIRECTORY)
+  set(library ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/lib${name}.so)
+  set(initializer ${PROJECT_SOURCE_DIR}/lib/Target/LLVM/Library/Initialize.c)
+  # Most of the time to load it goes to relocations and symbol look-ups, hence the C++ library inside.
+  add_custom_command(
+    OUTPUT ${library}
+    COMMAND ${CMAKE_C_COMPILER} -shared -B${lld_dir} -fuse-ld=lld -o ${library} ${roots}
+            -O2 -fPIC -D${definition} -isystem ${TT_LLVM_INCLUDE_DIR} ${initializer} ${archives}
+            -Wl,--version-script=${PROJECT_BINARY_DIR}/llvm-exports.map,-T,${discard}
+            -Wl,--gc-sections,--icf=all,--strip-all,-z,defs,-z,nodelete
+            -static-libgcc -l:libstdc++.a -L${archive_dir} -lz -lzstd -lm
+    DEPENDS ${initializer} ${PROJECT_BINARY_DIR}/llvm-exports.map ${archives}
+    COMMENT "Linking lib/lib${name}.so"
+    VERBATIM)
+  add_custom_target(${name}Library DEPENDS ${library})
+  add_dependencies(TTLLVM ${name}Library)
+endfunction()
+
+tt_link_llvm(TTLLVM TT_FOR_PTX nvptx)
+tt_link_llvm(TTLLVMMachine TT_FOR_MACHINES amdgpu)

@@ -14,8 +14,8 @@ static const char usage[] = "usage: tt-translate [FILE] [--emit=FORMAT] [-o FILE
                             "Turns the output of tt-opt --target into machine code.\n\n"
                             "  --emit=binary  IR text with the code and its launch facts, for tt-run (the default)\n"
                             "  --emit=llvm    LLVM IR\n"
-                            "  --emit=asm     PTX\n"
-                            "  --emit=obj     a cubin\n";
+                            "  --emit=asm     PTX or AMDGCN\n"
+                            "  --emit=obj     a cubin or an AMD code object\n";
 
 static int find_format(const char *name) {
   static const char *const names[] = {

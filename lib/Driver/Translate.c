@@ -37,7 +37,7 @@ static bool extract(tt_op *op, tt_code_format format, tt_text *out) {
   tt_binary *binary = tt_embedded_binary(op, &op->module->arena);
   if (!binary)
     return false;
-  if (format == TT_CODE_ASSEMBLY)
+  if (format == TT_CODE_ASSEMBLY && *binary->assembly)
     tt_text_puts(out, binary->assembly);
   else if (format == TT_CODE_OBJECT && binary->object_size)
     tt_text_append(out, binary->object, binary->object_size);
@@ -59,7 +59,7 @@ bool tt_translate(tt_module *module, tt_code_format format, tt_text *out) {
     return tt_op_error(module->op, "there is no gpu.module to translate: run tt-opt --target first");
   if (format != TT_CODE_BINARY)
     return code->kind == TT_GPU_BINARY ? extract(code, format, out)
-                                       : tt_nvidia_translate(code, format, &(tt_nvidia_tools){0}, out);
+                                       : tt_translate_kernels(code, format, &(tt_vendor_tools){0}, out);
   if (!tt_embed_binaries(module))
     return false;
   tt_print_module(module, TT_PRINT_LOCATIONS, out);

@@ -2,7 +2,7 @@
 // Approximate instructions are computed exactly. Anything else, such as a memory access or a branch, is refused.
 
 #include "Engine.h"
-#include "Libdevice.h"
+#include "tt/Support/Libdevice.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 // Ops that touch no memory: constants, ids, elementwise functions, and those that only move elements.
 
 #include "Engine.h"
-#include "Libdevice.h"
+#include "tt/Support/Libdevice.h"
 
 static size_t result_size(const actor *a) { return (size_t)a->ins->out->size; }
 

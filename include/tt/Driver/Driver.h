@@ -4,7 +4,7 @@
 #define TT_DRIVER_DRIVER_H
 
 #include "tt/Support/Error.h"
-#include "tt/Target/NVIDIA/Translate.h"
+#include "tt/Target/GPU/Translate.h"
 
 /// Reads and verifies a file, or standard input for NULL or "-".
 tt_module *tt_load_module(tt_context *ctx, const char *path);

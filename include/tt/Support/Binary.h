@@ -89,8 +89,8 @@ typedef struct tt_binary {
   const char *target;
   int kernel_count;
   tt_kernel *kernels;
-  const char *assembly; // PTX
-  const void *object;   // a cubin, which may be empty
+  const char *assembly; // PTX; empty for AMD
+  const void *object;   // a cubin, which may be empty, or a code object
   size_t object_size;
 } tt_binary;
 

@@ -2,7 +2,10 @@
 
 #include "tt/IR/Dialect/All.h"
 #include "tt/IR/Reader.h"
+#include "tt/Support/Chip.h"
+#include "tt/Target/AMD/Translate.h"
 #include "tt/Target/GPU/Passes.h"
+#include "tt/Target/GPU/Translate.h"
 #include "tt/Target/LLVM/Graph.h"
 #include "tt/Target/LLVM/Launch.h"
 #include "tt/Target/NVIDIA/Translate.h"
@@ -27,9 +30,20 @@ static const format *find_format(const char *name) {
   return NULL;
 }
 
+static bool is_for_amd(const tt_op *module) {
+  tt_attr *target = tt_inherited_attr(module, TT_TARGET_ATTR);
+  const tt_chip *chip = target && target->kind == TT_ATTR_STRING ? tt_find_chip(target->text) : NULL;
+  return chip && chip->vendor == TT_AMD;
+}
+
+bool tt_translate_kernels(tt_op *gpu_module, tt_code_format code_format, const tt_vendor_tools *tools, tt_text *code) {
+  return (is_for_amd(gpu_module) ? tt_amd_translate : tt_nvidia_translate)(gpu_module, code_format, tools, code);
+}
+
 static tt_attr *make_object(tt_op *module, const format *f, const char *section, const tt_text *code) {
   tt_text head = {0};
-  tt_text_printf(&head, "#nvvm.target<chip = \"%s\">,", tt_inherited_attr(module, TT_TARGET_ATTR)->text);
+  tt_text_printf(&head, "#%s.target<chip = \"%s\">,", is_for_amd(module) ? "rocdl" : "nvvm",
+                 tt_inherited_attr(module, TT_TARGET_ATTR)->text);
   if (section && *section) {
     tt_text_puts(&head, " properties = {section = \"");
     tt_ll_escape(&head, section, strlen(section));
@@ -45,7 +59,7 @@ static bool convert(tt_op *module, const format *f, tt_attr *handler, const tt_g
   tt_context *ctx = tt_op_context(module);
   tt_text code = {0};
   bool ok =
-      tt_nvidia_translate(module, f->code, &(tt_nvidia_tools){options->toolkit, options->l, options->opts}, &code);
+      tt_translate_kernels(module, f->code, &(tt_vendor_tools){options->toolkit, options->l, options->opts}, &code);
   if (ok) {
     tt_attr *object = make_object(module, f, options->section, &code);
     tt_builder b = tt_builder_before(module);

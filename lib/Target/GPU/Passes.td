@@ -20,10 +20,10 @@ def ModuleToBinary : Pass<"gpu-module-to-binary"> {
   let summary = "Replaces each gpu.module by a gpu.binary with its machine code";
   let options = [
     Option<"handler", "STRING", "", "The offloading handler to record, as an attribute">,
-    Option<"format", "STRING", "fatbin", "llvm, isa (PTX), bin (a cubin), or fatbin: the binary that tt-run launches">,
-    Option<"opts", "STRING", "", "Options for ptxas">,
+    Option<"format", "STRING", "fatbin", "llvm, isa (assembly), bin (an object), or fatbin, which tt-run launches">,
+    Option<"opts", "STRING", "", "Options for ptxas or ld.lld">,
     Option<"l", "STRING", "", "Bitcode files to link, separated by commas">,
-    Option<"toolkit", "STRING", "", "The CUDA Toolkit whose ptxas and libdevice to use">,
+    Option<"toolkit", "STRING", "", "The CUDA Toolkit or ROCm whose programs and libraries to use">,
     Option<"section", "STRING", "", "The ELF section to record for the code">,
   ];
 }

@@ -5,9 +5,6 @@
 
 #include "tt/Target/LLVM/Graph.h"
 
-/// Calls llvm.`name` on the type of the first operand, which is also the result's.
-tt_node *tt_ll_intrinsic(tt_graph *g, const char *name, int count, tt_node *const *operands);
-
 /// Makes a result that LLVM may call poison into some value.
 static inline tt_node *tt_ll_freeze(tt_graph *g, tt_node *node) {
   return tt_ll_instruction(g, node->type, TT_LL_PURE, "freeze", 1, &node, NULL);

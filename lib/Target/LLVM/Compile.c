@@ -35,13 +35,14 @@ const char *tt_installed_file(tt_arena *arena, const char *name) {
   return tt_arena_printf(arena, "%.*s/../lib/%s", slash ? (int)(slash - program) : 0, program, name);
 }
 
-static bool open_llvm(compiler *c) {
-  void *library = dlopen(tt_installed_file(&c->arena, "libTTLLVM.so"), RTLD_LAZY);
+static bool open_llvm(compiler *c, const tt_llvm_machine *machine) {
+  const char *file = machine->is_ptx ? "libTTLLVM.so" : "libTTLLVMMachine.so";
+  void *library = dlopen(tt_installed_file(&c->arena, file), RTLD_LAZY);
   if (!library)
     return tt_op_error(c->source->op, "cannot load the code generator: %s", dlerror());
 #define X(name)                                                                                                        \
   if (!(c->name = dlsym(library, #name)))                                                                              \
-    return tt_op_error(c->source->op, "libTTLLVM.so lacks " #name ": it comes from another build");
+    return tt_op_error(c->source->op, "%s lacks " #name ": it comes from another build", file);
 #include "Functions.def"
 #undef X
   c->tt_initialize_llvm();
@@ -67,9 +68,10 @@ static bool create_machine(compiler *c, const tt_llvm_machine *machine) {
   char *message;
   if (c->LLVMGetTargetFromTriple(machine->triple, &target, &message))
     return fail(c, machine->triple, message);
-  // The lowest level that coalesces copies. Copies of accumulators in flight make ptxas serialize wgmmas.
+  // For PTX, the lowest level that coalesces copies. Copies of accumulators in flight make ptxas serialize wgmmas.
   c->machine = c->LLVMCreateTargetMachine(target, machine->triple, machine->chip, machine->features,
-                                          LLVMCodeGenLevelLess, LLVMRelocDefault, LLVMCodeModelDefault);
+                                          machine->is_ptx ? LLVMCodeGenLevelLess : LLVMCodeGenLevelDefault,
+                                          LLVMRelocDefault, LLVMCodeModelDefault);
   return true;
 }
 
@@ -174,12 +176,10 @@ static bool generate(compiler *c, const tt_llvm_machine *machine, tt_text *code)
 
 bool tt_llvm_compile(const tt_llvm_module *module, const tt_llvm_machine *machine, tt_text *code) {
   compiler c = {.source = module};
-  bool ok = open_llvm(&c) && create_machine(&c, machine);
+  bool ok = open_llvm(&c, machine) && create_machine(&c, machine);
   if (ok) {
     c.context = c.LLVMContextCreate();
     c.LLVMContextSetDiagnosticHandler(c.context, on_diagnostic, &c);
-    if (machine->assembler_optimizes)
-      c.tt_leave_work_to_assembler(c.context);
     ok = parse(&c) && link_libraries(&c, machine) && generate(&c, machine, code);
     c.LLVMContextDispose(c.context); // with its modules
     c.LLVMDisposeTargetMachine(c.machine);

@@ -79,13 +79,22 @@ static bool check_op(tt_op *op) {
 /// The launcher has checked tt.divisibility, so the low bits are known.
 static void define_kernel_argument(tt_emitter *e, tt_value *argument, const char *name, tt_text *out) {
   tt_node **lane = tt_define_lanes(e, argument);
-  if (argument->type->kind == TT_TYPE_TENSOR_MAP) {
+  if (argument->type->kind == TT_TYPE_TENSOR_MAP && !e->target->tensor_map)
+    e->failed = !tt_op_error(e->function, "this target has no tensor maps");
+  else if (argument->type->kind == TT_TYPE_TENSOR_MAP) {
     tt_text_printf(out, "%s %s", e->target->tensor_map, name);
     *lane = tt_ll_cast(e->g, 64, TT_EVAL_NONE, "ptrtoint", tt_ll_name(e->g, TT_LL_POINTER, name));
     return;
   }
-  *lane = tt_ll_name(e->g, tt_lane_type(argument), name);
-  tt_text_printf(out, "%s %s", tt_ll_result_type(e->g, 1, &(*lane)->type), name);
+  const char *pointer = e->target->global_pointer;
+  if (pointer && tt_is_address_like(argument->type) && argument->type->address_space == TT_GLOBAL_SPACE) {
+    tt_node *typed = tt_ll_add(e->g, &(tt_node){TT_NODE_NAME, TT_LL_STRUCT, .text = name, .members = pointer});
+    *lane = tt_ll_cast(e->g, 64, TT_EVAL_NONE, "ptrtoint", typed);
+    tt_text_printf(out, "%s %s", pointer, name);
+  } else {
+    *lane = tt_ll_name(e->g, tt_lane_type(argument), name);
+    tt_text_printf(out, "%s %s", tt_ll_result_type(e->g, 1, &(*lane)->type), name);
+  }
   int64_t divisor = tt_attr_int_or(tt_function_arg_attr(e->function, argument->index, "tt.divisibility"), 1);
   if (!tt_is_float_like(argument->type) && divisor > 0 && divisor <= INT32_MAX && (*lane)->type > 1)
     (*lane)->ones &= -(uint64_t)(divisor & -divisor);

@@ -98,6 +98,29 @@ static bool emit_vector_bitcast(tt_emitter *e, tt_op *op) {
   return true;
 }
 
+static tt_node *shuffle_word(tt_graph *g, tt_word_mover *move, tt_shuffle_mode mode, tt_node *word, tt_node *lane) {
+  int width = tt_ll_width(word->type);
+  if (tt_ll_is_constant(word))
+    return word;
+  if (word->type == TT_LL_FLOAT)
+    return move(g, mode, word, lane);
+  if (width <= 32)
+    return tt_ll_resize(g, move(g, mode, tt_ll_resize(g, word, 32, false), lane), width, false);
+  tt_node *halves[2];
+  tt_ll_unpack(g, tt_ll_resize(g, word, 64, false), halves, 2);
+  for (int i = 0; i < 2; i++)
+    halves[i] = shuffle_word(g, move, mode, halves[i], lane);
+  return tt_ll_resize(g, tt_ll_pack(g, halves, 2), width, false);
+}
+
+void tt_emit_shuffle(tt_emitter *e, tt_op *op, tt_word_mover *move) {
+  tt_node **words = tt_words(e, tt_simt_shuffle_value(op));
+  tt_node *lane = tt_ll_as_integer(e->g, tt_lane(e, tt_simt_shuffle_lane(op), 0));
+  for (int i = 0; i < tt_word_count(tt_result(op)); i++)
+    words[i] = shuffle_word(e->g, move, tt_simt_shuffle_mode(op), words[i], lane);
+  tt_define_words(e, tt_result(op), words);
+}
+
 static bool emit_call(tt_emitter *e, tt_op *op) {
   const char *name = tt_triton_call_callee(op);
   tt_op *callee = tt_lookup_symbol(op, name);
@@ -126,7 +149,10 @@ static bool emit_extern(tt_emitter *e, tt_op *op) {
   for (int lane = 0; lane < tt_lane_count(tt_result(op)); lane++) {
     for (int i = 0; i < op->num_operands; i++)
       arguments[i] = tt_ll_as(e->g, tt_lane(e, op->operands[i], lane), tt_lane_type(op->operands[i]));
-    lanes[lane] = tt_ll_call_library(e->g, tt_lane_type(tt_result(op)), effect, name, op->num_operands, arguments);
+    if (e->target->emit_library_call && !e->target->emit_library_call(e, op, arguments, &lanes[lane]))
+      return false;
+    if (!lanes[lane])
+      lanes[lane] = tt_ll_call_library(e->g, tt_lane_type(tt_result(op)), effect, name, op->num_operands, arguments);
   }
   return true;
 }

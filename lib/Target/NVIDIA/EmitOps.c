@@ -33,33 +33,13 @@ static void emit_shared_memory(tt_emitter *e, tt_op *op) {
   *tt_define_lanes(e, tt_result(op)) = base;
 }
 
-static tt_node *shuffle_word(tt_graph *g, tt_shuffle_mode mode, tt_node *word, tt_node *lane) {
-  int width = tt_ll_width(word->type);
-  if (tt_ll_is_constant(word))
-    return word;
-  if (width > 32) {
-    tt_node *halves[2];
-    tt_ll_unpack(g, tt_ll_resize(g, word, 64, false), halves, 2);
-    for (int i = 0; i < 2; i++)
-      halves[i] = shuffle_word(g, mode, halves[i], lane);
-    return tt_ll_resize(g, tt_ll_pack(g, halves, 2), width, false);
-  }
+static tt_node *move_word(tt_graph *g, tt_shuffle_mode mode, tt_node *word, tt_node *lane) {
   static const char *const modes[] = {
       [TT_SHUFFLE_XOR] = "bfly", [TT_SHUFFLE_UP] = "up", [TT_SHUFFLE_DOWN] = "down", [TT_SHUFFLE_IDX] = "idx"};
   bool is_float = word->type == TT_LL_FLOAT;
   const char *callee = tt_arena_printf(g->arena, "@llvm.nvvm.shfl.sync.%s.%s", modes[mode], is_float ? "f32" : "i32");
   tt_node *all = tt_ll_constant(g, 32, UINT32_MAX), *bound = tt_ll_constant(g, 32, mode == TT_SHUFFLE_UP ? 0 : 31);
-  word = is_float ? word : tt_ll_resize(g, word, 32, false);
-  word = tt_ll_call(g, word->type, TT_LL_READS, callee, TT_NODES(all, word, lane, bound));
-  return is_float ? word : tt_ll_resize(g, word, width, false);
-}
-
-static void emit_shuffle(tt_emitter *e, tt_op *op) {
-  tt_node **words = tt_words(e, tt_simt_shuffle_value(op));
-  tt_node *lane = tt_ll_as_integer(e->g, tt_lane(e, tt_simt_shuffle_lane(op), 0));
-  for (int i = 0; i < tt_word_count(tt_result(op)); i++)
-    words[i] = shuffle_word(e->g, tt_simt_shuffle_mode(op), words[i], lane);
-  tt_define_words(e, tt_result(op), words);
+  return tt_ll_call(g, word->type, TT_LL_READS, callee, TT_NODES(all, word, lane, bound));
 }
 
 static bool emit_op(tt_emitter *e, tt_op *op) {
@@ -77,7 +57,7 @@ static bool emit_op(tt_emitter *e, tt_op *op) {
                      (int)tt_simt_named_barrier_threads(op));
     break;
   case TT_SIMT_SHARED_MEMORY: emit_shared_memory(e, op); break;
-  case TT_SIMT_SHUFFLE: emit_shuffle(e, op); break;
+  case TT_SIMT_SHUFFLE: tt_emit_shuffle(e, op, move_word); break;
   case TT_SIMT_LOAD: return tt_nvidia_emit_load(e, op);
   case TT_SIMT_STORE: return tt_nvidia_emit_store(e, op);
   case TT_SIMT_ATOMIC_RMW: return tt_nvidia_emit_atomic_rmw(e, op);

@@ -47,28 +47,8 @@ static tt_node *approximate(tt_graph *g, const tt_scalar_fn *fn, tt_node *const 
   }
 }
 
-static tt_node *call_libdevice(tt_graph *g, const tt_scalar_fn *fn, tt_node *const *x) {
-  static const char *const names[] = {
-      [TT_EVAL_REMF] = "fmod",   [TT_EVAL_RSQRT] = "rsqrt", [TT_EVAL_CBRT] = "cbrt",   [TT_EVAL_EXP] = "exp",
-      [TT_EVAL_EXP2] = "exp2",   [TT_EVAL_EXPM1] = "expm1", [TT_EVAL_LOG] = "log",     [TT_EVAL_LOG2] = "log2",
-      [TT_EVAL_LOG10] = "log10", [TT_EVAL_LOG1P] = "log1p", [TT_EVAL_POWF] = "pow",    [TT_EVAL_FPOWI] = "powi",
-      [TT_EVAL_SIN] = "sin",     [TT_EVAL_COS] = "cos",     [TT_EVAL_TAN] = "tan",     [TT_EVAL_ASIN] = "asin",
-      [TT_EVAL_ACOS] = "acos",   [TT_EVAL_ATAN] = "atan",   [TT_EVAL_ATAN2] = "atan2", [TT_EVAL_SINH] = "sinh",
-      [TT_EVAL_COSH] = "cosh",   [TT_EVAL_TANH] = "tanh",   [TT_EVAL_ASINH] = "asinh", [TT_EVAL_ACOSH] = "acosh",
-      [TT_EVAL_ATANH] = "atanh", [TT_EVAL_ERF] = "erf",     [TT_EVAL_ERFC] = "erfc"};
-  tt_node *operands[] = {x[0], x[1]};
-  if (fn->op == TT_EVAL_FPOWI) {
-    tt_node *exponent = tt_ll_resize(g, x[1], 64, true);
-    // An exponent beyond 32 bits counts only by its sign and its parity.
-    tt_node *clamped =
-        tt_ll_int_with(g, TT_EVAL_MINSI, tt_ll_int_with(g, TT_EVAL_MAXSI, exponent, -INT32_MAX + 1), INT32_MAX);
-    tt_node *parity = tt_ll_int_with(g, TT_EVAL_ANDI, exponent, 1);
-    exponent =
-        fn->mode <= 32 ? exponent : tt_ll_int(g, TT_EVAL_ORI, tt_ll_int_with(g, TT_EVAL_ANDI, clamped, -2), parity);
-    operands[1] = tt_ll_resize(g, exponent, 32, true);
-  }
-  const char *name = tt_arena_printf(g->arena, "__nv_%s%s", names[fn->op], x[0]->type == TT_LL_FLOAT ? "f" : "");
-  return tt_ll_call_library(g, x[0]->type, TT_LL_PURE, name, x[1] ? 2 : 1, operands);
+static const char *libdevice_symbol(tt_arena *arena, const char *name, bool is_f32) {
+  return tt_arena_printf(arena, "__nv_%s%s", name, is_f32 ? "f" : "");
 }
 
 tt_node *tt_nvidia_evaluate(tt_graph *g, const tt_scalar_fn *fn, tt_node *const *x) {
@@ -82,7 +62,7 @@ tt_node *tt_nvidia_evaluate(tt_graph *g, const tt_scalar_fn *fn, tt_node *const 
   switch (fn->op) {
   case TT_EVAL_DIVF: return intrinsic(g, x[0]->type, is_f32 ? "@llvm.nvvm.div.rn.f" : "@llvm.nvvm.div.rn.d", 2, x);
   case TT_EVAL_SQRT: return intrinsic(g, x[0]->type, is_f32 ? "@llvm.nvvm.sqrt.rn.f" : "@llvm.nvvm.sqrt.rn.d", 1, x);
-  default: return call_libdevice(g, fn, x);
+  default: return tt_ll_call_math(g, fn, x, libdevice_symbol);
   }
 }
 

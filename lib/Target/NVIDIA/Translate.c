@@ -22,7 +22,7 @@ static const chip chips[] = {{"sm_70", 70, "+ptx80"},   {"sm_75", 75, "+ptx80"},
 typedef struct job {
   tt_op *module;
   const chip *chip;
-  const tt_nvidia_tools *tools;
+  const tt_vendor_tools *tools;
   const char *toolkit; // or NULL
   tt_arena arena;
 } job;
@@ -40,17 +40,8 @@ static const chip *find_chip(tt_op *module) {
   return NULL;
 }
 
-/// Returns an stb_ds array.
-static char **split(tt_arena *arena, const char *list, const char *separators) {
-  char **items = NULL, *rest = tt_arena_printf(arena, "%s", list ? list : "");
-  for (char *item; (item = strsep(&rest, separators));)
-    if (*item)
-      arrput(items, item);
-  return items;
-}
-
 static bool make_ptx(job *j, const tt_llvm_module *module, tt_text *ptx) {
-  char **libraries = split(&j->arena, j->tools->libraries, ",");
+  char **libraries = tt_split_list(&j->arena, j->tools->libraries, ",");
   const char *libdevice = j->toolkit ? tt_arena_printf(&j->arena, "%s/nvvm/libdevice/libdevice.10.bc", j->toolkit)
                                      : tt_installed_file(&j->arena, "libdevice.10.bc");
   arrput(libraries, (char *)libdevice);
@@ -62,14 +53,14 @@ static bool make_ptx(job *j, const tt_llvm_module *module, tt_text *ptx) {
                              // libdevice asks for the chip and for its rounding modes by calls, which decide branches.
                              .library_passes = "nvvm-reflect,function(sroa,simplifycfg)",
                              .library_advice = "libdevice is part of the CUDA Toolkit",
-                             .assembler_optimizes = true};
+                             .is_ptx = true};
   bool ok = tt_llvm_compile(module, &machine, ptx);
   arrfree(libraries);
   return ok;
 }
 
 static bool make_cubin(job *j, const tt_text *ptx, bool required, tt_text *cubin) {
-  tt_ptxas_job ptxas = {j->toolkit, j->chip->name, split(&j->arena, j->tools->options, " "), required};
+  tt_ptxas_job ptxas = {j->toolkit, j->chip->name, tt_split_list(&j->arena, j->tools->options, " "), required};
   bool ok = tt_run_ptxas(j->module, &ptxas, ptx, cubin);
   arrfree(ptxas.options);
   return ok;
@@ -87,7 +78,7 @@ static bool make_binary(job *j, const tt_text *ptx, tt_text *code) {
   return ok;
 }
 
-bool tt_nvidia_translate(tt_op *gpu_module, tt_code_format format, const tt_nvidia_tools *tools, tt_text *code) {
+bool tt_nvidia_translate(tt_op *gpu_module, tt_code_format format, const tt_vendor_tools *tools, tt_text *code) {
   job j = {gpu_module, find_chip(gpu_module), tools,
            .toolkit = tools->toolkit && *tools->toolkit ? tools->toolkit : NULL};
   if (!j.chip)

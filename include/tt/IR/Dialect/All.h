@@ -3,6 +3,7 @@
 #ifndef TT_IR_DIALECT_ALL_H
 #define TT_IR_DIALECT_ALL_H
 
+#include "tt/IR/Dialect/AMDGCN.h"
 #include "tt/IR/Dialect/Affine.h"
 #include "tt/IR/Dialect/Arith.h"
 #include "tt/IR/Dialect/Bufferization.h"

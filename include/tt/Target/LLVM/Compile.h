@@ -1,4 +1,5 @@
-// Machine code from LLVM IR, through lib/libTTLLVM.so, which is opened at the first call.
+// Machine code from LLVM IR, through a shared object that is opened at the first call: libTTLLVM.so for PTX, and
+// libTTLLVMMachine.so for the targets whose final code LLVM makes.
 
 #ifndef TT_TARGET_LLVM_COMPILE_H
 #define TT_TARGET_LLVM_COMPILE_H
@@ -12,8 +13,8 @@ typedef struct tt_llvm_machine {
   const char *library_passes;   // run before their functions are inlined
   const char *library_advice;   // what to do about a library that is missing
   const char *final_passes;     // or NULL
-  bool assembler_optimizes;     // so that LLVM's optional passes can stay off
-  bool object;                  // make an object file, not assembly
+  bool is_ptx;
+  bool object; // make an object file, not assembly
 } tt_llvm_machine;
 
 /// Appends the code. Errors are reported at the module's ops.

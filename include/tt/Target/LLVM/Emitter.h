@@ -4,7 +4,7 @@
 #ifndef TT_TARGET_LLVM_EMITTER_H
 #define TT_TARGET_LLVM_EMITTER_H
 
-#include "tt/IR/Op.h"
+#include "tt/IR/Dialect/SIMT.h"
 #include "tt/Target/LLVM/Graph.h"
 
 typedef struct tt_emitter tt_emitter;
@@ -15,9 +15,12 @@ typedef struct tt_llvm_target {
   const char *prelude;           // the triple, and globals
   const char *kernel_convention; // LLVM's name for it
   const char *tensor_map;        // the type and attributes of such a parameter
+  const char *global_pointer;    // the type of such a parameter, or NULL to pass it as an integer
   void (*print_kernel_attributes)(tt_op *kernel, tt_text *out);
   /// Reports an error for an op that it cannot emit.
   bool (*emit_op)(tt_emitter *e, tt_op *op);
+  /// Optional. Computes one lane of a tt.extern_elementwise, or leaves `*result` NULL to have the symbol called.
+  bool (*emit_library_call)(tt_emitter *e, tt_op *op, tt_node *const *arguments, tt_node **result);
 } tt_llvm_target;
 
 /// A function that a library must define.
@@ -71,6 +74,11 @@ int tt_word_count(const tt_value *value);
 tt_ll_type tt_word_type(const tt_value *value);
 tt_node **tt_words(tt_emitter *e, const tt_value *value);
 void tt_define_words(tt_emitter *e, const tt_value *value, tt_node *const *words);
+
+/// Gives an i32 or a float as another lane of the warp has it.
+typedef tt_node *tt_word_mover(tt_graph *g, tt_shuffle_mode mode, tt_node *word, tt_node *lane);
+/// Emits a simt.shuffle of any type.
+void tt_emit_shuffle(tt_emitter *e, tt_op *op, tt_word_mover *move);
 
 /// Defines a constant string, and returns a generic pointer to it as an operand's text.
 const char *tt_define_string(tt_emitter *e, const char *string);

@@ -48,7 +48,7 @@ struct tt_node {
   tt_ll_effect effect;
   tt_scalar_op op; // what it computes, where a rule asks
   const char *text, *suffix;
-  const char *members; // of a struct: its type
+  const char *members; // the type of a TT_LL_STRUCT, which stands for any that has no number of its own
   uint64_t bits;
   int count;
   tt_node **operands;
@@ -165,6 +165,11 @@ tt_node *tt_ll_split_offset(tt_node *node, int64_t *offset);
 /// Computes `count` lanes. `operands` holds an array of lanes for each operand, and then NULLs.
 void tt_ll_evaluate(tt_graph *g, const tt_scalar_fn *fn, int count, tt_node **results,
                     tt_node *const *const operands[3]);
+/// Calls the op's function in a math library, which `symbol` names, given C's name for it on double ("powi" for FPOWI).
+tt_node *tt_ll_call_math(tt_graph *g, const tt_scalar_fn *fn, tt_node *const *x,
+                         const char *(*symbol)(tt_arena *arena, const char *name, bool is_f32));
+/// Calls @llvm.NAME, overloaded on the first operand's type, which is also the result's.
+tt_node *tt_ll_intrinsic(tt_graph *g, const char *name, int count, tt_node *const *operands);
 tt_node *tt_ll_convert(tt_graph *g, tt_node *a, tt_scalar_type from, tt_scalar_type to, tt_rounding rounding);
 
 // Printing

@@ -1,4 +1,5 @@
-// LLVM keeps its targets and options in globals, which are private to libTTLLVM.so, so they are set up there.
+// The only code of ours in LLVM's shared objects. LLVM keeps its targets and options in globals, which are private to
+// each, so they are set up there.
 
 #include "Initialize.h"
 
@@ -6,18 +7,28 @@
 #include <llvm-c/Target.h>
 #include <pthread.h>
 
+#ifdef TT_FOR_PTX
 static void initialize(void) {
   LLVMInitializeNVPTXTargetInfo();
   LLVMInitializeNVPTXTarget();
   LLVMInitializeNVPTXTargetMC();
   LLVMInitializeNVPTXAsmPrinter();
+  // The graph has done the work of these passes, or ptxas does it again.
+  const char *const options[] = {
+      "tiletools", "-nvptx-short-ptr",
+      "-opt-disable=separate-const-offset-from-gep,speculative-execution,slsr,early-cse,nary-reassociate,consthoist,"
+      "load-store-vectorizer,mergeicmps,expand-memcmp,partially-inline-libcalls,loop-reduce,codegenprepare,"
+      "early-machinelicm,machine-cse,machine-sink,peephole-opt,early-tailduplication"};
+  LLVMParseCommandLineOptions(sizeof options / sizeof *options, options, NULL);
+}
+#else
+static void initialize(void) {
   LLVMInitializeAMDGPUTargetInfo();
   LLVMInitializeAMDGPUTarget();
   LLVMInitializeAMDGPUTargetMC();
   LLVMInitializeAMDGPUAsmPrinter();
-  const char *const options[] = {"tiletools", "-nvptx-short-ptr"};
-  LLVMParseCommandLineOptions(sizeof options / sizeof *options, options, NULL);
 }
+#endif
 
 void tt_initialize_llvm(void) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;

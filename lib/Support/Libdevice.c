@@ -3,13 +3,14 @@
 // 64 bits, u and m unsigned ones, h the bits of an f16. x is f64 under the row's name and f32 with an "f" after it.
 // A suffix _rn, _rz, _rd or _ru selects the rounding, and the fast_ functions are computed as their exact namesakes.
 
-#include "Libdevice.h"
+#include "tt/Support/Libdevice.h"
 
 #include "tt/Support/Containers.h"
 
 #include <fenv.h>
 #include <limits.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 uint32_t tt_permute_bytes(uint32_t low, uint32_t high, uint32_t selectors) {
@@ -172,10 +173,7 @@ static tt_scalar_type type_of(char letter, bool is_f32) {
   }
 }
 
-bool tt_libdevice_find(const char *symbol, tt_libdevice_fn *fn) {
-  if (strncmp(symbol, "__nv_", 5))
-    return false;
-  symbol += strncmp(symbol, "__nv_fast_", 10) ? 5 : 10;
+static bool find_row(const char *symbol, tt_libdevice_fn *fn) {
   size_t length = strlen(symbol);
   static const char *const suffixes[] = {"_rn", "_rd", "_ru", "_rz"};
   *fn = (tt_libdevice_fn){0};
@@ -188,13 +186,73 @@ bool tt_libdevice_find(const char *symbol, tt_libdevice_fn *fn) {
     bool is_f32 = length == name_length + 1 && symbol[name_length] == 'f' && strchr(r->signature, 'x');
     if ((length != name_length && !is_f32) || strncmp(symbol, r->name, name_length) || (r->op && fn->rounding))
       continue;
-    fn->row = r;
+    *fn = (tt_libdevice_fn){r, r->name, r->signature, r->op, !r->op && !r->expression, .rounding = fn->rounding};
     fn->result = type_of(r->signature[0], is_f32);
     for (const char *letter = r->signature + 1; *letter; letter++)
       fn->operands[fn->operand_count++] = type_of(*letter, is_f32);
     return true;
   }
   return false;
+}
+
+/// Where OCML's name is not libdevice's for f64, or libdevice's for f32 is not that with an "f".
+static const struct {
+  const char *ocml, *f32, *f64;
+} other_names[] = {{"isinf", "isinff", "isinfd"},
+                   {"isnan", "isnanf", "isnand"},
+                   {"isfinite", "finitef", "isfinited"},
+                   {"signbit", "signbitf", "signbitd"},
+                   {"pown", "powif", "powi"},
+                   {"len3", "norm3df", "norm3d"},
+                   {"rlen3", "rnorm3df", "rnorm3d"},
+                   {"len4", "norm4df", "norm4d"},
+                   {"rlen4", "rnorm4df", "rnorm4d"},
+                   {"i0", "cyl_bessel_i0f", "cyl_bessel_i0"},
+                   {"i1", "cyl_bessel_i1f", "cyl_bessel_i1"},
+                   {"ncdf", "normcdff", "normcdf"},
+                   {"ncdfinv", "normcdfinvf", "normcdfinv"},
+                   {"add", "fadd", "dadd"},
+                   {"sub", "fsub", "dsub"},
+                   {"mul", "fmul", "dmul"},
+                   {"fma", "fmaf", "fma"},
+                   {"fma", "fmaf_ieee", "fma"},
+                   {"nextafter", "nextafterf", "nextafter"}};
+
+const char *tt_ocml_name(const char *name) {
+  for (int i = 0; i < TT_COUNT(other_names); i++)
+    if (!strcmp(name, other_names[i].f32) || !strcmp(name, other_names[i].f64))
+      return other_names[i].ocml;
+  return name;
+}
+
+/// A symbol of OCML ends with its type. One for f16 is the f32 function on narrower values.
+static bool find_ocml(const char *symbol, tt_libdevice_fn *fn) {
+  const char *type = strrchr(symbol, '_');
+  char name[64];
+  if (!type || (strcmp(type, "_f16") != 0 && strcmp(type, "_f32") != 0 && strcmp(type, "_f64") != 0) ||
+      strlen(symbol) >= sizeof name)
+    return false;
+  int length = (int)(type - symbol);
+  bool is_f64 = type[2] == '6';
+  snprintf(name, sizeof name, "%.*s%s", length, symbol, is_f64 ? "" : "f");
+  const char *found = name;
+  for (int i = TT_COUNT(other_names) - 1; i >= 0; i--)
+    if (!strncmp(symbol, other_names[i].ocml, (size_t)length) && !other_names[i].ocml[length])
+      found = is_f64 ? other_names[i].f64 : other_names[i].f32;
+  if (!find_row(found, fn))
+    return false;
+  for (int i = -1; type[2] == '1' && i < fn->operand_count; i++) {
+    tt_scalar_type *narrowed = i < 0 ? &fn->result : &fn->operands[i];
+    if (narrowed->format == TT_F32)
+      *narrowed = type_of('h', false);
+  }
+  return true;
+}
+
+bool tt_libdevice_find(const char *symbol, tt_libdevice_fn *fn) {
+  if (!strncmp(symbol, "__ocml_", 7))
+    return find_ocml(symbol + (strncmp(symbol, "__ocml_native_", 14) ? 7 : 14), fn);
+  return !strncmp(symbol, "__nv_", 5) && find_row(symbol + (strncmp(symbol, "__nv_fast_", 10) ? 5 : 10), fn);
 }
 
 static bool is_signed(char letter) { return letter == 'i' || letter == 'l'; }
@@ -220,6 +278,8 @@ __attribute__((noinline)) static uint64_t eval_element(const tt_libdevice_fn *fn
       x[i] = has_sign ? (long double)n[i] : (long double)bits;
   }
   long double value = r->expression ? r->expression(x[0], x[1], x[2], x[3], n[0], n[1], n[2]) : x[0];
+  if (fn->result.format == TT_F16)
+    return tt_float_from_double(TT_F16, (double)value, TT_ROUND_TO_NEAREST_EVEN);
   if (fn->result.format != TT_INTEGER)
     return fn->result.format == TT_F32 ? tt_f32_bits((float)value) : tt_f64_bits((double)value);
   if (!r->expression)

@@ -1,6 +1,6 @@
 // Checks how libdevice's names are read, and the functions that the C library lacks against known values.
 
-#include "../../lib/Interpreter/Libdevice.h"
+#include "tt/Support/Libdevice.h"
 
 #include <math.h>
 #include <setjmp.h>
