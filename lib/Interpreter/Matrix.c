@@ -1,5 +1,6 @@
-// Dots of tiles, and NVIDIA's matrix instructions. Floats are summed in double and rounded once for each op. The
-// fragments and descriptors follow the tables of the PTX ISA, and share no code with the layouts that passes use.
+// Dots of tiles, and the vendors' matrix instructions. Floats are summed in double and rounded once for each op. The
+// fragments and descriptors follow the tables of the PTX ISA and of AMD's manuals, and share no code with the layouts
+// that passes use.
 
 #include "Engine.h"
 
@@ -363,7 +364,56 @@ static bool prepare_matrices(decoder *d, instruction *ins) {
   return tt_element_bits(type) >= 8 || tt_op_error(op, "%s moves elements of whole bytes", op->info->name);
 }
 
+// v_mfma, by the general layouts in "Matrix Arithmetic Instructions" of AMD's manuals of CDNA 2 and 3.
+
+enum { MFMA_SIZE = 16 };
+
+/// The word that holds element (i, j) of C or D. A lane holds groups of four rows, or of one for f64.
+static int mfma_output(int i, int j, tt_scalar_type type) {
+  int height = type.width == 64 ? 1 : 4, groups = WAVE / MFMA_SIZE;
+  int item = i % height + height * (i / (height * groups)), lane = j + MFMA_SIZE * (i / height % groups);
+  return item * WAVE + lane;
+}
+
+/// xf32 is cut to the bits of tf32. gfx90a reads a denormal f16 or bf16 as zero.
+static uint64_t mfma_input(uint64_t bits, tt_scalar_type type, int run, bool flushes) {
+  if (flushes && type.width == 16 && !(bits & (type.format == TT_F16 ? 0x7c00 : 0x7f80)))
+    return bits & 0x8000;
+  return run > 1 ? bits & operand_mask(type) : bits;
+}
+
+static bool run_mfma(actor *a, tt_op *op) {
+  tt_scalar_type factor = scalar_of(tt_amdgcn_mfma_a(op)), sum = scalar_of(tt_result(op));
+  int run = a->ins->in->size / WAVE;
+  bool flushes = *(const bool *)a->ins->data;
+  product p = make_product(a, 1, MFMA_SIZE, MFMA_SIZE, run * WAVE / MFMA_SIZE);
+  for (int i = 0; i < MFMA_SIZE; i++) {
+    for (int k = 0; k < p.k; k++) {
+      int word = k % run * WAVE + i + MFMA_SIZE * (k / run);
+      p.a[i * p.k + k] = mfma_input(operand_at(a, 0)[word], factor, run, flushes);
+      p.b[k * p.n + i] = mfma_input(operand_at(a, 1)[word], factor, run, flushes);
+    }
+    for (int j = 0; j < MFMA_SIZE; j++)
+      p.c[i * p.n + j] = operand_at(a, 2)[mfma_output(i, j, sum)];
+  }
+  if (!tt_require_convergence(a) || !multiply(a, p, 1, factor, factor, sum))
+    return false;
+  for (int i = 0; i < MFMA_SIZE * MFMA_SIZE; i++)
+    result_at(a, 0)[mfma_output(i / MFMA_SIZE, i % MFMA_SIZE, sum)] = p.c[i];
+  return true;
+}
+
+static bool prepare_mfma(decoder *d, instruction *ins) {
+  if (tt_warp_size(ins->op) != WAVE)
+    return tt_op_error(ins->op, "amdgcn.mfma needs AMD's waves of %d lanes", WAVE);
+  bool *flushes = tt_decoder_alloc(d, sizeof *flushes);
+  *flushes = !strcmp(tt_inherited_attr(ins->op, TT_TARGET_ATTR)->text, "gfx90a");
+  ins->data = flushes;
+  return true;
+}
+
 const meaning tt_matrix_meanings[] = {
+    {TT_AMDGCN_MFMA, run_mfma, THREAD_LEVEL, prepare_mfma},
     {TT_TRITON_DOT, run_dot, TILE_LEVEL, NULL},
     {TT_TRITON_DOT_SCALED, run_dot_scaled, TILE_LEVEL, NULL},
     {TT_TTNG_WARP_GROUP_DOT, run_warp_group_dot, TILE_LEVEL, NULL},

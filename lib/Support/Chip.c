@@ -12,9 +12,17 @@
     .warp_roles = (number) == 90, .atomic_add_bytes = (number) >= 90 ? 16 : 4                                          \
   }
 
+// A thread has 512 registers only if its wave has a SIMD to itself, so we plan for two waves.
+#define AMD(text, number)                                                                                              \
+  {                                                                                                                    \
+    .name = (text), .vendor = TT_AMD, .capability = (number), .warp_size = 64, .registers = 256,                       \
+    .shared_bytes = 64 * 1024, .atomic_add_bytes = 4                                                                   \
+  }
+
 static const tt_chip chips[] = {
     NVIDIA("sm_90a", 90, 227), NVIDIA("sm_70", 70, 96), NVIDIA("sm_75", 75, 64),    NVIDIA("sm_80", 80, 163),
     NVIDIA("sm_86", 86, 99),   NVIDIA("sm_89", 89, 99), NVIDIA("sm_100", 100, 227), NVIDIA("sm_120", 120, 99),
+    AMD("gfx90a", TT_CDNA2),   AMD("gfx942", TT_CDNA3),
 };
 
 const tt_chip *tt_find_chip(const char *name) {

@@ -21,6 +21,12 @@
   {TT_FAMILY_MMA, 70, 75, 0, TT_F16, sum, VOLTA_OUTER("m"), VOLTA_K("n"), __VA_ARGS__, true, false}, \
   {TT_FAMILY_MMA, 70, 75, 0, TT_F16, sum, VOLTA_OUTER("m"), VOLTA_OUTER("n"), __VA_ARGS__, true, true}
 
+// From "Matrix Arithmetic Instructions" in AMD's manuals of CDNA 2 and 3. The lowering gives v_mfma our B as its A and
+// our A as its B. A lane of the result then holds part of a row, which suits stores and the A of a next dot.
+#define MFMA(oldest, dropped, operand, sum, k, run, ...) \
+  {TT_FAMILY_MFMA, oldest, dropped, 0, operand, sum, {"m0 m1 m2 m3 " k, run}, {"n0 n1 n2 n3 " k, run}, __VA_ARGS__, false, false}
+#define RUN_OF_COLUMNS {"m0 m1 m2 m3 n2 n3", "n0 n1"}
+
 const tt_matrix_instruction tt_matrix_instructions[] = {
     {TT_FAMILY_MMA, 89, 90, 120, TT_F8E4M3FN, TT_F32, M16N8K32},
     {TT_FAMILY_MMA, 89, 90, 120, TT_F8E5M2, TT_F32, M16N8K32},
@@ -35,6 +41,15 @@ const tt_matrix_instruction tt_matrix_instructions[] = {
     {TT_FAMILY_MMA, 75, 80, 0, TT_F16, TT_F16, M16N8K8},
     VOLTA(TT_F32, {"m0 n1 p0 p1 m2", "n0 m1 n2"}),
     VOLTA(TT_F16, {"m0 m1 p0 p1 m2", "n0 n1 n2"}),
+    MFMA(TT_CDNA3, 0, TT_F8E4M3FNUZ, TT_F32, "k3 k4", "k0 k1 k2", RUN_OF_COLUMNS),
+    MFMA(TT_CDNA3, 0, TT_F8E5M2FNUZ, TT_F32, "k3 k4", "k0 k1 k2", RUN_OF_COLUMNS),
+    MFMA(TT_CDNA3, 0, TT_INTEGER, TT_INTEGER, "k3 k4", "k0 k1 k2", RUN_OF_COLUMNS),
+    MFMA(TT_CDNA2, TT_CDNA3, TT_INTEGER, TT_INTEGER, "k2 k3", "k0 k1", RUN_OF_COLUMNS),
+    MFMA(TT_CDNA2, 0, TT_F16, TT_F32, "k2 k3", "k0 k1", RUN_OF_COLUMNS),
+    MFMA(TT_CDNA2, 0, TT_BF16, TT_F32, "k2 k3", "k0 k1", RUN_OF_COLUMNS),
+    MFMA(TT_CDNA3, 0, TT_F32, TT_F32, "k1 k2", "k0", RUN_OF_COLUMNS),
+    MFMA(TT_CDNA2, 0, TT_F32, TT_F32, "k0 k1", "", RUN_OF_COLUMNS),
+    MFMA(TT_CDNA2, 0, TT_F64, TT_F64, "k0 k1", "", {"m0 m1 m2 m3 n0 n1", "n2 n3"}),
     {0},
 };
 // clang-format on
@@ -180,7 +195,8 @@ static int name_in_order(naming *n, const tt_matrix_instruction *instruction, ch
       break;
     own++;
   }
-  int room = own || letter == 'k' ? TT_MAX(TT_MIN(tt_log2((uint64_t)run) - own, spare_bits - bits), 0) : 0;
+  bool has_run = own || letter == 'k' || (letter == 'm' ? instruction->along_m : instruction->along_n);
+  int room = has_run ? TT_MAX(TT_MIN(tt_log2((uint64_t)run) - own, spare_bits - bits), 0) : 0;
   for (int i = 0; i < bits; i++) {
     char bit[] = {letter, (char)('0' + i)};
     uint32_t coordinate = 1u << (i + (i >= own ? room : 0));

@@ -5,6 +5,7 @@
 #ifndef TT_SUPPORT_MATRIXINSTRUCTION_H
 #define TT_SUPPORT_MATRIXINSTRUCTION_H
 
+#include "tt/Support/Chip.h"
 #include "tt/Support/FragmentLayout.h"
 #include "tt/Support/Scalar.h"
 
@@ -13,13 +14,13 @@ typedef struct tt_fragment_form {
   const char *lanes, *registers;
 } tt_fragment_form;
 
-typedef enum tt_matrix_family { TT_FAMILY_MMA } tt_matrix_family;
+typedef enum tt_matrix_family { TT_FAMILY_MMA, TT_FAMILY_MFMA } tt_matrix_family;
 
 typedef struct tt_matrix_instruction {
   tt_matrix_family family;
   int oldest;                // the first compute capability that has it
   int emulated, native_from; // capabilities from `emulated` on, and before `native_from`, only emulate it; 0 for none
-  tt_number_format operand;  // an f32 is read as tf32, and an integer has 8 bits
+  tt_number_format operand;  // an f32 is read as tf32, but for a run of one in MFMA; an integer has 8 bits
   tt_number_format sum;      // an integer has 32 bits
   tt_fragment_form a, b, c;
   bool along_m, along_n; // whether a thread's fragment of A, or of B, runs along that dimension and not along K
@@ -28,9 +29,16 @@ typedef struct tt_matrix_instruction {
 /// The fastest come first. It ends with a row of zeros.
 extern const tt_matrix_instruction tt_matrix_instructions[];
 
+/// AMD's chips drop the instructions that NVIDIA's would emulate.
+static inline bool tt_has_instruction(const tt_matrix_instruction *instruction, int capability) {
+  if (instruction->family == TT_FAMILY_MMA)
+    return capability >= instruction->oldest && capability < TT_CDNA2;
+  return capability >= instruction->oldest && (!instruction->emulated || capability < instruction->emulated);
+}
 static inline bool tt_is_native(const tt_matrix_instruction *instruction, int capability) {
-  return capability >= instruction->oldest && (!instruction->emulated || capability < instruction->emulated ||
-                                               (instruction->native_from && capability >= instruction->native_from));
+  return tt_has_instruction(instruction, capability) &&
+         (!instruction->emulated || capability < instruction->emulated ||
+          (instruction->native_from && capability >= instruction->native_from));
 }
 /// The instruction's size along 'm', 'n' or 'k', or for 'p' its number of products.
 int tt_instruction_size(const tt_matrix_instruction *instruction, char letter);
@@ -52,7 +60,8 @@ typedef struct tt_dot_layouts {
 } tt_dot_layouts;
 
 /// Layouts that fit the instruction, for a result of `shape` with `warps` by dimension. Where the tile allows, a thread
-/// holds runs of `run` elements of A and of B, or the instruction's own if those are longer.
+/// holds runs of `run` elements of A and of B, or the instruction's own if those are longer. A copy of an MFMA row
+/// with `along_m` or `along_n` set gives runs along that dimension, whose elements go to different instructions.
 tt_dot_layouts tt_layouts_for(const tt_matrix_instruction *instruction, const tt_tile_shape *shape, int64_t k,
                               const int *warps, int run);
 

@@ -7,6 +7,7 @@
 #include "tt/IR/Dialect/Arith.h"
 #include "tt/IR/Dialect/TritonGPU.h"
 #include "tt/IR/Rewriter.h"
+#include "tt/Support/LayoutPlan.h"
 #include "tt/Transforms/TritonGPU/Passes.h"
 
 enum { HOPPER = 90, BLACKWELL = 100 };
@@ -192,6 +193,18 @@ static void use_instruction(const accelerator *acc, tt_op *dot, const tt_matrix_
   tt_set_dot_layouts(dot, &layouts);
 }
 
+/// LDS has no transposing read, so a thread reads each operand in runs along the dimension that it was loaded along.
+/// Chained dots keep the instruction's own order, in which one's result is the next one's A.
+static void use_mfma(const accelerator *acc, tt_op *dot, tt_matrix_instruction instruction) {
+  enum { ACCUMULATOR_RUN = 4 };
+  tt_value *a = tt_triton_dot_a(dot);
+  bool follows = follows_dot(acc, a);
+  instruction.along_m = !acc->chained && tt_fastest_dim(a) == tt_outer_dim(a->type->rank, TT_OPERAND_A);
+  instruction.along_n =
+      (!acc->chained || follows) && tt_fastest_dim(tt_triton_dot_b(dot)) == tt_outer_dim(a->type->rank, TT_OPERAND_B);
+  use_instruction(acc, dot, &instruction, follows ? ACCUMULATOR_RUN : TT_ACCESS_BYTES / tt_element_bytes(a->type));
+}
+
 static void use_multiply_adds(tt_op *dot) {
   tt_tile_shape shape = tt_tile_shape_of_type(tt_result(dot)->type);
   tt_layout layout = tt_layout_register_tiled(&shape, tt_warp_size(dot), tt_num_warps(dot));
@@ -206,6 +219,8 @@ static void accelerate(const accelerator *acc, tt_op *dot) {
   const tt_matrix_instruction *instruction = choose_instruction(acc, dot);
   if (fits_wgmma(acc, dot))
     use_wgmma(acc, gains_by_swapping(acc, dot) ? swap_operands(dot) : dot);
+  else if (instruction && instruction->family == TT_FAMILY_MFMA)
+    use_mfma(acc, dot, *instruction);
   else if (instruction)
     use_instruction(acc, dot, instruction, k_width);
   else

@@ -10,12 +10,15 @@ enum { WIDEST_SWIZZLE = 128, NARROWEST_SWIZZLE = 32 };
 bool tt_instruction_has_types(const tt_matrix_instruction *instruction, const tt_op *dot) {
   tt_type *element = tt_dot_operand_of(dot, TT_OPERAND_A)->type->element;
   tt_scalar_type sum = tt_result(dot)->type->element->scalar;
+  bool is_mfma = instruction->family == TT_FAMILY_MFMA;
+  if (is_mfma && sum.format != TT_INTEGER && sum.width == 16) // the lowering sums these in f32
+    sum.format = TT_F32;
   if (element != tt_dot_operand_of(dot, TT_OPERAND_B)->type->element ||
       element->scalar.format != instruction->operand || sum.format != instruction->sum)
     return false;
   if (instruction->operand == TT_INTEGER)
     return element->scalar.width == 8 && sum.width == 32;
-  return instruction->operand != TT_F32 || dot->kind != TT_TRITON_DOT ||
+  return instruction->operand != TT_F32 || (is_mfma && !*instruction->a.registers) || dot->kind != TT_TRITON_DOT ||
          tt_triton_dot_input_precision(dot) == TT_PRECISION_TF32;
 }
 
@@ -38,7 +41,7 @@ bool tt_wgmma_has_types(const tt_op *dot) {
 bool tt_find_tiling(const tt_op *dot, int capability, tt_matrix_tiling *tiling) {
   const tt_layout *a = tt_layout_of(tt_triton_dot_a(dot)->type), *b = tt_layout_of(tt_triton_dot_b(dot)->type);
   for (const tt_matrix_instruction *instruction = tt_matrix_instructions; instruction->oldest; instruction++)
-    if (capability >= instruction->oldest && tt_instruction_has_types(instruction, dot) &&
+    if (tt_has_instruction(instruction, capability) && tt_instruction_has_types(instruction, dot) &&
         tt_tile_dot(instruction, a, b, tt_layout_of(tt_result(dot)->type), tiling))
       return true;
   return false;

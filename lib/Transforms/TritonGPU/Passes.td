@@ -26,7 +26,7 @@ def RemoveLayoutConversions : FunctionPass<"tritongpu-remove-layout-conversions"
 
 def AccelerateMatmul : FunctionPass<"tritongpu-accelerate-matmul"> {
   let summary = "Gives each dot a matrix instruction, or multiply-adds, and the layouts for it";
-  let options = [Option<"compute-capability", "INT", "80", "The device's compute capability, such as 90">];
+  let options = [Option<"compute-capability", "INT", "80", "The device's compute capability, such as 90; 910 for gfx90a, 942 for gfx942">];
 }
 
 def DecomposeConversions : FunctionPass<"tritongpu-decompose-conversions"> {

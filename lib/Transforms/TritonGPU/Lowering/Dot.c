@@ -51,8 +51,19 @@ static tt_value *emit_operand(tt_builder *b, const operand *x, const tt_linear_m
   return tt_emit_fragment(b, x->vector, x->layout, bits, tt_linear_apply(&x->from_result, origin) | along_k(x, k));
 }
 
+static tt_value *emit_cast(tt_builder *b, tt_value *vector, tt_type *element) {
+  tt_type *type = tt_with_element(vector->type, element);
+  if (type == vector->type)
+    return vector;
+  if (tt_is_integer_like(type))
+    return tt_cast_int(b, vector, element);
+  return tt_triton_fp_to_fp(b, type, vector);
+}
+
 static tt_value *emit_instruction(tt_builder *b, const tt_matrix_instruction *instruction, tt_value *rows,
                                   tt_value *columns, tt_value *sum) {
+  if (instruction->family == TT_FAMILY_MFMA)
+    return tt_amdgcn_mfma(b, columns, rows, sum);
   sum = tt_ptx_mma(b, rows, columns, sum);
   if (instruction->along_m)
     tt_ptx_mma_set_a_by_columns(sum->op, true);
@@ -66,10 +77,12 @@ static tt_value *emit_matrix_dot(tt_lowering *l, const tt_op *dot, const operand
   const tt_layout *layout = tt_layout_of(tt_result(dot)->type);
   tt_linear_map origins = tt_fragment_origins(layout, &tiling.c);
   int count = 1 << origins.count;
+  tt_value *c = tt_lowered(l, tt_triton_dot_c(dot));
+  if (tiling.instruction->sum == TT_F32)
+    c = emit_cast(l->b, c, tt_f32(l->b->ctx));
   tt_value **sums = TT_NEW_ARRAY(l->arena, tt_value *, count);
   for (int i = 0; i < count; i++)
-    sums[i] = tt_emit_fragment(l->b, tt_lowered(l, tt_triton_dot_c(dot)), layout, &tiling.c,
-                               tt_linear_apply(&origins, (uint32_t)i));
+    sums[i] = tt_emit_fragment(l->b, c, layout, &tiling.c, tt_linear_apply(&origins, (uint32_t)i));
 
   for (uint32_t step = 0; step < 1u << tiling.steps.count; step++)
     for (int i = 0; i < count; i++) {
@@ -77,16 +90,8 @@ static tt_value *emit_matrix_dot(tt_lowering *l, const tt_op *dot, const operand
       tt_value *rows = emit_operand(l->b, a, &tiling.a, origin, k);
       sums[i] = emit_instruction(l->b, tiling.instruction, rows, emit_operand(l->b, b, &tiling.b, origin, k), sums[i]);
     }
-  return tt_emit_from_fragments(l->b, (tt_values){sums, count}, layout, &tiling.c);
-}
-
-static tt_value *emit_cast(tt_builder *b, tt_value *vector, tt_type *element) {
-  tt_type *type = tt_with_element(vector->type, element);
-  if (type == vector->type)
-    return vector;
-  if (tt_is_integer_like(type))
-    return tt_cast_int(b, vector, element);
-  return tt_triton_fp_to_fp(b, type, vector);
+  c = tt_emit_from_fragments(l->b, (tt_values){sums, count}, layout, &tiling.c);
+  return emit_cast(l->b, c, tt_result(dot)->type->element);
 }
 
 /// Narrow floats are summed in f32, and rounded once.
