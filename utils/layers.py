@@ -19,6 +19,7 @@ LAYERS = [
     "Transforms/Common",
     "Transforms/Triton",
     "Transforms/TritonGPU",
+    "Transforms/Linalg",
     "Target/LLVM",
     "Target/NVIDIA",
     "Target/AMD",

@@ -9,7 +9,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-static const char magic[8] = "TILETOOL";
+static const char magic[] = {'T', 'I', 'L', 'E', 'T', 'O', 'O', 'L'};
 enum { CHECKSUM_SIZE = 8 };
 
 typedef struct codec {

@@ -31,6 +31,8 @@ static tt_attr *plain_layout(const tt_op *op, tt_type *type, int warps) {
 static bool encode_values(const tt_op *op, tt_values values, int warps) {
   for (int i = 0; i < values.count; i++) {
     tt_type *type = values.at[i]->type;
+    if (tt_is_block_pointer(type))
+      return tt_op_error(op, "a block pointer takes no layout; run --triton-rewrite-tensor-pointer first");
     if (tt_is_tensor(type) && !can_have_layout(op, type))
       return false;
     if (tt_is_tensor(type) && !type->encoding)

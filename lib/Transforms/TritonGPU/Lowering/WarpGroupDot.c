@@ -32,7 +32,7 @@ typedef struct wgmma_tiling {
 /// Read from one lane, so that ptxas keeps the descriptors in uniform registers. It is made outside all loops.
 static tt_value *emit_warp_group(tt_lowering *l) {
   tt_builder b = tt_builder_after_value(l->thread);
-  tt_value *shift = tt_constant_i32(&b, tt_log2((uint64_t)(TT_WARP_GROUP * l->chip->warp_size)));
+  tt_value *shift = tt_constant_i32(&b, tt_log2(TT_WARP_GROUP * (uint64_t)l->chip->warp_size));
   tt_value *group = tt_arith_shrui(&b, l->thread, shift);
   return tt_simt_shuffle(&b, TT_SHUFFLE_IDX, group, tt_constant_i32(&b, 0));
 }
@@ -69,7 +69,7 @@ static bool describe_shared(tt_lowering *l, const tt_op *dot, tt_dot_operand whi
   uint32_t panel = (uint32_t)(form.swizzle_bytes / tt_element_bytes(x->element));
   uint32_t leading = x->transposed ? descriptor_offset(x, tt_tile_step(&layout->shape, contiguous, panel)) : 1;
   uint64_t stride = (uint64_t)(CORE_ROWS * form.swizzle_bytes) >> ADDRESS_SHIFT;
-  uint64_t mode = (uint64_t)(1 + tt_log2((uint64_t)(128 / form.swizzle_bytes)));
+  uint64_t mode = 1 + (uint64_t)tt_log2(128 / (uint64_t)form.swizzle_bytes);
   x->high = stride << STRIDE_SHIFT | mode << MODE_SHIFT;
   tt_value *start = emit_start(l, x, tt_lowered(l, value), tt_layout_of(tt_result(dot)->type));
   x->low = tt_arith_addi(l->b, start, tt_constant_i32(l->b, leading << LEADING_SHIFT));

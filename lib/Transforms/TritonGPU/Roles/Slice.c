@@ -116,7 +116,8 @@ static void vary_users(walk *w, tt_value *value) {
 }
 
 tt_slice tt_slice_loads(tt_op *variant, tt_arena *arena) {
-  tt_slice slice = {.live = {arena}, .varying = {arena}, .loads = tt_collect_ops(variant, arena), .in_step = true};
+  tt_slice slice = {
+      .live = {.arena = arena}, .varying = {.arena = arena}, .loads = tt_collect_ops(variant, arena), .in_step = true};
   walk w = {&slice, variant, NULL};
   int count = 0;
   for (tt_op **op = slice.loads; *op; op++)

@@ -400,8 +400,12 @@ static void split(splitter *s) {
 }
 
 static bool specialize(tt_op *variant, const tt_tritongpu_warp_specialize_options *options, tt_arena *arena) {
-  splitter s = {variant,        arena,           tt_slice_loads(variant, arena),
-                .own = {arena}, .peer = {arena}, .cache_bytes = options->cache_bytes};
+  splitter s = {variant,
+                arena,
+                tt_slice_loads(variant, arena),
+                .own = {.arena = arena},
+                .peer = {.arena = arena},
+                .cache_bytes = options->cache_bytes};
   if (s.slice.obstacle) {
     tt_drop_variant(variant, s.slice.obstacle,
                     "its loads depend on this operation, which cannot run ahead of the rest");
