@@ -1,4 +1,4 @@
-// Replaces each tt.call by a copy of its callee, callees first. A callee of several blocks becomes an
+// Replaces each tt.call and func.call by a copy of its callee, callees first. A callee of several blocks becomes an
 // scf.execute_region. Private functions that nothing refers to any more are removed.
 
 #include "tt/IR/Dialect/All.h"
@@ -17,6 +17,8 @@ typedef struct inliner {
   progress *progress; // by op id
 } inliner;
 
+static bool is_function(const tt_op *op) { return op->kind == TT_TRITON_FUNC || op->kind == TT_FUNC_FUNC; }
+
 static tt_op *function_named(const inliner *in, tt_context *ctx, const char *name) {
   return tt_map_get(&in->functions, tt_symbol_attr(ctx, name));
 }
@@ -30,18 +32,18 @@ static void locate_in_caller(tt_op *copy, const tt_op *call) {
 /// What a parameter promises, such as tt.divisibility, is not copied: the argument's own facts count.
 static void inline_call(inliner *in, tt_op *call, const tt_op *callee) {
   tt_map map = {.arena = in->arena};
-  tt_values args = tt_triton_call_args(call);
+  tt_values args = tt_operands(call);
   for (int i = 0; i < args.count; i++)
-    tt_map_put(&map, tt_triton_func_body(callee)->args[i], args.at[i]);
+    tt_map_put(&map, callee->regions[0].first->args[i], args.at[i]);
   tt_builder b = tt_builder_before(call);
   tt_op *copy = tt_scf_execute_region(&b, tt_value_types(b.module, tt_results(call)));
   tt_clone_region(&callee->regions[0], &copy->regions[0], &map);
   TT_FOR_BLOCKS (block, &copy->regions[0]) {
     tt_op *end = block->last;
-    if (end->kind != TT_TRITON_RETURN)
+    if (end->kind != TT_TRITON_RETURN && end->kind != TT_FUNC_RETURN)
       continue;
     tt_builder at_end = tt_builder_before(end);
-    tt_scf_yield(&at_end, tt_triton_return_values(end));
+    tt_scf_yield(&at_end, tt_operands(end));
     tt_erase_op(end);
   }
   locate_in_caller(copy, call);
@@ -56,7 +58,7 @@ static void inline_call(inliner *in, tt_op *call, const tt_op *callee) {
 }
 
 static const char *obstacle(const inliner *in, const tt_op *callee, int depth) {
-  if (!callee || !tt_triton_func_body(callee))
+  if (!callee || !callee->regions[0].first)
     return "it has no body";
   if (in->progress[callee->id] == STARTED)
     return "it is recursive; write it as a loop";
@@ -70,12 +72,13 @@ static bool inline_calls_in(inliner *in, tt_op *function, int depth) {
     return true;
   in->progress[function->id] = STARTED;
   for (tt_op **op = tt_collect_ops(function, in->arena); *op; op++) {
-    if ((*op)->kind != TT_TRITON_CALL)
+    if ((*op)->kind != TT_TRITON_CALL && (*op)->kind != TT_FUNC_CALL)
       continue;
-    const char *name = tt_triton_call_callee(*op);
+    const char *name = tt_op_attr(*op, "callee")->text;
     tt_op *callee = function_named(in, tt_op_context(function), name);
     const char *reason = obstacle(in, callee, depth);
-    if (reason && in->require_all)
+    bool is_external = callee && callee->kind == TT_FUNC_FUNC && !callee->regions[0].first;
+    if (reason && in->require_all && !is_external)
       return tt_op_error(*op, "cannot inline the call of @%s: %s", name, reason);
     if (reason)
       continue;
@@ -88,7 +91,7 @@ static bool inline_calls_in(inliner *in, tt_op *function, int depth) {
 }
 
 static bool is_entry_point(const tt_op *op) {
-  return op->kind != TT_TRITON_FUNC || tt_function_is_public(op) || tt_op_attr(op, TT_VARIANT_OF_ATTR) ||
+  return !is_function(op) || tt_function_is_public(op) || tt_op_attr(op, TT_VARIANT_OF_ATTR) ||
          tt_is_launch_function(op);
 }
 
@@ -130,12 +133,12 @@ bool tt_inline(tt_op *root, const tt_inline_options *options, tt_arena *arena) {
     return true;
   inliner in = {arena, options->require_all, {.arena = arena}, TT_NEW_ARRAY(arena, progress, root->module->num_ops)};
   TT_FOR_OPS (op, symbols)
-    if (op->kind == TT_TRITON_FUNC)
+    if (is_function(op))
       tt_map_put(&in.functions, tt_symbol_attr(tt_op_context(op), tt_symbol_name(op)), op);
   TT_FOR_OPS (op, symbols) {
     if (tt_has_trait(op, TT_TRAIT_SYMBOL_TABLE) && !tt_inline(op, options, arena))
       return false;
-    if (op->kind == TT_TRITON_FUNC && is_entry_point(op) && !inline_calls_in(&in, op, 0))
+    if (is_function(op) && is_entry_point(op) && !inline_calls_in(&in, op, 0))
       return false;
   }
   erase_unused_functions(&in, symbols);

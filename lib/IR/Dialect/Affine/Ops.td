@@ -7,6 +7,8 @@ class Affine_Op<string mnemonic, list<Trait> traits = []> : Op<AffineDialect, mn
 
 def ApplyOp : Affine_Op<"apply", [Pure]> {
   let summary = "The one result of a map";
+  let folder = "tt_affine_applied_fold";
+  let canonicalizer = "tt_affine_applied_canonicalize";
   let arguments = (ins AffineMapAttr:$map, Variadic<Index>:$operands);
   let results = (outs Index:$result);
   let syntax = "tt_affine_applied";
@@ -15,6 +17,8 @@ def ApplyOp : Affine_Op<"apply", [Pure]> {
 
 def MinOp : Affine_Op<"min", [Pure]> {
   let summary = "The least result of a map";
+  let folder = "tt_affine_applied_fold";
+  let canonicalizer = "tt_affine_applied_canonicalize";
   let arguments = (ins AffineMapAttr:$map, Variadic<Index>:$operands);
   let results = (outs Index:$result);
   let syntax = "tt_affine_applied";
@@ -23,6 +27,8 @@ def MinOp : Affine_Op<"min", [Pure]> {
 
 def MaxOp : Affine_Op<"max", [Pure]> {
   let summary = "The greatest result of a map";
+  let folder = "tt_affine_applied_fold";
+  let canonicalizer = "tt_affine_applied_canonicalize";
   let arguments = (ins AffineMapAttr:$map, Variadic<Index>:$operands);
   let results = (outs Index:$result);
   let syntax = "tt_affine_applied";
@@ -31,6 +37,7 @@ def MaxOp : Affine_Op<"max", [Pure]> {
 
 def ForOp : Affine_Op<"for", [Loop, RecursiveEffects]> {
   let summary = "Counts from the greatest of one map's results up to the least of another's";
+  let hasCanonicalizer = 1;
   let description = [{
     The body's arguments are the counter and the carried values.
   }];
@@ -46,6 +53,7 @@ def ForOp : Affine_Op<"for", [Loop, RecursiveEffects]> {
 
 def IfOp : Affine_Op<"if", [RecursiveEffects]> {
   let summary = "Runs the first region if the operands lie in a set, else the second, which may have no block";
+  let hasCanonicalizer = 1;
   let arguments = (ins AffineSetAttr:$condition, Variadic<Index>:$operands);
   let results = (outs Variadic<AnyType>:$results);
   let regions = ["then", "else"];
@@ -55,6 +63,7 @@ def IfOp : Affine_Op<"if", [RecursiveEffects]> {
 
 def LoadOp : Affine_Op<"load", [ReadsGlobal, TypeFrom<"result", "memref", "tt_element_type">]> {
   let summary = "Reads the element that a map gives";
+  let canonicalizer = "tt_affine_access_canonicalize";
   let arguments = (ins MemRef:$memref, AffineMapAttr:$map, Variadic<Index>:$indices);
   let results = (outs AnyType:$result);
   let syntax = "tt_affine_access";
@@ -63,6 +72,7 @@ def LoadOp : Affine_Op<"load", [ReadsGlobal, TypeFrom<"result", "memref", "tt_el
 
 def StoreOp : Affine_Op<"store", [WritesGlobal, TypeFrom<"value", "memref", "tt_element_type">]> {
   let summary = "Writes the element that a map gives";
+  let canonicalizer = "tt_affine_access_canonicalize";
   let arguments = (ins AnyType:$value, MemRef:$memref, AffineMapAttr:$map, Variadic<Index>:$indices);
   let syntax = "tt_affine_access";
   let verifier = "tt_affine_access_verify";

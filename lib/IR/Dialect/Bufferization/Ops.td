@@ -5,6 +5,7 @@ class Bufferization_Op<string mnemonic, list<Trait> traits = []> : Op<Bufferizat
 
 def AllocTensorOp : Bufferization_Op<"alloc_tensor", [Allocates]> {
   let summary = "A tensor that gets a buffer of its own";
+  let canonicalizer = "tt_dynamic_sizes_canonicalize";
   let arguments = (ins Variadic<Index>:$dynamicSizes, Optional<Tensor>:$copy, Optional<Index>:$size_hint,
                        OptionalAttr<AnyAttr>:$memory_space);
   let results = (outs Tensor:$result);
@@ -15,6 +16,7 @@ def AllocTensorOp : Bufferization_Op<"alloc_tensor", [Allocates]> {
 
 def ToTensorOp : Bufferization_Op<"to_tensor", [ReadsGlobal, TypeFrom<"result", "buffer", "tt_tensor_like">]> {
   let summary = "A buffer's contents";
+  let hasFolder = 1;
   let arguments = (ins AnyMemRef:$buffer, UnitAttr:$restrict, UnitAttr:$writable);
   let results = (outs AnyTensor:$result);
   let format = "$buffer (`restrict` $restrict^)? (`writable` $writable^)? attr-dict `:` type($buffer) (`to` "
@@ -23,6 +25,7 @@ def ToTensorOp : Bufferization_Op<"to_tensor", [ReadsGlobal, TypeFrom<"result", 
 
 def ToBufferOp : Bufferization_Op<"to_buffer", [Pure, TypeFrom<"tensor", "result", "tt_tensor_like">]> {
   let summary = "A buffer with a tensor's contents";
+  let hasCanonicalizer = 1;
   let arguments = (ins AnyTensor:$tensor, UnitAttr:$read_only);
   let results = (outs AnyMemRef:$result);
   let hasSyntax = 1;

@@ -32,8 +32,8 @@ class Compare<string mnemonic, string summary_> : Complex_Op<mnemonic, [Pure, Sa
   let format = "$lhs `,` $rhs attr-dict `:` type($lhs)";
 }
 
-def ReOp : Measure<"re", "The real part">;
-def ImOp : Measure<"im", "The imaginary part">;
+def ReOp : Measure<"re", "The real part"> { let folder = "tt_complex_part_fold"; }
+def ImOp : Measure<"im", "The imaginary part"> { let folder = "tt_complex_part_fold"; }
 def AbsOp : Measure<"abs", "The distance from 0">;
 def AngleOp : Measure<"angle", "The angle to the real axis">;
 def AddOp : Binary<"add", "Sum">;
@@ -59,6 +59,7 @@ def TanhOp : Unary<"tanh", "Hyperbolic tangent">;
 
 def CreateOp : Complex_Op<"create", [Pure, TypeFrom<"real", "result", "tt_complex_part">, SameType<["real", "imaginary"]>]> {
   let summary = "A complex number from its parts";
+  let hasFolder = 1;
   let arguments = (ins FloatLike:$real, FloatLike:$imaginary);
   let results = (outs ComplexNumber:$result);
   let format = "$real `,` $imaginary attr-dict `:` type($result)";

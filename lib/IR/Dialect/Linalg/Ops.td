@@ -13,6 +13,7 @@ def ElementwiseKind : EnumAttr<"tt_elementwise_kind", "TT_ELEMENTWISE",
 class Structured_Op<string mnemonic, string summary_, dag attributes = (ins)>
     : Linalg_Op<mnemonic, [Structured, OnMemRefs, ReadsGlobal, WritesGlobal, RecursiveEffects]> {
   let summary = summary_;
+  let canonicalizer = "tt_structured_canonicalize";
   let arguments = !con((ins Variadic<AnyType>:$inputs, Variadic<TensorOrMemRef>:$inits), attributes);
   let results = (outs Variadic<Tensor>:$results);
   let regions = ["body"];
@@ -48,6 +49,7 @@ def IndexOp : Linalg_Op<"index", [Pure]> {
 
 def TiledLoopOp : Linalg_Op<"tiled_loop", [Loop, RecursiveEffects]> {
   let summary = "A nest of loops over tiles of its inputs and outputs";
+  let hasCanonicalizer = 1;
   let description = [{
     The body's arguments are the counters, the inputs and the outputs. It yields a new value for each output that is a
     tensor, which the next iteration takes, and the last of which is a result.

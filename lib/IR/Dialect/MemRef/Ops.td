@@ -9,6 +9,7 @@ def AtomicKind : EnumAttr<"tt_rmw_kind", "TT_RMW",
 
 def AllocOp : MemRef_Op<"alloc", [Allocates]> {
   let summary = "Allocates on the heap";
+  let canonicalizer = "tt_memref_allocation_canonicalize";
   let arguments = (ins Variadic<Index>:$dynamicSizes, Variadic<Index>:$symbolOperands,
                        OptionalAttr<I64Attr>:$alignment);
   let results = (outs MemRef:$result);
@@ -18,6 +19,7 @@ def AllocOp : MemRef_Op<"alloc", [Allocates]> {
 
 def AllocaOp : MemRef_Op<"alloca", [Allocates]> {
   let summary = "Allocates until the function or memref.alloca_scope ends";
+  let canonicalizer = "tt_memref_allocation_canonicalize";
   let arguments = (ins Variadic<Index>:$dynamicSizes, Variadic<Index>:$symbolOperands,
                        OptionalAttr<I64Attr>:$alignment);
   let results = (outs MemRef:$result);
@@ -41,12 +43,14 @@ def AllocaScopeReturnOp : MemRef_Op<"alloca_scope.return", [Pure, Terminator]> {
 
 def DeallocOp : MemRef_Op<"dealloc", [WritesGlobal]> {
   let summary = "Frees an allocation";
+  let canonicalizer = "tt_absorb_casts";
   let arguments = (ins AnyMemRef:$memref);
   let format = "$memref attr-dict `:` type($memref)";
 }
 
 def LoadOp : MemRef_Op<"load", [ReadsGlobal, TypeFrom<"result", "memref", "tt_element_type">]> {
   let summary = "Reads one element";
+  let canonicalizer = "tt_absorb_casts";
   let arguments = (ins MemRef:$memref, Variadic<Index>:$indices);
   let results = (outs AnyType:$result);
   let format = "$memref `[` $indices `]` attr-dict `:` type($memref)";
@@ -55,6 +59,7 @@ def LoadOp : MemRef_Op<"load", [ReadsGlobal, TypeFrom<"result", "memref", "tt_el
 
 def StoreOp : MemRef_Op<"store", [WritesGlobal, TypeFrom<"value", "memref", "tt_element_type">]> {
   let summary = "Writes one element";
+  let canonicalizer = "tt_absorb_casts";
   let arguments = (ins AnyType:$value, MemRef:$memref, Variadic<Index>:$indices);
   let format = "$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)";
   let verifier = "tt_indices_verify";
@@ -62,6 +67,7 @@ def StoreOp : MemRef_Op<"store", [WritesGlobal, TypeFrom<"value", "memref", "tt_
 
 def AtomicRmwOp : MemRef_Op<"atomic_rmw", [ReadsGlobal, WritesGlobal, Ordered, TypeFrom<"value", "memref", "tt_element_type">, SameType<["value", "result"]>]> {
   let summary = "Combines a value with an element at once, and gives the old element";
+  let canonicalizer = "tt_absorb_casts";
   let arguments = (ins AtomicKind:$kind, NumberLike:$value, MemRef:$memref, Variadic<Index>:$indices);
   let results = (outs NumberLike:$result);
   let format = "$kind $value `,` $memref `[` $indices `]` attr-dict `:` `(` type($value) `,` type($memref) `)` `->` "
@@ -86,6 +92,7 @@ def AtomicYieldOp : MemRef_Op<"atomic_yield", [Pure, Terminator]> {
 
 def CopyOp : MemRef_Op<"copy", [ReadsGlobal, WritesGlobal]> {
   let summary = "Copies all elements";
+  let hasCanonicalizer = 1;
   let arguments = (ins AnyMemRef:$source, AnyMemRef:$target);
   let format = "$source `,` $target attr-dict `:` type($source) `to` type($target)";
   let hasVerifier = 1;
@@ -93,6 +100,7 @@ def CopyOp : MemRef_Op<"copy", [ReadsGlobal, WritesGlobal]> {
 
 def CastOp : MemRef_Op<"cast", [Pure, View]> {
   let summary = "The same memref, with more or less of its shape and layout known";
+  let folder = "tt_shape_cast_fold";
   let arguments = (ins AnyMemRef:$source);
   let results = (outs AnyMemRef:$result);
   let format = "$source attr-dict `:` type($source) `to` type($result)";
@@ -109,6 +117,7 @@ def MemorySpaceCastOp : MemRef_Op<"memory_space_cast", [Pure, View]> {
 
 def DimOp : MemRef_Op<"dim", [Pure]> {
   let summary = "The size of a dimension";
+  let folder = "tt_dim_fold";
   let arguments = (ins AnyMemRef:$source, Index:$index);
   let results = (outs Index:$result);
   let format = "attr-dict $source `,` $index `:` type($source)";
@@ -116,6 +125,7 @@ def DimOp : MemRef_Op<"dim", [Pure]> {
 
 def RankOp : MemRef_Op<"rank", [Pure]> {
   let summary = "The number of dimensions";
+  let folder = "tt_rank_fold";
   let arguments = (ins AnyMemRef:$source);
   let results = (outs Index:$result);
   let format = "$source attr-dict `:` type($source)";
@@ -123,6 +133,8 @@ def RankOp : MemRef_Op<"rank", [Pure]> {
 
 def SubviewOp : MemRef_Op<"subview", [Pure, View, Slice]> {
   let summary = "A strided box within a memref; dimensions of size 1 may be dropped";
+  let folder = "tt_extract_slice_fold";
+  let canonicalizer = "tt_extract_slice_canonicalize";
   let arguments = (ins MemRef:$source, Mixed<"static_offsets">:$offsets, Mixed<"static_sizes">:$sizes,
                        Mixed<"static_strides">:$strides);
   let results = (outs MemRef:$result);
@@ -132,6 +144,7 @@ def SubviewOp : MemRef_Op<"subview", [Pure, View, Slice]> {
 
 def ViewOp : MemRef_Op<"view", [Pure, View]> {
   let summary = "Sees bytes as a row-major memref";
+  let canonicalizer = "tt_dynamic_sizes_canonicalize";
   let arguments = (ins MemRef:$source, Index:$byte_shift, Variadic<Index>:$dynamicSizes);
   let results = (outs MemRef:$result);
   let format = "$source `[` $byte_shift `]` `` `[` $dynamicSizes `]` attr-dict `:` type($source) `to` type($result)";
@@ -140,6 +153,7 @@ def ViewOp : MemRef_Op<"view", [Pure, View]> {
 
 def ReinterpretCastOp : MemRef_Op<"reinterpret_cast", [Pure, View]> {
   let summary = "The same base with another offset, sizes and strides";
+  let canonicalizer = "tt_absorb_casts";
   let arguments = (ins AnyMemRef:$source, Mixed<"static_offsets">:$offsets, Mixed<"static_sizes">:$sizes,
                        Mixed<"static_strides">:$strides);
   let results = (outs MemRef:$result);
@@ -150,6 +164,8 @@ def ReinterpretCastOp : MemRef_Op<"reinterpret_cast", [Pure, View]> {
 
 def CollapseShapeOp : MemRef_Op<"collapse_shape", [Pure, View]> {
   let summary = "Merges groups of neighbouring dimensions";
+  let folder = "tt_reassociation_fold";
+  let canonicalizer = "tt_reassociation_canonicalize";
   let arguments = (ins MemRef:$source, ArrayAttr:$reassociation);
   let results = (outs MemRef:$result);
   let format = "$source $reassociation attr-dict `:` type($source) `into` type($result)";
@@ -158,6 +174,8 @@ def CollapseShapeOp : MemRef_Op<"collapse_shape", [Pure, View]> {
 
 def ExpandShapeOp : MemRef_Op<"expand_shape", [Pure, View]> {
   let summary = "Splits each dimension into a group";
+  let folder = "tt_reassociation_fold";
+  let canonicalizer = "tt_reassociation_canonicalize";
   let arguments = (ins MemRef:$source, ArrayAttr:$reassociation, Mixed<"static_output_shape">:$output_shape);
   let results = (outs MemRef:$result);
   let format = "$source $reassociation (`output_shape` $output_shape^)? attr-dict `:` type($source) `into` "
@@ -190,6 +208,7 @@ def AssumeAlignmentOp : MemRef_Op<"assume_alignment", [Pure, View, SameType<["me
 
 def ExtractStridedMetadataOp : MemRef_Op<"extract_strided_metadata", [Pure, View]> {
   let summary = "The base as a memref of rank 0, the offset, the sizes and the strides";
+  let hasCanonicalizer = 1;
   let arguments = (ins MemRef:$source);
   let results = (outs Variadic<AnyType>:$results);
   let format = "$source `:` type($source) `->` type($results) attr-dict";

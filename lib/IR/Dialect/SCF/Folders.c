@@ -227,3 +227,64 @@ bool tt_scf_execute_region_canonicalize(tt_rewriter *rw, tt_op *op) {
     return false;
   return replace_with_block(rw, op, body, TT_NO_VALUES);
 }
+
+// Nests
+
+/// 0 or 1 if the bounds say so, else 2.
+static int few_trips(tt_value *lower, tt_value *upper, tt_value *step) {
+  int64_t first, end, stride;
+  if (!tt_match_int(lower, &first) || !tt_match_int(upper, &end))
+    return lower == upper ? 0 : 2;
+  return end <= first                                                                                       ? 0
+         : tt_match_int(step, &stride) && stride > 0 && (uint64_t)end - (uint64_t)first <= (uint64_t)stride ? 1
+                                                                                                            : 2;
+}
+
+/// Runs the body and each reduction once.
+static bool inline_parallel(tt_rewriter *rw, tt_op *op) {
+  tt_builder *b = tt_rewriter_before(rw, op);
+  tt_op *reduce = tt_scf_parallel_body(op)->last;
+  tt_scf_move_ops(b, tt_scf_parallel_body(op), tt_scf_parallel_lower(op));
+  for (int i = 0; i < op->num_results; i++) {
+    tt_block *combine = reduce->regions[i].first;
+    tt_scf_move_ops(b, combine, TT_VALUES(tt_scf_parallel_inits(op).at[i], reduce->operands[i]));
+    tt_replace_all_uses(op->results[i], combine->last->operands[0]);
+  }
+  tt_erase_op(op);
+  return true;
+}
+
+/// The dimensions of a loop that is mapped to processors stay as they are.
+bool tt_scf_parallel_canonicalize(tt_rewriter *rw, tt_op *op) {
+  int rank = tt_scf_parallel_lower(op).count;
+  for (int dim = 0; dim < rank; dim++) {
+    int trips = few_trips(op->operands[dim], op->operands[rank + dim], op->operands[2 * rank + dim]);
+    if (!trips) {
+      tt_replace_results(rw, op, tt_scf_parallel_inits(op));
+      return true;
+    }
+    if (trips > 1 || tt_op_attr(op, "mapping"))
+      continue;
+    if (rank == 1)
+      return inline_parallel(rw, op);
+    tt_replace_all_uses(tt_scf_parallel_body(op)->args[dim], op->operands[dim]);
+    tt_erase_block_arg(tt_scf_parallel_body(op), dim);
+    for (int group = 2; group >= 0; group--)
+      tt_erase_operand(op, group * rank + dim);
+    return true;
+  }
+  return false;
+}
+
+bool tt_scf_forall_canonicalize(tt_rewriter *rw, tt_op *op) {
+  (void)rw;
+  bool changed = false;
+  for (int group = 0; group < 3; group++) {
+    tt_mixed_list bounds = tt_mixed_operands(op, group);
+    if (tt_fold_constants(&bounds, group == 2)) {
+      tt_set_mixed_operands(op, group, &bounds);
+      changed = true;
+    }
+  }
+  return changed;
+}

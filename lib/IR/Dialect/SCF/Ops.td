@@ -76,6 +76,7 @@ def YieldOp : SCF_Op<"yield", [Pure, Terminator]> {
 
 def ParallelOp : SCF_Op<"parallel", [Loop, RecursiveEffects]> {
   let summary = "A nest of loops whose iterations may run at once";
+  let hasCanonicalizer = 1;
   let description = [{
     The body's arguments are the counters. It ends with scf.reduce, which has a value for each init.
   }];
@@ -103,6 +104,7 @@ def ReduceReturnOp : SCF_Op<"reduce.return", [Pure, Terminator]> {
 
 def ForallOp : SCF_Op<"forall", [Loop, RecursiveEffects]> {
   let summary = "A nest of loops whose iterations may run at once, and each make part of the results";
+  let hasCanonicalizer = 1;
   let description = [{
     The body's arguments are the counters and the outputs.
   }];

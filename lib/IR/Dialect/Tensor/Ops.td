@@ -5,6 +5,7 @@ class Tensor_Op<string mnemonic, list<Trait> traits = []> : Op<TensorDialect, mn
 
 def EmptyOp : Tensor_Op<"empty", [Pure]> {
   let summary = "A tensor of which only the shape matters";
+  let canonicalizer = "tt_dynamic_sizes_canonicalize";
   let arguments = (ins Variadic<Index>:$dynamicSizes);
   let results = (outs Tensor:$result);
   let format = "`(` $dynamicSizes `)` attr-dict `:` type($result)";
@@ -13,6 +14,8 @@ def EmptyOp : Tensor_Op<"empty", [Pure]> {
 
 def CastOp : Tensor_Op<"cast", [Pure]> {
   let summary = "The same tensor, with more or less of its shape known";
+  let folder = "tt_shape_cast_fold";
+  let hasCanonicalizer = 1;
   let arguments = (ins AnyTensor:$source);
   let results = (outs AnyTensor:$result);
   let format = "$source attr-dict `:` type($source) `to` type($result)";
@@ -29,6 +32,7 @@ def BitcastOp : Tensor_Op<"bitcast", [Pure]> {
 
 def DimOp : Tensor_Op<"dim", [Pure]> {
   let summary = "The size of a dimension";
+  let folder = "tt_dim_fold";
   let arguments = (ins AnyTensor:$source, Index:$index);
   let results = (outs Index:$result);
   let format = "attr-dict $source `,` $index `:` type($source)";
@@ -36,6 +40,7 @@ def DimOp : Tensor_Op<"dim", [Pure]> {
 
 def RankOp : Tensor_Op<"rank", [Pure]> {
   let summary = "The number of dimensions";
+  let folder = "tt_rank_fold";
   let arguments = (ins AnyTensor:$source);
   let results = (outs Index:$result);
   let format = "$source attr-dict `:` type($source)";
@@ -43,6 +48,8 @@ def RankOp : Tensor_Op<"rank", [Pure]> {
 
 def ExtractOp : Tensor_Op<"extract", [Pure, MayTrap, TypeFrom<"result", "tensor", "tt_element_type">]> {
   let summary = "One element";
+  let hasFolder = 1;
+  let hasCanonicalizer = 1;
   let arguments = (ins Tensor:$tensor, Variadic<Index>:$indices);
   let results = (outs AnyType:$result);
   let format = "$tensor `[` $indices `]` attr-dict `:` type($tensor)";
@@ -51,6 +58,7 @@ def ExtractOp : Tensor_Op<"extract", [Pure, MayTrap, TypeFrom<"result", "tensor"
 
 def InsertOp : Tensor_Op<"insert", [Pure, MayTrap, TypeFrom<"scalar", "dest", "tt_element_type">, SameType<["dest", "result"]>]> {
   let summary = "Replaces one element";
+  let canonicalizer = "tt_absorb_casts";
   let arguments = (ins AnyType:$scalar, Tensor:$dest, Variadic<Index>:$indices);
   let results = (outs Tensor:$result);
   let format = "$scalar `into` $dest `[` $indices `]` attr-dict `:` type($dest)";
@@ -59,6 +67,8 @@ def InsertOp : Tensor_Op<"insert", [Pure, MayTrap, TypeFrom<"scalar", "dest", "t
 
 def ExtractSliceOp : Tensor_Op<"extract_slice", [Pure, Slice]> {
   let summary = "A strided box of elements; dimensions of size 1 may be dropped";
+  let folder = "tt_extract_slice_fold";
+  let canonicalizer = "tt_extract_slice_canonicalize";
   let arguments = (ins Tensor:$source, Mixed<"static_offsets">:$offsets, Mixed<"static_sizes">:$sizes,
                        Mixed<"static_strides">:$strides);
   let results = (outs Tensor:$result);
@@ -68,6 +78,8 @@ def ExtractSliceOp : Tensor_Op<"extract_slice", [Pure, Slice]> {
 
 def InsertSliceOp : Tensor_Op<"insert_slice", [Pure, Slice, SameType<["dest", "result"]>]> {
   let summary = "Replaces a strided box of elements";
+  let hasFolder = 1;
+  let canonicalizer = "tt_insert_slice_canonicalize";
   let arguments = (ins Tensor:$source, Tensor:$dest, Mixed<"static_offsets">:$offsets, Mixed<"static_sizes">:$sizes,
                        Mixed<"static_strides">:$strides);
   let results = (outs Tensor:$result);
@@ -77,6 +89,7 @@ def InsertSliceOp : Tensor_Op<"insert_slice", [Pure, Slice, SameType<["dest", "r
 
 def ParallelInsertSliceOp : Tensor_Op<"parallel_insert_slice", [Pure, Kept, Slice]> {
   let summary = "One iteration's share of a result of scf.forall";
+  let canonicalizer = "tt_insert_slice_canonicalize";
   let arguments = (ins Tensor:$source, Tensor:$dest, Mixed<"static_offsets">:$offsets, Mixed<"static_sizes">:$sizes,
                        Mixed<"static_strides">:$strides);
   let format = "$source `into` $dest $offsets $sizes $strides attr-dict `:` type($source) `into` type($dest)";
@@ -85,6 +98,7 @@ def ParallelInsertSliceOp : Tensor_Op<"parallel_insert_slice", [Pure, Kept, Slic
 
 def FromElementsOp : Tensor_Op<"from_elements", [Pure]> {
   let summary = "A tensor of the operands, in row-major order";
+  let folder = "tt_from_elements_fold";
   let arguments = (ins Variadic<AnyType>:$elements);
   let results = (outs Tensor:$result);
   let format = "$elements attr-dict `:` type($result)";
@@ -93,6 +107,8 @@ def FromElementsOp : Tensor_Op<"from_elements", [Pure]> {
 
 def SplatOp : Tensor_Op<"splat", [Pure, TypeFrom<"input", "result", "tt_element_type">]> {
   let summary = "Repeats a scalar";
+  let hasFolder = 1;
+  let canonicalizer = "tt_dynamic_sizes_canonicalize";
   let arguments = (ins AnyType:$input, Variadic<Index>:$dynamicSizes);
   let results = (outs Tensor:$result);
   let format = "$input (`[` $dynamicSizes^ `]`)? attr-dict `:` type($result)";
@@ -101,6 +117,7 @@ def SplatOp : Tensor_Op<"splat", [Pure, TypeFrom<"input", "result", "tt_element_
 
 def GenerateOp : Tensor_Op<"generate", [RecursiveEffects]> {
   let summary = "Computes each element from its indices";
+  let canonicalizer = "tt_dynamic_sizes_canonicalize";
   let arguments = (ins Variadic<Index>:$dynamicSizes);
   let results = (outs Tensor:$result);
   let regions = ["body"];
@@ -110,6 +127,7 @@ def GenerateOp : Tensor_Op<"generate", [RecursiveEffects]> {
 
 def PadOp : Tensor_Op<"pad", [RecursiveEffects]> {
   let summary = "Adds elements at both ends of each dimension";
+  let hasCanonicalizer = 1;
   let description = [{
     The body gives an added element from its indices. With `nofold` the op stays even if it adds nothing.
   }];
@@ -129,6 +147,8 @@ def YieldOp : Tensor_Op<"yield", [Pure, Terminator]> {
 
 def CollapseShapeOp : Tensor_Op<"collapse_shape", [Pure]> {
   let summary = "Merges groups of neighbouring dimensions";
+  let folder = "tt_reassociation_fold";
+  let canonicalizer = "tt_reassociation_canonicalize";
   let arguments = (ins Tensor:$source, ArrayAttr:$reassociation);
   let results = (outs Tensor:$result);
   let format = "$source $reassociation attr-dict `:` type($source) `into` type($result)";
@@ -137,6 +157,8 @@ def CollapseShapeOp : Tensor_Op<"collapse_shape", [Pure]> {
 
 def ExpandShapeOp : Tensor_Op<"expand_shape", [Pure]> {
   let summary = "Splits each dimension into a group";
+  let folder = "tt_reassociation_fold";
+  let canonicalizer = "tt_reassociation_canonicalize";
   let arguments = (ins Tensor:$source, ArrayAttr:$reassociation, Mixed<"static_output_shape">:$output_shape);
   let results = (outs Tensor:$result);
   let format = "$source $reassociation (`output_shape` $output_shape^)? attr-dict `:` type($source) `into` "
@@ -154,6 +176,7 @@ def ReshapeOp : Tensor_Op<"reshape", [Pure]> {
 
 def ConcatOp : Tensor_Op<"concat", [Pure]> {
   let summary = "Joins tensors along a dimension";
+  let hasFolder = 1;
   let arguments = (ins I64Attr:$dim, Variadic<Tensor>:$inputs);
   let results = (outs Tensor:$result);
   let format = "`dim(` $dim `)` $inputs attr-dict `:` functional-type(operands, results)";

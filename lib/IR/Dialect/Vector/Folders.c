@@ -123,13 +123,16 @@ tt_value *tt_vector_broadcast_fold(tt_builder *b, tt_op *op) {
   uint64_t bits;
   if (tt_match_bits(source, &bits))
     return tt_constant_bits(b, type, bits);
+  if (tt_defined_by(source, TT_VECTOR_BROADCAST))
+    return tt_vector_broadcast(b, type, tt_vector_broadcast_source(source->op));
   source = is_extracted(source) && type->num_elements == 1 ? tt_vector_extract_source(source->op) : source;
   return source->type == type ? source : NULL;
 }
 
 tt_value *tt_vector_extract_fold(tt_builder *b, tt_op *op) {
-  if (!is_extracted(tt_result(op)))
-    return NULL;
+  tt_value *part = tt_fold_extracted_part(b, op);
+  if (part || !is_extracted(tt_result(op)))
+    return part;
   origin at = trace(extracted_from(op));
   uint64_t bits;
   if (!tt_is_vector(at.value->type))

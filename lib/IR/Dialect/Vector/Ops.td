@@ -21,6 +21,7 @@ def BroadcastOp : VectorDialect_Op<"broadcast", [Pure]> {
 
 def ExtractOp : VectorDialect_Op<"extract", [Pure]> {
   let summary = "The element or vector at a position in the leading dimensions";
+  let canonicalizer = "tt_vector_position_canonicalize";
   let hasBuilder = 1;
   let hasFolder = 1;
   let arguments = (ins Vector:$source, Mixed<"static_position">:$position);
@@ -50,6 +51,8 @@ def BitcastOp : VectorDialect_Op<"bitcast", [Pure]> {
 
 def InsertOp : VectorDialect_Op<"insert", [Pure, SameType<["dest", "result"]>]> {
   let summary = "Replaces the element or vector at a position in the leading dimensions";
+  let hasFolder = 1;
+  let canonicalizer = "tt_vector_position_canonicalize";
   let arguments = (ins AnyType:$value, Vector:$dest, Mixed<"static_position">:$position);
   let results = (outs Vector:$result);
   let format = "$value `,` $dest $position attr-dict `:` type($value) `into` type($dest)";
@@ -58,6 +61,7 @@ def InsertOp : VectorDialect_Op<"insert", [Pure, SameType<["dest", "result"]>]> 
 
 def FromElementsOp : VectorDialect_Op<"from_elements", [Pure]> {
   let summary = "A vector of the operands, in row-major order";
+  let folder = "tt_from_elements_fold";
   let arguments = (ins Variadic<AnyType>:$elements);
   let results = (outs Vector:$result);
   let format = "$elements attr-dict `:` type($result)";
@@ -66,6 +70,7 @@ def FromElementsOp : VectorDialect_Op<"from_elements", [Pure]> {
 
 def ExtractStridedSliceOp : VectorDialect_Op<"extract_strided_slice", [Pure]> {
   let summary = "A box in the leading dimensions; the lists hold i64 numbers, and strides are 1";
+  let hasFolder = 1;
   let arguments = (ins Vector:$source, I64ArrayAttr:$offsets, I64ArrayAttr:$sizes, I64ArrayAttr:$strides);
   let results = (outs Vector:$result);
   let hasVerifier = 1;
@@ -74,6 +79,7 @@ def ExtractStridedSliceOp : VectorDialect_Op<"extract_strided_slice", [Pure]> {
 
 def InsertStridedSliceOp : VectorDialect_Op<"insert_strided_slice", [Pure, SameType<["dest", "result"]>]> {
   let summary = "Replaces a box that runs along the last dimensions; strides are 1";
+  let folder = "tt_vector_insert_fold";
   let arguments = (ins Vector:$value, Vector:$dest, I64ArrayAttr:$offsets, I64ArrayAttr:$strides);
   let results = (outs Vector:$result);
   let hasVerifier = 1;
@@ -82,6 +88,7 @@ def InsertStridedSliceOp : VectorDialect_Op<"insert_strided_slice", [Pure, SameT
 
 def ShapeCastOp : VectorDialect_Op<"shape_cast", [Pure]> {
   let summary = "The same elements, in row-major order, in another shape";
+  let hasFolder = 1;
   let arguments = (ins Vector:$source);
   let results = (outs Vector:$result);
   let format = "$source attr-dict `:` type($source) `to` type($result)";
@@ -90,6 +97,7 @@ def ShapeCastOp : VectorDialect_Op<"shape_cast", [Pure]> {
 
 def TransposeOp : VectorDialect_Op<"transpose", [Pure]> {
   let summary = "Dimension i of the result is dimension permutation[i] of the source";
+  let hasFolder = 1;
   let arguments = (ins Vector:$source, I64ArrayAttr:$permutation);
   let results = (outs Vector:$result);
   let format = "$source `,` $permutation attr-dict `:` type($source) `to` type($result)";
@@ -105,6 +113,7 @@ def StepOp : VectorDialect_Op<"step", [Pure]> {
 
 def CreateMaskOp : VectorDialect_Op<"create_mask", [Pure]> {
   let summary = "True where every index is below its bound";
+  let hasFolder = 1;
   let arguments = (ins Variadic<Index>:$bounds);
   let results = (outs Vector:$result);
   let format = "$bounds attr-dict `:` type($result)";
@@ -162,6 +171,7 @@ def MultiReductionOp : VectorDialect_Op<"multi_reduction", [Pure, SameType<["acc
 
 def TransferReadOp : VectorDialect_Op<"transfer_read", [OnMemRefs, ReadsGlobal, MayTrap]> {
   let summary = "Reads a box; what is out of bounds or masked off becomes the padding";
+  let hasCanonicalizer = 1;
   let description = [{
     Dimension i of the vector runs along the dimension of the base that is result i of the map, or repeats if that is
     0. in_bounds promises, for each dimension of the vector, that it stays within the base. The mask has the
@@ -177,6 +187,7 @@ def TransferReadOp : VectorDialect_Op<"transfer_read", [OnMemRefs, ReadsGlobal, 
 
 def TransferWriteOp : VectorDialect_Op<"transfer_write", [OnMemRefs, WritesGlobal, MayTrap]> {
   let summary = "Writes a box, less what is out of bounds or masked off; a tensor gives a result";
+  let hasCanonicalizer = 1;
   let arguments = (ins Vector:$value, TensorOrMemRef:$base, Variadic<Index>:$indices, Optional<Vector>:$mask,
                        AffineMapAttr:$permutation_map, ArrayAttr:$in_bounds);
   let results = (outs Variadic<Tensor>:$results);
@@ -187,6 +198,7 @@ def TransferWriteOp : VectorDialect_Op<"transfer_write", [OnMemRefs, WritesGloba
 
 def LoadOp : VectorDialect_Op<"load", [ReadsGlobal]> {
   let summary = "Reads a box along the last dimensions";
+  let canonicalizer = "tt_absorb_casts";
   let arguments = (ins MemRef:$base, Variadic<Index>:$indices);
   let results = (outs Vector:$result);
   let format = "$base `[` $indices `]` attr-dict `:` type($base) `,` type($result)";
@@ -195,6 +207,7 @@ def LoadOp : VectorDialect_Op<"load", [ReadsGlobal]> {
 
 def StoreOp : VectorDialect_Op<"store", [WritesGlobal]> {
   let summary = "Writes a box along the last dimensions";
+  let canonicalizer = "tt_absorb_casts";
   let arguments = (ins Vector:$value, MemRef:$base, Variadic<Index>:$indices);
   let format = "$value `,` $base `[` $indices `]` attr-dict `:` type($base) `,` type($value)";
   let verifier = "tt_vector_access_verify";
