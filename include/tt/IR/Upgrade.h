@@ -9,7 +9,7 @@
 
 typedef struct tt_old_op {
   const char *name; // NULL if it is the same today
-  int kind;         // today's op
+  int kind;         // today's op, or TT_UNKNOWN_OP for one that `finish` replaces
   /// Reads the older custom syntax of an op without regions. It is tried if today's fails. May be NULL.
   void (*parse)(tt_parser *p, tt_op_state *state);
   /// Brings an op that was read in any syntax up to date. It may build ops before it, and add results after those that
@@ -27,8 +27,8 @@ typedef struct tt_upgrades {
   const tt_old_op *ops;
   const tt_old_type *types;
   int num_ops, num_types;
-  /// Upgrades what only the whole module tells. Nothing is verified yet.
-  void (*finish)(tt_module *module);
+  /// Upgrades what only the whole module tells. Nothing is verified yet. False after an error.
+  bool (*finish)(tt_module *module);
 } tt_upgrades;
 
 /// Whether the text so far has spelled one of the old types.

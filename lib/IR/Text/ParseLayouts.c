@@ -1,13 +1,18 @@
 // Reads layouts. A linear one is stored as it is. Triton's named ones are recipes that fit any shape: each is kept as
-// text with its parameters, and becomes linear in the type that uses it.
+// text with its parameters, and becomes linear in the type that uses it. Triton 2's are read as their successors.
 
 #include "Parser.h"
 #include "tt/IR/Printer.h"
-#include "tt/Support/FragmentLayout.h"
+#include "tt/Support/MatrixInstruction.h"
 
 #include <string.h>
 
 enum { MAX_INDEX_BITS = 24, MAX_THREAD_BITS = 10, MAX_PARAMETER = 1 << MAX_INDEX_BITS };
+
+// These differ from their successors in more than name.
+#define OLD_BLOCKED "#triton_gpu.blocked"
+#define OLD_MMA "#triton_gpu.mma"
+#define OLD_SHARED "#triton_gpu.shared"
 
 typedef struct recipe {
   const char *name;
@@ -20,6 +25,7 @@ typedef struct site {
   const char *at;
   const char *name;
   tt_attr *parameters;
+  int element_bits;
 } site;
 
 static bool fail(const site *s, const char *key, const char *expected) {
@@ -144,7 +150,14 @@ tt_attr *tt_parse_layout(tt_parser *p) {
   static const char *const names[] = {"#ttg.linear",          "#ttg.shared_linear", "#ttg.blocked",
                                       "#ttg.slice",           "#ttg.nvidia_mma",    "#ttg.dot_op",
                                       "#ttg.swizzled_shared", "#ttg.nvmma_shared"};
-  site s = {p, p->at, NULL, NULL};
+  static const char *const old_names[][2] = {{OLD_BLOCKED, OLD_BLOCKED},
+                                             {"#triton_gpu.slice", "#ttg.slice"},
+                                             {"#triton_gpu.dot_op", "#ttg.dot_op"},
+                                             {OLD_MMA, OLD_MMA},
+                                             {OLD_SHARED, OLD_SHARED}};
+  site s = {.p = p, .at = p->at};
+  for (int i = 0; i < TT_COUNT(old_names) && !s.name; i++)
+    s.name = tt_accept(p, old_names[i][0]) ? old_names[i][1] : NULL;
   for (int i = 0; i < TT_COUNT(names) && !s.name; i++)
     s.name = tt_accept(p, names[i]) ? names[i] : NULL;
   if (!s.name)
@@ -169,7 +182,7 @@ static bool distribute(const site *s, const tt_tile_shape *shape, tt_layout *lay
 static bool parent_of(const site *s, site *parent) {
   const recipe *r = tt_map_get(&s->p->recipes, tt_dict_get(s->parameters, "parent"));
   if (r)
-    *parent = (site){s->p, s->at, r->name, r->parameters};
+    *parent = (site){s->p, s->at, r->name, r->parameters, s->element_bits};
   return r || fail(s, "parent", "a blocked, slice, nvidia_mma or dot_op layout");
 }
 
@@ -197,10 +210,35 @@ static bool slice(const site *s, const tt_tile_shape *shape, tt_layout *layout) 
   return true;
 }
 
+static int mma_version(const site *s) {
+  return number(s, is(s, OLD_MMA) && tt_dict_get(s->parameters, "version") ? "version" : "versionMajor", -1, 9);
+}
+
+/// Volta's layouts for a large dot, cut down to `shape`, so that they agree whatever the dot's other sizes are. The
+/// lowest two bits of versionMinor say whether A and B lie by rows. `operand` is -1 for the accumulator.
+static bool volta(const site *s, const tt_tile_shape *shape, int operand, tt_layout *layout) {
+  enum { LARGE_BITS = 12, RUN = 8, VOLTA = 70 };
+  int warps[2], orders = number(s, "versionMinor", 0, INT32_MAX);
+  if (shape->rank != 2 || TT_MAX(shape->bits[0], shape->bits[1]) > LARGE_BITS)
+    return fail(s, "tile", "a matrix of at most 4096 rows and columns");
+  if (!powers(s, "warpsPerCTA", 2, MAX_THREAD_BITS, warps))
+    return false;
+  const tt_matrix_instruction *form = tt_matrix_instructions;
+  while (form->oldest != VOLTA || form->along_m == (orders & 1) || form->along_n != (orders >> 1 & 1))
+    form++;
+  tt_dot_layouts all = tt_layouts_for(form, &(tt_tile_shape){2, {LARGE_BITS, LARGE_BITS}}, 1 << LARGE_BITS, warps, RUN);
+  const tt_layout *large = operand == TT_OPERAND_A ? &all.a : operand == TT_OPERAND_B ? &all.b : &all.c;
+  tt_linear_map map = tt_tile_resize(&large->shape, shape);
+  *layout = tt_layout_map(large, &map, shape);
+  return true;
+}
+
 static bool accumulator(const site *s, const tt_tile_shape *shape, tt_layout *layout) {
-  int version = number(s, "versionMajor", -1, 9), warps[TT_MAX_RANK];
-  if (version != 2 && version != 3)
-    return fail(s, "versionMajor", "2 or 3");
+  int version = mma_version(s), warps[TT_MAX_RANK];
+  if (version < 1 || version > 3)
+    return fail(s, "versionMajor", "1, 2 or 3");
+  if (version == 1)
+    return volta(s, shape, -1, layout);
   if (shape->rank < 2)
     return fail(s, "tile", "a matrix");
   if (!powers(s, "warpsPerCTA", shape->rank, MAX_THREAD_BITS, warps))
@@ -221,17 +259,29 @@ static bool dot_operand(const site *s, const tt_tile_shape *shape, tt_layout *la
       !distribute(&parent, shape, &result))
     return false;
   int64_t k = INT64_C(1) << shape->bits[tt_inner_dim(shape->rank, operand)];
-  *layout = is(&parent, "#ttg.nvidia_mma") ? tt_layout_mma_operand(&result, operand, k, power(s, "kWidth", 0))
-                                           : tt_layout_whole_operand(&result, operand, k);
+  bool is_mma = is(&parent, "#ttg.nvidia_mma") || is(&parent, OLD_MMA);
+  if (is_mma && mma_version(&parent) == 1)
+    return volta(&parent, shape, (int)operand, layout);
+  int word = is(&parent, OLD_MMA) ? 1 << tt_log2((uint64_t)TT_MAX(32 / TT_MAX(s->element_bits, 8), 1)) : 0;
+  *layout = is_mma ? tt_layout_mma_operand(&result, operand, k, power(s, "kWidth", word))
+                   : tt_layout_whole_operand(&result, operand, k);
   return true;
 }
 
 static bool distribute(const site *s, const tt_tile_shape *shape, tt_layout *layout) {
-  if (is(s, "#ttg.blocked"))
+  // Triton 2 let a matrix's layout stand on a vector, as on one column.
+  if (shape->rank == 1 && (is(s, OLD_BLOCKED) || is(s, OLD_MMA)) &&
+      is_list(tt_dict_get(s->parameters, "warpsPerCTA"), 2)) {
+    if (!distribute(s, &(tt_tile_shape){2, {shape->bits[0], 0}}, layout))
+      return false;
+    *layout = tt_layout_remove_dim(layout, 1);
+    return true;
+  }
+  if (is(s, "#ttg.blocked") || is(s, OLD_BLOCKED))
     return blocked(s, shape, layout);
   if (is(s, "#ttg.slice"))
     return slice(s, shape, layout);
-  if (is(s, "#ttg.nvidia_mma"))
+  if (is(s, "#ttg.nvidia_mma") || is(s, OLD_MMA))
     return accumulator(s, shape, layout);
   if (is(s, "#ttg.dot_op"))
     return dot_operand(s, shape, layout);
@@ -278,7 +328,7 @@ static tt_attr *fit_nvmma(const site *s, tt_type *type) {
 }
 
 static tt_attr *fit(const site *s, tt_type *type) {
-  if (tt_is_memdesc(type) && is(s, "#ttg.swizzled_shared"))
+  if ((tt_is_memdesc(type) && is(s, "#ttg.swizzled_shared")) || is(s, OLD_SHARED))
     return fit_swizzled(s, type);
   if (tt_is_memdesc(type) && is(s, "#ttg.nvmma_shared"))
     return fit_nvmma(s, type);
@@ -298,6 +348,6 @@ tt_attr *tt_linear_encoding(tt_parser *p, const char *at, tt_attr *encoding, tt_
   tt_type *key = tt_with_encoding(type, encoding);
   tt_attr *layout = tt_map_get(&p->layouts, key);
   if (!layout)
-    tt_map_put(&p->layouts, key, layout = fit(&(site){p, at, r->name, r->parameters}, type));
+    tt_map_put(&p->layouts, key, layout = fit(&(site){p, at, r->name, r->parameters, tt_element_bits(type)}, type));
   return layout;
 }

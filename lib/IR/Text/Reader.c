@@ -212,7 +212,8 @@ static tt_op_info *parse_op_name(tt_parser *p, const tt_old_op **old) {
   tt_op_info *info = tt_find_op_info(p->ctx, name.at, (size_t)name.length);
   *old = find_old_op(p, info, name);
   if (*old && !info) {
-    info = tt_op_info_of(p->ctx, (*old)->kind);
+    info = (*old)->kind == TT_UNKNOWN_OP ? tt_unknown_op_info(p->ctx, name.at, (size_t)name.length)
+                                         : tt_op_info_of(p->ctx, (*old)->kind);
     p->met_old_op = true;
   }
   if (!info && generic && p->flags & TT_READ_UNKNOWN_OPS && name.length && !memchr(name.at, 0, (size_t)name.length))
@@ -400,7 +401,7 @@ tt_module *tt_read_module(tt_context *ctx, const char *file_name, const char *te
 
   adopt_lone_module(module);
   if (!p.failed && older)
-    older->upgrades->finish(module);
+    p.failed = !older->upgrades->finish(module);
   if (!p.failed && (flags & TT_READ_UNVERIFIED || tt_verify(module->op)))
     return module;
   tt_module_destroy(module);

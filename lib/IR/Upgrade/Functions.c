@@ -37,4 +37,5 @@ void tt_upgrade_functions(tt_module *module) {
         op->kind = pairs[i][1];
         op->info = tt_op_info_of(module->ctx, op->kind);
       }
+  tt_upgrade_loose_types(module);
 }

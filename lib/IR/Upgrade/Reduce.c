@@ -27,18 +27,34 @@ static const reduction reductions[] = {
     {TT_ARITH_XORI, 0, 0},
 };
 
+/// The kinds for signed integers stand for their twins when the elements are floats.
+static int64_t kind_for(int64_t kind, tt_type *element) {
+  static const int twins[] = {[1] = 2, [3] = 11, [4] = 12, [7] = 13, [8] = 14};
+  return tt_is_float_like(element) && kind < TT_COUNT(twins) && twins[kind] ? twins[kind] : kind;
+}
+
+/// The type of the range along an axis of `type`, with `rank` of the sizes in `shape` from `first`.
+static tt_type *range_type(tt_type *type, const int64_t *shape, int first, int rank) {
+  tt_type *range = tt_tensor_type(rank, shape + first, tt_i32(type->ctx), NULL);
+  if (!tt_layout_of(type))
+    return range;
+  tt_tile_shape line = tt_tile_shape_of(type->rank, shape);
+  tt_layout layout = tt_layout_unbroadcast(tt_layout_of(type), &line);
+  layout.shape = tt_tile_shape_of_type(range);
+  return tt_with_layout(range, &layout);
+}
+
 /// Each element's index along the axis.
 static tt_value *indices(tt_builder *b, tt_type *type, int axis) {
-  tt_type *i32 = tt_i32(b->ctx);
   int64_t shape[TT_MAX_RANK];
   for (int d = 0; d < type->rank; d++)
     shape[d] = d == axis ? type->shape[d] : 1;
-  tt_value *range = tt_emit(b, TT_TRITON_MAKE_RANGE, tt_tensor_type(1, shape + axis, i32, NULL), TT_NO_VALUES, NULL);
+  tt_value *range = tt_emit(b, TT_TRITON_MAKE_RANGE, range_type(type, shape, axis, 1), TT_NO_VALUES, NULL);
   tt_triton_make_range_set_start(range->op, 0);
   tt_triton_make_range_set_end(range->op, shape[axis]);
   for (int rank = 2; rank <= type->rank; rank++) {
     int first = TT_MAX(axis - rank + 1, 0); // dimensions are added in front, and then behind
-    range = tt_emit(b, TT_TRITON_EXPAND_DIMS, tt_tensor_type(rank, shape + first, i32, NULL), TT_VALUES(range),
+    range = tt_emit(b, TT_TRITON_EXPAND_DIMS, range_type(type, shape, first, rank), TT_VALUES(range),
                     tt_i32_attr(b->ctx, rank <= axis + 1 ? 0 : rank - 1));
   }
   return tt_emit(b, TT_TRITON_BROADCAST, tt_i32_like(type), TT_VALUES(range), NULL);
@@ -70,7 +86,7 @@ void tt_upgrade_reduce(tt_parser *p, tt_op_state *state, tt_builder *b) {
                    TT_COUNT(reductions));
     return;
   }
-  const reduction *r = &reductions[kind - 1];
+  const reduction *r = &reductions[kind_for(kind, source->type->element) - 1];
   tt_type *element = source->type->element, *i32 = tt_i32(b->ctx);
   bool gives_index = r->combine == TT_ARITH_CMPI || r->combine == TT_ARITH_CMPF;
   tt_builder body = *b;

@@ -17,6 +17,31 @@ void tt_become(tt_parser *p, tt_op_state *state, int kind, tt_value *operand) {
   TT_APPEND(p, state->groups[0], tt_value *, operand);
 }
 
+static void retype_values(tt_values values, tt_type_change *change) {
+  for (int i = 0; i < values.count; i++)
+    values.at[i]->type = change(values.at[i]->type);
+}
+
+static tt_types retyped(tt_types types, tt_type_change *change, tt_arena *arena) {
+  tt_type **all = TT_NEW_ARRAY(arena, tt_type *, types.count);
+  for (int i = 0; i < types.count; i++)
+    all[i] = change(types.at[i]);
+  return (tt_types){all, types.count};
+}
+
+void tt_retype(tt_op *op, tt_type_change *change, tt_arena *arena) {
+  retype_values(tt_results(op), change);
+  for (int r = 0; r < op->num_regions; r++)
+    TT_FOR_BLOCKS (block, &op->regions[r])
+      retype_values(tt_block_args(block), change);
+  tt_attr *signature = tt_has_trait(op, TT_TRAIT_FUNCTION) ? tt_op_attr(op, "function_type") : NULL;
+  if (!signature || signature->kind != TT_ATTR_TYPE || signature->type->kind != TT_TYPE_FUNCTION)
+    return;
+  tt_types inputs = retyped(signature->type->inputs, change, arena);
+  tt_types results = retyped(signature->type->results, change, arena);
+  tt_set_attr(op, "function_type", tt_type_attr(tt_function_type(tt_op_context(op), inputs, results)));
+}
+
 static void set_default(tt_parser *p, tt_op_state *state, const char *name, tt_attr *value) {
   for (int i = 0; i < state->info->num_props; i++)
     if (!state->props[i] && !strcmp(state->info->props[i].name, name))
@@ -143,6 +168,12 @@ static void upgrade_clampf(tt_parser *p, tt_op_state *state, tt_builder *b) {
     state->props[0] = tt_i32_attr(b->ctx, TT_PROPAGATE_ALL);
 }
 
+static void parse_alloc_tensor(tt_parser *p, tt_op_state *state) {
+  tt_parse_attr_dict(p, state, NULL);
+  tt_expect(p, ":");
+  state->results = tt_parse_result_types(p);
+}
+
 static const tt_old_op ops[] = {
     {"func", TT_FUNC_FUNC, NULL, NULL},
     {"builtin.func", TT_FUNC_FUNC, NULL, NULL},
@@ -159,6 +190,14 @@ static const tt_old_op ops[] = {
     {"tt.pure_extern_elementwise", TT_TRITON_EXTERN_ELEMENTWISE, parse_plain, upgrade_pure_call},
     {"tt.impure_extern_elementwise", TT_TRITON_EXTERN_ELEMENTWISE, parse_plain, upgrade_impure_call},
     {"tt.printf", TT_TRITON_PRINT, parse_printf, upgrade_print},
+    {"triton_gpu.cmpi", TT_ARITH_CMPI, NULL, NULL},
+    {"triton_gpu.cmpf", TT_ARITH_CMPF, NULL, NULL},
+    {"triton_gpu.select", TT_ARITH_SELECT, NULL, NULL},
+    {"triton_gpu.convert_layout", TT_TTG_CONVERT_LAYOUT, parse_plain, NULL},
+    {"triton_gpu.alloc_tensor", TT_TTG_LOCAL_ALLOC, parse_alloc_tensor, NULL},
+    {"triton_gpu.async_commit_group", TT_TTG_ASYNC_COMMIT_GROUP, NULL, NULL},
+    {"triton_gpu.async_wait", TT_TTG_ASYNC_WAIT, NULL, NULL},
+    {TT_INSERT_SLICE_ASYNC, TT_UNKNOWN_OP, parse_plain, NULL},
     {NULL, TT_TRITON_PRINT, NULL, upgrade_print},
     {NULL, TT_TRITON_GET_PROGRAM_ID, parse_plain, NULL},
     {NULL, TT_TRITON_GET_NUM_PROGRAMS, parse_plain, NULL},
@@ -180,7 +219,21 @@ static const tt_old_op ops[] = {
 
 static const tt_old_type types[] = {{"!tt.f8", 8}};
 
-tt_dialect tt_upgrade_dialect = {
-    .name = "upgrade",
-    .id = TT_MAX_DIALECTS - 1,
-    .upgrades = &(const tt_upgrades){ops, types, TT_COUNT(ops), TT_COUNT(types), tt_upgrade_functions}};
+static void rename_warps(tt_op *module) {
+  tt_attr *warps = module->kind == TT_BUILTIN_MODULE ? tt_op_attr(module, "triton_gpu.num-warps") : NULL;
+  if (!warps)
+    return;
+  tt_set_attr(module, TT_NUM_WARPS_ATTR, warps);
+  tt_set_attr(module, "triton_gpu.num-warps", NULL);
+}
+
+static bool finish(tt_module *module) {
+  for (tt_op *op = module->op; op; op = tt_next_nested_op(module->op, op))
+    rename_warps(op);
+  tt_upgrade_functions(module);
+  return tt_upgrade_shared_tensors(module);
+}
+
+tt_dialect tt_upgrade_dialect = {.name = "upgrade",
+                                 .id = TT_MAX_DIALECTS - 1,
+                                 .upgrades = &(const tt_upgrades){ops, types, TT_COUNT(ops), TT_COUNT(types), finish}};

@@ -11,7 +11,15 @@ tt_value *tt_emit(tt_builder *b, int kind, tt_type *type, tt_values operands, tt
 /// Makes `state` another op on one operand.
 void tt_become(tt_parser *p, tt_op_state *state, int kind, tt_value *operand);
 
+typedef tt_type *tt_type_change(tt_type *type);
+/// Changes the types of an op's results, of its blocks' arguments, and of a function's signature.
+void tt_retype(tt_op *op, tt_type_change *change, tt_arena *arena);
+
+#define TT_INSERT_SLICE_ASYNC "triton_gpu.insert_slice_async"
+
 void tt_upgrade_functions(tt_module *module);
+void tt_upgrade_loose_types(tt_module *module);
+bool tt_upgrade_shared_tensors(tt_module *module);
 void tt_upgrade_reduce(tt_parser *p, tt_op_state *state, tt_builder *b);
 void tt_upgrade_fp_to_fp(tt_parser *p, tt_op_state *state, tt_builder *b);
 

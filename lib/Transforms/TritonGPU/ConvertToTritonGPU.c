@@ -1,5 +1,6 @@
 // Gives every tensor that has no layout a plain one, which deals out its elements in row-major order, and adds the
-// conversions that shape ops and reductions then need. Later passes choose better layouts.
+// conversions that shape ops and reductions then need. Later passes choose better layouts. Layouts that the input has
+// stand, and fix the number of warps.
 
 #include "Layouts/Rules.h"
 #include "tt/IR/Dialect/All.h"
@@ -28,6 +29,30 @@ static tt_attr *plain_layout(const tt_op *op, tt_type *type, int warps) {
   return tt_layout_attr(type->ctx, &layout);
 }
 
+static bool is_too_narrow(const tt_op *op, tt_type *type) {
+  return tt_layout_of(type) && 1 << tt_layout_of(type)->lane.count < tt_warp_size(op);
+}
+
+/// Two neighbouring warps of 32 lanes become one of 64. That changes no thread's share, so every op keeps its rules.
+static tt_attr *widened_layout(tt_type *type) {
+  tt_layout layout = *tt_layout_of(type);
+  tt_linear_append(&layout.lane, layout.warp.count ? layout.warp.bases[0] : 0);
+  layout.warp = (tt_linear_map){0};
+  for (int i = 1; i < tt_layout_of(type)->warp.count; i++)
+    tt_linear_append(&layout.warp, tt_layout_of(type)->warp.bases[i]);
+  return tt_layout_attr(type->ctx, &layout);
+}
+
+/// The warps for which the function's own layouts were made, or 0 if it has none.
+static int warps_of_layouts(const tt_op *function) {
+  TT_FOR_NESTED_OPS (op, function) {
+    tt_type *type = op->num_results ? tt_result(op)->type : NULL;
+    if (type && tt_layout_of(type) && tt_warps_of(op).role < 0)
+      return TT_MAX(1 << tt_layout_of(type)->warp.count >> is_too_narrow(op, type), 1);
+  }
+  return 0;
+}
+
 static bool encode_values(const tt_op *op, tt_values values, int warps) {
   for (int i = 0; i < values.count; i++) {
     tt_type *type = values.at[i]->type;
@@ -37,6 +62,8 @@ static bool encode_values(const tt_op *op, tt_values values, int warps) {
       return false;
     if (tt_is_tensor(type) && !type->encoding)
       tt_set_encoding(values.at[i], plain_layout(op, type, warps));
+    else if (is_too_narrow(op, type))
+      tt_set_encoding(values.at[i], widened_layout(type));
   }
   return true;
 }
@@ -57,6 +84,8 @@ static bool encode_signature(tt_op *function, int warps, tt_arena *arena) {
     if (bare && !can_have_layout(function, old.at[i]))
       return false;
     results[i] = bare ? tt_with_encoding(old.at[i], plain_layout(function, old.at[i], warps)) : old.at[i];
+    if (is_too_narrow(function, results[i]))
+      results[i] = tt_with_encoding(results[i], widened_layout(results[i]));
   }
   tt_update_function_signature(function, (tt_types){results, old.count});
   return true;
@@ -66,7 +95,9 @@ bool tt_convert_triton_to_tritongpu(tt_op *function, const tt_convert_triton_to_
                                     tt_arena *arena) {
   if (tt_is_launch_function(function))
     return true;
-  int64_t warps = tt_attr_int_or(tt_inherited_attr(function, TT_NUM_WARPS_ATTR), options->num_warps);
+  int64_t warps = warps_of_layouts(function);
+  if (!warps)
+    warps = tt_attr_int_or(tt_inherited_attr(function, TT_NUM_WARPS_ATTR), options->num_warps);
   int most = MOST_THREADS / tt_warp_size(function);
   if (!tt_is_power_of_two(warps) || warps > most)
     return tt_op_error(function, "the number of warps is %lld, but must be 1, 2, 4, 8%s", (long long)warps,

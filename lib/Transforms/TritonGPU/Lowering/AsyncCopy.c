@@ -3,13 +3,15 @@
 #include "../Dots.h"
 #include "Lowering.h"
 
-/// Runs too short for cp.async pass through registers, and are done long before their wait.
-static void copy_through_registers(tt_lowering *l, const tt_op *op, const tt_linear_map *offsets) {
+/// Without cp.async, or if they are too short for it, runs pass through registers, and are done long before their wait.
+static void copy_through_registers(tt_lowering *l, const tt_op *op, const tt_linear_map *offsets, int width) {
   tt_value *src = tt_ttg_async_copy_global_to_local_src(op), *dst = tt_ttg_async_copy_global_to_local_dst(op);
   const tt_layout *layout = tt_layout_of(src->type);
   tt_type *type = tt_stored_type(tt_vector_type(tt_layout_registers(layout), tt_lower_type(dst->type->element)));
+  tt_value *from = tt_emit_run_addresses(l, src, width),
+           *mask = tt_lowered(l, tt_ttg_async_copy_global_to_local_mask(op));
   tt_value *tile =
-      tt_simt_load(l->b, type, tt_lowered(l, src), tt_lowered(l, tt_ttg_async_copy_global_to_local_mask(op)), NULL);
+      tt_simt_load(l->b, type, from, tt_emit_slice(l->b, mask, 0, tt_layout_registers(layout) / width, width), NULL);
   tt_emit_store_tile(l, tt_lowered(l, dst), offsets, layout, tile);
 }
 
@@ -40,8 +42,8 @@ static bool lower_copy(tt_lowering *l, tt_op *op) {
   width = TT_MAX(width, tt_ttg_async_copy_global_to_local_contiguity(op));
   width = 1 << tt_log2((uint64_t)TT_MIN(width, tt_copy_width(tt_layout_of(src->type), dst->type)));
   tt_linear_map offsets = tt_shared_offsets(shared);
-  if (width * tt_element_bytes(dst->type) < TT_SMALLEST_COPY_BYTES)
-    copy_through_registers(l, op, &offsets);
+  if (!l->chip->async_copies || width * tt_element_bytes(dst->type) < TT_SMALLEST_COPY_BYTES)
+    copy_through_registers(l, op, &offsets, (int)width);
   else
     copy_runs(l, op, &offsets, (int)width);
   return true;
@@ -49,12 +51,14 @@ static bool lower_copy(tt_lowering *l, tt_op *op) {
 
 static bool lower_commit(tt_lowering *l, tt_op *op) {
   (void)op;
-  tt_ptx_cp_async_commit(l->b);
+  if (l->chip->async_copies)
+    tt_ptx_cp_async_commit(l->b);
   return true;
 }
 
 static bool lower_wait(tt_lowering *l, tt_op *op) {
-  tt_ptx_cp_async_wait(l->b, tt_ttg_async_wait_num(op));
+  if (l->chip->async_copies)
+    tt_ptx_cp_async_wait(l->b, tt_ttg_async_wait_num(op));
   return true;
 }
 

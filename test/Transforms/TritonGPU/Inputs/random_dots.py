@@ -1,4 +1,4 @@
-"""Compiles seeded random matmul loops for sm_90a, emulates them, and compares with NumPy. Small integers keep it exact."""
+"""Compiles seeded random matmul loops, emulates them, and compares with NumPy. Small integers keep it exact."""
 
 import argparse
 import random
@@ -183,7 +183,7 @@ def check(seed: int, folder: Path, flags: list[str], device: str) -> str | None:
         run.append(f"--arg=@{folder}/{i}.npy")
     run += [f"--arg={case.limit}", f"--arg={case.steps * case.k}"]
     (folder / "kernel.mlir").write_text(text := case.kernel())
-    lower = ["tt-opt", "--target=sm_90a", f"--num-warps={case.warps}", *flags]
+    lower = ["tt-opt", f"--num-warps={case.warps}", *flags]
     for command in (lower + [f"--num-stages={case.stages}"] * bool(case.stages), run):
         done = subprocess.run(command, input=text, capture_output=True, text=True, check=False)
         if done.returncode:
@@ -199,7 +199,9 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=40)
     parser.add_argument("--device", default="interp")
     parser.add_argument("--keep", type=Path, help="a folder in which to leave the last case")
+    parser.add_argument("--target", default="sm_90a")
     options, flags = parser.parse_known_args()
+    flags.append(f"--target={options.target}")
     failed = 0
     with tempfile.TemporaryDirectory() as scratch:
         for seed in range(options.first, options.first + options.count):
