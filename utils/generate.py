@@ -81,7 +81,10 @@ class Records:
     def instances(self, name: str) -> list[Record]:
         """In the order of the source."""
         records = [self.all[key] for key in self.all["!instanceof"].get(name, [])]
-        return sorted(records, key=lambda record: max(int(place.rsplit(":", 1)[1]) for place in record["!locs"] if "Base.td" not in place))
+        return sorted(
+            records,
+            key=lambda record: max(int(place.rsplit(":", 1)[1]) for place in record["!locs"] if "Base.td" not in place),
+        )
 
 
 class Prop:

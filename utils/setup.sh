@@ -67,14 +67,14 @@ unpack_headers() {
   (cd "$toolchain" && apt-get download -qq libstb-dev uthash-dev && for file in ./*.deb; do dpkg -x "$file" debian; done)
 }
 
-# The compiler comes too, since conda-forge's LLVM needs its C++ library.
+# The compiler comes too, since conda-forge's LLVM needs its C++ library. It does not see the system's headers.
 use_conda_toolchain() {
   conda_install "$toolchain" llvmdev=22 llvm-tools=22 lld=22 lit gcc gxx cmake ninja python numpy xxhash zlib zstd \
     cmocka mpfr || die "cannot install from conda-forge; install the packages that utils/setup.sh lists, and try again"
   unpack_headers || die "cannot get libstb-dev and uthash-dev; run 'apt-get update' as root, and try again"
   export PATH=$toolchain/bin:$PATH
   cmake_options+=("-DCMAKE_C_COMPILER=$toolchain/bin/gcc" "-DTT_LLVM_CONFIG=$toolchain/bin/llvm-config"
-    "-DCMAKE_PREFIX_PATH=$toolchain;$toolchain/debian/usr")
+    "-DCMAKE_PREFIX_PATH=$toolchain;$toolchain/debian/usr" -DCMAKE_IGNORE_PATH=/usr/include)
 }
 
 find_toolchain() {

@@ -190,7 +190,7 @@ tt_type *tt_collapsed_type(tt_type *source, const tt_reassociation *groups) {
   if (!plain && !tt_memref_strides(source, &outer))
     return NULL;
   inner.offset = outer.offset;
-  int64_t shape[TT_MAX_DIMS];
+  int64_t shape[TT_MAX_DIMS] = {0};
   for (int i = 0; i < groups->count; i++) {
     bool dynamic = false;
     shape[i] = 1;

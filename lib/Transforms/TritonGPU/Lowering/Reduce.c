@@ -44,7 +44,8 @@ static bool reduce_lanes(reduction *r) {
   return true;
 }
 
-/// Lanes combine in different orders. Unless that cannot matter, all take the result of the first, so that copies agree.
+/// Lanes combine in different orders. Unless that cannot matter, all take the result of the first, so that copies
+/// agree.
 static void take_first_lane(reduction *r, uint32_t lanes) {
   if (!lanes || tt_combines_commutatively(r->op))
     return;

@@ -1,7 +1,7 @@
 """Kernels whose loops multiply tiles from descriptors, for the passes on warp roles.
 
-roles.py ROWS COLUMNS STORE BODY:TRIPS... prints one kernel. roles.py --count N compiles N seeded random ones for sm_90a,
-and compares what they store before and after.
+roles.py ROWS COLUMNS STORE BODY:TRIPS... prints one kernel. roles.py --count N compiles N seeded random ones for
+sm_90a, and compares what they store before and after.
 """
 
 import argparse
