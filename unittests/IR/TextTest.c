@@ -28,7 +28,8 @@ static void floats_keep_their_bits(void **state) {
     tt_text_puts(&text, "%c = arith.constant ");
     tt_print_attr(tt_dense_attr(type, FLOATS, elements), &text);
     tt_op *constant = read_text(f, text.chars)->op->regions[0].first->first;
-    assert_memory_equal(tt_arith_constant_value(constant)->elements, elements, sizeof elements);
+    for (int i = 0; i < FLOATS; i++)
+      assert_int_equal(tt_dense_at(tt_arith_constant_value(constant), i), elements[i]);
     tt_text_free(&text);
   }
 }
