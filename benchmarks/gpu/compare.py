@@ -71,6 +71,31 @@ def grouped_heads(heads: int, share: int, length: int, d: int, columns: int) -> 
     return Case(kernels.grouped_heads, (cdiv(length, 128), heads), arguments, 3, settings, 4 * heads * length**2 * d)
 
 
+def routed(count: int, m: int, n: int, k: int, settings: dict[str, int]) -> Case:
+    bands = cdiv(m, settings["BM"])
+    chosen = (torch.arange(bands, device="cuda") * count // bands).int()
+    arguments = [
+        halves(m, k),
+        halves(count, n, k),
+        chosen,
+        torch.randperm(m, device="cuda").int(),
+        halves(m, n),
+        m,
+        n,
+        k,
+    ]
+    return Case(kernels.routed, tiles(m, n, settings), arguments, 4, settings, 2 * m * n * k)
+
+
+def paged(heads: int, length: int, d: int, rows: int, columns: int) -> Case:
+    q, k, v, out = (halves(heads, length, d) for _ in range(4))
+    pages = torch.randperm(heads * length // columns, device="cuda").int()
+    lengths = torch.full((heads,), length - 5, device="cuda").int()
+    settings = {"D": d, "BM": rows, "BN": columns, "num_warps": 8 if d > 64 else 4, "num_stages": 3}
+    arguments = [q, k, v, pages, lengths, out, length]
+    return Case(kernels.paged, (length // rows, heads), arguments, 5, settings, 4 * heads * length**2 * d)
+
+
 CASES: dict[str, Callable[[], Case]] = {
     "wrapped": lambda: wrapped(4096, 4096, 4096, WIDE),
     "wrapped_ragged": lambda: wrapped(3000, 5008, 2064, SQUARE),
@@ -81,6 +106,11 @@ CASES: dict[str, Callable[[], Case]] = {
     "experts": lambda: experts(8, 8192, 4096, 2048),
     "grouped_heads_d128": lambda: grouped_heads(32, 4, 4000, 128, 128),
     "grouped_heads_d64": lambda: grouped_heads(32, 8, 3001, 64, 64),
+    "routed": lambda: routed(8, 8192, 4096, 2048, WIDE),
+    "routed_small_tiles": lambda: routed(8, 4096, 2048, 1024, SMALL | {"BN": 128, "BK": 64}),
+    "paged_d128": lambda: paged(32, 4096, 128, 128, 128),
+    "paged_d128_short_pages": lambda: paged(32, 4096, 128, 128, 64),
+    "paged_d64": lambda: paged(32, 4096, 64, 128, 64),
 }
 
 

@@ -114,3 +114,40 @@ def grouped_heads(
         total = total * decay[:, None] + tl.dot(odds.to(values.dtype), values)
         top, weight = higher, weight * decay + tl.sum(odds, 1)
     tl.store(out + head * sqh + rm[:, None] * D + rd[None, :], total / weight[:, None], (rm < length)[:, None])
+
+
+@triton.jit
+def routed(a, weights, expert_of_tile, token_of_row, c, M, N, K, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
+    """A mixture of experts: rows are gathered and scattered through a table."""
+    i, j = grouped_tile(tl.program_id(0), tl.cdiv(M, BM), tl.cdiv(N, BN), 8)
+    tokens, rn, rk = tl.load(token_of_row + i * BM + tl.arange(0, BM)), j * BN + tl.arange(0, BN), tl.arange(0, BK)
+    left = a + tokens[:, None] * K + rk[None, :]
+    right = weights + tl.load(expert_of_tile + i).to(tl.int64) * N * K + (rn % N)[None, :] * K + rk[:, None]
+    total = tl.zeros((BM, BN), tl.float32)
+    for _ in range(0, K, BK):
+        total = tl.dot(tl.load(left, (tokens < M)[:, None], 0.0), tl.load(right), total)
+        left += BK
+        right += BK
+    tl.store(c + tokens[:, None] * N + rn[None, :], total, (tokens < M)[:, None] & (rn < N)[None, :])
+
+
+@triton.jit
+def paged(q, k, v, pages, lengths, out, length, D: tl.constexpr, BM: tl.constexpr, BN: tl.constexpr):
+    """Attention whose keys lie in pages that a table lists, for as many keys as memory says."""
+    head = tl.program_id(1)
+    rd = tl.arange(0, D)
+    at = (head * length + tl.program_id(0) * BM + tl.arange(0, BM))[:, None] * D + rd[None, :]
+    query, count = tl.load(q + at), tl.load(lengths + head)
+    top, weight = tl.full((BM,), -float("inf"), tl.float32), tl.zeros((BM,), tl.float32)
+    total = tl.zeros((BM, D), tl.float32)
+    for step in range(tl.cdiv(count, BN)):
+        rows = tl.load(pages + head * (length // BN) + step) * BN + tl.arange(0, BN)
+        live = step * BN + tl.arange(0, BN) < count
+        keys = tl.load(k + rows[None, :] * D + rd[:, None], live[None, :], 0.0)
+        scores = tl.where(live[None, :], tl.dot(query, keys) * (1.44269504 / D**0.5), -float("inf"))
+        higher = tl.maximum(top, tl.max(scores, 1))
+        odds, decay = tl.exp2(scores - higher[:, None]), tl.exp2(top - higher)
+        values = tl.load(v + rows[:, None] * D + rd[None, :], live[:, None], 0.0)
+        total = tl.dot(odds.to(values.dtype), values, total * decay[:, None])
+        top, weight = higher, weight * decay + tl.sum(odds, 1)
+    tl.store(out + at, total / weight[:, None])

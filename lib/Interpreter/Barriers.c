@@ -241,6 +241,14 @@ static bool run_wait_group(actor *a, tt_op *op) {
   return tt_wait_for_groups(a, queue_of(op), tt_attr_int(pending));
 }
 
+/// The copies count as done at once: a thread of this role that read them too early would go unreported.
+static bool run_arrive_after_copies(actor *a, tt_op *op) {
+  tt_commit_group(a, COPY_QUEUE);
+  int threads = a->warp < 0 ? tt_num_warps(op) * WARP : WARP;
+  return (a->warp < 0 || tt_require_convergence(a)) && tt_wait_for_groups(a, COPY_QUEUE, 0) &&
+         arrive_at(a, a->block, *operand_at(a, 0), threads, 0, 0);
+}
+
 const meaning tt_barrier_meanings[] = {
     {TT_GPU_BARRIER, run_barrier, ANY_LEVEL, NULL},
     {TT_SIMT_WARP_BARRIER, run_warp_barrier, THREAD_LEVEL, NULL},
@@ -250,6 +258,8 @@ const meaning tt_barrier_meanings[] = {
     {TT_TTNG_INIT_BARRIER, run_init_barrier, TILE_LEVEL, NULL},
     {TT_TTNG_BARRIER_EXPECT, run_barrier_expect, TILE_LEVEL, NULL},
     {TT_TTNG_ARRIVE_BARRIER, run_arrive_barrier, TILE_LEVEL, NULL},
+    {TT_TTNG_ARRIVE_AFTER_COPIES, run_arrive_after_copies, TILE_LEVEL, NULL},
+    {TT_PTX_CP_ASYNC_ARRIVE, run_arrive_after_copies, THREAD_LEVEL, NULL},
     {TT_TTNG_WAIT_BARRIER, run_wait, TILE_LEVEL, NULL},
     {TT_PTX_MBARRIER_INIT, run_mbarrier_init, THREAD_LEVEL, NULL},
     {TT_PTX_MBARRIER_ARRIVE, run_mbarrier_arrive, THREAD_LEVEL, NULL},

@@ -25,8 +25,8 @@ static const struct {
     {"cse", ALL},
 
     // Add variants that use wider accesses, or TMA.
-    {"triton-specialize-alignment", ALL},
     {"triton-specialize-tiles", WITH_ROLES},
+    {"triton-specialize-alignment", ALL},
     {"triton-fold-ranges", ALL},
     {"loop-invariant-code-motion", ALL},
     {"cse", ALL},

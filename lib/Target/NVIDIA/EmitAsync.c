@@ -98,6 +98,9 @@ bool tt_nvidia_emit_ptx(tt_emitter *e, tt_op *op) {
     STATEMENT("cp.async.wait_group %d;", (int)tt_ptx_cp_async_wait_pendings(op));
     oldest = 80;
     break;
+  case TT_PTX_CP_ASYNC_ARRIVE:
+    STATEMENT("cp.async.mbarrier.arrive.noinc.shared::cta.b64 %a;", scalar(e, tt_ptx_cp_async_arrive_barrier(op)));
+    break;
   case TT_PTX_FENCE_PROXY_ASYNC: STATEMENT("fence.proxy.async.shared::cta;"); break;
   case TT_PTX_ELECT:
     *tt_define_lanes(e, tt_result(op)) = tt_asm_statement(e->g, 1, TT_LL_READS, "elect.sync _|$0, 0xffffffff;");

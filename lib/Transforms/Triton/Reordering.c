@@ -2,7 +2,7 @@
 // volatile access or impure assembly. So an access is free if no such op is in its way, and nothing else that goes
 // through its argument conflicts with it.
 
-#include "Reordering.h"
+#include "tt/Transforms/Triton/Reordering.h"
 #include "tt/IR/Dialect/LLVM.h"
 #include "tt/IR/Dialect/SCF.h"
 #include "tt/IR/Dialect/Triton.h"

@@ -4,8 +4,8 @@
 //
 // The hints are the weakest that do as well as any, so that the variant applies as often as it can.
 //
-// A kernel with dots is left to TMA where the chip has that. Elsewhere its variant may also assume that a tile's origin
-// is not negative, without which `offsets % N` has no runs.
+// A kernel with dots that has a variant for TMA is left at that. Otherwise its variant may also assume that a tile's
+// origin is not negative, without which `offsets % N` has no runs.
 
 #include "Intervals.h"
 #include "tt/Analysis/AxisInfo.h"
@@ -155,9 +155,8 @@ bool tt_triton_specialize_alignment(tt_op *kernel, tt_arena *arena) {
   if (!tt_may_have_variants(kernel))
     return true;
   bool multiplies = has_dots(kernel);
-  const tt_chip *chip = multiplies ? tt_chip_of(kernel) : NULL;
-  if (multiplies && (!chip || chip->warp_roles))
-    return chip != NULL;
+  if (multiplies && tt_first_variant(kernel))
+    return true;
   weak_parameter parameters[MAX_WEAK_PARAMETERS];
   int count = 0;
   tt_values all = tt_block_args(kernel->regions[0].first);

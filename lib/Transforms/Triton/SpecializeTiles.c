@@ -6,12 +6,12 @@
 //
 // Needs calls inlined and block pointers rewritten. It finds more after canonicalize, cse and code motion.
 
-#include "Reordering.h"
 #include "TileDescriptors.h"
 #include "tt/IR/Dialect/SCF.h"
 #include "tt/IR/Dialect/Triton.h"
 #include "tt/IR/Rewriter.h"
 #include "tt/Transforms/Triton/Passes.h"
+#include "tt/Transforms/Triton/Reordering.h"
 
 #include <string.h>
 

@@ -9,6 +9,14 @@ bool tt_may_have_variants(const tt_op *op) {
          !tt_op_attr(op, TT_LAUNCH_ATTR);
 }
 
+tt_op *tt_first_variant(const tt_op *kernel) {
+  tt_attr *name = tt_symbol_attr(tt_op_context(kernel), tt_symbol_name(kernel));
+  TT_FOR_OPS (op, kernel->block)
+    if (tt_op_attr(op, TT_VARIANT_OF_ATTR) == name && tt_launch_function_of(op))
+      return op;
+  return NULL;
+}
+
 static const char *unused_name(const tt_op *kernel, const char *stem, const char *suffix, tt_arena *arena) {
   const char *name = tt_arena_printf(arena, "%s_%s", stem, suffix);
   for (int number = 2; tt_lookup_symbol(kernel, name); number++)

@@ -64,10 +64,11 @@ def InsertFences : FunctionPass<"tritongpu-insert-fences"> {
 // Warp roles.
 
 def PlanRoles : Pass<"tritongpu-plan-roles"> {
-  let summary = "Chooses the warps, occupancy and cluster of each variant with descriptor loads";
+  let summary = "Chooses the loads for a producer, and the warps, occupancy and cluster of their variant";
   let options = [Option<"warps", "INT", "0", "Consumer warps, or 0 to choose">,
                  Option<"occupancy", "INT", "0", "Blocks on a multiprocessor, or 0 to choose">,
-                 Option<"pairs", "BOOL", "true", "Let pairs of blocks share tiles by multicast">];
+                 Option<"pairs", "BOOL", "true", "Let pairs of blocks share tiles by multicast">,
+                 Option<"gather", "BOOL", "true", "Add variants that only gather, to kernels without descriptors">];
 }
 
 def TileStores : FunctionPass<"tritongpu-tile-stores"> {
@@ -79,7 +80,7 @@ def MakePersistent : FunctionPass<"tritongpu-make-persistent"> {
 }
 
 def WarpSpecialize : Pass<"tritongpu-warp-specialize"> {
-  let summary = "Splits a planned variant into a TMA producer and consumers";
+  let summary = "Splits a planned variant into a producer and consumers";
   let options = [Option<"max-stages", "INT", "8", "The most stages of a ring">,
                  Option<"cache-bytes", "INT", "52428800", "The L2 cache; a larger tensor that is read once is evicted first">];
 }

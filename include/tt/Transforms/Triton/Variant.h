@@ -16,6 +16,9 @@ typedef struct tt_variant_builder {
 /// Whether `op` is a kernel that has a body and no launch function.
 bool tt_may_have_variants(const tt_op *op);
 
+/// The variant that a launch tries first, or NULL.
+tt_op *tt_first_variant(const tt_op *kernel);
+
 /// Adds an empty launch function, so that a guard can be tried before anything is copied. The variant will be named
 /// after the kernel and `suffix`. End with tt_finish_variant or tt_discard_variant.
 tt_variant_builder tt_begin_variant(tt_op *kernel, const char *suffix, tt_arena *arena);

@@ -92,6 +92,12 @@ def CpAsyncWaitOp : PTX_Op<"cp_async_wait", [Ordered]> {
   let format = "attr-dict";
 }
 
+def CpAsyncArriveOp : PTX_Op<"cp_async_arrive", [Ordered]> {
+  let summary = "cp.async.mbarrier.arrive.noinc";
+  let arguments = (ins SharedAddress:$barrier);
+  let format = "$barrier attr-dict";
+}
+
 def FenceProxyAsyncOp : PTX_Op<"fence_proxy_async", [Ordered]> {
   let summary = "fence.proxy.async.shared::cta";
   let format = "attr-dict";

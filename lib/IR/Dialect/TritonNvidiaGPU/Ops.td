@@ -56,6 +56,12 @@ def ArriveBarrierOp : TritonNvidiaGPU_Op<"arrive_barrier", [Ordered]> {
   let format = "$barrier (`,` $pred^)? attr-dict `:` type($barrier)";
 }
 
+def ArriveAfterCopiesOp : TritonNvidiaGPU_Op<"arrive_after_copies", [Ordered]> {
+  let summary = "Each thread of the role arrives once, when the asynchronous copies that it has started are done";
+  let arguments = (ins MemDesc:$barrier);
+  let format = "$barrier attr-dict `:` type($barrier)";
+}
+
 def WaitBarrierOp : TritonNvidiaGPU_Op<"wait_barrier", [Ordered]> {
   let summary = "Waits until the barrier's current phase differs in parity from `phase`";
   let arguments = (ins MemDesc:$barrier, I32:$phase);

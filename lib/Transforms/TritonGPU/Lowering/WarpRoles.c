@@ -94,6 +94,11 @@ static bool lower_arrive_barrier(tt_lowering *l, tt_op *op) {
   return true;
 }
 
+static bool lower_arrive_after_copies(tt_lowering *l, tt_op *op) {
+  tt_ptx_cp_async_arrive(l->b, tt_lowered(l, op->operands[0]));
+  return true;
+}
+
 static bool lower_wait_barrier(tt_lowering *l, tt_op *op) {
   tt_ptx_mbarrier_wait(l->b, tt_lowered(l, op->operands[0]), tt_lowered(l, tt_ttng_wait_barrier_phase(op)));
   return true;
@@ -123,6 +128,7 @@ const tt_lowering_rule tt_warp_role_rules[] = {
     {TT_TTNG_INIT_BARRIER, lower_init_barrier},
     {TT_TTNG_BARRIER_EXPECT, lower_barrier_expect},
     {TT_TTNG_ARRIVE_BARRIER, lower_arrive_barrier},
+    {TT_TTNG_ARRIVE_AFTER_COPIES, lower_arrive_after_copies},
     {TT_TTNG_WAIT_BARRIER, lower_wait_barrier},
     {TT_TTNG_TAKE_TURN, lower_turn},
     {TT_TTNG_PASS_TURN, lower_turn},

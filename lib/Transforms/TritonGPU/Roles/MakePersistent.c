@@ -2,8 +2,9 @@
 // loop. Its producer then loads for the next program while the consumers finish this one.
 //
 // Round r gives programs r * blocks and on to the blocks, in order. Where programs differ in length, as in causal
-// attention, odd rounds go backward, which evens out a steady rise or fall. The blocks of a pair take neighbouring
-// programs and keep in step; a block left without a program repeats the last one and stores nothing.
+// attention, odd rounds go backward, which evens out a steady rise or fall. Lengths that
+// come from memory are left to the hardware, which starts a block when another ends. The blocks of a pair take
+// neighbouring programs and keep in step; a block left without a program repeats the last one and stores nothing.
 
 #include "Roles.h"
 
@@ -29,24 +30,6 @@ static bool effects_can_be_skipped(tt_op *variant) {
     if (is_guardable_effect(op) && !tt_results_are_unused(op))
       return false;
   return true;
-}
-
-/// Whether the slice is in step whichever programs the two blocks run.
-static bool lengths_are_equal(tt_op *variant, tt_arena *arena) {
-  tt_op **ids = NULL;
-  tt_attr **axes = NULL;
-  TT_FOR_NESTED_OPS (op, variant)
-    if (op->kind == TT_TRITON_GET_PROGRAM_ID) {
-      arrput(ids, op);
-      arrput(axes, op->props[0]);
-      tt_triton_get_program_id_set_axis(op, TT_AXIS_X);
-    }
-  bool equal = tt_slice_loads(variant, arena).in_step;
-  for (int i = 0; i < arrlen(ids); i++)
-    ids[i]->props[0] = axes[i];
-  arrfree(ids);
-  arrfree(axes);
-  return equal;
 }
 
 /// Rewrites the launch, and passes the caller's grid to the variant.
@@ -129,11 +112,13 @@ static void guard(tt_op *op, tt_value *condition) {
 bool tt_tritongpu_make_persistent(tt_op *variant, tt_arena *arena) {
   if (!tt_occupancy_of(variant))
     return true;
-  schedule s = {.alternating = !lengths_are_equal(variant, arena)};
+  tt_slice slice = tt_slice_loads(variant, arena);
+  schedule s = {.alternating = slice.lengths != TT_EQUAL_LENGTHS};
   s.paired = tt_op_attr(variant, TT_PAIRS_ATTR) && !s.alternating && effects_can_be_skipped(variant);
   tt_set_attr(variant, TT_PAIRS_ATTR, NULL);
-  if (may_wait(variant)) {
-    tt_op_remark(variant, "each program keeps a block of its own, since programs may wait for each other");
+  if (may_wait(variant) || slice.lengths == TT_LOADED_LENGTHS) {
+    tt_op_remark(variant, "each program keeps a block of its own, since %s",
+                 may_wait(variant) ? "programs may wait for each other" : "their lengths depend on memory");
     return true;
   }
   launch_resident_blocks(variant, &s);

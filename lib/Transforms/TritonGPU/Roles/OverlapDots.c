@@ -6,6 +6,7 @@
 // right after the next first dot, and runs while that one's result is worked on. Warp groups also take turns to issue.
 
 #include "Roles.h"
+#include "tt/IR/Dialect/GPU.h"
 
 /// A dot, with the waits for its stages before it and their releases after it.
 typedef struct step {
@@ -14,7 +15,8 @@ typedef struct step {
 
 static step step_of(tt_op *dot) {
   step s = {dot, dot, dot};
-  while (s.first->prev && s.first->prev->kind == TT_TTNG_WAIT_BARRIER)
+  while (s.first->prev &&
+         (s.first->prev->kind == TT_TTNG_WAIT_BARRIER || s.first->prev->kind == TT_TTNG_FENCE_ASYNC_SHARED))
     s.first = s.first->prev;
   while (s.last->next->kind == TT_TTNG_ARRIVE_BARRIER)
     s.last = s.last->next;
@@ -147,7 +149,7 @@ static bool can_rotate(const rotation *r, int registers) {
   if (r->index < 0 || is_short(loop) || !has_stable_buffers(r->early.dot, loop) || !has_stable_buffers(late, loop))
     return false;
   for (tt_op *op = r->late.last->next; op; op = op->next)
-    if (tt_effects(op))
+    if (tt_effects(op) & ~(unsigned)TT_TRAIT_READS_GLOBAL)
       return false;
   TT_FOR_USES (use, tt_scf_for_carried(loop).at[r->index])
     if (!tt_is_before(r->early.last, tt_ancestor_in_block(use->op, late->block)))
@@ -308,6 +310,34 @@ static void rotate(rotation *r, bool take_turns) {
   arrfree(r->kept);
 }
 
+/// Whether `op` follows from what is known before `limit` in a few steps that are pure or only read. With `move`, they
+/// are put there.
+static bool lift(tt_op *op, tt_op *limit, int depth, bool move) {
+  if (!op || op->block != limit->block || tt_is_before(op, limit))
+    return true;
+  if (!depth || op->num_regions || tt_effects(op) & ~(unsigned)TT_TRAIT_READS_GLOBAL)
+    return false;
+  for (int i = 0; i < op->num_operands; i++)
+    if (!lift(op->operands[i]->op, limit, depth - 1, move))
+      return false;
+  if (move)
+    tt_move_before(op, limit);
+  return true;
+}
+
+/// Starts the consumers' own small loads before the first dot, which then hides their latency.
+static void load_early(tt_op *loop, tt_op *dot) {
+  enum { MAX_DEPTH = 8, MAX_REGISTERS = 4 };
+  TT_FOR_NESTED_OPS (op, loop)
+    if (tt_has_trait(op, TT_TRAIT_WRITES_GLOBAL) || op->kind == TT_GPU_BARRIER || op->kind == TT_TRITON_ASSERT ||
+        op->kind == TT_TRITON_ELEMENTWISE_INLINE_ASM || (op->kind == TT_TRITON_LOAD && tt_triton_load_is_volatile(op)))
+      return;
+  tt_op *limit = step_of(dot).first;
+  TT_FOR_OPS_SAFE (op, dot->block)
+    if (op->kind == TT_TRITON_LOAD && registers_of(tt_result(op)) <= MAX_REGISTERS && lift(op, limit, MAX_DEPTH, false))
+      lift(op, limit, MAX_DEPTH, true);
+}
+
 /// Returns whether the loop takes turns.
 static bool overlap_loop(tt_op *loop, int registers, const tt_tritongpu_overlap_dots_options *options,
                          tt_arena *arena) {
@@ -319,6 +349,8 @@ static bool overlap_loop(tt_op *loop, int registers, const tt_tritongpu_overlap_
       nested |= tt_parent_op(op) != loop || tt_ttng_warp_group_dot_is_async(op);
       accumulating &= only_accumulates(op, loop);
     }
+  if (dots && !nested)
+    load_early(loop, dots[0]);
   if (dots && !nested && accumulating) {
     keep_in_flight(loop, dots, arena);
   } else if (arrlen(dots) == 2 && !nested && options->rotate) {
@@ -336,7 +368,7 @@ bool tt_tritongpu_overlap_dots(tt_op *function, const tt_tritongpu_overlap_dots_
   tt_op *roles = tt_entry_of(function)->last->prev;
   if (!roles || roles->kind != TT_TTG_WARP_ROLES || !tt_occupancy_of(function))
     return true;
-  int registers = tt_plan_registers((int)tt_ttg_warp_roles_warps(roles).at[0], tt_occupancy_of(function)).consumer;
+  int registers = tt_variant_registers(function, (int)tt_ttg_warp_roles_warps(roles).at[0]).consumer;
   bool turns = false;
   for (tt_op **op = tt_collect_ops(roles, arena); *op; op++)
     if ((*op)->block && (*op)->kind == TT_SCF_FOR)

@@ -1,29 +1,46 @@
-// Chooses, for each variant with descriptor loads, its consumer warps, how many blocks share a multiprocessor, and
-// whether blocks work in pairs. It runs before layouts are given, and overrules the user's hint for warps. A variant
-// whose loads no producer could issue is erased.
+// Decides which loads a producer issues, how many warps consume them, how many blocks share a multiprocessor, and
+// whether blocks work in pairs. It runs before layouts are given, and overrules the user's hint for warps.
+//
+// The producer takes a variant's descriptor loads, and gathers the other large tiles of its loops with cp.async. A
+// kernel with wgmma loops and no descriptors gets a variant that only gathers. A variant whose loads cannot run ahead
+// is erased.
 
+#include "../Dots.h"
 #include "Roles.h"
+#include "tt/Analysis/Alias.h"
+#include "tt/Transforms/Triton/Reordering.h"
+#include "tt/Transforms/Triton/Variant.h"
 
 enum {
   GROUP_ROWS = 64,      // of a wgmma
   SPARE_REGISTERS = 40, // for addresses, counters and temporaries
   MIN_STAGES = 2,
+  MIN_GATHER_SIDE = 8,
+  MIN_GATHER_REGISTERS = 64,
 };
 
-tt_register_plan tt_plan_registers(int consumer_warps, int occupancy) {
+#define CANNOT_RUN_AHEAD "this operation cannot run ahead of the rest"
+
+tt_register_plan tt_plan_registers(int consumer_warps, int occupancy, int gather_registers) {
   // A multiprocessor's four schedulers each own a quarter of its registers, and warps are dealt out evenly.
-  enum { MAX_REGISTERS = 255, MAX_RAISED = 240, MIN_REGISTERS = 24, ROOMY_PRODUCER = 40, STEP = 8 };
+  enum { MAX_REGISTERS = 255, MAX_RAISED = 240, STEP = 8 };
   int per_thread = TT_SM_REGISTERS / (TT_GROUP_WARPS * 32);
-  int plain = per_thread / ((occupancy * (consumer_warps + 1) + TT_GROUP_WARPS - 1) / TT_GROUP_WARPS) / STEP * STEP;
+  int producers = gather_registers ? TT_MIN(TT_GROUP_WARPS, consumer_warps) : 1, warps = consumer_warps + producers;
+  int plain = per_thread / ((occupancy * warps + TT_GROUP_WARPS - 1) / TT_GROUP_WARPS) / STEP * STEP;
   if (plain >= MAX_RAISED || consumer_warps % TT_GROUP_WARPS) {
     plain = TT_MIN(plain, MAX_REGISTERS);
-    return (tt_register_plan){consumer_warps + 1, plain, plain, plain};
+    return (tt_register_plan){warps, producers, plain, plain, plain};
   }
   int groups = consumer_warps / TT_GROUP_WARPS, launch = per_thread / occupancy / (groups + 1) / STEP * STEP;
-  int pool = launch * (groups + 1);
-  int producer = groups > 1 && occupancy == 1 ? ROOMY_PRODUCER : MIN_REGISTERS;
-  int consumer = TT_MIN((pool - producer) / groups / STEP * STEP, MAX_RAISED);
-  return (tt_register_plan){consumer_warps + TT_GROUP_WARPS, launch, consumer, producer};
+  // Issuing TMA takes only a few scalars.
+  int producer = gather_registers ? TT_MIN(launch, gather_registers) : groups == 2 && occupancy == 1 ? 40 : 24;
+  int consumer = TT_MIN((launch * (groups + 1) - producer) / groups / STEP * STEP, MAX_RAISED);
+  return (tt_register_plan){consumer_warps + TT_GROUP_WARPS, producers, launch, consumer, producer};
+}
+
+tt_register_plan tt_variant_registers(const tt_op *variant, int consumer_warps) {
+  int gather_registers = (int)tt_attr_int_or(tt_op_attr(variant, TT_GATHER_ATTR), 0);
+  return tt_plan_registers(consumer_warps, tt_occupancy_of(variant), gather_registers);
 }
 
 /// What a variant's heaviest loop needs.
@@ -32,7 +49,8 @@ typedef struct demand {
   int64_t words;      // of 32 bits, in the accumulators and the operands that stay in registers
   int64_t ring_bytes; // loaded in one iteration
   int64_t once_bytes; // loaded outside loops
-  bool chained;       // a dot's operand is computed, as in attention
+  bool gathers;
+  bool chained; // a dot's operand is computed, as in attention
 } demand;
 
 static int64_t bytes_of(tt_type *tile) { return tile->num_elements * tt_element_bytes(tile); }
@@ -46,7 +64,7 @@ static bool is_loaded(tt_value *operand) {
 static void add_loop(demand *d, tt_op *loop) {
   int64_t words = 0, bytes = 0;
   TT_FOR_OPS (op, tt_scf_for_body(loop)) {
-    if (op->kind == TT_TRITON_DESCRIPTOR_LOAD)
+    if (tt_is_produced(op))
       bytes += bytes_of(tt_result(op)->type);
     if (op->kind != TT_TRITON_DOT)
       continue;
@@ -62,39 +80,122 @@ static void add_loop(demand *d, tt_op *loop) {
 }
 
 static demand demand_of(tt_op *variant) {
-  demand d = {.rows = TT_MAX_TENSOR_ELEMENTS};
+  demand d = {.rows = TT_MAX_TENSOR_ELEMENTS, .gathers = tt_gathers(variant)};
   TT_FOR_NESTED_OPS (op, variant) {
     if (op->kind == TT_SCF_FOR)
       add_loop(&d, op);
-    if (op->kind == TT_TRITON_DESCRIPTOR_LOAD && !tt_enclosing_op(op, TT_TRAIT_LOOP))
+    if (tt_is_load(op) && !tt_enclosing_op(op, TT_TRAIT_LOOP))
       d.once_bytes += bytes_of(tt_result(op)->type);
   }
   return d;
 }
 
-static bool registers_fit(const demand *d, int warps, int occupancy) {
-  return d->words / (warps * 32) + SPARE_REGISTERS <= tt_plan_registers(warps, occupancy).consumer;
+static int64_t spare_registers(const demand *d, int warps, int occupancy, int gather_registers) {
+  return tt_plan_registers(warps, occupancy, gather_registers).consumer - d->words / (warps * INT64_C(32));
 }
 
-static int choose_warps(const demand *d) {
-  int warps = d->rows >= 2 * GROUP_ROWS ? 2 * TT_GROUP_WARPS : TT_GROUP_WARPS;
-  while (warps < 4 * TT_GROUP_WARPS && !registers_fit(d, warps, 1))
-    warps *= 2;
-  return registers_fit(d, warps, 1) ? warps : 2 * TT_GROUP_WARPS;
+static bool registers_fit(const demand *d, int warps, int occupancy) {
+  return spare_registers(d, warps, occupancy, d->gathers ? MIN_GATHER_REGISTERS : 0) >= SPARE_REGISTERS;
+}
+
+/// Gathering may take a pointer for each access, so the producer gets what the consumers can well do without.
+static int choose_gather_registers(const demand *d, int warps, int occupancy) {
+  enum { STEP = 8, MOST = 128, AMPLE_SPARE = 56 };
+  int registers = MIN_GATHER_REGISTERS;
+  while (registers < MOST && spare_registers(d, warps, occupancy, registers + STEP) >= AMPLE_SPARE)
+    registers += STEP;
+  return registers;
 }
 
 /// A lone warp group leaves the matrix engine idle whenever it computes, so other blocks should fill the gaps.
 static int choose_occupancy(const demand *d, int warps) {
   enum { MAX_OCCUPANCY = 3, STAGING_BYTES = 4096 };
   int stages = d->chained ? MIN_STAGES : 2 * MIN_STAGES;
-  int64_t bytes = d->once_bytes + stages * d->ring_bytes + (int64_t)warps * STAGING_BYTES + 2 * TT_BLOCK_RESERVED_BYTES;
+  int64_t bytes = d->once_bytes + stages * d->ring_bytes + (int64_t)warps * STAGING_BYTES + TT_BLOCK_RESERVED_BYTES;
   int occupancy = warps > TT_GROUP_WARPS ? 1 : MAX_OCCUPANCY;
-  while (occupancy > 1 && (occupancy * bytes > TT_SM_SHARED_BYTES || !registers_fit(d, warps, occupancy)))
+  while (occupancy > 1 && (occupancy * bytes >= TT_SM_SHARED_BYTES || !registers_fit(d, warps, occupancy)))
     occupancy--;
   return occupancy;
 }
 
-static bool takes_descriptors(const tt_op *variant) {
+/// Small chained dots are bound by latency, which two blocks of one warp group hide better than one block of two.
+static int choose_warps(const demand *d) {
+  bool alone = d->rows < INT64_C(2) * GROUP_ROWS || (d->chained && choose_occupancy(d, TT_GROUP_WARPS) > 1);
+  int warps = alone ? TT_GROUP_WARPS : 2 * TT_GROUP_WARPS;
+  while (warps < 4 * TT_GROUP_WARPS && !registers_fit(d, warps, 1))
+    warps *= 2;
+  return registers_fit(d, warps, 1) ? warps : 2 * TT_GROUP_WARPS;
+}
+
+static bool has_dots(const tt_op *loop, bool on_wgmma) {
+  TT_FOR_OPS (op, tt_scf_for_body(loop)) {
+    tt_type *result = op->kind == TT_TRITON_DOT ? tt_result(op)->type : NULL;
+    if (result && (!on_wgmma || (result->rank == 2 && result->shape[0] >= GROUP_ROWS && tt_wgmma_has_types(op))))
+      return true;
+  }
+  return false;
+}
+
+static bool is_large_load_by_dots(const tt_op *op, bool on_wgmma) {
+  tt_op *loop = op->kind == TT_TRITON_LOAD ? tt_enclosing_op(op, TT_TRAIT_LOOP) : NULL;
+  if (!loop || loop->kind != TT_SCF_FOR)
+    return false;
+  tt_type *tile = tt_result(op)->type;
+  return tile->rank >= 2 && tt_is_number_like(tile) &&
+         TT_MIN(tile->shape[tile->rank - 1], tile->shape[tile->rank - 2]) >= MIN_GATHER_SIDE &&
+         has_dots(loop, on_wgmma);
+}
+
+/// What stops a load from being made early. `kernel` holds it, or is the kernel of its variant.
+static const tt_op *ordering_obstacle(tt_op *kernel, const tt_op *load, const tt_alias_info *aliases, tt_arena *arena) {
+  tt_values roots = tt_roots_of(aliases, tt_triton_load_ptr(load));
+  const tt_op *obstacle = NULL;
+  for (int i = 0; i < roots.count && !obstacle; i++) {
+    tt_value *base = roots.at[i]->op ? NULL : tt_entry_of(kernel)->args[roots.at[i]->index];
+    obstacle = base ? tt_find_ordering_obstacle(kernel, load, base, arena) : load;
+  }
+  return obstacle;
+}
+
+/// Marks the loads to gather, and returns an op that the producer would need and cannot run early, if there is one.
+/// `original` is the function that shows all of the variant's accesses as loads and stores.
+static const tt_op *choose_gathers(tt_op *variant, tt_op *original, bool all_or_none, tt_arena *arena) {
+  const tt_alias_info *aliases = tt_analyze_aliases(variant, arena);
+  tt_attr *mark = tt_unit_attr(tt_op_context(variant));
+  TT_FOR_NESTED_OPS (op, variant) {
+    if (!is_large_load_by_dots(op, false))
+      continue;
+    uint64_t bits = 0;
+    bool zeros = !tt_triton_load_other(op) || (tt_match_bits(tt_triton_load_other(op), &bits) && !bits);
+    if (zeros && tt_element_bits(tt_result(op)->type) % 8 == 0 && !ordering_obstacle(original, op, aliases, arena)) {
+      tt_set_attr(op, TT_GATHER_ATTR, mark);
+      tt_set_attr(variant, TT_GATHER_ATTR, mark);
+    } else if (all_or_none) {
+      return op;
+    }
+  }
+  tt_slice slice = tt_slice_loads(variant, arena);
+  TT_FOR_NESTED_OPS (op, variant)
+    if (op->kind == TT_TRITON_LOAD && !tt_gathers(op) && tt_map_get(&slice.live, op) &&
+        ordering_obstacle(original, op, aliases, arena))
+      return op;
+  return slice.obstacle;
+}
+
+static void plan(tt_op *variant, const tt_tritongpu_plan_roles_options *options) {
+  demand d = demand_of(variant);
+  int warps = options->warps ? (int)options->warps : choose_warps(&d);
+  int occupancy = options->occupancy ? (int)options->occupancy : choose_occupancy(&d, warps);
+  tt_context *ctx = tt_op_context(variant);
+  tt_set_attr(variant, TT_NUM_WARPS_ATTR, tt_i32_attr(ctx, warps));
+  tt_set_attr(variant, TT_OCCUPANCY_ATTR, tt_i32_attr(ctx, occupancy));
+  if (d.gathers)
+    tt_set_attr(variant, TT_GATHER_ATTR, tt_i32_attr(ctx, choose_gather_registers(&d, warps, occupancy)));
+  if (options->pairs && d.rows >= INT64_C(2) * GROUP_ROWS && occupancy == 1 && !d.gathers)
+    tt_set_attr(variant, TT_PAIRS_ATTR, tt_unit_attr(ctx));
+}
+
+static bool uses_descriptors(const tt_op *variant) {
   tt_types inputs = tt_function_signature(variant)->inputs;
   for (int i = 0; i < inputs.count; i++)
     if (tt_is_descriptor(inputs.at[i]))
@@ -102,33 +203,51 @@ static bool takes_descriptors(const tt_op *variant) {
   return false;
 }
 
-static void plan(tt_op *variant, const tt_tritongpu_plan_roles_options *options, tt_arena *arena) {
-  tt_slice slice = tt_slice_loads(variant, arena);
-  if (!slice.loads[0]) {
-    if (takes_descriptors(variant))
-      tt_drop_variant(variant, variant, "nothing uses the tiles that it loads");
+/// Returns whether the variant stays.
+static bool plan_tma(tt_op *kernel, tt_op *variant, const tt_tritongpu_plan_roles_options *options, tt_arena *arena) {
+  bool loads = tt_slice_loads(variant, arena).loads[0] != NULL;
+  const tt_op *obstacle = loads ? choose_gathers(variant, kernel, false, arena) : variant;
+  if (obstacle)
+    tt_drop_variant(variant, obstacle, loads ? CANNOT_RUN_AHEAD : "nothing uses the tiles that it loads");
+  else
+    plan(variant, options);
+  return !obstacle;
+}
+
+/// Plans the kernel's variant with stronger hints, or else a new one that always applies.
+static void plan_gathers(tt_op *kernel, const tt_tritongpu_plan_roles_options *options, tt_arena *arena) {
+  tt_op *hinted = tt_first_variant(kernel), *variant = hinted ? hinted : kernel;
+  bool wanted = false;
+  TT_FOR_NESTED_OPS (op, variant)
+    wanted |= is_large_load_by_dots(op, true);
+  if (!wanted)
     return;
+  if (!hinted) {
+    tt_variant_builder v = tt_begin_variant(kernel, "roles", arena);
+    tt_copy_kernel(&v);
+    tt_finish_variant(&v, tt_constant_bool(&v.b, true));
+    variant = v.variant;
   }
-  if (slice.obstacle) {
-    tt_drop_variant(variant, slice.obstacle, "its loads depend on this operation, which cannot run ahead of the rest");
-    return;
-  }
-  demand d = demand_of(variant);
-  int warps = options->warps ? (int)options->warps : choose_warps(&d);
-  int occupancy = options->occupancy ? (int)options->occupancy : choose_occupancy(&d, warps);
-  tt_context *ctx = tt_op_context(variant);
-  tt_set_attr(variant, TT_NUM_WARPS_ATTR, tt_i32_attr(ctx, warps));
-  tt_set_attr(variant, TT_OCCUPANCY_ATTR, tt_i32_attr(ctx, occupancy));
-  if (options->pairs && d.rows >= 2 * GROUP_ROWS && occupancy == 1)
-    tt_set_attr(variant, TT_PAIRS_ATTR, tt_unit_attr(ctx));
+  const tt_op *obstacle = choose_gathers(variant, variant, true, arena);
+  if (!obstacle)
+    plan(variant, options);
+  else if (!hinted)
+    tt_drop_variant(variant, obstacle, CANNOT_RUN_AHEAD);
+  else
+    for (tt_op *op = variant; op; op = tt_next_nested_op(variant, op))
+      tt_set_attr(op, TT_GATHER_ATTR, NULL);
 }
 
 bool tt_tritongpu_plan_roles(tt_op *root, const tt_tritongpu_plan_roles_options *options, tt_arena *arena) {
   if (options->warps < 0 || options->warps > 16 || (options->warps && !tt_is_power_of_two(options->warps)) ||
       options->occupancy < 0 || options->occupancy > 3)
     return tt_op_error(root, "tritongpu-plan-roles takes a power of two up to 16 for warps, and up to 3 for occupancy");
-  for (tt_op **op = tt_collect_ops(root, arena); *op; op++)
-    if ((*op)->block && tt_op_attr(*op, TT_VARIANT_OF_ATTR) && tt_launch_function_of(*op))
-      plan(*op, options, arena);
+  for (tt_op **op = tt_collect_ops(root, arena); *op; op++) {
+    if (!(*op)->block || !tt_may_have_variants(*op))
+      continue;
+    tt_op *variant = tt_first_variant(*op);
+    if (!(variant && uses_descriptors(variant) && plan_tma(*op, variant, options, arena)) && options->gather)
+      plan_gathers(*op, options, arena);
+  }
   return true;
 }

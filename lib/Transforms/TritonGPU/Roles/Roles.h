@@ -3,6 +3,7 @@
 #ifndef TT_TRANSFORMS_TRITONGPU_ROLES_H
 #define TT_TRANSFORMS_TRITONGPU_ROLES_H
 
+#include "tt/Analysis/AxisInfo.h"
 #include "tt/IR/Dialect/Arith.h"
 #include "tt/IR/Dialect/SCF.h"
 #include "tt/IR/Dialect/Triton.h"
@@ -13,6 +14,8 @@
 
 /// How many blocks of a variant are meant to share a multiprocessor. Its presence marks the variant for these passes.
 #define TT_OCCUPANCY_ATTR "ttg.occupancy"
+/// Marks a tt.load that the producer is to issue with cp.async. On a variant that has any, the producer's registers.
+#define TT_GATHER_ATTR "ttg.gather"
 /// Asks tritongpu-make-persistent for clusters of two blocks.
 #define TT_PAIRS_ATTR "ttg.pairs"
 /// Marks the loop in which a persistent block runs its programs.
@@ -34,14 +37,18 @@ static inline int tt_occupancy_of(const tt_op *kernel) {
 static inline int tt_cluster_size_of(const tt_op *kernel) {
   return (int)tt_attr_int_or(tt_op_attr(kernel, TT_CLUSTER_ATTR), 1);
 }
+static inline bool tt_gathers(const tt_op *op) { return tt_dict_get(op->attrs, TT_GATHER_ATTR) != NULL; }
+static inline bool tt_is_produced(const tt_op *op) { return op->kind == TT_TRITON_DESCRIPTOR_LOAD || tt_gathers(op); }
 static inline tt_block *tt_entry_of(const tt_op *function) { return function->regions[0].first; }
 
 /// The registers of a thread at the launch, and in each role once the producer has given up its own.
 typedef struct tt_register_plan {
-  int warps; // of the block
+  int warps, producer_warps;
   int launch, consumer, producer;
 } tt_register_plan;
-tt_register_plan tt_plan_registers(int consumer_warps, int occupancy);
+tt_register_plan tt_plan_registers(int consumer_warps, int occupancy, int gather_registers);
+/// The plan of a variant with that many consumer warps.
+tt_register_plan tt_variant_registers(const tt_op *variant, int consumer_warps);
 
 // Variants.c
 
@@ -62,15 +69,34 @@ tt_value *tt_pass_streams(tt_op *variant, tt_op *load, int64_t cache_bytes, tt_a
 /// Whether a loop from `lower` would run.
 tt_value *tt_loop_runs(tt_builder *b, const tt_op *loop, tt_value *lower, tt_value *upper);
 
+// Stages.c
+
+/// A load whose users read a stage of shared memory instead.
+typedef struct tt_staged_load {
+  tt_op *op;
+  tt_op *placeholder; // whose result stands for the stage until the rings exist
+  int swizzle_bytes;  // for TMA
+  int contiguity;     // for cp.async
+} tt_staged_load;
+
+/// The widest run of elements that cp.async could copy for a tt.load, or 0 if none is wide enough.
+int tt_gather_width(tt_op *load, const tt_axis_info *axes);
+tt_staged_load tt_stage_load(tt_op *load, const tt_axis_info *axes);
+/// Deals the tensors of a role, whose layouts have more warps than it has, to its own.
+void tt_fit_layouts(tt_block *block, int warps);
+
 // Slice.c
 
-/// The scalar ops and control flow that lead to a kernel's descriptor loads.
+/// What decides how often a program runs its loads.
+typedef enum tt_lengths { TT_EQUAL_LENGTHS, TT_COMPUTED_LENGTHS, TT_LOADED_LENGTHS } tt_lengths;
+
+/// The ops and control flow that lead to the loads of a kernel's producer. Only one that gathers may hold tensors.
 typedef struct tt_slice {
   tt_map live;     // ops and values
-  tt_map varying;  // values that differ between the two blocks of a cluster
+  tt_map varying;  // values that differ between programs, or in a persistent grid between the blocks of a pair
   tt_op **loads;   // in order, ending with NULL
   tt_op *obstacle; // an op that a producer would need and cannot run, or NULL
-  bool in_step;    // whether the blocks of a cluster run the same loads equally often
+  tt_lengths lengths;
 } tt_slice;
 
 tt_slice tt_slice_loads(tt_op *variant, tt_arena *arena);

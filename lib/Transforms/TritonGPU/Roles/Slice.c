@@ -1,4 +1,4 @@
-// Finds what a producer must compute to issue a kernel's descriptor loads ahead of the consumers, and copies it.
+// Finds what a producer must compute to issue a kernel's loads ahead of the consumers, and copies it.
 
 #include "Roles.h"
 
@@ -6,6 +6,8 @@ typedef struct walk {
   tt_slice *slice;
   tt_op *variant;
   tt_value **pending;
+  tt_op **loads;    // that vary
+  tt_lengths found; // if a varying value decides control flow
 } walk;
 
 static bool is_control(const tt_op *op) { return op->kind == TT_SCF_FOR || op->kind == TT_SCF_IF; }
@@ -37,29 +39,12 @@ static void need_op(walk *w, tt_op *op, tt_values operands) {
     w->slice->obstacle = parent;
 }
 
-/// Whether all that is done with a pointer is to offset it and read through it.
-static bool is_only_read(const tt_value *pointer, int depth) {
-  TT_FOR_USES (use, pointer) {
-    tt_op *user = use->op;
-    if (user->kind == TT_TRITON_LOAD)
-      continue;
-    if (!depth || !tt_is_pure(user) || user->num_results != 1 || user->num_regions ||
-        !tt_is_pointer_like(tt_result(user)->type) || !is_only_read(tt_result(user), depth - 1))
-      return false;
-  }
-  return true;
-}
-
-/// A producer runs ahead, so it may read only memory that the kernel does not write.
-static bool is_constant_memory(const walk *w, tt_op *load) {
-  enum { MAX_DEPTH = 12 };
-  tt_value *base = tt_triton_load_ptr(load);
-  while (tt_defined_by(base, TT_TRITON_ADDPTR) || tt_defined_by(base, TT_TRITON_BITCAST))
-    base = base->op->operands[0];
-  if (base->block != tt_entry_of(w->variant) || tt_triton_load_is_volatile(load))
-    return false;
-  tt_op *kernel = tt_lookup_symbol(w->variant, tt_op_attr(w->variant, TT_VARIANT_OF_ATTR)->text);
-  return is_only_read(tt_entry_of(kernel)->args[base->index], MAX_DEPTH);
+/// The order of a tensor's elements must not depend on its layout, since the producer's differ from the consumers'.
+static bool can_repeat(const tt_op *op) {
+  if (op->kind == TT_TRITON_LOAD)
+    return !tt_gathers(op);
+  return !op->num_regions && tt_is_pure(op) && op->kind != TT_TRITON_DOT && op->kind != TT_TRITON_CAT &&
+         (op->kind != TT_TRITON_RESHAPE || !tt_triton_reshape_allow_reorder(op));
 }
 
 static void need_carried(walk *w, tt_op *loop, int index) {
@@ -73,23 +58,23 @@ static void need_sources(walk *w, tt_value *value) {
     return;
   if (is_control(op))
     need_op(w, op, control_operands(op));
-  if (tt_is_tensor(value->type))
+  if (tt_is_tensor(value->type) && !tt_gathers(w->variant))
     w->slice->obstacle = op;
   else if (op->kind == TT_SCF_FOR && (value->op || value->index))
     need_carried(w, op, value->index - !value->op);
   else if (op->kind == TT_SCF_IF)
     need_all(w, TT_VALUES(tt_scf_if_then(op)->last->operands[value->index],
                           tt_scf_if_else(op)->last->operands[value->index]));
-  else if (!op->num_regions && (op->kind == TT_TRITON_LOAD ? is_constant_memory(w, op) : tt_is_pure(op)))
+  else if (can_repeat(op))
     need_op(w, op, tt_operands(op));
   else if (op->kind != TT_SCF_FOR)
     w->slice->obstacle = op;
 }
 
 /// The blocks of a cluster have ids that differ in the lowest bit of x.
-static bool drops_block_rank(const tt_op *op) {
-  return op->kind == TT_ARITH_SHRUI && tt_defined_by(op->operands[0], TT_TRITON_GET_PROGRAM_ID) &&
-         tt_is_int(op->operands[1], 1);
+static bool drops_block_rank(const walk *w, const tt_op *op) {
+  return tt_cluster_size_of(w->variant) == 2 && op->kind == TT_ARITH_SHRUI &&
+         tt_defined_by(op->operands[0], TT_TRITON_GET_PROGRAM_ID) && tt_is_int(op->operands[1], 1);
 }
 
 static void vary_result(walk *w, tt_op *op, int index) {
@@ -101,14 +86,16 @@ static void vary_result(walk *w, tt_op *op, int index) {
 static void vary_users(walk *w, tt_value *value) {
   TT_FOR_USES (use, value) {
     tt_op *user = use->op->kind == TT_SCF_YIELD ? tt_parent_op(use->op) : use->op;
-    if (!tt_map_get(&w->slice->live, user) || drops_block_rank(user))
+    if (!tt_map_get(&w->slice->live, user) || drops_block_rank(w, user))
       continue;
     if (user != use->op)
       vary_result(w, user, use->index);
     else if (is_control(user) && use->index < control_operands(user).count)
-      w->slice->in_step = false;
+      w->slice->lengths = w->found;
     else if (user->kind == TT_SCF_FOR)
       vary_result(w, user, use->index - TT_SCF_FOR_FIRST_INIT);
+    else if (user->kind == TT_TRITON_LOAD && w->found == TT_COMPUTED_LENGTHS)
+      arrput(w->loads, user);
     else
       for (int i = 0; i < user->num_results; i++)
         vary_result(w, user, i);
@@ -116,12 +103,11 @@ static void vary_users(walk *w, tt_value *value) {
 }
 
 tt_slice tt_slice_loads(tt_op *variant, tt_arena *arena) {
-  tt_slice slice = {
-      .live = {.arena = arena}, .varying = {.arena = arena}, .loads = tt_collect_ops(variant, arena), .in_step = true};
-  walk w = {&slice, variant, NULL};
+  tt_slice slice = {.live = {.arena = arena}, .varying = {.arena = arena}, .loads = tt_collect_ops(variant, arena)};
+  walk w = {.slice = &slice, .variant = variant, .found = TT_COMPUTED_LENGTHS};
   int count = 0;
   for (tt_op **op = slice.loads; *op; op++)
-    if ((*op)->kind == TT_TRITON_DESCRIPTOR_LOAD) {
+    if (tt_is_produced(*op)) {
       need_op(&w, *op, tt_operands(*op));
       slice.loads[count++] = *op;
     }
@@ -131,10 +117,16 @@ tt_slice tt_slice_loads(tt_op *variant, tt_arena *arena) {
   while (arrlen(w.pending) && !slice.obstacle)
     need_sources(&w, arrpop(w.pending));
   TT_FOR_NESTED_OPS (op, variant)
-    if (op->kind == TT_TRITON_GET_PROGRAM_ID && tt_triton_get_program_id_axis(op) == TT_AXIS_X)
+    if (op->kind == TT_TRITON_GET_PROGRAM_ID)
       mark(&w, &slice.varying, tt_result(op));
   while (arrlen(w.pending) && !slice.obstacle)
     vary_users(&w, arrpop(w.pending));
+  w.found = TT_LOADED_LENGTHS;
+  for (int i = 0; i < arrlen(w.loads); i++)
+    mark(&w, &slice.varying, tt_result(w.loads[i]));
+  while (arrlen(w.pending) && !slice.obstacle)
+    vary_users(&w, arrpop(w.pending));
+  arrfree(w.loads);
   arrfree(w.pending);
   return slice;
 }
@@ -209,7 +201,7 @@ static tt_op *copy_if(const copier *c, tt_builder *b, tt_op *op) {
 static void copy_plain(const copier *c, tt_builder *b, tt_op *op) {
   tt_op *copy = tt_clone(b, op, c->own);
   tt_map_put(c->own, op, copy);
-  if (op->kind == TT_TRITON_DESCRIPTOR_LOAD || !c->peer)
+  if (tt_is_produced(op) || !c->peer)
     return;
   if (!has_peer_copy(c, tt_result(op)))
     for (int i = 0; i < op->num_results; i++)

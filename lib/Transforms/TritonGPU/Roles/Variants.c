@@ -3,7 +3,7 @@
 #include "Roles.h"
 
 void tt_drop_variant(tt_op *variant, const tt_op *culprit, const char *reason) {
-  tt_op_remark(culprit, "this kernel does not use TMA: %s", reason);
+  tt_op_remark(culprit, "this kernel gets no producer warps: %s", reason);
   tt_erase_op(tt_launch_function_of(variant));
   tt_erase_op(variant);
 }

@@ -1,6 +1,6 @@
-// Splits a planned variant into a producer warp, which issues its descriptor loads through TMA, and the consumer warps,
+// Splits a planned variant into a producer, which issues its loads through TMA or cp.async, and the consumer warps,
 // which run everything else. Tiles pass between them through rings of stages in shared memory. Each stage has a "full"
-// mbarrier, which counts bytes, and an "empty" one, which counts the consumer warps.
+// mbarrier, which counts bytes or threads, and an "empty" one, which counts the consumer warps.
 //
 // Loads that are used together form a group, which takes one stage each time it runs. Groups that never run at once,
 // such as those of two loops in a row, share a ring. Both roles count their way round each ring twice, through loops
@@ -10,14 +10,10 @@
 
 #include "Roles.h"
 #include "tt/Analysis/Allocation.h"
-#include "tt/IR/Dialect/UB.h"
 
 enum { MAX_GROUP_LOADS = 4, MAX_STAGES = 8, BARRIER_BYTES = 8, TILE_ALIGNMENT = 1024 };
 
-typedef struct load {
-  tt_op *op, *placeholder; // whose result stands for the stage until the rings exist
-  int swizzle_bytes;
-} load;
+typedef tt_staged_load load;
 
 typedef struct ring {
   const struct group *model;
@@ -43,76 +39,15 @@ typedef struct splitter {
   group *groups;
   ring *rings;
   tt_map own, peer; // from the consumers' ops and values to the producer's
+  tt_register_plan plan;
   bool paired;
   int64_t cache_bytes;
 } splitter;
 
 static tt_type *stage_type(const load *l) { return tt_result(l->placeholder)->type; }
 
+static bool gathers(const group *g) { return tt_gathers(g->loads[0].op); }
 static int64_t tile_bytes(const load *l) { return tt_stage_bytes(stage_type(l)); }
-
-static tt_shared_layout tma_layout(tt_type *tile, int swizzle_bytes) {
-  tt_tile_shape shape = tt_tile_shape_of_type(tile);
-  return tt_shared_nvmma(&shape, swizzle_bytes, 8 * tt_element_bytes(tile), false);
-}
-
-static int widest_swizzle(tt_type *tile) {
-  return (int)TT_MIN(tile->shape[tile->rank - 1] * tt_element_bytes(tile), TT_MAX_SWIZZLE_BYTES);
-}
-
-/// The swizzle with which TMA would write this buffer's layout, or 0.
-static int swizzle_of(tt_type *buffer) {
-  for (int bytes = widest_swizzle(buffer); bytes >= 32; bytes /= 2) {
-    tt_shared_layout layout = tma_layout(buffer, bytes);
-    if (tt_shared_layout_attr(buffer->ctx, &layout) == buffer->encoding)
-      return bytes;
-  }
-  return 0;
-}
-
-/// The loaded tile, without the leading dimensions of size 1 that a reshape drops.
-static tt_value *tile_of(tt_op *op) {
-  tt_value *tile = tt_result(op);
-  tt_op *reshape = tt_only_user(tile);
-  if (!reshape || reshape->kind != TT_TRITON_RESHAPE)
-    return tile;
-  tt_type *from = tile->type, *to = tt_result(reshape)->type;
-  bool same = to->rank <= from->rank;
-  for (int i = 1; same && i <= to->rank; i++)
-    same = to->shape[to->rank - i] == from->shape[from->rank - i];
-  return same ? tt_result(reshape) : tile;
-}
-
-/// Has the users of a load read a buffer instead: as it is where they wanted just that buffer, else through registers.
-static load read_from_buffer(tt_op *op) {
-  tt_value *tile = tile_of(op);
-  load l = {op, NULL, 0};
-  TT_FOR_USES (use, tile)
-    if (use->op->kind == TT_TTG_LOCAL_ALLOC && !l.swizzle_bytes)
-      l.swizzle_bytes = swizzle_of(tt_result(use->op)->type);
-  l.swizzle_bytes = l.swizzle_bytes ? l.swizzle_bytes : widest_swizzle(tile->type);
-  tt_shared_layout layout = tma_layout(tile->type, l.swizzle_bytes);
-  tt_builder b = tt_builder_after(op);
-  tt_value *buffer = tt_ub_poison(&b, tt_buffer_type(tile->type, &layout, 0));
-  l.placeholder = buffer->op;
-  tt_value *registers = NULL;
-  TT_FOR_USES (use, tile) {
-    tt_op *user = use->op;
-    if (user->kind == TT_TTG_LOCAL_ALLOC && tt_result(user)->type == buffer->type) {
-      tt_replace_op(NULL, user, buffer);
-    } else if (user->kind == TT_TTG_CONVERT_LAYOUT) {
-      tt_builder here = tt_builder_before(user);
-      tt_replace_op(NULL, user, tt_ttg_local_load(&here, tt_result(user)->type, buffer));
-    } else {
-      b = tt_builder_after(l.placeholder);
-      registers = registers ? registers : tt_ttg_local_load(&b, tile->type, buffer);
-      tt_set_operand(user, use->index, registers);
-    }
-  }
-  if (tile != tt_result(op))
-    tt_erase_op(tile->op);
-  return l;
-}
 
 static void find_users(group *g, const tt_value *buffer, const tt_block *block) {
   TT_FOR_USES (use, buffer) {
@@ -134,7 +69,7 @@ static void add_to_group(splitter *s, load l) {
   if (!alone.first_user)
     alone.first_user = alone.last_user = l.placeholder->next;
   while (*place && ((*place)->first_user != alone.first_user || (*place)->last_user != alone.last_user ||
-                    (*place)->count == MAX_GROUP_LOADS))
+                    (*place)->count == MAX_GROUP_LOADS || gathers(*place) != tt_gathers(l.op)))
     place = &(*place)->next;
   if (!*place)
     *place = tt_arena_copy(s->arena, &alone, sizeof alone);
@@ -147,7 +82,7 @@ static bool may_overlap(const group *a, const group *b) {
 }
 
 static bool can_join(const splitter *s, const group *g, const ring *r, bool in_loop) {
-  bool fits = r->model->count == g->count && r->in_loop == in_loop;
+  bool fits = r->model->count == g->count && r->in_loop == in_loop && gathers(r->model) == gathers(g);
   for (int i = 0; fits && i < g->count; i++)
     fits = stage_type(&r->model->loads[i]) == stage_type(&g->loads[i]);
   for (const group *other = s->groups; fits && other != g; other = other->next)
@@ -222,7 +157,7 @@ static void make_ring(const splitter *s, tt_builder *b, ring *r) {
     tt_type *stage = stage_type(&r->model->loads[i]);
     r->buffers[i] = tt_ttg_local_alloc(b, tt_buffer_type(stage, tt_shared_layout_of(stage), r->stages), NULL);
   }
-  r->full = make_barriers(b, r->stages, 1);
+  r->full = make_barriers(b, r->stages, gathers(r->model) ? 32 * s->plan.producer_warps : 1);
   r->empty = make_barriers(b, r->stages, tt_num_warps(s->variant) * (is_shared_by_pair(s, r) ? 2 : 1));
 }
 
@@ -254,6 +189,8 @@ static void consume(const splitter *s, tt_builder *b, const group *g, position a
   tt_value *full = tt_ttg_memdesc_index(b, r->full, at.stage), *empty = tt_ttg_memdesc_index(b, r->empty, at.stage);
   *b = tt_builder_before(g->first_user);
   tt_ttng_wait_barrier(b, full, at.parity);
+  if (gathers(g))
+    tt_ttng_fence_async_shared(b);
   *b = tt_builder_after(g->last_user);
   tt_ttng_arrive_barrier_set_cluster(tt_ttng_arrive_barrier(b, empty, NULL), is_shared_by_pair(s, r));
 }
@@ -314,15 +251,31 @@ static void copy_tile(splitter *s, const group *g, const load *l, tt_value *buff
   }
 }
 
+static void gather_tile(splitter *s, const load *l, tt_value *buffer, tt_value *full) {
+  tt_op *op = tt_map_get(&s->own, l->op);
+  tt_builder b = tt_builder_before(op);
+  tt_op *copy =
+      tt_ttg_async_copy_global_to_local(&b, tt_triton_load_ptr(op), buffer, tt_triton_load_mask(op), l->contiguity);
+  tt_set_attr(copy, "cache", tt_op_attr(op, "cache"));
+  if (full)
+    tt_ttng_arrive_after_copies(&b, full);
+}
+
 static void produce(splitter *s, tt_builder *b, const group *g, position at) {
   const ring *r = g->ring;
   tt_value *full = tt_ttg_memdesc_index(b, r->full, at.stage), *empty = tt_ttg_memdesc_index(b, r->empty, at.stage);
   // A new barrier counts as having finished an odd phase, so the first lap does not wait.
   tt_ttng_wait_barrier(b, empty, tt_arith_xori(b, at.parity, tt_constant_i32(b, 1)));
-  tt_ttng_barrier_expect(b, full, r->bytes);
+  if (!gathers(g))
+    tt_ttng_barrier_expect(b, full, r->bytes);
   for (int i = 0; i < g->count; i++) {
-    copy_tile(s, g, &g->loads[i], tt_ttg_memdesc_index(b, r->buffers[i], at.stage), full);
-    tt_op_remark(g->loads[i].op, "loaded by TMA, through %d stage%s", r->stages, r->stages == 1 ? "" : "s");
+    tt_value *buffer = tt_ttg_memdesc_index(b, r->buffers[i], at.stage);
+    if (gathers(g))
+      gather_tile(s, &g->loads[i], buffer, i == g->count - 1 ? full : NULL);
+    else
+      copy_tile(s, g, &g->loads[i], buffer, full);
+    tt_op_remark(g->loads[i].op, "%s, through %d stage%s", gathers(g) ? "gathered by producer warps" : "loaded by TMA",
+                 r->stages, r->stages == 1 ? "" : "s");
   }
 }
 
@@ -367,10 +320,11 @@ static tt_value *count_through(splitter *s, const ring *r, bool producer, tt_blo
 }
 
 /// Moves the kernel's ops into the first role, and copies the slice into the second.
-static tt_op *make_roles(splitter *s, const tt_register_plan *plan) {
+static tt_op *make_roles(splitter *s) {
+  const tt_register_plan *plan = &s->plan;
   tt_block *entry = tt_entry_of(s->variant);
   tt_builder b = tt_builder_before(entry->last);
-  tt_op *roles = tt_ttg_warp_roles(&b, TT_INTS(tt_num_warps(s->variant), 1), 2);
+  tt_op *roles = tt_ttg_warp_roles(&b, TT_INTS(tt_num_warps(s->variant), plan->producer_warps), 2);
   if (plan->consumer != plan->launch)
     tt_ttg_warp_roles_set_registers(roles, TT_INTS(plan->consumer, plan->producer));
   tt_block *consumer = tt_add_block(&roles->regions[0], TT_NO_TYPES);
@@ -380,13 +334,18 @@ static tt_op *make_roles(splitter *s, const tt_register_plan *plan) {
   tt_ttg_warp_return(&b);
   b = tt_builder_at_end(tt_add_block(&roles->regions[1], TT_NO_TYPES));
   tt_clone_slice(&b, &s->slice, consumer, &s->own, s->paired ? &s->peer : NULL);
+  if (tt_gathers(s->variant)) {
+    tt_fit_layouts(b.block, plan->producer_warps);
+    tt_ttg_async_commit_group(&b);
+    tt_ttg_async_wait(&b, 0);
+  }
   tt_ttg_warp_return(&b);
   return roles;
 }
 
 static void split(splitter *s) {
-  tt_register_plan plan = tt_plan_registers(tt_num_warps(s->variant), tt_occupancy_of(s->variant));
-  tt_op *roles = make_roles(s, &plan);
+  s->plan = tt_variant_registers(s->variant, tt_num_warps(s->variant));
+  tt_op *roles = make_roles(s);
   tt_builder b = tt_builder_before(roles);
   for (ring *r = s->rings; r; r = r->next) {
     make_ring(s, &b, r);
@@ -395,29 +354,47 @@ static void split(splitter *s) {
   }
   tt_erase_dead_ops(s->variant);
   tt_prune_extras(s->variant);
-  tt_set_attr(s->variant, TT_NUM_WARPS_ATTR, tt_i32_attr(b.ctx, plan.warps));
-  tt_set_attr(s->variant, "ttg.maxnreg", tt_i32_attr(b.ctx, plan.launch));
+  tt_set_attr(s->variant, TT_NUM_WARPS_ATTR, tt_i32_attr(b.ctx, s->plan.warps));
+  tt_set_attr(s->variant, "ttg.maxnreg", tt_i32_attr(b.ctx, s->plan.launch));
+}
+
+/// Leaves to the consumers the loads that are too narrow for cp.async. Returns one if there is no TMA to make up for
+/// it.
+static tt_op *give_back_narrow_loads(tt_op *variant, const tt_axis_info *axes) {
+  tt_op *narrow = NULL;
+  bool uses_tma = false;
+  TT_FOR_NESTED_OPS (op, variant) {
+    uses_tma |= op->kind == TT_TRITON_DESCRIPTOR_LOAD;
+    if (tt_gathers(op) && !tt_gather_width(op, axes))
+      tt_set_attr(narrow = op, TT_GATHER_ATTR, NULL);
+  }
+  return uses_tma ? NULL : narrow;
 }
 
 static bool specialize(tt_op *variant, const tt_tritongpu_warp_specialize_options *options, tt_arena *arena) {
+  const tt_axis_info *axes = tt_gathers(variant) ? tt_analyze_axes(variant, arena) : NULL;
+  tt_op *narrow = give_back_narrow_loads(variant, axes);
+  if (narrow) {
+    tt_drop_variant(variant, narrow, "this load has no aligned runs of 4 bytes; hint at its strides and starts");
+    return true;
+  }
   splitter s = {variant,
                 arena,
                 tt_slice_loads(variant, arena),
                 .own = {.arena = arena},
                 .peer = {.arena = arena},
                 .cache_bytes = options->cache_bytes};
-  if (s.slice.obstacle) {
-    tt_drop_variant(variant, s.slice.obstacle,
-                    "its loads depend on this operation, which cannot run ahead of the rest");
+  if (s.slice.obstacle || !s.slice.loads[0]) {
+    tt_drop_variant(variant, s.slice.obstacle ? s.slice.obstacle : variant, "its loads cannot run ahead of the rest");
     return true;
   }
-  s.paired = tt_cluster_size_of(variant) == 2 && s.slice.in_step;
+  s.paired = tt_cluster_size_of(variant) == 2 && s.slice.lengths == TT_EQUAL_LENGTHS;
   int count = 0;
   while (s.slice.loads[count])
     count++;
   load *loads = TT_NEW_ARRAY(arena, load, count);
   for (int i = 0; i < count; i++)
-    loads[i] = read_from_buffer(s.slice.loads[i]);
+    loads[i] = tt_stage_load(s.slice.loads[i], axes);
   for (int i = 0; i < count; i++)
     add_to_group(&s, loads[i]);
   for (group *g = s.groups; g; g = g->next)

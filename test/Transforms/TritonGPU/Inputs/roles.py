@@ -133,7 +133,8 @@ def check(seed, device, folder):
     kernel = Kernel(rng.choice([16, 64, 128, 128, 256]), rng.choice([16, 32, 64]))
     before, after = folder / "before.mlir", folder / "after.mlir"
     before.write_text(kernel.text(rng.choice(STORES), loops))
-    subprocess.run(["tt-opt", before, "--target=sm_90a", "-o", after], check=True)
+    gathers = ["--disable-pass=triton-specialize-tiles"] * (seed % 3 == 2)
+    subprocess.run(["tt-opt", before, "--target=sm_90a", *gathers, "-o", after], check=True)
     numbers = np.random.default_rng(seed)
     kinds = ["f16", "f16", "i32", "f32", "f16"]
     buffers = [same_stores.encode(numbers.integers(0, 2, same_stores.ELEMENTS), kind) for kind in kinds]

@@ -1,7 +1,7 @@
 // Which of a kernel's accesses a copy engine may make early or finish late, without the program seeing it.
 
-#ifndef TT_LIB_TRANSFORMS_TRITON_REORDERING_H
-#define TT_LIB_TRANSFORMS_TRITON_REORDERING_H
+#ifndef TT_TRANSFORMS_TRITON_REORDERING_H
+#define TT_TRANSFORMS_TRITON_REORDERING_H
 
 #include "tt/IR/Op.h"
 
