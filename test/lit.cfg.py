@@ -20,8 +20,9 @@ config.substitutions.append(("%examples", str(Path(__file__).parent.parent / "ex
 
 if Path("/dev/nvidiactl").exists():
     config.available_features.add("cuda")
-if shutil.which("ptxas"):
-    config.available_features.add("ptxas")
+for tool in ("ptxas", "cuobjdump"):
+    if shutil.which(tool):
+        config.available_features.add(tool)
 if (build / "lib/libdevice.10.bc").exists():
     config.available_features.add("libdevice")
 if (build / "mock-cuda/libcuda.so.1").exists():

@@ -109,20 +109,25 @@ static void fill_stages(tt_builder *b, const tt_op *op, tt_value *to, tt_value *
   tt_scf_yield(&body, TT_NO_VALUES);
 }
 
-/// Notes the buffer's type in `taken`.
+static const tt_op *function_of(const tt_op *op) {
+  const tt_op *function = tt_enclosing_op(op, TT_TRAIT_FUNCTION);
+  return function ? function : op->module->op;
+}
+
+/// Notes the function in `taken`.
 static tt_value *copy_buffer(tt_op *op, tt_value *buffer, tt_map *taken) {
   tt_builder b = tt_builder_before(op);
   tt_ttg_async_commit_group(&b);
   tt_ttg_async_wait(&b, 0);
   tt_value *copy = tt_ttg_local_alloc(&b, buffer->type, NULL);
   fill_stages(&b, op, copy, buffer);
-  tt_map_put(taken, buffer->type, op);
+  tt_map_put(taken, function_of(op), op);
   return copy;
 }
 
 /// A buffer that may be copied must have no undefined stage.
 static void clear_if_copied(tt_op *op, const tt_map *taken) {
-  if (op->kind != TT_TTG_LOCAL_ALLOC || op->num_results != 1 || !tt_map_get(taken, tt_result(op)->type) ||
+  if (op->kind != TT_TTG_LOCAL_ALLOC || op->num_results != 1 || !has_stages(tt_result(op)->type) || !tt_map_get(taken, function_of(op)) ||
       !tt_is_number_like(tt_result(op)->type->element))
     return;
   tt_builder b = tt_builder_after(op);
