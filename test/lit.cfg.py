@@ -28,3 +28,17 @@ if (build / "lib/libdevice.10.bc").exists():
 if (build / "mock-cuda/libcuda.so.1").exists():
     config.available_features.add("mock-cuda")
     config.substitutions.append(("%mock_cuda", f"LD_LIBRARY_PATH={build / 'mock-cuda'}"))
+if (build / "lib/ocml.bc").exists():
+    config.available_features.add("device-libs")
+if Path(lit_config.params["comgr"]).is_file():
+    config.available_features.add("comgr")
+    config.substitutions.append(("%comgr", lit_config.params["comgr"]))
+if (build / "mock-hip/libamdhip64.so").exists():
+    mock_hip = f"LD_LIBRARY_PATH={build / 'mock-hip'}"
+    config.available_features.add("mock-hip")
+    config.substitutions.append(("%mock_hip", mock_hip))
+    # AddressSanitizer cannot follow the coroutines.
+    if "sanitize" not in build.name:
+        config.available_features.add("host-waves")
+        script = Path(__file__).parent / "Runtime/Inputs/run-on-host.sh"
+        config.substitutions.append(("%run_on_host", f"env {mock_hip} sh {script}"))
