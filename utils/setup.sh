@@ -97,7 +97,8 @@ find_cuda() {
   done
   [[ $(uname -m) != aarch64 ]] || headers=cuda-cudart-dev_linux-aarch64
   [[ -e build/cuda ]] || say "ptxas, libdevice and cuda.h are parts of the CUDA Toolkit, under NVIDIA's licence"
-  if conda_install "$root/build/cuda" cuda-version=12.8 cuda-nvcc-tools cuda-nvvm-tools "$headers"; then
+  if conda_install "$root/build/cuda" cuda-version=12.8 cuda-nvcc-tools cuda-nvvm-tools cuda-cuobjdump cuda-nvdisasm \
+    "$headers"; then
     cmake_options+=("-DCUDAToolkit_ROOT=$root/build/cuda")
   else
     say "Going on without them: kernels will run only in the interpreter"

@@ -25,7 +25,8 @@ static const struct flag {
   int id;
   const char *name, *value, *help;
 } flags[] = {
-    {TARGET, "target", "T", "Run the whole pipeline for a target: sm_90a, or native for the GPU present"},
+    {TARGET, "target", "T",
+     "Run the whole pipeline for a target such as sm_80 or sm_90a, or native for the GPU present"},
     {NUM_WARPS, "num-warps", "N", "A hint for --target: the warps of a block"},
     {NUM_STAGES, "num-stages", "N", "A hint for --target: the stages of a pipelined loop"},
     {FP_FUSION, "fp-fusion", "on|off", "Whether a multiply and an add may be fused"},
