@@ -16,7 +16,7 @@ enum {
   SPARE_REGISTERS = 40, // for addresses, counters and temporaries
   MIN_STAGES = 2,
   MIN_GATHER_SIDE = 8,
-  MIN_GATHER_REGISTERS = 64,
+  MIN_GATHER_REGISTERS = 56,
 };
 
 #define CANNOT_RUN_AHEAD "this operation cannot run ahead of the rest"
@@ -220,7 +220,9 @@ static void plan_gathers(tt_op *kernel, const tt_tritongpu_plan_roles_options *o
   bool wanted = false;
   TT_FOR_NESTED_OPS (op, variant)
     wanted |= is_large_load_by_dots(op, true);
-  if (!wanted)
+  // One warp group cannot gather as fast as two multiply, unless they also compute between their dots.
+  demand d = demand_of(variant);
+  if (!wanted || (!d.chained && d.rows > GROUP_ROWS))
     return;
   if (!hinted) {
     tt_variant_builder v = tt_begin_variant(kernel, "roles", arena);

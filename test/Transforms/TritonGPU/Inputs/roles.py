@@ -157,7 +157,7 @@ def main():
         return
     with tempfile.TemporaryDirectory() as folder:
         split = sum(check(seed, options.device, Path(folder)) for seed in range(options.count))
-    if 4 * split < 3 * options.count:
+    if 3 * split < 2 * options.count:
         sys.exit(f"only {split} of {options.count} kernels got warp roles")
 
 
