@@ -10,7 +10,7 @@ set(function_list ${PROJECT_SOURCE_DIR}/lib/Target/LLVM/Functions.def)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${function_list})
 file(STRINGS ${function_list} functions REGEX "^X")
 list(TRANSFORM functions REPLACE "X\\((.*)\\)" "\\1")
-file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/llvm-exports.map CONTENT "{ global: ${functions}; local: *; };\n")
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/llvm-exports.map CONTENT "{ global: ${functions}; tt_host*; local: *; };\n")
 list(TRANSFORM functions PREPEND "-Wl,-u," OUTPUT_VARIABLE roots)
 
 # Nothing catches an exception of LLVM's, so the tables for unwinding are dead weight.
@@ -18,8 +18,8 @@ set(discard ${PROJECT_BINARY_DIR}/llvm-discard.ld)
 file(CONFIGURE OUTPUT ${discard} CONTENT "SECTIONS { /DISCARD/ : { *(.eh_frame) } } INSERT AFTER .text;\n")
 add_custom_target(TTLLVM ALL)
 
-# tt_link_llvm(NAME DEFINITION component...) makes lib/libNAME.so, with Initialize.c compiled under that definition.
-function(tt_link_llvm name definition)
+# tt_link_llvm(NAME SOURCE DEFINITION component...) makes lib/libNAME.so, with a source of ours compiled under that definition.
+function(tt_link_llvm name source definition)
   execute_process(COMMAND ${TT_LLVM_CONFIG} --link-static --libfiles ${ARGN} passes irreader linker
                   OUTPUT_VARIABLE archives OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
   separate_arguments(archives)
@@ -27,7 +27,7 @@ function(tt_link_llvm name definition)
   list(GET archives 0 archive)
   get_filename_component(archive_dir ${archive} DIRECTORY)
   set(library ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/lib${name}.so)
-  set(initializer ${PROJECT_SOURCE_DIR}/lib/Target/LLVM/Library/Initialize.c)
+  set(initializer ${PROJECT_SOURCE_DIR}/lib/Target/LLVM/Library/${source})
   # Most of the time to load it goes to relocations and symbol look-ups, hence the C++ library inside.
   add_custom_command(
     OUTPUT ${library}
@@ -43,5 +43,6 @@ function(tt_link_llvm name definition)
   add_dependencies(TTLLVM ${name}Library)
 endfunction()
 
-tt_link_llvm(TTLLVM TT_FOR_PTX nvptx)
-tt_link_llvm(TTLLVMMachine TT_FOR_MACHINES amdgpu)
+tt_link_llvm(TTLLVM Initialize.c TT_FOR_PTX nvptx)
+tt_link_llvm(TTLLVMMachine Initialize.c TT_FOR_MACHINES amdgpu)
+tt_link_llvm(TTLLVMHost Host.c TT_FOR_HOST nativecodegen orcjit)

@@ -13,6 +13,7 @@ foreach(vendor CUDA HIP)
     add_library(TTRuntime${vendor} ALIAS TTRuntime${vendor}Absent)
   endif()
 endforeach()
+tt_add_library(Runtime/CPU DEPENDS TTRuntime pthread)
 # The interpreter spends its time in these loops, whatever the build type.
 set(TT_HOT_OPTIONS -O3 -fno-math-errno -fno-trapping-math)
 set_source_files_properties(Support/Scalar.c PROPERTIES COMPILE_OPTIONS "${TT_HOT_OPTIONS}")

@@ -1,10 +1,9 @@
 // Printing and assertions. tt.print writes Triton's format: pid (0, 0, 0) idx ( 3, 12) prefix: 1.500000
 
 #include "Engine.h"
+#include "tt/Support/Runner.h"
 
 #include <inttypes.h>
-
-enum { MAX_FIELD_DIGITS = 3 };
 
 static void add_index(tt_text *text, tt_type *type, int64_t index, bool padded) {
   int64_t stride = tt_words_of(type);
@@ -63,48 +62,14 @@ static bool run_print(actor *a, tt_op *op) {
   return true;
 }
 
-/// Formats one argument by the conversion after a '%', and returns the rest of the format; NULL if they do not fit.
-/// Only flags, a width and a precision of the user's text reach the C library.
-static const char *add_conversion(tt_text *text, const char *format, tt_scalar_type type, uint64_t bits) {
-  size_t flags = strspn(format, "-+ #0"), width = strspn(format + flags, "0123456789");
-  const char *end = format + flags + width;
-  size_t precision = *end == '.' ? strspn(++end, "0123456789") : 0;
-  int length = (int)(end + precision - format);
-  end += precision + strspn(end + precision, "hl");
-  bool is_float = type.format != TT_INTEGER;
-  if (!*end || !strchr(is_float ? "aAeEfFgG" : "diouxXcp", *end) || length > 16 || width > MAX_FIELD_DIGITS ||
-      precision > MAX_FIELD_DIGITS)
-    return NULL;
-  char field[32];
-  snprintf(field, sizeof(field), "%%%.*s%s%c", length, format, is_float || *end == 'c' ? "" : "ll", *end);
-  if (is_float)
-    tt_text_printf(text, field, tt_float_to_double(type.format, bits));
-  else if (*end == 'p')
-    tt_text_printf(text, "0x%" PRIx64, bits);
-  else if (*end == 'c')
-    tt_text_printf(text, field, (int)bits);
-  else
-    tt_text_printf(text, field, strchr("di", *end) ? (long long)tt_sign_extend(bits, type.width) : (long long)bits);
-  return end + 1;
-}
-
 static bool run_printf(actor *a, tt_op *op) {
   FOR_ACTIVE_LANES (lane, a) {
-    tt_text text = {0};
-    const char *format = tt_simt_printf_format(op);
-    for (int next = 0; format && *format;) {
-      if (*format != '%' || format[1] == '%') {
-        tt_text_append(&text, format, 1);
-        format += *format == '%' ? 2 : 1;
-      } else if (next < op->num_operands && op->operands[next]->type->scalar.width) {
-        format = add_conversion(&text, format + 1, op->operands[next]->type->scalar, operand_at(a, next)[lane]);
-        next++;
-      } else {
-        format = NULL;
-      }
-    }
-    flush(a, &text);
-    if (!format)
+    tt_host_value *numbers = NULL;
+    for (int i = 0; i < op->num_operands; i++)
+      arrput(numbers, ((tt_host_value){op->operands[i]->type->scalar, .bits = operand_at(a, i)[lane]}));
+    bool fits = tt_print_formatted(a->machine->output, tt_simt_printf_format(op), op->num_operands, numbers);
+    arrfree(numbers);
+    if (!fits)
       return tt_fault(a, lane, "this format does not fit its arguments, which are numbers and addresses");
   }
   return true;

@@ -58,6 +58,14 @@ static int compare_floats(const void *a, const void *b) {
   return (x > y) - (x < y);
 }
 
+tt_timing tt_timing_of(float *ms, int runs) {
+  qsort(ms, (size_t)runs, sizeof *ms, compare_floats);
+  return (tt_timing){.median_us = 1e3 * (ms[(runs - 1) / 2] + ms[runs / 2]) / 2,
+                     .min_us = 1e3 * ms[0],
+                     .max_us = 1e3 * ms[runs - 1],
+                     .runs = runs};
+}
+
 static bool measure(bench *b, tt_timing *timing) {
   float estimate, ms[MAX_RUNS];
   nanosleep(&(struct timespec){.tv_nsec = REST_MS * 1000000L}, NULL);
@@ -74,12 +82,8 @@ static bool measure(bench *b, tt_timing *timing) {
     ok = elapsed_ms(b, 2 * i, &ms[i]);
   if (!ok)
     return false;
-  qsort(ms, (size_t)runs, sizeof *ms, compare_floats);
-  *timing = (tt_timing){.median_us = 1e3 * (ms[(runs - 1) / 2] + ms[runs / 2]) / 2,
-                        .min_us = 1e3 * ms[0],
-                        .max_us = 1e3 * ms[runs - 1],
-                        .runs = runs,
-                        .symbol = b->launch.variant->symbol};
+  *timing = tt_timing_of(ms, runs);
+  timing->symbol = b->launch.variant->symbol;
   return true;
 }
 

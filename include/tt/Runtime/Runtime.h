@@ -39,6 +39,9 @@ typedef struct tt_timing {
   const char *symbol; // of the variant that ran
 } tt_timing;
 
+/// Sorts the times of at least one run, which are in milliseconds, and sums them up.
+tt_timing tt_timing_of(float *ms, int runs);
+
 /// Times launches as Triton's do_bench does, each with an empty L2 cache.
 bool tt_runtime_benchmark(tt_loaded_kernel *kernel, const int64_t grid[3], const uint64_t *arguments, tt_timing *timing,
                           tt_error *error);

@@ -52,5 +52,7 @@ bool tt_check_runner_call(const tt_runner_function *function, const tt_host_valu
 
 /// Prints a number as the runner does: a float by %g, an i1 as 0 or 1.
 void tt_print_number(FILE *output, tt_scalar_type type, bool is_unsigned, uint64_t bits);
+/// Prints in one piece, with a C format. False if the format does not fit the numbers.
+bool tt_print_formatted(FILE *output, const char *format, int count, const tt_host_value *numbers);
 
 #endif

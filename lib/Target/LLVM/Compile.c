@@ -15,6 +15,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "Library/Host.h"
 #include "Library/Initialize.h"
 
 typedef struct compiler {
@@ -36,7 +37,7 @@ const char *tt_installed_file(tt_arena *arena, const char *name) {
 }
 
 static bool open_llvm(compiler *c, const tt_llvm_machine *machine) {
-  const char *file = machine->is_ptx ? "libTTLLVM.so" : "libTTLLVMMachine.so";
+  const char *file = machine->is_ptx ? "libTTLLVM.so" : machine->is_host ? TT_HOST_LLVM : "libTTLLVMMachine.so";
   void *library = dlopen(tt_installed_file(&c->arena, file), RTLD_LAZY);
   if (!library)
     return tt_op_error(c->source->op, "cannot load the code generator: %s", dlerror());
@@ -71,7 +72,7 @@ static bool create_machine(compiler *c, const tt_llvm_machine *machine) {
   // For PTX, the lowest level that coalesces copies. Copies of accumulators in flight make ptxas serialize wgmmas.
   c->machine = c->LLVMCreateTargetMachine(target, machine->triple, machine->chip, machine->features,
                                           machine->is_ptx ? LLVMCodeGenLevelLess : LLVMCodeGenLevelDefault,
-                                          LLVMRelocDefault, LLVMCodeModelDefault);
+                                          machine->is_host ? LLVMRelocPIC : LLVMRelocDefault, LLVMCodeModelDefault);
   return true;
 }
 
@@ -161,9 +162,21 @@ static bool link_libraries(compiler *c, const tt_llvm_machine *machine) {
   return run_passes(c, tt_arena_printf(&c->arena, "%s,always-inline,globaldce", machine->library_passes));
 }
 
+static void define_data(compiler *c) {
+  for (int i = 0; i < arrlen(c->source->data); i++) {
+    const tt_llvm_data *data = &c->source->data[i];
+    LLVMValueRef global = c->LLVMGetNamedGlobal(c->module, data->name);
+    if (global) {
+      c->LLVMSetInitializer(global, c->LLVMConstStringInContext2(c->context, data->bytes, data->size, true));
+      c->LLVMSetLinkage(global, LLVMPrivateLinkage);
+    }
+  }
+}
+
 static bool generate(compiler *c, const tt_llvm_machine *machine, tt_text *code) {
   if (machine->final_passes && !run_passes(c, machine->final_passes))
     return false;
+  define_data(c);
   LLVMMemoryBufferRef buffer;
   char *message;
   if (c->LLVMTargetMachineEmitToMemoryBuffer(c->machine, c->module, machine->object ? LLVMObjectFile : LLVMAssemblyFile,

@@ -1,6 +1,6 @@
 // Converts between float formats: with the target's instruction if it has one, else with LLVM's, else on the bits.
 
-#include "Arithmetic.h"
+#include "tt/Target/LLVM/Arithmetic.h"
 
 #include <float.h>
 #include <math.h>
@@ -120,6 +120,15 @@ static tt_node *widen_bf16(tt_graph *g, tt_node *a) {
   return tt_ll_int_with(g, TT_EVAL_SHLI, half ? half->operands[0] : tt_ll_resize(g, a, 32, false), 16);
 }
 
+/// The two formats have one exponent range, so rounding the bits rounds the value.
+static tt_node *narrow_to_bf16(tt_graph *g, tt_node *a) {
+  tt_node *rounded =
+      shift_and_round(g, tt_ll_as_integer(g, a), tt_ll_constant(g, 32, 16), TT_ROUND_TO_NEAREST_EVEN, NULL);
+  a = tt_ll_as(g, a, TT_LL_FLOAT);
+  tt_node *is_nan = tt_ll_binary(g, 1, TT_EVAL_CMPF, "fcmp uno", a, a);
+  return tt_ll_resize(g, choose(g, is_nan, encode(TT_BF16, NAN), rounded), 16, false);
+}
+
 static tt_node *convert(tt_graph *g, tt_node *a, const tt_scalar_fn *fn) {
   tt_scalar_type from = fn->operand, to = fn->result;
   tt_node *pair[2];
@@ -135,7 +144,10 @@ static tt_node *convert(tt_graph *g, tt_node *a, const tt_scalar_fn *fn) {
     return widen_bf16(g, a);
   if (from.format == TT_F32 && to.format == TT_F8E8M0FNU) // whose range reaches into f32's denormals
     return tt_ll_convert(g, tt_ll_convert(g, a, from, f64, TT_ROUND_TO_NEAREST_EVEN), f64, to, fn->mode);
-  if (from.width > to.width && (to.width <= 8 || fn->mode != TT_ROUND_TO_NEAREST_EVEN))
+  bool lacks = g->arithmetic->lacks_16_bit_floats && to.width == 16 && (from.width == 64 || to.format == TT_BF16);
+  if (lacks && from.format == TT_F32 && fn->mode == TT_ROUND_TO_NEAREST_EVEN)
+    return narrow_to_bf16(g, a);
+  if (from.width > to.width && (to.width <= 8 || lacks || fn->mode != TT_ROUND_TO_NEAREST_EVEN))
     return narrow_bits(g, a, from, to, fn->mode);
   a = tt_ll_as(g, a, tt_ll_type_of(from));
   return tt_ll_cast(g, tt_ll_type_of(to), TT_EVAL_CONVERTF, from.width < to.width ? "fpext" : "fptrunc", a);

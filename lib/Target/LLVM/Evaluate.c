@@ -1,7 +1,7 @@
 // Emits an elementwise op for each lane. Neighbouring 16-bit floats are computed and converted two to an instruction.
 // Formats without an instruction for an op are widened to f32, which is exact, and the result is rounded back.
 
-#include "Arithmetic.h"
+#include "tt/Target/LLVM/Arithmetic.h"
 
 #include <math.h>
 
@@ -154,7 +154,7 @@ static tt_node *float_op(tt_graph *g, const tt_scalar_fn *fn, tt_node *const ope
   tt_node *x[3] = {operands[0], operands[1], operands[2]};
   for (int i = 0; i < floats && x[i]; i++)
     x[i] = tt_ll_as(g, x[i], tt_ll_type_of(fn->operand));
-  tt_node *result = fn->operand.width == 16 ? basic_float_op(g, fn, x) : NULL;
+  tt_node *result = fn->operand.width == 16 && !g->arithmetic->lacks_16_bit_floats ? basic_float_op(g, fn, x) : NULL;
   if (result)
     return result;
 
@@ -170,12 +170,25 @@ static tt_node *float_op(tt_graph *g, const tt_scalar_fn *fn, tt_node *const ope
   return round_result(g, wide_float_op(g, &wide, x), wide.result, fn->result);
 }
 
+/// Makes a 64-bit integer fit an f64, without changing what it rounds to in a narrower format.
+static tt_node *round_to_odd(tt_graph *g, tt_node *a, bool is_signed) {
+  enum { DROPPED = (1 << 11) - 1 };
+  tt_node *carry = tt_ll_int_with(g, TT_EVAL_ADDI, tt_ll_int_with(g, TT_EVAL_ANDI, a, DROPPED), DROPPED);
+  tt_node *odd = tt_ll_int_with(g, TT_EVAL_ANDI, tt_ll_int(g, TT_EVAL_ORI, a, carry), ~DROPPED);
+  tt_node *biased = tt_ll_int_with(g, TT_EVAL_ADDI, a, (int64_t)is_signed << 52);
+  return tt_ll_select(g, tt_ll_compare_with(g, TT_CMPI_ULT, biased, INT64_C(1) << 53), a, odd);
+}
+
 static tt_node *integer_to_float(tt_graph *g, const tt_scalar_fn *fn, tt_node *a) {
   // Rounding twice is wrong only where f32 cannot hold the integer, and by then all but bf16 have overflowed.
   bool is_signed = fn->op == TT_EVAL_SITOFP;
   bool direct = fn->result.width >= 32 || (fn->result.format == TT_BF16 && fn->operand.width > 24);
   tt_scalar_type type = direct ? fn->result : f32;
   a = tt_ll_resize(g, a, fn->operand.width <= 32 ? 32 : 64, is_signed);
+  if (type.format == TT_BF16 && g->arithmetic->lacks_16_bit_floats) {
+    type = (tt_scalar_type){TT_F64, 64};
+    a = a->type == 64 ? round_to_odd(g, a, is_signed) : a;
+  }
   a = tt_ll_cast(g, tt_ll_type_of(type), fn->op, is_signed ? "sitofp" : "uitofp", a);
   return tt_ll_convert(g, a, type, fn->result, TT_ROUND_TO_NEAREST_EVEN);
 }

@@ -3,7 +3,7 @@
 // ends up in the address of a load or store. Knowing which bits of a value may be 1 lets that pass through the masks,
 // shifts and exclusive-ors of a layout, and through a widening to 64 bits.
 
-#include "Arithmetic.h"
+#include "tt/Target/LLVM/Arithmetic.h"
 
 static uint64_t all_ones(int width) { return tt_truncate_bits(~UINT64_C(0), width); }
 static uint64_t ones_up_to(uint64_t limit) { return limit ? ~UINT64_C(0) >> __builtin_clzll(limit) : 0; }

@@ -179,4 +179,5 @@ bool tt_llvm_emit(tt_op *gpu_module, const tt_llvm_target *target, tt_llvm_modul
 void tt_llvm_module_free(tt_llvm_module *module) {
   tt_text_free(&module->text);
   arrfree(module->imports);
+  arrfree(module->data);
 }

@@ -31,7 +31,7 @@ static uint64_t widen_float_bits(uint64_t bits) {
   return tt_float_from_double(TT_F64, tt_float_to_double(TT_F32, bits), TT_ROUND_TO_NEAREST_EVEN);
 }
 
-static void print_constant(tt_text *out, tt_ll_type type, uint64_t bits) {
+void tt_ll_print_constant(tt_text *out, tt_ll_type type, uint64_t bits) {
   unsigned low = bits & 0xffff, high = (unsigned)(bits >> 16);
   switch (type) {
   case 1: tt_text_puts(out, bits ? "true" : "false"); break;
@@ -48,12 +48,20 @@ static void print_constant(tt_text *out, tt_ll_type type, uint64_t bits) {
 }
 
 static void print_value(tt_text *out, const tt_node *node) {
+  bool is_splat = node->lanes && (tt_ll_is_constant(node) || (node->kind == TT_NODE_NAME && *node->text != '%'));
+  if (is_splat) {
+    tt_text_puts(out, "splat (");
+    tt_ll_print_type(out, node->type);
+    tt_text_puts(out, " ");
+  }
   if (node->kind == TT_NODE_CONSTANT)
-    print_constant(out, node->type, node->bits);
+    tt_ll_print_constant(out, node->type, node->bits);
   else if (node->kind == TT_NODE_NAME)
     tt_text_puts(out, node->text);
   else
     tt_text_printf(out, "%%v%d", node->id);
+  if (is_splat)
+    tt_text_puts(out, ")");
 }
 
 /// The type is spelled again at the use of each result, and assembly may have hundreds.
@@ -62,12 +70,16 @@ static bool has_named_type(const tt_node *node) {
 }
 
 static void print_type(tt_text *out, const tt_node *node) {
+  if (node->lanes)
+    tt_text_printf(out, "<%d x ", node->lanes);
   if (has_named_type(node))
     tt_text_printf(out, "%%s%d", node->id);
   else if (node->type == TT_LL_STRUCT)
     tt_text_puts(out, node->members);
   else
     tt_ll_print_type(out, node->type);
+  if (node->lanes)
+    tt_text_puts(out, ">");
 }
 
 static void print_operands(tt_text *out, const tt_node *node, int count) {
@@ -150,6 +162,29 @@ void tt_ll_print(tt_graph *g, tt_text *out, tt_text *types, void (*on_call)(void
         on_call(context, node);
     }
   }
+}
+
+/// A truth value that an intrinsic takes is a flag, not data.
+static void spread(tt_node *node, int lanes) {
+  if (node->live)
+    return;
+  node->live = true;
+  node->lanes = lanes;
+  for (int i = 0; i < node->count; i++)
+    if (node->kind != TT_NODE_CALL || node->operands[i]->type != 1 || !tt_ll_is_constant(node->operands[i]))
+      spread(node->operands[i], lanes);
+}
+
+const char *tt_ll_print_lanes(tt_graph *g, tt_node *result, int lanes, tt_text *out) {
+  spread(result, lanes);
+  for (tt_node *node = g->entry->first; node; node = node->next)
+    if (node->live)
+      print_node(out, node);
+  tt_text text = {0};
+  print_value(&text, result);
+  const char *operand = tt_arena_string(g->arena, text.chars, tt_text_length(&text));
+  tt_text_free(&text);
+  return operand;
 }
 
 void tt_ll_escape(tt_text *out, const char *text, size_t length) {

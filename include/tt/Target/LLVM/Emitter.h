@@ -29,11 +29,18 @@ typedef struct tt_llvm_import {
   tt_op *op; // that calls it
 } tt_llvm_import;
 
+/// The contents of a global that the text only declares. Large ones do not pass through the text or the optimizer.
+typedef struct tt_llvm_data {
+  const char *name, *bytes;
+  size_t size;
+} tt_llvm_data;
+
 /// Free with tt_llvm_module_free.
 typedef struct tt_llvm_module {
   tt_op *op;
   tt_text text;
   tt_llvm_import *imports; // stb_ds
+  tt_llvm_data *data;      // stb_ds
 } tt_llvm_module;
 
 struct tt_emitter {

@@ -57,6 +57,7 @@ struct tt_node {
   struct tt_ll_scope *scope;
   tt_node *next;
   int id;
+  int lanes; // if not 0, it is printed as a vector
   bool live;
 };
 
@@ -74,6 +75,7 @@ typedef struct tt_ll_arithmetic {
   tt_node *(*evaluate)(tt_graph *g, const tt_scalar_fn *fn, tt_node *const *operands);
   /// Converts two floats at once, or returns false.
   bool (*convert_pair)(tt_graph *g, const tt_scalar_fn *fn, tt_node *const in[2], tt_node *out[2]);
+  bool lacks_16_bit_floats; // has no instruction for them but the conversions between f16 and f32
 } tt_ll_arithmetic;
 
 struct tt_graph {
@@ -177,6 +179,11 @@ tt_node *tt_ll_convert(tt_graph *g, tt_node *a, tt_scalar_type from, tt_scalar_t
 /// Prints the blocks, and definitions for `types`, which must come before them. `on_call` hears of every live call.
 void tt_ll_print(tt_graph *g, tt_text *out, tt_text *types, void (*on_call)(void *context, const tt_node *call),
                  void *context);
+/// Prints what `result` needs of a graph of one block, with each value as a vector of `lanes` equal computations, or as
+/// it is if `lanes` is 0. Names that do not start with % stand for all lanes. Returns the result as an operand.
+const char *tt_ll_print_lanes(tt_graph *g, tt_node *result, int lanes, tt_text *out);
+/// Appends a constant as an operand.
+void tt_ll_print_constant(tt_text *out, tt_ll_type type, uint64_t bits);
 /// Appends text for use between LLVM's double quotes.
 void tt_ll_escape(tt_text *out, const char *text, size_t length);
 

@@ -1,0 +1,60 @@
+// Our part of libTTLLVMHost.so, the LLVM for this machine's processor. It is a library apart from the GPUs', so that
+// neither kind of compile pays for loading the other's.
+
+#include "Host.h"
+#include "Initialize.h"
+
+#include <llvm-c/Core.h>
+#include <llvm-c/LLJIT.h>
+#include <llvm-c/Target.h>
+#include <pthread.h>
+#include <string.h>
+
+static void initialize(void) {
+  LLVMInitializeNativeTarget();
+  LLVMInitializeNativeAsmPrinter();
+}
+
+void tt_initialize_llvm(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, initialize);
+}
+
+static void *fail(LLVMErrorRef error, char **message) {
+  char *text = LLVMGetErrorMessage(error);
+  *message = strdup(text);
+  LLVMDisposeErrorMessage(text);
+  return NULL;
+}
+
+static void unload(void *loaded) { LLVMConsumeError(LLVMOrcDisposeLLJIT(loaded)); }
+
+static void *load(const void *object, size_t size, char **message) {
+  tt_initialize_llvm();
+  LLVMOrcLLJITRef jit;
+  LLVMErrorRef error = LLVMOrcCreateLLJIT(&jit, NULL);
+  if (error)
+    return fail(error, message);
+  error = LLVMOrcLLJITAddObjectFile(jit, LLVMOrcLLJITGetMainJITDylib(jit),
+                                    LLVMCreateMemoryBufferWithMemoryRangeCopy(object, size, ""));
+  if (!error)
+    return jit;
+  unload(jit);
+  return fail(error, message);
+}
+
+static void *define(void *loaded, const char *name, void (*address)(void), char **message) {
+  LLVMOrcCSymbolMapPair pair = {LLVMOrcLLJITMangleAndIntern(loaded, name),
+                                {(uintptr_t)address, {LLVMJITSymbolGenericFlagsExported, 0}}};
+  LLVMErrorRef error = LLVMOrcJITDylibDefine(LLVMOrcLLJITGetMainJITDylib(loaded), LLVMOrcAbsoluteSymbols(&pair, 1));
+  return error ? fail(error, message) : loaded;
+}
+
+static void *find(void *loaded, const char *name, char **message) {
+  LLVMOrcExecutorAddress address;
+  LLVMErrorRef error = LLVMOrcLLJITLookup(loaded, &address, name);
+  return error ? fail(error, message) : (void *)(uintptr_t)address;
+}
+
+const tt_host_library tt_host = {
+    LLVMGetDefaultTargetTriple, LLVMGetHostCPUName, LLVMGetHostCPUFeatures, load, define, find, unload};

@@ -1,0 +1,22 @@
+// What only libTTLLVMHost.so has: facts of this processor, and a loader for its objects.
+
+#ifndef TT_TARGET_LLVM_LIBRARY_HOST_H
+#define TT_TARGET_LLVM_LIBRARY_HOST_H
+
+#include <stddef.h>
+
+#define TT_HOST_LLVM "libTTLLVMHost.so"
+
+/// Texts are freed with free(). A function that fails returns NULL and sets `message`.
+typedef struct tt_host_library {
+  char *(*triple)(void), *(*processor)(void), *(*features)(void);
+  void *(*load)(const void *object, size_t size, char **message);
+  /// Before the first `find`. Other symbols come from the C and math libraries.
+  void *(*define)(void *loaded, const char *name, void (*address)(void), char **message);
+  void *(*find)(void *loaded, const char *name, char **message);
+  void (*unload)(void *loaded);
+} tt_host_library;
+
+__attribute__((visibility("default"))) extern const tt_host_library tt_host;
+
+#endif
