@@ -9,18 +9,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FAILED = 1, BAD_COMMAND_LINE = 2 };
+enum { FAILED = 1, BAD_COMMAND_LINE = 2, MOST_THREADS = 4096 };
 
 static const char usage[] =
     "usage: tt-run [FILE] [flags]\n"
     "Runs a function of an IR module, or of tt-translate's output.\n\n"
-    "  --device=D             cuda, hip or interp; default: what the input was compiled for, else the best present\n"
+    "  --device=D             cuda, hip, cpu or interp; default: what the input was compiled for, else the best "
+    "present\n"
     "  --entry=NAME           default: the only public function, else main\n"
     "  --grid=X[,Y[,Z]]       the range of tt.get_program_id; default 1\n"
     "  --arg=VALUE            one for each parameter: a number, @FILE.npy, desc:@FILE.npy or ptrs:@A.npy,@B.npy\n"
     "  --save=N=FILE.npy      write the buffer of --arg number N (from 0) after the run\n"
     "  --result=K=FILE.npy    write the function's result K, which is otherwise printed\n"
-    "  --benchmark=FILE.json  time further runs on a GPU\n"
+    "  --benchmark=FILE.json  time further runs\n"
+    "  --threads=N            on the CPU; default: one for each core\n"
     "  -o FILE                write what the interpreter prints there\n";
 
 static bool refuse(const char *expected, const char *given) {
@@ -43,6 +45,14 @@ static bool parse_grid(const char *text, int64_t grid[3]) {
   return (rest && !*rest) || refuse("--grid takes one to three sizes from 0 to 2147483647, such as 8,4", text);
 }
 
+static bool parse_threads(const char *text, int *threads) {
+  int64_t count;
+  const char *rest = parse_count(text, &count);
+  *threads = (int)count;
+  return (rest && !*rest && count >= 1 && count <= MOST_THREADS) ||
+         refuse("--threads takes a number from 1 to 4096", text);
+}
+
 static bool parse_numbered_file(const char *text, tt_numbered_file **files) {
   int64_t number;
   const char *rest = parse_count(text, &number);
@@ -55,6 +65,7 @@ static bool parse_numbered_file(const char *text, tt_numbered_file **files) {
 static bool parse_device(const char *text, tt_device *device) {
   *device = !strcmp(text, "cuda")     ? TT_DEVICE_CUDA
             : !strcmp(text, "hip")    ? TT_DEVICE_HIP
+            : !strcmp(text, "cpu")    ? TT_DEVICE_CPU
             : !strcmp(text, "interp") ? TT_DEVICE_INTERPRETER
                                       : TT_DEVICE_DEFAULT;
   return *device != TT_DEVICE_DEFAULT || refuse("--device takes cuda, hip or interp", text);
@@ -66,6 +77,7 @@ static bool parse_flag(int flag, tt_run_options *options) {
   case 'g': return parse_grid(optarg, options->grid);
   case 's': return parse_numbered_file(optarg, &options->saves);
   case 'r': return parse_numbered_file(optarg, &options->results);
+  case 't': return parse_threads(optarg, &options->threads);
   case 'e': options->entry = optarg; return true;
   case 'b': options->benchmark = optarg; return true;
   case 'o': options->output = optarg; return true;
@@ -92,6 +104,7 @@ int main(int argc, char **argv) {
                                         {"save", required_argument, NULL, 's'},
                                         {"result", required_argument, NULL, 'r'},
                                         {"benchmark", required_argument, NULL, 'b'},
+                                        {"threads", required_argument, NULL, 't'},
                                         {"help", no_argument, NULL, 'h'},
                                         {0}};
   tt_run_options options = {.grid = {1, 1, 1}};

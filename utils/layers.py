@@ -23,6 +23,7 @@ LAYERS = [
     "Target/LLVM",
     "Target/NVIDIA",
     "Target/AMD",
+    "Target/CPU",
     "Target/GPU",
     "Driver",
 ]

@@ -3,12 +3,8 @@
 #include "Run.h"
 
 #include "tt/IR/Dialect/All.h"
-#include "tt/IR/PassManager.h"
 #include "tt/Runtime/Runtime.h"
 #include "tt/Support/Chip.h"
-#include "tt/Support/File.h"
-#include "tt/Target/GPU/AllPasses.h"
-#include "tt/Target/GPU/Pipeline.h"
 #include "tt/Target/LLVM/Launch.h"
 
 #include <string.h>
@@ -30,10 +26,6 @@ static tt_runtime *open_device(tt_device device, tt_error *error) {
   return gpu;
 }
 
-static bool pipeline_for(const tt_runtime *gpu, tt_text *text, tt_error *error) {
-  return tt_gpu_pipeline(&(tt_target_options){.target = tt_runtime_target(gpu)}, text, error);
-}
-
 const char *tt_native_target(tt_error *error) {
   tt_runtime *gpu = open_device(TT_DEVICE_DEFAULT, error);
   if (!gpu)
@@ -49,15 +41,7 @@ static bool lower(const tt_runtime *gpu, tt_module *module) {
   TT_FOR_NESTED_OPS (op, module->op)
     if (op->kind == TT_GPU_MODULE || op->kind == TT_GPU_BINARY)
       return true;
-  tt_pipeline *pipeline = tt_pipeline_create(tt_all_passes);
-  tt_text text = {0};
-  tt_error error;
-  bool ok = (pipeline_for(gpu, &text, &error) && tt_pipeline_parse(pipeline, text.chars, &error)) ||
-            tt_op_error(module->op, "%s", error.message);
-  ok = ok && tt_pipeline_run(pipeline, module, NULL, NULL);
-  tt_text_free(&text);
-  tt_pipeline_destroy(pipeline);
-  return ok;
+  return tt_lower_for(module, tt_runtime_target(gpu));
 }
 
 static bool find_entry(tt_run_state *run, tt_module *module, entry *found) {
@@ -103,13 +87,7 @@ static bool download(tt_run_state *run, tt_runtime *gpu, tt_error *error) {
 
 static bool benchmark(tt_run_state *run, tt_loaded_kernel *kernel, tt_error *error) {
   tt_timing t;
-  if (!tt_runtime_benchmark(kernel, run->options->grid, run->arguments, &t, error))
-    return false;
-  // The driver has found the symbol, so it is an identifier and needs no escapes.
-  const char *json = tt_arena_printf(
-      &run->arena, "{\"median_us\": %.3f, \"min_us\": %.3f, \"max_us\": %.3f, \"runs\": %d, \"variant\": \"%s\"}\n",
-      t.median_us, t.min_us, t.max_us, t.runs, t.symbol);
-  return tt_write_file(run->options->benchmark, json, strlen(json), error);
+  return tt_runtime_benchmark(kernel, run->options->grid, run->arguments, &t, error) && tt_save_timing(run, &t, error);
 }
 
 static bool launch(tt_run_state *run, tt_runtime *gpu, const entry *e) {

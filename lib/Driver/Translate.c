@@ -6,6 +6,7 @@
 #include "tt/IR/Printer.h"
 #include "tt/IR/Reader.h"
 #include "tt/Support/File.h"
+#include "tt/Target/CPU/Target.h"
 #include "tt/Target/GPU/Passes.h"
 #include "tt/Target/LLVM/Launch.h"
 
@@ -55,12 +56,15 @@ bool tt_translate(tt_module *module, tt_code_format format, tt_text *out) {
       return tt_op_error(op, "only --emit=binary can hold the code of a second gpu.module");
     code = op;
   }
-  if (!code)
+  bool for_cpu = !code && tt_is_for_cpu(module->op);
+  if (for_cpu && format != TT_CODE_BINARY)
+    return tt_cpu_translate(module->op, format, out);
+  if (!code && !for_cpu)
     return tt_op_error(module->op, "there is no gpu.module to translate: run tt-opt --target first");
   if (format != TT_CODE_BINARY)
     return code->kind == TT_GPU_BINARY ? extract(code, format, out)
                                        : tt_translate_kernels(code, format, &(tt_vendor_tools){0}, out);
-  if (!tt_embed_binaries(module))
+  if (!(for_cpu ? tt_cpu_embed_binary(module->op) : tt_embed_binaries(module)))
     return false;
   tt_print_module(module, TT_PRINT_LOCATIONS, out);
   return true;

@@ -16,7 +16,13 @@ bool tt_translate(tt_module *module, tt_code_format format, tt_text *out);
 /// The target of the best device present, or NULL with the reason.
 const char *tt_native_target(tt_error *error);
 
-typedef enum tt_device { TT_DEVICE_DEFAULT, TT_DEVICE_INTERPRETER, TT_DEVICE_CUDA, TT_DEVICE_HIP } tt_device;
+typedef enum tt_device {
+  TT_DEVICE_DEFAULT,
+  TT_DEVICE_INTERPRETER,
+  TT_DEVICE_CUDA,
+  TT_DEVICE_HIP,
+  TT_DEVICE_CPU
+} tt_device;
 
 typedef struct tt_numbered_file {
   int number;
@@ -28,6 +34,7 @@ typedef struct tt_run_options {
   tt_device device;
   const char *entry; // or NULL
   int64_t grid[3];
+  int threads; // on the CPU; 0 for all cores
   const char **arguments;
   tt_numbered_file *saves, *results;
   const char *benchmark, *output; // or NULL

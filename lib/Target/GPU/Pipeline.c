@@ -3,6 +3,9 @@
 #include "tt/Target/GPU/Pipeline.h"
 
 #include "tt/Support/Chip.h"
+#include "tt/Target/CPU/Target.h"
+
+#include <string.h>
 
 /// The chips that a pass runs for. BY_CAPABILITY is all, with the option compute-capability.
 typedef enum chips { ALL, BY_CAPABILITY, WITH_ROLES, WITHOUT_ROLES, VOLTA } chips;
@@ -74,6 +77,10 @@ static bool includes(chips chips, const tt_chip *chip) {
 static const char *word(bool value) { return value ? "true" : "false"; }
 
 bool tt_gpu_pipeline(const tt_target_options *options, tt_text *out, tt_error *error) {
+  if (!strcmp(options->target, TT_CPU_TARGET)) {
+    tt_cpu_pipeline(!options->no_fp_fusion, options->cooperative, out);
+    return true;
+  }
   const tt_chip *chip = tt_find_chip(options->target);
   if (!chip)
     return tt_fail(error, "there is no pipeline for the target '%s'; docs/targets.md lists the targets",

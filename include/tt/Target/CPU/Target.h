@@ -1,0 +1,27 @@
+// The CPU target: its pipeline, down to loops and vectors, and machine code for this machine's processor.
+
+#ifndef TT_TARGET_CPU_TARGET_H
+#define TT_TARGET_CPU_TARGET_H
+
+#include "tt/Target/LLVM/Compile.h"
+#include "tt/Target/LLVM/Launch.h"
+#include "tt/Target/LLVM/Translate.h"
+
+#define TT_CPU_TARGET "cpu"
+/// Marks the declaration that stands for a public func.func once its code is in the binary.
+#define TT_CPU_ENTRY_ATTR "cpu.entry"
+
+/// Appends the pipeline, as text for tt_pipeline_parse.
+void tt_cpu_pipeline(bool fp_fusion, bool cooperative, tt_text *out);
+/// Whether a builtin.module has been through the pipeline.
+bool tt_is_for_cpu(const tt_op *module);
+
+/// Appends the code of a builtin.module. False means that an error was reported.
+bool tt_cpu_translate(tt_op *module, tt_code_format format, tt_text *code);
+/// Replaces all in a builtin.module by a gpu.binary, and a declaration for each public func.func.
+bool tt_cpu_embed_binary(tt_op *module);
+/// Fails if this processor lacks an extension that the code may use.
+tt_llvm_object *tt_cpu_load(const tt_binary *binary, tt_error *error);
+tt_cpu_entry *tt_cpu_find_entry(tt_llvm_object *object, const char *name, tt_error *error);
+
+#endif

@@ -1,0 +1,15 @@
+include "Base.td"
+
+def Group : PassGroup<"cpu_target">;
+
+def SetTarget : Pass<"cpu-set-target"> {
+  let summary = "Records the CPU as the module's target, and the launch options";
+  let options = [
+    Option<"fp-fusion", "BOOL", "true", "Whether a multiply and an add may be fused">,
+    Option<"cooperative", "BOOL", "false", "Whether all programs must run at once">,
+  ];
+}
+
+def ExpandComplex : Pass<"cpu-expand-complex"> {
+  let summary = "Spells complex arithmetic with ops on the real and imaginary parts";
+}
