@@ -1,0 +1,109 @@
+// Erases what is left of the tensors, and frees each buffer after the last use of it or of a view of it.
+
+#include "Bufferize.h"
+#include "tt/IR/Rewriter.h"
+
+static void strip_operands(tt_op *op) {
+  for (int i = op->num_operands - 1; i >= 0; i--)
+    if (tt_holds_tensor(op->operands[i]))
+      tt_erase_operand(op, i);
+}
+
+static void strip_definitions(tt_op *op) {
+  for (int i = op->num_results - 1; i >= 0; i--)
+    if (tt_holds_tensor(op->results[i]))
+      tt_erase_result(op, i);
+  for (int r = 0; r < op->num_regions; r++)
+    TT_FOR_BLOCKS (block, &op->regions[r])
+      for (int i = block->num_args - 1; i >= 0; i--)
+        if (tt_holds_tensor(block->args[i]))
+          tt_erase_block_arg(block, i);
+}
+
+static void erase_tensors(bufferizer *z) {
+  for (ptrdiff_t i = 0; i < arrlen(z->stripped); i++)
+    strip_operands(z->stripped[i]);
+  while (arrlen(z->replaced))
+    tt_erase_op(arrpop(z->replaced));
+  while (arrlen(z->stripped))
+    strip_definitions(arrpop(z->stripped));
+}
+
+/// A tensor that is filled again for each of its users leaves a buffer that nothing reads.
+static void erase_if_only_filled(tt_value *buffer) {
+  TT_FOR_USES (use, buffer)
+    if (use->op->kind != TT_LINALG_FILL || use->index != 1)
+      return;
+  TT_FOR_USES (use, buffer)
+    tt_erase_op(use->op);
+  tt_erase_op(buffer->op);
+}
+
+typedef struct lifetimes {
+  bufferizer *z;
+  tt_map owned, last_users;
+  int position;
+} lifetimes;
+
+static const tt_op *later(lifetimes *l, const tt_op *a, const tt_op *b) {
+  return !a || (b && tt_facts_of(l->z, b)->end > tt_facts_of(l->z, a)->end) ? b : a;
+}
+
+static bool may_hold_buffer(const tt_value *value) { return tt_is_any_memref(value->type) || tt_holds_tensor(value); }
+
+/// The op itself, or the last user of a result that may be a view of its operands.
+static const tt_op *end_of_use(lifetimes *l, const tt_op *op) {
+  const tt_op *last = op;
+  for (int i = 0; i < op->num_results; i++)
+    if (!tt_map_get(&l->owned, op->results[i]))
+      last = later(l, last, tt_map_get(&l->last_users, op->results[i]));
+  return last;
+}
+
+/// Walks backwards, so positions count down. What a terminator passes on is in use until its parent's results are not.
+static void find_last_users(lifetimes *l, const tt_op *op, const tt_op *parent_end) {
+  tt_facts_of(l->z, op)->end = --l->position;
+  const tt_op *end = end_of_use(l, op);
+  for (int r = op->num_regions - 1; r >= 0; r--)
+    for (const tt_block *block = op->regions[r].last; block; block = block->prev)
+      TT_FOR_OPS_REVERSE (inner, block)
+        find_last_users(l, inner, end);
+  end = tt_has_trait(op, TT_TRAIT_TERMINATOR) ? parent_end : end;
+  for (int i = 0; i < op->num_operands; i++)
+    if (may_hold_buffer(op->operands[i]))
+      tt_map_put(&l->last_users, op->operands[i], later(l, tt_map_get(&l->last_users, op->operands[i]), end));
+}
+
+static void free_buffer(const lifetimes *l, tt_value *buffer) {
+  tt_op *last = tt_map_get(&l->last_users, buffer);
+  tt_builder b = tt_builder_after_value(buffer);
+  if (last) {
+    last = tt_ancestor_in_block(last, b.block);
+    if (!last || !last->next)
+      return; // it leaves the block in the hands of an op that is not followed
+    b = tt_builder_after(last);
+  }
+  if (l->z->options->use_alloca && tt_defined_by(buffer, TT_MEMREF_ALLOC)) {
+    b = tt_builder_before(buffer->op);
+    tt_replace_op(NULL, buffer->op, tt_memref_alloca(&b, buffer->type, tt_operands(buffer->op), TT_NO_VALUES));
+  } else {
+    tt_memref_dealloc(&b, buffer);
+  }
+}
+
+void tt_finish_function(bufferizer *z) {
+  erase_tensors(z);
+  tt_erase_dead_ops(z->function);
+  lifetimes l = {z, {.arena = z->arena}, {.arena = z->arena}, 0};
+  for (ptrdiff_t i = 0; i < arrlen(z->owned); i++) {
+    tt_map_put(&l.owned, z->owned[i], z->owned[i]);
+    if (tt_defined_by(z->owned[i], TT_MEMREF_ALLOC) && z->owned[i]->op->block)
+      erase_if_only_filled(z->owned[i]);
+  }
+  find_last_users(&l, z->function, NULL);
+  for (ptrdiff_t i = 0; i < arrlen(z->owners); i++) {
+    tt_value *buffer = z->owners[i]->owned;
+    if (buffer && tt_value_block(buffer))
+      free_buffer(&l, buffer);
+  }
+}
