@@ -60,5 +60,78 @@ def DecomposeOps : Pass<"linalg-decompose-ops"> {
 
 // Tiling and strategies.
 
+defvar TileSizes = Option<"tile-sizes", "INT_LIST", "", "For each loop, the size of its tiles; 0 leaves it whole">;
+defvar TileInterchange = Option<"tile-interchange", "INT_LIST", "", "The order of the loops over tiles">;
+defvar LoopType = Option<"loop-type", "STRING", "for", "for, parallel or tiled_loop">;
+defvar Peel = Option<"peel", "BOOL", "false", "Partial tiles get code of their own, so that full ones have static sizes">;
+defvar PackPaddings = Option<"pack-paddings", "INT_LIST", "", "For each operand, 1 to copy it even if it needs no padding">;
+defvar HoistPaddings = Option<"hoist-paddings", "INT_LIST", "", "For each operand, how many loops its padding leaves">;
+defvar IteratorInterchange = Option<"iterator-interchange", "INT_LIST", "", "For each new loop, the old one">;
+defvar VectorizePadding = Option<"vectorize-padding", "BOOL", "false", "Vectorize tensor.pad too">;
+defvar AnchorFunc = Option<"anchor-func", "STRING", "", "Work only in this function">;
+defvar AnchorOp = Option<"anchor-op", "STRING", "", "Take only ops of this name">;
+
+def LinalgTile : FunctionPass<"linalg-tile"> {
+  let summary = "Replaces structured ops and tensor.pad by loops over their tiles";
+  let options = [TileSizes, LoopType,
+                 Option<"distribution-types", "STRING", "", "For each loop of a tiled_loop, a word between commas">];
+}
+
+def LinalgPromoteSubviews : FunctionPass<"linalg-promote-subviews"> {
+  let summary = "Copies the subviews that structured ops work on to buffers of their own";
+  let options = [Option<"test-promote-dynamic", "BOOL", "false", "Buffers have the subviews' sizes, not their bounds">,
+                 Option<"test-use-alloca", "BOOL", "false", "Buffers of static size are on the stack">];
+}
+
+class StrategyPass<string step, string summary_, list<Option> own = []> : FunctionPass<"linalg-strategy-" # step # "-pass"> {
+  let summary = summary_;
+  let options = !listconcat([AnchorFunc], own);
+}
+class StepPass<string step, string summary, list<Option> own = []> : StrategyPass<step, summary, !listconcat(
+    [AnchorOp, Option<"marker", "STRING", "", "Take only ops with this marker; by default, those with none">,
+     Option<"next-marker", "STRING", "", "The marker of the ops that the pass leaves">], own)>;
+
+def StrategyTileAndFuse : StepPass<"tile-and-fuse", "Tiles ops, and computes in each tile the operands that it needs",
+    [TileSizes, TileInterchange, LoopType, Peel]>;
+def StrategyTile : StepPass<"tile", "Tiles ops", [TileSizes, TileInterchange, LoopType, Peel]>;
+def StrategyPad : StepPass<"pad", "Pads tiles of tensors to static sizes, and packs them outside their loops",
+    [PackPaddings, HoistPaddings, Option<"inputs-only", "BOOL", "false", "Pad only along reductions">]>;
+def StrategyPromote : StepPass<"promote", "Copies tiles of buffers to buffers of their own",
+    [Option<"operands", "INT_LIST", "", "Which operands; by default, all">,
+     Option<"full-tiles", "BOOL", "false", "Pad the buffers with zeros, and work on all of them">,
+     Option<"use-alloca", "BOOL", "false", "Buffers of static size are on the stack">]>;
+def StrategyGeneralize : StepPass<"generalize", "Turns named ops into linalg.generic">;
+def StrategyDecompose : StepPass<"decompose", "Drops the windows of one position from convolutions and poolings">;
+def StrategyInterchange : StepPass<"interchange", "Reorders the loops of linalg.generic", [IteratorInterchange]>;
+def StrategyVectorize : StepPass<"vectorize", "Turns ops of bounded size into vector ops",
+    [VectorizePadding, Option<"lanes", "INT", "0", "Round the last loop up to registers of this many elements">]>;
+def StrategyEnable : StrategyPass<"enable", "Simplifies, and hoists invariant work, transfers and reductions from loops">;
+def StrategyLowerVectors : StrategyPass<"lower-vectors", "Lowers vector ops to simple ones of one dimension",
+    [Option<"contraction-to", "STRING", "outerproduct", "outerproduct, dot, or fma, which matrixintrinsics also means">,
+     Option<"split-transfers", "BOOL", "false", "Give transfers that may be out of bounds a path without masks">,
+     Option<"unroll-transfers", "BOOL", "true", "If false, transfers on buffers are loops over a copy on the stack">,
+     Option<"to-rows", "BOOL", "true", "Split vectors of several dimensions into their rows">]>;
+def StrategyRemoveMarkers : StrategyPass<"remove-markers", "Removes the markers of the strategy passes">;
+
+def TestLinalgCodegenStrategy : FunctionPass<"test-linalg-codegen-strategy"> {
+  let summary = "Runs a chain of the strategy passes, in the order of its options";
+  let options = [
+    AnchorFunc, AnchorOp, Option<"fuse", "BOOL", "false", "Fuse producers into the tiles">, TileSizes, TileInterchange,
+    Option<"promote", "BOOL", "false", "Promote the tiles">,
+    Option<"promote-full-tile-pad", "BOOL", "false", "Promote them to full tiles">,
+    Option<"register-tile-sizes", "INT_LIST", "", "Tile a second time">,
+    Option<"register-promote", "BOOL", "false", "Promote those tiles">,
+    Option<"register-promote-full-tile-pad", "BOOL", "false", "Promote them to full tiles">,
+    Option<"pad", "BOOL", "false", "Pad the tiles">,
+    Option<"pad-inputs-only", "BOOL", "false", "Pad only along reductions">, PackPaddings, HoistPaddings,
+    Option<"decompose", "BOOL", "false", "Decompose convolutions">,
+    Option<"generalize", "BOOL", "false", "Generalize named ops">, IteratorInterchange,
+    Option<"vectorize", "BOOL", "false", "Vectorize">, VectorizePadding,
+    Option<"vectorize-contraction-to", "STRING", "outerproduct", "outerproduct, dot, fma or matrixintrinsics">,
+    Option<"split-transfers", "STRING", "none", "Any word but none or false gives transfers a path without masks">,
+    Option<"unroll-vector-transfers", "BOOL", "false", "If false, transfers on buffers are loops">,
+    Option<"run-enable-pass", "BOOL", "true", "Run linalg-strategy-enable-pass after each step">];
+}
+
 
 // From Triton.

@@ -1,0 +1,213 @@
+// Steps that copy an op's operands to places of their own: padded tensors, packed ones, and local buffers.
+
+#include "tt/IR/Dialect/SCF.h"
+#include "tt/IR/Dialect/Shapes.h"
+#include "tt/IR/Rewriter.h"
+#include "tt/Transforms/Linalg/Tiling.h"
+
+static int64_t entry_or_zero(tt_ints list, int index) { return index < list.count ? list.at[index] : 0; }
+
+static tt_value *zero_of(tt_builder *b, tt_value *shaped) { return tt_constant_int(b, shaped->type->element, 0); }
+
+/// The shape that holds an operand, and what it is accessed at, when the loops in `padded` run to their bounds.
+static bool padded_shape(const tt_structured *s, int operand, uint32_t padded, const int64_t *bounds, int64_t *shape) {
+  tt_value *value = s->op->operands[operand];
+  int64_t last[TT_MAX_DIMS];
+  uint64_t unbounded = 0;
+  for (int loop = 0; loop < s->num_loops; loop++) {
+    unbounded |= (uint64_t)(bounds[loop] == TT_DYNAMIC) << loop;
+    last[loop] = bounds[loop] == TT_DYNAMIC ? 0 : bounds[loop] - 1;
+  }
+  for (int d = 0; d < s->maps[operand]->count; d++) {
+    tt_expr *e = s->maps[operand]->exprs[d];
+    shape[d] = value->type->shape[d];
+    if (e->kind == TT_EXPR_DIM && (padded & e->dims)) {
+      shape[d] = bounds[e->value];
+    } else if (padded & e->dims) {
+      if (e->dims & unbounded || tt_dim_bound(value, d) == TT_DYNAMIC)
+        return false;
+      shape[d] = TT_MAX(tt_expr_eval(e, last, NULL) + 1, tt_dim_bound(value, d));
+    }
+  }
+  return !s->maps[operand]->count || tt_is_number_like(value->type->element);
+}
+
+/// The loops of `allowed` that have a bound and no static range, if the op can run them to the bound. Else false.
+static bool find_padded_loops(const tt_structured *s, uint32_t allowed, int64_t *bounds, uint32_t *padded) {
+  int64_t ranges[TT_MAX_DIMS], shape[TT_MAX_DIMS];
+  tt_static_loop_ranges(s, ranges);
+  tt_loop_bounds(s, bounds);
+  *padded = 0;
+  for (int loop = 0; loop < s->num_loops; loop++)
+    if (ranges[loop] == TT_DYNAMIC && allowed >> loop & 1) {
+      if (bounds[loop] < 0)
+        return false;
+      *padded |= UINT32_C(1) << loop;
+    }
+  for (int i = 0; i < s->op->num_operands; i++)
+    if (!padded_shape(s, i, *padded, bounds, shape))
+      return false;
+  return !*padded || tt_can_pad_with_zeros(s, *padded);
+}
+
+static tt_value *leading_part(tt_builder *b, tt_value *shaped, tt_mixed_list sizes) {
+  tt_slice slice = tt_box(tt_mixed_repeat(sizes.count, 0), sizes);
+  return tt_extract_slice(b, shaped, &slice);
+}
+
+static tt_value *pad_to(tt_builder *b, tt_value *tensor, const int64_t *shape, bool pack) {
+  tt_type *type = tt_with_shape(tensor->type, tensor->type->rank, shape);
+  if (type == tensor->type && !pack)
+    return tensor;
+  tt_mixed_list high = tt_mixed_repeat(type->rank, 0);
+  for (int d = 0; d < type->rank; d++)
+    if (shape[d] != tensor->type->shape[d])
+      high.at[d] = tt_mixed_sub(b, tt_static(shape[d]), tt_dim(b, tensor, d));
+  tt_op *pad = tt_pad(b, type, tensor, tt_mixed_repeat(type->rank, 0), high, zero_of(b, tensor));
+  tt_tensor_pad_set_nofold(pad, pack);
+  return tt_result(pad);
+}
+
+tt_op *tt_pad_operands(tt_op *op, const tt_padding *padding) {
+  tt_structured s;
+  int64_t bounds[TT_MAX_DIMS], shape[TT_MAX_DIMS];
+  uint32_t padded;
+  if (!tt_as_structured(op, &s) || !tt_is_on_tensors(op) ||
+      !find_padded_loops(&s, padding->inputs_only ? s.reductions : UINT32_MAX, bounds, &padded))
+    return NULL;
+  tt_builder b = tt_builder_before(op);
+  tt_value **operands = tt_arena_copy(&b.module->arena, op->operands, sizeof(tt_value *) * (size_t)op->num_operands);
+  for (int i = 0; i < op->num_operands; i++)
+    if (s.maps[i]->count && padded_shape(&s, i, padded, bounds, shape))
+      operands[i] = pad_to(&b, operands[i], shape, entry_or_zero(padding->pack, i));
+  tt_op *copy = tt_clone_structured(&b, op, (tt_values){operands, op->num_operands});
+  for (int i = 0; i < op->num_results; i++) {
+    tt_value *result = copy->results[i];
+    if (result->type != op->results[i]->type)
+      result = leading_part(&b, result, tt_dims(&b, s.inits.at[i]));
+    tt_replace_all_uses(op->results[i], tt_cast_shaped(&b, result, op->results[i]->type));
+  }
+  tt_erase_op(op);
+  for (int i = 0; i < copy->num_operands; i++)
+    if (tt_defined_by(operands[i], TT_TENSOR_PAD))
+      tt_hoist_padding(operands[i]->op, (int)TT_MIN(entry_or_zero(padding->hoist, i), TT_MAX_DIMS));
+  return copy;
+}
+
+// Packing
+
+static tt_value *new_place(tt_builder *b, tt_value *like, tt_mixed_list sizes, tt_type *element) {
+  return (tt_is_tensor(like->type) ? tt_empty_tensor : tt_alloc_buffer)(b, sizes, element);
+}
+
+static tt_op *widening_of(tt_value *element) {
+  tt_op *user = tt_only_user(element);
+  return user && (user->kind == TT_ARITH_EXTF || user->kind == TT_ARITH_EXTSI || user->kind == TT_ARITH_EXTUI) ? user
+                                                                                                               : NULL;
+}
+
+tt_op *tt_pack_input(tt_op *op, int operand, tt_op **copy) {
+  tt_structured s;
+  tt_as_structured(op, &s);
+  tt_builder b = tt_builder_before(op);
+  tt_value *source = op->operands[operand], *element = s.body->args[operand];
+  tt_attr *map = s.maps[operand];
+  int64_t loops[TT_MAX_DIMS], places[TT_MAX_DIMS];
+  tt_mixed_list sizes = {0};
+  for (int loop = 0; loop < s.num_loops; loop++) {
+    int d = tt_map_result_of(map, loop);
+    if (d < 0)
+      continue;
+    loops[sizes.count] = loop;
+    places[d] = sizes.count;
+    tt_mixed_push(&sizes, tt_dim(&b, source, d));
+  }
+  tt_op *widening = widening_of(element);
+  tt_value *packed = new_place(&b, source, sizes, widening ? tt_result(widening)->type : element->type);
+  tt_attr *copy_maps[] = {tt_projection_map(b.ctx, sizes.count, (tt_ints){places, sizes.count}),
+                          tt_identity_map(b.ctx, sizes.count)};
+  *copy = tt_linalg_generic(&b, TT_VALUES(source), TT_VALUES(packed), copy_maps, 0);
+  tt_block *body = tt_linalg_generic_body(*copy);
+  tt_builder inside = tt_builder_at_end(body);
+  tt_value *copied = body->args[0];
+  if (widening) {
+    element->type = packed->type->element;
+    copied = tt_result(tt_build_like(&inside, widening, TT_VALUES(copied), TT_TYPES(element->type)));
+    tt_replace_op(NULL, widening, element);
+  }
+  tt_linalg_yield(&inside, TT_VALUES(copied));
+
+  tt_attr **maps = tt_arena_copy(&b.module->arena, s.maps, sizeof(tt_attr *) * (size_t)op->num_operands);
+  maps[operand] = tt_projection_map(b.ctx, s.num_loops, (tt_ints){loops, sizes.count});
+  tt_linalg_generic_set_indexing_maps(op, tt_list_attr(b.ctx, TT_ATTR_ARRAY, op->num_operands, maps));
+  tt_set_operand(op, operand, (*copy)->num_results ? tt_result(*copy) : packed);
+  b = tt_builder_after(op);
+  if (!(*copy)->num_results)
+    tt_memref_dealloc(&b, packed);
+  return op;
+}
+
+// Promotion
+
+static bool is_promoted(const tt_op *op, int operand, const tt_promotion *promotion) {
+  bool listed = !promotion->operands.count;
+  for (int i = 0; i < promotion->operands.count; i++)
+    listed |= promotion->operands.at[i] == operand;
+  return listed && tt_defined_by(op->operands[operand], TT_MEMREF_SUBVIEW);
+}
+
+/// The stack is only freed when the function ends, so a buffer on it has a static size and is taken outside loops.
+static tt_value *allocate(tt_op *op, tt_mixed_list sizes, tt_type *element, bool on_stack) {
+  tt_builder b = tt_builder_before(op);
+  if (!on_stack || tt_dynamic_part(b.module, &sizes).count)
+    return tt_alloc_buffer(&b, sizes, element);
+  while (tt_parent_op(op)->kind == TT_SCF_FOR)
+    op = tt_parent_op(op);
+  b = tt_builder_before(op);
+  tt_type *type = tt_memref_type(sizes.count, tt_static_part(b.module, &sizes).at, element, NULL, NULL);
+  return tt_memref_alloca(&b, type, TT_NO_VALUES, TT_NO_VALUES);
+}
+
+/// `shape` is that of the full tile, or NULL. Returns the op's new operand.
+static tt_value *promote_operand(tt_op *op, tt_value *view, bool is_init, const int64_t *shape, const tt_promotion *p) {
+  tt_builder b = tt_builder_before(op), after = tt_builder_after(op);
+  tt_mixed_list sizes = tt_dims(&b, view), room = sizes;
+  for (int d = 0; d < sizes.count; d++) {
+    int64_t bound = shape ? shape[d] : p->dynamic ? TT_DYNAMIC : tt_dim_bound(view, d);
+    if (bound >= 0)
+      room.at[d] = tt_static(bound);
+  }
+  tt_value *buffer = allocate(op, room, view->type->element, p->on_stack);
+  if (shape)
+    tt_linalg_fill(&b, zero_of(&b, buffer), buffer);
+  tt_value *part = leading_part(&b, buffer, sizes);
+  tt_memref_copy(&b, view, part);
+  if (is_init)
+    tt_memref_copy(&after, part, view);
+  if (tt_defined_by(buffer, TT_MEMREF_ALLOC))
+    tt_memref_dealloc(&after, buffer);
+  return shape ? buffer : part;
+}
+
+tt_op *tt_promote(tt_op *op, const tt_promotion *promotion) {
+  tt_structured s;
+  if (!tt_as_structured(op, &s) || !tt_is_on_buffers(op))
+    return NULL;
+  int64_t bounds[TT_MAX_DIMS], shape[TT_MAX_DIMS];
+  uint32_t padded, allowed = UINT32_MAX;
+  bool any = false;
+  for (int i = 0; i < op->num_operands; i++) {
+    any |= is_promoted(op, i, promotion);
+    if (!is_promoted(op, i, promotion))
+      allowed &= ~(uint32_t)tt_map_used_dims(s.maps[i]);
+  }
+  if (!any)
+    return NULL;
+  bool full = promotion->full_tiles && find_padded_loops(&s, allowed, bounds, &padded);
+  for (int i = 0; i < op->num_operands; i++)
+    if (is_promoted(op, i, promotion)) {
+      bool pads = full && s.maps[i]->count && padded_shape(&s, i, padded, bounds, shape);
+      tt_set_operand(op, i, promote_operand(op, op->operands[i], i >= s.inputs.count, pads ? shape : NULL, promotion));
+    }
+  return op;
+}

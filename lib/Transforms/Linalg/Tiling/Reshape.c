@@ -1,0 +1,113 @@
+// Steps that give an op other loops over the same elements: in another order, or without those of one iteration.
+
+#include "tt/IR/Dialect/Shapes.h"
+#include "tt/IR/Rewriter.h"
+#include "tt/Transforms/Linalg/Tiling.h"
+
+tt_op *tt_interchange(tt_op *op, tt_ints order) {
+  tt_structured s;
+  if (!tt_as_structured(op, &s) || (order.count && order.count != s.num_loops))
+    return NULL;
+  tt_builder b = tt_builder_before(op);
+  tt_expr *places[TT_MAX_DIMS] = {0};
+  uint32_t reductions = 0;
+  for (int i = 0; i < s.num_loops; i++) {
+    int64_t loop = order.count ? order.at[i] : i;
+    if (loop < 0 || loop >= s.num_loops || places[loop])
+      return NULL;
+    places[loop] = tt_expr_dim(b.ctx, i);
+    reductions |= (s.reductions >> loop & 1) << i;
+  }
+  tt_attr *renaming = tt_affine_map(b.ctx, s.num_loops, 0, s.num_loops, places);
+  tt_attr **maps = TT_NEW_ARRAY(&b.module->arena, tt_attr *, op->num_operands);
+  for (int i = 0; i < op->num_operands; i++)
+    maps[i] = tt_compose_maps(b.ctx, s.maps[i], renaming);
+  TT_FOR_NESTED_OPS (inner, op)
+    if (inner->kind == TT_LINALG_INDEX && tt_enclosing_op(inner, TT_TRAIT_STRUCTURED) == op)
+      tt_linalg_index_set_dim(inner, places[tt_linalg_index_dim(inner)]->value);
+  tt_op *generic = tt_linalg_generic(&b, s.inputs, s.inits, maps, reductions);
+  tt_erase_block(tt_linalg_generic_body(generic));
+  tt_move_blocks(&op->regions[0], &generic->regions[0]);
+  if (op->kind == TT_LINALG_GENERIC)
+    generic->attrs = op->attrs;
+  tt_replace_results(NULL, op, tt_results(generic));
+  return generic;
+}
+
+static int with_one_window_less(int kind) {
+  switch (kind) {
+  case TT_LINALG_CONV_2D: return TT_LINALG_CONV_1D;
+  case TT_LINALG_CONV_3D: return TT_LINALG_CONV_2D;
+  case TT_LINALG_CONV_2D_NHWC_HWCF: return TT_LINALG_CONV_1D_NWC_WCF;
+  case TT_LINALG_CONV_2D_NCHW_FCHW: return TT_LINALG_CONV_1D_NCW_FCW;
+  case TT_LINALG_CONV_3D_NDHWC_DHWCF: return TT_LINALG_CONV_2D_NHWC_HWCF;
+  case TT_LINALG_CONV_3D_NCDHW_FCDHW: return TT_LINALG_CONV_2D_NCHW_FCHW;
+  case TT_LINALG_DEPTHWISE_CONV_2D_NHWC_HWC: return TT_LINALG_DEPTHWISE_CONV_1D_NWC_WC;
+  case TT_LINALG_DEPTHWISE_CONV_2D_NHWC_HWCM: return TT_LINALG_DEPTHWISE_CONV_1D_NWC_WCM;
+  case TT_LINALG_DEPTHWISE_CONV_2D_NCHW_CHW: return TT_LINALG_DEPTHWISE_CONV_1D_NCW_CW;
+  case TT_LINALG_POOLING_NHWC_SUM: return TT_LINALG_POOLING_NWC_SUM;
+  case TT_LINALG_POOLING_NHWC_MAX: return TT_LINALG_POOLING_NWC_MAX;
+  case TT_LINALG_POOLING_NHWC_MIN: return TT_LINALG_POOLING_NWC_MIN;
+  case TT_LINALG_POOLING_NHWC_MAX_UNSIGNED: return TT_LINALG_POOLING_NWC_MAX_UNSIGNED;
+  case TT_LINALG_POOLING_NHWC_MIN_UNSIGNED: return TT_LINALG_POOLING_NWC_MIN_UNSIGNED;
+  case TT_LINALG_POOLING_NCHW_SUM: return TT_LINALG_POOLING_NCW_SUM;
+  case TT_LINALG_POOLING_NCHW_MAX: return TT_LINALG_POOLING_NCW_MAX;
+  default: return TT_UNKNOWN_OP;
+  }
+}
+
+/// `strides` or `dilations` without one of its `count` entries.
+static tt_attr *without_entry(tt_attr *numbers, int count, int dropped) {
+  if (!numbers)
+    return NULL;
+  uint64_t kept[TT_MAX_DIMS];
+  for (int i = 0; i < count - 1; i++)
+    kept[i] = tt_dense_at(numbers, i + (i >= dropped));
+  return tt_dense_attr(tt_vector_type(count - 1, numbers->type->element), count - 1, kept);
+}
+
+static tt_op *drop_window(const tt_structured *s, uint64_t loops, int window, int num_windows) {
+  tt_builder b = tt_builder_before(s->op);
+  tt_value *operands[3];
+  tt_slice slice;
+  for (int i = 0; i < 3; i++) {
+    slice = tt_whole_slice(&b, s->op->operands[i]);
+    for (int d = 0; d < s->maps[i]->count; d++)
+      if (s->maps[i]->exprs[d]->dims & loops) {
+        slice.sizes.at[d] = tt_static(1);
+        slice.dropped |= UINT32_C(1) << d;
+      }
+    operands[i] = tt_extract_slice(&b, s->op->operands[i], &slice);
+  }
+  tt_attr *attrs = NULL;
+  static const char *const names[] = {"strides", "dilations"};
+  for (int i = 0; i < TT_COUNT(names); i++)
+    attrs = tt_dict_with(b.ctx, attrs, names[i], without_entry(tt_op_attr(s->op, names[i]), num_windows, window));
+  tt_op *smaller =
+      tt_linalg_named(&b, with_one_window_less(s->op->kind), (tt_values){operands, 2}, TT_VALUES(operands[2]), attrs);
+  if (smaller->num_results)
+    tt_replace_all_uses(tt_result(s->op), tt_insert_slice(&b, tt_result(smaller), s->inits.at[0], &slice));
+  tt_erase_op(s->op);
+  return smaller;
+}
+
+tt_op *tt_decompose(tt_op *op) {
+  tt_structured s;
+  if (with_one_window_less(op->kind) == TT_UNKNOWN_OP || !tt_as_structured(op, &s) || !tt_tileable_loops(&s))
+    return NULL;
+  int64_t ranges[TT_MAX_DIMS];
+  tt_static_loop_ranges(&s, ranges);
+  uint64_t single = 0, found = 0;
+  for (int loop = 0; loop < s.num_loops; loop++)
+    single |= (uint64_t)(ranges[loop] == 1) << loop;
+  int num_windows = 0, window = 0;
+  for (int d = 0; d < s.maps[0]->count; d++) {
+    uint64_t loops = s.maps[0]->exprs[d]->dims;
+    if (__builtin_popcountll(loops) != 2)
+      continue;
+    if (!found && !(loops & ~single))
+      found = loops, window = num_windows;
+    num_windows++;
+  }
+  return found ? drop_window(&s, found, window, num_windows) : NULL;
+}
