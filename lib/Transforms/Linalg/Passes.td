@@ -113,6 +113,14 @@ def StrategyLowerVectors : StrategyPass<"lower-vectors", "Lowers vector ops to s
      Option<"to-rows", "BOOL", "true", "Split vectors of several dimensions into their rows">]>;
 def StrategyRemoveMarkers : StrategyPass<"remove-markers", "Removes the markers of the strategy passes">;
 
+def Schedule : FunctionPass<"linalg-schedule"> {
+  let summary = "Fuses, tiles, packs and vectorizes every structured op, with sizes that suit a processor";
+  let options = [Option<"vector-bytes", "INT", "32", "The size of a vector register">,
+                 Option<"registers", "INT", "16", "How many vector registers there are">,
+                 Option<"cache-bytes", "INT", "524288", "The size of the largest cache that a core has to itself">,
+                 Option<"threads", "INT", "8", "How many threads to make work for; 1 makes no parallel loops">];
+}
+
 def TestLinalgCodegenStrategy : FunctionPass<"test-linalg-codegen-strategy"> {
   let summary = "Runs a chain of the strategy passes, in the order of its options";
   let options = [

@@ -52,21 +52,21 @@ tt_op *tt_interchange(tt_op *op, tt_ints order);
 /// A convolution or pooling without a window dimension that has one position and one output.
 tt_op *tt_decompose(tt_op *op);
 
-typedef struct tt_padding {
+typedef struct tt_operand_padding {
   tt_ints pack;     // for each operand, whether to copy it even if it needs no padding
   tt_ints hoist;    // for each operand, how many loops its padding leaves, to be stored in a packed tensor
   bool inputs_only; // pad only the loops that no init has
-} tt_padding;
+} tt_operand_padding;
 
 /// Pads the operands of an op on tensors with zeros, up to the bounds of its loops.
-tt_op *tt_pad_operands(tt_op *op, const tt_padding *padding);
+tt_op *tt_pad_operands(tt_op *op, const tt_operand_padding *padding);
 /// Whether zeros past the end of the loops in `loops` leave the other results as they are.
 bool tt_can_pad_with_zeros(const tt_structured *s, uint32_t loops);
 /// Moves a tensor.pad out of up to `depth` loops.
 bool tt_hoist_padding(tt_op *pad, int depth);
 /// Copies an input, whose map is a projected permutation, to a new tensor or buffer that has its dimensions in the
-/// order of the loops, and the type that the body widens it to. `op` is a linalg.generic. `copy` gets the op that copies.
-tt_op *tt_pack_input(tt_op *op, int operand, tt_op **copy);
+/// order of the loops, and the type that the body widens it to. `op` is a linalg.generic. Returns the op that copies.
+tt_op *tt_pack_input(tt_op *op, int operand);
 
 typedef struct tt_promotion {
   tt_ints operands; // empty for all

@@ -1,5 +1,5 @@
-// Computes a tensor.pad once for all iterations of the loops around it. A nest before them, with only the loops that the
-// pad depends on, stores each tile in a packed tensor; the pad becomes a slice of that.
+// Computes a tensor.pad once for all iterations of the loops around it. A nest before them, with only the loops that
+// the pad depends on, stores each tile in a packed tensor; the pad becomes a slice of that.
 
 #include "tt/IR/Dialect/SCF.h"
 #include "tt/IR/Dialect/Shapes.h"
@@ -73,7 +73,8 @@ static tt_mixed trips_to(tt_builder *b, tt_value *lower, tt_mixed end, tt_value 
 }
 
 static void select_iteration(tt_builder *b, const tt_op *loop, tt_slice *tile, int dim) {
-  tile->offsets.at[dim] = trips_to(b, tt_scf_for_lower(loop), tt_dynamic(tt_scf_for_counter(loop)), tt_scf_for_step(loop));
+  tile->offsets.at[dim] =
+      trips_to(b, tt_scf_for_lower(loop), tt_dynamic(tt_scf_for_counter(loop)), tt_scf_for_step(loop));
 }
 
 static tt_value *build_packing(hoister *h, tt_builder *b, int level, tt_slice tile, int dim, tt_value *packed) {

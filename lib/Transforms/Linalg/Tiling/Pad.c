@@ -68,7 +68,7 @@ static tt_value *pad_to(tt_builder *b, tt_value *tensor, const int64_t *shape, b
   return tt_result(pad);
 }
 
-tt_op *tt_pad_operands(tt_op *op, const tt_padding *padding) {
+tt_op *tt_pad_operands(tt_op *op, const tt_operand_padding *padding) {
   tt_structured s;
   int64_t bounds[TT_MAX_DIMS], shape[TT_MAX_DIMS];
   uint32_t padded;
@@ -106,7 +106,7 @@ static tt_op *widening_of(tt_value *element) {
                                                                                                                : NULL;
 }
 
-tt_op *tt_pack_input(tt_op *op, int operand, tt_op **copy) {
+tt_op *tt_pack_input(tt_op *op, int operand) {
   tt_structured s;
   tt_as_structured(op, &s);
   tt_builder b = tt_builder_before(op);
@@ -126,8 +126,8 @@ tt_op *tt_pack_input(tt_op *op, int operand, tt_op **copy) {
   tt_value *packed = new_place(&b, source, sizes, widening ? tt_result(widening)->type : element->type);
   tt_attr *copy_maps[] = {tt_projection_map(b.ctx, sizes.count, (tt_ints){places, sizes.count}),
                           tt_identity_map(b.ctx, sizes.count)};
-  *copy = tt_linalg_generic(&b, TT_VALUES(source), TT_VALUES(packed), copy_maps, 0);
-  tt_block *body = tt_linalg_generic_body(*copy);
+  tt_op *copy = tt_linalg_generic(&b, TT_VALUES(source), TT_VALUES(packed), copy_maps, 0);
+  tt_block *body = tt_linalg_generic_body(copy);
   tt_builder inside = tt_builder_at_end(body);
   tt_value *copied = body->args[0];
   if (widening) {
@@ -140,11 +140,11 @@ tt_op *tt_pack_input(tt_op *op, int operand, tt_op **copy) {
   tt_attr **maps = tt_arena_copy(&b.module->arena, s.maps, sizeof(tt_attr *) * (size_t)op->num_operands);
   maps[operand] = tt_projection_map(b.ctx, s.num_loops, (tt_ints){loops, sizes.count});
   tt_linalg_generic_set_indexing_maps(op, tt_list_attr(b.ctx, TT_ATTR_ARRAY, op->num_operands, maps));
-  tt_set_operand(op, operand, (*copy)->num_results ? tt_result(*copy) : packed);
+  tt_set_operand(op, operand, copy->num_results ? tt_result(copy) : packed);
   b = tt_builder_after(op);
-  if (!(*copy)->num_results)
+  if (!copy->num_results)
     tt_memref_dealloc(&b, packed);
-  return op;
+  return copy;
 }
 
 // Promotion

@@ -29,7 +29,8 @@ static bool matches(const tt_op *op, const filter *f) {
 }
 
 static void mark(tt_op *op, const filter *f) {
-  tt_set_attr(op, TT_STRATEGY_MARKER, is_given(f->next_marker) ? tt_string_attr(tt_op_context(op), f->next_marker) : NULL);
+  tt_set_attr(op, TT_STRATEGY_MARKER,
+              is_given(f->next_marker) ? tt_string_attr(tt_op_context(op), f->next_marker) : NULL);
 }
 
 /// Returns the op that took the place of `op`, or NULL if `op` is left or is gone.
@@ -122,7 +123,8 @@ bool tt_linalg_strategy_tile_pass(tt_op *root, const tt_linalg_strategy_tile_pas
   (void)arena;
   tt_tiling tiling = {.sizes = options->tile_sizes, .interchange = options->tile_interchange, .peel = options->peel};
   return check_sizes(root, tiling.sizes) && check_permutation(root, tiling.interchange) &&
-         read_loop_type(root, options->loop_type, &tiling.loop_type) && apply_step(root, FILTER_OF(options), tile, &tiling);
+         read_loop_type(root, options->loop_type, &tiling.loop_type) &&
+         apply_step(root, FILTER_OF(options), tile, &tiling);
 }
 
 typedef struct fusion {
@@ -175,8 +177,11 @@ static tt_op *tile_and_fuse(tt_op *op, const void *options) {
 bool tt_linalg_strategy_tile_and_fuse_pass(tt_op *root, const tt_linalg_strategy_tile_and_fuse_pass_options *options,
                                            tt_arena *arena) {
   (void)arena;
-  tt_tiling tiling = {.sizes = options->tile_sizes, .interchange = options->tile_interchange, .peel = options->peel,
-                      .fuses = fuses_all, .made = note_tile};
+  tt_tiling tiling = {.sizes = options->tile_sizes,
+                      .interchange = options->tile_interchange,
+                      .peel = options->peel,
+                      .fuses = fuses_all,
+                      .made = note_tile};
   return check_sizes(root, tiling.sizes) && check_permutation(root, tiling.interchange) &&
          read_loop_type(root, options->loop_type, &tiling.loop_type) &&
          apply_step(root, FILTER_OF(options), tile_and_fuse, &tiling);
@@ -189,7 +194,7 @@ static tt_op *pad(tt_op *op, const void *padding) { return tt_pad_operands(op, p
 bool tt_linalg_strategy_pad_pass(tt_op *root, const tt_linalg_strategy_pad_pass_options *options, tt_arena *arena) {
   (void)arena;
   return apply_step(root, FILTER_OF(options), pad,
-                    &(tt_padding){options->pack_paddings, options->hoist_paddings, options->inputs_only});
+                    &(tt_operand_padding){options->pack_paddings, options->hoist_paddings, options->inputs_only});
 }
 
 static tt_op *promote(tt_op *op, const void *promotion) { return tt_promote(op, promotion); }
@@ -257,7 +262,8 @@ bool tt_linalg_strategy_vectorize_pass(tt_op *root, const tt_linalg_strategy_vec
   return true;
 }
 
-bool tt_linalg_strategy_enable_pass(tt_op *root, const tt_linalg_strategy_enable_pass_options *options, tt_arena *arena) {
+bool tt_linalg_strategy_enable_pass(tt_op *root, const tt_linalg_strategy_enable_pass_options *options,
+                                    tt_arena *arena) {
   if (tt_is_anchor(root, options->anchor_func))
     tt_hoist_transfers(root, NULL, NULL, arena);
   return true;

@@ -236,8 +236,10 @@ static void distribute(tt_op *loop, const loop_group *group, tt_attr *types) {
 
 static void build_nest(tiler *t, tt_builder *b, int first, box tile) {
   loop_group group = group_from(t, b, first);
-  if (!group.count)
-    { build_body(t, b, tile); return; }
+  if (!group.count) {
+    build_body(t, b, tile);
+    return;
+  }
   tt_values lower = {group.lower, group.count}, upper = {group.upper, group.count}, step = {group.step, group.count};
   tt_op *loop = group.type == TT_FOR_LOOPS ? tt_scf_for(b, *lower.at, *upper.at, *step.at, tensor_dests(t))
                 : group.type == TT_PARALLEL_LOOPS
@@ -275,8 +277,10 @@ static void take_segment(tiler *t, tt_builder *b, int level, box tile, segment g
 }
 
 static void build_segments(tiler *t, tt_builder *b, int level, box tile) {
-  if (level == t->count)
-    { build_nest(t, b, 0, tile); return; }
+  if (level == t->count) {
+    build_nest(t, b, 0, tile);
+    return;
+  }
   int loop = t->order[level];
   int64_t step = t->options->sizes.at[loop];
   tt_mixed range = t->ranges.at[loop], zero = tt_static(0);

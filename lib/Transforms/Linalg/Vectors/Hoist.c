@@ -177,7 +177,10 @@ static bool defer_reduction(tt_op *loop, int index) {
   tt_value *elements = tt_vector_multi_reduction_source(reduction);
   tt_builder before = tt_builder_before(loop), inside = tt_builder_before(reduction);
   tt_value *partial = tt_scf_for_add_carried(loop, tt_neutral_value(&before, kind, elements->type));
-  tt_set_operand(tt_scf_for_yield(loop), loop->num_results - 1, tt_combine(&inside, kind, partial, elements));
+  const tt_op *product = tt_has_one_use(elements) ? tt_defined_by(elements, TT_ARITH_MULF) : NULL;
+  tt_set_operand(tt_scf_for_yield(loop), loop->num_results - 1,
+                 product ? tt_combine_product(&inside, kind, product->operands[0], product->operands[1], partial)
+                         : tt_combine_values(&inside, kind, partial, elements));
   tt_set_operand(tt_scf_for_yield(loop), index, acc);
   tt_move_after(reduction, loop);
   tt_replace_all_uses(loop->results[index], tt_result(reduction));

@@ -21,7 +21,8 @@ static tt_value *arranged(contraction *c, int index, tt_ints loops) {
   tt_value *value = c->op->operands[index];
   tt_type *element = tt_element_type(tt_result(c->op)->type);
   if (value->type->element != element)
-    value = (tt_is_float_like(element) ? tt_arith_extf : tt_arith_extsi)(&c->b, tt_with_element(value->type, element), value);
+    value = (tt_is_float_like(element) ? tt_arith_extf : tt_arith_extsi)(&c->b, tt_with_element(value->type, element),
+                                                                         value);
   int64_t shape[TT_MAX_DIMS], spread[TT_MAX_DIMS], order[TT_MAX_DIMS], own[TT_MAX_DIMS];
   int rank = 0;
   bool in_order = true;
@@ -84,7 +85,7 @@ static tt_value *reduced_products(contraction *c, tt_ints loops) {
     reduced[i] = loops.count - c->num_reduced + i;
   }
   tt_value *lhs = arranged(c, 0, (tt_ints){order, loops.count});
-  tt_value *products = tt_combine(&c->b, TT_COMBINE_MUL, lhs, arranged(c, 1, (tt_ints){order, loops.count}));
+  tt_value *products = tt_combine_values(&c->b, TT_COMBINE_MUL, lhs, arranged(c, 1, (tt_ints){order, loops.count}));
   return tt_vector_multi_reduction(&c->b, tt_vector_contract_kind(c->op), products, tt_vector_contract_acc(c->op),
                                    (tt_ints){reduced, c->num_reduced});
 }
@@ -122,7 +123,8 @@ static void split_on_bounds(tt_op *op) {
     if (dim < 0 || t.in_bounds >> d & 1)
       continue;
     tt_value *end = tt_arith_addi(&b, t.indices.at[dim], tt_constant_index(&b, transferred_type(op)->shape[d]));
-    inside = tt_arith_andi(&b, inside, tt_arith_cmpi(&b, TT_CMPI_SLE, end, tt_mixed_value(&b, tt_dim(&b, t.base, dim))));
+    inside =
+        tt_arith_andi(&b, inside, tt_arith_cmpi(&b, TT_CMPI_SLE, end, tt_mixed_value(&b, tt_dim(&b, t.base, dim))));
   }
   if (tt_constant_attr(inside))
     return;
@@ -173,7 +175,8 @@ static void transfer_in_loop(tt_op *op) {
   t.map = tt_affine_map(b.ctx, t.map->num_dims, 0, type->rank - 1, t.map->exprs + 1);
   t.in_bounds >>= 1;
   tt_type *slice = tt_with_shape(type, type->rank - 1, type->shape + 1);
-  tt_vector_transfer_write(&inside, tt_vector_transfer_read(&inside, slice, reads ? &t : &part, padding), reads ? &part : &t);
+  tt_vector_transfer_write(&inside, tt_vector_transfer_read(&inside, slice, reads ? &t : &part, padding),
+                           reads ? &part : &t);
   tt_scf_yield(&inside, TT_NO_VALUES);
   if (reads)
     tt_replace_all_uses(tt_result(op), tt_vector_transfer_read(&b, type, &copy, padding));

@@ -16,7 +16,9 @@ typedef struct splitter {
 static bool has_rows(tt_type *type) { return tt_is_vector(type) && type->rank > 1; }
 static int64_t row_length(tt_type *type) { return type->rank ? type->shape[type->rank - 1] : 1; }
 static int num_rows(tt_type *type) { return has_rows(type) ? (int)(type->num_elements / row_length(type)) : 1; }
-static tt_type *row_type(tt_type *type) { return has_rows(type) ? tt_vector_type(row_length(type), type->element) : type; }
+static tt_type *row_type(tt_type *type) {
+  return has_rows(type) ? tt_vector_type(row_length(type), type->element) : type;
+}
 static tt_value **new_rows(splitter *s, tt_type *type) { return TT_NEW_ARRAY(s->arena, tt_value *, num_rows(type)); }
 
 static tt_value *constant_row(splitter *s, tt_builder *b, tt_attr *dense, int row) {
@@ -57,10 +59,12 @@ static void replace_by_rows(splitter *s, tt_value *old, tt_value **rows) {
   for (int row = 0; has_rows(type) && row < num_rows(type); row++) {
     int64_t position[TT_MAX_DIMS];
     tt_delinearize(row, type->rank - 1, type->shape, position);
-    whole = tt_vector_insert(&s->b, rows[row], whole, tt_mixed_list_of((tt_ints){position, type->rank - 1}, TT_NO_VALUES));
+    whole =
+        tt_vector_insert(&s->b, rows[row], whole, tt_mixed_list_of((tt_ints){position, type->rank - 1}, TT_NO_VALUES));
   }
   // A folder may give an older value, whose own rows are in reach of all its users.
-  if (!tt_map_get(&s->rows, whole) && tt_defined_by(whole, TT_VECTOR_INSERT) && whole->op->operands[0] == rows[num_rows(type) - 1])
+  if (!tt_map_get(&s->rows, whole) && tt_defined_by(whole, TT_VECTOR_INSERT) &&
+      whole->op->operands[0] == rows[num_rows(type) - 1])
     tt_map_put(&s->rows, whole, rows);
   tt_replace_all_uses(old, whole);
 }
@@ -262,13 +266,13 @@ static bool split_reduction(splitter *s, tt_op *op) {
     for (int d = 0; d < from->rank - 1; d++)
       position[d] %= kept[d];
     tt_value **sum = &sums[tt_linearize(from->rank - 1, kept, position)], *next = row_of(s, source, row);
-    *sum = *sum ? tt_combine(&s->b, kind, *sum, next) : next;
+    *sum = *sum ? tt_combine_values(&s->b, kind, *sum, next) : next;
   }
   for (int i = 0; reduces_lanes && i < acc->type->num_elements; i++)
     sums[i] = tt_vector_reduction(&s->b, kind, sums[i], element_of(s, acc, i));
   int length = (int)row_length(acc->type);
   for (int row = 0; row < num_rows(acc->type); row++)
-    rows[row] = !reduces_lanes ? tt_combine(&s->b, kind, row_of(s, acc, row), sums[row])
+    rows[row] = !reduces_lanes ? tt_combine_values(&s->b, kind, row_of(s, acc, row), sums[row])
                 : acc->type->rank
                     ? tt_vector_from_elements(&s->b, row_type(acc->type), (tt_values){sums + row * length, length})
                     : sums[0];
@@ -410,7 +414,8 @@ static void split_loop(splitter *s, tt_op *loop) {
       tt_delinearize(row, type->rank - 1, type->shape, position);
       carried[row] = tt_scf_for_add_carried(loop, row_of(s, tt_scf_for_inits(loop).at[i], row));
       results[row] = loop->results[loop->num_results - 1];
-      tt_value *next = tt_vector_extract(&end, tt_scf_for_yield(loop)->operands[i], (tt_ints){position, type->rank - 1});
+      tt_value *next =
+          tt_vector_extract(&end, tt_scf_for_yield(loop)->operands[i], (tt_ints){position, type->rank - 1});
       tt_set_operand(tt_scf_for_yield(loop), loop->num_results - 1, next);
     }
     s->b = tt_builder_at_start(tt_scf_for_body(loop));
@@ -443,7 +448,8 @@ static bool split(splitter *s, tt_op *op) {
   case TT_VECTOR_MULTI_REDUCTION: return split_reduction(s, op);
   case TT_VECTOR_TRANSFER_READ: return has_rows(tt_result(op)->type) && split_read(s, op);
   case TT_VECTOR_TRANSFER_WRITE: return has_rows(op->operands[0]->type) && split_write(s, op);
-  default: return tt_has_trait(op, TT_TRAIT_ELEMENTWISE) && op->num_results && !op->num_regions && split_elementwise(s, op);
+  default:
+    return tt_has_trait(op, TT_TRAIT_ELEMENTWISE) && op->num_results && !op->num_regions && split_elementwise(s, op);
   }
 }
 

@@ -1,6 +1,6 @@
-// Runs all iterations of a structured op at once. The loops longer than 1 become the dimensions of vectors, which are as
-// long as the loops' bounds: transfers drop what lies beyond the operands, and reductions mask it. A value that is the
-// same in all iterations stays a scalar.
+// Runs all iterations of a structured op at once. The loops longer than 1 become the dimensions of vectors, which are
+// as long as the loops' bounds: transfers drop what lies beyond the operands, and reductions mask it. A value that is
+// the same in all iterations stays a scalar.
 
 #include "Vectors.h"
 
@@ -9,7 +9,7 @@ enum { MAX_ELEMENTS = 1 << 16, MAX_WINDOW = 64 };
 typedef struct vectorizer {
   tt_structured s;
   tt_builder b;
-  uint32_t loops; // those that are dimensions of the vectors
+  uint32_t loops;   // those that are dimensions of the vectors
   uint32_t inexact; // those among them that may end before the vectors do
   int64_t sizes[TT_MAX_DIMS];
   tt_map values;
@@ -119,7 +119,8 @@ static tt_vector_transfer transfer_of(vectorizer *v, int operand, uint32_t loops
     for (int d = 0; d < base->type->rank; d++) {
       tt_expr *rest = tt_expr_plus(tt_expr_dim(v->b.ctx, 0), -a.starts[d]);
       slice.strides.at[d] = tt_static(a.strides[d]);
-      slice.sizes.at[d] = tt_affine_compute(&v->b, tt_expr_ceildiv(rest, a.strides[d]), TT_MIXED(tt_dim(&v->b, base, d)));
+      slice.sizes.at[d] =
+          tt_affine_compute(&v->b, tt_expr_ceildiv(rest, a.strides[d]), TT_MIXED(tt_dim(&v->b, base, d)));
     }
     base = tt_extract_slice(&v->b, base, &slice);
     starts = tt_mixed_repeat(starts.count, 0);
@@ -129,7 +130,7 @@ static tt_vector_transfer transfer_of(vectorizer *v, int operand, uint32_t loops
   int rank = 0;
   for (int loop = 0; loop < v->s.num_loops; loop++)
     if (loops >> loop & 1) {
-      t.in_bounds |= (uint32_t)!((a.loops & v->inexact) >> loop & 1) << rank;
+      t.in_bounds |= (uint32_t) !((a.loops & v->inexact) >> loop & 1) << rank;
       results[rank++] = a.loops >> loop & 1 ? tt_expr_dim(v->b.ctx, a.dim_of[loop]) : tt_expr_constant(v->b.ctx, 0);
     }
   t.map = tt_affine_map(v->b.ctx, base->type->rank, 0, rank, results);
@@ -159,8 +160,7 @@ static tt_value *write_init(vectorizer *v, int operand, tt_value *value) {
   tt_vector_transfer t = transfer_of(v, operand, loops);
   if (!loops && tt_is_tensor(t.base->type))
     return tt_tensor_insert(&v->b, value, t.base, t.indices);
-  tt_op *write =
-      loops ? tt_vector_transfer_write(&v->b, value, &t) : tt_memref_store(&v->b, value, t.base, t.indices);
+  tt_op *write = loops ? tt_vector_transfer_write(&v->b, value, &t) : tt_memref_store(&v->b, value, t.base, t.indices);
   return write->num_results ? tt_result(write) : NULL;
 }
 
@@ -182,7 +182,22 @@ static tt_value *counters_of(vectorizer *v, int loop) {
   return tt_broadcast_to(&v->b, tt_arith_constant(&v->b, counters), whole);
 }
 
+/// The product that `op` adds to the init of a contraction, else NULL.
+static const tt_op *accumulated_product(const vectorizer *v, const tt_op *op) {
+  tt_combining_kind kind;
+  tt_value *product;
+  bool accumulates = op == v->s.body->last->operands[0]->op && tt_is_contraction(&v->s);
+  return accumulates && tt_match_combiner(&v->s, 0, &kind, &product) ? product->op : NULL;
+}
+
 static void vectorize_op(vectorizer *v, const tt_op *op) {
+  const tt_op *product = accumulated_product(v, op);
+  if (product) {
+    tt_value *x = vector_of(v, product->operands[0]), *y = vector_of(v, product->operands[1]);
+    tt_map_put(&v->values, tt_result(op),
+               tt_combine_product(&v->b, TT_COMBINE_ADD, x, y, vector_of(v, v->s.body->args[2])));
+    return;
+  }
   if (op->kind == TT_LINALG_INDEX) {
     tt_map_put(&v->values, tt_result(op), counters_of(v, (int)tt_linalg_index_dim(op)));
     return;
@@ -279,10 +294,11 @@ static tt_value *contract(vectorizer *v) {
     const tt_op *cast = product->op->operands[i]->op;
     tt_value **operand = cast ? &operands[cast->operands[0]->index] : NULL;
     if (cast)
-      *operand = tt_result(tt_build_like(&v->b, cast, TT_VALUES(*operand),
-                                         TT_TYPES(tt_with_element((*operand)->type, product->type))));
+      *operand = tt_result(
+          tt_build_like(&v->b, cast, TT_VALUES(*operand), TT_TYPES(tt_with_element((*operand)->type, product->type))));
   }
-  return tt_vector_contract(&v->b, operands[0], operands[1], operands[2], tt_list_attr(v->b.ctx, TT_ATTR_ARRAY, 3, maps),
+  return tt_vector_contract(&v->b, operands[0], operands[1], operands[2],
+                            tt_list_attr(v->b.ctx, TT_ATTR_ARRAY, 3, maps),
                             tt_iterator_types(v->b.ctx, rank, reductions));
 }
 
@@ -329,7 +345,8 @@ static bool vectorize_windows(const vectorizer *v, int lanes) {
       (lanes && steps[v->s.num_loops - 1]) || !tt_can_vectorize(&v->s, v->loops & ~windows))
     return false;
   tt_op **tiles = NULL;
-  tt_tile(v->s.op, &(tt_tiling){.sizes = {steps, v->s.num_loops}, .unroll = true, .made = note_position, .data = &tiles});
+  tt_tile(v->s.op,
+          &(tt_tiling){.sizes = {steps, v->s.num_loops}, .unroll = true, .made = note_position, .data = &tiles});
   for (ptrdiff_t i = 0; i < arrlen(tiles); i++)
     tt_vectorize(tiles[i], lanes);
   arrfree(tiles);

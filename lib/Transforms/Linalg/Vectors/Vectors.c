@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-tt_value *tt_combine(tt_builder *b, tt_combining_kind kind, tt_value *x, tt_value *y) {
+tt_value *tt_combine_values(tt_builder *b, tt_combining_kind kind, tt_value *x, tt_value *y) {
   bool floats = tt_is_float_like(x->type);
   switch (kind) {
   case TT_COMBINE_ADD: return (floats ? tt_arith_addf : tt_arith_addi)(b, x, y);
@@ -45,8 +45,8 @@ tt_value *tt_combine_product(tt_builder *b, tt_combining_kind kind, tt_value *x,
   bool may_fuse = tt_attr_int_or(tt_inherited_attr(b->block->region->op, "ttg.fp-fusion"), 1);
   if (acc && kind == TT_COMBINE_ADD && tt_is_float_like(x->type) && tt_is_vector(x->type) && may_fuse)
     return tt_vector_fma(b, x, y, acc);
-  tt_value *product = tt_combine(b, TT_COMBINE_MUL, x, y);
-  return acc ? tt_combine(b, kind, acc, product) : product;
+  tt_value *product = tt_combine_values(b, TT_COMBINE_MUL, x, y);
+  return acc ? tt_combine_values(b, kind, acc, product) : product;
 }
 
 tt_value *tt_broadcast_to(tt_builder *b, tt_value *value, tt_type *type) {

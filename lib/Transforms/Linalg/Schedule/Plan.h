@@ -1,0 +1,27 @@
+// How one structured op is to run on a processor. Plan.c chooses, and Schedule.c applies the steps of the strategies.
+
+#ifndef TT_TRANSFORMS_LINALG_PLAN_H
+#define TT_TRANSFORMS_LINALG_PLAN_H
+
+#include "tt/Transforms/Linalg/Passes.h"
+#include "tt/Transforms/Linalg/Tiling.h"
+
+typedef tt_linalg_schedule_options tt_processor;
+
+/// Each list has a tile size for every loop of the op, where 0 leaves it whole.
+typedef struct tt_plan {
+  int lane_loop; // the one that vectors run along, or -1 if the op stays scalar
+  int row_loop;  // the other one along which a register tile is longer than 1, or -1
+  int lanes;
+  int64_t task[TT_MAX_DIMS];  // what one thread does at a time
+  int64_t block[TT_MAX_DIMS]; // the part of the reductions that a task finishes before it goes on
+  int64_t tile[TT_MAX_DIMS];  // what is held in registers
+  bool is_blocked, is_parallel;
+  bool packs[2];  // for the inputs of a contraction: whether each block copies its part
+  bool widens[2]; // whether the whole input is first copied to the type of the products
+} tt_plan;
+
+/// `threads` is 1 where loops must stay sequential.
+tt_plan tt_plan_for(const tt_structured *s, const tt_processor *processor, int64_t threads);
+
+#endif
