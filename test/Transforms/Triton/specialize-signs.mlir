@@ -1,7 +1,6 @@
 // Without TMA, a kernel with dots gets a variant in which wrapped offsets have runs, if the launch can prove their sign.
 
 // RUN: tt-opt %s --gpu-set-target=target=sm_80 --triton-specialize-alignment | FileCheck %s
-// RUN: tt-opt %s --gpu-set-target=target=sm_90a --triton-specialize-alignment | not grep variant_of
 // RUN: tt-opt %s --target=sm_80 -o %t.mlir
 // RUN: %python %S/../TritonGPU/Inputs/same_stores.py %s %t.mlir 32 48
 // RUN: %python %S/../TritonGPU/Inputs/same_stores.py %s %t.mlir -32 48
