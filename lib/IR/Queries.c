@@ -2,7 +2,12 @@
 
 #include "tt/IR/Queries.h"
 
+#include "VerifierParts.h"
+
 #include <string.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 bool tt_is_within(const tt_op *op, const tt_op *ancestor) {
   while (op && op != ancestor)
@@ -152,15 +157,33 @@ const char *tt_symbol_name(const tt_op *op) {
   return name && name->kind == TT_ATTR_STRING ? name->text : NULL;
 }
 
+/// A hash, as the key of a map.
+static const void *symbol_key(const tt_block *table, const char *name) {
+  return (const void *)(uintptr_t)XXH3_64bits_withSeed(name, strlen(name),
+                                                       (uintptr_t)table) /* NOLINT(performance-no-int-to-ptr) */;
+}
+
+void tt_note_symbol(tt_op *op) {
+  op->module->symbols.arena = &op->module->arena;
+  tt_map_put(&op->module->symbols, symbol_key(op->block, tt_symbol_name(op)), op);
+}
+
+static bool is_symbol(const tt_op *op, const char *name) {
+  const char *symbol = tt_symbol_name(op);
+  return symbol && !strcmp(symbol, name);
+}
+
 tt_op *tt_lookup_symbol(const tt_op *from, const char *name) {
   for (; from; from = tt_parent_op(from)) {
     if (!tt_has_trait(from, TT_TRAIT_SYMBOL_TABLE) || !from->regions[0].first)
       continue;
-    TT_FOR_OPS (op, from->regions[0].first) {
-      const char *symbol = tt_symbol_name(op);
-      if (symbol && !strcmp(symbol, name))
+    const tt_block *table = from->regions[0].first;
+    tt_op *hint = tt_map_get(&from->module->symbols, symbol_key(table, name));
+    if (hint && hint->block == table && is_symbol(hint, name))
+      return hint;
+    TT_FOR_OPS (op, table)
+      if (is_symbol(op, name))
         return op;
-    }
   }
   return NULL;
 }

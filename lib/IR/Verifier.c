@@ -12,13 +12,14 @@ enum { CACHE_SIZE = 61 };
 
 typedef struct verifier {
   tt_arena arena;
-  tt_type *valid_types[CACHE_SIZE];
+  tt_type *valid_types[2][CACHE_SIZE];
+  bool in_triton;
 } verifier;
 
 static bool verify_types(verifier *v, const tt_op *op, tt_values values) {
   for (int i = 0; i < values.count; i++) {
-    tt_type *type = values.at[i]->type, **cached = &v->valid_types[(uintptr_t)type % CACHE_SIZE];
-    if (*cached != type && !tt_verify_type(op, type))
+    tt_type *type = values.at[i]->type, **cached = &v->valid_types[v->in_triton][(uintptr_t)type % CACHE_SIZE];
+    if (*cached != type && !tt_verify_type(op, type, v->in_triton))
       return false;
     *cached = type;
   }
@@ -88,6 +89,7 @@ static bool verify_symbol_table(verifier *v, const tt_op *op) {
     if (tt_map_get(&symbols, name))
       return tt_op_error(inner, "@%s is defined twice; rename one", name->text);
     tt_map_put(&symbols, name, inner);
+    tt_note_symbol(inner);
   }
   return true;
 }
@@ -117,7 +119,8 @@ static bool verify_function(const tt_op *op) {
     return tt_op_error(op, "%s must stand directly in a module", op->info->name);
   for (int i = 0; i < signature->inputs.count + signature->results.count; i++) {
     int result = i - signature->inputs.count;
-    if (!tt_verify_type(op, result < 0 ? signature->inputs.at[i] : signature->results.at[result]))
+    if (!tt_verify_type(op, result < 0 ? signature->inputs.at[i] : signature->results.at[result],
+                        tt_has_triton_limits(op)))
       return false;
   }
   return verify_dicts(op, "arg_attrs", signature->inputs.count) &&
@@ -127,6 +130,7 @@ static bool verify_function(const tt_op *op) {
 static bool verify_structure(verifier *v, const tt_op *op) {
   if (!verify_terminator(op))
     return false;
+  v->in_triton = tt_has_triton_limits(op);
   return op->kind == TT_UNKNOWN_OP ||
          (tt_verify_declaration(op) && verify_types(v, op, tt_operands(op)) && verify_types(v, op, tt_results(op)) &&
           verify_blocks(v, op) && (!tt_has_trait(op, TT_TRAIT_ELEMENTWISE) || verify_elementwise(op)) &&

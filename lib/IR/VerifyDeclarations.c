@@ -3,13 +3,17 @@
 #include "VerifierParts.h"
 #include "tt/IR/Printer.h"
 
-enum { MIN_LANE_BITS = 5, MAX_LANE_BITS = 6, MAX_WARP_BITS = 5, MAX_STAGES = 1 << 10 };
+#include <string.h>
+
+enum { MIN_LANE_BITS = 5, MAX_LANE_BITS = 6, MAX_WARP_BITS = 5, MAX_STAGES = 1 << 10, MAX_VECTOR_ELEMENTS = 1 << 26 };
 
 static bool is_number(tt_type *type) { return !tt_is_shaped(type) && tt_is_number_like(type); }
 
 static bool verify_sizes(const tt_op *op, tt_type *type, int first) {
   if (first >= type->rank)
     return tt_op_error(op, "%s has no dimension; use a scalar, or give it a size of 1", tt_type_text(type));
+  if (type->rank > TT_MAX_RANK)
+    return tt_op_error(op, "a type has at most %d dimensions in a Triton kernel", TT_MAX_RANK);
   int bits = 0;
   for (int i = first; i < type->rank; i++) {
     if (!tt_is_power_of_two(type->shape[i]))
@@ -44,7 +48,7 @@ static bool verify_tensor(const tt_op *op, tt_type *type) {
   tt_type *element = type->element;
   if (!is_number(element) && (element->kind != TT_TYPE_POINTER || tt_is_block_pointer(element)))
     return tt_op_error(op, "a tensor holds numbers or pointers, not %s", tt_type_text(element));
-  return tt_verify_type(op, element) && verify_sizes(op, type, 0) && (!type->encoding || verify_layout(op, type));
+  return tt_verify_type(op, element, true) && verify_sizes(op, type, 0) && (!type->encoding || verify_layout(op, type));
 }
 
 static bool verify_vector(const tt_op *op, tt_type *type) {
@@ -82,7 +86,32 @@ static bool verify_pointer(const tt_op *op, tt_type *type) {
          tt_op_error(op, "a pointer points to a number, a pointer or a tile, not to %s", tt_type_text(type->element));
 }
 
-bool tt_verify_type(const tt_op *op, tt_type *type) {
+static bool is_storable(tt_type *type) {
+  return is_number(type) || tt_is_complex(type) || type->kind == TT_TYPE_OPAQUE || type->kind == TT_TYPE_ADDRESS ||
+         type->kind == TT_TYPE_POINTER;
+}
+
+static bool verify_any_shape(const tt_op *op, tt_type *type) {
+  tt_type *element = type->element;
+  bool nests = !tt_is_vector(type) && (tt_is_vector(element) || (tt_is_any_memref(type) && tt_is_any_memref(element)));
+  if (tt_is_vector(type) ? !is_number(element) && element->kind != TT_TYPE_ADDRESS : !nests && !is_storable(element))
+    return tt_op_error(op, "%s cannot hold %s", tt_type_text(type), tt_type_text(element));
+  if (tt_is_vector(type) && (type->num_elements < 1 || type->num_elements > MAX_VECTOR_ELEMENTS))
+    return tt_op_error(op, "%s must have constant sizes, and from 1 to %d elements", tt_type_text(type),
+                       MAX_VECTOR_ELEMENTS);
+  if (type->rank && !tt_num_dynamic_sizes(type) && !tt_has_static_shape(type))
+    return tt_op_error(op, "the number of elements of %s does not fit in 64 bits", tt_type_text(type));
+  return tt_verify_type(op, element, false);
+}
+
+bool tt_has_triton_limits(const tt_op *op) {
+  const tt_op *function = tt_has_trait(op, TT_TRAIT_FUNCTION) ? op : tt_enclosing_op(op, TT_TRAIT_FUNCTION);
+  return !strncmp(op->info->name, "tt", 2) || (function && !strcmp(function->info->name, "tt.func"));
+}
+
+bool tt_verify_type(const tt_op *op, tt_type *type, bool in_triton) {
+  if (tt_has_elements(type) && !tt_is_memdesc(type) && !(tt_is_shaped(type) && (in_triton || tt_layout_of(type))))
+    return verify_any_shape(op, type);
   switch (type->kind) {
   case TT_TYPE_TENSOR: return verify_tensor(op, type);
   case TT_TYPE_VECTOR: return verify_vector(op, type);
@@ -148,6 +177,8 @@ static const char *describe(const tt_op *op, const tt_prop_info *prop) {
   case TT_ATTR_SYMBOL: return "a symbol";
   case TT_ATTR_TYPE: return "a type";
   case TT_ATTR_ARRAY: return "a list";
+  case TT_ATTR_AFFINE_MAP: return "an affine map";
+  case TT_ATTR_AFFINE_SET: return "an affine set";
   default: return "an attribute";
   }
 }
@@ -168,6 +199,18 @@ static bool verify_prop(const tt_op *op, const tt_prop_info *prop, tt_attr *valu
          tt_op_error(op, "the attribute %s of %s must be %s", prop->name, op->info->name, describe(op, prop));
 }
 
+static bool verify_mixed(const tt_op *op, int index) {
+  const tt_group_info *group = &op->info->groups[index];
+  tt_ints numbers = tt_attr_ints(op->props[group->statics - 1]);
+  int places = 0, values = tt_operand_group(op, index).count;
+  for (int i = 0; i < numbers.count; i++)
+    places += numbers.at[i] == TT_DYNAMIC;
+  if (numbers.count > TT_MAX_DIMS)
+    return tt_op_error(op, "%s has more than %d %s", op->info->name, TT_MAX_DIMS, group->name);
+  return places == values || tt_op_error(op, "%s has %d operands for its %s, but places for %d", op->info->name, values,
+                                         group->name, places);
+}
+
 bool tt_verify_declaration(const tt_op *op) {
   tt_op_info *info = op->info;
   bool ok = verify_counts(op);
@@ -178,5 +221,7 @@ bool tt_verify_declaration(const tt_op *op) {
       ok = verify_rule(op, &info->rules[i]);
   for (int i = 0; ok && i < info->num_props; i++)
     ok = verify_prop(op, &info->props[i], op->props[i]);
+  for (int g = 0; ok && g < info->num_operand_groups; g++)
+    ok = !info->groups[g].statics || verify_mixed(op, g);
   return ok;
 }

@@ -77,6 +77,7 @@ struct tt_module {
   int num_ops, num_values;
   const char *file_name, *text; // what it was read from, or NULL
   size_t text_length;
+  tt_map symbols;               // hints for tt_lookup_symbol
   struct tt_rewriter *rewriter; // hears of every change while patterns run
 };
 

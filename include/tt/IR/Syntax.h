@@ -6,7 +6,7 @@
 #ifndef TT_IR_SYNTAX_H
 #define TT_IR_SYNTAX_H
 
-#include "tt/IR/Op.h"
+#include "tt/IR/Builder.h"
 
 typedef struct tt_parser tt_parser;
 typedef struct tt_printer tt_printer;
@@ -16,6 +16,8 @@ tt_context *tt_parser_context(tt_parser *p);
 const char *tt_parser_position(tt_parser *p);
 /// Where the name of the op being read starts.
 const char *tt_op_position(tt_parser *p);
+/// Where the name of the op being read starts.
+const char *tt_parser_op_start(const tt_parser *p);
 void tt_parse_error(tt_parser *p, const char *at, const char *format, ...) __attribute__((format(printf, 3, 4)));
 /// `token` is a keyword or punctuation.
 bool tt_accept(tt_parser *p, const char *token);
@@ -27,6 +29,10 @@ void *tt_parser_append(tt_parser *p, const void *list, int *count, const void *i
   ((list).at = tt_parser_append(p, (list).at, &(list).count, (type[]){item}, sizeof(type)))
 
 int64_t tt_parse_int(tt_parser *p);
+/// `[1, 2]`.
+tt_ints tt_parse_ints(tt_parser *p);
+/// The name of a declared op, or NULL after an error.
+tt_op_info *tt_parse_op_info(tt_parser *p);
 /// A number that is written without its type.
 uint64_t tt_parse_number_bits(tt_parser *p, tt_type *type);
 /// `@name`, as a string attribute.
@@ -40,6 +46,14 @@ void tt_state_set_attr(tt_parser *p, tt_op_state *state, const char *name, tt_at
 tt_attr *tt_state_take_attr(tt_parser *p, tt_op_state *state, const char *name);
 /// An optional dictionary, which follows `keyword` unless that is NULL.
 void tt_parse_attr_dict(tt_parser *p, tt_op_state *state, const char *keyword);
+/// A dictionary that must be there, and may be an alias.
+void tt_parse_aliased_dict(tt_parser *p, tt_op_state *state);
+/// `(d0)[s0] -> (d0 + s0)`.
+tt_attr *tt_parse_affine_map(tt_parser *p);
+/// `[%i + 1, symbol(%n)]`, as a map and its operands.
+tt_attr *tt_parse_subscripts(tt_parser *p, tt_values *operands);
+/// `dense<...>`, `dense_resource<...>` or any other attribute, where the text leaves out the type of the first two.
+tt_attr *tt_parse_elements(tt_parser *p, tt_type *type);
 
 tt_type *tt_parse_type(tt_parser *p);
 /// One or more, between commas.
@@ -73,6 +87,11 @@ typedef struct tt_arguments {
 /// These return their place in the text. The location is optional.
 const char *tt_parse_argument_name(tt_parser *p);
 const char *tt_skip_location(tt_parser *p);
+/// `(%x: type, ...)`.
+tt_arguments tt_parse_typed_arguments(tt_parser *p);
+/// Builds ops that the text implies. They stand where the op being read does.
+tt_builder tt_implied_builder(tt_parser *p, tt_block *block);
+bool tt_parser_failed(const tt_parser *p);
 /// Gives the op one more region, without blocks.
 tt_region *tt_add_region(tt_parser *p, tt_op_state *state);
 /// Reads `{...}` into `region`. With `arguments` it always has an entry block.
@@ -82,6 +101,16 @@ void tt_imply_terminator(tt_parser *p, tt_region *region, int kind);
 
 void tt_put(tt_printer *p, const char *text);
 void tt_put_int(tt_printer *p, int64_t number);
+/// Without brackets.
+void tt_put_ints(tt_printer *p, tt_ints ints);
+void tt_put_affine_map(tt_printer *p, tt_attr *map);
+void tt_put_subscripts(tt_printer *p, tt_attr *map, tt_values operands);
+/// Any attribute, but a dense one without its type.
+void tt_put_elements(tt_printer *p, tt_attr *attr);
+/// The declared attribute at `index`, as in a dictionary.
+void tt_put_prop(tt_printer *p, const tt_op *op, int index);
+/// `name = value`.
+void tt_put_entry(tt_printer *p, const char *name, tt_attr *value);
 void tt_put_newline(tt_printer *p);
 void tt_put_symbol(tt_printer *p, const char *name);
 void tt_put_attr(tt_printer *p, tt_attr *attr);
@@ -95,6 +124,8 @@ void tt_put_value_types(tt_printer *p, tt_values values);
 void tt_put_signature(tt_printer *p, const tt_op *op);
 void tt_put_value(tt_printer *p, const tt_value *value);
 void tt_put_values(tt_printer *p, tt_values values);
+/// `%x: type, ...`.
+void tt_put_typed_arguments(tt_printer *p, tt_values arguments);
 /// A Mixed group, without brackets.
 void tt_put_mixed(tt_printer *p, const tt_op *op, int group);
 /// ` loc(...)`, if locations are printed and `loc` is known.

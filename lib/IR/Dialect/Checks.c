@@ -48,11 +48,67 @@ bool tt_check_range(const tt_op *op, const char *name, int64_t value, int64_t le
 }
 
 bool tt_check_permutation(const tt_op *op, tt_ints order, int rank) {
-  bool ok = order.count == rank, seen[TT_MAX_RANK + 1] = {0};
+  bool ok = order.count == rank, seen[TT_MAX_DIMS + 1] = {0};
   for (int i = 0; ok && i < rank; i++)
     if ((ok = order.at[i] >= 0 && order.at[i] < rank && !seen[order.at[i]]))
       seen[order.at[i]] = true;
   return ok || tt_op_error(op, "the order of %s must list each of the %d dimensions once", op->info->name, rank);
+}
+
+bool tt_check_dimensions(const tt_op *op, tt_ints dimensions, int rank, uint32_t *mask) {
+  *mask = 0;
+  for (int i = 0; i < dimensions.count; i++) {
+    if (!tt_check_range(op, "dimension", dimensions.at[i], 0, rank - 1))
+      return false;
+    if (*mask >> dimensions.at[i] & 1)
+      return tt_op_error(op, "%s lists dimension %" PRId64 " twice", op->info->name, dimensions.at[i]);
+    *mask |= UINT32_C(1) << dimensions.at[i];
+  }
+  return true;
+}
+
+bool tt_check_type(const tt_op *op, const char *what, tt_type *type, tt_type *expected) {
+  return type == expected || tt_op_error(op, "the %s of %s has type %s, but must have %s", what, op->info->name,
+                                         tt_type_text(type), tt_type_text(expected));
+}
+
+bool tt_check_element(const tt_op *op, tt_type *a, tt_type *b) {
+  return tt_element_type(a) == tt_element_type(b) || tt_op_error(op, "%s needs one type of element, but has %s and %s",
+                                                                 op->info->name, tt_type_text(a), tt_type_text(b));
+}
+
+bool tt_check_compatible(const tt_op *op, tt_type *a, tt_type *b) {
+  bool ranked = (tt_is_shaped(a) || tt_is_memref(a)) && (tt_is_shaped(b) || tt_is_memref(b));
+  return tt_check_element(op, a, b) &&
+         (!ranked || tt_compatible_shapes(a, b) ||
+          tt_op_error(op, "%s needs the same shape in %s and %s", op->info->name, tt_type_text(a), tt_type_text(b)));
+}
+
+bool tt_check_tied_results(const tt_op *op, tt_values inits) {
+  int count = 0;
+  for (int i = 0; i < inits.count; i++) {
+    tt_type *type = inits.at[i]->type;
+    if (tt_is_any_tensor(type) && count < op->num_results &&
+        !tt_check_type(op, "result", op->results[count]->type, type))
+      return false;
+    count += tt_is_any_tensor(type);
+  }
+  return tt_check_count(op, "results", op->num_results, count);
+}
+
+tt_types tt_index_types(const tt_op *op, int count, tt_values more) {
+  tt_type **types = TT_NEW_ARRAY(&op->module->arena, tt_type *, count + more.count);
+  for (int i = 0; i < count + more.count; i++)
+    types[i] = i < count ? tt_index_type(tt_op_context(op)) : more.at[i - count]->type;
+  return (tt_types){types, count + more.count};
+}
+
+const tt_op *tt_check_symbol(const tt_op *op, const char *name, int kind) {
+  const tt_op *symbol = tt_lookup_symbol(op, name);
+  if (symbol && symbol->kind == kind)
+    return symbol;
+  tt_op_error(op, "@%s is no %s of this module", name, tt_op_info_of(tt_op_context(op), kind)->name);
+  return NULL;
 }
 
 bool tt_check_count(const tt_op *op, const char *name, int count, int expected) {

@@ -26,6 +26,24 @@ bool tt_check_result_shape(const tt_op *op, tt_type *result, int rank, const int
 bool tt_check_same_tile(const tt_op *op, tt_type *a, tt_type *b);
 bool tt_check_range(const tt_op *op, const char *name, int64_t value, int64_t least, int64_t most);
 bool tt_check_permutation(const tt_op *op, tt_ints order, int rank);
+/// That they are distinct. `mask` gets a bit for each.
+bool tt_check_dimensions(const tt_op *op, tt_ints dimensions, int rank, uint32_t *mask);
+bool tt_check_type(const tt_op *op, const char *what, tt_type *type, tt_type *expected);
+bool tt_check_element(const tt_op *op, tt_type *a, tt_type *b);
+/// That the elements agree, and all that both know of their shapes.
+bool tt_check_compatible(const tt_op *op, tt_type *a, tt_type *b);
+/// That there is a result for each tensor among `inits`, of its type.
+bool tt_check_tied_results(const tt_op *op, tt_values inits);
+/// That a list names the kind of each loop, and that `maps` has one from those loops for each of `operands`, whose
+/// known sizes fit.
+bool tt_check_iterators(const tt_op *op, tt_attr *iterator_types);
+bool tt_check_indexing(const tt_op *op, tt_attr *maps, int num_loops, tt_values operands);
+/// That a view has the `expected` type, which may be NULL if there is none, or else less exact strides.
+bool tt_check_view_type(const tt_op *op, tt_type *type, tt_type *expected);
+/// `count` indices, then the types of `more`.
+tt_types tt_index_types(const tt_op *op, int count, tt_values more);
+/// NULL after an error.
+const tt_op *tt_check_symbol(const tt_op *op, const char *name, int kind);
 bool tt_check_count(const tt_op *op, const char *name, int count, int expected);
 /// That a times b fits c, in shapes and elements.
 bool tt_check_product(const tt_op *op, tt_type *a, tt_type *b, tt_type *c);

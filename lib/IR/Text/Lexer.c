@@ -11,6 +11,7 @@ enum { MAX_QUOTED = 40 };
 tt_context *tt_parser_context(tt_parser *p) { return p->ctx; }
 const char *tt_parser_position(tt_parser *p) { return p->at; }
 const char *tt_op_position(tt_parser *p) { return p->op_start; }
+const char *tt_parser_op_start(const tt_parser *p) { return p->op_start; }
 
 bool tt_span_is(tt_span span, const char *text) {
   return !strncmp(text, span.at, (size_t)span.length) && strlen(text) == (size_t)span.length;

@@ -14,8 +14,7 @@ static tt_attr *text_attr(tt_parser *p, tt_attr_kind kind, tt_span text) {
   return tt_text_attr(p->ctx, kind, text.at, (size_t)text.length);
 }
 
-/// A word or a string.
-static tt_attr *parse_key(tt_parser *p, const char *what) {
+tt_attr *tt_parse_key(tt_parser *p, const char *what) {
   const char *at = p->at;
   tt_span key = *at == '"' ? tt_parse_string(p) : tt_peek_word(p);
   if (*at != '"') {
@@ -33,7 +32,7 @@ tt_attr *tt_parse_symbol_name(tt_parser *p) {
   if (*p->at != '@')
     tt_expected(p, "a symbol, such as @name");
   tt_seek(p, p->at + 1);
-  return parse_key(p, "the name of a symbol");
+  return tt_parse_key(p, "the name of a symbol");
 }
 
 static tt_attr *parse_symbol(tt_parser *p) {
@@ -58,7 +57,7 @@ tt_attr *tt_parse_optional_dict(tt_parser *p) {
     return NULL;
   attrs names = {0}, items = {0};
   for (bool more = *p->at != '}'; more; more = tt_accept(p, ",")) {
-    TT_APPEND(p, names, tt_attr *, parse_key(p, "the name of an attribute"));
+    TT_APPEND(p, names, tt_attr *, tt_parse_key(p, "the name of an attribute"));
     TT_APPEND(p, items, tt_attr *, tt_accept(p, "=") ? tt_parse_attr(p) : tt_unit_attr(p->ctx));
   }
   tt_expect(p, "}");
@@ -175,10 +174,23 @@ static tt_attr *parse_dialect_attr(tt_parser *p) {
   return layout ? layout : text_attr(p, TT_ATTR_OPAQUE, tt_parse_opaque(p));
 }
 
+static tt_attr *parse_bracketed(tt_parser *p, tt_attr *(*parse)(tt_parser *)) {
+  tt_expect(p, "<");
+  tt_attr *attr = parse(p);
+  tt_expect(p, ">");
+  return attr;
+}
+
 static tt_attr *parse_word_attr(tt_parser *p) {
   tt_span word = tt_peek_word(p);
-  if (tt_accept(p, "dense"))
-    return tt_parse_dense(p);
+  if (tt_accept(p, "dense") || tt_accept(p, "dense_resource"))
+    return tt_parse_dense(p, word.at[strlen("dense")] == '_');
+  if (tt_accept(p, "affine_map"))
+    return parse_bracketed(p, tt_parse_affine_map);
+  if (tt_accept(p, "affine_set"))
+    return parse_bracketed(p, tt_parse_affine_set);
+  if (tt_accept(p, "strided"))
+    return parse_bracketed(p, tt_parse_strided);
   if (tt_accept(p, "true") || tt_accept(p, "false"))
     return tt_bool_attr(p->ctx, *word.at == 't');
   if (tt_accept(p, "unit"))
@@ -189,10 +201,8 @@ static tt_attr *parse_word_attr(tt_parser *p) {
     tt_attr *loc = tt_parse_location(p);
     return loc ? loc : unknown_location(p);
   }
-  static const char *const opaque[] = {"affine_map", "affine_set", "strided", "distinct"};
-  for (int i = 0; i < TT_COUNT(opaque); i++)
-    if (tt_span_is(word, opaque[i]))
-      return text_attr(p, TT_ATTR_OPAQUE, tt_parse_opaque(p));
+  if (tt_span_is(word, "distinct"))
+    return text_attr(p, TT_ATTR_OPAQUE, tt_parse_opaque(p));
   if (!word.length && *p->at != '!' && *p->at != '(')
     tt_expected(p, "an attribute");
   return tt_type_attr(tt_parse_type(p));
@@ -295,4 +305,13 @@ void tt_parse_attr_dict(tt_parser *p, tt_op_state *state, const char *keyword) {
   for (int i = 1; i < names.count; i++)
     if (state->attrs->names[i] == state->attrs->names[i - 1])
       tt_parse_error(p, p->op_start, "the attribute %s is given twice", state->attrs->names[i]->text);
+}
+
+void tt_parse_aliased_dict(tt_parser *p, tt_op_state *state) {
+  const char *at = p->at;
+  tt_attr *dict = tt_parse_attr(p);
+  if (dict->kind != TT_ATTR_DICT)
+    tt_parse_error(p, at, "expected a dictionary of attributes");
+  for (int i = 0; i < dict->count && !p->failed; i++)
+    tt_state_set_attr(p, state, dict->names[i]->text, dict->items[i]);
 }

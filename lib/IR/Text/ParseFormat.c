@@ -23,9 +23,12 @@ static int find_case(const tt_parser *p, const tt_enum_info *enumeration) {
 }
 
 static uint64_t parse_case(tt_parser *p, const tt_enum_info *enumeration) {
+  bool quoted = tt_accept(p, "\""); // as older releases wrote it
   int found = find_case(p, enumeration);
   if (found >= 0) {
     tt_expect(p, enumeration->cases[found]);
+    if (quoted)
+      tt_expect(p, "\"");
     return (uint64_t)enumeration->first + (uint64_t)found;
   }
   const char *cases = enumeration->cases[0];
@@ -101,6 +104,20 @@ static void parse_regions(reading *r) {
   } while (tt_accept(r->p, ","));
 }
 
+/// Space may stand between a word and the sign after it.
+static bool accept_literal(tt_parser *p, const char *text) {
+  if (!tt_starts_word(*text))
+    return tt_accept(p, text);
+  tt_span word = tt_peek_word(p);
+  if (strncmp(text, word.at, (size_t)word.length) != 0 || tt_continues_word(text[word.length]))
+    return false;
+  tt_seek(p, word.at + word.length);
+  if (!text[word.length] || tt_accept(p, text + word.length))
+    return true;
+  tt_seek(p, word.at);
+  return false;
+}
+
 /// Whether the first element of an optional group is next.
 static bool is_next(reading *r, const tt_element *first) {
   tt_parser *p = r->p;
@@ -108,7 +125,7 @@ static bool is_next(reading *r, const tt_element *first) {
     return tt_at_operand(p);
   if (first->kind == TT_FORMAT_LITERAL) {
     const char *at = p->at;
-    bool found = tt_accept(p, first->text);
+    bool found = accept_literal(p, first->text);
     p->at = at;
     return found;
   }
@@ -133,7 +150,7 @@ static void parse_element(reading *r, const tt_element *e) {
   tt_parser *p = r->p;
   switch (e->kind) {
   case TT_FORMAT_LITERAL:
-    if (*e->text)
+    if (*e->text && *e->text != ' ' && !accept_literal(p, e->text))
       tt_expect(p, e->text);
     break;
   case TT_FORMAT_OPERAND:

@@ -97,76 +97,13 @@ tt_attr *tt_parse_number(tt_parser *p) {
   return p->failed ? NULL : tt_number_attr(type, literal_bits(p, &n, type));
 }
 
-static void parse_dense_list(tt_parser *p, tt_type *type, int dim, uint64_t **elements) {
-  if (dim == type->rank) {
-    uint64_t bits = tt_parse_number_bits(p, type->element);
-    arrput(*elements, bits);
-    return;
-  }
-  const char *at = p->at;
-  int64_t count = 0;
+tt_ints tt_parse_ints(tt_parser *p) {
+  tt_ints ints = {0};
   tt_expect(p, "[");
-  for (bool more = *p->at != ']'; more; more = tt_accept(p, ","), count++)
-    parse_dense_list(p, type, dim + 1, elements);
+  for (bool more = *p->at != ']'; more; more = tt_accept(p, ","))
+    TT_APPEND(p, ints, int64_t, tt_parse_int(p));
   tt_expect(p, "]");
-  if (count != type->shape[dim])
-    tt_parse_error(p, at, "this list has %lld items, but %s needs %lld", (long long)count, tt_type_text(type),
-                   (long long)type->shape[dim]);
-}
-
-static uint64_t hex_byte(const char *digits, int64_t index) {
-  return (uint64_t)tt_hex_digit(digits[2 * index]) * 16 + (uint64_t)tt_hex_digit(digits[2 * index + 1]);
-}
-
-/// The string holds one element or all, each little-endian in whole bytes, except that i1s may be packed.
-static void parse_dense_hex(tt_parser *p, tt_type *type, uint64_t **elements) {
-  const char *at = p->at;
-  tt_span text = tt_parse_string(p);
-  bool is_hex = text.length >= 2 && text.length % 2 == 0 && text.at[0] == '0' && text.at[1] == 'x';
-  for (int i = 2; is_hex && i < text.length; i++)
-    is_hex = tt_hex_digit(text.at[i]) >= 0;
-  int64_t bytes = text.length / 2 - 1, size = tt_element_bytes(type), count = bytes / size;
-  bool packed = tt_element_bits(type) == 1 && bytes == (type->num_elements - 1) / 8 + 1;
-  if (!is_hex || !(packed || (bytes % size == 0 && (count == 1 || count == type->num_elements))))
-    tt_parse_error(p, at, "expected \"0x\" and the bytes of one element of %s, or of all", tt_type_text(type));
-  for (int64_t i = 0; i < (packed ? type->num_elements : count) && !p->failed; i++) {
-    uint64_t bits = packed ? hex_byte(text.at + 2, i / 8) >> i % 8 : 0;
-    for (int64_t byte = 0; !packed && byte < size; byte++)
-      bits |= hex_byte(text.at + 2, i * size + byte) << 8 * byte;
-    arrput(*elements, tt_truncate_bits(bits, tt_element_bits(type)));
-  }
-}
-
-static tt_attr *parse_dense_elements(tt_parser *p, tt_type *type) {
-  uint64_t *elements = NULL;
-  tt_expect(p, "<");
-  if (*p->at == '"')
-    parse_dense_hex(p, type, &elements);
-  else if (*p->at != '>' || type->num_elements)
-    parse_dense_list(p, type, *p->at == '[' ? 0 : type->rank, &elements);
-  tt_expect(p, ">");
-  tt_attr *attr = p->failed ? NULL : tt_dense_attr(type, (int)arrlen(elements), elements);
-  arrfree(elements);
-  return attr;
-}
-
-tt_attr *tt_parse_dense(tt_parser *p) {
-  const char *body = p->at;
-  if (*body != '<')
-    tt_expected(p, "'<'");
-  tt_seek(p, tt_skip_brackets(p, body));
-  tt_expect(p, ":");
-  const char *type_at = p->at;
-  tt_type *type = tt_parse_type(p);
-  if (!tt_is_shaped(type) || !tt_is_number_like(type) || type->num_elements == TT_DYNAMIC)
-    tt_parse_error(p, type_at, "dense<...> needs a tensor or vector of numbers, of a known size");
-  if (p->failed)
-    return NULL;
-  const char *after = p->at;
-  tt_seek(p, body);
-  tt_attr *attr = parse_dense_elements(p, type);
-  tt_seek(p, after);
-  return attr;
+  return ints;
 }
 
 tt_attr *tt_parse_int_array(tt_parser *p) {

@@ -6,20 +6,21 @@
 
 typedef struct shape {
   int rank;
-  int64_t sizes[TT_MAX_RANK];
+  int64_t sizes[TT_MAX_DIMS];
 } shape;
 
 /// Reads `4x?x8x`, which has no spaces to tell its tokens apart.
 static shape parse_shape(tt_parser *p) {
-  shape s = {0};
+  shape s;
+  s.rank = 0;
   while (tt_is_digit(*p->at) || *p->at == '?') {
     const char *at = p->at;
     int64_t size = *at == '?' ? TT_DYNAMIC : 0;
     for (at += *at == '?'; size != TT_DYNAMIC && tt_is_digit(*at) && !p->failed; at++)
       if (__builtin_mul_overflow(size, 10, &size) || __builtin_add_overflow(size, *at - '0', &size))
         tt_parse_error(p, p->at, "this size does not fit in 64 bits");
-    if (s.rank == TT_MAX_RANK)
-      tt_parse_error(p, p->at, "a type has at most %d dimensions", TT_MAX_RANK);
+    if (s.rank == TT_MAX_DIMS)
+      tt_parse_error(p, p->at, "a type has at most %d dimensions", TT_MAX_DIMS);
     else
       s.sizes[s.rank++] = size;
     tt_seek(p, at);
@@ -33,7 +34,7 @@ static shape parse_shape(tt_parser *p) {
 static tt_type *parse_element_type(tt_parser *p) {
   const char *at = p->at;
   tt_type *type = tt_parse_type(p);
-  if (tt_is_shaped(type) || tt_is_memdesc(type) || type->kind == TT_TYPE_FUNCTION)
+  if (tt_is_any_tensor(type) || tt_is_memdesc(type) || type->kind == TT_TYPE_FUNCTION)
     tt_parse_error(p, at, "%s cannot be the type of an element", tt_type_text(type));
   return type;
 }
@@ -42,12 +43,60 @@ static tt_type *parse_encoding(tt_parser *p, tt_type *type) {
   if (!tt_accept(p, ","))
     return type;
   const char *at = p->at;
+  if (type->rank > TT_MAX_RANK) {
+    tt_parse_error(p, at, "a type with an encoding has at most %d dimensions", TT_MAX_RANK);
+    return type;
+  }
   return tt_with_encoding(type, tt_linear_encoding(p, at, tt_parse_attr(p), type));
 }
 
 // Each of these reads what stands between a type's angle brackets.
 
+static bool accept_unranked(tt_parser *p) {
+  if (!tt_accept(p, "*"))
+    return false;
+  if (*p->at != 'x')
+    tt_expected(p, "'x' and an element type");
+  tt_seek(p, p->at + 1);
+  return true;
+}
+
+/// NULL for the default.
+static tt_attr *parse_layout_or_space(tt_parser *p) {
+  tt_attr *attr = tt_accept(p, "offset") ? tt_parse_old_strided(p) : tt_parse_attr(p);
+  return tt_attr_int_or(attr, 1) ? attr : NULL;
+}
+
+static tt_type *parse_memref(tt_parser *p) {
+  if (accept_unranked(p)) {
+    tt_type *element = parse_element_type(p);
+    return tt_unranked_memref_type(element, tt_accept(p, ",") ? parse_layout_or_space(p) : NULL);
+  }
+  shape s = parse_shape(p);
+  tt_type *element = parse_element_type(p);
+  const char *at = p->at;
+  tt_attr *layout = NULL, *space = tt_accept(p, ",") ? parse_layout_or_space(p) : NULL;
+  if (space && (space->kind == TT_ATTR_STRIDED || space->kind == TT_ATTR_AFFINE_MAP)) {
+    bool is_map = space->kind == TT_ATTR_AFFINE_MAP;
+    if ((is_map ? space->num_dims : space->count) != s.rank)
+      tt_parse_error(p, at, "the layout of this memref must have %d dimensions", s.rank);
+    layout = is_map ? tt_layout_of_map(p->ctx, space) : space;
+    space = tt_accept(p, ",") ? parse_layout_or_space(p) : NULL;
+  }
+  return tt_memref_type(s.rank, s.sizes, element, layout, space);
+}
+
+static tt_type *parse_complex(tt_parser *p) {
+  const char *at = p->at;
+  tt_type *part = tt_parse_type(p);
+  if (part->kind != TT_TYPE_FLOAT && part->kind != TT_TYPE_INTEGER)
+    tt_parse_error(p, at, "the parts of a complex number are floats or integers");
+  return tt_complex_type(part);
+}
+
 static tt_type *parse_tensor(tt_parser *p) {
+  if (accept_unranked(p))
+    return tt_unranked_tensor_type(parse_element_type(p));
   shape s = parse_shape(p);
   return parse_encoding(p, tt_tensor_type(s.rank, s.sizes, parse_element_type(p), NULL));
 }
@@ -148,8 +197,8 @@ static tt_type *parse_integer_type(tt_parser *p, tt_span word) {
 }
 
 static bool is_opaque_builtin(tt_span word) {
-  static const char *const words[] = {"memref", "tuple",  "complex", "none",     "tf32",     "f80",
-                                      "f128",   "f8E4M3", "f8E3M4",  "f6E2M3FN", "f6E3M2FN", "f8E4M3B11FNUZ"};
+  static const char *const words[] = {"tuple",  "tf32",     "f80",      "f128",         "f8E4M3",
+                                      "f8E3M4", "f6E2M3FN", "f6E3M2FN", "f8E4M3B11FNUZ"};
   for (int i = 0; i < TT_COUNT(words); i++)
     if (tt_span_is(word, words[i]))
       return true;
@@ -165,6 +214,12 @@ static tt_type *parse_builtin_type(tt_parser *p) {
     return parse_bracketed(p, parse_tensor);
   if (tt_accept(p, "vector"))
     return parse_bracketed(p, parse_vector);
+  if (tt_accept(p, "memref"))
+    return parse_bracketed(p, parse_memref);
+  if (tt_accept(p, "complex"))
+    return parse_bracketed(p, parse_complex);
+  if (tt_accept(p, "none"))
+    return tt_none_type(p->ctx);
   if (tt_accept(p, "index"))
     return tt_index_type(p->ctx);
   for (int format = TT_F64; format > TT_INTEGER; format--)

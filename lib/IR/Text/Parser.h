@@ -60,6 +60,8 @@ struct tt_parser {
   struct tt_forward **forwards;
   tt_pending_location *locations; // read last, since their aliases may follow the module
   tt_formats formats;
+  const char *metadata, *metadata_end; // once a resource has been looked for
+  tt_map resources;                    // from a name, as a string attribute, to its place in the text
   tt_map recipes, layouts; // the parameters of a layout that waits for a shape, and what it became for each shape
 };
 
@@ -117,14 +119,27 @@ void tt_resolve_forwards(tt_parser *p);
 tt_type *tt_parse_group_type(tt_parser *p, const tt_group_info *group);
 
 // ParseAttributes.c
+/// A word or a string.
+tt_attr *tt_parse_key(tt_parser *p, const char *what);
 /// Reads `loc(...)`. NULL is unknown.
 tt_attr *tt_parse_location(tt_parser *p);
 
 // ParseNumbers.c
 bool tt_at_number(const tt_parser *p);
 tt_attr *tt_parse_number(tt_parser *p);
-tt_attr *tt_parse_dense(tt_parser *p);
 tt_attr *tt_parse_int_array(tt_parser *p);
+
+// ParseDense.c
+/// Follows the word `dense` or `dense_resource`.
+tt_attr *tt_parse_dense(tt_parser *p, bool is_resource);
+/// Just past the `{-# ... #-}` at the cursor.
+const char *tt_skip_metadata(tt_parser *p);
+
+// ParseAffine.c. These read what stands between angle brackets.
+tt_attr *tt_parse_affine_set(tt_parser *p);
+tt_attr *tt_parse_strided(tt_parser *p);
+/// Follows the word `offset` in a memref of LLVM 15 or before.
+tt_attr *tt_parse_old_strided(tt_parser *p);
 
 // ParseLayouts.c
 /// NULL, with the cursor unmoved, unless a layout is next.

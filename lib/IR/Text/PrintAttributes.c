@@ -50,7 +50,7 @@ void tt_put_string(tt_printer *p, const char *chars, size_t length) {
   tt_put(p, "\"");
 }
 
-static void put_word_or_string(tt_printer *p, const char *name) {
+void tt_put_word_or_string(tt_printer *p, const char *name) {
   bool is_word = tt_starts_word(*name);
   for (const char *c = name; is_word && *c; c++)
     is_word = tt_continues_word(*c);
@@ -59,7 +59,7 @@ static void put_word_or_string(tt_printer *p, const char *name) {
 
 void tt_put_symbol(tt_printer *p, const char *name) {
   tt_put(p, "@");
-  put_word_or_string(p, name);
+  tt_put_word_or_string(p, name);
 }
 
 void tt_put_types(tt_printer *p, tt_types types) {
@@ -169,7 +169,7 @@ static void put_float(tt_printer *p, tt_scalar_type type, uint64_t bits) {
 
 static bool is_bool(tt_type *type) { return type == tt_i1(type->ctx); }
 
-static void put_bits(tt_printer *p, tt_type *type, uint64_t bits) {
+void tt_put_bits(tt_printer *p, tt_type *type, uint64_t bits) {
   if (type->kind == TT_TYPE_FLOAT)
     put_float(p, type->scalar, bits);
   else if (is_bool(type))
@@ -180,43 +180,12 @@ static void put_bits(tt_printer *p, tt_type *type, uint64_t bits) {
     tt_put_int(p, tt_sign_extend(bits, type->scalar.width));
 }
 
-static int64_t put_dense_list(tt_printer *p, tt_attr *dense, int dim, int64_t next) {
-  tt_type *type = dense->type;
-  if (dim == type->rank && tt_is_complex(type->element)) {
-    for (int part = 0; part < 2; part++) {
-      tt_put(p, part ? "," : "(");
-      put_bits(p, type->element->element, tt_dense_at(dense, next++));
-    }
-    tt_put(p, ")");
-    return next;
-  }
-  if (dim == type->rank) {
-    put_bits(p, type->element, tt_dense_at(dense, next));
-    return next + 1;
-  }
-  tt_put(p, "[");
-  for (int64_t i = 0; i < type->shape[dim]; i++) {
-    tt_put(p, i ? ", " : "");
-    next = put_dense_list(p, dense, dim + 1, next);
-  }
-  tt_put(p, "]");
-  return next;
-}
-
-static void put_dense(tt_printer *p, tt_attr *attr) {
-  tt_put(p, "dense<");
-  if (attr->count)
-    put_dense_list(p, attr, tt_dense_is_splat(attr) ? attr->type->rank : 0, 0);
-  tt_put(p, "> : ");
-  tt_put_type(p, attr->type);
-}
-
 static void put_int_array(tt_printer *p, tt_attr *attr) {
   tt_put(p, "array<");
   tt_put_type(p, attr->type);
   for (int i = 0; i < attr->count; i++) {
     tt_put(p, i ? ", " : ": ");
-    put_bits(p, attr->type, (uint64_t)attr->ints[i]);
+    tt_put_bits(p, attr->type, (uint64_t)attr->ints[i]);
   }
   tt_put(p, ">");
 }
@@ -231,7 +200,7 @@ static void put_array(tt_printer *p, tt_attr *attr) {
 }
 
 void tt_put_entry(tt_printer *p, const char *name, tt_attr *value) {
-  put_word_or_string(p, name);
+  tt_put_word_or_string(p, name);
   if (value->kind != TT_ATTR_UNIT) {
     tt_put(p, " = ");
     tt_put_attr(p, value);
@@ -311,7 +280,7 @@ static void put_whole_location(tt_printer *p, tt_attr *loc) {
 
 /// Defines the alias at its first use, after those that its definition uses.
 static const char *alias_of(tt_printer *p, tt_attr *attr, tt_alias_class class, void (*put)(tt_printer *, tt_attr *)) {
-  static const char *const stems[] = {"#linear", "#shared", "#loc"};
+  static const char *const stems[] = {"#linear", "#shared", "#map", "#set", "#loc"};
   const char *name = tt_map_get(&p->aliases, attr);
   if (name)
     return name;
@@ -357,7 +326,7 @@ void tt_put_location(tt_printer *p, tt_attr *loc) {
 void tt_put_attr(tt_printer *p, tt_attr *attr) {
   switch (attr->kind) {
   case TT_ATTR_NUMBER:
-    put_bits(p, attr->type, attr->bits);
+    tt_put_bits(p, attr->type, attr->bits);
     if (!is_bool(attr->type)) {
       tt_put(p, " : ");
       tt_put_type(p, attr->type);
@@ -369,7 +338,10 @@ void tt_put_attr(tt_printer *p, tt_attr *attr) {
   case TT_ATTR_TYPE: tt_put_type(p, attr->type); break;
   case TT_ATTR_ARRAY: put_array(p, attr); break;
   case TT_ATTR_DICT: put_dict(p, attr); break;
-  case TT_ATTR_DENSE: put_dense(p, attr); break;
+  case TT_ATTR_DENSE: tt_put_dense(p, attr); break;
+  case TT_ATTR_STRIDED: tt_put_strided(p, attr); break;
+  case TT_ATTR_AFFINE_MAP: put_aliased(p, attr, TT_ALIAS_MAP, tt_put_affine_attr); break;
+  case TT_ATTR_AFFINE_SET: put_aliased(p, attr, TT_ALIAS_SET, tt_put_affine_attr); break;
   case TT_ATTR_INT_ARRAY: put_int_array(p, attr); break;
   case TT_ATTR_LAYOUT: put_aliased(p, attr, TT_ALIAS_LINEAR, put_layout); break;
   case TT_ATTR_SHARED_LAYOUT: put_aliased(p, attr, TT_ALIAS_SHARED, put_shared_layout); break;

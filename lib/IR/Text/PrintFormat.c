@@ -20,13 +20,14 @@ static void space(printing *s, bool is_name) {
   s->last = is_name ? AFTER_NAME : AFTER_OTHER;
 }
 
+/// An empty literal keeps out the space that would follow, and a blank one puts one in.
 static void print_literal(printing *s, const char *text) {
-  bool opens = !*text || *text == '(' || *text == '[' || *text == '<';
+  bool blank = !*text || *text == ' ', opens = *text == '(' || *text == '[' || *text == '<';
   bool closes = *text == ',' || *text == ')' || *text == ']' || *text == '>';
-  if (!closes && !(opens && s->last == AFTER_NAME))
+  if (!blank && !closes && !(opens && s->last == AFTER_NAME))
     space(s, false);
   tt_put(s->p, text);
-  s->last = opens ? AFTER_OPENING : AFTER_OTHER;
+  s->last = blank || opens || text[strlen(text) - 1] == '(' ? AFTER_OPENING : AFTER_OTHER;
 }
 
 static void print_prop(printing *s, const tt_prop_info *prop, tt_attr *value) {
@@ -37,6 +38,8 @@ static void print_prop(printing *s, const tt_prop_info *prop, tt_attr *value) {
     int64_t number = tt_attr_int_or(value, prop->default_value);
     if (prop->enumeration)
       tt_put(s->p, prop->enumeration->cases[number - prop->enumeration->first]);
+    else if (prop->width == 1)
+      tt_put(s->p, number ? "true" : "false");
     else
       tt_put_int(s->p, number);
   } else if (prop->kind == TT_ATTR_INT_ARRAY) {
@@ -83,9 +86,12 @@ static void print_regions(printing *s) {
     tt_put(s->p, r ? ", " : " ");
     tt_put_region(s->p, &s->op->regions[r], 0);
   }
+  s->last = AFTER_OTHER;
 }
 
 static bool is_present(const tt_op *op, const tt_element *anchor) {
+  if (anchor->kind == TT_FORMAT_MIXED)
+    return true;
   return anchor->kind == TT_FORMAT_PROP ? op->props[anchor->index] != NULL : tt_group_values(op, anchor->index).count;
 }
 

@@ -31,7 +31,7 @@ static void number_values(const tt_op *op, counters *next, int *numbers) {
 
 static void start_printer(tt_printer *p, const tt_module *module, unsigned flags, tt_text *out) {
   *p = (tt_printer){.out = out, .flags = flags};
-  p->block_numbers.arena = p->formats.arena = p->aliases.arena = &p->arena;
+  p->block_numbers.arena = p->formats.arena = p->aliases.arena = p->resource_owners.arena = &p->arena;
   int *numbers = TT_NEW_ARRAY(&p->arena, int, module->num_values);
   number_values(module->op, &(counters){0}, numbers);
   p->value_numbers = numbers;
@@ -86,7 +86,7 @@ void tt_put_newline(tt_printer *p) {
 void tt_put_successor(tt_printer *p, const tt_block *block) {
   const int *number = tt_map_get(&p->block_numbers, block);
   tt_put(p, "^bb");
-  tt_put_int(p, number ? *number : -1);
+  tt_put_int(p, number ? *number : 0);
 }
 
 unsigned tt_notable_props(const tt_op *op) {
@@ -107,13 +107,26 @@ static int first_by_name(const tt_op *op, unsigned props) {
   return first;
 }
 
+void tt_put_prop(tt_printer *p, const tt_op *op, int index) {
+  const tt_prop_info *prop = &op->info->props[index];
+  const tt_enum_info *cases = prop->enumeration;
+  int64_t number = cases && cases->head ? tt_attr_int_or(op->props[index], -1) - cases->first : -1;
+  if (number < 0 || number >= cases->count) {
+    tt_put_entry(p, prop->name, op->props[index]);
+    return;
+  }
+  const char *const parts[] = {prop->name, " = ", cases->head, cases->cases[number], ">"};
+  for (int i = 0; i < TT_COUNT(parts); i++)
+    tt_put(p, parts[i]);
+}
+
 static void put_entries(tt_printer *p, const tt_op *op, unsigned props, tt_attr *dict) {
   const char *separator = "";
   for (int next = 0, count = dict ? dict->count : 0; props || next < count; separator = ", ") {
     int prop = first_by_name(op, props);
     tt_put(p, separator);
     if (prop >= 0 && (next == count || strcmp(op->info->props[prop].name, dict->names[next]->text) < 0)) {
-      tt_put_entry(p, op->info->props[prop].name, op->props[prop]);
+      tt_put_prop(p, op, prop);
       props &= ~(1U << prop);
     } else {
       tt_put_entry(p, dict->names[next]->text, dict->items[next]);
@@ -151,16 +164,21 @@ void tt_put_attr_dict(tt_printer *p, const tt_op *op, const char *keyword, const
 
 static void put_op(tt_printer *p, const tt_op *op);
 
+void tt_put_typed_arguments(tt_printer *p, tt_values arguments) {
+  for (int i = 0; i < arguments.count; i++) {
+    tt_put(p, i ? ", " : "");
+    tt_put_value(p, arguments.at[i]);
+    tt_put(p, ": ");
+    tt_put_type(p, arguments.at[i]->type);
+    tt_put_location(p, arguments.at[i]->loc);
+  }
+}
+
 static void put_block_header(tt_printer *p, const tt_block *block) {
   tt_put_newline(p);
   tt_put_successor(p, block);
-  for (int i = 0; i < block->num_args; i++) {
-    tt_put(p, i ? ", " : "(");
-    tt_put_value(p, block->args[i]);
-    tt_put(p, ": ");
-    tt_put_type(p, block->args[i]->type);
-    tt_put_location(p, block->args[i]->loc);
-  }
+  tt_put(p, block->num_args ? "(" : "");
+  tt_put_typed_arguments(p, tt_block_args(block));
   tt_put(p, block->num_args ? "):" : ":");
 }
 
@@ -178,7 +196,8 @@ static bool needs_header(const tt_printer *p, const tt_block *block, unsigned st
 void tt_put_region(tt_printer *p, const tt_region *region, unsigned style) {
   int count = 0;
   TT_FOR_BLOCKS (block, region) {
-    tt_map_put(&p->block_numbers, block, tt_arena_copy(&p->arena, &count, sizeof count));
+    if (count)
+      tt_map_put(&p->block_numbers, block, tt_arena_copy(&p->arena, &count, sizeof count));
     count++;
   }
   tt_put(p, "{");
@@ -293,10 +312,12 @@ void tt_print_module(const tt_module *module, unsigned flags, tt_text *out) {
   p.use_aliases = true;
   put_op(&p, module->op);
   tt_put(&p, "\n");
-  move_text(&p.definitions[TT_ALIAS_LINEAR], out);
-  move_text(&p.definitions[TT_ALIAS_SHARED], out);
+  for (int i = 0; i < TT_ALIAS_LOCATION; i++)
+    move_text(&p.definitions[i], out);
   move_text(&body, out);
   move_text(&p.definitions[TT_ALIAS_LOCATION], out);
+  p.out = out;
+  tt_put_resources(&p);
   tt_arena_free(&p.arena);
 }
 

@@ -10,6 +10,8 @@
 typedef enum tt_alias_class {
   TT_ALIAS_LINEAR,
   TT_ALIAS_SHARED,
+  TT_ALIAS_MAP,
+  TT_ALIAS_SET,
   TT_ALIAS_LOCATION,
   TT_NUM_ALIAS_CLASSES
 } tt_alias_class;
@@ -28,12 +30,19 @@ struct tt_printer {
   tt_map aliases; // from an attribute to its name
   int num_aliases[TT_NUM_ALIAS_CLASSES];
   tt_text definitions[TT_NUM_ALIAS_CLASSES];
+  tt_attr **resources;
+  tt_map resource_owners; // from a name, as a string attribute, to the first resource that has it
 };
 
 void tt_put_chars(tt_printer *p, const char *chars, size_t length);
 void tt_put_string(tt_printer *p, const char *chars, size_t length);
-void tt_put_ints(tt_printer *p, tt_ints ints);
-void tt_put_entry(tt_printer *p, const char *name, tt_attr *value);
+void tt_put_bits(tt_printer *p, tt_type *type, uint64_t bits);
+void tt_put_word_or_string(tt_printer *p, const char *name);
+void tt_put_affine_attr(tt_printer *p, tt_attr *attr);
+void tt_put_strided(tt_printer *p, tt_attr *attr);
+void tt_put_dense(tt_printer *p, tt_attr *attr);
+/// The data of the resources that the text has named.
+void tt_put_resources(tt_printer *p);
 /// Prints the declared attributes whose bits are in `props`, with the others of `dict`, as ` {...}` after `keyword`.
 void tt_put_merged_dict(tt_printer *p, const tt_op *op, unsigned props, tt_attr *dict, const char *keyword);
 /// A bit for each declared attribute that is present and differs from its default.

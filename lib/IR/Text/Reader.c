@@ -43,20 +43,35 @@ static void add_argument(tt_parser *p, tt_block *block, const tt_argument *argum
   defer_location(p, &value.at[0]->loc, argument->location);
 }
 
+tt_arguments tt_parse_typed_arguments(tt_parser *p) {
+  tt_arguments arguments = {0};
+  tt_expect(p, "(");
+  for (bool more = *p->at != ')'; more; more = tt_accept(p, ",")) {
+    tt_argument argument = {.name = tt_parse_argument_name(p)};
+    tt_expect(p, ":");
+    argument.type = tt_parse_type(p);
+    argument.location = tt_skip_location(p);
+    TT_APPEND(p, arguments, tt_argument, argument);
+  }
+  tt_expect(p, ")");
+  return arguments;
+}
+
+bool tt_parser_failed(const tt_parser *p) { return p->failed; }
+
+tt_builder tt_implied_builder(tt_parser *p, tt_block *block) {
+  return (tt_builder){.ctx = p->ctx, .module = p->module, .block = block};
+}
+
 static tt_block *parse_block_header(tt_parser *p, tt_block *entry) {
   const char *at = p->at;
   tt_block *block = tt_parse_label(p, entry);
-  if (tt_accept(p, "(")) {
+  if (*p->at == '(') {
     if (block->num_args)
       tt_parse_error(p, at, "%s has already named the arguments of this block", p->info->name);
-    for (bool more = *p->at != ')'; more; more = tt_accept(p, ",")) {
-      tt_argument argument = {.name = tt_parse_argument_name(p)};
-      tt_expect(p, ":");
-      argument.type = tt_parse_type(p);
-      argument.location = tt_skip_location(p);
-      add_argument(p, block, &argument);
-    }
-    tt_expect(p, ")");
+    tt_arguments arguments = tt_parse_typed_arguments(p);
+    for (int i = 0; i < arguments.count; i++)
+      add_argument(p, block, &arguments.at[i]);
   }
   tt_expect(p, ":");
   return block;
@@ -188,13 +203,21 @@ static void report_unknown_op(tt_parser *p, const char *at, tt_span name) {
                    name.length, name.at);
 }
 
+tt_op_info *tt_parse_op_info(tt_parser *p) {
+  tt_span name = tt_peek_word(p);
+  tt_op_info *info = tt_find_op_info(p->ctx, name.at, (size_t)name.length);
+  if (!info)
+    tt_expected(p, "the name of an op");
+  tt_seek(p, name.at + name.length);
+  return info;
+}
+
 /// By today's op if the name still has one.
 static const tt_old_op *find_old_op(const tt_parser *p, tt_op_info *info, tt_span name) {
-  for (int i = 0; i < p->upgrades->num_ops; i++) {
-    const tt_old_op *old = &p->upgrades->ops[i];
-    if (info ? old->kind == info->kind && !old->name : old->name && tt_span_is(name, old->name))
-      return old;
-  }
+  for (const tt_old_op *const *table = p->upgrades->ops; table && *table; table++)
+    for (const tt_old_op *old = *table; old->kind; old++)
+      if (info ? old->kind == info->kind && !old->name : old->name && tt_span_is(name, old->name))
+        return old;
   return NULL;
 }
 
@@ -214,7 +237,7 @@ static tt_op_info *parse_op_name(tt_parser *p, const tt_old_op **old) {
   if (*old && !info) {
     info = (*old)->kind == TT_UNKNOWN_OP ? tt_unknown_op_info(p->ctx, name.at, (size_t)name.length)
                                          : tt_op_info_of(p->ctx, (*old)->kind);
-    p->met_old_op = true;
+    p->met_old_op |= !tt_span_is(name, "return") && !tt_span_is(name, "call"); // MLIR still writes these
   }
   if (!info && generic && p->flags & TT_READ_UNKNOWN_OPS && name.length && !memchr(name.at, 0, (size_t)name.length))
     return tt_unknown_op_info(p->ctx, name.at, (size_t)name.length);
@@ -251,11 +274,11 @@ static void name_results(tt_parser *p, const tt_op *op, int count, result_names 
     tt_define_values(p, names.at[i].at, (tt_values){op->results + start, (int)names.at[i].count});
 }
 
-/// A terminator that the text leaves out stands where its parent does.
+/// Ops that the text leaves out stand where their parent does.
 static void locate_implied_terminators(tt_parser *p, const tt_op *op, const char *location) {
   for (int r = 0; r < op->num_regions; r++) {
     tt_op *last = op->regions[r].last ? op->regions[r].last->last : NULL;
-    if (last && !last->line) {
+    for (; last && !last->line; last = last->prev) {
       last->line = op->line;
       last->column = op->column;
       defer_location(p, &last->loc, location);
@@ -287,7 +310,7 @@ static void parse_either_syntax(tt_parser *p, tt_op_state *state, const tt_old_o
   p->at = start;
   *state = (tt_op_state){.info = state->info};
   old->parse(p, state);
-  if (p->failed && !p->met_old_op) {
+  if (p->failed && !old->name && !p->met_old_op) {
     p->error = error;
     p->error_at = error_at;
   }
@@ -353,8 +376,8 @@ static void parse_file(tt_parser *p) {
   while (p->at != p->end) {
     if (*p->at == '#' || *p->at == '!')
       tt_parse_alias_definition(p);
-    else if (!strncmp(p->at, "{-#", 3)) // a reproducer's notes
-      tt_seek(p, tt_skip_brackets(p, p->at));
+    else if (!strncmp(p->at, "{-#", 3)) // resources, and a reproducer's notes
+      tt_seek(p, tt_skip_metadata(p));
     else
       parse_op(p, body->first);
   }

@@ -215,7 +215,10 @@ static const tt_old_op ops[] = {
     {NULL, TT_TRITON_ATOMIC_CAS, NULL, upgrade_atomic},
     {NULL, TT_TRITON_DOT, NULL, upgrade_dot},
     {NULL, TT_TRITON_CLAMPF, NULL, upgrade_clampf},
+    {0},
 };
+
+static const tt_old_op *const tables[] = {ops, tt_old_structured_ops, NULL};
 
 static const tt_old_type types[] = {{"!tt.f8", 8}};
 
@@ -236,4 +239,4 @@ static bool finish(tt_module *module) {
 
 tt_dialect tt_upgrade_dialect = {.name = "upgrade",
                                  .id = TT_MAX_DIALECTS - 1,
-                                 .upgrades = &(const tt_upgrades){ops, types, TT_COUNT(ops), TT_COUNT(types), finish}};
+                                 .upgrades = &(const tt_upgrades){tables, types, TT_COUNT(types), finish}};

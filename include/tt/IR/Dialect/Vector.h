@@ -5,6 +5,10 @@
 
 #include "tt/IR/Dialect/Vector/Ops.h"
 
+/// With `count` for its first size.
+tt_type *tt_shuffled_type(tt_type *vector, int count);
+/// Without its first dimensions; the element if none is left.
+tt_type *tt_subvector_type(tt_type *vector, int dropped);
 tt_value *tt_vector_shuffle(tt_builder *b, tt_value *v1, tt_value *v2, tt_ints mask);
 tt_value *tt_vector_extract(tt_builder *b, tt_value *source, tt_ints position);
 tt_value *tt_vector_extract_at(tt_builder *b, tt_value *source, tt_mixed_list position);

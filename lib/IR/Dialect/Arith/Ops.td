@@ -13,7 +13,7 @@ def Rounding : EnumAttr<"tt_rounding", "", ["to_nearest_even", "downward", "upwa
 def ConstantOp : Arith_Op<"constant", [Constant]> {
   let summary = "A number, or a tensor or vector of numbers";
   let arguments = (ins AnyAttr:$value);
-  let results = (outs NumberLike:$result);
+  let results = (outs AnyType:$result);
   let hasVerifier = 1;
   let hasSyntax = 1;
   let hasBuilder = 1;

@@ -28,7 +28,7 @@ def ToBufferOp : Bufferization_Op<"to_buffer", [Pure, TypeFrom<"tensor", "result
   let hasCanonicalizer = 1;
   let arguments = (ins AnyTensor:$tensor, UnitAttr:$read_only);
   let results = (outs AnyMemRef:$result);
-  let hasSyntax = 1;
+  let format = "$tensor (`read_only` $read_only^)? attr-dict `:` type($tensor) `to` type($result)";
 }
 
 def CloneOp : Bufferization_Op<"clone", [Allocates, ReadsGlobal]> {

@@ -25,3 +25,19 @@ def CallOp : Func_Op<"call"> {
   let format = "$callee `(` $args `)` attr-dict `:` functional-type(operands, results)";
   let hasVerifier = 1;
 }
+
+def ConstantOp : Func_Op<"constant", [Pure]> {
+  let summary = "A function as a value";
+  let arguments = (ins SymbolAttr:$value);
+  let results = (outs AnyType:$result);
+  let format = "attr-dict $value `:` type($result)";
+  let hasVerifier = 1;
+}
+
+def CallIndirectOp : Func_Op<"call_indirect"> {
+  let summary = "Calls a function that is a value";
+  let arguments = (ins AnyType:$callee, Variadic<AnyType>:$args);
+  let results = (outs Variadic<AnyType>:$results);
+  let hasSyntax = 1;
+  let hasVerifier = 1;
+}

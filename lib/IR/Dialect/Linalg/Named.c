@@ -8,18 +8,13 @@
 
 enum { MAX_OPERANDS = 5 };
 
-static int elementwise_inputs(const tt_op *op) {
-  tt_elementwise_kind kind = tt_linalg_elementwise_kind(op);
-  return 1 + (kind >= TT_ELEMENTWISE_ADD) + (kind == TT_ELEMENTWISE_SELECT);
-}
-
-int tt_named_num_operands(const tt_op *op) {
-  if (op->kind == TT_LINALG_ELEMENTWISE)
-    return elementwise_inputs(op) + 1;
-  if (!op->info->definition)
-    return tt_has_implied_body(op->kind) ? 2 : -1;
+int tt_named_num_operands(tt_op_info *info, tt_attr *const *props) {
+  if (info->kind == TT_LINALG_ELEMENTWISE)
+    return 2 + (props[0]->bits >= TT_ELEMENTWISE_ADD) + (props[0]->bits == TT_ELEMENTWISE_SELECT);
+  if (!info->definition)
+    return tt_has_implied_body(info->kind) ? 2 : -1;
   int spaces = 0;
-  for (const char *c = op->info->definition; *c != '='; c++)
+  for (const char *c = info->definition; *c != '='; c++)
     spaces += *c == ' ';
   return spaces - 1;
 }
@@ -222,12 +217,14 @@ static bool run_word(machine *m, const char *word, size_t length, bool is_unsign
   return call(m, (tt_elementwise_kind)fn);
 }
 
-bool tt_build_implied_body(tt_op *op) {
-  tt_block *body = op->regions[0].first;
-  machine m = {.b = tt_builder_at_end(body), .type = body->args[body->num_args - 1]->type};
-  if (op->info->definition) {
-    bool is_unsigned = tt_attr_int_or(tt_op_attr(op, "cast"), 0) == TT_LINALG_CAST_UNSIGNED;
-    for (const char *at = strchr(op->info->definition, '='); (at = strchr(at, ' '));) {
+bool tt_build_implied_body(tt_builder b, tt_op_info *info, tt_attr *const *props) {
+  const tt_block *body = b.block;
+  machine m = {.b = b, .type = body->args[body->num_args - 1]->type};
+  if (info->definition) {
+    int last = info->num_props - 1; // the cast, if the op has one
+    bool is_unsigned =
+        last >= 0 && info->props[last].enumeration && tt_attr_int_or(props[last], 0) == TT_LINALG_CAST_UNSIGNED;
+    for (const char *at = strchr(info->definition, '='); (at = strchr(at, ' '));) {
       at++;
       if (!run_word(&m, at, strcspn(at, " "), is_unsigned))
         return false;
@@ -235,7 +232,7 @@ bool tt_build_implied_body(tt_op *op) {
   } else {
     for (; m.depth < body->num_args - 1; m.depth++)
       m.stack[m.depth] = body->args[m.depth];
-    if (op->kind == TT_LINALG_ELEMENTWISE && !call(&m, tt_linalg_elementwise_kind(op)))
+    if (info->kind == TT_LINALG_ELEMENTWISE && !call(&m, (tt_elementwise_kind)props[0]->bits))
       return false;
   }
   tt_linalg_yield(&m.b, (tt_values){m.stack, 1});

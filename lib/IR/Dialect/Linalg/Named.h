@@ -6,15 +6,24 @@
 #include "tt/IR/Dialect/Linalg.h"
 
 /// How many operands the op takes, or -1 for any number.
-int tt_named_num_operands(const tt_op *op);
+int tt_named_num_operands(tt_op_info *info, tt_attr *const *props);
+/// The maps that the op spells, else those that it implies.
+tt_attr *tt_structured_maps(const tt_op *op);
 /// The list of maps of a structured op that spells none. Its operands and attributes are valid.
 tt_attr *tt_implied_maps(const tt_op *op);
-/// Fills the empty body. False, with the body left incomplete, if the op cannot work on the types of its elements.
-bool tt_build_implied_body(tt_op *op);
+/// Fills the empty body that `b` is in. False, with the body left incomplete, if the op cannot work on the types of its
+/// elements.
+bool tt_build_implied_body(tt_builder b, tt_op_info *info, tt_attr *const *props);
 static inline bool tt_has_implied_body(int kind) {
   return kind != TT_LINALG_GENERIC && kind != TT_LINALG_MAP && kind != TT_LINALG_REDUCE;
 }
-/// Gives the op its block, with an argument for each operand.
-tt_block *tt_add_structured_body(tt_op *op);
+/// The type of the body's argument for an operand.
+static inline tt_type *tt_structured_element(tt_type *type) {
+  return tt_is_tensor_or_memref(type) ? type->element : type;
+}
+/// Gives a region its block, with an argument for each operand.
+tt_block *tt_add_structured_body(tt_region *region, tt_values inputs, tt_values inits);
+/// Gives an op that is being read the body that its row stands for.
+void tt_imply_structured_body(struct tt_parser *p, tt_op_state *state);
 
 #endif

@@ -17,13 +17,18 @@ uint32_t tt_reduction_loops(tt_attr *iterator_types) {
   return reductions;
 }
 
+tt_attr *tt_structured_maps(const tt_op *op) {
+  for (int i = 0; i < op->info->num_props; i++)
+    if (op->info->props[i].kind == TT_ATTR_ARRAY && op->props[i]) // the first list is that of the maps
+      return op->props[i];
+  return tt_implied_maps(op);
+}
+
 bool tt_as_structured(const tt_op *op, tt_structured *s) {
   if (!op || !tt_has_trait(op, TT_TRAIT_STRUCTURED))
     return false;
   bool generic = op->kind == TT_LINALG_GENERIC;
-  tt_attr *maps = generic ? tt_linalg_generic_indexing_maps(op) : tt_op_attr(op, "indexing_maps");
-  if (!maps || (!generic && maps == tt_dict_get(op->attrs, "indexing_maps")))
-    maps = tt_implied_maps(op);
+  tt_attr *maps = tt_structured_maps(op);
   *s = (tt_structured){(tt_op *)op, tt_operand_group(op, 0), tt_operand_group(op, 1), maps->items, 0,
                        0,           op->regions[0].first};
   if (generic) {
@@ -95,12 +100,10 @@ static void add_results(tt_op *op, tt_values inits) {
       tt_add_result(op, inits.at[i]->type);
 }
 
-tt_block *tt_add_structured_body(tt_op *op) {
-  tt_block *body = tt_add_block(&op->regions[0], TT_NO_TYPES);
-  for (int i = 0; i < op->num_operands; i++) {
-    tt_type *type = op->operands[i]->type;
-    tt_add_block_arg(body, tt_is_tensor_or_memref(type) ? type->element : type);
-  }
+tt_block *tt_add_structured_body(tt_region *region, tt_values inputs, tt_values inits) {
+  tt_block *body = tt_add_block(region, TT_NO_TYPES);
+  for (int i = 0; i < inputs.count + inits.count; i++)
+    tt_add_block_arg(body, tt_structured_element((i < inputs.count ? inputs.at[i] : inits.at[i - inputs.count])->type));
   return body;
 }
 
@@ -110,9 +113,9 @@ tt_op *tt_linalg_named(tt_builder *b, int kind, tt_values inputs, tt_values init
   add_results(op, inits);
   for (int i = 0; attrs && i < attrs->count; i++)
     tt_set_attr(op, attrs->names[i]->text, attrs->items[i]);
-  tt_add_structured_body(op);
+  tt_block *body = tt_add_structured_body(&op->regions[0], inputs, inits);
   if (tt_has_implied_body(kind))
-    tt_build_implied_body(op);
+    tt_build_implied_body(tt_builder_at_end(body), op->info, op->props);
   return op;
 }
 

@@ -39,3 +39,44 @@ bool tt_scf_index_switch_verify(tt_op *op) {
     ok = tt_check_region(op, r, yields_results(op));
   return ok;
 }
+
+bool tt_scf_parallel_verify(tt_op *op) {
+  int rank = tt_scf_parallel_lower(op).count;
+  tt_types results = tt_types_in(op, tt_results(op));
+  return tt_check_range(op, "number of loops", rank, 1, TT_MAX_DIMS) &&
+         tt_check_count(op, "upper bounds", tt_scf_parallel_upper(op).count, rank) &&
+         tt_check_count(op, "steps", tt_scf_parallel_step(op).count, rank) &&
+         tt_check_types(op, "initial values", tt_scf_parallel_inits(op), results) &&
+         tt_check_region(op, 0,
+                         (tt_region_rule){tt_index_types(op, rank, TT_NO_VALUES), TT_SCF_REDUCE, results, false});
+}
+
+bool tt_scf_reduce_verify(tt_op *op) {
+  bool ok = tt_check_count(op, "regions", op->num_regions, op->num_operands);
+  for (int r = 0; ok && r < op->num_regions; r++) {
+    tt_type *type = op->operands[r]->type;
+    ok = tt_check_region(op, r, (tt_region_rule){TT_TYPES(type, type), TT_SCF_REDUCE_RETURN, TT_TYPES(type), false});
+  }
+  return ok;
+}
+
+bool tt_scf_forall_verify(tt_op *op) {
+  int rank = tt_scf_forall_static_upper_bound(op).count;
+  return tt_check_count(op, "lower bounds", tt_scf_forall_static_lower_bound(op).count, rank) &&
+         tt_check_count(op, "steps", tt_scf_forall_static_step(op).count, rank) &&
+         tt_check_tied_results(op, tt_scf_forall_outputs(op)) &&
+         tt_check_region(op, 0,
+                         (tt_region_rule){.arguments = tt_index_types(op, rank, tt_results(op)),
+                                          .terminator = TT_SCF_FORALL_IN_PARALLEL});
+}
+
+bool tt_scf_forall_in_parallel_verify(tt_op *op) {
+  const tt_block *body = tt_scf_forall_in_parallel_body(op);
+  if (!body || body->next || body->num_args)
+    return tt_op_error(op, "%s holds one block, without arguments", op->info->name);
+  TT_FOR_OPS (inner, body)
+    if (inner->kind != TT_TENSOR_PARALLEL_INSERT_SLICE || tt_sliced_value(inner)->block != op->block)
+      return tt_op_error(inner, "%s holds only tensor.parallel_insert_slice into the loop's shared_outs",
+                         op->info->name);
+  return true;
+}

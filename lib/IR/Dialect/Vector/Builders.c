@@ -4,21 +4,27 @@
 
 #include <string.h>
 
-tt_value *tt_vector_shuffle(tt_builder *b, tt_value *v1, tt_value *v2, tt_ints mask) {
+tt_type *tt_shuffled_type(tt_type *vector, int count) {
   int64_t shape[TT_MAX_DIMS];
-  memcpy(shape, v1->type->shape, sizeof(int64_t) * (size_t)v1->type->rank);
-  shape[0] = mask.count;
-  return tt_build_value(b,
-                        &(tt_op_state){.info = tt_op_info_of(b->ctx, TT_VECTOR_SHUFFLE),
-                                       .groups = {{&v1, 1}, {&v2, 1}},
-                                       .results = TT_TYPES(tt_with_shape(v1->type, TT_MAX(v1->type->rank, 1), shape)),
-                                       .props = {tt_int_array_attr(tt_i64(b->ctx), mask)}});
+  memcpy(shape, vector->shape, sizeof(int64_t) * (size_t)vector->rank);
+  shape[0] = count;
+  return tt_with_shape(vector, TT_MAX(vector->rank, 1), shape);
+}
+
+tt_type *tt_subvector_type(tt_type *vector, int dropped) {
+  return dropped < vector->rank ? tt_with_shape(vector, vector->rank - dropped, vector->shape + dropped)
+                                : vector->element;
+}
+
+tt_value *tt_vector_shuffle(tt_builder *b, tt_value *v1, tt_value *v2, tt_ints mask) {
+  return tt_build_value(b, &(tt_op_state){.info = tt_op_info_of(b->ctx, TT_VECTOR_SHUFFLE),
+                                          .groups = {{&v1, 1}, {&v2, 1}},
+                                          .results = TT_TYPES(tt_shuffled_type(v1->type, mask.count)),
+                                          .props = {tt_int_array_attr(tt_i64(b->ctx), mask)}});
 }
 
 static tt_value *extract(tt_builder *b, tt_value *source, tt_ints numbers, tt_values values) {
-  tt_type *whole = source->type;
-  int rank = whole->rank - numbers.count;
-  tt_type *part = rank ? tt_with_shape(whole, rank, whole->shape + numbers.count) : whole->element;
+  tt_type *part = tt_subvector_type(source->type, numbers.count);
   return tt_build_value(b, &(tt_op_state){.info = tt_op_info_of(b->ctx, TT_VECTOR_EXTRACT),
                                           .groups = {{&source, 1}, values},
                                           .results = TT_TYPES(part),

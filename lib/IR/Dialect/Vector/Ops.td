@@ -157,7 +157,7 @@ def ReductionOp : VectorDialect_Op<"reduction", [Pure, TypeFrom<"result", "sourc
   let summary = "Combines all elements of a vector of rank 0 or 1, and acc";
   let arguments = (ins CombiningKind:$kind, Vector:$source, Optional<AnyType>:$acc, OptionalAttr<AnyAttr>:$fastmath);
   let results = (outs AnyType:$result);
-  let format = "`<` $kind `>` `,` $source (`,` $acc^)? flags attr-dict `:` type($source) `into` type($result)";
+  let format = "` ` `<` $kind `>` `,` $source (`,` $acc^)? flags attr-dict `:` type($source) `into` type($result)";
   let hasVerifier = 1;
 }
 
@@ -165,7 +165,7 @@ def MultiReductionOp : VectorDialect_Op<"multi_reduction", [Pure, SameType<["acc
   let summary = "Combines acc with the elements along some dimensions";
   let arguments = (ins CombiningKind:$kind, Vector:$source, AnyType:$acc, I64ArrayAttr:$reduction_dims);
   let results = (outs AnyType:$result);
-  let format = "`<` $kind `>` `,` $source `,` $acc attr-dict $reduction_dims `:` type($source) `to` type($result)";
+  let format = "` ` `<` $kind `>` `,` $source `,` $acc attr-dict $reduction_dims `:` type($source) `to` type($result)";
   let hasVerifier = 1;
 }
 
