@@ -16,6 +16,8 @@ static const char usage[] =
     "Runs a function of an IR module, or of tt-translate's output.\n\n"
     "  --device=D             cuda, hip, cpu or interp; default: what the input was compiled for, else the best "
     "present\n"
+    "  --check-leaks          in the interpreter, fail if a buffer is neither freed nor returned\n"
+    "  --poison               in the interpreter, fill new buffers and empty tensors with NaN or -1, not zeros\n"
     "  --entry=NAME           default: the only public function, else main\n"
     "  --grid=X[,Y[,Z]]       the range of tt.get_program_id; default 1\n"
     "  --arg=VALUE            one for each parameter: a number, @FILE.npy, desc:@FILE.npy or ptrs:@A.npy,@B.npy\n"
@@ -81,6 +83,8 @@ static bool parse_flag(int flag, tt_run_options *options) {
   case 'e': options->entry = optarg; return true;
   case 'b': options->benchmark = optarg; return true;
   case 'o': options->output = optarg; return true;
+  case 'l': return options->check_leaks = true;
+  case 'p': return options->poison = true;
   case 'a': arrput(options->arguments, optarg); return true;
   default: fputs(usage, stderr); return false;
   }
@@ -98,6 +102,8 @@ static int run(const char *input, const tt_run_options *options) {
 
 int main(int argc, char **argv) {
   static const struct option flags[] = {{"device", required_argument, NULL, 'd'},
+                                        {"check-leaks", no_argument, NULL, 'l'},
+                                        {"poison", no_argument, NULL, 'p'},
                                         {"entry", required_argument, NULL, 'e'},
                                         {"grid", required_argument, NULL, 'g'},
                                         {"arg", required_argument, NULL, 'a'},

@@ -50,12 +50,13 @@ static bool numpy_has(tt_number_format format) { return format == TT_F16 || form
 
 /// Unsigned integers and raw bytes stand for the bits of any type of their size.
 static bool check_elements(const argument *a, const char *path, const tt_npy *array, tt_scalar_type type) {
-  int size = (type.width + 7) / 8;
+  int size = tt_stored_bytes(type);
   bool is_raw = array->kind == 'u' || array->kind == 'V';
-  bool same_kind = array->kind == 'f' ? numpy_has(type.format) : is_raw || type.format == TT_INTEGER;
+  bool same_kind =
+      array->kind == 'f' ? numpy_has(type.format) : is_raw || (type.format == TT_INTEGER && array->kind != 'c');
   if (!type.width || (array->element_size == size && same_kind))
     return true;
-  const char *has = array->kind == 'f' ? "float" : array->kind == 'i' ? "int" : "uint";
+  const char *has = array->kind == 'f' ? "float" : array->kind == 'i' ? "int" : array->kind == 'c' ? "complex" : "uint";
   const char *needs = type.format == TT_INTEGER ? "int" : numpy_has(type.format) ? "float" : "their bits, as uint";
   return REFUSE(a, "%s holds %s%d, but the kernel's %d-bit elements need %s%d", path, has, 8 * array->element_size,
                 type.width, needs, 8 * size);

@@ -6,6 +6,7 @@
 #include "tt/Driver/Driver.h"
 #include "tt/Runtime/CPU.h"
 #include "tt/Support/Npy.h"
+#include "tt/Support/Runner.h"
 
 typedef struct tt_buffer {
   tt_npy array;
@@ -30,6 +31,13 @@ bool tt_read_arguments(tt_run_state *run);
 /// Once the buffers have addresses, writes those into the arguments and the tables.
 void tt_place_addresses(tt_run_state *run);
 bool tt_save_buffers(tt_run_state *run);
+
+/// Reads the options' arguments for a whole program, and checks their saves and results. An array lies in its buffer,
+/// in row-major order unless the parameter's layout is that of the file. NULL after an error.
+tt_host_value *tt_read_program_arguments(tt_run_state *run, const char *name, tt_type *signature);
+bool tt_check_results(const tt_run_state *run, tt_types types);
+/// Saves the results that the options name, and prints the others.
+bool tt_deliver_results(tt_run_state *run, tt_types types, const tt_host_value *values, FILE *output);
 
 /// The number of the entry that the options ask for, or -1 after an error.
 int tt_choose_entry(const tt_run_state *run, const char **names);

@@ -11,12 +11,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+/// A private function counts if it is asked for.
+static bool is_program(const tt_run_state *run, const tt_op *op) {
+  return op->kind == TT_FUNC_FUNC && op->regions->first && tt_parent_op(op)->kind != TT_GPU_MODULE &&
+         (tt_function_is_public(op) || !strcmp(tt_symbol_name(op), run->options->entry ? run->options->entry : "main"));
+}
+
 static tt_op *find_entry(tt_run_state *run, tt_module *module) {
   tt_op **entries = NULL, *binary = NULL, *entry = NULL;
   const char **names = NULL;
+  bool has_program = false;
+  TT_FOR_NESTED_OPS (op, module->op)
+    has_program |= is_program(run, op);
   TT_FOR_NESTED_OPS (op, module->op) {
     binary = op->kind == TT_GPU_BINARY ? op : binary;
-    if (tt_is_entry(op)) {
+    if (is_program(run, op) ||
+        (op->kind != TT_FUNC_FUNC && tt_is_entry(op) && !(has_program && op->kind == TT_GPU_FUNC))) {
       arrput(entries, op);
       arrput(names, tt_symbol_name(op));
     }
@@ -32,57 +42,45 @@ static tt_op *find_entry(tt_run_state *run, tt_module *module) {
   return entry;
 }
 
-static bool check_results(const tt_run_state *run, tt_types types) {
-  for (int i = 0; i < types.count; i++)
-    if (!tt_is_number_like(types.at[i]) || types.at[i]->num_elements < 0 || types.at[i]->rank > TT_NPY_MAX_RANK)
-      return tt_op_error(run->op, "result %d is %s; an entry can return only numbers", i, tt_type_text(types.at[i]));
-  for (int i = 0; i < arrlen(run->options->results); i++)
-    if (run->options->results[i].number >= types.count)
-      return tt_op_error(run->op, "--result=%d names none of the %d results", run->options->results[i].number,
-                         types.count);
-  return true;
+static bool interpret_program(tt_run_state *run, FILE *output) {
+  tt_type *signature = tt_function_signature(run->op);
+  tt_interpreter_call call = {.arguments = tt_read_program_arguments(run, tt_symbol_name(run->op), signature),
+                              .results = TT_NEW_ARRAY(&run->arena, tt_host_value, signature->results.count),
+                              .arena = &run->arena,
+                              .output = output,
+                              .check_leaks = run->options->check_leaks,
+                              .poison = run->options->poison};
+  return call.arguments && tt_interpret_program(run->op, &call) && tt_save_buffers(run) &&
+         tt_deliver_results(run, signature->results, call.results, output);
 }
 
-static bool save_result(tt_run_state *run, tt_type *type, const uint64_t *elements, const char *path) {
-  tt_scalar_type scalar = tt_element_type(type)->scalar;
-  bool is_float = scalar.format == TT_F16 || scalar.format == TT_F32 || scalar.format == TT_F64;
-  tt_npy array = {.kind = is_float                      ? 'f'
-                          : scalar.format != TT_INTEGER ? 'u'
-                          : scalar.width == 1           ? 'b'
-                                                        : 'i',
-                  .element_size = 1 << tt_log2(2 * (uint64_t)tt_element_bytes(type) - 1),
-                  .rank = type->rank};
-  for (int d = 0; d < type->rank; d++)
-    array.shape[d] = type->shape[d];
-  array.size = (size_t)type->num_elements * (size_t)array.element_size;
-  char *bytes = array.data = tt_arena_alloc(&run->arena, array.size);
-  for (int64_t i = 0; i < type->num_elements; i++) {
-    uint64_t bits = array.kind == 'i' ? (uint64_t)tt_sign_extend(elements[i], scalar.width) : elements[i];
-    memcpy(bytes + i * array.element_size, &bits, (size_t)array.element_size);
-  }
-  tt_error error;
-  return tt_npy_write(path, &array, &error) || tt_op_error(run->op, "%s", error.message);
+static bool describe_kernel(tt_run_state *run, tt_types results) {
+  for (int i = 0; i < results.count; i++)
+    if (!tt_is_number_like(results.at[i]) || results.at[i]->num_elements < 0)
+      return tt_op_error(run->op, "result %d is %s; an entry can return only numbers", i, tt_type_text(results.at[i]));
+  tt_kernel *kernel = TT_NEW(&run->arena, tt_kernel);
+  run->kernel = kernel;
+  return tt_describe_parameters(run->op, &run->arena, kernel) && tt_read_arguments(run) &&
+         tt_check_results(run, results);
 }
 
-static bool deliver_result(tt_run_state *run, int number, tt_type *type, const uint64_t *elements, FILE *output) {
-  bool saved = false;
-  for (int i = 0; i < arrlen(run->options->results); i++)
-    if (run->options->results[i].number == number &&
-        !(saved = save_result(run, type, elements, run->options->results[i].path)))
-      return false;
-  if (!saved) {
-    tt_text text = {0};
-    tt_print_attr(tt_is_shaped(type) ? tt_dense_attr(type, (int)type->num_elements, elements)
-                                     : tt_number_attr(type, *elements),
-                  &text);
-    fprintf(output, "%s\n", text.chars);
-    tt_text_free(&text);
-  }
-  return true;
+/// Packs the words of a tile in place.
+static tt_host_value packed(tt_run_state *run, tt_type *type, uint64_t *words) {
+  int64_t *strides = TT_NEW_ARRAY(&run->arena, int64_t, type->rank);
+  for (int d = type->rank - 1; d >= 0; d--)
+    strides[d] = d == type->rank - 1 ? 1 : strides[d + 1] * type->shape[d + 1];
+  tt_host_value value = {tt_element_type(type)->scalar, false, 0, words, type->rank, 0, type->shape, strides};
+  for (int64_t i = 0; i < type->num_elements; i++)
+    memmove(tt_host_element(&value, i), &words[i], (size_t)tt_stored_bytes(value.type));
+  return value;
 }
 
 static bool interpret(tt_run_state *run, FILE *output) {
+  if (run->op->kind == TT_FUNC_FUNC)
+    return interpret_program(run, output);
   tt_types types = tt_function_signature(run->op)->results;
+  if (!describe_kernel(run, types))
+    return false;
   int count = (int)arrlen(run->buffers);
   tt_interpreter_buffer *buffers = TT_NEW_ARRAY(&run->arena, tt_interpreter_buffer, count);
   for (int i = 0; i < count; i++) {
@@ -101,10 +99,12 @@ static bool interpret(tt_run_state *run, FILE *output) {
                                   .results = results,
                                   .output = output};
   memcpy(launch.grid, run->options->grid, sizeof launch.grid);
-  bool ok = tt_interpret(run->op, &launch) && tt_save_buffers(run);
-  for (int i = 0; ok && i < types.count; i++)
-    ok = deliver_result(run, i, types.at[i], results[i], output);
-  return ok;
+  if (!tt_interpret(run->op, &launch) || !tt_save_buffers(run))
+    return false;
+  tt_host_value *values = TT_NEW_ARRAY(&run->arena, tt_host_value, types.count);
+  for (int i = 0; i < types.count; i++)
+    values[i] = packed(run, types.at[i], results[i]);
+  return tt_deliver_results(run, types, values, output);
 }
 
 /// Holds the output back, so that a failed run leaves the file as it was.
@@ -126,10 +126,6 @@ bool tt_run_interpreted(tt_run_state *run, tt_module *module) {
     return false;
   if (run->options->benchmark)
     return tt_op_error(entry, "--benchmark times machine code, which the interpreter does not run: use --device=cuda");
-  tt_kernel *kernel = TT_NEW(&run->arena, tt_kernel);
   run->op = entry;
-  run->kernel = kernel;
-  return tt_describe_parameters(entry, &run->arena, kernel) && tt_read_arguments(run) &&
-         check_results(run, tt_function_signature(entry)->results) &&
-         (run->options->output ? interpret_to_file(run) : interpret(run, stdout));
+  return run->options->output ? interpret_to_file(run) : interpret(run, stdout);
 }

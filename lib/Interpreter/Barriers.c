@@ -49,6 +49,11 @@ static bool run_barrier(actor *a, tt_op *op) {
   return a->warp < 0 || meet(a, &a->block->named[0], a->block->running, true);
 }
 
+bool tt_run_rendezvous(actor *a, tt_op *op) {
+  (void)op;
+  return meet(a, &a->block->named[1], a->block->running, true);
+}
+
 static bool run_cluster_barrier(actor *a, tt_op *op) {
   (void)op;
   return meet(a, &a->cluster->barrier, a->cluster->running, true);

@@ -48,7 +48,12 @@ typedef struct capture {
   slot outer, inner;
 } capture;
 
+/// Where an op can run. Code is of a tile, a thread or the host, or else the region of a combiner. ARRAY_LEVEL is
+/// wherever tensors are arrays, which is all but the code of a tile.
+typedef enum level { ANY_LEVEL, TILE_LEVEL, THREAD_LEVEL, HOST_LEVEL, ARRAY_LEVEL } level;
+
 typedef struct code {
+  level level;
   int lanes, frame_size;
   instruction *instructions;
   int *labels; // the instruction at each
@@ -56,8 +61,6 @@ typedef struct code {
   capture *captures;
   int num_captures;
 } code;
-
-typedef enum level { ANY_LEVEL, TILE_LEVEL, THREAD_LEVEL } level;
 
 /// The meaning of one kind of op. Each file lists its own, and ends the list with a zero row.
 typedef struct meaning {
@@ -69,7 +72,11 @@ typedef struct meaning {
 } meaning;
 
 extern const meaning tt_value_meanings[], tt_region_meanings[], tt_memory_meanings[], tt_buffer_meanings[],
-    tt_barrier_meanings[], tt_matrix_meanings[], tt_tma_meanings[], tt_print_meanings[], tt_assembly_meanings[];
+    tt_barrier_meanings[], tt_matrix_meanings[], tt_tma_meanings[], tt_print_meanings[], tt_assembly_meanings[],
+    tt_view_meanings[], tt_allocation_meanings[], tt_tensor_meanings[], tt_counter_meanings[], tt_line_meanings[],
+    tt_vector_meanings[], tt_transfer_meanings[];
+/// For all structured ops, and for all of the complex dialect.
+extern const meaning tt_structured_meaning, tt_complex_meaning;
 
 // Machine state
 
@@ -89,6 +96,8 @@ typedef struct barrier {
 
 typedef struct thread_block {
   int64_t id[3];
+  uint32_t serial; // counts the blocks of all launches, from 1
+  struct actor **warps;
   int running; // actors
   uint8_t *shared;
   struct shadow *shadow; // one for each granule of shared memory
@@ -116,11 +125,26 @@ typedef struct tensor_map {
   uint64_t view[VIEW_DIMS + TT_MAX_RANK * DIM_WORDS];
 } tensor_map;
 
+/// All frames are in one list, for the collector of arrays.
+typedef struct frame_header {
+  struct frame_header *next, **link;
+  int64_t size;
+  uint64_t words[];
+} frame_header;
+
 typedef struct machine {
   const tt_interpreter_launch *launch;
   FILE *output;
   tt_arena arena;
-  int64_t grid[3], shared_size;
+  frame_header *frames;
+  struct heap *heap;
+  tt_map functions; // their code, where that is decoded once it is called
+  tt_runner runner;
+  bool poisons;
+  int call_depth;
+  uint32_t first_block, blocks_started; // serial numbers
+  int64_t grid[3], block_size[3], cluster_shape[3], shared_size;
+  uint64_t dynamic_shared_size;
   int warps, cluster_size, multiprocessors;
   tensor_map *maps; // a !ttng.tensor_map is an index here
   uint64_t *scratch;
@@ -150,6 +174,11 @@ struct actor {
   cluster *cluster;
   thread_block *block;
   int warp, role; // -1 where the actor is none
+  int first_thread;
+  int outer_lane;    // for which a combiner runs, else -1
+  struct nest *nest; // of the structured op whose body this is in
+  int nest_lane;     // in that body, or -1 for the actor that runs the body
+  bool is_host;      // runs a whole program, outside its kernels
   int agent;
   uint32_t awaited; // the phase that ends the barrier at which it has arrived, or 0
   uint32_t fenced;  // the time of its last proxy fence
@@ -162,8 +191,13 @@ struct actor {
 
 /// NULL after an error. Adds the shared memory of buffers that have no offset yet to the machine's.
 const code *tt_decode_function(machine *m, tt_op *function);
+/// The same for a function that a program calls or launches, which is decoded only once for each level.
+const code *tt_decode_callee(machine *m, tt_op *function, level level, int lanes);
 /// Decodes the first region of `op` to run on a warp's worth of elements at once.
 const code *tt_decode_combiner(decoder *d, tt_op *op);
+/// Decodes the first region of `op` to be run by the threads of a grid.
+const code *tt_decode_kernel(decoder *d, tt_op *op);
+bool tt_decoder_has_arrays(const decoder *d);
 machine *tt_decoder_machine(decoder *d);
 void *tt_decoder_alloc(decoder *d, size_t size);
 /// The words of a value in one lane.
@@ -172,6 +206,8 @@ int64_t tt_words_of(tt_type *type);
 // Execute.c
 
 handler tt_run_jump, tt_run_branch, tt_run_exit;
+uint64_t *tt_new_frame(machine *m, int64_t size);
+void tt_free_frame(uint64_t *frame);
 /// Starts the first `count` lanes.
 void tt_start_actor(actor *a, int count);
 /// Runs until the actor's state changes.
@@ -198,19 +234,57 @@ static inline int64_t signed_operand(const actor *a, const tt_value *value, int 
 }
 static inline bool is_active(const actor *a, int64_t word) { return a->active >> (word & (a->lanes - 1)) & 1; }
 static inline int first_lane(const actor *a) { return __builtin_ctzll(a->active); }
+static inline int thread_of(const actor *a, int lane) {
+  return a->first_thread + (a->outer_lane < 0 ? lane : a->outer_lane);
+}
 static inline bool stop(actor *a, actor_state state) {
   a->state = state;
   return false;
+}
+static inline void copy_row(const actor *a, uint64_t *to, const uint64_t *from) {
+  if (a->lanes == 1)
+    *to = *from;
+  else if (a->lanes == WARP) // a constant size is copied inline
+    memcpy(to, from, WARP * sizeof(uint64_t));
+  else
+    memcpy(to, from, WAVE * sizeof(uint64_t));
 }
 #define FOR_ACTIVE_LANES(lane, a)                                                                                      \
   for (uint64_t rest = (a)->active, lane; rest && (lane = __builtin_ctzll(rest), true); rest &= rest - 1)
 
 // Values.c
 
-handler tt_run_move, tt_run_eval, tt_run_repeat, tt_run_constant;
+handler tt_run_move, tt_run_eval, tt_run_repeat, tt_run_constant, tt_run_concat;
+
+// Allocations.c, Tensors.c and Vectors.c
+
+handler tt_run_array_constant;
+/// Has an elementwise op on tensors run by `m` on chunks of their elements.
+bool tt_prepare_on_tensors(decoder *d, instruction *ins, const meaning *m);
+tt_scalar_op tt_combining_eval(tt_combining_kind kind, tt_scalar_type type);
+
+// Regions.c
+
+bool tt_prepare_combiner(decoder *d, instruction *ins);
+/// An actor for `region`, which shares the program of `outer` and sees the values of its `lane`.
+actor tt_start_combiner(actor *outer, const code *region, int lane);
+/// Runs the region in the first `count` lanes.
+bool tt_run_combiner(actor *a, int count);
+/// Passes on a failure.
+bool tt_finish_combiner(actor *outer, actor *a);
+
+static inline uint64_t *argument(const actor *a, int index) { return words_at(a, a->code->arguments[index]); }
+static inline const uint64_t *returned(const actor *a, int index) { return words_at(a, a->code->results[index]); }
 
 // Launch.c
 
+/// Fills the frame of a new actor; false after a fault.
+typedef bool actor_setup(actor *a, void *data);
+/// Runs a kernel over the machine's grid.
+bool tt_run_blocks(machine *m, const code *kernel, actor_setup *setup, void *data);
+/// `launch` must outlive the machine.
+void tt_start_machine(machine *m, const tt_interpreter_launch *launch);
+void tt_free_machine(machine *m);
 /// Adds an actor with a copy of `parent`'s state.
 actor *tt_fork_actor(actor *parent);
 
@@ -305,6 +379,8 @@ barrier *tt_find_mbarrier(actor *a, thread_block *block, uint64_t address, int l
 void tt_complete_bytes(actor *a, barrier *mbarrier, int64_t bytes);
 /// Block `rank` of the actor's cluster, or NULL after a fault.
 thread_block *tt_cluster_block(actor *a, uint64_t rank, int lane);
+/// Waits at a barrier of its own for all warps of the block, without ordering their accesses to memrefs.
+handler tt_run_rendezvous;
 handler tt_run_warp_roles;
 
 #endif

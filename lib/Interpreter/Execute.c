@@ -13,16 +13,36 @@ bool tt_fault(actor *a, int lane, const char *format, ...) {
   tt_text_vprintf(&text, format, arguments);
   va_end(arguments);
   const int64_t *id = a->block->id;
-  tt_text_printf(&text, ", in program (%" PRId64 ", %" PRId64 ", %" PRId64 ")", id[0], id[1], id[2]);
+  if (!a->is_host)
+    tt_text_printf(&text, ", in program (%" PRId64 ", %" PRId64 ", %" PRId64 ")", id[0], id[1], id[2]);
   if (a->role >= 0)
     tt_text_printf(&text, ", role %d", a->role);
   else if (a->warp >= 0 && lane == ALL_LANES)
     tt_text_printf(&text, ", warp %d", a->warp);
   else if (a->warp >= 0)
-    tt_text_printf(&text, ", thread %d", a->warp * a->lanes + lane);
+    tt_text_printf(&text, ", thread %d", thread_of(a, lane));
   tt_op_error(a->ins->op, "%s", text.chars);
   tt_text_free(&text);
   return stop(a, FAILED);
+}
+
+uint64_t *tt_new_frame(machine *m, int64_t size) {
+  frame_header *f = calloc(1, sizeof(frame_header) + sizeof(uint64_t) * (size_t)(size + 1));
+  if (!f)
+    abort();
+  f->size = size;
+  f->link = &m->frames;
+  if ((f->next = m->frames))
+    f->next->link = &f->next;
+  m->frames = f;
+  return f->words;
+}
+
+void tt_free_frame(uint64_t *frame) {
+  frame_header *f = (frame_header *)((char *)frame - offsetof(frame_header, words));
+  if ((*f->link = f->next))
+    f->next->link = f->link;
+  free(f);
 }
 
 uint64_t *tt_scratch(actor *a, size_t words) {

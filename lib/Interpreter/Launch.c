@@ -2,9 +2,7 @@
 // end unless it keeps polling global memory; only then does the next start beside it. Within a cluster, each actor
 // runs until it must wait.
 
-#include "Engine.h"
-
-#include <inttypes.h>
+#include "Heap.h"
 
 enum { DEFAULT_MULTIPROCESSORS = 4, POLLS_PER_TURN = 1024, MAX_IDLE_POLLS = 1 << 21, MAX_RESIDENT = 2048 };
 
@@ -13,6 +11,8 @@ typedef struct grid_run {
   machine *machine;
   tt_op *function;
   const code *code;
+  actor_setup *setup;
+  void *data;
   const uint64_t *arguments; // the words of all parameters in one lane, in order
   uint64_t *const *results;
   cluster **resident;
@@ -22,9 +22,7 @@ typedef struct grid_run {
 
 static actor *add_actor(cluster *c, const actor *model, uint64_t *frame) {
   actor *a = tt_arena_copy(&c->arena, model, sizeof(actor));
-  a->frame = frame ? frame : calloc((size_t)a->code->frame_size + 1, sizeof(uint64_t));
-  if (!a->frame)
-    abort();
+  a->frame = frame ? frame : tt_new_frame(a->machine, a->code->frame_size);
   a->agent = (int)arrlen(c->actors);
   a->knows = TT_NEW(&c->arena, vector_clock);
   memset(a->queues, 0, sizeof(a->queues));
@@ -41,7 +39,8 @@ actor *tt_fork_actor(actor *parent) {
   return a;
 }
 
-static void pass_arguments(grid_run *run, actor *a) {
+static bool pass_arguments(actor *a, void *data) {
+  const grid_run *run = data;
   const uint64_t *next = run->arguments;
   for (int i = 0; i < run->function->regions->first->num_args; i++) {
     slot s = run->code->arguments[i];
@@ -49,26 +48,34 @@ static void pass_arguments(grid_run *run, actor *a) {
       words_at(a, s)[word] = next[word / a->lanes];
     next += s.size / a->lanes;
   }
+  return true;
 }
 
-static cluster *start_cluster(grid_run *run) {
+static bool start_cluster(grid_run *run) {
   machine *m = run->machine;
   tt_arena arena = {0};
   cluster *c = TT_NEW(&arena, cluster);
   *c = (cluster){.arena = arena, .now = 1, .agents = m->cluster_size * (MAX_WARPS + 1)};
+  arrput(run->resident, c);
   bool on_threads = run->code->lanes > 1;
+  int lanes = run->code->lanes, threads = on_threads ? (int)count_of(3, m->block_size) : 1;
   for (thread_block *block = c->blocks; block < c->blocks + m->cluster_size; block++) {
     int64_t id = run->next_block++;
     *block = (thread_block){.id = {id % m->grid[0], id / m->grid[0] % m->grid[1], id / m->grid[0] / m->grid[1]}};
-    for (int warp = 0; warp < (on_threads ? m->warps : 1); warp++) {
-      actor model = {.code = run->code, .machine = m, .cluster = c, .block = block, .role = -1};
+    block->serial = ++m->blocks_started;
+    block->warps = TT_NEW_ARRAY(&c->arena, actor *, MAX_WARPS);
+    for (int warp = 0; warp * lanes < threads; warp++) {
+      actor model = {.code = run->code, .machine = m, .cluster = c, .block = block, .role = -1, .outer_lane = -1};
       model.warp = on_threads ? warp : -1;
       actor *a = add_actor(c, &model, arrlen(run->spare_frames) ? arrpop(run->spare_frames) : NULL);
-      tt_start_actor(a, run->code->lanes);
-      pass_arguments(run, a);
+      block->warps[warp] = a;
+      a->first_thread = warp * lanes;
+      tt_start_actor(a, TT_MIN(threads - a->first_thread, lanes));
+      if (!run->setup(a, run->data))
+        return false;
     }
   }
-  return c;
+  return true;
 }
 
 static void free_cluster(grid_run *run, cluster *c) {
@@ -76,7 +83,7 @@ static void free_cluster(grid_run *run, cluster *c) {
     if (c->actors[i]->role < 0)
       arrput(run->spare_frames, c->actors[i]->frame);
     else
-      free(c->actors[i]->frame);
+      tt_free_frame(c->actors[i]->frame);
     for (int kind = 0; kind < QUEUE_KINDS; kind++)
       tt_free_queue(&c->actors[i]->queues[kind]);
   }
@@ -138,7 +145,8 @@ static bool run_clusters(grid_run *run) {
   int64_t blocks = m->grid[0] * m->grid[1] * m->grid[2];
   while (run->next_block < blocks || arrlen(run->resident)) {
     if (run->next_block < blocks && arrlen(run->resident) < MAX_RESIDENT) {
-      arrput(run->resident, start_cluster(run));
+      if (!start_cluster(run))
+        return false;
       m->idle_polls = 0;
     }
     for (int i = 0; i < arrlen(run->resident); i++) {
@@ -174,22 +182,34 @@ static bool configure(machine *m, tt_op *function) {
   if (size < 1 || size > MAX_CLUSTER || m->grid[0] % size)
     return tt_op_error(function, "%" PRId64 " blocks along x cannot form clusters of %" PRId64, m->grid[0], size);
   m->warps = (int)warps;
+  memcpy(m->block_size, (int64_t[]){warps * tt_warp_size(function), 1, 1}, sizeof(m->block_size));
   m->cluster_size = (int)size;
   return true;
+}
+
+static bool run_and_free(grid_run *run) {
+  run->machine->first_block = run->machine->blocks_started + 1;
+  bool ok = run_clusters(run);
+  while (arrlen(run->resident))
+    free_cluster(run, arrpop(run->resident));
+  while (arrlen(run->spare_frames))
+    tt_free_frame(arrpop(run->spare_frames));
+  arrfree(run->resident);
+  arrfree(run->spare_frames);
+  return ok;
+}
+
+bool tt_run_blocks(machine *m, const code *kernel, actor_setup *setup, void *data) {
+  return run_and_free(&(grid_run){.machine = m, .code = kernel, .setup = setup, .data = data});
 }
 
 static bool run_grid(machine *m, tt_op *function, const int64_t grid[3], const uint64_t *arguments,
                      uint64_t *const *results) {
   memcpy(m->grid, grid, sizeof(m->grid));
   grid_run run = {.machine = m, .function = function, .arguments = arguments, .results = results};
-  bool ok = configure(m, function) && (run.code = tt_decode_function(m, function)) && run_clusters(&run);
-  while (arrlen(run.resident))
-    free_cluster(&run, arrpop(run.resident));
-  while (arrlen(run.spare_frames))
-    free(arrpop(run.spare_frames));
-  arrfree(run.resident);
-  arrfree(run.spare_frames);
-  return ok;
+  run.setup = pass_arguments;
+  run.data = &run;
+  return configure(m, function) && (run.code = tt_decode_function(m, function)) && run_and_free(&run);
 }
 
 // Arguments and variants
@@ -292,12 +312,25 @@ static bool launch_first_that_applies(machine *m, tt_op *entry) {
          (applies || tt_op_error(entry, "no variant of @%s applies to these arguments", tt_symbol_name(entry)));
 }
 
+void tt_start_machine(machine *m, const tt_interpreter_launch *launch) {
+  *m = (machine){.launch = launch, .output = launch->output ? launch->output : stdout, .functions.arena = &m->arena};
+  m->multiprocessors = launch->multiprocessors ? launch->multiprocessors : DEFAULT_MULTIPROCESSORS;
+  m->runner.output = m->output;
+  m->heap = TT_NEW(&m->arena, heap);
+  m->heap->globals.arena = &m->arena;
+}
+
+void tt_free_machine(machine *m) {
+  tt_free_heap(m->heap);
+  arrfree(m->maps);
+  arrfree(m->scratch);
+  tt_arena_free(&m->arena);
+}
+
 bool tt_interpret(tt_op *entry, const tt_interpreter_launch *launch) {
-  machine m = {.launch = launch, .output = launch->output ? launch->output : stdout};
-  m.multiprocessors = launch->multiprocessors ? launch->multiprocessors : DEFAULT_MULTIPROCESSORS;
+  machine m;
+  tt_start_machine(&m, launch);
   bool ok = !launch->grid[0] || !launch->grid[1] || !launch->grid[2] || launch_first_that_applies(&m, entry);
-  arrfree(m.maps);
-  arrfree(m.scratch);
-  tt_arena_free(&m.arena);
+  tt_free_machine(&m);
   return ok;
 }

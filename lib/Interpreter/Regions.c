@@ -2,24 +2,24 @@
 
 #include "Engine.h"
 
-/// An actor for the region of the current op, which shares the program of `outer`.
-static actor start_combiner(actor *outer) {
+actor tt_start_combiner(actor *outer, const code *region, int lane) {
   actor a = *outer;
-  a.code = outer->ins->data;
-  if (!(a.frame = calloc((size_t)a.code->frame_size + 1, sizeof(uint64_t))))
-    abort();
-  for (const capture *c = a.code->captures; c != a.code->captures + a.code->num_captures; c++)
+  a.code = region;
+  a.outer_lane = outer->outer_lane < 0 ? lane : outer->outer_lane;
+  a.nest_lane = outer->nest_lane < 0 ? lane : outer->nest_lane;
+  a.frame = tt_new_frame(a.machine, region->frame_size);
+  for (const capture *c = region->captures; c != region->captures + region->num_captures; c++)
     for (int word = 0; word < c->inner.size; word++)
-      words_at(&a, c->inner)[word] = words_at(outer, c->outer)[word / WARP];
+      words_at(&a, c->inner)[word] = words_at(outer, c->outer)[word / WARP * outer->lanes + lane];
   return a;
 }
 
-static bool finish_combiner(actor *outer, actor *a) {
-  free(a->frame);
-  return a->state != FAILED || stop(outer, FAILED);
+bool tt_finish_combiner(actor *outer, actor *a) {
+  tt_free_frame(a->frame);
+  return (a->state != FAILED && outer->state != FAILED) || stop(outer, FAILED);
 }
 
-static bool combine(actor *a, int count) {
+bool tt_run_combiner(actor *a, int count) {
   tt_start_actor(a, count);
   do
     tt_resume_actor(a);
@@ -28,9 +28,6 @@ static bool combine(actor *a, int count) {
     tt_fault(a, ALL_LANES, "a region that combines elements cannot wait");
   return a->state == EXITED;
 }
-
-static uint64_t *argument(actor *a, int index) { return words_at(a, a->code->arguments[index]); }
-static const uint64_t *returned(actor *a, int index) { return words_at(a, a->code->results[index]); }
 
 /// A tensor seen as [outer][length][inner], where `length` is along the axis. A line is one choice of the others.
 typedef struct lines {
@@ -54,7 +51,7 @@ static bool combine_at(actor *a, uint64_t *const *tensors, int n, int count, con
       argument(a, i)[lane] = tensors[i][left[lane]];
       argument(a, n + i)[lane] = tensors[i][right[lane]];
     }
-  if (!combine(a, count))
+  if (!tt_run_combiner(a, count))
     return false;
   for (int i = 0; i < n; i++)
     for (int lane = 0; lane < count; lane++)
@@ -88,14 +85,14 @@ static bool run_reduce(actor *outer, tt_op *op) {
   arrsetlen(copies, size * (size_t)op->num_operands + 1);
   for (int i = 0; i < op->num_operands; i++)
     arrput(tensors, memcpy(copies + i * size, operand_at(outer, i), size * sizeof(uint64_t)));
-  actor a = start_combiner(outer);
+  actor a = tt_start_combiner(outer, outer->ins->data, 0);
   reduce_in_place(&a, tensors, op->num_operands, l);
   for (int i = 0; i < op->num_results; i++)
     for (int line = 0; line < l.count; line++)
       result_at(outer, i)[line] = tensors[i][line_start(l, line)];
   arrfree(copies);
   arrfree(tensors);
-  return finish_combiner(outer, &a);
+  return tt_finish_combiner(outer, &a);
 }
 
 static void scan_in_place(actor *a, uint64_t *const *tensors, int n, lines l, bool reverse) {
@@ -118,36 +115,36 @@ static bool run_scan(actor *outer, tt_op *op) {
   tt_run_move(outer, op);
   for (int i = 0; i < op->num_results; i++)
     arrput(tensors, result_at(outer, i));
-  actor a = start_combiner(outer);
+  actor a = tt_start_combiner(outer, outer->ins->data, 0);
   lines l = lines_along(op->operands[0]->type, tt_triton_scan_axis(op));
   scan_in_place(&a, tensors, op->num_results, l, tt_triton_scan_reverse(op));
   arrfree(tensors);
-  return finish_combiner(outer, &a);
+  return tt_finish_combiner(outer, &a);
 }
 
 /// The region takes `pack` elements of the first tensor, then of the second, and returns its results likewise.
 static bool run_map(actor *outer, tt_op *op) {
   int pack = (int)tt_triton_map_elementwise_pack(op), size = (int)outer->ins->out->size;
-  actor a = start_combiner(outer);
+  actor a = tt_start_combiner(outer, outer->ins->data, 0);
   for (int first = 0; first < size; first += pack * WARP) {
     int count = TT_MIN((size - first + pack - 1) / pack, WARP);
     for (int i = 0; i < op->num_operands * pack; i++)
       for (int lane = 0; lane < count; lane++)
         argument(&a, i)[lane] = operand_at(outer, i / pack)[TT_MIN(first + lane * pack + i % pack, size - 1)];
-    if (!combine(&a, count))
+    if (!tt_run_combiner(&a, count))
       break;
     for (int i = 0; i < op->num_results * pack; i++)
       for (int lane = 0; lane < count && first + lane * pack + i % pack < size; lane++)
         result_at(outer, i / pack)[first + lane * pack + i % pack] = returned(&a, i)[lane];
   }
-  return finish_combiner(outer, &a);
+  return tt_finish_combiner(outer, &a);
 }
 
-static bool prepare_combiner(decoder *d, instruction *ins) { return (ins->data = tt_decode_combiner(d, ins->op)); }
+bool tt_prepare_combiner(decoder *d, instruction *ins) { return (ins->data = tt_decode_combiner(d, ins->op)); }
 
 const meaning tt_region_meanings[] = {
-    {TT_TRITON_REDUCE, run_reduce, TILE_LEVEL, prepare_combiner},
-    {TT_TRITON_SCAN, run_scan, TILE_LEVEL, prepare_combiner},
-    {TT_TRITON_MAP_ELEMENTWISE, run_map, TILE_LEVEL, prepare_combiner},
+    {TT_TRITON_REDUCE, run_reduce, TILE_LEVEL, tt_prepare_combiner},
+    {TT_TRITON_SCAN, run_scan, TILE_LEVEL, tt_prepare_combiner},
+    {TT_TRITON_MAP_ELEMENTWISE, run_map, TILE_LEVEL, tt_prepare_combiner},
     {0},
 };

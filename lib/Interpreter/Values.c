@@ -15,15 +15,6 @@ static bool fill(actor *a, uint64_t bits) {
   return true;
 }
 
-static void copy_row(const actor *a, uint64_t *to, const uint64_t *from) {
-  if (a->lanes == 1)
-    *to = *from;
-  else if (a->lanes == WARP) // a constant size is copied inline
-    memcpy(to, from, WARP * sizeof(uint64_t));
-  else
-    memcpy(to, from, WAVE * sizeof(uint64_t));
-}
-
 // Sources
 
 bool tt_run_constant(actor *a, tt_op *op) {
@@ -37,7 +28,8 @@ bool tt_run_constant(actor *a, tt_op *op) {
 }
 
 static bool prepare_constant(decoder *d, instruction *ins) {
-  (void)d;
+  if (tt_decoder_has_arrays(d) && tt_is_tensor(tt_result(ins->op)->type))
+    ins->run = tt_run_array_constant;
   ins->data = tt_arith_constant_value(ins->op);
   return true;
 }
@@ -159,29 +151,11 @@ bool tt_run_repeat(actor *a, tt_op *op) {
   return true;
 }
 
-static bool run_concat(actor *a, tt_op *op) {
+bool tt_run_concat(actor *a, tt_op *op) {
   uint64_t *next = result_at(a, 0);
   for (int i = 0; i < op->num_operands; next += a->ins->in[i++].size)
     memcpy(next, operand_at(a, i), sizeof(uint64_t) * (size_t)a->ins->in[i].size);
   return true;
-}
-
-static bool run_pick(actor *a, tt_op *op) {
-  tt_ints picks = op->kind == TT_VECTOR_SHUFFLE ? tt_vector_shuffle_mask(op) : tt_vector_extract_static_position(op);
-  int64_t first_count = op->operands[0]->type->num_elements;
-  for (int i = 0; i < picks.count; i++) {
-    int64_t pick = TT_MAX(picks.at[i], 0);
-    bool second = pick >= first_count;
-    copy_row(a, result_at(a, 0) + i * a->lanes, operand_at(a, second) + (pick - second * first_count) * a->lanes);
-  }
-  return true;
-}
-
-static bool prepare_flat(decoder *d, instruction *ins) {
-  (void)d;
-  tt_op *op = ins->op;
-  return op->operands[0]->type->rank <= (op->kind != TT_VECTOR_BROADCAST) ||
-         tt_op_error(op, "the interpreter runs %s only on scalars and flat vectors", op->info->name);
 }
 
 static bool run_vector_bitcast(actor *a, tt_op *op) {
@@ -293,7 +267,7 @@ const meaning tt_value_meanings[] = {
     {TT_TRITON_RESHAPE, tt_run_move, ANY_LEVEL, NULL},
     {TT_TRITON_BROADCAST, run_restride, TILE_LEVEL, NULL},
     {TT_TRITON_TRANS, run_restride, TILE_LEVEL, NULL},
-    {TT_TRITON_CAT, run_concat, TILE_LEVEL, NULL},
+    {TT_TRITON_CAT, tt_run_concat, TILE_LEVEL, NULL},
     {TT_TRITON_JOIN, run_join, TILE_LEVEL, NULL},
     {TT_TRITON_SPLIT, run_split, TILE_LEVEL, NULL},
     {TT_TRITON_GATHER, run_gather, TILE_LEVEL, NULL},
@@ -304,13 +278,10 @@ const meaning tt_value_meanings[] = {
     {TT_GPU_BLOCK_ID, run_query, ANY_LEVEL, NULL},
     {TT_GPU_BLOCK_DIM, run_query, ANY_LEVEL, NULL},
     {TT_GPU_GRID_DIM, run_query, ANY_LEVEL, NULL},
-    {TT_VECTOR_BROADCAST, tt_run_repeat, ANY_LEVEL, prepare_flat},
-    {TT_VECTOR_EXTRACT, run_pick, ANY_LEVEL, prepare_flat},
-    {TT_VECTOR_SHUFFLE, run_pick, ANY_LEVEL, prepare_flat},
     {TT_VECTOR_BITCAST, run_vector_bitcast, ANY_LEVEL, NULL},
     {TT_SIMT_SHARED_MEMORY, run_query, ANY_LEVEL, NULL},
     {TT_SIMT_PTRADD, run_add_pointer, ANY_LEVEL, NULL},
-    {TT_SIMT_CONCAT, run_concat, ANY_LEVEL, NULL},
+    {TT_SIMT_CONCAT, tt_run_concat, ANY_LEVEL, NULL},
     {TT_SIMT_SHUFFLE, run_shuffle, THREAD_LEVEL, NULL},
     {TT_PTX_ELECT, run_elect, THREAD_LEVEL, NULL},
     {0},

@@ -22,12 +22,14 @@ static const char *find_value(const char *header, const char *key) {
 }
 
 static bool parse_element_type(const char *text, tt_npy *array) {
-  char order, size, quote;
-  if (sscanf(text, "%*1['\"]%c%c%c%c", &order, &array->kind, &size, &quote) != 4)
+  char order, digits[3], quote;
+  if (sscanf(text, "%*1['\"]%c%c%2[0-9]%c", &order, &array->kind, digits, &quote) != 4)
     return false;
-  array->element_size = size - '0';
+  array->element_size = (int)strtol(digits, NULL, 10);
+  bool fits = array->kind == 'c' ? array->element_size == 8 || array->element_size == 16
+                                 : array->element_size <= 8 && tt_is_power_of_two(array->element_size);
   array->big_endian = order == '>';
-  return strchr("<>|=", order) && strchr("biufV", array->kind) && strchr("1248", size) && quote == *text;
+  return strchr("<>|=", order) && strchr("biufcV", array->kind) && fits && quote == *text;
 }
 
 static bool parse_shape(const char *text, tt_npy *array) {
@@ -72,7 +74,7 @@ static bool parse(tt_arena *arena, const char *path, const tt_text *file, tt_npy
   const char *header = tt_arena_string(arena, file->chars + start, length);
   *array = (tt_npy){.fortran_order = !strncmp(find_value(header, "fortran_order"), "True", 4)};
   if (!parse_element_type(find_value(header, "descr"), array))
-    return tt_fail(error, "%s must hold booleans, integers or floats of 1, 2, 4 or 8 bytes", path);
+    return tt_fail(error, "%s must hold booleans, integers or floats of 1, 2, 4 or 8 bytes, or complex numbers", path);
   if (!parse_shape(find_value(header, "shape"), array))
     return tt_fail(error, "%s has a malformed shape", path);
   if (array->size > size - start - length)
@@ -80,7 +82,7 @@ static bool parse(tt_arena *arena, const char *path, const tt_text *file, tt_npy
                    size - start - length);
   array->data = tt_arena_copy(arena, bytes + start + length, array->size);
   if (array->big_endian)
-    swap_bytes(array->data, array->size, array->element_size);
+    swap_bytes(array->data, array->size, array->element_size >> (array->kind == 'c'));
   return true;
 }
 
@@ -108,7 +110,7 @@ bool tt_npy_write(const char *path, const tt_npy *array, tt_error *error) {
   file.chars[9] = (char)((start - PREFIX) >> 8);
   tt_text_append(&file, array->data, array->size);
   if (order == '>')
-    swap_bytes(file.chars + start, array->size, array->element_size);
+    swap_bytes(file.chars + start, array->size, array->element_size >> (array->kind == 'c'));
   bool ok = tt_write_file(path, file.chars, tt_text_length(&file), error);
   tt_text_free(&file);
   return ok;

@@ -32,6 +32,7 @@ typedef struct tt_numbered_file {
 /// docs/tools.md describes each of these as a flag of tt-run. The lists are stb_ds arrays.
 typedef struct tt_run_options {
   tt_device device;
+  bool check_leaks, poison;
   const char *entry; // or NULL
   int64_t grid[3];
   int threads; // on the CPU; 0 for all cores

@@ -4,6 +4,7 @@
 #define TT_INTERPRETER_INTERPRETER_H
 
 #include "tt/IR/Op.h"
+#include "tt/Support/Runner.h"
 
 #include <stdio.h>
 
@@ -34,5 +35,18 @@ typedef struct tt_interpreter_launch {
 /// Runs `entry`, a tt.func or gpu.func, or else the first of its variants that applies. A failure is reported as a
 /// diagnostic at the op that caused it.
 bool tt_interpret(tt_op *entry, const tt_interpreter_launch *launch);
+
+/// One run of a whole program. A tensor, memref or vector passes as an array, and so does a complex number.
+typedef struct tt_interpreter_call {
+  const tt_host_value *arguments; // of the parameters' types and shapes; the program may write to a memref's
+  tt_host_value *results;         // filled in, with dense arrays in `arena`
+  tt_arena *arena;
+  FILE *output;
+  bool check_leaks; // a buffer that is neither freed nor returned is an error
+  bool poison;      // new buffers and empty tensors hold all one bits, a NaN or -1, in place of zeros
+} tt_interpreter_call;
+
+/// Runs `entry`, a func.func, and the kernels that it launches.
+bool tt_interpret_program(tt_op *entry, const tt_interpreter_call *call);
 
 #endif

@@ -1,4 +1,4 @@
-// NumPy's .npy files, versions 1 to 3, of booleans, integers and floats.
+// NumPy's .npy files, versions 1 to 3, of booleans, integers, floats and complex numbers.
 
 #ifndef TT_SUPPORT_NPY_H
 #define TT_SUPPORT_NPY_H
@@ -9,7 +9,7 @@
 enum { TT_NPY_MAX_RANK = 64 };
 
 typedef struct tt_npy {
-  char kind;          // NumPy's letter: b, i, u, f, or V for raw bytes
+  char kind;          // NumPy's letter: b, i, u, f, c, or V for raw bytes
   int element_size;   // in bytes
   bool big_endian;    // in the file; `data` is always in the host's order
   bool fortran_order; // the first dimension is the contiguous one
