@@ -105,6 +105,19 @@ find_cuda() {
   fi
 }
 
+# Looks where cmake/ROCm.cmake does. Only the tests need comgr. Debian's device libraries lack gfx942.
+find_rocm() {
+  local folder=${ROCM_PATH:-/opt/rocm}
+  [[ -n ${TT_CONDA:-} || ! -e $folder/amdgcn/bitcode/oclc_isa_version_942.bc ]] || return 0
+  if conda_install "$root/build/rocm" rocm-device-libs=6.4 rocm-comgr; then
+    cmake_options+=("-DROCM_PATH=$root/build/rocm")
+  else
+    say "Going on without them: AMD kernels that print, assert or call math functions will be refused"
+  fi
+  [[ ! -e $toolchain/.packages ]] && apt_install libamdhip64-dev ||
+    say "Going on without HIP's headers: AMD kernels will run only in the interpreter"
+}
+
 # build PRESET [CMAKE_OPTION...]
 build() {
   say "Building"

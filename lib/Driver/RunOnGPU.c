@@ -106,8 +106,10 @@ bool tt_run_on_gpu(tt_run_state *run, tt_module *module, tt_device device) {
                                 "need --device=interp");
   tt_error error;
   tt_runtime *gpu = open_device(device, &error);
-  if (!gpu)
-    return tt_op_error(run->op, "%s", error.message);
+  if (!gpu) { // no place in the input is at fault
+    tt_report(tt_op_context(run->op), &(tt_diagnostic){TT_SEVERITY_ERROR, error.message, .module = module});
+    return false;
+  }
   entry e = {0};
   bool ok = lower(gpu, module) && tt_embed_binaries(module) && find_entry(run, module, &e);
   if (ok) {

@@ -124,7 +124,9 @@ static bool prepare_extern(decoder *d, instruction *ins) {
   const char *symbol = tt_triton_extern_elementwise_symbol(op);
   tt_libdevice_fn *fn = tt_decoder_alloc(d, sizeof(tt_libdevice_fn));
   if (!tt_libdevice_find(symbol, fn))
-    return tt_op_error(op, "the interpreter cannot run \"%s\": it has libdevice's functions on numbers", symbol);
+    return tt_op_error(
+        op, "the interpreter cannot run \"%s\": it has the functions on numbers of libdevice, and their like in OCML",
+        symbol);
   bool fits = op->num_operands == fn->operand_count && has_elements(tt_result(op), fn->result);
   for (int i = 0; fits && i < op->num_operands; i++)
     fits = has_elements(op->operands[i], fn->operands[i]);

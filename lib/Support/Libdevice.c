@@ -104,7 +104,7 @@ static double log_gamma(double x) { return lgamma_r(x, &(int){0}); }
   X(signbitf, "if", !!signbit(a)) X(signbitd, "id", !!signbit(a)) \
   X(ldexp, "xxi", ldexp(a, j)) X(scalbn, "xxi", ldexp(a, j)) X(logb, "xx", logb(a)) \
   X(ilogb, "ix", isnan(a) || a == 0 ? INT_MIN : ilogb(a)) \
-  X(llrint, "lx", llrint(a)) X(llround, "lx", llround(a)) \
+  X(llrint, "lx", nearbyint(a)) X(llround, "lx", round(a)) \
   X(hiloint2double, "duu", tt_f64_of((uint64_t)i << 32 | j)) \
   X(double2loint, "ud", tt_f64_bits(a)) X(double2hiint, "ud", tt_f64_bits(a) >> 32) \
   X(exp10, "xx", exp10(a)) X(sinpi, "xx", sin_pi(a)) X(cospi, "xx", cos_pi(a)) X(rcbrt, "xx", 1 / cbrtl(a)) \
@@ -282,7 +282,7 @@ __attribute__((noinline)) static uint64_t eval_element(const tt_libdevice_fn *fn
     return tt_float_from_double(TT_F16, (double)value, TT_ROUND_TO_NEAREST_EVEN);
   if (fn->result.format != TT_INTEGER)
     return fn->result.format == TT_F32 ? tt_f32_bits((float)value) : tt_f64_bits((double)value);
-  if (!r->expression)
+  if (!r->expression || r->signature[0] == 'l')
     value = saturate(value, fn->result.width, is_signed(r->signature[0]));
   return tt_truncate_bits(value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value, fn->result.width);
 }

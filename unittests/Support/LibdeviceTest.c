@@ -73,9 +73,22 @@ static void special_functions(void **state) {
   assert_true(isinf(call_f64("__nv_erfinv", 1)) && isnan(call_f64("__nv_erfinv", 2)));
 }
 
+static void ocml_names_find_their_like(void **state) {
+  (void)state;
+  tt_libdevice_fn fn;
+  assert_close(call_f64("__ocml_erf_f64", 0.5), erf(0.5));
+  assert_close(call_f64("__ocml_ncdf_f64", 0), 0.5);
+  assert_true(tt_libdevice_find("__ocml_erf_f32", &fn) && fn.result.format == TT_F32);
+  assert_true(tt_libdevice_find("__ocml_isinf_f16", &fn) && fn.operands[0].format == TT_F16 && fn.result.width == 32);
+  assert_true(tt_libdevice_find("__ocml_pown_f32", &fn) && fn.operands[1].format == TT_INTEGER);
+  assert_false(tt_libdevice_find("__ocml_erf", &fn) || tt_libdevice_find("__ocml__f32", &fn));
+  assert_string_equal(tt_ocml_name("norm3d"), "len3");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(names_give_types),
+      cmocka_unit_test(ocml_names_find_their_like),
       cmocka_unit_test(suffixes_select_the_rounding),
       cmocka_unit_test(integer_functions),
       cmocka_unit_test(special_functions),

@@ -17,7 +17,7 @@ static const char *write_for_passes(writer *w) {
 
 static const char *write_for_pipeline(writer *w) {
   write_random_kernel(w);
-  tt_target_options options = {.target = "sm_90a", .no_fp_fusion = true};
+  tt_target_options options = {.target = below(w, 4) ? "sm_90a" : "gfx942", .no_fp_fusion = true};
   options.num_warps = 1 << below(w, 4);
   options.num_stages = 1 + below(w, 4);
   tt_text text = {0};

@@ -14,6 +14,7 @@ enum { TT_ZERO_BYTES = 4096 };
 tt_llvm_target tt_amd_llvm_target(int chip, tt_arena *arena);
 
 tt_node *tt_amd_evaluate(tt_graph *g, const tt_scalar_fn *fn, tt_node *const *operands);
+bool tt_amd_convert_pair(tt_graph *g, const tt_scalar_fn *fn, tt_node *const in[2], tt_node *out[2]);
 bool tt_amd_emit_library_call(tt_emitter *e, tt_op *op, tt_node *const *arguments, tt_node **result);
 
 bool tt_amd_emit_load(tt_emitter *e, tt_op *op);

@@ -144,11 +144,6 @@ static void print_kernel_attributes(tt_op *kernel, tt_text *out) {
     tt_text_printf(out, " \"amdgpu-num-vgpr\"=\"%" PRId64 "\"", (registers + 1) / 2);
 }
 
-static bool converts_no_pairs(tt_graph *g, const tt_scalar_fn *fn, tt_node *const in[2], tt_node *out[2]) {
-  (void)g, (void)fn, (void)in, (void)out;
-  return false;
-}
-
 /// The device libraries choose their code by the constants named __oclc.
 static const char prelude[] =
     "target datalayout = \"e-m:e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-p7:160:256:256:32-"
@@ -168,7 +163,7 @@ static const char prelude[] =
     "@$zeros = internal addrspace(1) global [%d x i8] zeroinitializer, align 16\n";
 
 tt_llvm_target tt_amd_llvm_target(int chip, tt_arena *arena) {
-  return (tt_llvm_target){.arithmetic = {tt_amd_evaluate, converts_no_pairs},
+  return (tt_llvm_target){.arithmetic = {tt_amd_evaluate, tt_amd_convert_pair},
                           .chip = chip,
                           .prelude = tt_arena_printf(arena, prelude, chip, TT_ZERO_BYTES),
                           .kernel_convention = "amdgpu_kernel",

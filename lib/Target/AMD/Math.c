@@ -46,6 +46,19 @@ tt_node *tt_amd_evaluate(tt_graph *g, const tt_scalar_fn *fn, tt_node *const *x)
   return tt_ll_intrinsic(g, "amdgcn.exp2", 1, &power);
 }
 
+bool tt_amd_convert_pair(tt_graph *g, const tt_scalar_fn *fn, tt_node *const in[2], tt_node *out[2]) {
+  tt_number_format from = fn->operand.format;
+  if ((from != TT_F8E4M3FN && from != TT_F8E5M2) || from == fn->result.format)
+    return false;
+  tt_node *halves[2];
+  for (int i = 0; i < 2; i++)
+    halves[i] = tt_ll_int_with(g, TT_EVAL_SHLI, tt_ll_resize(g, in[i], 16, false), 8);
+  tt_ll_unpack(g, tt_ll_widen_fp8_pair(g, from, tt_ll_pack(g, halves, 2)), halves, 2);
+  for (int i = 0; i < 2; i++)
+    out[i] = tt_ll_convert(g, halves[i], (tt_scalar_type){TT_F16, 16}, fn->result, fn->mode);
+  return true;
+}
+
 // libdevice. Each function here returns NULL for what it does not compute.
 
 typedef struct call {
@@ -141,6 +154,8 @@ static tt_node *on_bits(const call *c) {
     tt_node *place = tt_ll_int_with(g, TT_EVAL_ADDI, tt_ll_resize(g, zeros, 32, false), 1);
     return tt_ll_select(g, tt_ll_compare_with(g, TT_CMPI_NE, x[0], 0), place, tt_ll_constant(g, 32, 0));
   }
+  if (is(c, "signbitf") || is(c, "signbitd"))
+    return tt_ll_resize(g, tt_ll_compare_with(g, TT_CMPI_SLT, tt_ll_as_integer(g, x[0]), 0), 32, false);
   if (is(c, "byte_perm"))
     return permute_bytes(g, x);
   if (is(c, "hiloint2double"))
@@ -160,6 +175,8 @@ static tt_node *rounded_to_nearest(const call *c) {
   const char *name = tt_ocml_name(c->fn.name), *unprefixed = c->fn.name + 1;
   if (!strcmp(name, "add") || !strcmp(name, "sub") || !strcmp(name, "mul"))
     return tt_ll_binary(g, c->x[0]->type, TT_EVAL_NONE, tt_arena_printf(g->arena, "f%s", name), c->x[0], c->x[1]);
+  if (!strcmp(name, "fma"))
+    return tt_ll_intrinsic(g, "fma", 3, c->x);
   if (!strcmp(unprefixed, "div") || is(c, "fdividef"))
     return divide(g, &fn, c->x[0], c->x[1]);
   if (!strcmp(unprefixed, "rcp") || is(c, "rcp64h"))
@@ -193,7 +210,11 @@ static tt_node *compute(const call *c) {
   tt_node *result = on_bits(c);
   if (result || (result = rounded_to_nearest(c)) || is(c, "jn") || is(c, "yn"))
     return result;
-  return call_ocml(c, ocml_symbol(c->g->arena, name, c->fn.operands[0].format == TT_F32));
+  result = call_ocml(c, ocml_symbol(c->g->arena, name, c->fn.operands[0].format == TT_F32));
+  if (!is(c, "ilogb"))
+    return result;
+  tt_node *is_nan = tt_ll_binary(c->g, 1, TT_EVAL_CMPF, "fcmp uno", c->x[0], c->x[0]); // OCML gives INT32_MAX
+  return tt_ll_select(c->g, is_nan, tt_ll_constant(c->g, 32, (uint64_t)INT32_MIN), result);
 }
 
 bool tt_amd_emit_library_call(tt_emitter *e, tt_op *op, tt_node *const *arguments, tt_node **result) {

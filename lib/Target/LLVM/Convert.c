@@ -129,6 +129,19 @@ static tt_node *narrow_to_bf16(tt_graph *g, tt_node *a) {
   return tt_ll_resize(g, choose(g, is_nan, encode(TT_BF16, NAN), rounded), 16, false);
 }
 
+/// An e5m2 is the high byte of an f16, and an e4m3 has a bias that is 8 lower.
+tt_node *tt_ll_widen_fp8_pair(tt_graph *g, tt_number_format from, tt_node *high) {
+  if (from == TT_F8E5M2)
+    return high;
+  tt_node *size = tt_ll_int_with(g, TT_EVAL_ANDI, tt_ll_int_with(g, TT_EVAL_SHRUI, high, 1), 0x3f803f80);
+  // Only NaN's bits carry into the exponent's highest.
+  tt_node *nan = tt_ll_int_with(g, TT_EVAL_ANDI, tt_ll_int_with(g, TT_EVAL_ADDI, size, 0x00800080), 0x40004000);
+  tt_node *bits = tt_ll_int(g, TT_EVAL_ORI, size, tt_ll_int_with(g, TT_EVAL_ANDI, high, 0x80008000));
+  bits = tt_ll_as(g, tt_ll_int(g, TT_EVAL_ORI, bits, nan), TT_LL_HALF2);
+  return tt_ll_binary(g, TT_LL_HALF2, TT_EVAL_NONE, "fmul", bits,
+                      tt_ll_as(g, tt_ll_constant(g, 32, 0x5c005c00), TT_LL_HALF2));
+}
+
 static tt_node *convert(tt_graph *g, tt_node *a, const tt_scalar_fn *fn) {
   tt_scalar_type from = fn->operand, to = fn->result;
   tt_node *pair[2];

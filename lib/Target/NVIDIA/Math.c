@@ -82,22 +82,14 @@ static const char *narrowing(const tt_graph *g, tt_number_format to, tt_rounding
   return to != TT_BF16 ? NULL : nearest ? "@llvm.nvvm.ff2bf16x2.rn" : "@llvm.nvvm.ff2bf16x2.rz";
 }
 
-/// Two e4m3 or e5m2 as a pair of f16. An e5m2 is the high byte of one, and an e4m3 has a bias that is 8 lower.
+/// Two e4m3 or e5m2 as a pair of f16.
 static tt_node *widen_fp8(tt_graph *g, tt_number_format from, tt_node *const in[2]) {
   tt_node *bytes = tt_ll_pack(g, in, 2);
   if (has_fp8_conversion(g, from))
     return intrinsic(g, TT_LL_HALF2,
                      from == TT_F8E5M2 ? "@llvm.nvvm.e5m2x2.to.f16x2.rn" : "@llvm.nvvm.e4m3x2.to.f16x2.rn", 1, &bytes);
   tt_node *high = tt_asm_statement(g, 32, TT_LL_PURE, "prmt.b32 $0, %n, 0, 0x1404;", tt_ll_resize(g, bytes, 32, false));
-  if (from == TT_F8E5M2)
-    return high;
-  tt_node *size = tt_ll_int_with(g, TT_EVAL_ANDI, tt_ll_int_with(g, TT_EVAL_SHRUI, high, 1), 0x3f803f80);
-  // Only NaN's bits carry into the exponent's highest.
-  tt_node *nan = tt_ll_int_with(g, TT_EVAL_ANDI, tt_ll_int_with(g, TT_EVAL_ADDI, size, 0x00800080), 0x40004000);
-  tt_node *bits = tt_ll_int(g, TT_EVAL_ORI, size, tt_ll_int_with(g, TT_EVAL_ANDI, high, 0x80008000));
-  bits = tt_ll_as(g, tt_ll_int(g, TT_EVAL_ORI, bits, nan), TT_LL_HALF2);
-  return tt_ll_binary(g, TT_LL_HALF2, TT_EVAL_NONE, "fmul", bits,
-                      tt_ll_as(g, tt_ll_constant(g, 32, 0x5c005c00), TT_LL_HALF2));
+  return tt_ll_widen_fp8_pair(g, from, high);
 }
 
 bool tt_nvidia_convert_pair(tt_graph *g, const tt_scalar_fn *fn, tt_node *const in[2], tt_node *out[2]) {

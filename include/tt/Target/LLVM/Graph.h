@@ -167,6 +167,8 @@ tt_node *tt_ll_split_offset(tt_node *node, int64_t *offset);
 /// Computes `count` lanes. `operands` holds an array of lanes for each operand, and then NULLs.
 void tt_ll_evaluate(tt_graph *g, const tt_scalar_fn *fn, int count, tt_node **results,
                     tt_node *const *const operands[3]);
+/// Makes a pair of f16 from two f8E4M3FN or f8E5M2 that lie in the high bytes of a word's halves, above zeros.
+tt_node *tt_ll_widen_fp8_pair(tt_graph *g, tt_number_format from, tt_node *high);
 /// Calls the op's function in a math library, which `symbol` names, given C's name for it on double ("powi" for FPOWI).
 tt_node *tt_ll_call_math(tt_graph *g, const tt_scalar_fn *fn, tt_node *const *x,
                          const char *(*symbol)(tt_arena *arena, const char *name, bool is_f32));
