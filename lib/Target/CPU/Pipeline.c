@@ -5,6 +5,9 @@
 #include "tt/Target/CPU/Target.h"
 
 #include <string.h>
+#include <unistd.h>
+
+static const char schedule[] = "linalg-schedule";
 
 static const char *const passes[] = {
     "inline",
@@ -12,10 +15,17 @@ static const char *const passes[] = {
     // Linalg on tensors.
     "linalg-decompose-ops",
     "canonicalize",
+    "cse",
+    schedule,
+    "linalg-comprehensive-module-bufferize{allow-return-memref=true preserve-arguments=true "
+    "fully-dynamic-layout-maps=false init-tensor-elimination=true}",
 
     // Linalg on buffers.
     "convert-linalg-tiled-loops-to-scf",
     "convert-linalg-to-parallel-loops",
+    "canonicalize",
+    "hoist-allocations",
+    "linalg-strategy-lower-vectors-pass{contraction-to=fma}",
 
     // Loops and vectors.
     "cpu-expand-complex",
@@ -23,11 +33,29 @@ static const char *const passes[] = {
     "cse",
 };
 
+/// The options of linalg-schedule for this machine. Code for any number of threads is right on every other.
+static void describe_host(tt_text *out) {
+#if defined(__x86_64__)
+  bool has_avx512 = __builtin_cpu_supports("avx512f");
+  int vector_bytes = has_avx512 ? 64 : __builtin_cpu_supports("avx") ? 32 : 16, registers = has_avx512 ? 32 : 16;
+#else
+  int vector_bytes = 16, registers = 32;
+#endif
+  long cache_bytes = sysconf(_SC_LEVEL2_CACHE_SIZE), threads = sysconf(_SC_NPROCESSORS_ONLN);
+  tt_text_printf(out, "{vector-bytes=%d registers=%d threads=%ld", vector_bytes, registers, TT_MAX(threads, 2));
+  if (cache_bytes > 0)
+    tt_text_printf(out, " cache-bytes=%ld", cache_bytes);
+  tt_text_puts(out, "}");
+}
+
 void tt_cpu_pipeline(bool fp_fusion, bool cooperative, tt_text *out) {
   tt_text_printf(out, "cpu-set-target{fp-fusion=%s cooperative=%s}", fp_fusion ? "true" : "false",
                  cooperative ? "true" : "false");
-  for (int i = 0; i < TT_COUNT(passes); i++)
+  for (int i = 0; i < TT_COUNT(passes); i++) {
     tt_text_printf(out, ",%s", passes[i]);
+    if (passes[i] == schedule)
+      describe_host(out);
+  }
 }
 
 bool tt_is_for_cpu(const tt_op *module) {
