@@ -133,7 +133,7 @@ bool tt_check_sizes(actor *a, int lane, const array *x, int rank, const int64_t 
   return true;
 }
 
-bool tt_check_type(actor *a, int lane, const array *x, tt_type *type) {
+bool tt_check_array_type(actor *a, int lane, const array *x, tt_type *type) {
   if (!tt_is_tensor_or_memref(type))
     return true;
   if (!tt_check_sizes(a, lane, x, type->rank, type->shape))

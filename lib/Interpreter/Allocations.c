@@ -45,7 +45,7 @@ static bool copy_to_new(actor *a, tt_op *op, int lane) {
     const array *copy = tt_allocate(a, lane, result_place(a, lane), kind, type, TT_NO_VALUES, TT_NO_VALUES);
     return copy && tt_copy_elements(a, lane, copy, x);
   }
-  return x && (x = tt_copy_array(a, lane, result_place(a, lane), kind, x)) && tt_check_type(a, lane, x, type);
+  return x && (x = tt_copy_array(a, lane, result_place(a, lane), kind, x)) && tt_check_array_type(a, lane, x, type);
 }
 PER_LANE(run_copy_to_new, copy_to_new)
 

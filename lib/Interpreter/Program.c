@@ -9,7 +9,7 @@ static bool pass_argument(actor *a, int index, tt_type *type, const tt_host_valu
   if (is_array(type)) {
     bool is_tensor = tt_is_any_tensor(type);
     const array *x = tt_borrow_array(a, words, is_tensor ? CONSTANT_STORAGE : LASTING_STORAGE, type->element, value);
-    return tt_check_type(a, 0, x, type) && (!is_tensor || tt_copy_array(a, 0, words, TENSOR_STORAGE, x));
+    return tt_check_array_type(a, 0, x, type) && (!is_tensor || tt_copy_array(a, 0, words, TENSOR_STORAGE, x));
   }
   element_format format = tt_element_format(tt_element_type(type));
   for (int64_t i = 0; i < type->num_elements; i++)

@@ -11,7 +11,7 @@ static array *new_result(actor *a, tt_op *op, int lane, tt_values dynamic) {
 static array *new_of_sizes(actor *a, tt_op *op, int lane, const int64_t *sizes) {
   tt_type *type = tt_result(op)->type;
   array *x = tt_new_array(a, lane, result_place(a, lane), TENSOR_STORAGE, type->element, type->rank, sizes);
-  return x && tt_check_type(a, lane, x, type) ? x : NULL;
+  return x && tt_check_array_type(a, lane, x, type) ? x : NULL;
 }
 
 static bool from_elements(actor *a, tt_op *op, int lane) {

@@ -10,7 +10,8 @@ void tt_begin_view(view *v, const array *x) {
 }
 
 static bool give_view(actor *a, tt_op *op, int lane, const view *v) {
-  return tt_check_type(a, lane, &v->array, tt_result(op)->type) && tt_new_view(a, result_place(a, lane), &v->array);
+  return tt_check_array_type(a, lane, &v->array, tt_result(op)->type) &&
+         tt_new_view(a, result_place(a, lane), &v->array);
 }
 
 // Sizes and elements
@@ -88,7 +89,7 @@ PER_LANE(run_store, store)
 static bool cast(actor *a, tt_op *op, int lane) {
   const array *x = shape_operand(a, lane, op->operands[0]);
   *result_place(a, lane) = operand_at(a, 0)[lane];
-  return x && tt_check_type(a, lane, x, tt_result(op)->type);
+  return x && tt_check_array_type(a, lane, x, tt_result(op)->type);
 }
 PER_LANE(run_cast, cast)
 

@@ -56,7 +56,7 @@ tt.func public @indirect(%d: !tt.tensordesc<tensor<2x4xf32>>, %rows: i32, %colum
 // CHECK: tt-run.mlir:10:1: error: 'scale' has 2 parameters, but the --arg flags give 1
 // CHECK: error: argument 0 of 'scale': {{.*}} holds float64, but the kernel's 32-bit elements need float32
 // CHECK: error: argument 0 of 'scale': {{.*}} holds int32
-// CHECK: error: argument 0 of 'scale': {{.*}} must hold booleans, integers or floats
+// CHECK: error: argument 0 of 'scale': {{.*}} holds complex64, but the kernel's 32-bit elements need float32
 // CHECK: error: argument 0 of 'scale': {{.*}} is cut off: its shape needs 32 bytes, and it has 31
 // CHECK: error: argument 0 of 'scale': {{.*}} is not a .npy file
 // CHECK: error: argument 1 of 'scale': expected a float, not 'two'
