@@ -102,6 +102,8 @@ bool tt_amd_emit_load(tt_emitter *e, tt_op *op) {
                   .members = type,
                   .bits = g->epoch,
                   .count = 1};
+  // LLVM's scheduler moves reads up while registers last, but may spill if it starts with a dot's whole operand loaded.
+  g->has_late_reads |= load.late = a.space == TT_SHARED_SPACE && !is_volatile;
   tt_node **lanes = tt_define_lanes(e, tt_result(op)), *words[MAX_WORDS];
   for (int run = 0, per_word = a.lanes / a.words; run < a.runs; run++) {
     load.operands = (tt_node *[]){harmless_pointer(&a, run)};

@@ -24,6 +24,39 @@ static void mark_live(tt_graph *g) {
   arrfree(work);
 }
 
+static void place(tt_ll_block *block, tt_node *node) {
+  node->late = false;
+  for (int i = 0; node->kind != TT_NODE_PHI && i < node->count; i++)
+    if (node->operands[i]->late)
+      place(block, node->operands[i]);
+  *(block->last ? &block->last->next : &block->first) = node;
+  block->last = node;
+}
+
+/// What is computed from a late node is late too, so that its result waits in no register either.
+static void sink_late_reads(tt_ll_block *block) {
+  tt_node **waiting = NULL, *next = block->first;
+  block->first = block->last = NULL;
+  for (tt_node *node; (node = next);) {
+    next = node->next;
+    node->next = NULL;
+    for (int i = 0; node->effect == TT_LL_PURE && node->kind != TT_NODE_PHI && i < node->count; i++)
+      node->late |= node->operands[i]->late;
+    if (node->late) {
+      arrput(waiting, node);
+      continue;
+    }
+    if (node->effect == TT_LL_WRITES) {
+      for (int i = 0; i < arrlen(waiting); i++)
+        if (waiting[i]->late)
+          place(block, waiting[i]);
+      arrfree(waiting);
+    }
+    place(block, node);
+  }
+  arrfree(waiting); // empty, as a block ends with a branch or a return
+}
+
 /// LLVM writes a float as the double of the same value. Widening in hardware would change a signalling NaN.
 static uint64_t widen_float_bits(uint64_t bits) {
   if ((bits & 0x7f800000) == 0x7f800000)
@@ -151,6 +184,8 @@ void tt_ll_print(tt_graph *g, tt_text *out, tt_text *types, void (*on_call)(void
                  void *context) {
   mark_live(g);
   for (tt_ll_block *block = g->entry; block; block = block->next) {
+    if (g->has_late_reads)
+      sink_late_reads(block);
     tt_text_printf(out, "%s:\n", block->label->text + 1);
     for (tt_node *node = block->first; node; node = node->next) {
       if (!node->live)

@@ -58,6 +58,7 @@ struct tt_node {
   tt_node *next;
   int id;
   int lanes; // if not 0, it is printed as a vector
+  bool late; // of a read: it is put off until a call needs it, or until the next write
   bool live;
 };
 
@@ -89,6 +90,7 @@ struct tt_graph {
   struct tt_ll_entry *table;
   uint64_t epoch;
   int next_id; // unique in the module
+  bool has_late_reads;
 };
 
 // Control flow
