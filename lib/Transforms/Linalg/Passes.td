@@ -4,6 +4,45 @@ def Group : PassGroup<"linalg">;
 
 // Rewriting.
 
+def ConvertElementwiseToLinalg : FunctionPass<"convert-elementwise-to-linalg"> {
+  let summary = "Turns elementwise ops on ranked tensors into linalg.generic";
+}
+
+def GeneralizeNamedOps : FunctionPass<"linalg-generalize-named-ops"> {
+  let summary = "Turns named ops into linalg.generic";
+}
+
+def FuseElementwiseOps : Pass<"linalg-fuse-elementwise-ops"> {
+  let summary = "Fuses elementwise ops, constants and reshapes into the structured ops that read them";
+  let options = [
+    Option<"allow-folding-unit-dim-reshapes", "BOOL", "false", "Also fuse reshapes that only add or drop sizes of 1">,
+    Option<"only-profitable", "BOOL", "false", "Compute no element twice, and move no reshape between a reduction and its user">
+  ];
+}
+
+def FoldUnitExtentDims : FunctionPass<"linalg-fold-unit-extent-dims"> {
+  let summary = "Removes loops that run once, and dimensions of size 1, from generic ops, slices and padding";
+  let options = [
+    Option<"fold-one-trip-loops-only", "BOOL", "false", "Remove only the loops, and keep every type">,
+    Option<"use-rank-reducing-slices", "BOOL", "false", "Drop dimensions with slices rather than reshapes">
+  ];
+}
+
+def FoldReshapeOpsByLinearization : Pass<"linalg-fold-reshape-ops-by-linearization"> {
+  let summary = "Folds an expansion before a generic op, or a collapse after it, into its indexing maps";
+  let options = [
+    Option<"allow-folding-unit-dim-reshapes", "BOOL", "false", "Fold a reshape that only adds sizes of 1 into any map, not just a permutation">
+  ];
+}
+
+def InlineScalarOperands : FunctionPass<"linalg-inline-scalar-operands"> {
+  let summary = "Reads in a generic op's body the inputs of which it takes only one element";
+}
+
+def Detensorize : FunctionPass<"linalg-detensorize"> {
+  let summary = "Turns tensors of rank 0 that control flow carries or depends on into scalars";
+  let options = [Option<"aggressive-mode", "BOOL", "false", "Convert every structured op of rank 0">];
+}
 
 // Lowering to loops.
 
