@@ -24,7 +24,7 @@ typedef struct tt_old_type {
 } tt_old_type;
 
 typedef struct tt_upgrades {
-  const tt_old_op *const *ops; // tables, each of which ends with a kind of 0, and then NULL
+  const tt_old_op *const *ops; // tables, each of which ends with a row of zeros, and then NULL
   const tt_old_type *types;
   int num_types;
   /// Upgrades what only the whole module tells. Nothing is verified yet. False after an error.

@@ -215,7 +215,7 @@ tt_op_info *tt_parse_op_info(tt_parser *p) {
 /// By today's op if the name still has one.
 static const tt_old_op *find_old_op(const tt_parser *p, tt_op_info *info, tt_span name) {
   for (const tt_old_op *const *table = p->upgrades->ops; table && *table; table++)
-    for (const tt_old_op *old = *table; old->kind; old++)
+    for (const tt_old_op *old = *table; old->kind || old->name; old++)
       if (info ? old->kind == info->kind && !old->name : old->name && tt_span_is(name, old->name))
         return old;
   return NULL;

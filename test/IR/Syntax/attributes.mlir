@@ -23,7 +23,7 @@
 "x.text"() {a = "q\"\\\n\00é", b = @"two words", c = @outer::@inner, d = array<i64>, e = array<f32: 1.5>, "f-g" = {h = [unit]}} : () -> ()
 
 // An alias is written out within what we keep as text.
-// CHECK: {a = #x.y<affine_map<(i, j) -> (j, i)>, "#map">, b = affine_set<(i) : (i >= 0)>} : () -> (memref<4x?xf16>, !x.t<i8>, tensor<?x3xsi7>, (f16) -> (() -> ()))
+// CHECK: {a = #x.y<affine_map<(d0, d1) -> (d1, d0)>, "#map">, b = #set} : () -> (memref<4x?xf16>, !x.t<i8>, tensor<?x3xsi7>, (f16) -> (() -> ()))
 %r:4 = "x.opaque"() {a = #x.y<#map, "#map">, b = affine_set<(i) : (i >= 0)>} : () -> (memref<4x?xf16>, !x.t<!old>, tensor<?x3xsi7>, (!element) -> (() -> ()))
 
 // CHECK:      "x.regions"(%0#3) ({
