@@ -18,8 +18,8 @@ set(discard ${PROJECT_BINARY_DIR}/llvm-discard.ld)
 file(CONFIGURE OUTPUT ${discard} CONTENT "SECTIONS { /DISCARD/ : { *(.eh_frame) } } INSERT AFTER .text;\n")
 add_custom_target(TTLLVM ALL)
 
-# tt_link_llvm(NAME SOURCE DEFINITION component...) makes lib/libNAME.so, with a source of ours compiled under that definition.
-function(tt_link_llvm name source definition)
+# tt_link_llvm(NAME SOURCE component...) makes lib/libNAME.so, with a source of ours.
+function(tt_link_llvm name source)
   execute_process(COMMAND ${TT_LLVM_CONFIG} --link-static --libfiles ${ARGN} passes irreader linker
                   OUTPUT_VARIABLE archives OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
   separate_arguments(archives)
@@ -32,7 +32,7 @@ function(tt_link_llvm name source definition)
   add_custom_command(
     OUTPUT ${library}
     COMMAND ${CMAKE_C_COMPILER} -shared -B${lld_dir} -fuse-ld=lld -o ${library} ${roots}
-            -O2 -fPIC -D${definition} -isystem ${TT_LLVM_INCLUDE_DIR} ${initializer} ${archives}
+            -O2 -fPIC -isystem ${TT_LLVM_INCLUDE_DIR} ${initializer} ${archives}
             -Wl,--version-script=${PROJECT_BINARY_DIR}/llvm-exports.map,-T,${discard}
             -Wl,--gc-sections,--icf=all,--strip-all,-z,defs,-z,nodelete
             -static-libgcc -l:libstdc++.a -L${archive_dir} -lz -lzstd -lm
@@ -43,6 +43,6 @@ function(tt_link_llvm name source definition)
   add_dependencies(TTLLVM ${name}Library)
 endfunction()
 
-tt_link_llvm(TTLLVM Initialize.c TT_FOR_PTX nvptx)
-tt_link_llvm(TTLLVMMachine Initialize.c TT_FOR_MACHINES amdgpu)
-tt_link_llvm(TTLLVMHost Host.c TT_FOR_HOST nativecodegen orcjit)
+tt_link_llvm(TTLLVM Initialize.c nvptx)
+# The other targets share one, as every object repeats the 28 MB that all targets need.
+tt_link_llvm(TTLLVMMachine Host.c amdgpu nativecodegen orcjit)

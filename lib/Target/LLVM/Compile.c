@@ -37,7 +37,7 @@ const char *tt_installed_file(tt_arena *arena, const char *name) {
 }
 
 static bool open_llvm(compiler *c, const tt_llvm_machine *machine) {
-  const char *file = machine->is_ptx ? "libTTLLVM.so" : machine->is_host ? TT_HOST_LLVM : "libTTLLVMMachine.so";
+  const char *file = machine->is_ptx ? "libTTLLVM.so" : TT_HOST_LLVM;
   void *library = dlopen(tt_installed_file(&c->arena, file), RTLD_LAZY);
   if (!library)
     return tt_op_error(c->source->op, "cannot load the code generator: %s", dlerror());

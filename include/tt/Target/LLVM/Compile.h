@@ -1,5 +1,5 @@
 // Machine code from LLVM IR, through a shared object that is opened at the first call: libTTLLVM.so for PTX,
-// libTTLLVMMachine.so for the GPUs whose final code LLVM makes, and libTTLLVMHost.so for this machine's processor.
+// and libTTLLVMMachine.so for AMD's GPUs and this machine's processor.
 
 #ifndef TT_TARGET_LLVM_COMPILE_H
 #define TT_TARGET_LLVM_COMPILE_H

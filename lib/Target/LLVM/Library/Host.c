@@ -1,5 +1,4 @@
-// Our part of libTTLLVMHost.so, the LLVM for this machine's processor. It is a library apart from the GPUs', so that
-// neither kind of compile pays for loading the other's.
+// Our part of libTTLLVMMachine.so, the LLVM for this machine's processor and for AMD's GPUs.
 
 #include "Host.h"
 #include "Initialize.h"
@@ -13,6 +12,10 @@
 static void initialize(void) {
   LLVMInitializeNativeTarget();
   LLVMInitializeNativeAsmPrinter();
+  LLVMInitializeAMDGPUTargetInfo();
+  LLVMInitializeAMDGPUTarget();
+  LLVMInitializeAMDGPUTargetMC();
+  LLVMInitializeAMDGPUAsmPrinter();
 }
 
 void tt_initialize_llvm(void) {

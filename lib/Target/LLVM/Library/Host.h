@@ -1,11 +1,11 @@
-// What only libTTLLVMHost.so has: facts of this processor, and a loader for its objects.
+// What only libTTLLVMMachine.so has: facts of this processor, and a loader for its objects.
 
 #ifndef TT_TARGET_LLVM_LIBRARY_HOST_H
 #define TT_TARGET_LLVM_LIBRARY_HOST_H
 
 #include <stddef.h>
 
-#define TT_HOST_LLVM "libTTLLVMHost.so"
+#define TT_HOST_LLVM "libTTLLVMMachine.so"
 
 /// Texts are freed with free(). A function that fails returns NULL and sets `message`.
 typedef struct tt_host_library {

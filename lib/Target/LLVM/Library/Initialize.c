@@ -1,4 +1,4 @@
-// The only code of ours in LLVM's shared objects. LLVM keeps its targets and options in globals, which are private to
+// Our part of libTTLLVM.so, the LLVM for PTX. LLVM keeps its targets and options in globals, which are private to
 // each, so they are set up there.
 
 #include "Initialize.h"
@@ -7,7 +7,6 @@
 #include <llvm-c/Target.h>
 #include <pthread.h>
 
-#ifdef TT_FOR_PTX
 static void initialize(void) {
   LLVMInitializeNVPTXTargetInfo();
   LLVMInitializeNVPTXTarget();
@@ -21,14 +20,6 @@ static void initialize(void) {
       "early-machinelicm,machine-cse,machine-sink,peephole-opt,early-tailduplication"};
   LLVMParseCommandLineOptions(sizeof options / sizeof *options, options, NULL);
 }
-#else
-static void initialize(void) {
-  LLVMInitializeAMDGPUTargetInfo();
-  LLVMInitializeAMDGPUTarget();
-  LLVMInitializeAMDGPUTargetMC();
-  LLVMInitializeAMDGPUAsmPrinter();
-}
-#endif
 
 void tt_initialize_llvm(void) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
