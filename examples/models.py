@@ -67,6 +67,9 @@ MODELS: dict[str, Callable[[], Case]] = {"resnet-50": resnet, "bert": bert, "gpt
 
 
 def export(case: Case, path: Path) -> None:
+    for layer in case.model.modules():  # torch-mlir takes buffers only from the state dictionary
+        for name, buffer in list(layer.named_buffers(recurse=False)):
+            layer.register_buffer(name, buffer, persistent=True)
     example = tuple(case.inputs[0].values())
     program = torch.export.export(Logits(case), example, dynamic_shapes=case.dynamic_shapes)
     module = fx.export_and_import(program, output_type="linalg-on-tensors")
