@@ -21,10 +21,6 @@ static const char *const passes[] = {
     "fully-dynamic-layout-maps=false init-tensor-elimination=true}",
 
     // Linalg on buffers.
-    ("linalg-comprehensive-module-bufferize{allow-return-memref=true init-tensor-elimination=true "
-     "fully-dynamic-layout-maps=false preserve-arguments=true}"),
-    "canonicalize",
-    "hoist-allocations",
     "convert-linalg-tiled-loops-to-scf",
     "convert-linalg-to-parallel-loops",
     "canonicalize",

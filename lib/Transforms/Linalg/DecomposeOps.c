@@ -244,7 +244,8 @@ static tt_value *scaled_and_masked(tt_builder *b, tt_value *scores, tt_value *de
       inside(tt_linalg_generic(b, (tt_values){&mask, mask != NULL}, TT_VALUES(scores), (tt_attr *[]){all, all}, 0));
   tt_value *score = tt_arith_divf(&body, body.block->args[mask != NULL], root);
   if (mask && tt_is_bool_like(mask->type))
-    return finish(&body, tt_arith_select(&body, body.block->args[0], score, tt_constant_float(b, element, -INFINITY)));
+    return finish(&body,
+                  tt_arith_select(&body, body.block->args[0], score, tt_constant_float(&body, element, -INFINITY)));
   return finish(&body, mask ? tt_arith_addf(&body, score, body.block->args[0]) : score);
 }
 

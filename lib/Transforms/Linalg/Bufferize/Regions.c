@@ -51,11 +51,26 @@ static void yield_borrowed(bufferizer *z, tt_op *op, tt_value *result, const sto
   tt_bind_tensor(z, result, tt_choice_storage(z, tt_add_result(op, type), op->num_regions, sides));
 }
 
-static void bufferize_chosen(bufferizer *z, tt_op *op, tt_value *result) {
+/// A region that yields poison, as lifted branches do, may as well yield another region's outer buffer.
+static storage *yielded_storage(bufferizer *z, const tt_op *op, int index) {
   storage *sides = TT_NEW_ARRAY(z->arena, storage, op->num_regions);
+  const storage *outer = NULL;
+  for (int r = 0; r < op->num_regions; r++) {
+    tt_value *value = yield_of(op, r)->operands[index];
+    sides[r] = tt_storage_of(z, value);
+    if (!tt_defined_by(value, TT_UB_POISON) && !tt_is_defined_within(sides[r].buffer, op))
+      outer = &sides[r];
+  }
+  for (int r = 0; outer && r < op->num_regions; r++)
+    if (tt_defined_by(yield_of(op, r)->operands[index], TT_UB_POISON))
+      sides[r] = *outer;
+  return sides;
+}
+
+static void bufferize_chosen(bufferizer *z, tt_op *op, tt_value *result) {
+  storage *sides = yielded_storage(z, op, result->index);
   bool same = true, borrowed = true;
   for (int r = 0; r < op->num_regions; r++) {
-    sides[r] = tt_storage_of(z, yield_of(op, r)->operands[result->index]);
     same &= tt_same_place(sides[r].place, sides[0].place) && sides[r].writer == sides[0].writer;
     borrowed &= sides[r].place->root->block != op->regions[r].first;
   }
