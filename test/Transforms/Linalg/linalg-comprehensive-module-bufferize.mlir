@@ -103,25 +103,46 @@ func.func private @swap(%a: !t, %b: !t) -> (!t, !t) {
   return %r#0, %r#1 : !t, !t
 }
 
-// A tensor that changes shape passes from buffer to buffer. Branches become a loop first.
+// A tensor that changes shape passes from buffer to buffer.
 // CHECK-LABEL: func private @grow
 // CHECK: memref.alloc
 // CHECK-NEXT: memref.copy
 // CHECK: scf.while {{.*}} memref<?xi32>
-// CHECK: memref.alloc
-// CHECK-COUNT-2: memref.copy
-// CHECK-NEXT: memref.dealloc
+// CHECK: %[[LONG:.*]] = memref.alloc
+// CHECK: memref.copy %[[SHORT:[^,]*]],
+// CHECK-NEXT: memref.dealloc %[[SHORT]]
+// CHECK: memref.copy
+// CHECK: scf.condition{{.*}} %[[LONG]]
 func.func private @grow(%t: tensor<?xi32>) -> tensor<?xi32> {
   %c0 = arith.constant 0 : index
   %c9 = arith.constant 9 : index
-  cf.br ^loop(%t : tensor<?xi32>)
-^loop(%short: tensor<?xi32>):
-  %long = tensor.concat dim(0) %short, %t : (tensor<?xi32>, tensor<?xi32>) -> tensor<?xi32>
-  %size = tensor.dim %long, %c0 : tensor<?xi32>
-  %more = arith.cmpi slt, %size, %c9 : index
-  cf.cond_br %more, ^loop(%long : tensor<?xi32>), ^done
-^done:
-  return %long : tensor<?xi32>
+  %r = scf.while (%short = %t) : (tensor<?xi32>) -> tensor<?xi32> {
+    %long = tensor.concat dim(0) %short, %t : (tensor<?xi32>, tensor<?xi32>) -> tensor<?xi32>
+    %size = tensor.dim %long, %c0 : tensor<?xi32>
+    %more = arith.cmpi slt, %size, %c9 : index
+    scf.condition(%more) %long : tensor<?xi32>
+  } do {
+  ^bb0(%next: tensor<?xi32>):
+    scf.yield %next : tensor<?xi32>
+  }
+  return %r : tensor<?xi32>
+}
+
+// Branches become conditions first. An elementwise op works in the buffer of a dead operand.
+// CHECK-LABEL: func private @branches
+// CHECK: scf.if
+// CHECK: call @double
+// CHECK: %[[NEW:.*]] = memref.alloc
+// CHECK-COUNT-2: linalg.generic {{.*}} outs(%[[NEW]] :
+func.func private @branches(%t: !t, %c: i1) -> !t {
+  cf.cond_br %c, ^double, ^join(%t : !t)
+^double:
+  %twice = call @double(%t) : (!t) -> !t
+  cf.br ^join(%twice : !t)
+^join(%u: !t):
+  %square = arith.muli %u, %u : !t
+  %r = arith.subi %square, %u : !t
+  return %r : !t
 }
 
 // A recursive function keeps its arguments, and returns new buffers.
@@ -158,9 +179,12 @@ func.func private @recurse(%t: !t, %n: i32) -> !t {
 // CHECK-NEXT: memref.dealloc
 // CHECK: call @recurse
 // CHECK-NEXT: memref.dealloc
+// CHECK-NEXT: call @branches
+// CHECK-NEXT: memref.dealloc
 // CHECK-NEXT: return %[[GROWN]]
 func.func @main() -> (tensor<?xi32>, !t) {
   %three = arith.constant 3 : i32
+  %true = arith.constant true
   %data = arith.constant dense<[1, 2, 3, 4]> : !t
   %a = call @read_after_write(%data) : (!t) -> !t
   %b = call @halves(%a) : (!t) -> !t
@@ -170,5 +194,6 @@ func.func @main() -> (tensor<?xi32>, !t) {
   %some = tensor.cast %e#0 : !t to tensor<?xi32>
   %grown = call @grow(%some) : (tensor<?xi32>) -> tensor<?xi32>
   %f = call @recurse(%e#1, %three) : (!t, i32) -> !t
-  return %grown, %f : tensor<?xi32>, !t
+  %g = call @branches(%f, %true) : (!t, i1) -> !t
+  return %grown, %g : tensor<?xi32>, !t
 }

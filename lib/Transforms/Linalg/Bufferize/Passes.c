@@ -1,6 +1,7 @@
 // The two passes. One takes a module, callees first, and turns its constants into globals. The other takes a function,
 // and leaves its signature, its calls and its constants on tensors.
 
+#include "../Rewriting/Draft.h"
 #include "Bufferize.h"
 
 typedef tt_linalg_comprehensive_module_bufferize_options options;
@@ -13,7 +14,18 @@ static bufferizer new_bufferizer(const options *o, tt_arena *arena) {
                       .tensors.arena = arena};
 }
 
-static void leave_only_known_ops(tt_op *root, tt_arena *arena) { tt_linalg_decompose_ops(root, arena); }
+static bool is_in_func(const tt_op *op) {
+  const tt_op *function = tt_enclosing_op(op, TT_TRAIT_FUNCTION);
+  return function && function->kind == TT_FUNC_FUNC;
+}
+
+/// A select between whole tensors stays, as it needs no buffer.
+static void leave_only_known_ops(tt_op *root, tt_arena *arena) {
+  tt_linalg_decompose_ops(root, arena);
+  for (tt_op **op = tt_collect_ops(root, arena); *op; op++)
+    if (((*op)->kind != TT_ARITH_SELECT || tt_holds_tensor((*op)->operands[0])) && is_in_func(*op))
+      tt_convert_elementwise_op(*op, arena);
+}
 
 // Constants
 

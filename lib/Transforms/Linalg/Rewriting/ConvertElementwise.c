@@ -50,11 +50,14 @@ static void convert(tt_op *op, tt_value *source, tt_arena *arena) {
   tt_replace_results(NULL, op, tt_results(generic));
 }
 
+void tt_convert_elementwise_op(tt_op *op, tt_arena *arena) {
+  tt_value *source = shape_source(op);
+  if (source)
+    convert(op, source, arena);
+}
+
 bool tt_convert_elementwise_to_linalg(tt_op *root, tt_arena *arena) {
-  for (tt_op **op = tt_collect_ops(root, arena); *op; op++) {
-    tt_value *source = shape_source(*op);
-    if (source)
-      convert(*op, source, arena);
-  }
+  for (tt_op **op = tt_collect_ops(root, arena); *op; op++)
+    tt_convert_elementwise_op(*op, arena);
   return true;
 }

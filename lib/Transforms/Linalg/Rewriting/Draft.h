@@ -47,4 +47,7 @@ bool tt_is_unit_reshape(const tt_op *reshape);
 /// A pattern for any op, which canonicalizes what these passes leave behind: structured ops, reshapes, casts and sizes.
 bool tt_tidy_shapes(tt_rewriter *rw, tt_op *op);
 
+/// Replaces an elementwise op on tensors by a linalg.generic, and leaves any other op alone.
+void tt_convert_elementwise_op(tt_op *op, tt_arena *arena);
+
 #endif
