@@ -16,6 +16,8 @@ config.test_source_root = str(Path(__file__).parent)
 config.test_exec_root = str(build / "test")
 config.environment["PATH"] = os.pathsep.join([str(build / "bin"), lit_config.params["path"], os.environ["PATH"]])
 config.substitutions.append(("%python", lit_config.params["python"]))
+same_results = Path(__file__).parent / "Transforms/Linalg/Inputs/same-results.py"
+config.substitutions.append(("%same_results", f"{lit_config.params['python']} {same_results}"))
 config.substitutions.append(("%examples", str(Path(__file__).parent.parent / "examples")))
 
 if Path("/dev/nvidiactl").exists():
