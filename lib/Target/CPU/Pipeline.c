@@ -13,12 +13,16 @@ static const char *const passes[] = {
     "inline",
 
     // Linalg on tensors.
+    "convert-elementwise-to-linalg",
     "linalg-decompose-ops",
     "canonicalize",
     "cse",
+    "linalg-fuse-elementwise-ops{only-profitable=true}",
+    "canonicalize",
+    "cse",
     schedule,
-    "linalg-comprehensive-module-bufferize{allow-return-memref=true preserve-arguments=true "
-    "fully-dynamic-layout-maps=false init-tensor-elimination=true}",
+    ("linalg-comprehensive-module-bufferize{allow-return-memref=true init-tensor-elimination=true "
+     "fully-dynamic-layout-maps=false preserve-arguments=true}"),
 
     // Linalg on buffers.
     "convert-linalg-tiled-loops-to-scf",

@@ -9,7 +9,7 @@
 // The fill and the epilogue happen in the registers of the product, whose second input is packed.
 // CHECK-LABEL: @layer(
 // CHECK: linalg.tiled_loop
-// CHECK: tensor.empty() : tensor<32x64xf32>
+// CHECK: scf.for {{.*}} -> (tensor<32x64xf32>)
 // CHECK: %[[SUMS:.*]] = scf.for {{.*}} -> (vector<6x64xf32>)
 // CHECK: vector.fma
 // CHECK: arith.addf {{.*}}%[[SUMS]]

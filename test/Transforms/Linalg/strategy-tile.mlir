@@ -7,10 +7,13 @@
 // ORDER: error: an interchange of 2 loops names each of 0 to 1 once
 
 // CHECK-LABEL: @product(
-// CHECK: scf.for {{.*}} to %c9{{.*}} step %c4
-// CHECK: scf.for {{.*}} to %c5{{.*}} step %c2
-// CHECK: scf.for {{.*}} to %c7{{.*}} step %c3
-// CHECK: scf.for {{.*}} step %c1
+// CHECK: scf.for %[[K:[^ ]*]] =
+// CHECK: scf.for %[[M:[^ ]*]] =
+// CHECK: scf.for %[[N:[^ ]*]] =
+// CHECK: tensor.extract_slice %arg0[%[[M]], %[[K]]]
+// CHECK: tensor.extract_slice %arg1[%[[K]], %[[N]]]
+// CHECK: scf.for
+// CHECK: linalg.matmul {{.*}} -> tensor<1x?xf32>
 // CHECK-NOT: __internal_linalg_transform__
 // PEEL-LABEL: @product(
 // PEEL: outs({{.*}} : tensor<2x3xf32>)

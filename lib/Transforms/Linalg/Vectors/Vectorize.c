@@ -270,23 +270,44 @@ static bool is_vector_contraction(const vectorizer *v) {
   return reduced && !(reduced & (v->inexact | ~lhs | ~rhs)) && (lhs | rhs) == v->loops;
 }
 
+/// Reads an input with its dimensions in the order that it has, which `map` gets.
+static tt_value *read_factor(vectorizer *v, int operand, tt_attr **map) {
+  access a;
+  find_access(&v->s, operand, v->loops, &a);
+  tt_vector_transfer t = transfer_of(v, operand, a.loops);
+  int64_t dims[TT_MAX_DIMS], places[TT_MAX_DIMS], shape[TT_MAX_DIMS];
+  int rank = 0;
+  t.in_bounds = 0;
+  for (int d = 0; d < t.indices.count; d++) {
+    uint64_t loops = v->s.maps[operand]->exprs[d]->dims & a.loops;
+    if (!loops)
+      continue;
+    t.in_bounds |= (uint32_t) !(loops & v->inexact) << rank;
+    places[rank] = place_of(v->loops, tt_log2(loops));
+    shape[rank] = v->sizes[tt_log2(loops)];
+    dims[rank++] = d;
+  }
+  *map = tt_projection_map(v->b.ctx, __builtin_popcount(v->loops), (tt_ints){places, rank});
+  t.map = tt_projection_map(v->b.ctx, t.indices.count, (tt_ints){dims, rank});
+  tt_type *element = t.base->type->element;
+  return tt_vector_transfer_read(&v->b, tt_shaped_vector_type(rank, shape, element), &t, tt_ub_poison(&v->b, element));
+}
+
 static tt_value *contract(vectorizer *v) {
   tt_value *operands[3];
   tt_attr *maps[3];
-  uint32_t reductions = 0;
-  int rank = __builtin_popcount(v->loops);
-  for (int i = 0; i < 3; i++) {
-    uint32_t loops = loops_of(v, i);
-    int64_t places[TT_MAX_DIMS];
-    int count = 0;
-    for (int loop = 0; loop < v->s.num_loops; loop++)
-      if (loops >> loop & 1)
-        places[count++] = place_of(v->loops, loop);
-      else if (i == 2 && v->loops >> loop & 1)
-        reductions |= UINT32_C(1) << place_of(v->loops, loop);
-    maps[i] = tt_projection_map(v->b.ctx, rank, (tt_ints){places, count});
-    operands[i] = read_operand(v, i, loops);
-  }
+  uint32_t reductions = 0, kept = loops_of(v, 2);
+  int64_t places[TT_MAX_DIMS];
+  int rank = __builtin_popcount(v->loops), count = 0;
+  for (int loop = 0; loop < v->s.num_loops; loop++)
+    if (kept >> loop & 1)
+      places[count++] = place_of(v->loops, loop);
+    else if (v->loops >> loop & 1)
+      reductions |= UINT32_C(1) << place_of(v->loops, loop);
+  for (int i = 0; i < 2; i++)
+    operands[i] = read_factor(v, i, &maps[i]);
+  operands[2] = read_operand(v, 2, kept);
+  maps[2] = tt_projection_map(v->b.ctx, rank, (tt_ints){places, count});
   tt_combining_kind kind;
   tt_value *product;
   tt_match_combiner(&v->s, 0, &kind, &product);
