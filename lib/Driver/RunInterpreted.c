@@ -5,7 +5,6 @@
 #include "tt/IR/Dialect/All.h"
 #include "tt/IR/Printer.h"
 #include "tt/Interpreter/Interpreter.h"
-#include "tt/Support/File.h"
 #include "tt/Target/LLVM/Launch.h"
 
 #include <stdlib.h>
@@ -75,7 +74,8 @@ static tt_host_value packed(tt_run_state *run, tt_type *type, uint64_t *words) {
   return value;
 }
 
-static bool interpret(tt_run_state *run, FILE *output) {
+static bool interpret(tt_run_state *run, void *unused, FILE *output) {
+  (void)unused;
   if (run->op->kind == TT_FUNC_FUNC)
     return interpret_program(run, output);
   tt_types types = tt_function_signature(run->op)->results;
@@ -107,19 +107,6 @@ static bool interpret(tt_run_state *run, FILE *output) {
   return tt_deliver_results(run, types, values, output);
 }
 
-/// Holds the output back, so that a failed run leaves the file as it was.
-static bool interpret_to_file(tt_run_state *run) {
-  char *text = NULL;
-  size_t size = 0;
-  FILE *output = open_memstream(&text, &size);
-  bool ok = interpret(run, output);
-  fclose(output);
-  tt_error error;
-  ok = ok && (tt_write_file(run->options->output, text, size, &error) || tt_op_error(run->op, "%s", error.message));
-  free(text);
-  return ok;
-}
-
 bool tt_run_interpreted(tt_run_state *run, tt_module *module) {
   tt_op *entry = find_entry(run, module);
   if (!entry)
@@ -127,5 +114,5 @@ bool tt_run_interpreted(tt_run_state *run, tt_module *module) {
   if (run->options->benchmark)
     return tt_op_error(entry, "--benchmark times machine code, which the interpreter does not run: use --device=cuda");
   run->op = entry;
-  return run->options->output ? interpret_to_file(run) : interpret(run, stdout);
+  return tt_with_output(run, interpret, NULL);
 }

@@ -3,6 +3,7 @@
 #include "Run.h"
 
 #include "tt/IR/Dialect/All.h"
+#include "tt/IR/Printer.h"
 #include "tt/Support/Chip.h"
 #include "tt/Target/CPU/Target.h"
 
@@ -94,11 +95,86 @@ static bool launch(tt_run_state *run, void *data, FILE *output) {
   return call(run, m, output) && tt_save_buffers(run) && benchmark(run, m);
 }
 
+static int capacity(tt_type *memref) { return tt_is_memref(memref) ? memref->rank : TT_CPU_MAX_RANK; }
+
+/// How many words a tt_cpu_entry takes for a value.
+static int64_t words_of(tt_type *type) {
+  return tt_is_any_memref(type) ? 2 + 2 * capacity(type) + !tt_is_memref(type)
+         : tt_is_complex(type)  ? 2
+                                : type->num_elements;
+}
+
+static uint64_t *new_words(tt_run_state *run, tt_types types) {
+  int64_t count = 0;
+  for (int i = 0; i < types.count; i++) {
+    tt_type *type = types.at[i];
+    if (tt_is_any_tensor(type) ||
+        (tt_is_vector(type) && tt_element_bits(type) != 8 * tt_storage_bytes(type->element))) {
+      tt_op_error(run->op, "an entry on the CPU cannot take or return %s", tt_type_text(type));
+      return NULL;
+    }
+    count += words_of(type);
+  }
+  return TT_NEW_ARRAY(&run->arena, uint64_t, count + 1);
+}
+
+static bool pass_value(tt_run_state *run, int number, tt_type *type, const tt_host_value *value, uint64_t *words) {
+  if (!tt_is_any_memref(type)) {
+    size_t bytes = (size_t)tt_storage_bytes(type), part = bytes >> value->is_complex;
+    memcpy(words, value->data ? value->data : &value->bits, part);
+    if (value->is_complex)
+      memcpy(words + 1, (char *)value->data + part, part);
+    return true;
+  }
+  if (value->rank > capacity(type))
+    return tt_op_error(run->op, "argument %d has more than %d dimensions", number, TT_CPU_MAX_RANK);
+  tt_npy *array = &run->buffers[run->buffer_of[number]].array;
+  words[0] = (uintptr_t)(array->data = aligned_copy(run, array->data, array->size));
+  for (int dim = 0; dim < value->rank; dim++) {
+    words[2 + dim] = (uint64_t)value->sizes[dim];
+    words[2 + capacity(type) + dim] = (uint64_t)value->strides[dim];
+  }
+  if (!tt_is_memref(type))
+    words[words_of(type) - 1] = (uint64_t)value->rank;
+  return true;
+}
+
+static tt_host_value result_in(tt_run_state *run, tt_type *type, uint64_t *words) {
+  tt_type *element = tt_element_type(type);
+  tt_host_value value = {(tt_is_complex(element) ? element->element : element)->scalar, tt_is_complex(element),
+                         .rank = type->rank};
+  if (tt_is_any_memref(type)) {
+    value.data = (void *)(uintptr_t)words[0];
+    value.offset = (int64_t)words[1];
+    value.sizes = (const int64_t *)words + 2;
+    value.strides = value.sizes + capacity(type);
+    value.rank = tt_is_memref(type) ? type->rank : (int)words[words_of(type) - 1];
+    return value;
+  }
+  if (value.is_complex)
+    memmove((char *)words + tt_stored_bytes(value.type), words + 1, (size_t)tt_stored_bytes(value.type));
+  tt_strides dense;
+  tt_memref_strides(tt_memref_type(type->rank, type->shape, element, NULL, NULL), &dense);
+  value.data = words;
+  value.sizes = type->shape;
+  value.strides = tt_arena_copy(&run->arena, dense.at, sizeof dense.at);
+  return value;
+}
+
 static bool run_program(tt_run_state *run, void *data, FILE *output) {
-  tt_type *signature = tt_function_signature(run->op);
-  if (signature->inputs.count || signature->results.count)
-    return tt_op_error(run->op, "an entry with parameters or results runs only in the interpreter");
-  return call(run, data, output) && benchmark(run, data);
+  machine *m = data;
+  tt_types inputs = tt_function_signature(run->op)->inputs, outputs = tt_function_signature(run->op)->results;
+  const tt_host_value *arguments =
+      tt_read_program_arguments(run, tt_symbol_name(run->op), tt_function_signature(run->op));
+  bool ok = arguments && (m->arguments = new_words(run, inputs)) && (m->results = new_words(run, outputs));
+  for (int64_t i = 0, at = 0; ok && i < inputs.count; at += words_of(inputs.at[i++]))
+    ok = pass_value(run, (int)i, inputs.at[i], &arguments[i], m->arguments + at);
+  if (!ok || !call(run, m, output))
+    return false;
+  tt_host_value *results = TT_NEW_ARRAY(&run->arena, tt_host_value, outputs.count);
+  for (int64_t i = 0, at = 0; i < outputs.count; at += words_of(outputs.at[i++]))
+    results[i] = result_in(run, outputs.at[i], m->results + at);
+  return tt_save_buffers(run) && tt_deliver_results(run, outputs, results, output) && benchmark(run, m);
 }
 
 bool tt_run_on_cpu(tt_run_state *run, tt_module *module) {

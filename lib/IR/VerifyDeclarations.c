@@ -52,7 +52,8 @@ static bool verify_tensor(const tt_op *op, tt_type *type) {
 }
 
 static bool verify_vector(const tt_op *op, tt_type *type) {
-  if (!is_number(type->element) && type->element->kind != TT_TYPE_ADDRESS)
+  if (!is_number(type->element) && type->element->kind != TT_TYPE_ADDRESS &&
+      (type->element->kind != TT_TYPE_POINTER || tt_is_block_pointer(type->element)))
     return tt_op_error(op, "a vector holds numbers or addresses, not %s", tt_type_text(type->element));
   return (type->rank == 1 && type->num_elements > 0 && type->num_elements <= TT_MAX_TENSOR_ELEMENTS) ||
          tt_op_error(op, "%s must have one dimension, of 1 to %d elements", tt_type_text(type), TT_MAX_TENSOR_ELEMENTS);

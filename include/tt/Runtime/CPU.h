@@ -12,8 +12,11 @@
 typedef struct tt_cpu tt_cpu;
 typedef struct tt_cpu_thread tt_cpu_thread;
 
-/// A compiled function. A number is one word, and a memref its address, offset, sizes and strides. A kernel takes the
-/// three sizes of its grid after its parameters.
+enum { TT_CPU_MAX_RANK = 16 };
+
+/// A compiled function. A number is one word, a complex number two, and a memref its address, offset, sizes and
+/// strides. A memref without a rank has TT_CPU_MAX_RANK of those, and then its rank. A vector lies packed in as many
+/// words as it has elements. A kernel takes the three sizes of its grid after its parameters.
 typedef void tt_cpu_entry(tt_cpu_thread *thread, const uint64_t *arguments, uint64_t *results);
 
 /// With `threads` 0, there is one for each core in the affinity mask. They start when they are first needed.

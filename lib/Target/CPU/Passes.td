@@ -13,3 +13,8 @@ def SetTarget : Pass<"cpu-set-target"> {
 def ExpandComplex : Pass<"cpu-expand-complex"> {
   let summary = "Spells complex arithmetic with ops on the real and imaginary parts";
 }
+
+def VectorizeKernels : FunctionPass<"cpu-vectorize-kernels"> {
+  let summary = "Turns the linalg.generic ops of Triton kernels, with their pointer accesses, into loops over vectors";
+  let options = [Option<"lanes", "INT", "16", "The elements of a vector">];
+}

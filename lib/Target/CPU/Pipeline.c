@@ -7,10 +7,16 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char schedule[] = "linalg-schedule";
+static const char schedule[] = "linalg-schedule", vectorize[] = "cpu-vectorize-kernels";
 
 static const char *const passes[] = {
     "inline",
+
+    // Triton kernels.
+    "tt.func(lift-cf-to-scf,triton-expand-ops,triton-expand-maps,triton-expand-dots,triton-rewrite-tensor-pointer)",
+    "tt.func(canonicalize,triton-combine,triton-reorder-broadcast,loop-invariant-code-motion,cse)",
+    "triton-to-linalg",
+    vectorize,
 
     // Linalg on tensors.
     "convert-elementwise-to-linalg",
@@ -37,14 +43,25 @@ static const char *const passes[] = {
     "cse",
 };
 
+static int host_vector_bytes(void) {
+#if defined(__x86_64__)
+  return __builtin_cpu_supports("avx512f") ? 64 : __builtin_cpu_supports("avx") ? 32 : 16;
+#else
+  return 16;
+#endif
+}
+
+static int host_registers(void) {
+#if defined(__x86_64__)
+  return __builtin_cpu_supports("avx512f") ? 32 : 16;
+#else
+  return 32;
+#endif
+}
+
 /// The options of linalg-schedule for this machine. Code for any number of threads is right on every other.
 static void describe_host(tt_text *out) {
-#if defined(__x86_64__)
-  bool has_avx512 = __builtin_cpu_supports("avx512f");
-  int vector_bytes = has_avx512 ? 64 : __builtin_cpu_supports("avx") ? 32 : 16, registers = has_avx512 ? 32 : 16;
-#else
-  int vector_bytes = 16, registers = 32;
-#endif
+  int vector_bytes = host_vector_bytes(), registers = host_registers();
   long cache_bytes = sysconf(_SC_LEVEL2_CACHE_SIZE), threads = sysconf(_SC_NPROCESSORS_ONLN);
   tt_text_printf(out, "{vector-bytes=%d registers=%d threads=%ld", vector_bytes, registers, TT_MAX(threads, 2));
   if (cache_bytes > 0)
@@ -59,6 +76,8 @@ void tt_cpu_pipeline(bool fp_fusion, bool cooperative, tt_text *out) {
     tt_text_printf(out, ",%s", passes[i]);
     if (passes[i] == schedule)
       describe_host(out);
+    if (passes[i] == vectorize)
+      tt_text_printf(out, "{lanes=%d}", host_vector_bytes() / (int)sizeof(float));
   }
 }
 

@@ -182,3 +182,7 @@ def TestLinalgCodegenStrategy : FunctionPass<"test-linalg-codegen-strategy"> {
 
 
 // From Triton.
+
+def TritonToLinalg : FunctionPass<"triton-to-linalg"> {
+  let summary = "Turns the ops on a kernel's tiles into fused Linalg ops on buffers";
+}

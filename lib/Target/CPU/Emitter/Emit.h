@@ -13,7 +13,7 @@
 #include "tt/IR/Printer.h"
 #include "tt/Target/LLVM/Compile.h"
 
-enum { MAX_RANK = 16, WORD = 8 };
+enum { MAX_RANK = TT_CPU_MAX_RANK, WORD = 8 };
 enum { ADDRESS_PART, OFFSET_PART, FIRST_SIZE_PART };
 
 typedef struct part {

@@ -1,0 +1,383 @@
+// Walks a kernel, and builds before each op that is not recomputed the Linalg ops that do its work. Loops and branches
+// stay, and pass tiles in buffers. Then the ops on tiles are erased.
+
+#include "Kernel.h"
+#include "tt/Transforms/Linalg/Passes.h"
+
+#include <stdio.h>
+
+static bool is_tile(const tt_value *value) { return tt_is_tensor(value->type); }
+
+static bool has_tile(tt_values values) {
+  for (int i = 0; i < values.count; i++)
+    if (is_tile(values.at[i]))
+      return true;
+  return false;
+}
+
+static bool is_on_tiles(const tt_op *op) { return has_tile(tt_operands(op)) || has_tile(tt_results(op)); }
+static bool is_control_flow(const tt_op *op) { return op->kind >> 8 == TT_SCF_FOR >> 8; }
+
+static tt_value *hold(kernel *k, tt_value *value, tt_value *buffer) {
+  tt_map_put(&k->owners, buffer, value);
+  return tile_of(k, value)->buffer = buffer;
+}
+
+static tt_value *give_buffer(kernel *k, tt_value *value) { return hold(k, value, tt_new_buffer(k, value->type)); }
+
+static bool search_reads(kernel *k, const tt_value *value, const tt_value *buffer, bool counts, tt_map seen[2]) {
+  if (!is_tile(value) || tt_map_get(&seen[counts], value))
+    return false;
+  tt_map_put(&seen[counts], value, value);
+  if (tile_of(k, value)->buffer)
+    return counts && tile_of(k, value)->buffer == buffer;
+  counts |= !tt_has_trait(value->op, TT_TRAIT_ELEMENTWISE) && value->op->kind != TT_TRITON_LOAD;
+  for (int i = 0; i < value->op->num_operands; i++)
+    if (search_reads(k, value->op->operands[i], buffer, counts, seen))
+      return true;
+  return false;
+}
+
+/// Whether computing a tile reads a buffer: anywhere, or else at other places than the element's own.
+static bool reads(kernel *k, const tt_value *value, const tt_value *buffer, bool anywhere) {
+  return search_reads(k, value, buffer, anywhere, (tt_map[]){{.arena = k->arena}, {.arena = k->arena}});
+}
+
+/// Writes the tiles among `values` to the buffers of `targets`, as if all at once.
+static void pass_tiles(kernel *k, tt_op *before, tt_values values, tt_values targets) {
+  tt_value **saved = TT_NEW_ARRAY(k->arena, tt_value *, values.count);
+  for (int i = 0; i < values.count; i++)
+    for (int j = 0; j <= i && is_tile(values.at[i]) && !saved[i]; j++)
+      if (is_tile(targets.at[j]) && tile_of(k, values.at[j])->buffer != tile_of(k, targets.at[j])->buffer &&
+          reads(k, values.at[i], tile_of(k, targets.at[j])->buffer, j < i))
+        tt_write_tile(k, before, values.at[i], saved[i] = tt_new_buffer(k, values.at[i]->type));
+  tt_builder b = tt_builder_before(before);
+  for (int i = 0; i < values.count; i++)
+    if (saved[i])
+      tt_memref_copy(&b, saved[i], tile_of(k, targets.at[i])->buffer);
+    else if (is_tile(values.at[i]))
+      tt_write_tile(k, before, values.at[i], tile_of(k, targets.at[i])->buffer);
+}
+
+static void give_buffers(kernel *k, tt_values values) {
+  for (int i = 0; i < values.count; i++)
+    if (is_tile(values.at[i]))
+      give_buffer(k, values.at[i]);
+}
+
+static void share_buffers(kernel *k, tt_values values, tt_values holders) {
+  for (int i = 0; i < values.count; i++)
+    if (is_tile(values.at[i]))
+      hold(k, values.at[i], tile_of(k, holders.at[i])->buffer);
+}
+
+static bool convert_block(kernel *k, tt_block *block);
+
+/// The values that a region's terminator passes go to `targets`.
+static bool convert_region(kernel *k, tt_block *block, tt_values targets) {
+  if (!block || !convert_block(k, block))
+    return !block;
+  tt_op *end = block->last;
+  pass_tiles(k, end, (tt_values){end->operands + end->num_operands - targets.count, targets.count}, targets);
+  return true;
+}
+
+static bool convert_for(kernel *k, tt_op *op) {
+  tt_values carried = tt_scf_for_carried(op);
+  give_buffers(k, carried);
+  pass_tiles(k, op, tt_scf_for_inits(op), carried);
+  bool ok = convert_region(k, tt_scf_for_body(op), carried);
+  share_buffers(k, tt_results(op), carried);
+  return ok;
+}
+
+static bool convert_while(kernel *k, tt_op *op) {
+  tt_values first = tt_block_args(tt_scf_while_before(op)), second = tt_block_args(tt_scf_while_after(op));
+  give_buffers(k, first);
+  give_buffers(k, second);
+  pass_tiles(k, op, tt_operands(op), first);
+  bool ok = convert_region(k, tt_scf_while_before(op), second) && convert_region(k, tt_scf_while_after(op), first);
+  share_buffers(k, tt_results(op), second);
+  return ok;
+}
+
+/// Whether a dot may build its result in the buffer of `value`, which may be NULL.
+static bool may_take_over(kernel *k, const tt_op *dot, const tt_value *value) {
+  tt_value *buffer = value ? tile_of(k, value)->buffer : NULL, *owner = buffer ? tt_map_get(&k->owners, buffer) : NULL;
+  if (!owner || tt_value_block(owner) != dot->block || tt_value_block(value) != dot->block)
+    return false;
+  const tt_op *last = tile_of(k, owner)->last;
+  return (!last || !tt_is_before(dot, last)) && !reads(k, dot->operands[0], buffer, true) &&
+         !reads(k, dot->operands[1], buffer, true) && !reads(k, dot->operands[2], buffer, false);
+}
+
+/// The argument that a value becomes in the loop's next iteration, else NULL.
+static tt_value *carried_as(const tt_value *value) {
+  TT_FOR_USES (use, value)
+    if (use->op->kind == TT_SCF_YIELD && tt_parent_op(use->op)->kind == TT_SCF_FOR)
+      return tt_scf_for_carried(tt_parent_op(use->op)).at[use->index];
+  return NULL;
+}
+
+static tt_value *with_unit_dims(kernel *k, tt_builder *b, const tt_value *value) {
+  tt_value *buffer = tile_of(k, value)->buffer;
+  return tt_view_buffer(b, buffer, tt_with_shape(buffer->type, value->type->rank, value->type->shape));
+}
+
+static void convert_dot(kernel *k, tt_op *op) {
+  tt_value *result = tt_result(op), *start = tt_triton_dot_c(op), *carried = carried_as(result);
+  tt_value *heir = may_take_over(k, op, carried) ? carried : may_take_over(k, op, start) ? start : NULL;
+  tt_write_tile(k, op, start, heir ? hold(k, result, tile_of(k, heir)->buffer) : give_buffer(k, result));
+  tt_builder b = tt_builder_before(op);
+  tt_value *operands[3];
+  for (int i = 0; i < 3; i++)
+    operands[i] = with_unit_dims(k, &b, i < 2 ? op->operands[i] : result);
+  tt_linalg_named(&b, result->type->rank == 2 ? TT_LINALG_MATMUL : TT_LINALG_BATCH_MATMUL, (tt_values){operands, 2},
+                  (tt_values){operands + 2, 1}, NULL);
+}
+
+static void convert_transposition(kernel *k, tt_op *op) {
+  tt_type *source = op->operands[0]->type;
+  int64_t kept[TT_MAX_DIMS], order[TT_MAX_DIMS];
+  int rank = 0;
+  for (int dim = 0; dim < source->rank; rank += source->shape[dim++] != 1)
+    kept[dim] = rank;
+  for (int dim = 0, next = 0; dim < source->rank; dim++)
+    if (tt_result(op)->type->shape[dim] != 1)
+      order[next++] = kept[tt_triton_trans_order(op).at[dim]];
+  tt_builder b = tt_builder_before(op);
+  tt_linalg_transpose(&b, tile_of(k, op->operands[0])->buffer, give_buffer(k, tt_result(op)), (tt_ints){order, rank});
+}
+
+/// tt.join pairs its operands along a new last dimension, and tt.cat along a first.
+static void convert_pair(kernel *k, tt_op *op) {
+  tt_type *half = op->operands[0]->type;
+  int side = op->kind == TT_TRITON_JOIN ? half->rank : 0;
+  int64_t shape[TT_MAX_DIMS];
+  for (int dim = 0; dim <= half->rank; dim++)
+    shape[dim] = dim == side ? 2 : half->shape[dim - (dim > side)];
+  tt_type *both = tt_tensor_type(half->rank + 1, shape, tt_element_type(half), NULL);
+  nest n;
+  place p = tt_begin_nest_over(&n, k, op, half), q;
+  tt_value *view = tt_view_buffer(&n.outside, give_buffer(k, tt_result(op)), both);
+  for (int i = 0; i < 2; i++) {
+    for (int dim = 0; dim < both->rank; dim++)
+      q.at[dim] = dim == side ? tt_expr_constant(half->ctx, i) : p.at[dim - (dim > side)];
+    tt_nest_write(&n, view, both, &q, tt_element(&n, op->operands[i], &p));
+  }
+  tt_end_nest(&n);
+}
+
+/// For an op that gives scalars from a tile of one or two elements.
+static void convert_to_scalars(kernel *k, tt_op *op) {
+  tt_value *source = op->operands[0], *buffer = tt_new_buffer(k, source->type);
+  tt_write_tile(k, op, source, buffer);
+  tt_builder b = tt_builder_before(op);
+  for (int i = 0; i < op->num_results; i++) {
+    tt_value *held =
+        tt_memref_load(&b, buffer, (tt_values){(tt_value *[]){tt_constant_index(&b, i)}, buffer->type->rank});
+    tt_replace_all_uses(op->results[i], tt_from_held(&b, held, op->results[i]->type));
+  }
+}
+
+static void convert_constant(kernel *k, tt_op *op) {
+  tt_type *type = tt_new_buffer(k, tt_result(op)->type)->type;
+  tt_builder b = tt_builder_before(k->function);
+  const char *name = tt_arena_printf(k->arena, "%s.tile%d", tt_symbol_name(k->function), op->id);
+  tt_op *global = tt_memref_global(&b, name, type);
+  tt_memref_global_set_initial_value(global, tt_dense_reshaped(tt_arith_constant_value(op), tt_tensor_like(type)));
+  tt_memref_global_set_constant(global, true);
+  tt_memref_global_set_sym_visibility(global, "private");
+  b = tt_builder_before(op);
+  tile_of(k, tt_result(op))->buffer = tt_memref_get_global(&b, type, name);
+}
+
+/// An op with effects runs once for each element.
+static void convert_each(kernel *k, tt_op *op) {
+  nest n;
+  place p = tt_begin_nest_over(&n, k, op, (op->num_results ? tt_result(op) : op->operands[0])->type);
+  tt_op *scalar = tt_scalar_form(&n, op, &p);
+  if (op->num_results && tt_result(op)->uses)
+    tt_nest_write(&n, give_buffer(k, tt_result(op)), tt_result(op)->type, &p, tt_result(scalar));
+  tt_end_nest(&n);
+}
+
+static void convert_assert(kernel *k, tt_op *op) {
+  nest n;
+  place p = tt_begin_nest_over(&n, k, op, op->operands[0]->type);
+  tt_cf_assert(&n.inside, tt_element(&n, op->operands[0], &p), tt_triton_assert_message(op));
+  tt_end_nest(&n);
+}
+
+static void add_text(tt_text *format, const char *text) {
+  for (; *text; text++)
+    tt_text_append(format, *text == '%' ? "%%" : text, 1 + (*text == '%'));
+}
+
+static tt_value *printable(tt_builder *b, tt_value *value, bool hex, bool is_signed, tt_text *format) {
+  int bits = tt_element_bits(value->type);
+  if (tt_is_float_like(value->type) && !hex) {
+    tt_text_puts(format, "%f");
+    return bits < 64 ? tt_arith_extf(b, tt_float_type(b->ctx, TT_F64), value) : value;
+  }
+  is_signed &= !hex && bits > 1;
+  if (hex || tt_is_pointer_like(value->type))
+    tt_text_printf(format, "0x%%0%dllx", hex ? bits / 4 : 1);
+  else
+    tt_text_puts(format, is_signed ? "%lld" : "%llu");
+  value = tt_is_float_like(value->type) ? tt_arith_bitcast(b, tt_int_type(b->ctx, bits), value) : tt_to_held(b, value);
+  return is_signed || bits == 64 ? tt_cast_int(b, value, tt_i64(b->ctx)) : tt_arith_extui(b, tt_i64(b->ctx), value);
+}
+
+/// In Triton's format: pid (0, 0, 0) idx ( 3, 12) prefix: 1.500000
+static void print_operand(kernel *k, tt_op *op, int operand) {
+  tt_value *value = operand < op->num_operands ? op->operands[operand] : NULL, **args = NULL;
+  tt_type *type = value ? value->type : tt_i1(tt_op_context(op));
+  nest n;
+  place p = tt_begin_nest_over(&n, k, op, type);
+  n.reductions = (uint32_t)((UINT64_C(1) << n.num_loops) - 1);
+  tt_text format = {0};
+  tt_text_puts(&format, value ? "pid (%u, %u, %u) idx (" : "pid (%u, %u, %u)");
+  for (tt_program_axis axis = TT_AXIS_X; axis <= TT_AXIS_Z; axis++)
+    arrput(args, tt_triton_get_program_id(&n.inside, axis));
+  for (int dim = 0; dim < type->rank; dim++) {
+    tt_text_printf(&format, "%s%%%du", dim ? ", " : "", snprintf(NULL, 0, "%d", (int)type->shape[dim] - 1));
+    arrput(args, tt_index_as_i32(&n, p.at[dim]));
+  }
+  tt_text_puts(&format, value ? ")" : "");
+  add_text(&format, tt_triton_print_prefix(op));
+  if (op->num_operands > 1)
+    tt_text_printf(&format, "(operand %d) ", operand);
+  tt_ints signs = tt_triton_print_is_signed(op);
+  if (value)
+    arrput(args, printable(&n.inside, tt_element(&n, value, &p), tt_triton_print_hex(op),
+                           operand < signs.count && signs.at[operand], &format));
+  tt_text_puts(&format, "\n");
+  tt_simt_printf(&n.inside, format.chars, tt_values_of(args));
+  tt_end_nest(&n);
+  tt_text_free(&format);
+  arrfree(args);
+}
+
+static void store_results(kernel *k, tt_op *op) {
+  for (int i = 0; i < op->num_results; i++)
+    if (tile_of(k, op->results[i])->stored) {
+      tt_value *buffer = tt_new_buffer(k, op->results[i]->type);
+      tt_write_tile(k, op, op->results[i], buffer);
+      hold(k, op->results[i], buffer);
+    }
+}
+
+static bool convert_tile_op(kernel *k, tt_op *op) {
+  switch (op->kind) {
+  case TT_ARITH_CONSTANT: convert_constant(k, op); break;
+  case TT_TRITON_DOT: convert_dot(k, op); break;
+  case TT_TRITON_TRANS: convert_transposition(k, op); break;
+  case TT_TRITON_JOIN:
+  case TT_TRITON_CAT: convert_pair(k, op); break;
+  case TT_TRITON_SPLIT:
+  case TT_TRITON_UNSPLAT: convert_to_scalars(k, op); break;
+  case TT_TRITON_REDUCE: tt_convert_reduce(k, op); break;
+  case TT_TRITON_SCAN: tt_convert_scan(k, op); break;
+  case TT_TRITON_HISTOGRAM: tt_convert_histogram(k, op); break;
+  case TT_TRITON_LOAD:
+  case TT_TRITON_STORE:
+  case TT_TRITON_ATOMIC_RMW:
+  case TT_TRITON_ATOMIC_CAS:
+  case TT_TRITON_EXTERN_ELEMENTWISE: convert_each(k, op); break;
+  default: return tt_op_error(op, "%s has no form in Linalg, so it cannot run on the CPU", op->info->name);
+  }
+  return true;
+}
+
+static bool convert_op(kernel *k, tt_op *op) {
+  switch (op->kind) {
+  case TT_SCF_FOR: return convert_for(k, op);
+  case TT_SCF_WHILE: return convert_while(k, op);
+  case TT_SCF_IF:
+    give_buffers(k, tt_results(op));
+    return convert_region(k, tt_scf_if_then(op), tt_results(op)) &&
+           convert_region(k, tt_scf_if_else(op), tt_results(op));
+  case TT_TRITON_ASSERT: convert_assert(k, op); return true;
+  case TT_TRITON_PRINT:
+    for (int i = 0; i < TT_MAX(op->num_operands, 1); i++)
+      print_operand(k, op, i);
+    return true;
+  default: break;
+  }
+  if (!tt_is_elemental(k, op))
+    return !is_on_tiles(op) || convert_tile_op(k, op);
+  store_results(k, op);
+  return true;
+}
+
+static bool convert_block(kernel *k, tt_block *block) {
+  for (tt_op *op = block->first; op != block->last; op = op->next)
+    if (!convert_op(k, op))
+      return false;
+  return true;
+}
+
+static void drop_tiles(tt_op *op) {
+  for (int i = op->num_results - 1; i >= 0; i--)
+    if (is_tile(op->results[i]))
+      tt_erase_result(op, i);
+  for (int r = 0; r < op->num_regions; r++)
+    for (int i = op->regions[r].first ? op->regions[r].first->num_args - 1 : -1; i >= 0; i--)
+      if (is_tile(op->regions[r].first->args[i]))
+        tt_erase_block_arg(op->regions[r].first, i);
+}
+
+/// `ops` are the kernel's own. A program is one thread, so it needs no barriers.
+static void erase_tiles(tt_op **ops) {
+  for (tt_op **op = ops; *op; op++) {
+    int kind = (*op)->kind;
+    for (int i = (*op)->num_operands - 1; (*op)->block && is_control_flow(*op) && i >= 0; i--)
+      if (is_tile((*op)->operands[i]))
+        tt_erase_operand(*op, i);
+    if ((*op)->block && !is_control_flow(*op) &&
+        (is_on_tiles(*op) || kind == TT_TRITON_ASSERT || kind == TT_TRITON_PRINT || kind == TT_GPU_BARRIER))
+      tt_erase_op(*op);
+  }
+  for (tt_op **op = ops; *op; op++)
+    if ((*op)->block && is_control_flow(*op))
+      drop_tiles(*op);
+}
+
+static bool check_op(const tt_op *op) {
+  if (op->kind == TT_TRITON_ELEMENTWISE_INLINE_ASM)
+    return tt_op_error(op, "inline assembly for a GPU cannot run on the CPU");
+  if (op->kind == TT_TRITON_CALL)
+    return tt_op_error(op, "a kernel's calls must be inlined, which a recursive one cannot be");
+  if (op->num_successors || (op->kind == TT_TRITON_RETURN && op->num_operands) || op->kind == TT_SCF_EXECUTE_REGION ||
+      op->kind == TT_SCF_INDEX_SWITCH)
+    return tt_op_error(op, "a kernel's control flow must be scf.for, scf.while and scf.if, and return nothing");
+  for (int i = 0; i < op->num_results; i++) {
+    tt_type *type = op->results[i]->type;
+    if (tt_is_block_pointer(type) || tt_is_descriptor(type))
+      return tt_op_error(op,
+                         "block pointers and descriptors must be rewritten first, by triton-rewrite-tensor-pointer");
+    if (tt_is_tensor(type) && (type->encoding || type->num_elements < 1 || type->rank > TT_MAX_RANK))
+      return tt_op_error(op, "the CPU takes tiles of static shape and without a GPU's layout");
+  }
+  return true;
+}
+
+bool tt_triton_to_linalg(tt_op *function, tt_arena *arena) {
+  if (function->kind != TT_TRITON_FUNC)
+    return true;
+  TT_FOR_NESTED_OPS (op, function)
+    if (!check_op(op))
+      return false;
+  if (has_tile(tt_block_args(function->regions[0].first)))
+    return tt_op_error(function, "a kernel's parameters cannot be tensors");
+  tt_prepare_kernel(function, arena);
+  kernel k = {function, arena, tt_analyze_axes(function, arena), .owners = {.arena = arena}};
+  k.tiles = TT_NEW_ARRAY(arena, tile, function->module->num_values);
+  tt_plan_kernel(&k);
+  tt_op **ops = tt_collect_ops(function, arena);
+  if (!convert_block(&k, function->regions[0].first))
+    return false;
+  erase_tiles(ops);
+  return true;
+}
