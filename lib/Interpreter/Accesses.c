@@ -160,12 +160,21 @@ static bool is_dense(const array *x) {
   return true;
 }
 
-/// The bytes of `count` elements in a row, if they need no check of their own.
-static uint8_t *plain_bytes(const actor *a, const array *x, int64_t count, access_kind kind) {
+bool tt_is_plain(const actor *a, const array *x, access_kind kind) {
   const storage *s = x->storage;
-  int64_t size = (int64_t)x->element.words * x->element.bytes, at = add_product(x->start, x->offset, size);
-  bool is_plain = s->bytes && a->warp < 0 && (kind == READ || (!s->older && s->kind != CONSTANT_STORAGE));
-  return is_plain && is_dense(x) && at >= 0 && at <= s->size && count <= (s->size - at) / size ? s->bytes + at : NULL;
+  int64_t ends[2] = {x->offset, x->offset}, reach, size = (int64_t)x->element.words * x->element.bytes;
+  for (int dim = 0; dim < x->rank; dim++)
+    if (__builtin_mul_overflow(x->sizes[dim] - 1, x->strides[dim], &reach) ||
+        __builtin_add_overflow(ends[reach > 0], reach, &ends[reach > 0]))
+      return false;
+  return s->bytes && a->warp < 0 && (kind == READ || (!s->older && s->kind != CONSTANT_STORAGE)) && size &&
+         x->start >= 0 && ends[0] >= 0 && ends[1] < (s->size - x->start) / size;
+}
+
+static uint8_t *dense_bytes(const actor *a, const array *x, access_kind kind) {
+  return is_dense(x) && tt_is_plain(a, x, kind)
+             ? x->storage->bytes + x->start + x->offset * x->element.words * x->element.bytes
+             : NULL;
 }
 
 bool tt_copy_elements(actor *a, int lane, const array *to, const array *from) {
@@ -174,7 +183,7 @@ bool tt_copy_elements(actor *a, int lane, const array *to, const array *from) {
   int64_t count = count_of(to->rank, to->sizes), index[TT_MAX_DIMS] = {0};
   if (!count || !to->element.words)
     return true;
-  uint8_t *target = plain_bytes(a, to, count, WRITE), *source = plain_bytes(a, from, count, READ);
+  uint8_t *target = dense_bytes(a, to, WRITE), *source = dense_bytes(a, from, READ);
   if (target && source)
     return memmove(target, source, (size_t)(count * to->element.words * to->element.bytes)), true;
   uint64_t *words = tt_scratch(a, (size_t)to->element.words);

@@ -161,6 +161,8 @@ bool tt_check_index(actor *a, int lane, const array *x, const int64_t *index);
 bool tt_check_sizes(actor *a, int lane, const array *x, int rank, const int64_t *sizes);
 /// Faults unless an array has the sizes, strides and offset that its type promises.
 bool tt_check_array_type(actor *a, int lane, const array *x, tt_type *type);
+/// Whether every element lies in the storage, and can be accessed without tt_check_access.
+bool tt_is_plain(const actor *a, const array *x, access_kind kind);
 bool tt_copy_elements(actor *a, int lane, const array *to, const array *from);
 bool tt_fill_array(actor *a, int lane, const array *x, const uint64_t *words, int step);
 /// Faults unless the host may touch every element.

@@ -7,6 +7,7 @@ typedef struct access {
   const array *array; // NULL for a scalar
   tt_attr *map;
   bool is_linear, is_read;
+  bool is_plain;                     // numbers that need no check of their own
   int64_t first, steps[TT_MAX_DIMS]; // of a linear map: the offset of the first element, and for each loop
   int64_t starts[WARP];              // the offset in each lane while the inner loops are at 0
 } access;
@@ -78,6 +79,8 @@ static bool find_steps(actor *a, const nest *n, access *x) {
     }
   }
   x->is_linear = true;
+  x->is_plain =
+      x->array->element.words == 1 && tt_is_plain(a, x->array, x >= n->accesses + n->s.inputs.count ? WRITE : READ);
   return tt_check_index(a, n->lane, x->array, extremes[0]) && tt_check_index(a, n->lane, x->array, extremes[1]);
 }
 
@@ -109,8 +112,25 @@ static void set_counters(nest *n, int lane, const loop_list *list) {
     n->counters[lane][list->loops[i]] = list->index[i];
 }
 
+static inline void move_numbers(const access *x, int64_t inner, int count, int size, uint64_t *restrict words,
+                                access_kind kind) {
+  uint8_t *first = x->array->storage->bytes + x->array->start;
+  uint64_t mask = tt_truncate_bits(UINT64_MAX, x->array->element.type.width);
+  for (int lane = 0; kind == READ && lane < count; lane++)
+    words[lane] = load_element(first + (x->starts[lane] + inner) * size, size) & mask;
+  for (int lane = 0; kind == WRITE && lane < count; lane++)
+    store_element(first + (x->starts[lane] + inner) * size, size, words[lane]);
+}
+
 static bool transfer(actor *a, nest *n, const access *x, uint64_t *words, access_kind kind) {
   int64_t inner = offset_in(x, &n->inner), index[TT_MAX_DIMS];
+  if (x->is_plain && x->array->storage->bytes) {
+    if (x->array->element.bytes == 4) // a constant size is moved inline
+      move_numbers(x, inner, n->width, 4, words, kind);
+    else
+      move_numbers(x, inner, n->width, x->array->element.bytes, words, kind);
+    return true;
+  }
   for (int lane = 0; lane < n->width; lane++) {
     int64_t offset = add_product(x->starts[lane], inner, 1);
     if (!x->is_linear) {
@@ -127,18 +147,41 @@ static bool transfer(actor *a, nest *n, const access *x, uint64_t *words, access
   return true;
 }
 
-static bool run_inner_loops(actor *a, nest *n, actor *body) {
+/// Whether the inits' elements can stay in the lanes while the inner loops run: they are the same ones throughout, and
+/// nothing else reads them.
+static bool can_hold_inits(const nest *n) {
+  bool holds = n->spread.count > 0;
+  for (int i = n->s.inputs.count; i < n->s.op->num_operands; i++) {
+    const access *init = &n->accesses[i];
+    holds &= init->is_linear;
+    for (int k = 0; k < n->inner.count; k++)
+      holds &= !init->steps[n->inner.loops[k]];
+    for (const access *x = n->accesses; x < n->accesses + n->s.op->num_operands; x++)
+      holds &= x == init || !x->array || x->array->storage != init->array->storage;
+  }
+  TT_FOR_OPS (op, n->s.body)
+    holds &= !tt_effects(op);
+  return holds;
+}
+
+static bool run_inner_loops(actor *a, nest *n, actor *body, bool holds) {
   int count = n->s.op->num_operands, inputs = n->s.inputs.count;
-  do {
-    for (int i = 0; i < count; i++)
+  for (bool more = true, is_held = false; more; is_held = holds) {
+    for (int i = 0; i < (is_held ? inputs : count); i++)
       if (n->accesses[i].array && n->accesses[i].is_read && !transfer(a, n, &n->accesses[i], argument(body, i), READ))
         return false;
     if (!tt_run_combiner(body, n->width))
       return false;
-    for (int i = inputs; i < count; i++)
+    for (int i = inputs; !holds && i < count; i++)
       if (!transfer(a, n, &n->accesses[i], (uint64_t *)returned(body, i - inputs), WRITE))
         return false;
-  } while (next_index(n->inner.count, n->inner.sizes, n->inner.index));
+    for (int i = inputs; holds && i < count; i++)
+      memcpy(argument(body, i), returned(body, i - inputs), sizeof(uint64_t) * (size_t)body->code->arguments[i].size);
+    more = next_index(n->inner.count, n->inner.sizes, n->inner.index);
+  }
+  for (int i = inputs; holds && i < count; i++)
+    if (!transfer(a, n, &n->accesses[i], argument(body, i), WRITE))
+      return false;
   return true;
 }
 
@@ -149,14 +192,14 @@ static bool run_points(actor *a, nest *n) {
   for (int i = 0; i < n->s.op->num_operands; i++)
     for (int word = 0; !n->accesses[i].array && word < body.code->arguments[i].size; word++)
       argument(&body, i)[word] = operand_at(a, i)[word / WARP * a->lanes + n->lane];
-  for (bool more = true; more;) {
+  for (bool more = true, holds = can_hold_inits(n); more;) {
     for (n->width = 0; more && n->width < WARP; n->width++) {
       set_counters(n, n->width, &n->spread);
       for (access *x = n->accesses; x < n->accesses + n->s.op->num_operands; x++)
         x->starts[n->width] = add_product(x->first, offset_in(x, &n->spread), 1);
       more = next_index(n->spread.count, n->spread.sizes, n->spread.index);
     }
-    more &= run_inner_loops(a, n, &body);
+    more &= run_inner_loops(a, n, &body, holds);
   }
   return tt_finish_combiner(a, &body);
 }
