@@ -249,6 +249,23 @@ static void write_while(program *p) {
   add_all(p, &results);
 }
 
+/// A block that runs once or twice, after one of two others.
+static void write_branches(program *p) {
+  carried c = choose_carried(p), args = renamed(p, c), results = renamed(p, c);
+  const char *types = list(p, "T", &c, NULL), *i = new_name(p->w);
+  WRITE(p->w, "cf.cond_br %s, ^left, ^right\n", condition(p));
+  for (int side = 0; side < 2; side++) {
+    WRITE(p->w, "^%s:\n", side ? "right" : "left");
+    const char *values = write_body(p, c, false);
+    WRITE(p->w, "cf.br ^loop(%.*s, %%c%d : %s, index)\n", (int)strcspn(values, ":"), values, side, types);
+  }
+  WRITE(p->w, "^loop(%s, %s: index):\n", list(p, "N: T", &args, NULL), i);
+  const char *values = write_body(p, args, true), *more = define(p->w, "arith.cmpi eq, %s, %%c0 : index", i);
+  WRITE(p->w, "cf.cond_br %s, ^loop(%.*s, %%c1 : %s, index), ^end(%s)\n^end(%s):\n", more, (int)strcspn(values, ":"),
+        values, types, values, list(p, "N: T", &results, NULL));
+  add_all(p, &results);
+}
+
 /// Each of two iterations computes one row.
 static void write_parallel(program *p, matrix whole) {
   bool forall = below(p->w, 2), was_parallel = p->parallel;
@@ -355,6 +372,8 @@ static void write_function(program *p, const char *name, int ops) {
   add(p, (matrix){NULL, 2, 2, false}, "%k");
   add(p, square, "%b");
   write_ops(p, ops);
+  if (!below(p->w, 5))
+    write_branches(p);
   write_checksum(p, any_matrix(p));
   matrix first = matrix_like(p, square), second = matrix_like(p, square);
   WRITE(p->w, "return %s, %s : " SQUARE ", " SQUARE "\n}\n", first.name, second.name);

@@ -191,8 +191,10 @@ bool tt_always_fits(tt_type *from, tt_type *to);
 
 // Prepare.c
 
-/// Leaves only the ops that the walk knows, in single blocks, and finds the facts about them.
-bool tt_prepare_tensors(bufferizer *z);
+/// Leaves tensors only in regions of one block.
+bool tt_remove_branches(bufferizer *z);
+/// Makes the last rewrites on tensors, and finds the facts that the walk needs.
+void tt_prepare_tensors(bufferizer *z);
 
 // Ops.c and Regions.c
 

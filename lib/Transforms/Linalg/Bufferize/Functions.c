@@ -180,8 +180,7 @@ static bool convert_declaration(const bufferizer *z, const function_summary *f) 
 
 static bool convert_definition(bufferizer *z, function_summary *f) {
   tt_value **tensors = convert_parameters(z, f);
-  if (!tt_prepare_tensors(z))
-    return false;
+  tt_prepare_tensors(z);
   tt_block *body = f->op->regions[0].first;
   bind_parameters(z, f, tensors);
   if (body->next || body->last->kind != TT_FUNC_RETURN)
@@ -196,6 +195,11 @@ static bool convert_definition(bufferizer *z, function_summary *f) {
     }
   set_signature(f, tt_value_types(f->op->module, tt_operands(body->last)));
   return true;
+}
+
+static bool convert_body(bufferizer *z) {
+  tt_prepare_tensors(z);
+  return tt_bufferize_regions(z, z->function);
 }
 
 static bool has_tensors(const tt_op *function) {
@@ -215,7 +219,7 @@ bool tt_bufferize_function(bufferizer *z, tt_op *function, function_summary *sum
   if (!has_tensors(function))
     return true;
   z->scope = z->function = function;
-  bool ok = summary ? convert_definition(z, summary) : tt_prepare_tensors(z) && tt_bufferize_regions(z, function);
+  bool ok = tt_remove_branches(z) && (summary ? convert_definition(z, summary) : convert_body(z));
   if (ok && z->unranked_copy)
     ok = tt_op_error(z->unranked_copy, "cannot copy a tensor of unknown rank, as this op would need");
   if (ok)

@@ -72,12 +72,16 @@ static void mark_round_trip(bufferizer *z, tt_op *insert) {
   tt_set_operand(insert, 1, tt_result(mark));
 }
 
-bool tt_prepare_tensors(bufferizer *z) {
-  if (has_branches(z->function))
-    tt_lift_cf_to_scf(z->function, z->arena);
+bool tt_remove_branches(bufferizer *z) {
+  if (!has_branches(z->function))
+    return true;
+  tt_lift_cf_to_scf(z->function, z->arena);
   const tt_op *branch = find_branch(z->function);
-  if (branch)
-    return tt_op_error(branch, "cannot bufferize tensors among branches that do not form nested loops and conditions");
+  return !branch ||
+         tt_op_error(branch, "cannot bufferize tensors among branches that do not form nested loops and conditions");
+}
+
+void tt_prepare_tensors(bufferizer *z) {
   for (tt_op **op = tt_collect_ops(z->function, z->arena); *op; op++)
     if ((*op)->kind == TT_SCF_FOR)
       drop_unchanged(*op);
@@ -101,5 +105,4 @@ bool tt_prepare_tensors(bufferizer *z) {
   TT_FOR_BLOCKS (block, &z->function->regions[0])
     TT_FOR_OPS (op, block)
       z->writes_memrefs |= (tt_effects(op) & TT_EFFECT_WRITES) != 0;
-  return true;
 }
