@@ -28,7 +28,7 @@ typedef struct alias_group {
 typedef struct buffer_root {
   alias_group *group;
   tt_block *block; // within which it is valid; NULL if it outlives the function
-  tt_value *owned; // the buffer, for as long as `block` has to free it
+  bool owned;      // for as long as `block` has to free it
   bool is_choice;
 } buffer_root;
 
@@ -121,8 +121,7 @@ typedef struct bufferizer {
   const place **claimed; // what the op at hand is going to write
   tt_op **replaced;      // erased at the end
   tt_op **stripped;      // lose their tensor operands, arguments and results at the end
-  tt_value **owned;      // the buffers that a block has to free or hand over
-  buffer_root **owners;  // and their roots
+  storage *owned;        // the buffers that a block has to free or hand over
 } bufferizer;
 
 // Uses.c

@@ -74,14 +74,17 @@ static void find_last_users(lifetimes *l, const tt_op *op, const tt_op *parent_e
       tt_map_put(&l->last_users, op->operands[i], later(l, tt_map_get(&l->last_users, op->operands[i]), end));
 }
 
-static void free_buffer(const lifetimes *l, tt_value *buffer) {
+static void free_buffer(const lifetimes *l, const storage *s) {
+  tt_value *buffer = s->buffer;
   tt_op *last = tt_map_get(&l->last_users, buffer);
   tt_builder b = tt_builder_after_value(buffer);
   if (last) {
     last = tt_ancestor_in_block(last, b.block);
-    if (!last || !last->next)
-      return; // it leaves the block in the hands of an op that is not followed
-    b = tt_builder_after(last);
+    // Only an op that is not followed can pass a buffer out of its block.
+    bool may_leave = !last || !last->next;
+    if (may_leave && tt_group_of(s->place)->frozen)
+      return;
+    b = may_leave ? tt_builder_before(b.block->last) : tt_builder_after(last);
   }
   if (l->z->options->use_alloca && tt_defined_by(buffer, TT_MEMREF_ALLOC)) {
     b = tt_builder_before(buffer->op);
@@ -96,14 +99,13 @@ void tt_finish_function(bufferizer *z) {
   tt_erase_dead_ops(z->function);
   lifetimes l = {z, {.arena = z->arena}, {.arena = z->arena}, 0};
   for (ptrdiff_t i = 0; i < arrlen(z->owned); i++) {
-    tt_map_put(&l.owned, z->owned[i], z->owned[i]);
-    if (tt_defined_by(z->owned[i], TT_MEMREF_ALLOC) && z->owned[i]->op->block)
-      erase_if_only_filled(z->owned[i]);
+    tt_value *buffer = z->owned[i].buffer;
+    tt_map_put(&l.owned, buffer, buffer);
+    if (tt_defined_by(buffer, TT_MEMREF_ALLOC) && buffer->op->block)
+      erase_if_only_filled(buffer);
   }
   find_last_users(&l, z->function, NULL);
-  for (ptrdiff_t i = 0; i < arrlen(z->owners); i++) {
-    tt_value *buffer = z->owners[i]->owned;
-    if (buffer && tt_value_block(buffer))
-      free_buffer(&l, buffer);
-  }
+  for (ptrdiff_t i = 0; i < arrlen(z->owned); i++)
+    if (z->owned[i].place->root->owned && tt_value_block(z->owned[i].buffer))
+      free_buffer(&l, &z->owned[i]);
 }

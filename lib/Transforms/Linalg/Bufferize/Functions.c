@@ -228,6 +228,5 @@ bool tt_bufferize_function(bufferizer *z, tt_op *function, function_summary *sum
   arrfree(z->replaced);
   arrfree(z->stripped);
   arrfree(z->owned);
-  arrfree(z->owners);
   return ok;
 }

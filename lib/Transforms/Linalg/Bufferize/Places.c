@@ -122,9 +122,8 @@ storage tt_borrowed_storage(bufferizer *z, tt_value *buffer, tt_block *block, bo
 
 storage tt_owned_storage(bufferizer *z, tt_value *buffer) {
   storage s = tt_borrowed_storage(z, buffer, tt_value_block(buffer), true);
-  s.place->root->owned = buffer;
-  arrput(z->owners, s.place->root);
-  arrput(z->owned, buffer);
+  s.place->root->owned = true;
+  arrput(z->owned, s);
   return s;
 }
 
@@ -224,7 +223,7 @@ tt_value *tt_hand_over(bufferizer *z, tt_builder *b, tt_value *value, bool last_
   if (!last_use || !root->owned || root->block != b->block || !tt_is_whole_place(s.place) || is_claimed(z, s.place) ||
       tt_group_of(s.place)->frozen)
     s = tt_new_storage(z, b, value, true);
-  s.place->root->owned = NULL;
+  s.place->root->owned = false;
   return tt_cast_shaped(b, s.buffer, tt_memref_for(value->type, false));
 }
 
