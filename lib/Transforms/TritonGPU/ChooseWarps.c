@@ -169,7 +169,8 @@ static int choose(const tt_op *kernel, const demand *d) {
   // A warp's share of a dot is at least two instructions wide.
   int warps = d->dot_elements ? warps_for(d, d->dot_elements, 2 * TT_MMA_M * TT_MMA_N / d->lanes, TT_WARP_GROUP)
                               : warps_for_tiles(d);
-  warps = warps_that_hold(d, warps, ROOMY_REGISTERS);
+  // Waves of 64 lanes should leave room for a second one on their SIMD, and hold a loop's next tiles as well.
+  warps = warps_that_hold(d, warps, d->lanes > 32 ? ROOMY_REGISTERS / 2 : ROOMY_REGISTERS);
   tt_op_remark(kernel, "uses %d warp%s, for %s of %lld elements and %lld bytes in registers", warps,
                warps > 1 ? "s" : "", d->dot_elements ? "dots" : "tiles",
                (long long)(d->dot_elements ? d->dot_elements : d->elements), (long long)d->live);

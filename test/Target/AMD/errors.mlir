@@ -2,6 +2,10 @@
 
 // RUN: tt-opt %s --gpu-module-to-binary=format=isa --split-input-file --verify-diagnostics
 
+// RUN: tt-opt %examples/softmax.ttir --target=gfx942 | sed s/math.exp/math.erf/ \
+// RUN:   | not tt-opt --gpu-module-to-binary=toolkit=%t.none 2>&1 | FileCheck %s
+// CHECK: error: __ocml_erf_f32 needs the library {{.*}}ocml.bc: {{.*}}; install ROCm's device libraries
+
 module attributes {ttg.target = "gfx942"} {
   gpu.module @kernels {
     gpu.func @k(%p: !llvm.ptr<1>, %x: f32) kernel {

@@ -1,6 +1,7 @@
 // What accesses, atomics, barriers and shuffles become.
 
 // RUN: tt-translate %s --emit=asm | FileCheck %s
+// RUN: tt-translate %s --emit=llvm | FileCheck %s --check-prefix=LATE
 // RUN: tt-opt %s --gpu-module-to-binary=format=isa | FileCheck %s --check-prefix=EMBEDDED
 // EMBEDDED: gpu.binary @kernels [#gpu.object<#rocdl.target<chip = "gfx942">, assembly = "{{.*}}s_endpgm
 
@@ -48,6 +49,28 @@ module attributes {ttg.target = "gfx942", ttg.shared = 4096 : i32} {
       %d = simt.shuffle xor %c, %c16 : i32
       %e = simt.shuffle xor %d, %c32 : i32
       simt.store %p, %e : !llvm.ptr<1>, i32
+      gpu.return
+    }
+
+    // An operand's reads wait for the instruction that needs them, but never pass a write.
+    // LATE-LABEL: @late(
+    // LATE: load float, ptr addrspace(3)
+    // LATE-NOT: load
+    // LATE: @llvm.amdgcn.mfma
+    // LATE: load float, ptr addrspace(3)
+    // LATE-NEXT: fence
+    // LATE: @llvm.amdgcn.mfma
+    gpu.func @late(%p: !llvm.ptr<1>) kernel {
+      %c1 = arith.constant 1 : i32
+      %zeros = arith.constant dense<0.0> : vector<4xf32>
+      %lds = simt.shared_memory
+      %next = simt.ptradd %lds, %c1 * 4 : !llvm.ptr<3>, i32
+      %a = simt.load %lds : !llvm.ptr<3> -> vector<1xf32>
+      %b = simt.load %next : !llvm.ptr<3> -> vector<1xf32>
+      %c = amdgcn.mfma %a, %a, %zeros : vector<1xf32> * vector<1xf32> -> vector<4xf32>
+      gpu.barrier
+      %d = amdgcn.mfma %b, %b, %c : vector<1xf32> * vector<1xf32> -> vector<4xf32>
+      simt.store %p, %d : !llvm.ptr<1>, vector<4xf32>
       gpu.return
     }
 
