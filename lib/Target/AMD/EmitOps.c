@@ -163,7 +163,7 @@ static const char prelude[] =
     "@$zeros = internal addrspace(1) global [%d x i8] zeroinitializer, align 16\n";
 
 tt_llvm_target tt_amd_llvm_target(int chip, tt_arena *arena) {
-  return (tt_llvm_target){.arithmetic = {tt_amd_evaluate, tt_amd_convert_pair},
+  return (tt_llvm_target){.arithmetic = {.evaluate = tt_amd_evaluate, .convert_pair = tt_amd_convert_pair},
                           .chip = chip,
                           .prelude = tt_arena_printf(arena, prelude, chip, TT_ZERO_BYTES),
                           .kernel_convention = "amdgpu_kernel",

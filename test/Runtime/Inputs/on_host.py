@@ -1,7 +1,7 @@
 """Compiles the LLVM IR of tt-translate for an AMD target, from standard input, into a library for the host.
 
-The chip's intrinsics become calls of HostWaves.c, and OCML's functions those of the C library. A kernel takes HIP's array
-of pointers to its arguments. Usage: on_host.py OUTPUT.so
+The chip's intrinsics become calls of HostWaves.c, and OCML's functions those of the C library. A kernel takes HIP's
+array of pointers to its arguments. Usage: on_host.py OUTPUT.so
 """
 
 import re
