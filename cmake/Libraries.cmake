@@ -26,7 +26,8 @@ function(tt_generate folder)
       OUTPUT ${header} ${source}
       COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/utils/generate.py --tblgen ${TT_LLVM_BIN_DIR}/llvm-tblgen
               --include ${lib}/IR --input ${lib}/${file} --header ${header} --source ${source}
-      DEPENDS ${lib}/${file} ${lib}/IR/Base.td ${lib}/IR/Dialect/Triton/Enums.td ${PROJECT_SOURCE_DIR}/utils/generate.py
+      DEPENDS ${lib}/${file} ${lib}/IR/Base.td ${lib}/IR/Dialect/Triton/Enums.td ${lib}/IR/Dialect/Vector/Enums.td
+              ${PROJECT_SOURCE_DIR}/utils/generate.py
       COMMENT "Generating ${stem}")
     target_sources(${name} PRIVATE ${header} ${source})
   endforeach()

@@ -135,7 +135,8 @@ class Op<Dialect dialect_, string mnemonic_, list<Trait> traits_> {
   string eval = "NONE"; // a tt_scalar_op
   // Empty for the generic form. As in MLIR: `literal`, $name, type($name), functional-type(operands, results), attr-dict,
   // attr-dict-with-keyword, regions, (group^)? and oilist(a | b). `flags` is overflow<...>, fastmath<...> and exact.
-  // A Mixed $name is its list in brackets, and a literal such as `ins(` is two tokens.
+  // A Mixed $name is its list in brackets, and a literal such as `ins(` is two tokens. `async` is that word if the op
+  // has its optional last result, and the first group of operands in brackets.
   string format = "";
   string definition = ""; // see lib/IR/Dialect/Linalg/Ops.td
 

@@ -133,6 +133,14 @@ tt_type *tt_opaque_type(tt_context *ctx, const char *text, size_t length) {
   return intern_type(ctx, (struct tt_type){.kind = TT_TYPE_OPAQUE, .text = text}, length);
 }
 
+static tt_type *named_type(tt_context *ctx, const char *name, tt_type *element) {
+  return intern_type(ctx, (struct tt_type){.kind = TT_TYPE_OPAQUE, .text = name, .element = element}, strlen(name));
+}
+
+tt_type *tt_gpu_token_type(tt_context *ctx) { return named_type(ctx, "!gpu.async.token", NULL); }
+tt_type *tt_async_token_type(tt_context *ctx) { return named_type(ctx, "!async.token", NULL); }
+tt_type *tt_async_value_type(tt_type *element) { return named_type(element->ctx, "!async.value", element); }
+
 bool tt_same_shape(tt_type *a, tt_type *b) {
   return a->rank == b->rank && !memcmp(a->shape, b->shape, sizeof(int64_t) * (size_t)a->rank);
 }

@@ -33,6 +33,8 @@ int64_t tt_parse_int(tt_parser *p);
 tt_ints tt_parse_ints(tt_parser *p);
 /// The name of a declared op, or NULL after an error.
 tt_op_info *tt_parse_op_info(tt_parser *p);
+/// The case of an enumeration that is next, else NULL.
+tt_attr *tt_parse_optional_case(tt_parser *p, const tt_prop_info *prop);
 /// A number that is written without its type.
 uint64_t tt_parse_number_bits(tt_parser *p, tt_type *type);
 /// `@name`, as a string attribute.
@@ -62,6 +64,8 @@ tt_types tt_parse_types(tt_parser *p);
 tt_types tt_parse_result_types(tt_parser *p);
 tt_type *tt_parse_function_type(tt_parser *p);
 
+/// Whether an operand is next, and not the results of another op.
+bool tt_at_operand(const tt_parser *p);
 /// One operand. If it is defined further down, it has no type until tt_resolve gives it one.
 tt_values tt_parse_operand(tt_parser *p);
 /// Any number, between commas.
@@ -71,6 +75,8 @@ void tt_resolve(tt_parser *p, tt_values operands, tt_types types);
 void tt_resolve_indices(tt_parser *p, tt_values operands);
 /// A Mixed group, between `brackets`, which are "[]" or "()".
 void tt_parse_mixed(tt_parser *p, tt_op_state *state, int group, const char *brackets);
+/// `async [%tokens]`, both optional, for the first group of operands. Returns whether the word is there.
+bool tt_parse_async(tt_parser *p, tt_op_state *state);
 void tt_parse_successor(tt_parser *p, tt_op_state *state);
 
 /// An entry block's argument that an op spells before the region.
@@ -126,6 +132,7 @@ void tt_put_value(tt_printer *p, const tt_value *value);
 void tt_put_values(tt_printer *p, tt_values values);
 /// `%x: type, ...`.
 void tt_put_typed_arguments(tt_printer *p, tt_values arguments);
+void tt_put_async(tt_printer *p, const tt_op *op, bool is_async);
 /// A Mixed group, without brackets.
 void tt_put_mixed(tt_printer *p, const tt_op *op, int group);
 /// ` loc(...)`, if locations are printed and `loc` is known.

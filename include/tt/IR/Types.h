@@ -24,7 +24,7 @@ typedef enum tt_type_kind {
   TT_TYPE_UNRANKED_MEMREF, // element, optional memory_space
   TT_TYPE_COMPLEX,         // element
   TT_TYPE_NONE,
-  TT_TYPE_OPAQUE, // any other, kept as its text
+  TT_TYPE_OPAQUE, // any other, kept as its text; an !async.value has its element too
 } tt_type_kind;
 
 typedef enum tt_signedness { TT_SIGNLESS, TT_SIGNED, TT_UNSIGNED } tt_signedness;
@@ -76,6 +76,9 @@ tt_type *tt_unranked_tensor_type(tt_type *element);
 tt_type *tt_unranked_memref_type(tt_type *element, tt_attr *memory_space);
 tt_type *tt_complex_type(tt_type *part);
 tt_type *tt_none_type(tt_context *ctx);
+tt_type *tt_gpu_token_type(tt_context *ctx);
+tt_type *tt_async_token_type(tt_context *ctx);
+tt_type *tt_async_value_type(tt_type *element);
 tt_type *tt_opaque_type(tt_context *ctx, const char *text, size_t length);
 
 static inline tt_type *tt_i1(tt_context *ctx) { return tt_int_type(ctx, 1); }
@@ -126,6 +129,7 @@ static inline bool tt_is_block_pointer(tt_type *type) {
 }
 static inline bool tt_is_descriptor(tt_type *type) { return type->kind == TT_TYPE_DESCRIPTOR; }
 static inline bool tt_is_scalar_integer(tt_type *type) { return !tt_is_shaped(type) && tt_is_integer_like(type); }
+static inline bool tt_is_async_value(tt_type *type) { return type->kind == TT_TYPE_OPAQUE && type->element; }
 bool tt_same_shape(tt_type *a, tt_type *b);
 /// Whether the ranks agree, and the sizes that both know.
 bool tt_compatible_shapes(tt_type *a, tt_type *b);

@@ -47,6 +47,8 @@ const tt_op *tt_check_symbol(const tt_op *op, const char *name, int kind);
 bool tt_check_count(const tt_op *op, const char *name, int count, int expected);
 /// That a times b fits c, in shapes and elements.
 bool tt_check_product(const tt_op *op, tt_type *a, tt_type *b, tt_type *c);
+/// That the op's result can be combined so.
+bool tt_check_combining_kind(const tt_op *op, tt_combining_kind kind);
 bool tt_check_atomic_kind(const tt_op *op, tt_atomic_kind kind, tt_type *type);
 
 typedef struct tt_region_rule {

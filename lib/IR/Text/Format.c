@@ -115,6 +115,8 @@ static void compile_element(compiler *c) {
       c->format->spelled_props |= (unsigned)(tt_flag_keyword(&c->info->props[i]) != NULL) << i;
   } else if (accept(c, "functional-type(operands, results)")) {
     add(c, TT_FORMAT_FUNCTIONAL_TYPE, 0, NULL);
+  } else if (accept(c, "async")) {
+    add(c, TT_FORMAT_ASYNC, 0, NULL);
   } else if (accept(c, "regions")) {
     add(c, TT_FORMAT_REGIONS, 0, NULL);
   } else if (accept(c, "oilist(")) {

@@ -16,6 +16,7 @@ typedef enum tt_element_kind {
   TT_FORMAT_FUNCTIONAL_TYPE,
   TT_FORMAT_ATTR_DICT, // text: the keyword before it, or NULL
   TT_FORMAT_FLAGS,
+  TT_FORMAT_ASYNC,
   TT_FORMAT_REGIONS,
   TT_FORMAT_OPTIONAL, // the `size` elements after it, of which `index` says whether they are there
   TT_FORMAT_OILIST,   // the `size` elements after it, which are optional groups in any order

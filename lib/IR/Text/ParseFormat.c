@@ -51,6 +51,10 @@ static tt_attr *parse_prop(tt_parser *p, const tt_prop_info *prop) {
   return is_symbol_name(prop) ? tt_parse_symbol_name(p) : tt_parse_attr(p);
 }
 
+tt_attr *tt_parse_optional_case(tt_parser *p, const tt_prop_info *prop) {
+  return find_case(p, prop->enumeration) < 0 ? NULL : parse_prop(p, prop);
+}
+
 void tt_parse_mixed(tt_parser *p, tt_op_state *state, int group, const char *brackets) {
   tt_ints numbers = {0};
   tt_values values = TT_NO_VALUES;
@@ -95,6 +99,24 @@ static void parse_group_types(reading *r, int index) {
     r->types[index] = tt_parse_types(r->p);
 }
 
+bool tt_parse_async(tt_parser *p, tt_op_state *state) {
+  bool is_async = tt_accept(p, "async");
+  if (tt_accept(p, "[")) {
+    state->groups[0] = tt_parse_operands(p);
+    for (int i = 0; i < state->groups[0].count; i++)
+      tt_resolve(p, (tt_values){state->groups[0].at + i, 1}, TT_TYPES(state->info->groups[0].fixed(p->ctx)));
+    tt_expect(p, "]");
+  }
+  return is_async;
+}
+
+static void parse_async(reading *r) {
+  int token = r->info->num_operand_groups + r->info->num_result_groups - 1;
+  r->known[token] = true;
+  if (tt_parse_async(r->p, r->state))
+    TT_APPEND(r->p, r->types[token], tt_type *, r->info->groups[token].fixed(r->p->ctx));
+}
+
 static void parse_regions(reading *r) {
   do {
     tt_region *region = tt_add_region(r->p, r->state);
@@ -130,6 +152,8 @@ static bool is_next(reading *r, const tt_element *first) {
     return found;
   }
   const tt_prop_info *prop = &r->info->props[first->index];
+  if (prop->kind < 0) // any attribute, between parentheses
+    return *p->at != ')';
   return prop->enumeration ? find_case(p, prop->enumeration) >= 0 : *p->at == (is_symbol_name(prop) ? '@' : '[');
 }
 
@@ -169,6 +193,7 @@ static void parse_element(reading *r, const tt_element *e) {
   case TT_FORMAT_SUCCESSOR: tt_parse_successor(p, r->state); break;
   case TT_FORMAT_FUNCTIONAL_TYPE: r->signature = tt_parse_function_type(p); break;
   case TT_FORMAT_ATTR_DICT: tt_parse_attr_dict(p, r->state, e->text); break;
+  case TT_FORMAT_ASYNC: parse_async(r); break;
   case TT_FORMAT_FLAGS: parse_flags(r); break;
   case TT_FORMAT_REGIONS: parse_regions(r); break;
   case TT_FORMAT_OILIST: parse_oilist(r, e); break;

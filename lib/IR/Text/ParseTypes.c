@@ -164,6 +164,8 @@ static tt_type *parse_dialect_type(tt_parser *p) {
     return parse_bracketed(p, parse_memdesc);
   if (tt_accept(p, "!tt.tensordesc"))
     return parse_bracketed(p, parse_descriptor);
+  if (tt_accept(p, "!async.value"))
+    return tt_async_value_type(parse_bracketed(p, tt_parse_type));
   if (tt_accept(p, "!ttng.tensor_map"))
     return tt_tensor_map_type(p->ctx);
   for (int i = 0; i < p->upgrades->num_types; i++)

@@ -108,8 +108,6 @@ void tt_close_scope(tt_parser *p);
 void tt_define_values(tt_parser *p, const char *name, tt_values values);
 /// `entry` is the block to name, or NULL for one at the region's end.
 tt_block *tt_parse_label(tt_parser *p, tt_block *entry);
-/// Whether an operand is next, and not the results of another op.
-bool tt_at_operand(const tt_parser *p);
 /// Takes back the uses that were read after the first `count` forward ones.
 void tt_forget_forwards(tt_parser *p, size_t count);
 void tt_resolve_forwards(tt_parser *p);

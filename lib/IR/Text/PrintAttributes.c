@@ -145,7 +145,11 @@ void tt_put_type(tt_printer *p, tt_type *type) {
   case TT_TYPE_UNRANKED_MEMREF: put_shaped_type(p, "memref<*x", type, ">"); break;
   case TT_TYPE_COMPLEX: put_shaped_type(p, "complex<", type, ">"); break;
   case TT_TYPE_NONE: tt_put(p, "none"); break;
-  case TT_TYPE_OPAQUE: tt_put(p, type->text); break;
+  case TT_TYPE_OPAQUE:
+    tt_put(p, type->text);
+    if (type->element)
+      put_shaped_type(p, "<", type, ">");
+    break;
   }
 }
 

@@ -81,6 +81,14 @@ static void print_flags(printing *s) {
   }
 }
 
+void tt_put_async(tt_printer *p, const tt_op *op, bool is_async) {
+  tt_values dependencies = tt_operand_group(op, 0);
+  tt_put(p, is_async ? " async" : "");
+  tt_put(p, dependencies.count ? " [" : "");
+  tt_put_values(p, dependencies);
+  tt_put(p, dependencies.count ? "]" : "");
+}
+
 static void print_regions(printing *s) {
   for (int r = 0; r < s->op->num_regions; r++) {
     tt_put(s->p, r ? ", " : " ");
@@ -132,6 +140,10 @@ static void print_element(printing *s, const tt_element *e) {
   case TT_FORMAT_OPTIONAL:
     if (is_present(op, e + e->index))
       print_elements(s, e + 1, e->size);
+    break;
+  case TT_FORMAT_ASYNC:
+    tt_put_async(s->p, op, op->num_results == op->info->num_result_groups);
+    s->last = AFTER_OTHER;
     break;
   case TT_FORMAT_LITERAL: print_literal(s, e->text); break;
   case TT_FORMAT_PROP: print_prop(s, &op->info->props[e->index], op->props[e->index]); break;

@@ -271,6 +271,19 @@ static void upgrade_parallel(tt_parser *p, tt_op_state *state, tt_builder *b) {
   tt_build(&inside, &merged);
 }
 
+// GPU
+
+/// The generic form names both symbols in one attribute, `@module::@kernel`.
+static void upgrade_launch_func(tt_parser *p, tt_op_state *state, tt_builder *b) {
+  (void)p;
+  tt_attr *both = state->props[1];
+  const char *middle = both && both->kind == TT_ATTR_OPAQUE && !state->props[0] ? strstr(both->text, "::@") : NULL;
+  if (!middle || *both->text != '@')
+    return;
+  state->props[0] = tt_text_attr(b->ctx, TT_ATTR_SYMBOL, both->text + 1, (size_t)(middle - both->text) - 1);
+  state->props[1] = tt_symbol_attr(b->ctx, middle + strlen("::@"));
+}
+
 const tt_old_op tt_old_structured_ops[] = {
     {"std.return", TT_FUNC_RETURN, NULL, NULL},
     {"std.call", TT_FUNC_CALL, NULL, NULL},
@@ -311,5 +324,6 @@ const tt_old_op tt_old_structured_ops[] = {
     {NULL, TT_TENSOR_EXPAND_SHAPE, NULL, upgrade_expand_shape},
     {NULL, TT_MEMREF_EXPAND_SHAPE, NULL, upgrade_expand_shape},
     {NULL, TT_SCF_PARALLEL, NULL, upgrade_parallel},
+    {NULL, TT_GPU_LAUNCH_FUNC, NULL, upgrade_launch_func},
     {0},
 };

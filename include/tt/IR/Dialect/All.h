@@ -6,6 +6,7 @@
 #include "tt/IR/Dialect/AMDGCN.h"
 #include "tt/IR/Dialect/Affine.h"
 #include "tt/IR/Dialect/Arith.h"
+#include "tt/IR/Dialect/Async.h"
 #include "tt/IR/Dialect/Bufferization.h"
 #include "tt/IR/Dialect/Builtin.h"
 #include "tt/IR/Dialect/CF.h"

@@ -1,7 +1,9 @@
 // The syntax that the functions of all dialects share:
 //   tt.func private @name(%x: i32 {...}) -> (f32 {...}) kernel attributes {...} {...}
 
-#include "tt/IR/Dialect/Triton.h"
+#include "../GPU/Memory.h"
+#include "tt/IR/Dialect/GPU.h"
+#include "tt/IR/Dialect/LLVM.h"
 #include "tt/IR/Syntax.h"
 
 #include <string.h>
@@ -69,6 +71,9 @@ static void set_dicts(tt_parser *p, tt_op_state *state, const char *name, const 
 void tt_function_parse(tt_parser *p, tt_op_state *state) {
   static const char *const visibilities[] = {"public", "private", "nested"};
   tt_context *ctx = tt_parser_context(p);
+  int last = state->info->num_props - 1;
+  if (state->info->kind == TT_LLVM_FUNC)
+    state->props[last] = tt_parse_optional_case(p, &state->info->props[last]);
   for (int i = 0; i < TT_COUNT(visibilities); i++)
     if (tt_accept(p, visibilities[i]))
       tt_state_set_attr(p, state, "sym_visibility", tt_string_attr(ctx, visibilities[i]));
@@ -81,6 +86,8 @@ void tt_function_parse(tt_parser *p, tt_op_state *state) {
   tt_state_set_attr(p, state, "function_type", tt_type_attr(tt_function_type(ctx, inputs.types, results.types)));
   set_dicts(p, state, "arg_attrs", &inputs);
   set_dicts(p, state, "res_attrs", &results);
+  if (state->info->kind == TT_GPU_FUNC)
+    tt_parse_gpu_memory(p, state, &arguments);
   if (declares(state->info, "kernel") && tt_accept(p, "kernel"))
     tt_state_set_attr(p, state, "kernel", tt_unit_attr(ctx));
   tt_parse_attr_dict(p, state, "attributes");
@@ -117,6 +124,10 @@ void tt_function_print(tt_printer *p, tt_op *op) {
     tt_put(p, " ");
     tt_put(p, visibility->text);
   }
+  if (op->kind == TT_LLVM_FUNC && tt_llvm_func_linkage(op) != TT_LINKAGE_EXTERNAL) {
+    tt_put(p, " ");
+    tt_put(p, op->info->props[op->info->num_props - 1].enumeration->cases[tt_llvm_func_linkage(op)]);
+  }
   tt_put(p, " ");
   tt_put_symbol(p, tt_symbol_name(op));
 
@@ -132,9 +143,12 @@ void tt_function_print(tt_printer *p, tt_op *op) {
     print_parameters(p, signature->results, dicts, NULL);
     tt_put(p, bare ? "" : ")");
   }
+  if (op->kind == TT_GPU_FUNC)
+    tt_print_gpu_memory(p, op);
   if (declares(op->info, "kernel") && tt_op_attr(op, "kernel"))
     tt_put(p, " kernel");
-  tt_put_attr_dict(p, op, "attributes", "sym_name sym_visibility function_type arg_attrs res_attrs kernel");
+  tt_put_attr_dict(p, op, "attributes",
+                   "sym_name sym_visibility function_type arg_attrs res_attrs kernel workgroup_attributions linkage");
   if (op->regions[0].first) {
     tt_put(p, " ");
     tt_put_region(p, &op->regions[0], TT_HIDE_ARGUMENTS);

@@ -1,6 +1,7 @@
 // Modules and functions, and the attributes that say how their kernels are launched.
 
 #include "../Checks.h"
+#include "../GPU/Memory.h"
 
 enum { MAX_WARPS = 32, MAX_CLUSTER = 16 };
 
@@ -44,14 +45,22 @@ static bool check_launch(const tt_op *op) {
          tt_op_error(op, TT_LAUNCH_ATTR " must name a function that is marked " TT_LAUNCH_FUNCTION_ATTR);
 }
 
+static int return_kind(const tt_op *function) {
+  switch (function->kind) {
+  case TT_GPU_FUNC: return TT_GPU_RETURN;
+  case TT_FUNC_FUNC: return TT_FUNC_RETURN;
+  case TT_LLVM_FUNC: return TT_LLVM_RETURN;
+  default: return TT_TRITON_RETURN;
+  }
+}
+
 bool tt_function_verify(tt_op *op) {
   tt_type *signature = tt_function_signature(op);
-  int terminator = op->kind == TT_GPU_FUNC    ? TT_GPU_RETURN
-                   : op->kind == TT_FUNC_FUNC ? TT_FUNC_RETURN
-                                              : TT_TRITON_RETURN;
   if (!tt_module_verify(op) || !check_kind(op, TT_VARIANT_OF_ATTR, TT_ATTR_SYMBOL, "a symbol") || !check_launch(op))
     return false;
   if (!op->regions[0].first && op->kind != TT_GPU_FUNC)
     return true;
-  return tt_check_region(op, 0, (tt_region_rule){signature->inputs, terminator, signature->results, true});
+  tt_types arguments = signature->inputs;
+  return (op->kind != TT_GPU_FUNC || tt_check_gpu_memory(op, &arguments)) &&
+         tt_check_region(op, 0, (tt_region_rule){arguments, return_kind(op), signature->results, true});
 }

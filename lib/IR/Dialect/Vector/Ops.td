@@ -1,11 +1,10 @@
 include "Base.td"
+include "Dialect/Vector/Enums.td"
 
 def VectorDialect : Dialect<"vector", "vector", 7>;
 class VectorDialect_Op<string mnemonic, list<Trait> traits = []> : Op<VectorDialect, mnemonic, traits>;
 
-def CombiningKind : EnumAttr<"tt_combining_kind", "TT_COMBINE",
-    ["add", "mul", "minui", "minsi", "minnumf", "maxui", "maxsi", "maxnumf", "and", "or", "xor", "maximumf",
-     "minimumf"]> { let head = "#vector.kind<"; }
+def Kind : CombiningKind<"#vector.kind<">;
 def Punctuation : EnumAttr<"tt_punctuation", "TT_PUNCTUATION", ["no_punctuation", "newline", "comma", "open", "close"]> {
   let head = "#vector.punctuation<";
 }
@@ -138,7 +137,7 @@ def FmaOp : VectorDialect_Op<"fma", [Pure, Elementwise, SameType<["lhs", "rhs", 
 
 def OuterproductOp : VectorDialect_Op<"outerproduct", [Pure]> {
   let summary = "Each element of lhs times rhs, which is a vector or a scalar, combined with acc";
-  let arguments = (ins Vector:$lhs, AnyType:$rhs, Optional<Vector>:$acc, Default<CombiningKind, 0>:$kind);
+  let arguments = (ins Vector:$lhs, AnyType:$rhs, Optional<Vector>:$acc, Default<Kind, 0>:$kind);
   let results = (outs Vector:$result);
   let hasSyntax = 1;
   let hasVerifier = 1;
@@ -147,7 +146,7 @@ def OuterproductOp : VectorDialect_Op<"outerproduct", [Pure]> {
 def ContractOp : VectorDialect_Op<"contract", [Pure, SameType<["acc", "result"]>]> {
   let summary = "Combines acc with products, which are made in acc's type, over the loops of three maps";
   let arguments = (ins Vector:$lhs, Vector:$rhs, AnyType:$acc, ArrayAttr:$indexing_maps, ArrayAttr:$iterator_types,
-                       Default<CombiningKind, 0>:$kind);
+                       Default<Kind, 0>:$kind);
   let results = (outs AnyType:$result);
   let hasSyntax = 1;
   let hasVerifier = 1;
@@ -155,7 +154,7 @@ def ContractOp : VectorDialect_Op<"contract", [Pure, SameType<["acc", "result"]>
 
 def ReductionOp : VectorDialect_Op<"reduction", [Pure, TypeFrom<"result", "source", "tt_element_type">, SameType<["result", "acc"]>]> {
   let summary = "Combines all elements of a vector of rank 0 or 1, and acc";
-  let arguments = (ins CombiningKind:$kind, Vector:$source, Optional<AnyType>:$acc, OptionalAttr<AnyAttr>:$fastmath);
+  let arguments = (ins Kind:$kind, Vector:$source, Optional<AnyType>:$acc, OptionalAttr<AnyAttr>:$fastmath);
   let results = (outs AnyType:$result);
   let format = "` ` `<` $kind `>` `,` $source (`,` $acc^)? flags attr-dict `:` type($source) `into` type($result)";
   let hasVerifier = 1;
@@ -163,7 +162,7 @@ def ReductionOp : VectorDialect_Op<"reduction", [Pure, TypeFrom<"result", "sourc
 
 def MultiReductionOp : VectorDialect_Op<"multi_reduction", [Pure, SameType<["acc", "result"]>]> {
   let summary = "Combines acc with the elements along some dimensions";
-  let arguments = (ins CombiningKind:$kind, Vector:$source, AnyType:$acc, I64ArrayAttr:$reduction_dims);
+  let arguments = (ins Kind:$kind, Vector:$source, AnyType:$acc, I64ArrayAttr:$reduction_dims);
   let results = (outs AnyType:$result);
   let format = "` ` `<` $kind `>` `,` $source `,` $acc attr-dict $reduction_dims `:` type($source) `to` type($result)";
   let hasVerifier = 1;

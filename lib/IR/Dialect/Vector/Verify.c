@@ -113,7 +113,7 @@ bool tt_vector_bounds_verify(tt_op *op) {
 
 // Reductions
 
-static bool check_kind(const tt_op *op, tt_combining_kind kind) {
+bool tt_check_combining_kind(const tt_op *op, tt_combining_kind kind) {
   tt_type *type = tt_result(op)->type;
   bool on_floats = kind == TT_COMBINE_MINNUMF || kind == TT_COMBINE_MAXNUMF || kind >= TT_COMBINE_MAXIMUMF;
   return (kind <= TT_COMBINE_MUL ? tt_is_number_like(type)
@@ -123,7 +123,8 @@ static bool check_kind(const tt_op *op, tt_combining_kind kind) {
 }
 
 bool tt_vector_reduction_verify(tt_op *op) {
-  return tt_check_range(op, "rank", op->operands[0]->type->rank, 0, 1) && check_kind(op, tt_vector_reduction_kind(op));
+  return tt_check_range(op, "rank", op->operands[0]->type->rank, 0, 1) &&
+         tt_check_combining_kind(op, tt_vector_reduction_kind(op));
 }
 
 bool tt_vector_multi_reduction_verify(tt_op *op) {
@@ -138,7 +139,7 @@ bool tt_vector_multi_reduction_verify(tt_op *op) {
       shape[rank++] = source->shape[d];
   return tt_check_type(op, "result", tt_result(op)->type,
                        rank ? tt_with_shape(source, rank, shape) : source->element) &&
-         check_kind(op, tt_vector_multi_reduction_kind(op));
+         tt_check_combining_kind(op, tt_vector_multi_reduction_kind(op));
 }
 
 bool tt_vector_outerproduct_verify(tt_op *op) {
@@ -149,7 +150,8 @@ bool tt_vector_outerproduct_verify(tt_op *op) {
   tt_type *type = tt_with_shape(lhs, 1 + rhs->rank, (int64_t[]){lhs->num_elements, rhs->num_elements});
   const tt_value *acc = tt_vector_outerproduct_acc(op);
   return tt_check_type(op, "result", tt_result(op)->type, type) &&
-         (!acc || tt_check_type(op, "acc", acc->type, type)) && check_kind(op, tt_vector_outerproduct_kind(op));
+         (!acc || tt_check_type(op, "acc", acc->type, type)) &&
+         tt_check_combining_kind(op, tt_vector_outerproduct_kind(op));
 }
 
 bool tt_vector_contract_verify(tt_op *op) {
@@ -161,7 +163,7 @@ bool tt_vector_contract_verify(tt_op *op) {
         tt_is_float_like(op->operands[i]->type) != tt_is_float_like(tt_result(op)->type))
       return tt_op_error(op, "%s takes only floats or only integers, through maps that pick distinct loops",
                          op->info->name);
-  return check_kind(op, tt_vector_contract_kind(op));
+  return tt_check_combining_kind(op, tt_vector_contract_kind(op));
 }
 
 // Accesses
