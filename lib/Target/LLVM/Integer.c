@@ -173,12 +173,20 @@ static tt_node *add_or_subtract(tt_graph *g, tt_scalar_op op, tt_node *a, tt_nod
   return add_constant(g, a == b ? tt_ll_constant(g, a->type, 0) : instruction(g, op, a, b), (uint64_t)i - (uint64_t)j);
 }
 
+/// What is left of `pair ^ part` if `pair` is an exclusive or with `part`, else NULL.
+static tt_node *cancelled(const tt_node *pair, const tt_node *part) {
+  if (pair->op != TT_EVAL_XORI || (pair->operands[0] != part && pair->operands[1] != part))
+    return NULL;
+  return pair->operands[pair->operands[0] == part];
+}
+
 static tt_node *exclusive_or(tt_graph *g, tt_node *a, tt_node *b) {
   int64_t i, j;
   a = split_disjoint(a, &i);
   b = split_disjoint(b, &j);
-  return tt_ll_int_with(g, TT_EVAL_XORI, a == b ? tt_ll_constant(g, a->type, 0) : instruction(g, TT_EVAL_XORI, a, b),
-                        i ^ j);
+  tt_node *rest = a == b ? tt_ll_constant(g, a->type, 0) : cancelled(a, b);
+  rest = rest ? rest : cancelled(b, a);
+  return tt_ll_int_with(g, TT_EVAL_XORI, rest ? rest : instruction(g, TT_EVAL_XORI, a, b), i ^ j);
 }
 
 /// The target's own instruction gives some value for every divisor, which LLVM's does not promise.

@@ -149,6 +149,8 @@ static bool emit_function(tt_emitter *e, tt_op *function, tt_text *out) {
   tt_text_puts(out, " {\n");
   if (!e->failed)
     tt_ll_print(&graph, out, &e->module->text, declare_callee, e);
+  if (!e->failed && !e->module->needs_llvm)
+    e->module->needs_llvm = !e->target->write_assembly(e, &e->module->assembly);
   e->node_count = graph.next_id;
   tt_text_puts(out, "}\n\n");
   return !e->failed;
@@ -156,7 +158,7 @@ static bool emit_function(tt_emitter *e, tt_op *function, tt_text *out) {
 
 bool tt_llvm_emit(tt_op *gpu_module, const tt_llvm_target *target, tt_llvm_module *module) {
   tt_arena arena = {0};
-  *module = (tt_llvm_module){.op = gpu_module};
+  *module = (tt_llvm_module){.op = gpu_module, .needs_llvm = !target->write_assembly};
   tt_emitter e = {.target = target, .arena = &arena, .module = module, .declared = {.arena = &arena}};
   e.lanes = TT_NEW_ARRAY(&arena, tt_node **, gpu_module->module->num_values);
   tt_text_printf(&module->text, "%s\n", target->prelude);
@@ -178,6 +180,7 @@ bool tt_llvm_emit(tt_op *gpu_module, const tt_llvm_target *target, tt_llvm_modul
 
 void tt_llvm_module_free(tt_llvm_module *module) {
   tt_text_free(&module->text);
+  tt_text_free(&module->assembly);
   arrfree(module->imports);
   arrfree(module->data);
 }

@@ -24,6 +24,8 @@ void tt_nvidia_emit_assert(tt_emitter *e, tt_op *op);
 bool tt_nvidia_emit_ptx(tt_emitter *e, tt_op *op);
 bool tt_nvidia_emit_matrix_op(tt_emitter *e, tt_op *op);
 
+bool tt_nvidia_write_ptx(tt_emitter *e, tt_text *out);
+
 /// Reports an error unless the chip is `oldest` or newer.
 bool tt_nvidia_require(tt_emitter *e, tt_op *op, int oldest);
 

@@ -41,6 +41,13 @@ static const chip *find_chip(tt_op *module) {
 }
 
 static bool make_ptx(job *j, const tt_llvm_module *module, tt_text *ptx) {
+  if (!module->needs_llvm) {
+    const char *version = j->chip->ptx + strlen("+ptx");
+    tt_text_printf(ptx, ".version %c.%c\n.target %s\n.address_size 64\n\n.extern .shared .align 1024 .b8 $shared[];\n",
+                   version[0], version[1], j->chip->name);
+    tt_text_append(ptx, module->assembly.chars, tt_text_length(&module->assembly));
+    return true;
+  }
   char **libraries = tt_split_list(&j->arena, j->tools->libraries, ",");
   const char *libdevice = j->toolkit ? tt_arena_printf(&j->arena, "%s/nvvm/libdevice/libdevice.10.bc", j->toolkit)
                                      : tt_installed_file(&j->arena, "libdevice.10.bc");

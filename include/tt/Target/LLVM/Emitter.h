@@ -21,6 +21,8 @@ typedef struct tt_llvm_target {
   bool (*emit_op)(tt_emitter *e, tt_op *op);
   /// Optional. Computes one lane of a tt.extern_elementwise, or leaves `*result` NULL to have the symbol called.
   bool (*emit_library_call)(tt_emitter *e, tt_op *op, tt_node *const *arguments, tt_node **result);
+  /// Optional. Appends the function that was just printed as the target's own assembly, or returns false.
+  bool (*write_assembly)(tt_emitter *e, tt_text *out);
 } tt_llvm_target;
 
 /// A function that a library must define.
@@ -40,7 +42,9 @@ typedef struct tt_llvm_module {
   tt_op *op;
   tt_text text;
   tt_llvm_import *imports; // stb_ds
-  tt_llvm_data *data;      // stb_ds
+  tt_text assembly;        // of all functions, unless LLVM is needed
+  bool needs_llvm;
+  tt_llvm_data *data; // stb_ds
 } tt_llvm_module;
 
 struct tt_emitter {

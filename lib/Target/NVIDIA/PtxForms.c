@@ -1,0 +1,206 @@
+// Floats are added and multiplied with an explicit rounding, which keeps ptxas from fusing them.
+
+#include "PtxForms.h"
+
+#include "tt/Support/Division.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { F16 = TT_LL_HALF, F32 = TT_LL_FLOAT, F64 = TT_LL_DOUBLE, BF16 = TT_LL_BFLOAT, F16X2 = TT_LL_HALF2 };
+
+static const struct {
+  const char *text;
+  tt_ll_type from, to; // the first operand's type, and the result's
+  const char *form;
+  int oldest_chip;
+} forms[] = {
+    {"and", 1, 1, "and.pred $r, $0, $1;", 0},
+    {"or", 1, 1, "or.pred $r, $0, $1;", 0},
+    {"xor", 1, 1, "xor.pred $r, $0, $1;", 0},
+    {"select", 1, 1, "@$0 mov.pred $r, $1; @!$0 mov.pred $r, $2;", 0},
+    {"fneg", F32, F32, "neg.f32 $r, $0;", 0},
+    {"fneg", F64, F64, "neg.f64 $r, $0;", 0},
+    {"fpext", F16, F32, "cvt.f32.f16 $r, $0;", 0},
+    {"fpext", F32, F64, "cvt.f64.f32 $r, #0;", 0},
+    {"fptrunc", F32, F16, "cvt.rn.f16.f32 $r, #0;", 0},
+    {"fptrunc", F32, BF16, "cvt.rn.bf16.f32 $r, #0;", 80},
+    {"fptrunc", F64, F32, "cvt.rn.f32.f64 $r, #0;", 0},
+    {"sitofp", 32, F32, "cvt.rn.f32.s32 $r, #0;", 0},
+    {"sitofp", 64, F32, "cvt.rn.f32.s64 $r, #0;", 0},
+    {"uitofp", 32, F32, "cvt.rn.f32.u32 $r, #0;", 0},
+    {"fptosi", F32, 32, "cvt.rzi.s32.f32 $r, #0;", 0},
+    {"fptosi", F32, 64, "cvt.rzi.s64.f32 $r, #0;", 0},
+    {"trunc", 32, 1, "and.b32 %_t, $0, 1; setp.ne.u32 $r, %_t, 0;", 0},
+    {"@llvm.fabs.f32", F32, F32, "abs.f32 $r, $0;", 0},
+    {"@llvm.fabs.f64", F64, F64, "abs.f64 $r, $0;", 0},
+    {"@llvm.floor.f32", F32, F32, "cvt.rmi.f32.f32 $r, #0;", 0},
+    {"@llvm.fma.f32", F32, F32, "fma.rn.f32 $r, $0, $1, $2;", 0},
+    {"@llvm.fma.f64", F64, F64, "fma.rn.f64 $r, $0, $1, $2;", 0},
+    {"@llvm.maxnum.f32", F32, F32, "max.f32 $r, $0, $1;", 0},
+    {"@llvm.minnum.f32", F32, F32, "min.f32 $r, $0, $1;", 0},
+    {"@llvm.smax.i32", 32, 32, "max.s32 $r, $0, $1;", 0},
+    {"@llvm.smin.i32", 32, 32, "min.s32 $r, $0, $1;", 0},
+    {"@llvm.umax.i32", 32, 32, "max.u32 $r, $0, $1;", 0},
+    {"@llvm.umin.i32", 32, 32, "min.u32 $r, $0, $1;", 0},
+    {"@llvm.abs.i32", 32, 32, "abs.s32 $r, $0;", 0},
+    {"@llvm.nvvm.div.rn.f", F32, F32, "div.rn.f32 $r, $0, $1;", 0},
+    {"@llvm.nvvm.ex2.approx.ftz.f32", F32, F32, "ex2.approx.ftz.f32 $r, $0;", 0},
+    {"@llvm.nvvm.rcp.approx.ftz.f", F32, F32, "rcp.approx.ftz.f32 $r, $0;", 0},
+    {"@llvm.nvvm.rsqrt.approx.f", F32, F32, "rsqrt.approx.f32 $r, $0;", 0},
+    {"@llvm.nvvm.sqrt.approx.f", F32, F32, "sqrt.approx.f32 $r, $0;", 0},
+    {"@llvm.nvvm.sqrt.rn.f", F32, F32, "sqrt.rn.f32 $r, $0;", 0},
+    {"@llvm.nvvm.ff2f16x2.rn", F32, F16X2, "cvt.rn.f16x2.f32 $r, #0, #1;", 80},
+    {"@llvm.nvvm.ff2bf16x2.rn", F32, TT_LL_BFLOAT2, "cvt.rn.bf16x2.f32 $r, #0, #1;", 80},
+};
+
+static bool is_register_integer(tt_ll_type type) { return type == 16 || type == 32 || type == 64; }
+
+static const char *float_suffix(tt_ll_type type) {
+  return type == F32 ? "f32" : type == F64 ? "f64" : type == F16 ? "f16" : type == F16X2 ? "f16x2" : NULL;
+}
+
+static const char *after(const char *text, const char *prefix) {
+  return strncmp(text, prefix, strlen(prefix)) ? NULL : text + strlen(prefix);
+}
+
+/// ptxas divides by a constant as by any other number, so this multiplies by its reciprocal.
+static const char *division_form(tt_arena *arena, const tt_node *node) {
+  int width = node->type;
+  bool is_signed = *node->text == 's';
+  uint64_t divisor = node->operands[1]->bits;
+  if (is_signed && width >= 32 && divisor > 1 && tt_is_power_of_two(tt_sign_extend(divisor, width))) {
+    int bits = tt_log2(divisor);
+    const char *rounded = tt_arena_printf(arena, "shr.s%d $r, $0, %d; shr.u%d $r, $r, %d; add.s%d $r, $r, $0;", width,
+                                          width - 1, width, width - bits, width);
+    if (node->text[1] == 'd')
+      return tt_arena_printf(arena, "%s shr.s%d $r, $r, %d;", rounded, width, bits);
+    return tt_arena_printf(arena, "%s and.b%d $r, $r, -%" PRIu64 "; sub.s%d $r, $0, $r;", rounded, width, divisor,
+                           width);
+  }
+  tt_reciprocal r;
+  if (width < 32 || !tt_find_reciprocal(divisor, width, is_signed, node->operands[0]->ones, &r))
+    return NULL;
+  char sign = is_signed ? 's' : 'u';
+  const char *spare = width == 32 ? "%_t" : "%_u";
+  const char *form = tt_arena_printf(arena, "mul.hi.%c%d $r, $0, %" PRIu64 ";", sign, width, r.multiplier);
+  if (r.adds_dividend)
+    form = tt_arena_printf(arena, "%s add.s%d $r, $r, $0;", form, width);
+  if (r.shift)
+    form = tt_arena_printf(arena, "%s shr.%c%d $r, $r, %d;", form, sign, width, r.shift);
+  if (is_signed)
+    form = tt_arena_printf(arena, "%s shr.u%d %s, $0, %d; add.s%d $r, $r, %s;", form, width, spare, width - 1, width,
+                           spare);
+  if (node->text[1] == 'r')
+    form = tt_arena_printf(arena, "%s mad.lo.s%d $r, $r, -%" PRIu64 ", $0;", form, width, divisor);
+  return form;
+}
+
+/// 's' or 'u' if the node is a 32-bit integer that was extended so, else 0.
+static char extension_of(const tt_node *node) {
+  if (node->kind != TT_NODE_CAST || node->type != 64 || node->operands[0]->type != 32)
+    return 0;
+  return !strcmp(node->text, "sext") ? 's' : !strcmp(node->text, "zext") ? 'u' : 0;
+}
+
+/// ptxas would multiply all 64 bits of an extended offset.
+static const char *product_form(tt_arena *arena, const tt_node *node) {
+  const tt_node *factor = node->operands[1];
+  char sign = extension_of(node->operands[0]);
+  if (sign && sign == extension_of(factor))
+    return tt_arena_printf(arena, "mul.wide.%c32 $r, ^0, ^1;", sign);
+  if (sign && tt_ll_is_constant(factor) && factor->bits <= (sign == 's' ? INT32_MAX : UINT32_MAX))
+    return tt_arena_printf(arena, "mul.wide.%c32 $r, ^0, $1;", sign);
+  if (tt_ll_is_constant(factor) && tt_is_power_of_two((int64_t)factor->bits))
+    return tt_arena_printf(arena, "shl.b%d $r, $0, %d;", node->type, tt_log2(factor->bits));
+  return tt_arena_printf(arena, "mul.lo.s%d $r, $0, $1;", node->type);
+}
+
+static const char *integer_form(tt_arena *arena, const tt_node *node) {
+  static const char *const names[][2] = {{"add", "add.s"}, {"sub", "sub.s"}, {"and", "and.b"},  {"or", "or.b"},
+                                         {"xor", "xor.b"}, {"shl", "shl.b"}, {"lshr", "shr.u"}, {"ashr", "shr.s"}};
+  if (!strcmp(node->text, "mul"))
+    return product_form(arena, node);
+  if (after(node->text + 1, "div") || after(node->text + 1, "rem"))
+    return tt_ll_is_constant(node->operands[1]) ? division_form(arena, node) : NULL;
+  int width = node->type;
+  for (int i = 0; i < TT_COUNT(names); i++) {
+    if (strcmp(node->text, names[i][0]) != 0)
+      continue;
+    if (after(names[i][1], "sh") && width != 32 && !tt_ll_is_constant(node->operands[1]))
+      return tt_arena_printf(arena, "cvt.u32.u%d %%_t, $1; %s%d $r, $0, %%_t;", width, names[i][1], width);
+    return tt_arena_printf(arena, "%s%d $r, $0, $1;", names[i][1], width);
+  }
+  return NULL;
+}
+
+static const char *binary_form(tt_arena *arena, const tt_node *node) {
+  tt_ll_type type = node->operands[0]->type;
+  const char *suffix = float_suffix(type), *predicate;
+  if ((predicate = after(node->text, "icmp ")) && (is_register_integer(type) || (type == 8 && *predicate != 's')))
+    return tt_arena_printf(arena, "setp.%s.%c%d $r, $0, $1;", predicate + (strlen(predicate) == 3),
+                           *predicate == 's' ? 's' : 'u', TT_MAX(type, 16));
+  if ((predicate = after(node->text, "fcmp ")) && suffix && type != F16X2 && strlen(predicate) == 3) {
+    const char *name = !strcmp(predicate, "ord") ? "num" : !strcmp(predicate, "uno") ? "nan" : NULL;
+    name = name ? name : tt_arena_printf(arena, "%s%s", predicate + 1, *predicate == 'u' ? "u" : "");
+    return tt_arena_printf(arena, "setp.%s.%s $r, $0, $1;", name, suffix);
+  }
+  if (suffix && (!strcmp(node->text, "fadd") || !strcmp(node->text, "fsub") || !strcmp(node->text, "fmul")))
+    return tt_arena_printf(arena, "%s.rn.%s $r, $0, $1;", node->text + 1, suffix);
+  return is_register_integer(node->type) ? integer_form(arena, node) : NULL;
+}
+
+static const char *resize_form(tt_arena *arena, const char *opcode, int from, int to) {
+  bool is_signed = !strcmp(opcode, "sext"), widens = is_signed || !strcmp(opcode, "zext");
+  if (widens && from == 1 && (is_register_integer(to) || (to == 8 && !is_signed)))
+    return tt_arena_printf(arena, "selp.b%d $r, %d, 0, $0;", TT_MAX(to, 16), is_signed ? -1 : 1);
+  if (!is_register_integer(from) && from != 8)
+    return NULL;
+  if (!strcmp(opcode, "trunc") && to == 8)
+    return tt_arena_printf(arena, "cvt.u16.u%d $r, #0; and.b16 $r, $r, 255;", from);
+  if (!is_register_integer(to) || (!widens && strcmp(opcode, "trunc") != 0))
+    return NULL;
+  return tt_arena_printf(arena, is_signed ? "cvt.s%d.s%d $r, #0;" : "cvt.u%d.u%d $r, #0;", to, from);
+}
+
+static const char *call_form(tt_arena *arena, const char *callee) {
+  const char *rest;
+  if ((rest = after(callee, "@llvm.nvvm.read.ptx.sreg.")))
+    return tt_arena_printf(arena, "mov.u32 $r, %%%s;", rest);
+  if ((rest = after(callee, "@llvm.nvvm.shfl.sync.")))
+    return tt_arena_printf(arena, "shfl.sync.%.*s.b32 $r, #1, $2, $3, $0;", (int)strcspn(rest, "."), rest);
+  return NULL;
+}
+
+static const char *half_form(const tt_node *node) {
+  if (node->type == 8)
+    return node->bits ? "shr.u16 $r, $0, 8;" : "and.b16 $r, $0, 255;";
+  if (node->type == 16 || node->type == 32) {
+    static const char *const picks[][2] = {{"mov.b32 {$r, _}, #0;", "mov.b32 {_, $r}, #0;"},
+                                           {"mov.b64 {$r, _}, #0;", "mov.b64 {_, $r}, #0;"}};
+    return picks[node->type == 32][node->bits];
+  }
+  return NULL;
+}
+
+const char *tt_ptx_form(const tt_graph *g, const tt_node *node) {
+  if (node->kind == TT_NODE_HALF)
+    return half_form(node);
+  if (node->kind == TT_NODE_JOIN && node->type == 16)
+    return "shl.b16 $r, #1, 8; or.b16 $r, $r, $0;";
+  if (node->kind == TT_NODE_JOIN)
+    return is_register_integer(node->type) ? tt_arena_printf(g->arena, "mov.b%d $r, {#0, #1};", node->type) : NULL;
+  tt_ll_type from = node->count ? node->operands[0]->type : TT_LL_VOID;
+  for (int i = 0; i < TT_COUNT(forms); i++)
+    if (forms[i].from == from && forms[i].to == node->type && !strcmp(forms[i].text, node->text))
+      return g->chip >= forms[i].oldest_chip ? forms[i].form : NULL;
+  switch (node->kind) {
+  case TT_NODE_BINARY: return binary_form(g->arena, node);
+  case TT_NODE_CAST: return resize_form(g->arena, node->text, from, node->type);
+  case TT_NODE_CALL: return call_form(g->arena, node->text);
+  default:
+    if (strcmp(node->text, "select") != 0)
+      return NULL;
+    return tt_arena_printf(g->arena, "selp.b%d $r, $1, $2, $0;", TT_MAX(tt_ll_width(node->type), 16));
+  }
+}
