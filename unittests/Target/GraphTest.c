@@ -32,7 +32,7 @@ static bool convert_no_pairs(tt_graph *g, const tt_scalar_fn *fn, tt_node *const
 }
 
 static machine *create(void) {
-  static const tt_ll_arithmetic arithmetic = {divide, convert_no_pairs};
+  static const tt_ll_arithmetic arithmetic = {.evaluate = divide, .convert_pair = convert_no_pairs};
   machine *m = calloc(1, sizeof *m);
   m->g = (tt_graph){.arena = &m->arena, .arithmetic = &arithmetic};
   tt_ll_begin(&m->g);
