@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 enum { WAVE = 64, MAX_THREADS = 1024, LDS_BYTES = 64 * 1024, LDS_ALIGNMENT = 1024 };
+enum { SIMDS = 4, SIMD_WAVES = 8, SIMD_REGISTERS = 512 };
 /// Offsets among the hidden arguments, from LLVM's "User Guide for AMDGPU Backend", code object version 5.
 enum { BLOCK_COUNTS = 0, GROUP_SIZES = 12 };
 
@@ -140,8 +141,12 @@ static void print_kernel_attributes(tt_op *kernel, tt_text *out) {
   tt_text_printf(out, "\"amdgpu-flat-work-group-size\"=\"%d,%d\" \"uniform-work-group-size\"=\"true\"", threads,
                  threads);
   int64_t registers = tt_attr_int_or(tt_inherited_attr(kernel, "ttg.maxnreg"), 0);
-  if (registers > 0) // LLVM doubles the number on chips whose accumulators share the registers
-    tt_text_printf(out, " \"amdgpu-num-vgpr\"=\"%" PRId64 "\"", (registers + 1) / 2);
+  // LLVM limits registers by the waves that are to share a SIMD. It ignores a number that LDS does not allow.
+  int64_t waves = registers > 0 ? TT_MIN((SIMD_REGISTERS + registers - 1) / registers, SIMD_WAVES) : 0;
+  int64_t blocks = LDS_BYTES / TT_MAX(tt_attr_int_or(tt_inherited_attr(kernel, TT_SHARED_ATTR), 0), 1);
+  waves = TT_MIN(waves, blocks * tt_num_warps(kernel) / SIMDS);
+  if (waves * SIMDS > tt_num_warps(kernel))
+    tt_text_printf(out, " \"amdgpu-waves-per-eu\"=\"%" PRId64 "\"", waves);
 }
 
 /// The device libraries choose their code by the constants named __oclc.
