@@ -165,7 +165,10 @@ static void choose_tile(planner *p) {
   for (int i = 0; i < p->s->inputs.count; i++)
     transposed |= transposes(p, i, plan->lane_loop, plan->row_loop);
   // A long body has enough independent work, and its copies would only lengthen the compilation.
-  int64_t wanted = reduces ? (p->body_size > 8 ? MAX_VECTORS / 2 : MAX_VECTORS) : p->body_size > 4 ? 1 : 2;
+  int64_t wanted = reduces            ? (p->body_size > 8 ? MAX_VECTORS / 2 : MAX_VECTORS)
+                   : p->body_size > 4 ? 1
+                   : p->body_size > 1 ? 2
+                                      : MAX_VECTORS;
   int64_t vectors = TT_MIN(wanted, ceil_div(p->ranges[plan->lane_loop], plan->lanes));
   int64_t rows = reduces ? wanted / vectors : 1;
   if (transposed) {

@@ -1,11 +1,12 @@
-// Rewrites ops on vectors of several dimensions as ops on their rows, which run along the last dimension. Each result
-// is put together again for users that stay as they are, and that code is erased if there are none.
+// Rewrites ops on vectors as ops on their rows, which run along the last dimension. LLVM keeps a vector in registers
+// only if its length is a power of two, so a last dimension of 48 makes three rows of 16. Each result is put together
+// again for users that stay as they are, and that code is erased if there are none.
 
 #include "Vectors.h"
 
 #include <string.h>
 
-enum { MAX_ROWS = 1 << 12 };
+enum { MAX_ROWS = 1 << 12, SHORTEST_PIECE = 2 };
 
 typedef struct splitter {
   tt_builder b;
@@ -13,12 +14,35 @@ typedef struct splitter {
   tt_arena *arena;
 } splitter;
 
-static bool has_rows(tt_type *type) { return tt_is_vector(type) && type->rank > 1; }
-static int64_t row_length(tt_type *type) { return type->rank ? type->shape[type->rank - 1] : 1; }
+static int64_t last_size(tt_type *type) { return type->rank ? type->shape[type->rank - 1] : 1; }
+
+static int64_t row_length(tt_type *type) {
+  int64_t size = last_size(type), piece = size & -size;
+  return piece >= SHORTEST_PIECE ? piece : size;
+}
+
+static bool is_cut(tt_type *type) { return row_length(type) != last_size(type); }
+static bool has_rows(tt_type *type) { return tt_is_vector(type) && (type->rank > 1 || is_cut(type)); }
 static int num_rows(tt_type *type) { return has_rows(type) ? (int)(type->num_elements / row_length(type)) : 1; }
+
 static tt_type *row_type(tt_type *type) {
   return has_rows(type) ? tt_vector_type(row_length(type), type->element) : type;
 }
+
+/// The type that has the same rows, one after the other.
+static tt_type *matrix_type(tt_type *type) {
+  return tt_with_shape(type, 2, (int64_t[]){num_rows(type), row_length(type)});
+}
+
+/// The position of a row's first element.
+static void locate_row(tt_type *type, int64_t row, int64_t *position) {
+  tt_delinearize(row * row_length(type), type->rank, type->shape, position);
+}
+
+static tt_value *extract_row(tt_builder *b, tt_value *vector, int64_t row) {
+  return tt_vector_extract(b, tt_reshape_vector(b, vector, matrix_type(vector->type)), (tt_ints){&row, 1});
+}
+
 static tt_value **new_rows(splitter *s, tt_type *type) { return TT_NEW_ARRAY(s->arena, tt_value *, num_rows(type)); }
 
 static tt_value *constant_row(splitter *s, tt_builder *b, tt_attr *dense, int row) {
@@ -37,11 +61,10 @@ static tt_value *row_of(splitter *s, tt_value *value, int64_t row) {
   if (!rows)
     tt_map_put(&s->rows, value, rows = new_rows(s, value->type));
   if (!rows[row]) {
-    int64_t position[TT_MAX_DIMS];
-    tt_delinearize(row, value->type->rank - 1, value->type->shape, position);
+
     tt_builder b = tt_builder_after_value(value);
-    rows[row] = tt_constant_attr(value) ? constant_row(s, &b, tt_constant_attr(value), (int)row)
-                                        : tt_vector_extract(&b, value, (tt_ints){position, value->type->rank - 1});
+    rows[row] =
+        tt_constant_attr(value) ? constant_row(s, &b, tt_constant_attr(value), (int)row) : extract_row(&b, value, row);
   }
   return rows[row];
 }
@@ -55,16 +78,17 @@ static tt_value *element_of(splitter *s, tt_value *vector, int64_t index) {
 
 static void replace_by_rows(splitter *s, tt_value *old, tt_value **rows) {
   tt_type *type = old->type;
-  tt_value *whole = has_rows(type) ? tt_ub_poison(&s->b, type) : rows[0];
-  for (int row = 0; has_rows(type) && row < num_rows(type); row++) {
-    int64_t position[TT_MAX_DIMS];
-    tt_delinearize(row, type->rank - 1, type->shape, position);
-    whole =
-        tt_vector_insert(&s->b, rows[row], whole, tt_mixed_list_of((tt_ints){position, type->rank - 1}, TT_NO_VALUES));
+  if (!has_rows(type)) {
+    tt_replace_all_uses(old, rows[0]);
+    return;
   }
-  // A folder may give an older value, whose own rows are in reach of all its users.
-  if (!tt_map_get(&s->rows, whole) && tt_defined_by(whole, TT_VECTOR_INSERT) &&
-      whole->op->operands[0] == rows[num_rows(type) - 1])
+  int first_id = s->b.module->num_values;
+  tt_value *whole = tt_ub_poison(&s->b, matrix_type(type));
+  for (int row = 0; row < num_rows(type); row++)
+    whole = tt_vector_insert(&s->b, rows[row], whole, TT_MIXED(tt_static(row)));
+  whole = tt_reshape_vector(&s->b, whole, type);
+  // A folder may give an older value, some of whose users these rows do not reach.
+  if (whole->id >= first_id)
     tt_map_put(&s->rows, whole, rows);
   tt_replace_all_uses(old, whole);
 }
@@ -102,12 +126,13 @@ static bool split_broadcast(splitter *s, tt_op *op) {
   tt_value **rows = new_rows(s, to), **stretched = new_rows(s, from);
   for (int row = 0; row < num_rows(to); row++) {
     int64_t position[TT_MAX_DIMS], index = 0;
-    tt_delinearize(row, to->rank - 1, to->shape, position);
-    for (int d = 0; d < from->rank - 1; d++)
+    locate_row(to, row, position);
+    for (int d = 0; d < from->rank; d++)
       index = index * from->shape[d] + position[d + to->rank - from->rank] % from->shape[d];
+    index /= row_length(from);
     if (!stretched[index])
       stretched[index] = tt_broadcast_to(
-          &s->b, row_length(from) == 1 ? element_of(s, source, index) : row_of(s, source, index), row_type(to));
+          &s->b, last_size(from) == 1 ? element_of(s, source, index) : row_of(s, source, index), row_type(to));
     rows[row] = stretched[index];
   }
   return finish(s, op, rows);
@@ -138,7 +163,7 @@ static tt_value **transpose_by_shuffles(splitter *s, tt_value **rows, int count)
 }
 
 static bool transposes_by_shuffles(int64_t rows, int64_t length) {
-  return rows > 1 && tt_is_power_of_two(rows) && length % rows == 0;
+  return rows > 1 && tt_is_power_of_two(rows) && tt_is_power_of_two(length) && length >= rows;
 }
 
 /// Element i of the result is element sources[i] of the operand.
@@ -222,8 +247,9 @@ static bool split_mask(splitter *s, tt_op *op) {
   tt_value **rows = new_rows(s, type);
   for (int row = 0; row < num_rows(type); row++) {
     int64_t position[TT_MAX_DIMS];
-    tt_delinearize(row, type->rank - 1, type->shape, position);
-    tt_value *end = op->operands[type->rank - 1], *zero = tt_constant_index(&s->b, 0);
+    locate_row(type, row, position);
+    tt_value *zero = tt_constant_index(&s->b, 0), *start = tt_constant_index(&s->b, position[type->rank - 1]);
+    tt_value *end = tt_arith_subi(&s->b, op->operands[type->rank - 1], start);
     for (int d = 0; d < type->rank - 1; d++) {
       tt_value *inside = tt_arith_cmpi(&s->b, TT_CMPI_SGT, op->operands[d], tt_constant_index(&s->b, position[d]));
       end = tt_arith_select(&s->b, inside, end, zero);
@@ -238,9 +264,11 @@ static bool split_outer_product(splitter *s, tt_op *op) {
   tt_value *lhs = tt_vector_outerproduct_lhs(op), *rhs = tt_vector_outerproduct_rhs(op), **rows = new_rows(s, type);
   tt_value *acc = tt_vector_outerproduct_acc(op);
   for (int row = 0; row < num_rows(type); row++) {
-    tt_value *factor = tt_broadcast_to(&s->b, has_rows(type) ? element_of(s, lhs, row) : rhs, row_type(type));
-    rows[row] = tt_combine_product(&s->b, tt_vector_outerproduct_kind(op), factor, has_rows(type) ? rhs : lhs,
-                                   acc ? row_of(s, acc, row) : NULL);
+    int pieces = (int)(last_size(type) / row_length(type));
+    tt_value *factor = tt_broadcast_to(&s->b, type->rank > 1 ? element_of(s, lhs, row / pieces) : rhs, row_type(type));
+    tt_value *other = row_of(s, type->rank > 1 ? rhs : lhs, row % pieces);
+    rows[row] =
+        tt_combine_product(&s->b, tt_vector_outerproduct_kind(op), factor, other, acc ? row_of(s, acc, row) : NULL);
   }
   return finish(s, op, rows);
 }
@@ -262,10 +290,11 @@ static bool split_reduction(splitter *s, tt_op *op) {
   }
   tt_value **sums = new_rows(s, from), **rows = new_rows(s, acc->type);
   for (int row = 0; row < num_rows(from); row++) {
-    tt_delinearize(row, from->rank - 1, from->shape, position);
-    for (int d = 0; d < from->rank - 1; d++)
+    locate_row(from, row, position);
+    for (int d = 0; d < from->rank; d++)
       position[d] %= kept[d];
-    tt_value **sum = &sums[tt_linearize(from->rank - 1, kept, position)], *next = row_of(s, source, row);
+    int64_t first = tt_linearize(from->rank, kept, position);
+    tt_value **sum = &sums[reduces_lanes ? first : first / row_length(from)], *next = row_of(s, source, row);
     *sum = *sum ? tt_combine_values(&s->b, kind, *sum, next) : next;
   }
   for (int i = 0; reduces_lanes && i < acc->type->num_elements; i++)
@@ -285,15 +314,15 @@ static bool split_reduction(splitter *s, tt_op *op) {
 static tt_value *row_transfer(splitter *s, tt_vector_transfer *t, tt_type *type, int row) {
   tt_builder *b = &s->b;
   int64_t position[TT_MAX_DIMS];
-  tt_delinearize(row, type->rank - 1, type->shape, position);
+  locate_row(type, row, position);
   tt_value **indices = tt_arena_copy(s->arena, t->indices.at, sizeof(tt_value *) * (size_t)t->indices.count);
   tt_value *inside = tt_constant_bool(b, true);
-  for (int d = 0; d < type->rank - 1; d++) {
+  for (int d = 0; d < type->rank; d++) {
     int dim = tt_map_dim(t->map, d);
     if (dim < 0)
       continue;
     indices[dim] = tt_arith_addi(b, indices[dim], tt_constant_index(b, position[d]));
-    if (t->in_bounds >> d & 1)
+    if (t->in_bounds >> d & 1 || d == type->rank - 1)
       continue;
     tt_value *size = tt_mixed_value(b, tt_dim(b, t->base, dim));
     inside = tt_arith_andi(b, inside, tt_arith_cmpi(b, TT_CMPI_SLT, indices[dim], size));
@@ -368,10 +397,10 @@ static bool split_read(splitter *s, tt_op *op) {
   tt_value **rows = new_rows(s, type);
   for (int row = 0; row < num_rows(type); row++) {
     int64_t position[TT_MAX_DIMS];
-    tt_delinearize(row, type->rank - 1, type->shape, position);
-    for (int d = 0; d < type->rank - 1; d++)
+    locate_row(type, row, position);
+    for (int d = 0; d < type->rank; d++)
       position[d] *= tt_map_dim(t.map, d) >= 0;
-    tt_value *same = rows[tt_linearize(type->rank - 1, type->shape, position)];
+    tt_value *same = rows[tt_linearize(type->rank, type->shape, position) / row_length(type)];
     rows[row] = same ? same : read_row(s, t, type, row, tt_vector_transfer_read_padding(op));
   }
   return finish(s, op, transposes ? transpose_by_shuffles(s, rows, num_rows(type)) : rows);
@@ -409,13 +438,11 @@ static void split_loop(splitter *s, tt_op *loop) {
       continue;
     tt_value **carried = new_rows(s, type), **results = new_rows(s, type);
     tt_builder end = tt_builder_before(tt_scf_for_yield(loop));
+    tt_value *last = tt_reshape_vector(&end, tt_scf_for_yield(loop)->operands[i], matrix_type(type));
     for (int row = 0; row < num_rows(type); row++) {
-      int64_t position[TT_MAX_DIMS];
-      tt_delinearize(row, type->rank - 1, type->shape, position);
       carried[row] = tt_scf_for_add_carried(loop, row_of(s, tt_scf_for_inits(loop).at[i], row));
       results[row] = loop->results[loop->num_results - 1];
-      tt_value *next =
-          tt_vector_extract(&end, tt_scf_for_yield(loop)->operands[i], (tt_ints){position, type->rank - 1});
+      tt_value *next = extract_row(&end, last, row);
       tt_set_operand(tt_scf_for_yield(loop), loop->num_results - 1, next);
     }
     s->b = tt_builder_at_start(tt_scf_for_body(loop));
