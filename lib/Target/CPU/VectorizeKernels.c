@@ -151,14 +151,15 @@ static void run_effect(vectorizer *v, tt_op *op, bool varies) {
 /// The elements between an operand's lanes, or -1 if they are not evenly spaced.
 static int64_t lane_stride(const tt_structured *s, int operand) {
   tt_type *type = s->op->operands[operand]->type;
-  if (!tt_is_memref(type) || type->encoding || !tt_has_static_shape(type) || !tt_is_number_like(type->element) ||
-      tt_is_vector(type->element))
+  tt_strides strides;
+  if (!tt_is_memref(type) || !tt_memref_strides(type, &strides) || !tt_has_static_shape(type) ||
+      !tt_is_number_like(type->element) || tt_is_vector(type->element))
     return -1;
   int64_t stride = 0, factors[TT_MAX_DIMS], constant;
   for (int dim = 0; dim < type->rank; dim++) {
-    if (!tt_expr_as_linear(s->maps[operand]->exprs[dim], s->num_loops, factors, &constant))
+    if (strides.at[dim] < 0 || !tt_expr_as_linear(s->maps[operand]->exprs[dim], s->num_loops, factors, &constant))
       return -1;
-    stride = stride * type->shape[dim] + factors[s->num_loops - 1];
+    stride += strides.at[dim] * factors[s->num_loops - 1];
   }
   return stride;
 }

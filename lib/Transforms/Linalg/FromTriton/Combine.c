@@ -1,7 +1,8 @@
 // Reductions, scans and histograms.
 
 #include "Kernel.h"
-#include "tt/IR/Rewriter.h"
+
+#include <math.h>
 
 // A reduction of the innermost dimension keeps this many running results. A long one keeps more, to hide latency.
 enum { RUNNING = 16, RUNNING_IF_LONG = 64, LONG = 512 };
@@ -20,6 +21,13 @@ static void combine(kernel *k, tt_builder *b, const tt_op *op, tt_value *const *
     second[i] = tt_mapped(&map, body->last->operands[i]);
 }
 
+static void fill(kernel *k, tt_op *before, tt_type *type, tt_value *scalar, tt_value *buffer) {
+  nest n;
+  place p = tt_begin_nest_over(&n, k, before, type);
+  tt_nest_write(&n, buffer, type, &p, scalar);
+  tt_end_nest(&n);
+}
+
 /// The type of an operand with the axis cut to `size`.
 static tt_type *cut(const tt_op *op, int operand, int64_t size) {
   tt_type *type = op->operands[operand]->type;
@@ -29,11 +37,32 @@ static tt_type *cut(const tt_op *op, int operand, int64_t size) {
   return tt_tensor_type(type->rank, shape, type->element, NULL);
 }
 
-/// Fills `buffers` with `width` running results along the axis. A region has no known identity, so the first
-/// elements take its place.
+/// The identity of a region that is one common op on floats, else NULL.
+static tt_value *identity_of(tt_builder *b, const tt_op *op) {
+  const tt_block *body = op->regions[0].first;
+  const tt_op *only = body->first;
+  if (op->num_operands != 1 || only->next != body->last || only->num_operands != 2 ||
+      only->operands[0] == only->operands[1] || only->operands[0]->block != body || only->operands[1]->block != body ||
+      body->last->operands[0]->op != only || tt_element_bits(tt_result(only)->type) < 16)
+    return NULL;
+  switch (only->kind) {
+  case TT_ARITH_ADDF: return tt_constant_float(b, tt_result(only)->type, -0.0);
+  case TT_ARITH_MAXNUMF:
+  case TT_ARITH_MINNUMF: return tt_constant_float(b, tt_result(only)->type, NAN);
+  default: return NULL;
+  }
+}
+
+/// Fills `buffers` with `width` running results along the axis. Without an identity, they start as the first elements.
 static void accumulate(kernel *k, tt_op *op, int64_t width, tt_value **buffers) {
   tt_type *type = op->operands[0]->type;
   int axis = (int)tt_triton_reduce_axis(op), count = op->num_operands;
+  for (int i = 0; i < count; i++)
+    buffers[i] = tt_new_buffer(k, cut(op, i, width));
+  tt_builder b = tt_builder_before(op);
+  tt_value *identity = type->shape[axis] > width ? identity_of(&b, op) : NULL;
+  if (identity)
+    fill(k, op, cut(op, 0, width), identity, buffers[0]);
   nest n;
   tt_begin_nest(&n, k, op);
   place from, to;
@@ -46,10 +75,11 @@ static void accumulate(kernel *k, tt_op *op, int64_t width, tt_value **buffers) 
   tt_value **old = new_values(k, count), **fresh = new_values(k, count), **combined = new_values(k, count);
   for (int i = 0; i < count; i++) {
     combined[i] = fresh[i] = tt_element(&n, op->operands[i], &from);
-    old[i] = tt_nest_read(&n, buffers[i] = tt_new_buffer(k, cut(op, i, width)), cut(op, i, width), &to);
+    old[i] = tt_nest_read(&n, buffers[i], cut(op, i, width), &to);
   }
   tt_value *number = tt_index_as_i32(&n, round);
-  tt_value *is_first = tt_arith_cmpi(&n.inside, TT_CMPI_EQ, number, tt_constant_i32(&n.inside, 0));
+  tt_value *is_first = identity ? tt_constant_bool(&n.inside, false)
+                                : tt_arith_cmpi(&n.inside, TT_CMPI_EQ, number, tt_constant_i32(&n.inside, 0));
   if (!tt_is_int(is_first, 1))
     combine(k, &n.inside, op, old, combined);
   for (int i = 0; i < count; i++)
@@ -149,13 +179,11 @@ void tt_convert_scan(kernel *k, tt_op *op) {
 void tt_convert_histogram(kernel *k, tt_op *op) {
   tt_type *type = tt_result(op)->type;
   tt_value *buffer = tile_of(k, tt_result(op))->buffer = tt_new_buffer(k, type);
+  tt_builder outside = tt_builder_before(op);
+  fill(k, op, type, tt_constant_int(&outside, type->element, 0), buffer);
   nest n;
   tt_builder *b = &n.inside;
-  place p = tt_begin_nest_over(&n, k, op, type);
-  tt_nest_write(&n, buffer, type, &p, tt_constant_int(b, type->element, 0));
-  tt_end_nest(&n);
-
-  p = tt_begin_nest_over(&n, k, op, op->operands[0]->type);
+  place p = tt_begin_nest_over(&n, k, op, op->operands[0]->type);
   n.reductions = (uint32_t)((UINT64_C(1) << n.num_loops) - 1);
   tt_value *bins = tt_view_buffer(&n.outside, buffer, tt_with_shape(buffer->type, 1, &type->num_elements));
   tt_value *bin = tt_arith_index_castui(b, tt_index_type(b->ctx), tt_element(&n, tt_triton_histogram_src(op), &p));

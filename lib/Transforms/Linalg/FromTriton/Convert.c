@@ -18,38 +18,13 @@ static bool has_tile(tt_values values) {
 static bool is_on_tiles(const tt_op *op) { return has_tile(tt_operands(op)) || has_tile(tt_results(op)); }
 static bool is_control_flow(const tt_op *op) { return op->kind >> 8 == TT_SCF_FOR >> 8; }
 
-static tt_value *hold(kernel *k, tt_value *value, tt_value *buffer) {
-  tt_map_put(&k->owners, buffer, value);
-  return tile_of(k, value)->buffer = buffer;
-}
-
-static tt_value *give_buffer(kernel *k, tt_value *value) { return hold(k, value, tt_new_buffer(k, value->type)); }
-
-static bool search_reads(kernel *k, const tt_value *value, const tt_value *buffer, bool counts, tt_map seen[2]) {
-  if (!is_tile(value) || tt_map_get(&seen[counts], value))
-    return false;
-  tt_map_put(&seen[counts], value, value);
-  if (tile_of(k, value)->buffer)
-    return counts && tile_of(k, value)->buffer == buffer;
-  counts |= !tt_has_trait(value->op, TT_TRAIT_ELEMENTWISE) && value->op->kind != TT_TRITON_LOAD;
-  for (int i = 0; i < value->op->num_operands; i++)
-    if (search_reads(k, value->op->operands[i], buffer, counts, seen))
-      return true;
-  return false;
-}
-
-/// Whether computing a tile reads a buffer: anywhere, or else at other places than the element's own.
-static bool reads(kernel *k, const tt_value *value, const tt_value *buffer, bool anywhere) {
-  return search_reads(k, value, buffer, anywhere, (tt_map[]){{.arena = k->arena}, {.arena = k->arena}});
-}
-
 /// Writes the tiles among `values` to the buffers of `targets`, as if all at once.
 static void pass_tiles(kernel *k, tt_op *before, tt_values values, tt_values targets) {
   tt_value **saved = TT_NEW_ARRAY(k->arena, tt_value *, values.count);
   for (int i = 0; i < values.count; i++)
     for (int j = 0; j <= i && is_tile(values.at[i]) && !saved[i]; j++)
       if (is_tile(targets.at[j]) && tile_of(k, values.at[j])->buffer != tile_of(k, targets.at[j])->buffer &&
-          reads(k, values.at[i], tile_of(k, targets.at[j])->buffer, j < i))
+          tt_reads_buffer(k, values.at[i], tile_of(k, targets.at[j])->buffer, j < i))
         tt_write_tile(k, before, values.at[i], saved[i] = tt_new_buffer(k, values.at[i]->type));
   tt_builder b = tt_builder_before(before);
   for (int i = 0; i < values.count; i++)
@@ -62,13 +37,13 @@ static void pass_tiles(kernel *k, tt_op *before, tt_values values, tt_values tar
 static void give_buffers(kernel *k, tt_values values) {
   for (int i = 0; i < values.count; i++)
     if (is_tile(values.at[i]))
-      give_buffer(k, values.at[i]);
+      tt_give_buffer(k, values.at[i]);
 }
 
 static void share_buffers(kernel *k, tt_values values, tt_values holders) {
   for (int i = 0; i < values.count; i++)
     if (is_tile(values.at[i]))
-      hold(k, values.at[i], tile_of(k, holders.at[i])->buffer);
+      tt_hold(k, values.at[i], tile_of(k, holders.at[i])->buffer);
 }
 
 static bool convert_block(kernel *k, tt_block *block);
@@ -86,6 +61,7 @@ static bool convert_for(kernel *k, tt_op *op) {
   tt_values carried = tt_scf_for_carried(op);
   give_buffers(k, carried);
   pass_tiles(k, op, tt_scf_for_inits(op), carried);
+  tt_plan_panels(k, op);
   bool ok = convert_region(k, tt_scf_for_body(op), carried);
   share_buffers(k, tt_results(op), carried);
   return ok;
@@ -101,41 +77,6 @@ static bool convert_while(kernel *k, tt_op *op) {
   return ok;
 }
 
-/// Whether a dot may build its result in the buffer of `value`, which may be NULL.
-static bool may_take_over(kernel *k, const tt_op *dot, const tt_value *value) {
-  tt_value *buffer = value ? tile_of(k, value)->buffer : NULL, *owner = buffer ? tt_map_get(&k->owners, buffer) : NULL;
-  if (!owner || tt_value_block(owner) != dot->block || tt_value_block(value) != dot->block)
-    return false;
-  const tt_op *last = tile_of(k, owner)->last;
-  return (!last || !tt_is_before(dot, last)) && !reads(k, dot->operands[0], buffer, true) &&
-         !reads(k, dot->operands[1], buffer, true) && !reads(k, dot->operands[2], buffer, false);
-}
-
-/// The argument that a value becomes in the loop's next iteration, else NULL.
-static tt_value *carried_as(const tt_value *value) {
-  TT_FOR_USES (use, value)
-    if (use->op->kind == TT_SCF_YIELD && tt_parent_op(use->op)->kind == TT_SCF_FOR)
-      return tt_scf_for_carried(tt_parent_op(use->op)).at[use->index];
-  return NULL;
-}
-
-static tt_value *with_unit_dims(kernel *k, tt_builder *b, const tt_value *value) {
-  tt_value *buffer = tile_of(k, value)->buffer;
-  return tt_view_buffer(b, buffer, tt_with_shape(buffer->type, value->type->rank, value->type->shape));
-}
-
-static void convert_dot(kernel *k, tt_op *op) {
-  tt_value *result = tt_result(op), *start = tt_triton_dot_c(op), *carried = carried_as(result);
-  tt_value *heir = may_take_over(k, op, carried) ? carried : may_take_over(k, op, start) ? start : NULL;
-  tt_write_tile(k, op, start, heir ? hold(k, result, tile_of(k, heir)->buffer) : give_buffer(k, result));
-  tt_builder b = tt_builder_before(op);
-  tt_value *operands[3];
-  for (int i = 0; i < 3; i++)
-    operands[i] = with_unit_dims(k, &b, i < 2 ? op->operands[i] : result);
-  tt_linalg_named(&b, result->type->rank == 2 ? TT_LINALG_MATMUL : TT_LINALG_BATCH_MATMUL, (tt_values){operands, 2},
-                  (tt_values){operands + 2, 1}, NULL);
-}
-
 static void convert_transposition(kernel *k, tt_op *op) {
   tt_type *source = op->operands[0]->type;
   int64_t kept[TT_MAX_DIMS], order[TT_MAX_DIMS];
@@ -146,7 +87,8 @@ static void convert_transposition(kernel *k, tt_op *op) {
     if (tt_result(op)->type->shape[dim] != 1)
       order[next++] = kept[tt_triton_trans_order(op).at[dim]];
   tt_builder b = tt_builder_before(op);
-  tt_linalg_transpose(&b, tile_of(k, op->operands[0])->buffer, give_buffer(k, tt_result(op)), (tt_ints){order, rank});
+  tt_linalg_transpose(&b, tile_of(k, op->operands[0])->buffer, tt_give_buffer(k, tt_result(op)),
+                      (tt_ints){order, rank});
 }
 
 /// tt.join pairs its operands along a new last dimension, and tt.cat along a first.
@@ -159,7 +101,7 @@ static void convert_pair(kernel *k, tt_op *op) {
   tt_type *both = tt_tensor_type(half->rank + 1, shape, tt_element_type(half), NULL);
   nest n;
   place p = tt_begin_nest_over(&n, k, op, half), q;
-  tt_value *view = tt_view_buffer(&n.outside, give_buffer(k, tt_result(op)), both);
+  tt_value *view = tt_view_buffer(&n.outside, tt_give_buffer(k, tt_result(op)), both);
   for (int i = 0; i < 2; i++) {
     for (int dim = 0; dim < both->rank; dim++)
       q.at[dim] = dim == side ? tt_expr_constant(half->ctx, i) : p.at[dim - (dim > side)];
@@ -198,7 +140,7 @@ static void convert_each(kernel *k, tt_op *op) {
   place p = tt_begin_nest_over(&n, k, op, (op->num_results ? tt_result(op) : op->operands[0])->type);
   tt_op *scalar = tt_scalar_form(&n, op, &p);
   if (op->num_results && tt_result(op)->uses)
-    tt_nest_write(&n, give_buffer(k, tt_result(op)), tt_result(op)->type, &p, tt_result(scalar));
+    tt_nest_write(&n, tt_give_buffer(k, tt_result(op)), tt_result(op)->type, &p, tt_result(scalar));
   tt_end_nest(&n);
 }
 
@@ -262,16 +204,19 @@ static void print_operand(kernel *k, tt_op *op, int operand) {
 static void store_results(kernel *k, tt_op *op) {
   for (int i = 0; i < op->num_results; i++)
     if (tile_of(k, op->results[i])->stored) {
-      tt_value *buffer = tt_new_buffer(k, op->results[i]->type);
-      tt_write_tile(k, op, op->results[i], buffer);
-      hold(k, op->results[i], buffer);
+      nest n;
+      tt_value *result = op->results[i];
+      place p = tt_begin_nest_over(&n, k, op, result->type);
+      tt_value *element = tt_compute_element(&n, result, &p);
+      tt_nest_write(&n, tt_give_buffer(k, result), result->type, &p, element);
+      tt_end_nest(&n);
     }
 }
 
 static bool convert_tile_op(kernel *k, tt_op *op) {
   switch (op->kind) {
   case TT_ARITH_CONSTANT: convert_constant(k, op); break;
-  case TT_TRITON_DOT: convert_dot(k, op); break;
+  case TT_TRITON_DOT: tt_convert_dot(k, op); break;
   case TT_TRITON_TRANS: convert_transposition(k, op); break;
   case TT_TRITON_JOIN:
   case TT_TRITON_CAT: convert_pair(k, op); break;

@@ -18,6 +18,8 @@ typedef struct tile {
   tt_op *last;   // the last op of its block that needs it
   /// Row-major, without the dimensions of size 1. Pointers are held as integers.
   tt_value *buffer;
+  tt_value *home;        // the view to store it in, if that was chosen beforehand
+  struct panels *panels; // of the dot that makes it
 } tile;
 
 typedef struct kernel {
@@ -61,6 +63,11 @@ typedef struct nest {
 } nest;
 
 tt_value *tt_new_buffer(kernel *k, tt_type *tile_type);
+/// Both return the buffer that the tile is in from now on.
+tt_value *tt_hold(kernel *k, tt_value *value, tt_value *buffer);
+tt_value *tt_give_buffer(kernel *k, tt_value *value);
+/// Whether computing a tile reads a buffer: anywhere, or else at other places than the element's own.
+bool tt_reads_buffer(kernel *k, const tt_value *value, const tt_value *buffer, bool anywhere);
 /// The buffer of a tile with as many elements as `shape`.
 tt_value *tt_view_buffer(tt_builder *b, tt_value *buffer, tt_type *shape);
 void tt_begin_nest(nest *n, kernel *k, tt_op *before);
@@ -82,6 +89,9 @@ void tt_end_nest(nest *n);
 tt_value *tt_to_held(tt_builder *b, tt_value *element);
 tt_value *tt_from_held(tt_builder *b, tt_value *held, tt_type *element);
 
+/// Before the body of an scf.for is converted.
+void tt_plan_panels(kernel *k, tt_op *loop);
+void tt_convert_dot(kernel *k, tt_op *op);
 void tt_convert_reduce(kernel *k, tt_op *op);
 void tt_convert_scan(kernel *k, tt_op *op);
 void tt_convert_histogram(kernel *k, tt_op *op);

@@ -16,6 +16,33 @@ tt_value *tt_new_buffer(kernel *k, tt_type *tile_type) {
   return tt_memref_alloca(&b, buffer_type(tile_type), TT_NO_VALUES, TT_NO_VALUES);
 }
 
+tt_value *tt_hold(kernel *k, tt_value *value, tt_value *buffer) {
+  tt_map_put(&k->owners, buffer, value);
+  return tile_of(k, value)->buffer = buffer;
+}
+
+tt_value *tt_give_buffer(kernel *k, tt_value *value) {
+  tt_value *home = tile_of(k, value)->home;
+  return tt_hold(k, value, home ? home : tt_new_buffer(k, value->type));
+}
+
+static bool search_reads(kernel *k, const tt_value *value, const tt_value *buffer, bool counts, tt_map seen[2]) {
+  if (!tt_is_tensor(value->type) || tt_map_get(&seen[counts], value))
+    return false;
+  tt_map_put(&seen[counts], value, value);
+  if (tile_of(k, value)->buffer)
+    return counts && tile_of(k, value)->buffer == buffer;
+  counts |= !tt_has_trait(value->op, TT_TRAIT_ELEMENTWISE) && value->op->kind != TT_TRITON_LOAD;
+  for (int i = 0; i < value->op->num_operands; i++)
+    if (search_reads(k, value->op->operands[i], buffer, counts, seen))
+      return true;
+  return false;
+}
+
+bool tt_reads_buffer(kernel *k, const tt_value *value, const tt_value *buffer, bool anywhere) {
+  return search_reads(k, value, buffer, anywhere, (tt_map[]){{.arena = k->arena}, {.arena = k->arena}});
+}
+
 tt_value *tt_view_buffer(tt_builder *b, tt_value *buffer, tt_type *shape) {
   tt_type *type = tt_is_memref(shape) ? shape : buffer_type(shape);
   tt_strides strides;
