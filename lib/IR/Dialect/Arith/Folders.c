@@ -144,7 +144,15 @@ static tt_value *multiply_by_reciprocal(tt_builder *b, tt_op *op) {
   return tt_arith_mulf(b, op->operands[0], tt_constant_bits(b, type, reciprocal));
 }
 
+/// The rules may build a constant of the result's type, which needs a known shape.
+static bool has_known_shape(const tt_op *op) {
+  tt_type *type = tt_result(op)->type;
+  return type->kind != TT_TYPE_UNRANKED_TENSOR && tt_has_static_shape(type);
+}
+
 tt_value *tt_elementwise_fold(tt_builder *b, tt_op *op) {
+  if (!has_known_shape(op))
+    return NULL;
   tt_value *folded = fold_constants(b, op);
   if (folded || op->attrs)
     return folded;
@@ -173,7 +181,7 @@ bool tt_elementwise_canonicalize(tt_rewriter *rw, tt_op *op) {
     tt_set_operand(op, 1, first);
     return true;
   }
-  tt_value *simpler = op->attrs ? NULL : simplify(tt_rewriter_before(rw, op), op);
+  tt_value *simpler = op->attrs || !has_known_shape(op) ? NULL : simplify(tt_rewriter_before(rw, op), op);
   if (simpler)
     tt_replace_op(rw, op, simpler);
   return simpler != NULL;
