@@ -23,6 +23,11 @@ static const char *const passes[] = {
     "linalg-decompose-ops",
     "canonicalize",
     "cse",
+    "linalg-detensorize",
+    "linalg-fuse-elementwise-ops{only-profitable=true}",
+    // Without their names, convolutions and products lose sizes of 1 with their neighbours, and no reshape parts them.
+    "linalg-generalize-named-ops",
+    "linalg-fold-unit-extent-dims",
     "linalg-fuse-elementwise-ops{only-profitable=true}",
     "canonicalize",
     "cse",

@@ -29,12 +29,12 @@ func.func private @two_results(%a: tensor<i32>) -> (tensor<i32>, tensor<i32>) {
   return %low, %high : tensor<i32>, tensor<i32>
 }
 
-// CHECK-LABEL: func private @not_ranked_tensors
+// CHECK-LABEL: func private @not_tensors
 // CHECK-NOT: linalg.
-func.func private @not_ranked_tensors(%v: vector<4xf32>, %t: tensor<*xf32>) -> (vector<4xf32>, tensor<*xf32>) {
+func.func private @not_tensors(%v: vector<4xf32>, %t: f32) -> (vector<4xf32>, f32) {
   %0 = math.exp %v : vector<4xf32>
-  %1 = math.exp %t : tensor<*xf32>
-  return %0, %1 : vector<4xf32>, tensor<*xf32>
+  %1 = math.exp %t : f32
+  return %0, %1 : vector<4xf32>, f32
 }
 
 // No constant has a dynamic shape, so this is left for the conversion.

@@ -145,10 +145,7 @@ static tt_value *multiply_by_reciprocal(tt_builder *b, tt_op *op) {
 }
 
 /// The rules may build a constant of the result's type, which needs a known shape.
-static bool has_known_shape(const tt_op *op) {
-  tt_type *type = tt_result(op)->type;
-  return type->kind != TT_TYPE_UNRANKED_TENSOR && tt_has_static_shape(type);
-}
+static bool has_known_shape(const tt_op *op) { return tt_has_static_shape(tt_result(op)->type); }
 
 tt_value *tt_elementwise_fold(tt_builder *b, tt_op *op) {
   if (!has_known_shape(op))
