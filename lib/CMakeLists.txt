@@ -16,7 +16,7 @@ endforeach()
 tt_add_library(Runtime/CPU DEPENDS TTRuntime pthread)
 # The interpreter spends its time in these loops, whatever the build type.
 set(TT_HOT_OPTIONS -O3 -fno-math-errno -fno-trapping-math)
-set_source_files_properties(Support/Scalar.c IR/Text/ParseDense.c PROPERTIES COMPILE_OPTIONS "${TT_HOT_OPTIONS}")
+set_source_files_properties(Support/Scalar.c Support/Hex.c PROPERTIES COMPILE_OPTIONS "${TT_HOT_OPTIONS}")
 
 tt_add_library(IR DEPENDS TTSupport)
 file(GLOB text_sources CONFIGURE_DEPENDS IR/Text/*.c)

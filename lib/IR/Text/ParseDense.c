@@ -3,6 +3,7 @@
 
 #include "Parser.h"
 #include "tt/IR/Printer.h"
+#include "tt/Support/Hex.h"
 
 #include <string.h>
 
@@ -40,18 +41,6 @@ static void parse_list(tt_parser *p, tt_type *type, int dim, uint64_t **numbers)
                    (long long)type->shape[dim]);
 }
 
-/// Has no branches, so that it is vectorized. Returns false if a character is no digit.
-TT_VECTORIZED static bool decode_hex(const uint8_t *restrict digits, uint8_t *restrict bytes, int64_t size) {
-  uint8_t faults = 0;
-  for (int64_t i = 0; i < size; i++) {
-    uint8_t high = digits[2 * i], low = digits[2 * i + 1];
-    faults |= ((uint8_t)(high - '0') > 9) & ((uint8_t)((high | 32) - 'a') > 5);
-    faults |= ((uint8_t)(low - '0') > 9) & ((uint8_t)((low | 32) - 'a') > 5);
-    bytes[i] = (uint8_t)((high + 9 * (high >> 6)) << 4 | ((low + 9 * (low >> 6)) & 15));
-  }
-  return !faults;
-}
-
 /// For numbers that do not fill their place in memory, and i1s that are packed eight to a byte.
 static tt_attr *widen(tt_type *type, const uint8_t *bytes, int count, bool packed) {
   int width = number_type(type)->scalar.width;
@@ -79,7 +68,7 @@ static tt_attr *parse_hex(tt_parser *p, tt_type *type, const char *name) {
   bool ok = text.length >= head && text.length % 2 == 0 && !memcmp(text.at, "0x", 2) && (all || packed || size == each);
   bool plain = width == 8 * tt_storage_bytes(number_type(type));
   uint8_t *bytes = ok ? tt_arena_alloc(plain ? tt_context_arena(p->ctx) : &p->arena, (size_t)size) : NULL;
-  if (!ok || !decode_hex((const uint8_t *)text.at + head, bytes, size)) {
+  if (!ok || !tt_decode_hex(text.at + head, bytes, (size_t)size)) {
     tt_parse_error(p, at, "expected \"0x\" and the bytes of one element of %s, or of all", tt_type_text(type));
     return NULL;
   }

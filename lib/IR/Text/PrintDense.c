@@ -1,6 +1,7 @@
 // Prints dense attributes: as lists, as hexadecimal bytes if they are long, or by the name of their resource.
 
 #include "PrinterState.h"
+#include "tt/Support/Hex.h"
 
 #include <string.h>
 
@@ -29,18 +30,6 @@ static int64_t put_dense_list(tt_printer *p, tt_attr *dense, int dim, int64_t ne
   return next;
 }
 
-static void put_hex(tt_printer *p, const uint8_t *bytes, size_t size) {
-  char digits[4096];
-  for (size_t done = 0; done < size; done += sizeof digits / 2) {
-    size_t count = TT_MIN(size - done, sizeof digits / 2);
-    for (size_t i = 0; i < count; i++) {
-      digits[2 * i] = "0123456789ABCDEF"[bytes[done + i] >> 4];
-      digits[2 * i + 1] = "0123456789ABCDEF"[bytes[done + i] & 15];
-    }
-    tt_put_chars(p, digits, 2 * count);
-  }
-}
-
 /// False if the name is taken by other data, or if no module is being printed to hold the data.
 static bool claim_resource(tt_printer *p, tt_attr *dense) {
   if (!dense->length || !p->use_aliases)
@@ -66,7 +55,7 @@ void tt_put_elements(tt_printer *p, tt_attr *attr) {
     tt_put_word_or_string(p, attr->text);
   } else if (attr->count > MAX_LISTED && width == 8 * attr->number_bytes) {
     tt_put(p, "\"0x");
-    put_hex(p, attr->bytes, tt_dense_size(attr));
+    tt_append_hex(p->out, attr->bytes, tt_dense_size(attr));
     tt_put(p, "\"");
   } else if (attr->count) {
     put_dense_list(p, attr, tt_dense_is_splat(attr) ? attr->type->rank : 0, 0);
@@ -85,8 +74,8 @@ void tt_put_resources(tt_printer *p) {
     tt_put(p, i ? ",\n      " : "\n{-#\n  dialect_resources: {\n    builtin: {\n      ");
     tt_put_word_or_string(p, p->resources[i]->text);
     tt_put(p, ": \"0x");
-    put_hex(p, (const uint8_t[4]){RESOURCE_ALIGNMENT}, 4);
-    put_hex(p, p->resources[i]->bytes, tt_dense_size(p->resources[i]));
+    tt_append_hex(p->out, (const uint8_t[4]){RESOURCE_ALIGNMENT}, 4);
+    tt_append_hex(p->out, p->resources[i]->bytes, tt_dense_size(p->resources[i]));
     tt_put(p, "\"");
   }
   if (p->resources)

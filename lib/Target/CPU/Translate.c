@@ -5,6 +5,9 @@
 
 #include <string.h>
 
+// At two digits a byte, the text of the binary has to stay within a token of 2^31 characters.
+enum { MAX_OBJECT_BYTES = 1000 * 1000 * 1000 };
+
 // The IR has done the loop transformations and the vectorizing. What is left is to promote the emitter's slots, to
 // simplify addresses, and to hoist them.
 static const char passes[] =
@@ -28,8 +31,8 @@ static bool write_binary(tt_op *module, const tt_llvm_machine *machine, const tt
                       .assembly = "",
                       .object = object->chars,
                       .object_size = tt_text_length(object)};
-  bool ok = binary.object_size < INT32_MAX / 4 * 3 ||
-            tt_op_error(module, "a binary holds at most 1.5 GB of code and constants: use --emit=obj");
+  bool ok = binary.object_size <= MAX_OBJECT_BYTES ||
+            tt_op_error(module, "a binary holds at most 1 GB of code and constants: use --emit=obj");
   TT_FOR_NESTED_OPS (op, module)
     if (ok && op->kind == TT_TRITON_FUNC && tt_is_entry(op))
       ok = tt_describe_parameters(op, arena, arraddnptr(binary.kernels, 1));

@@ -1,16 +1,25 @@
-// Bytes in a gpu.binary, spelled as MLIR does: a #gpu.object attribute that ends with a string.
+// Bytes in a gpu.binary, spelled as MLIR does: a #gpu.object attribute that ends with a string. A large binary,
+// such as one with a model's weights, is "0x" and hexadecimal digits, which are many times quicker than escapes.
 
 #include "tt/IR/Dialect/GPU.h"
+#include "tt/Support/Hex.h"
 #include "tt/Target/LLVM/Graph.h"
 #include "tt/Target/LLVM/Launch.h"
 
 #include <ctype.h>
 #include <string.h>
 
+enum { MOST_ESCAPED_BYTES = 1 << 20 };
+
 tt_attr *tt_object_attr(tt_context *ctx, const char *head, const tt_text *bytes) {
   tt_text text = {0};
   tt_text_printf(&text, "#gpu.object<%s \"", head);
-  tt_ll_escape(&text, bytes->chars, tt_text_length(bytes));
+  bool large = tt_text_length(bytes) > MOST_ESCAPED_BYTES;
+  tt_text_puts(&text, large ? "0x" : "");
+  if (large)
+    tt_append_hex(&text, bytes->chars, tt_text_length(bytes));
+  else
+    tt_ll_escape(&text, bytes->chars, tt_text_length(bytes));
   tt_text_puts(&text, "\">");
   tt_attr *object = tt_text_attr(ctx, TT_ATTR_OPAQUE, text.chars, tt_text_length(&text));
   tt_text_free(&text);
@@ -23,6 +32,11 @@ static int hex_digit(char c) { return isdigit((unsigned char)c) ? c - '0' : tolo
 static size_t decode_last_string(const char *text, char *bytes) {
   size_t size = 0;
   while ((text = strchr(text, '"'))) {
+    const char *end = strncmp(text, "\"0x", 3) ? NULL : strchr(text + 3, '"');
+    if (end && tt_decode_hex(text + 3, bytes, size = (size_t)(end - text - 3) / 2)) {
+      text = end + 1;
+      continue;
+    }
     for (size = 0, text++; *text && *text != '"'; text++) {
       if (*text != '\\' || !text[1]) {
         bytes[size++] = *text;

@@ -105,12 +105,18 @@ typedef struct module_state {
   tt_attr **loaded; // and their values
 } module_state;
 
+/// Zeroed records by the id of an op or value. Only the pages that are used exist, so it suits one function of many.
+typedef struct id_table {
+  int num_pages;
+  char **pages;
+} id_table;
+
 typedef struct bufferizer {
   tt_arena *arena;
   const tt_linalg_comprehensive_module_bufferize_options *options;
   module_state *module; // NULL to leave signatures, calls and constants alone
   uint64_t random;
-  tt_map ops, tensors;
+  id_table ops, tensors;
 
   // Of the function at hand.
   tt_op *function;
@@ -128,6 +134,7 @@ typedef struct bufferizer {
 
 static inline bool tt_holds_tensor(const tt_value *value) { return tt_is_any_tensor(value->type); }
 bool tt_touches_tensors(const tt_op *op);
+void *tt_record_of(id_table *table, tt_arena *arena, int id, size_t size);
 op_facts *tt_facts_of(bufferizer *z, const tt_op *op);
 tensor *tt_tensor_of(bufferizer *z, tt_value *value);
 /// NULL unless `op` is a call of a function that is bufferized too.

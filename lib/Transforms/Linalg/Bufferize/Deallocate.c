@@ -39,11 +39,20 @@ static void erase_if_only_filled(tt_value *buffer) {
   tt_erase_op(buffer->op);
 }
 
+typedef struct lifetime {
+  const tt_op *last_user;
+  bool owned;
+} lifetime;
+
 typedef struct lifetimes {
   bufferizer *z;
-  tt_map owned, last_users;
+  id_table values;
   int position;
 } lifetimes;
+
+static lifetime *lifetime_of(lifetimes *l, const tt_value *value) {
+  return tt_record_of(&l->values, l->z->arena, value->id, sizeof(lifetime));
+}
 
 static const tt_op *later(lifetimes *l, const tt_op *a, const tt_op *b) {
   return !a || (b && tt_facts_of(l->z, b)->end > tt_facts_of(l->z, a)->end) ? b : a;
@@ -55,8 +64,8 @@ static bool may_hold_buffer(const tt_value *value) { return tt_is_any_memref(val
 static const tt_op *end_of_use(lifetimes *l, const tt_op *op) {
   const tt_op *last = op;
   for (int i = 0; i < op->num_results; i++)
-    if (!tt_map_get(&l->owned, op->results[i]))
-      last = later(l, last, tt_map_get(&l->last_users, op->results[i]));
+    if (may_hold_buffer(op->results[i]) && !lifetime_of(l, op->results[i])->owned)
+      last = later(l, last, lifetime_of(l, op->results[i])->last_user);
   return last;
 }
 
@@ -70,13 +79,15 @@ static void find_last_users(lifetimes *l, const tt_op *op, const tt_op *parent_e
         find_last_users(l, inner, end);
   end = tt_has_trait(op, TT_TRAIT_TERMINATOR) ? parent_end : end;
   for (int i = 0; i < op->num_operands; i++)
-    if (may_hold_buffer(op->operands[i]))
-      tt_map_put(&l->last_users, op->operands[i], later(l, tt_map_get(&l->last_users, op->operands[i]), end));
+    if (may_hold_buffer(op->operands[i])) {
+      lifetime *life = lifetime_of(l, op->operands[i]);
+      life->last_user = later(l, life->last_user, end);
+    }
 }
 
-static void free_buffer(const lifetimes *l, const storage *s) {
+static void free_buffer(lifetimes *l, const storage *s) {
   tt_value *buffer = s->buffer;
-  tt_op *last = tt_map_get(&l->last_users, buffer);
+  tt_op *last = (tt_op *)lifetime_of(l, buffer)->last_user;
   tt_builder b = tt_builder_after_value(buffer);
   if (last) {
     last = tt_ancestor_in_block(last, b.block);
@@ -97,10 +108,10 @@ static void free_buffer(const lifetimes *l, const storage *s) {
 void tt_finish_function(bufferizer *z) {
   erase_tensors(z);
   tt_erase_dead_ops(z->function);
-  lifetimes l = {z, {.arena = z->arena}, {.arena = z->arena}, 0};
+  lifetimes l = {.z = z};
   for (ptrdiff_t i = 0; i < arrlen(z->owned); i++) {
     tt_value *buffer = z->owned[i].buffer;
-    tt_map_put(&l.owned, buffer, buffer);
+    lifetime_of(&l, buffer)->owned = true;
     if (tt_defined_by(buffer, TT_MEMREF_ALLOC) && buffer->op->block)
       erase_if_only_filled(buffer);
   }

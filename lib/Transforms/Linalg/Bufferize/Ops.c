@@ -295,7 +295,7 @@ bool tt_bufferize_op(bufferizer *z, tt_op *op) {
 bool tt_bufferize_block(bufferizer *z, tt_block *block) {
   // The ops that are added on the way have no position.
   for (tt_op *op = block->first; op != block->last; op = op->next)
-    if (tt_map_get(&z->ops, op) && !tt_bufferize_op(z, op))
+    if (tt_facts_of(z, op)->begin && !tt_bufferize_op(z, op))
       return false;
   tt_clear_claims(z);
   return true;

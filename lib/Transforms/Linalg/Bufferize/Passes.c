@@ -7,11 +7,7 @@
 typedef tt_linalg_comprehensive_module_bufferize_options options;
 
 static bufferizer new_bufferizer(const options *o, tt_arena *arena) {
-  return (bufferizer){.arena = arena,
-                      .options = o,
-                      .random = (uint64_t)o->analysis_fuzzer_seed,
-                      .ops.arena = arena,
-                      .tensors.arena = arena};
+  return (bufferizer){.arena = arena, .options = o, .random = (uint64_t)o->analysis_fuzzer_seed};
 }
 
 static bool is_in_func(const tt_op *op) {
@@ -131,11 +127,11 @@ static bool bufferize_module(bufferizer *z, tt_op *module) {
 
 static void annotate(bufferizer *z, tt_op *op, const tt_op *twin, const tt_op *twin_parent) {
   tt_context *ctx = tt_op_context(op);
-  const op_facts *facts = tt_map_get(&z->ops, twin);
+  const op_facts *facts = tt_facts_of(z, twin);
   tt_attr **items = TT_NEW_ARRAY(z->arena, tt_attr *, op->num_operands);
   bool any = false;
   for (int i = 0; i < op->num_operands; i++) {
-    bool is_tensor = tt_holds_tensor(op->operands[i]), copied = facts && i < facts->num_operands && facts->copied[i];
+    bool is_tensor = tt_holds_tensor(op->operands[i]), copied = i < facts->num_operands && facts->copied[i];
     items[i] = tt_string_attr(ctx, !is_tensor ? "none" : copied ? "false" : "true");
     any |= is_tensor;
   }

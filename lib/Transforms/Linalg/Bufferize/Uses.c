@@ -12,24 +12,27 @@ static bool any_tensor(tt_values values) {
 
 bool tt_touches_tensors(const tt_op *op) { return any_tensor(tt_operands(op)) || any_tensor(tt_results(op)); }
 
-op_facts *tt_facts_of(bufferizer *z, const tt_op *op) {
-  op_facts *facts = tt_map_get(&z->ops, op);
-  if (!facts) {
-    facts = TT_NEW(z->arena, op_facts);
-    facts->num_operands = op->num_operands;
-    facts->copied = TT_NEW_ARRAY(z->arena, bool, op->num_operands);
-    tt_map_put(&z->ops, op, facts);
+void *tt_record_of(id_table *table, tt_arena *arena, int id, size_t size) {
+  enum { PAGE = 256 };
+  if (id / PAGE >= table->num_pages) {
+    char **pages = TT_NEW_ARRAY(arena, char *, 2 * (id / PAGE + 1));
+    for (int i = 0; i < table->num_pages; i++)
+      pages[i] = table->pages[i];
+    *table = (id_table){2 * (id / PAGE + 1), pages};
   }
-  return facts;
+  if (!table->pages[id / PAGE])
+    table->pages[id / PAGE] = tt_arena_alloc(arena, PAGE * size);
+  return table->pages[id / PAGE] + (size_t)(id % PAGE) * size;
+}
+
+op_facts *tt_facts_of(bufferizer *z, const tt_op *op) {
+  return tt_record_of(&z->ops, z->arena, op->id, sizeof(op_facts));
 }
 
 tensor *tt_tensor_of(bufferizer *z, tt_value *value) {
-  tensor *t = tt_map_get(&z->tensors, value);
-  if (!t) {
-    t = TT_NEW(z->arena, tensor);
-    *t = (tensor){.value = value, .origin.value = value};
-    tt_map_put(&z->tensors, value, t);
-  }
+  tensor *t = tt_record_of(&z->tensors, z->arena, value->id, sizeof(tensor));
+  if (!t->value)
+    t->value = t->origin.value = value;
   return t;
 }
 
@@ -151,6 +154,10 @@ static void find_result_origins(bufferizer *z, tt_op *op) {
 static void number_ops(bufferizer *z, tt_op *op, int *position) {
   op_facts *facts = tt_facts_of(z, op);
   facts->begin = ++*position;
+  if (!facts->copied && tt_touches_tensors(op)) {
+    facts->num_operands = op->num_operands;
+    facts->copied = TT_NEW_ARRAY(z->arena, bool, op->num_operands);
+  }
   for (int r = 0; r < op->num_regions; r++)
     TT_FOR_BLOCKS (block, &op->regions[r])
       TT_FOR_OPS (inner, block)
