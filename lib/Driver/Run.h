@@ -44,12 +44,14 @@ int tt_choose_entry(const tt_run_state *run, const char **names);
 bool tt_run_interpreted(tt_run_state *run, tt_module *module);
 bool tt_run_on_gpu(tt_run_state *run, tt_module *module, tt_device device);
 bool tt_run_on_cpu(tt_run_state *run, tt_module *module);
+/// Runs an entry of the module's binary for the CPU. Without a GPU, or kernels for it, those are NULL.
+bool tt_run_host_code(tt_run_state *run, tt_module *module, tt_runtime *gpu, tt_offload *offload);
 /// Runs the pipeline of a target, with its default options.
 bool tt_lower_for(tt_module *module, const char *target);
 /// Calls `function` with the stream that the program prints to. A failed run leaves the options' file as it was.
 bool tt_with_output(tt_run_state *run, bool (*function)(tt_run_state *run, void *data, FILE *output), void *data);
 bool tt_save_timing(tt_run_state *run, const tt_timing *timing, tt_error *error);
-/// Runs gpu-module-to-binary with its defaults.
+/// Runs gpu-module-to-binary with its defaults, and compiles the host's side for the CPU.
 bool tt_embed_binaries(tt_module *module);
 
 #endif

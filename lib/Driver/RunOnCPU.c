@@ -15,22 +15,24 @@ typedef struct machine {
   tt_cpu *cpu;
   tt_cpu_entry *entry;
   uint64_t *arguments, *results;
+  tt_runtime *gpu; // and its offload, if the program launches kernels there
+  tt_offload *offload;
+  FILE *nowhere;
 } machine;
 
 static tt_op *binary_of(tt_module *module) {
   TT_FOR_NESTED_OPS (op, module->op)
-    if (op->kind == TT_GPU_BINARY)
+    if (op->kind == TT_GPU_BINARY && !strcmp(tt_symbol_name(op), TT_CPU_BINARY))
       return op;
   return NULL;
 }
 
 static bool compile(tt_module *module) {
-  if (binary_of(module))
-    return true;
   tt_attr *target = tt_op_attr(module->op, TT_TARGET_ATTR);
   if (target && target->kind == TT_ATTR_STRING && tt_find_chip(target->text))
     return tt_op_error(module->op, "this was compiled for %s, not for the CPU: use --device=interp", target->text);
-  return (tt_is_for_cpu(module->op) || tt_lower_for(module, TT_CPU_TARGET)) && tt_cpu_embed_binary(module->op);
+  return binary_of(module) ||
+         ((tt_is_for_cpu(module->op) || tt_lower_for(module, TT_CPU_TARGET)) && tt_cpu_embed_binary(module->op));
 }
 
 /// Sets the run's kernel, or its op to a program's declaration, and returns the name.
@@ -66,11 +68,27 @@ static bool call(tt_run_state *run, const machine *m, FILE *output) {
          tt_op_error(run->op, "%s", error.message);
 }
 
+static bool call_again(void *data, tt_error *error) {
+  const machine *m = data;
+  return tt_cpu_call(m->cpu, m->entry, m->arguments, m->results, m->nowhere, error);
+}
+
+/// The arguments are on the device already, and the results stay there.
+static bool time_on_gpu(machine m, tt_timing *timing, tt_error *error) {
+  m.nowhere = fopencookie(NULL, "w", (cookie_io_functions_t){0});
+  if (m.offload)
+    tt_offload_set_waiting(m.offload, false);
+  bool ok = tt_runtime_time(m.gpu, call_again, &m, timing, error);
+  fclose(m.nowhere);
+  return ok;
+}
+
 static bool benchmark(tt_run_state *run, const machine *m) {
   tt_timing timing;
   tt_error error;
   return !run->options->benchmark ||
-         (tt_cpu_benchmark(m->cpu, m->entry, m->arguments, m->results, &timing, &error) &&
+         ((m->gpu ? time_on_gpu(*m, &timing, &error)
+                  : tt_cpu_benchmark(m->cpu, m->entry, m->arguments, m->results, &timing, &error)) &&
           tt_save_timing(run, &timing, &error)) ||
          tt_op_error(run->op, "%s", error.message);
 }
@@ -174,18 +192,25 @@ static bool run_program(tt_run_state *run, void *data, FILE *output) {
   tt_host_value *results = TT_NEW_ARRAY(&run->arena, tt_host_value, outputs.count);
   for (int64_t i = 0, at = 0; i < outputs.count; at += words_of(outputs.at[i++]))
     results[i] = result_in(run, outputs.at[i], m->results + at);
+  tt_error error;
+  for (int i = 0; m->offload && i < outputs.count; i++)
+    if (!tt_offload_access(m->offload, &results[i], false, &error))
+      return tt_op_error(run->op, "%s", error.message);
   return tt_save_buffers(run) && tt_deliver_results(run, outputs, results, output) && benchmark(run, m);
 }
 
-bool tt_run_on_cpu(tt_run_state *run, tt_module *module) {
-  const tt_binary *binary = compile(module) ? tt_embedded_binary(run->op = binary_of(module), &run->arena) : NULL;
+bool tt_run_host_code(tt_run_state *run, tt_module *module, tt_runtime *gpu, tt_offload *offload) {
+  const tt_binary *binary = tt_embedded_binary(run->op = binary_of(module), &run->arena);
   const char *name = binary ? find_entry(run, module, binary) : NULL;
   if (!name)
     return false;
   tt_error error;
   tt_llvm_object *object = tt_cpu_load(binary, &error);
   machine m = {.cpu = tt_cpu_open(run->options->threads),
-               .entry = object ? tt_cpu_find_entry(object, name, &error) : NULL};
+               .entry = object ? tt_cpu_find_entry(object, name, &error) : NULL,
+               .gpu = gpu,
+               .offload = offload};
+  tt_cpu_attach(m.cpu, offload);
   bool ok = m.entry || tt_op_error(run->op, "%s", error.message);
   ok = ok &&
        (run->kernel ? tt_read_arguments(run) && tt_with_output(run, launch, &m) : tt_with_output(run, run_program, &m));
@@ -193,4 +218,8 @@ bool tt_run_on_cpu(tt_run_state *run, tt_module *module) {
   if (object)
     tt_llvm_unload(object);
   return ok;
+}
+
+bool tt_run_on_cpu(tt_run_state *run, tt_module *module) {
+  return compile(module) && tt_run_host_code(run, module, NULL, NULL);
 }

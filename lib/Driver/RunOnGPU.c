@@ -1,11 +1,11 @@
-// Runs a kernel on a GPU, after compiling whatever part of the way the input has not come yet.
+// Runs a kernel or a whole program on a GPU, after compiling whatever part of the way the input has not come yet.
 
 #include "Run.h"
 
 #include "tt/IR/Dialect/All.h"
 #include "tt/Runtime/Runtime.h"
 #include "tt/Support/Chip.h"
-#include "tt/Target/LLVM/Launch.h"
+#include "tt/Target/CPU/Target.h"
 
 #include <string.h>
 
@@ -100,23 +100,52 @@ static bool launch(tt_run_state *run, tt_runtime *gpu, const entry *e) {
   return ok ? tt_save_buffers(run) : tt_op_error(run->op, "%s", error.message);
 }
 
-bool tt_run_on_gpu(tt_run_state *run, tt_module *module, tt_device device) {
+static bool run_kernel(tt_run_state *run, tt_module *module, tt_runtime *gpu) {
   if (arrlen(run->options->results) || run->options->output)
     return tt_op_error(run->op, "a kernel on a GPU has no results and prints to standard output, so --result and -o "
                                 "need --device=interp");
+  entry e = {0};
+  if (!find_entry(run, module, &e))
+    return false;
+  run->op = e.op;
+  run->kernel = e.kernel;
+  return tt_read_arguments(run) && launch(run, gpu, &e);
+}
+
+static bool asks_for_program(const tt_run_state *run, tt_module *module) {
+  const char *name = run->options->entry;
+  TT_FOR_NESTED_OPS (op, module->op)
+    if (tt_op_attr(op, TT_CPU_ENTRY_ATTR) && (!name || !strcmp(name, tt_symbol_name(op))))
+      return true;
+  return false;
+}
+
+static bool run_program(tt_run_state *run, tt_module *module, tt_runtime *gpu) {
+  const tt_binary *kernels = NULL;
+  TT_FOR_NESTED_OPS (op, module->op) {
+    if (op->kind != TT_GPU_BINARY || !strcmp(tt_symbol_name(op), TT_CPU_BINARY))
+      continue;
+    if (kernels)
+      return tt_op_error(op, "a program launches the kernels of one binary, and this is a second");
+    if (!(kernels = tt_embedded_binary(op, &run->arena)))
+      return false;
+  }
+  tt_offload *offload = kernels ? tt_offload_open(gpu, kernels) : NULL;
+  bool ok = tt_run_host_code(run, module, gpu, offload);
+  if (offload)
+    tt_offload_close(offload);
+  return ok;
+}
+
+bool tt_run_on_gpu(tt_run_state *run, tt_module *module, tt_device device) {
   tt_error error;
   tt_runtime *gpu = open_device(device, &error);
   if (!gpu) { // no place in the input is at fault
     tt_report(tt_op_context(run->op), &(tt_diagnostic){TT_SEVERITY_ERROR, error.message, .module = module});
     return false;
   }
-  entry e = {0};
-  bool ok = lower(gpu, module) && tt_embed_binaries(module) && find_entry(run, module, &e);
-  if (ok) {
-    run->op = e.op;
-    run->kernel = e.kernel;
-    ok = tt_read_arguments(run) && launch(run, gpu, &e);
-  }
+  bool ok = lower(gpu, module) && tt_embed_binaries(module) &&
+            (asks_for_program(run, module) ? run_program : run_kernel)(run, module, gpu);
   tt_runtime_close(gpu);
   return ok;
 }

@@ -2,7 +2,7 @@
 
 #include "tt/Driver/Driver.h"
 
-#include "tt/IR/Dialect/GPU.h"
+#include "tt/IR/Dialect/All.h"
 #include "tt/IR/Printer.h"
 #include "tt/IR/Reader.h"
 #include "tt/Support/File.h"
@@ -27,11 +27,19 @@ tt_module *tt_load_module(tt_context *ctx, const char *path) {
   return module;
 }
 
+static bool has_host_code(tt_module *module) {
+  TT_FOR_NESTED_OPS (op, module->op)
+    if (op->kind == TT_FUNC_FUNC && op->regions->first && tt_parent_op(op)->kind != TT_GPU_MODULE &&
+        tt_inherited_attr(op, TT_TARGET_ATTR))
+      return true;
+  return false;
+}
+
 bool tt_embed_binaries(tt_module *module) {
   tt_arena arena = {0};
   bool ok = tt_gpu_module_to_binary(module->op, &(tt_gpu_module_to_binary_options){.format = "fatbin"}, &arena);
   tt_arena_free(&arena);
-  return ok;
+  return ok && (!has_host_code(module) || tt_cpu_embed_binary(module->op));
 }
 
 static bool extract(tt_op *op, tt_code_format format, tt_text *out) {
@@ -56,7 +64,7 @@ bool tt_translate(tt_module *module, tt_code_format format, tt_text *out) {
       return tt_op_error(op, "only --emit=binary can hold the code of a second gpu.module");
     code = op;
   }
-  bool for_cpu = !code && tt_is_for_cpu(module->op);
+  bool for_cpu = !code && (tt_is_for_cpu(module->op) || has_host_code(module));
   if (for_cpu && format != TT_CODE_BINARY)
     return tt_cpu_translate(module->op, format, out);
   if (!code && !for_cpu)

@@ -107,7 +107,8 @@ static bool verify_any_shape(const tt_op *op, tt_type *type) {
 
 bool tt_has_triton_limits(const tt_op *op) {
   const tt_op *function = tt_has_trait(op, TT_TRAIT_FUNCTION) ? op : tt_enclosing_op(op, TT_TRAIT_FUNCTION);
-  return !strncmp(op->info->name, "tt", 2) || (function && !strcmp(function->info->name, "tt.func"));
+  bool is_on_tiles = !strncmp(op->info->name, "tt", 2) && !tt_has_trait(op, TT_TRAIT_ON_MEM_REFS);
+  return is_on_tiles || (function && !strcmp(function->info->name, "tt.func"));
 }
 
 bool tt_verify_type(const tt_op *op, tt_type *type, bool in_triton) {

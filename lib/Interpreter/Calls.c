@@ -85,7 +85,7 @@ static bool fits_runner(const tt_op *op, const tt_runner_function *function) {
   return fits && (!op->num_results || is_number(tt_result(op)->type));
 }
 
-static bool emit_call(decoder *d, tt_op *op, handler *run, const void *data) {
+bool tt_decode_with_data(decoder *d, tt_op *op, handler *run, const void *data) {
   instruction ins = {.run = run, .op = op, .num_out = op->num_results, .data = data};
   ins.in = slots_of(d, tt_operands(op));
   ins.out = slots_of(d, tt_results(op));
@@ -100,12 +100,12 @@ bool tt_decode_call(decoder *d, tt_op *op) {
     const tt_runner_function *function = d->has_arrays ? tt_find_runner_function(name) : NULL;
     if (!function)
       return tt_op_error(op, "cannot run @%s, which has no body", name);
-    return fits_runner(op, function) ? emit_call(d, op, run_runner, function)
+    return fits_runner(op, function) ? tt_decode_with_data(d, op, run_runner, function)
                                      : tt_op_error(op, "these types are not those of the runner's @%s", name);
   }
   for (int i = 0; i < arrlen(d->module->calls); i++)
     if (d->module->calls[i] == callee)
-      return op->kind == TT_FUNC_CALL && d->has_arrays ? emit_call(d, op, run_recursion, callee)
+      return op->kind == TT_FUNC_CALL && d->has_arrays ? tt_decode_with_data(d, op, run_recursion, callee)
                                                        : tt_op_error(op, "cannot run the recursive call of @%s", name);
   arrput(d->module->calls, callee);
   bool ok = tt_decode_scope(d, op, callee->regions, tt_operands(op));

@@ -262,6 +262,8 @@ static bool decode_op(decoder *d, tt_op *op, const region_exit *exit) {
   case TT_MEMREF_ALLOCA_SCOPE: return tt_decode_scope(d, op, op->regions, TT_NO_VALUES);
   case TT_FUNC_CALL:
   case TT_TRITON_CALL: return tt_decode_call(d, op);
+  case TT_TRITON_LAUNCH: return tt_decode_triton_launch(d, op);
+  case TT_TRITON_HOST_ACCESS: return true;
   case TT_TTG_WARP_ROLES: return decode_warp_roles(d, op);
   default: break;
   }

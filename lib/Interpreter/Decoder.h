@@ -250,6 +250,8 @@ bool tt_decode_affine_if(decoder *d, tt_op *op);
 // Calls.c
 
 bool tt_decode_call(decoder *d, tt_op *op);
+bool tt_decode_with_data(decoder *d, tt_op *op, handler *run, const void *data);
+bool tt_decode_triton_launch(decoder *d, tt_op *op);
 /// A region whose stack buffers end with it.
 bool tt_decode_scope(decoder *d, tt_op *op, tt_region *region, tt_values arguments);
 

@@ -17,7 +17,8 @@ enum {
 
 typedef struct bench {
   tt_runtime *r;
-  tt_prepared_launch launch;
+  bool (*queue)(void *data, tt_error *error);
+  void *data;
   uint64_t cleared;
   void **events;
   tt_error *error;
@@ -40,7 +41,7 @@ static bool elapsed_ms(bench *b, int first_event, float *ms) {
 }
 
 static bool clear_cache(bench *b) { return b->r->calls->clear(b->r, b->cleared, CLEARED_BYTES / 4, b->error); }
-static bool run(bench *b) { return tt_runtime_queue(b->r, &b->launch, NULL, b->error); }
+static bool run(bench *b) { return b->queue(b->data, b->error); }
 static bool finish(bench *b) { return tt_runtime_synchronize(b->r, b->error); }
 
 static bool estimate_ms(bench *b, float *ms) {
@@ -83,22 +84,39 @@ static bool measure(bench *b, tt_timing *timing) {
   if (!ok)
     return false;
   *timing = tt_timing_of(ms, runs);
-  timing->symbol = b->launch.variant->symbol;
   return true;
 }
 
-bool tt_runtime_benchmark(tt_loaded_kernel *kernel, const int64_t grid[3], const uint64_t *arguments, tt_timing *timing,
-                          tt_error *error) {
-  tt_runtime *r = kernel->runtime;
-  tt_arena arena = {0};
-  bench b = {.r = r, .error = error};
-  bool ok = tt_runtime_prepare(&arena, kernel, grid, arguments, &b.launch, error) &&
-            r->calls->allocate(r, CLEARED_BYTES, &b.cleared, error) && measure(&b, timing);
+bool tt_runtime_time(tt_runtime *r, bool (*queue)(void *data, tt_error *error), void *data, tt_timing *timing,
+                     tt_error *error) {
+  bench b = {r, queue, data, .error = error};
+  bool ok = r->calls->allocate(r, CLEARED_BYTES, &b.cleared, error) && measure(&b, timing);
   for (int i = 0; i < arrlen(b.events); i++)
     r->calls->destroy_event(r, b.events[i]);
   if (b.cleared)
     r->calls->free(r, b.cleared);
   arrfree(b.events);
+  return ok;
+}
+
+typedef struct one_launch {
+  tt_runtime *r;
+  tt_prepared_launch launch;
+} one_launch;
+
+static bool queue_launch(void *data, tt_error *error) {
+  one_launch *one = data;
+  return tt_runtime_queue(one->r, &one->launch, NULL, error);
+}
+
+bool tt_runtime_benchmark(tt_loaded_kernel *kernel, const int64_t grid[3], const uint64_t *arguments, tt_timing *timing,
+                          tt_error *error) {
+  tt_arena arena = {0};
+  one_launch one = {.r = kernel->runtime};
+  bool ok = tt_runtime_prepare(&arena, kernel, grid, arguments, &one.launch, error) &&
+            tt_runtime_time(one.r, queue_launch, &one, timing, error);
+  if (ok)
+    timing->symbol = one.launch.variant->symbol;
   tt_arena_free(&arena);
   return ok;
 }

@@ -46,9 +46,13 @@ bool tt_runtime_synchronize(tt_runtime *r, tt_error *error) { return r->calls->s
 
 tt_loaded_kernel *tt_runtime_load(tt_runtime *r, const tt_binary *binary, const tt_kernel *kernel, tt_error *error) {
   void *module;
-  if (!r->calls->load(r, binary, &module, error))
-    return NULL;
-  arrput(r->modules, module);
+  if (binary != r->last_binary) {
+    if (!r->calls->load(r, binary, &module, error))
+      return NULL;
+    arrput(r->modules, module);
+    r->last_binary = binary;
+  }
+  module = arrlast(r->modules);
   tt_loaded_kernel *loaded = TT_NEW(&r->arena, tt_loaded_kernel);
   *loaded = (tt_loaded_kernel){r, kernel, TT_NEW_ARRAY(&r->arena, void *, kernel->variant_count)};
   for (int i = 0; i < kernel->variant_count; i++) {

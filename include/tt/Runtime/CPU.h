@@ -4,7 +4,7 @@
 #ifndef TT_RUNTIME_CPU_H
 #define TT_RUNTIME_CPU_H
 
-#include "tt/Runtime/Runtime.h"
+#include "tt/Runtime/Offload.h"
 
 #include <stdio.h>
 
@@ -22,6 +22,8 @@ typedef void tt_cpu_entry(tt_cpu_thread *thread, const uint64_t *arguments, uint
 /// With `threads` 0, there is one for each core in the affinity mask. They start when they are first needed.
 tt_cpu *tt_cpu_open(int threads);
 void tt_cpu_close(tt_cpu *cpu);
+/// Gives the host side of a GPU's program its device.
+void tt_cpu_attach(tt_cpu *cpu, tt_offload *offload);
 /// Memrefs in `results` are valid until the next call. Fails after a failed assertion or allocation.
 bool tt_cpu_call(tt_cpu *cpu, tt_cpu_entry *entry, const uint64_t *arguments, uint64_t *results, FILE *output,
                  tt_error *error);
@@ -63,6 +65,10 @@ static inline uint64_t tt_cpu_tag(tt_scalar_type type, bool is_complex, bool is_
 uint64_t tt_cpu_call_runner(tt_cpu_thread *thread, const char *name, const uint64_t *arguments);
 /// Prints `count` numbers with a C format.
 void tt_cpu_printf(tt_cpu_thread *thread, const char *format, int64_t count, const uint64_t *arguments);
+/// These two call their namesakes in tt/Runtime/Offload.h.
+void tt_cpu_launch(tt_cpu_thread *thread, const char *kernel, int64_t programs, int64_t inputs, int64_t count,
+                   const uint64_t *arguments);
+void tt_cpu_access(tt_cpu_thread *thread, const uint64_t *array, int64_t writes);
 /// `words` holds `count` elements of each operand, and gets the results in place of the first operand's.
 void tt_cpu_libdevice(tt_cpu_thread *thread, const char *name, int64_t count, uint64_t *words);
 

@@ -23,7 +23,7 @@ bool tt_runtime_allocate(tt_runtime *runtime, size_t size, uint64_t *address, tt
 bool tt_runtime_upload(tt_runtime *runtime, uint64_t address, const void *data, size_t size, tt_error *error);
 bool tt_runtime_download(tt_runtime *runtime, void *data, uint64_t address, size_t size, tt_error *error);
 
-/// `kernel` is one of the binary's, and must outlive the result.
+/// `kernel` is one of the binary's, which must not change or end before the runtime does.
 tt_loaded_kernel *tt_runtime_load(tt_runtime *runtime, const tt_binary *binary, const tt_kernel *kernel,
                                   tt_error *error);
 /// Queues one launch on a CUstream or hipStream_t, which may be NULL. `arguments` holds the bits of each of the
@@ -45,5 +45,8 @@ tt_timing tt_timing_of(float *ms, int runs);
 /// Times launches as Triton's do_bench does, each with an empty L2 cache.
 bool tt_runtime_benchmark(tt_loaded_kernel *kernel, const int64_t grid[3], const uint64_t *arguments, tt_timing *timing,
                           tt_error *error);
+/// Times in the same way whatever `queue` puts on the default stream.
+bool tt_runtime_time(tt_runtime *runtime, bool (*queue)(void *data, tt_error *error), void *data, tt_timing *timing,
+                     tt_error *error);
 
 #endif

@@ -40,8 +40,9 @@ struct tt_runtime {
   const tt_vendor_calls *calls;
   const char *target;
   int multiprocessors, max_shared_bytes, max_blocks[3];
-  uint64_t *allocations; // stb_ds
-  void **modules;        // stb_ds
+  uint64_t *allocations;        // stb_ds
+  void **modules;               // stb_ds
+  const tt_binary *last_binary; // that the last module came from
   tt_arena arena;
 };
 

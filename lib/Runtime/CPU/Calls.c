@@ -115,6 +115,34 @@ void tt_cpu_printf(tt_cpu_thread *thread, const char *format, int64_t count, con
   arrfree(values);
 }
 
+void tt_cpu_attach(tt_cpu *cpu, tt_offload *offload) { cpu->offload = offload; }
+
+void tt_cpu_launch(tt_cpu_thread *thread, const char *kernel, int64_t programs, int64_t inputs, int64_t count,
+                   const uint64_t *arguments) {
+  tt_cpu *cpu = thread->cpu;
+  tt_host_value *values = NULL;
+  for (int64_t i = 0; i < count; i++)
+    arguments = read_argument(arguments, arraddnptr(values, 1));
+  tt_error error;
+  pthread_mutex_lock(&cpu->runner_lock);
+  if (!(cpu->offload ? tt_offload_launch(cpu->offload, kernel, programs, (int)inputs, (int)count, values, &error)
+                     : tt_fail(&error, "the launch of @%s needs a GPU", kernel)))
+    tt_cpu_fail(thread, error.message);
+  pthread_mutex_unlock(&cpu->runner_lock);
+  arrfree(values);
+}
+
+void tt_cpu_access(tt_cpu_thread *thread, const uint64_t *array, int64_t writes) {
+  tt_cpu *cpu = thread->cpu;
+  tt_host_value value;
+  read_argument(array, &value);
+  tt_error error;
+  pthread_mutex_lock(&cpu->runner_lock);
+  if (cpu->offload && !tt_offload_access(cpu->offload, &value, writes, &error))
+    tt_cpu_fail(thread, error.message);
+  pthread_mutex_unlock(&cpu->runner_lock);
+}
+
 void tt_cpu_libdevice(tt_cpu_thread *thread, const char *name, int64_t count, uint64_t *words) {
   __typeof__(*thread->functions) *known = &thread->functions[(uintptr_t)name / sizeof(void *) % REMEMBERED_FUNCTIONS];
   if (known->name != name)
@@ -130,5 +158,5 @@ void tt_cpu_libdevice(tt_cpu_thread *thread, const char *name, int64_t count, ui
 const tt_cpu_symbol tt_cpu_symbols[] = {
     SYMBOL(tt_cpu_parallel), SYMBOL(tt_cpu_allocate), SYMBOL(tt_cpu_free), SYMBOL(tt_cpu_fail),
     SYMBOL(tt_cpu_has_failed), SYMBOL(tt_cpu_poll), SYMBOL(tt_cpu_copy), SYMBOL(tt_cpu_call_runner),
-    SYMBOL(tt_cpu_printf), SYMBOL(tt_cpu_libdevice), {0}};
+    SYMBOL(tt_cpu_printf), SYMBOL(tt_cpu_libdevice), SYMBOL(tt_cpu_launch), SYMBOL(tt_cpu_access), {0}};
 // clang-format on

@@ -44,7 +44,8 @@ struct tt_cpu {
   alignas(CACHE_LINE) atomic_bool failed;
   int thread_count, started; // both with the caller, which is the first
   tt_cpu_thread *threads;
-  pthread_mutex_t runner_lock;
+  pthread_mutex_t runner_lock; // for the offload too
+  tt_offload *offload;
   tt_runner runner;
   tt_error error;
 };

@@ -82,7 +82,8 @@ static void leave_declarations(tt_op *module) {
       tt_op *declaration = tt_func_create(&b, tt_symbol_name(op), tt_function_signature(op), false);
       tt_set_attr(declaration, TT_CPU_ENTRY_ATTR, tt_unit_attr(b.ctx));
     }
-    tt_erase_op(op);
+    if (op->kind != TT_GPU_BINARY)
+      tt_erase_op(op);
   }
 }
 
@@ -93,7 +94,7 @@ bool tt_cpu_embed_binary(tt_op *module) {
     leave_declarations(module);
     tt_builder b = tt_builder_at_end(module->regions[0].first);
     tt_attr *object = tt_object_attr(b.ctx, "#cpu.target,", &code);
-    tt_gpu_binary(&b, "cpu.code", tt_list_attr(b.ctx, TT_ATTR_ARRAY, 1, &object));
+    tt_gpu_binary(&b, TT_CPU_BINARY, tt_list_attr(b.ctx, TT_ATTR_ARRAY, 1, &object));
   }
   tt_text_free(&code);
   return ok;

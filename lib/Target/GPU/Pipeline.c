@@ -14,8 +14,18 @@ static const struct {
   const char *text;
   chips chips;
 } passes[] = {
-    // Simplify, and leave only plain ops on tensors.
     {"inline{require-all=true}", ALL},
+
+    // Split whole programs into kernels, and a host side on buffers.
+    {"linalg-decompose-ops", ALL},
+    {"func.func(convert-elementwise-to-linalg,canonicalize,cse)", ALL},
+    {"linalg-to-triton", ALL},
+    {"linalg-comprehensive-module-bufferize{allow-return-memref=true preserve-arguments=true "
+     "fully-dynamic-layout-maps=false}",
+     ALL},
+    {"func.func(convert-linalg-tiled-loops-to-scf,convert-linalg-to-loops,cpu-expand-complex,mark-host-accesses)", ALL},
+
+    // Simplify, and leave only plain ops on tensors.
     {"lift-cf-to-scf", ALL},
     {"triton-expand-ops", ALL},
     {"triton-expand-maps", ALL},

@@ -181,6 +181,17 @@ def TestLinalgCodegenStrategy : FunctionPass<"test-linalg-codegen-strategy"> {
 }
 
 
+// To Triton.
+
+def LinalgToTriton : Pass<"linalg-to-triton"> {
+  let summary = "Fuses structured ops and slices on tensors into kernels, and leaves launches in their place";
+}
+
+def MarkHostAccesses : FunctionPass<"mark-host-accesses"> {
+  let summary = "Puts tt.host_access before the host reads or writes a buffer, and gives launches dense buffers";
+}
+
+
 // From Triton.
 
 def TritonToLinalg : FunctionPass<"triton-to-linalg"> {

@@ -8,6 +8,7 @@
 #include "tt/Target/LLVM/Translate.h"
 
 #define TT_CPU_TARGET "cpu"
+#define TT_CPU_BINARY "cpu.code" // the name of the gpu.binary
 /// Marks the declaration that stands for a public func.func once its code is in the binary.
 #define TT_CPU_ENTRY_ATTR "cpu.entry"
 
@@ -18,7 +19,7 @@ bool tt_is_for_cpu(const tt_op *module);
 
 /// Appends the code of a builtin.module. False means that an error was reported.
 bool tt_cpu_translate(tt_op *module, tt_code_format format, tt_text *code);
-/// Replaces all in a builtin.module by a gpu.binary, and a declaration for each public func.func.
+/// Replaces all but the binaries in a builtin.module by a gpu.binary, and a declaration for each public func.func.
 bool tt_cpu_embed_binary(tt_op *module);
 /// Fails if this processor lacks an extension that the code may use.
 tt_llvm_object *tt_cpu_load(const tt_binary *binary, tt_error *error);

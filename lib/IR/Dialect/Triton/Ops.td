@@ -443,3 +443,24 @@ def DescriptorScatterOp : Triton_Op<"descriptor_scatter", [WritesGlobal]> {
   let format = "$desc `[` $x_offsets `,` $y_offset `]` `,` $src attr-dict `:` type($desc) `,` type($x_offsets) `,` "
                "type($y_offset) `,` type($src)";
 }
+
+// In a whole program.
+
+def LaunchOp : Triton_Op<"launch", [OnMemRefs, ReadsGlobal, WritesGlobal]> {
+  let summary = "Runs a kernel, or the first of its variants that applies, from the host";
+  let description = [{
+    The kernel takes the inputs and then the inits, each array as a pointer to its elements in row-major order. It only
+    reads the inputs, and writes every element of the inits. Each tensor among the inits gives a result.
+  }];
+  let arguments = (ins Index:$programs, Variadic<AnyType>:$inputs, Variadic<TensorOrMemRef>:$inits, StrAttr:$kernel);
+  let results = (outs Variadic<Tensor>:$results);
+  let format = "$kernel `programs(` $programs `)` attr-dict (`ins(` $inputs^ `:` type($inputs) `)`)? `outs(` $inits "
+               "`:` type($inits) `)` (`->` type($results)^)?";
+  let hasVerifier = 1;
+}
+
+def HostAccessOp : Triton_Op<"host_access", [Ordered]> {
+  let summary = "Brings a buffer that kernels wrote back to the host, which is about to read or write it";
+  let arguments = (ins AnyMemRef:$buffer, UnitAttr:$writes);
+  let format = "$buffer attr-dict `:` type($buffer)";
+}

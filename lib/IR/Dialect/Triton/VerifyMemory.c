@@ -90,3 +90,19 @@ bool tt_triton_descriptor_rows_verify(tt_op *op) {
          tt_op_error(op, "%s moves %" PRId64 " rows of %s, not %s", op->info->name, rows->shape[0], tt_type_text(tile),
                      tt_type_text(tensor));
 }
+
+bool tt_triton_launch_verify(tt_op *op) {
+  for (int i = 1; i < op->num_operands; i++) {
+    tt_type *element = tt_element_type(op->operands[i]->type);
+    if (tt_is_shaped(element) || !tt_is_number_like(element) ||
+        (element != op->operands[i]->type && !tt_is_tensor_or_memref(op->operands[i]->type)))
+      return tt_op_error(op, "operand %d is neither a number nor a ranked array of numbers", i);
+  }
+  int results = 0;
+  tt_values inits = tt_triton_launch_inits(op);
+  for (int i = 0; i < inits.count; i++)
+    if (tt_is_tensor(inits.at[i]->type) &&
+        (results >= op->num_results || op->results[results++]->type != inits.at[i]->type))
+      return tt_op_error(op, "init %d is a tensor, so it needs a result of its type", i);
+  return results == op->num_results || tt_op_error(op, "only the tensors among the inits give results");
+}

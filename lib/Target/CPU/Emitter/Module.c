@@ -15,6 +15,8 @@ static const char prelude[] =
     "declare void @tt_cpu_copy(ptr, ptr, i64, i64, i64)\n"
     "declare i64 @tt_cpu_call_runner(ptr, ptr, ptr)\n"
     "declare void @tt_cpu_printf(ptr, ptr, i64, ptr)\n"
+    "declare void @tt_cpu_launch(ptr, ptr, i64, i64, i64, ptr)\n"
+    "declare void @tt_cpu_access(ptr, ptr, i64)\n"
     "declare void @tt_cpu_libdevice(ptr, ptr, i64, ptr) memory(argmem: readwrite)\n"
     "attributes #0 = { nounwind \"prefer-vector-width\"=\"512\" \"min-legal-vector-width\"=\"512\" }\n";
 
@@ -135,8 +137,23 @@ static void emit_print(emitter *e, tt_op *op) {
   tt_text_free(&format);
 }
 
+static void emit_offload(emitter *e, tt_op *op) {
+  if (op->kind == TT_TRITON_LAUNCH) {
+    part words = describe(e, (tt_values){op->operands + 1, op->num_operands - 1});
+    tt_line(e, "call void @tt_cpu_launch(ptr %thread, $p, $p, i64 $i, i64 $i, $p)",
+            tt_string(e, tt_triton_launch_kernel(op)), tt_part(e, tt_triton_launch_programs(op)),
+            tt_triton_launch_inputs(op).count, op->num_operands - 1, words);
+  } else {
+    tt_line(e, "call void @tt_cpu_access(ptr %thread, $p, i64 $i)", describe(e, tt_operands(op)),
+            tt_triton_host_access_writes(op));
+  }
+  tt_leave_if_failed(e);
+}
+
 bool tt_emit_call(emitter *e, tt_op *op) {
   switch (op->kind) {
+  case TT_TRITON_LAUNCH:
+  case TT_TRITON_HOST_ACCESS: emit_offload(e, op); break;
   case TT_FUNC_CALL: emit_call(e, op); break;
   case TT_VECTOR_PRINT: emit_print(e, op); break;
   case TT_SIMT_PRINTF: call_printf(e, tt_simt_printf_format(op), op->num_operands, describe(e, tt_operands(op))); break;
@@ -171,7 +188,7 @@ static void emit_module(emitter *e, tt_op *module) {
         tt_refuse(e, "another module has a function of this name, and the CPU's code has one name space");
       tt_map_put(&e->defined, name, op);
       emit_function(e, op);
-    } else if (!is_function && op->kind != TT_MEMREF_GLOBAL) {
+    } else if (!is_function && op->kind != TT_MEMREF_GLOBAL && op->kind != TT_GPU_BINARY) {
       tt_refuse(e, "the CPU has no code for %s", op->info->name);
     }
   }

@@ -58,7 +58,7 @@ tt_value *tt_carried_arg(const tt_op *loop, int operand) {
 
 static bool has_inits(const tt_op *op) {
   return tt_has_trait(op, TT_TRAIT_STRUCTURED) || op->kind == TT_TM_TENSOR_SCAN || op->kind == TT_TM_TENSOR_SCATTER ||
-         op->kind == TT_TM_TENSOR_SORT || tt_is_counted_loop(op);
+         op->kind == TT_TM_TENSOR_SORT || op->kind == TT_TRITON_LAUNCH || tt_is_counted_loop(op);
 }
 
 tt_value *tt_result_in(const tt_op *op, int operand) {
@@ -195,6 +195,7 @@ bool tt_reads_operand(bufferizer *z, const tt_op *op, int operand) {
   case TT_ARITH_SELECT: return is_read(z, tt_result(op));
   case TT_TENSOR_INSERT_SLICE: return operand == 0 || is_read(z, tt_result(op));
   case TT_VECTOR_TRANSFER_WRITE: return !writes_all(op) && is_read(z, tt_result(op));
+  case TT_TRITON_LAUNCH: return operand < tt_last_group_start(op);
   case TT_SCF_WHILE: return is_read(z, tt_carried_arg(op, operand));
   default: break;
   }

@@ -1,0 +1,130 @@
+// One kernel while it is planned and built. A kernel computes the results of one op, its root. It has a loop for each
+// dimension of those, and one for each reduction of its anchor. An element of any tensor is named by affine expressions
+// in these loops, and is either loaded or computed on the spot by the op that defines it.
+
+#ifndef TT_TRANSFORMS_LINALG_TOTRITON_KERNEL_H
+#define TT_TRANSFORMS_LINALG_TOTRITON_KERNEL_H
+
+#include "tt/IR/Dialect/All.h"
+
+/// An expression for each dimension of a tensor, or for each loop of a structured op.
+typedef struct position {
+  int rank;
+  tt_expr *at[TT_MAX_DIMS];
+} position;
+
+/// Loops that count as one, in row-major order.
+typedef struct axis {
+  uint32_t loops;
+  tt_mixed size;
+  int64_t tile;
+  tt_value *index, *mask; // of the tile's elements; no mask if all exist
+} axis;
+
+enum { MAX_AXES = 4 };
+
+/// The axes of a tile. A value in it is a scalar, or a matrix with size 1 where it does not vary.
+typedef struct frame {
+  int count;
+  axis axes[MAX_AXES];
+  tt_map *known;   // from a tensor to the elements of it that have been built
+  tt_value *guard; // a further mask for loads, or NULL
+} frame;
+
+typedef struct kernel {
+  tt_arena *arena;
+  tt_builder host; // before the root
+  tt_op *root;
+
+  position origin; // of the root's results
+  tt_mixed_list sizes;
+  uint32_t parallel, reductions; // the loops whose size is not 1
+  tt_map reads, members;         // the members are computed here and nowhere else
+  int num_members;
+  tt_op *anchor; // the reduction that has a loop in the kernel, or NULL
+  position anchor_at, anchor_loops;
+  bool reduces_rows;  // members reduce along the last loop, which one tile covers
+  int crossing;       // another loop than the last along which an input is contiguous, or -1
+  tt_value **symbols; // stb_ds; values of the host or of the kernel
+
+  tt_op *function;
+  tt_builder b;
+  frame frame;
+  tt_value **inputs; // stb_ds; the host's value for each parameter
+  tt_map parameters;
+  int views; // that have been computed though they are no members
+} kernel;
+
+static inline int last_loop(uint32_t loops) { return loops ? tt_log2(loops) : -1; }
+static inline uint32_t last_loop_bit(uint32_t loops) { return loops ? 1u << tt_log2(loops) : 0; }
+
+// Forms.c: what kernels can do with an op.
+
+/// NULL if the op can be a root; else why not.
+const char *tt_kernel_obstacle(const tt_op *op);
+/// A bit for each loop that runs more than once for one element of the results.
+uint32_t tt_combined_loops(const tt_structured *s);
+/// Whether the op only rearranges, repeats or widens elements, so that each reader may as well do it.
+bool tt_is_kernel_view(const tt_op *op);
+/// The op that combines init number `result` with a term, if it may do so in any order.
+tt_op *tt_combiner_of(const tt_structured *s, int result);
+bool tt_has_combiners(const tt_structured *s);
+tt_value *tt_neutral_element(tt_builder *b, const tt_op *combiner, tt_type *type);
+/// Whether the op adds the products of its two inputs, in types that tt.dot takes.
+bool tt_is_sum_of_products(const tt_structured *s);
+
+// Plan.c: positions, and the choice of members.
+
+tt_expr *tt_kernel_expr(kernel *k, tt_mixed m);
+uint32_t tt_loops_in(const position *p);
+/// The loops of an op when its results are at `p`. Its combined loops are at `combined`.
+position tt_loops_at(const tt_structured *s, const position *p, tt_expr *combined);
+position tt_operand_at(const tt_structured *s, int operand, const position *loops);
+/// For a cast, a reshape or a slice that is a view.
+position tt_source_at(kernel *k, const tt_op *op, const position *p);
+void tt_choose_members(kernel *k);
+/// The loops that only one side of the anchor's product uses. False if it is not worth a tt.dot.
+bool tt_plan_dot(const kernel *k, uint32_t sides[2]);
+
+// Tiles.c: arithmetic on tiles, and memory.
+
+/// An index becomes an i64.
+tt_type *tt_kernel_type(tt_type *element);
+/// A scalar of the kernel for one of the host's. The kernel's own values are returned as they are.
+tt_value *tt_kernel_scalar(kernel *k, tt_value *value);
+/// Drops the unused parameters, puts those of the inits last, and returns the host's values for the others.
+tt_values tt_finish_parameters(kernel *k, tt_values inits);
+tt_value *tt_kernel_mixed(kernel *k, tt_mixed m, tt_type *type);
+tt_type *tt_counter_type(const kernel *k, int64_t limit);
+tt_value *tt_spread(kernel *k, tt_value *value, tt_type *like);
+/// Gives all values one shape. Some may be NULL.
+void tt_spread_all(kernel *k, int count, tt_value **values);
+tt_value *tt_tile_binary(kernel *k, tt_value *(*build)(tt_builder *, tt_value *, tt_value *), tt_value *x, tt_value *y);
+tt_value *tt_tile_compare(kernel *k, tt_int_predicate predicate, tt_value *x, tt_value *y);
+/// A NULL mask is true, here and below.
+tt_value *tt_tile_select(kernel *k, tt_value *mask, tt_value *x, tt_value *y);
+tt_value *tt_both(kernel *k, tt_value *x, tt_value *y);
+/// The guard, and the masks of the axes that hold any of `loops`.
+tt_value *tt_mask_of(kernel *k, uint32_t loops);
+/// Sets the axis's index and mask for a tile that starts at `start` and lies along `dim`.
+void tt_place_axis(kernel *k, axis *a, tt_value *start, int dim);
+tt_value *tt_evaluate_index(kernel *k, tt_expr *e, tt_type *type);
+tt_value *tt_load_tile(kernel *k, tt_value *tensor, const position *p);
+void tt_store_tile(kernel *k, tt_value *tensor, tt_value *tile);
+
+// Elements.c
+
+tt_value *tt_element_of(kernel *k, tt_value *tensor, const position *p);
+void tt_remember_element(kernel *k, tt_value *tensor, const position *p, tt_value *tile);
+/// Maps the values of a body to tiles. Without `totals`, one for each init, what depends on the inits is left out.
+tt_map tt_run_body(kernel *k, const tt_structured *s, const position *loops, tt_value *const *totals);
+tt_value *tt_body_value(kernel *k, const tt_map *values, tt_value *value);
+
+// Schedules.c
+
+/// Builds the anchor, leaves the frame of the root's tile, and returns the number of programs.
+tt_mixed tt_schedule_kernel(kernel *k);
+/// Sets the results of a member that reduces rows.
+void tt_reduce_rows(kernel *k, const tt_structured *s, const position *p, tt_value **results);
+
+#endif

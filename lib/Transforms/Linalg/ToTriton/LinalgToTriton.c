@@ -1,0 +1,120 @@
+// Replaces structured ops and slices on tensors by launches of Triton kernels, written with pointers and masks. It goes
+// from the last op to the first: each that is still used becomes the root of a kernel, and what that kernel computes on
+// the way is then dead. An op that no kernel can compute stays, with a remark.
+
+#include "Kernel.h"
+
+#include "tt/Transforms/Linalg/Passes.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/// A name such as main_matmul_3, which is an identifier in every target's code.
+static const char *unused_name(const kernel *k, const tt_op *host, int *serial) {
+  const char *op_name = strchr((k->anchor ? k->anchor : k->root)->info->name, '.') + 1;
+  char *name;
+  do {
+    name = tt_arena_printf(k->arena, "%s_%s_%d", tt_symbol_name(host), op_name, (*serial)++);
+    for (char *c = name; *c; c++)
+      *c = isalpha((unsigned char)*c) || (c > name && isdigit((unsigned char)*c)) ? *c : '_';
+  } while (tt_lookup_symbol(host, name));
+  return name;
+}
+
+static void begin_function(kernel *k, tt_op *host, int *serial) {
+  tt_builder b = tt_builder_after(host);
+  tt_builder_locate(&b, k->anchor ? k->anchor : k->root);
+  k->function = tt_triton_func(&b, unused_name(k, host, serial), tt_function_type(b.ctx, TT_NO_TYPES, TT_NO_TYPES));
+  k->b = tt_builder_at_end(tt_add_block(&k->function->regions[0], TT_NO_TYPES));
+}
+
+static tt_value *empty_like(kernel *k, tt_type *type) {
+  tt_mixed_list sizes = k->sizes;
+  sizes.count = type->rank;
+  return tt_empty_tensor(&k->host, sizes, type->element);
+}
+
+static void build_kernel(kernel *k, tt_op *host, int *serial) {
+  tt_choose_members(k);
+  begin_function(k, host, serial);
+  tt_mixed programs = tt_schedule_kernel(k);
+  tt_value **results = NULL, **tiles = NULL, **inits = NULL;
+  for (int i = 0; i < k->root->num_results; i++)
+    if (k->root->results[i]->uses || tt_results_are_unused(k->root)) {
+      arrput(results, k->root->results[i]);
+      arrput(tiles, tt_element_of(k, arrlast(results), &k->origin));
+      arrput(inits, empty_like(k, arrlast(results)->type));
+    }
+  for (int i = 0; i < arrlen(inits); i++)
+    tt_store_tile(k, inits[i], tiles[i]);
+  tt_triton_return(&k->b, TT_NO_VALUES);
+  tt_erase_dead_ops(k->function);
+  tt_values inputs = tt_finish_parameters(k, tt_values_of(inits));
+  tt_builder_locate(&k->host, k->function);
+  tt_op *launch =
+      tt_triton_launch(&k->host, tt_value_types(k->host.module, tt_values_of(inits)),
+                       tt_mixed_value(&k->host, programs), inputs, tt_values_of(inits), tt_symbol_name(k->function));
+  for (int i = 0; i < arrlen(results); i++)
+    tt_replace_all_uses(results[i], tt_cast_shaped(&k->host, launch->results[i], results[i]->type));
+  tt_erase_op(k->root);
+  arrfree(results);
+  arrfree(tiles);
+  arrfree(inits);
+}
+
+static bool works_on_elements(const tt_op *op) {
+  return op->kind == TT_TENSOR_EXTRACT_SLICE || op->kind == TT_TENSOR_INSERT_SLICE ||
+         (tt_has_trait(op, TT_TRAIT_ON_MEM_REFS) && op->kind != TT_TRITON_LAUNCH);
+}
+
+/// The host's own nests and parallel loops launch nothing.
+static bool may_launch(const tt_op *op, const tt_op *host) {
+  for (op = tt_parent_op(op); op != host; op = tt_parent_op(op))
+    if (op->kind != TT_SCF_FOR && op->kind != TT_SCF_WHILE && op->kind != TT_SCF_IF && op->kind != TT_AFFINE_FOR &&
+        op->kind != TT_AFFINE_IF && op->kind != TT_SCF_INDEX_SWITCH && op->kind != TT_SCF_EXECUTE_REGION)
+      return false;
+  return true;
+}
+
+static void convert_function(tt_op *host, int *serial, tt_arena *arena) {
+  tt_op **first = tt_collect_ops(host, arena), **at = first;
+  while (*at)
+    at++;
+  while (at > first) {
+    tt_op *op = *--at;
+    if (tt_is_dead(op)) {
+      tt_erase_op(op);
+    } else if (works_on_elements(op) && may_launch(op, host)) {
+      const char *obstacle = tt_kernel_obstacle(op);
+      if (obstacle) {
+        tt_op_remark(op, "%s runs on the host: %s", op->info->name, obstacle);
+        continue;
+      }
+      tt_arena scratch = {0};
+      tt_map empty = {.arena = &scratch};
+      kernel k = {&scratch, tt_builder_before(op), op, .reads = empty, .members = empty, .parameters = empty};
+      build_kernel(&k, host, serial);
+      arrfree(k.symbols);
+      arrfree(k.inputs);
+      tt_arena_free(&scratch);
+    }
+  }
+  tt_erase_dead_ops(host);
+}
+
+static void convert_module(tt_op *module, int *serial, tt_arena *arena) {
+  TT_FOR_BLOCKS (block, &module->regions[0])
+    TT_FOR_OPS_SAFE (op, block) {
+      if (op->kind == TT_BUILTIN_MODULE)
+        convert_module(op, serial, arena);
+      else if (op->kind == TT_FUNC_FUNC)
+        convert_function(op, serial, arena);
+    }
+}
+
+bool tt_linalg_to_triton(tt_op *root, tt_arena *arena) {
+  if (root->kind != TT_BUILTIN_MODULE)
+    return tt_op_error(root, "linalg-to-triton works on a module, not on %s", root->info->name);
+  convert_module(root, &(int){0}, arena);
+  return true;
+}

@@ -1,0 +1,205 @@
+// RUN: tt-opt %s --split-input-file --linalg-decompose-ops --canonicalize --linalg-to-triton | FileCheck %s
+// RUN: %python %S/Inputs/same_results.py %s --linalg-decompose-ops --linalg-to-triton
+// RUN: %python %S/Inputs/same_results.py %s --target=sm_90a
+// RUN: %python %S/Inputs/same_results.py %s --target=gfx942
+
+// -----
+
+// A matmul takes in its fill, a transposed operand, a reshape, its bias and a ReLU.
+// CHECK: tt.launch "main_matmul_0"
+// CHECK-NOT: tt.launch
+// CHECK: scf.for
+// CHECK: tt.dot {{.*}} tensor<64x64xf16> * tensor<64x64xf16> -> tensor<64x64xf32>
+// CHECK: arith.maximumf
+#whole = affine_map<(b, i, j) -> (b, i, j)>
+func.func @main(%a: tensor<70x72xf16>, %w: tensor<40x72xf16>, %bias: tensor<40xf16>) -> tensor<2x35x40xf16> {
+  %zero = arith.constant 0.0 : f16
+  %e0 = tensor.empty() : tensor<72x40xf16>
+  %b = linalg.transpose ins(%w : tensor<40x72xf16>) outs(%e0 : tensor<72x40xf16>) permutation = [1, 0]
+  %e1 = tensor.empty() : tensor<70x40xf16>
+  %z = linalg.fill ins(%zero : f16) outs(%e1 : tensor<70x40xf16>) -> tensor<70x40xf16>
+  %p = linalg.matmul ins(%a, %b : tensor<70x72xf16>, tensor<72x40xf16>) outs(%z : tensor<70x40xf16>) -> tensor<70x40xf16>
+  %x = tensor.expand_shape %p [[0, 1], [2]] output_shape [2, 35, 40] : tensor<70x40xf16> into tensor<2x35x40xf16>
+  %e2 = tensor.empty() : tensor<2x35x40xf16>
+  %r = linalg.generic {indexing_maps = [#whole, affine_map<(b, i, j) -> (j)>, #whole],
+                       iterator_types = ["parallel", "parallel", "parallel"]}
+      ins(%x, %bias : tensor<2x35x40xf16>, tensor<40xf16>) outs(%e2 : tensor<2x35x40xf16>) {
+  ^bb0(%u: f16, %v: f16, %o: f16):
+    %s = arith.addf %u, %v : f16
+    %t = arith.maximumf %s, %zero : f16
+    linalg.yield %t : f16
+  } -> tensor<2x35x40xf16>
+  return %r : tensor<2x35x40xf16>
+}
+
+// -----
+
+// Dynamic sizes, a batch, and an init that is read.
+// CHECK: tt.launch "main_batch_matmul_0"
+// CHECK: tt.dot
+func.func @main(%a: tensor<2x?x?xf16>, %b: tensor<2x?x?xf16>, %c: tensor<2x?x?xf32>) -> tensor<2x?x?xf32> {
+  %r = linalg.batch_matmul ins(%a, %b : tensor<2x?x?xf16>, tensor<2x?x?xf16>) outs(%c : tensor<2x?x?xf32>) -> tensor<2x?x?xf32>
+  return %r : tensor<2x?x?xf32>
+}
+
+// -----
+
+// Bytes, and a last group of tiles that is not full.
+// CHECK: tt.dot {{.*}}xi8> -> tensor<64x16xi32>
+func.func @main(%a: tensor<600x9xi8>, %b: tensor<9x9xi8>, %c: tensor<600x9xi32>) -> tensor<600x9xi32> {
+  %r = linalg.matmul ins(%a, %b : tensor<600x9xi8>, tensor<9x9xi8>) outs(%c : tensor<600x9xi32>) -> tensor<600x9xi32>
+  return %r : tensor<600x9xi32>
+}
+
+// -----
+
+// A strided convolution reads through padding that is not zero.
+// CHECK: tt.launch "main_conv_2d_nchw_fchw_0"
+// CHECK-NOT: tt.launch
+// CHECK: tt.dot
+func.func @main(%a: tensor<2x3x9x9xf32>, %w: tensor<10x3x3x3xf32>, %c: tensor<2x10x5x5xf32>) -> tensor<2x10x5x5xf32> {
+  %one = arith.constant 1.0 : f32
+  %p = tensor.pad %a low[0, 0, 1, 1] high[0, 0, 1, 1] {
+  ^bb0(%i: index, %j: index, %k: index, %l: index):
+    tensor.yield %one : f32
+  } : tensor<2x3x9x9xf32> to tensor<2x3x11x11xf32>
+  %r = linalg.conv_2d_nchw_fchw {strides = dense<2> : tensor<2xi64>}
+      ins(%p, %w : tensor<2x3x11x11xf32>, tensor<10x3x3x3xf32>) outs(%c : tensor<2x10x5x5xf32>) -> tensor<2x10x5x5xf32>
+  return %r : tensor<2x10x5x5xf32>
+}
+
+// -----
+
+// Padding with zeros is only a mask.
+// CHECK: tt.launch "main_conv_2d_nhwc_fhwc_0"
+// CHECK-NOT: arith.select
+// CHECK: tt.dot
+func.func @main(%a: tensor<1x6x6x64xf16>, %w: tensor<16x3x3x64xf16>, %c: tensor<1x6x6x16xf32>) -> tensor<1x6x6x16xf32> {
+  %zero = arith.constant 0.0 : f16
+  %p = tensor.pad %a low[0, 1, 1, 0] high[0, 1, 1, 0] {
+  ^bb0(%i: index, %j: index, %k: index, %l: index):
+    tensor.yield %zero : f16
+  } : tensor<1x6x6x64xf16> to tensor<1x8x8x64xf16>
+  %r = linalg.conv_2d_nhwc_fhwc ins(%p, %w : tensor<1x8x8x64xf16>, tensor<16x3x3x64xf16>)
+      outs(%c : tensor<1x6x6x16xf32>) -> tensor<1x6x6x16xf32>
+  return %r : tensor<1x6x6x16xf32>
+}
+
+// -----
+
+// Both reductions of a softmax share its kernel, and one load.
+// CHECK: tt.launch
+// CHECK-NOT: tt.launch
+// CHECK: tt.load
+// CHECK-NOT: tt.load
+// CHECK-COUNT-2: "tt.reduce"
+func.func @main(%a: tensor<3x7x50xf32>) -> tensor<3x7x50xf32> {
+  %e = tensor.empty() : tensor<3x7x50xf32>
+  %r = linalg.softmax dimension(2) ins(%a : tensor<3x7x50xf32>) outs(%e : tensor<3x7x50xf32>) -> tensor<3x7x50xf32>
+  return %r : tensor<3x7x50xf32>
+}
+
+// -----
+
+// Reductions along rows, along columns, and of everything.
+// CHECK-COUNT-3: tt.launch "main_reduce
+func.func @main(%a: tensor<?x?xf32>, %init: tensor<?xf32>, %b: tensor<90x100xi32>, %all: tensor<i32>)
+    -> (tensor<?xf32>, tensor<?xf32>, tensor<i32>) {
+  %r = linalg.reduce { arith.addf } ins(%a : tensor<?x?xf32>) outs(%init : tensor<?xf32>) dimensions = [1]
+  %c = linalg.reduce { arith.minimumf } ins(%a : tensor<?x?xf32>) outs(%init : tensor<?xf32>) dimensions = [0]
+  %t = linalg.reduce { arith.addi } ins(%b : tensor<90x100xi32>) outs(%all : tensor<i32>) dimensions = [0, 1]
+  return %r, %c, %t : tensor<?xf32>, tensor<?xf32>, tensor<i32>
+}
+
+// -----
+
+// An argmax keeps its order, so the first of equal elements wins.
+// CHECK: tt.launch "main_generic_0"
+// CHECK-NOT: tt.reduce
+// CHECK: tt.return
+#row = affine_map<(i, j) -> (i)>
+func.func @main(%a: tensor<5x40xf32>, %m: tensor<5xf32>, %n: tensor<5xi64>) -> (tensor<5xf32>, tensor<5xi64>) {
+  %r:2 = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>, #row, #row], iterator_types = ["parallel", "reduction"]}
+      ins(%a : tensor<5x40xf32>) outs(%m, %n : tensor<5xf32>, tensor<5xi64>) {
+  ^bb0(%x: f32, %best: f32, %at: i64):
+    %j = linalg.index 1 : index
+    %here = arith.index_cast %j : index to i64
+    %more = arith.cmpf ogt, %x, %best : f32
+    %u = arith.select %more, %x, %best : f32
+    %v = arith.select %more, %here, %at : i64
+    linalg.yield %u, %v : f32, i64
+  } -> (tensor<5xf32>, tensor<5xi64>)
+  return %r#0, %r#1 : tensor<5xf32>, tensor<5xi64>
+}
+
+// -----
+
+// A gather under a condition loads nothing where that is false.
+// CHECK: tt.launch "main_generic_0"
+// CHECK: tt.assert
+func.func @main(%table: tensor<2x9xf32>, %rows: tensor<21xi64>, %other: f32) -> tensor<21x9xf32> {
+  %e = tensor.empty() : tensor<21x9xf32>
+  %two = arith.constant 2 : i64
+  %r = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i)>, affine_map<(i, j) -> (i, j)>],
+                       iterator_types = ["parallel", "parallel"]} ins(%rows : tensor<21xi64>) outs(%e : tensor<21x9xf32>) {
+  ^bb0(%row: i64, %o: f32):
+    %small = arith.cmpi sle, %row, %two : i64
+    cf.assert %small, "the row is too large"
+    %exists = arith.cmpi ult, %row, %two : i64
+    %x = scf.if %exists -> f32 {
+      %i = arith.index_cast %row : i64 to index
+      %j = linalg.index 1 : index
+      %found = tensor.extract %table[%i, %j] : tensor<2x9xf32>
+      scf.yield %found : f32
+    } else {
+      scf.yield %other : f32
+    }
+    linalg.yield %x : f32
+  } -> tensor<21x9xf32>
+  return %r : tensor<21x9xf32>
+}
+
+// -----
+
+// Slices with strides, dropped dimensions and dynamic offsets, and a concatenation.
+// CHECK: tt.launch "main_insert_slice_0"
+// CHECK-NOT: tt.launch
+// CHECK: tt.func
+func.func @main(%a: tensor<5x?x20xf32>, %b: tensor<6x30xf32>, %at: index) -> tensor<12x30xf32> {
+  %s = tensor.extract_slice %a[%at, 1, %at] [1, 3, 5] [1, 2, 3] : tensor<5x?x20xf32> to tensor<3x5xf32>
+  %i = tensor.insert_slice %s into %b[1, %at] [3, 5] [2, %at] : tensor<3x5xf32> into tensor<6x30xf32>
+  %r = tensor.concat dim(0) %i, %b : (tensor<6x30xf32>, tensor<6x30xf32>) -> tensor<12x30xf32>
+  return %r : tensor<12x30xf32>
+}
+
+// -----
+
+// A loop of the host launches in each trip, and reads an element between launches.
+// CHECK: scf.for
+// CHECK: tt.launch "main_transpose
+func.func @main(%a: tensor<?x?xf32>, %trips: index) -> tensor<?x?xf32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %r = scf.for %i = %c0 to %trips step %c1 iter_args(%x = %a) -> tensor<?x?xf32> {
+    %t = linalg.transpose ins(%x : tensor<?x?xf32>) outs(%a : tensor<?x?xf32>) permutation = [1, 0]
+    %e = tensor.extract %t[%i, %c1] : tensor<?x?xf32>
+    %y = tensor.insert %e into %t[%c0, %i] : tensor<?x?xf32>
+    scf.yield %y : tensor<?x?xf32>
+  }
+  return %r : tensor<?x?xf32>
+}
+
+// -----
+
+// An op whose results overlap stays on the host.
+// CHECK-NOT: tt.launch
+// CHECK: linalg.generic
+func.func @main(%a: tensor<4x3xf32>, %init: tensor<6xf32>) -> tensor<6xf32> {
+  %r = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i + j)>],
+                       iterator_types = ["reduction", "reduction"]} ins(%a : tensor<4x3xf32>) outs(%init : tensor<6xf32>) {
+  ^bb0(%x: f32, %sum: f32):
+    %s = arith.addf %x, %sum : f32
+    linalg.yield %s : f32
+  } -> tensor<6xf32>
+  return %r : tensor<6xf32>
+}
