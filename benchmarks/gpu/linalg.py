@@ -45,7 +45,9 @@ def bias_relu(source: str, rank: int) -> str:
 def dense(n: int, element: str) -> Case:
     """The baseline is cuBLAS's plain matmul."""
     body = "%p = linalg.matmul ins(%a, %b : T0, T1) outs(%zeros : TR) -> TR" + bias_relu("%p", 2)
-    return Case([(n, n), (n, n), (n,)], (n, n), element, body, lambda a, b, c: (a @ b + c).relu(), lambda a, b, _: a @ b)
+    return Case(
+        [(n, n), (n, n), (n,)], (n, n), element, body, lambda a, b, c: (a @ b + c).relu(), lambda a, b, _: a @ b
+    )
 
 
 def convolution(n: int, side: int, channels: int) -> Case:
@@ -135,7 +137,9 @@ def measure(name: str, case: Case, tools: Path, folder: Path) -> bool:
     right = error <= (4e-3 if case.element == "f16" else 1e-4)
     ours = json.loads((folder / "time.json").read_text())["median_us"]
     theirs = 1e3 * do_bench(lambda: (case.baseline or case.reference)(*inputs), warmup=3, rep=20, return_mode="median")
-    print(f"{name:18} {ours:9.1f} {theirs:9.1f} {theirs / ours:6.2f} {error:9.1e} {'' if right else 'WRONG'}", flush=True)
+    print(
+        f"{name:18} {ours:9.1f} {theirs:9.1f} {theirs / ours:6.2f} {error:9.1e} {'' if right else 'WRONG'}", flush=True
+    )
     return right
 
 

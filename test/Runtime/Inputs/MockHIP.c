@@ -40,12 +40,18 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t *p, int device) {
 }
 
 hipError_t hipMalloc(void **address, size_t size) {
+  if (step("memory", hipErrorOutOfMemory))
+    return hipErrorOutOfMemory;
+  if (getenv("MOCK_HIP_MEMORY"))
+    printf("allocate %zu\n", size);
   *address = aligned_alloc(256, (size + 255) / 256 * 256);
   return size ? hipSuccess : hipErrorInvalidValue;
 }
 
 hipError_t hipFree(void *address) { return free(address), hipSuccess; }
 hipError_t hipMemcpy(void *to, const void *from, size_t size, hipMemcpyKind kind) {
+  if (getenv("MOCK_HIP_MEMORY"))
+    printf("%s %zu\n", kind == hipMemcpyHostToDevice ? "upload" : "download", size);
   return memcpy(to, from, size), hipSuccess;
 }
 

@@ -1,8 +1,10 @@
 """same_results.py FILE FLAG...: each part of FILE gives the same results before and after tt-opt FLAG...
 
-The arguments are seeded small integers, so sums are exact in any order. Every dynamic size is 37.
+The arguments are seeded small integers, so sums are exact in any order. Every dynamic size is 37. With RUNNER in
+the environment, that command runs the second program in place of the interpreter.
 """
 
+import os
 import re
 import subprocess
 import sys
@@ -12,6 +14,8 @@ from pathlib import Path
 import numpy
 
 DTYPES = {"f16": "f2", "f32": "f4", "f64": "f8", "i1": "?", "i8": "i1", "i32": "i4", "i64": "i8"}
+INTERPRETER = ["tt-run", "--device=interp"]
+RUNNER = os.environ.get("RUNNER", "").split() or [*INTERPRETER, "--poison"]
 
 
 def arguments(text, folder):
@@ -26,9 +30,10 @@ def arguments(text, folder):
         yield f"--arg=@{folder}/{i}.npy"
 
 
-def results(text, flags, count, folder):
+def results(command, text, flags, count, folder):
     saves = [f"--result={i}={folder}/result{i}.npy" for i in range(count)]
-    subprocess.run(["tt-run", "--device=interp", "--entry=main", *flags, *saves], input=text, text=True, check=True)
+    (folder / "program.mlir").write_text(text)
+    subprocess.run([*command, folder / "program.mlir", "--entry=main", *flags, *saves], check=True)
     return [numpy.load(folder / f"result{i}.npy") for i in range(count)]
 
 
@@ -38,6 +43,6 @@ with tempfile.TemporaryDirectory() as name:
         flags = list(arguments(part, Path(name)))
         count = re.findall(r"return (.*?) :", part)[-1].count("%")
         after = subprocess.run(["tt-opt", *sys.argv[2:]], input=part, text=True, check=True, stdout=subprocess.PIPE)
-        wanted = results(part, flags, count, Path(name))
-        for got, want in zip(results(after.stdout, [*flags, "--poison"], count, Path(name)), wanted, strict=True):
+        wanted = results(INTERPRETER, part, flags, count, Path(name))
+        for got, want in zip(results(RUNNER, after.stdout, flags, count, Path(name)), wanted, strict=True):
             numpy.testing.assert_allclose(got, want, rtol=1e-5, atol=1e-6, strict=True)
