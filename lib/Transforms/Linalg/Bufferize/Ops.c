@@ -103,8 +103,12 @@ static void bufferize_insert(bufferizer *z, tt_builder *b, tt_op *op) {
 
 static void bufferize_select(bufferizer *z, tt_builder *b, tt_op *op) {
   storage sides[] = {tt_storage_of(z, op->operands[1]), tt_storage_of(z, op->operands[2])};
-  for (int i = 0, differ = sides[0].buffer->type != sides[1].buffer->type; differ && i < 2; i++)
-    sides[i].buffer = tt_cast_shaped(b, sides[i].buffer, tt_memref_for(tt_result(op)->type, true));
+  tt_type *common = tt_memref_for(tt_result(op)->type, true);
+  for (int i = 0, differ = sides[0].buffer->type != sides[1].buffer->type; differ && i < 2; i++) {
+    if (!tt_always_fits(sides[i].buffer->type, common))
+      sides[i] = tt_new_storage(z, b, op->operands[1 + i], true);
+    sides[i].buffer = tt_cast_shaped(b, sides[i].buffer, common);
+  }
   tt_value *buffer = tt_arith_select(b, op->operands[0], sides[0].buffer, sides[1].buffer);
   tt_bind_tensor(z, tt_result(op), tt_choice_storage(z, buffer, 2, sides));
 }

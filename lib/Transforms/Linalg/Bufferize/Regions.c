@@ -72,7 +72,8 @@ static void bufferize_chosen(bufferizer *z, tt_op *op, tt_value *result) {
   bool same = true, borrowed = true;
   for (int r = 0; r < op->num_regions; r++) {
     same &= tt_same_place(sides[r].place, sides[0].place) && sides[r].writer == sides[0].writer;
-    borrowed &= sides[r].place->root->block != op->regions[r].first;
+    borrowed &= sides[r].place->root->block != op->regions[r].first &&
+                tt_always_fits(sides[r].buffer->type, tt_memref_for(result->type, true));
   }
   if (same && !tt_is_defined_within(sides[0].place->buffer, op)) {
     tt_builder b = tt_builder_before(op);
