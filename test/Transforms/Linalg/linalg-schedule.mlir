@@ -110,6 +110,34 @@ func.func @channels_first(%a: tensor<1x4x9x9xf32>, %b: tensor<18x4x3x3xf32>, %c:
   return %r : tensor<1x18x7x7xf32>
 }
 
+// CHECK-LABEL: @one_position(
+// CHECK: tensor.collapse_shape {{.*}} into tensor<1x5x49xf32>
+// CHECK: vector.fma
+func.func @one_position(%a: tensor<1x5x7x7xf32>, %b: tensor<9x5x1x1xf32>, %c: tensor<1x9x7x7xf32>) -> tensor<1x9x7x7xf32> {
+  %r = linalg.conv_2d_nchw_fchw {strides = dense<1> : tensor<2xi64>, dilations = dense<1> : tensor<2xi64>}
+      ins(%a, %b : tensor<1x5x7x7xf32>, tensor<9x5x1x1xf32>)
+      outs(%c : tensor<1x9x7x7xf32>) -> tensor<1x9x7x7xf32>
+  return %r : tensor<1x9x7x7xf32>
+}
+
+// CHECK-LABEL: @constant(
+// CHECK: arith.constant dense<{{.*}}> : tensor<2x2x{{48|64}}xi8>
+func.func @constant(%a: tensor<13x2xi8>, %c: tensor<13x70xi32>) -> tensor<13x70xi32> {
+  %weights = arith.constant dense<"0x0007050301000705030100070503010007050301000705030100070503010007050301000705030100070503010007050301000705030100070503010007050301000705030100070503010007050301000705030100070503010007050301000705030100070503010007050301000705030100070503010007050301000705030100070503010007050301"> : tensor<2x70xi8>
+  %r = linalg.matmul ins(%a, %weights : tensor<13x2xi8>, tensor<2x70xi8>) outs(%c : tensor<13x70xi32>) -> tensor<13x70xi32>
+  return %r : tensor<13x70xi32>
+}
+
+// CHECK-LABEL: @transposed_constant(
+// CHECK: arith.constant dense<{{.*}}> : tensor<2x2x64xi8>
+func.func @transposed_constant(%a: tensor<1x2xi8>, %c: tensor<1x70xi32>) -> tensor<1x70xi32> {
+  %weights = arith.constant dense<"0x0007050301000705030100070503010007050301000705030100070503010007050301000705030100070503010007050301000705030100070503010007050301000705030100070503010007050301000705030100070503010007050301000705030100070503010007050301000705030100070503010007050301000705030100070503010007050301"> : tensor<70x2xi8>
+  %r = linalg.matmul indexing_maps = [affine_map<(m, n, k) -> (m, k)>, affine_map<(m, n, k) -> (n, k)>,
+                                      affine_map<(m, n, k) -> (m, n)>]
+      ins(%a, %weights : tensor<1x2xi8>, tensor<70x2xi8>) outs(%c : tensor<1x70xi32>) -> tensor<1x70xi32>
+  return %r : tensor<1x70xi32>
+}
+
 // CHECK-LABEL: @depthwise(
 // CHECK: vector.fma
 func.func @depthwise(%a: tensor<1x6x7x24xf32>, %b: tensor<3x3x24xf32>, %c: tensor<1x4x5x24xf32>) -> tensor<1x4x5x24xf32> {

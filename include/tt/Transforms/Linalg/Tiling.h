@@ -49,6 +49,10 @@ bool tt_tile_pad(tt_op *pad, tt_ints sizes);
 
 /// A linalg.generic whose loop i is loop order[i] of `op`. An empty order keeps the loops.
 tt_op *tt_interchange(tt_op *op, tt_ints order);
+/// Whether the last two dimensions of an op's init, which are of static size, are neighbours in every operand that has
+/// one of them. Then the op can run over both with one loop, on collapsed tensors.
+bool tt_can_merge_inner_loops(const tt_structured *s);
+tt_op *tt_merge_inner_loops(tt_op *op);
 /// A convolution or pooling without a window dimension that has one position and one output.
 tt_op *tt_decompose(tt_op *op);
 
@@ -67,6 +71,11 @@ bool tt_hoist_padding(tt_op *pad, int depth);
 /// Copies an input, whose map is a projected permutation, to a new tensor or buffer that has its dimensions in the
 /// order of the loops, and the type that the body widens it to. `op` is a linalg.generic. Returns the op that copies.
 tt_op *tt_pack_input(tt_op *op, int operand);
+/// Packs at compile time such an input that is a dense constant and has the last loop. The new constant has a first
+/// dimension more, which counts panels of `width` iterations of that loop.
+tt_value *tt_constant_panels(tt_op *op, int operand, int64_t width);
+/// Has a tile of that op, which is one panel or the start of one, read the packed constant.
+void tt_read_from_panels(tt_op *tile, int operand, tt_value *panels);
 
 typedef struct tt_promotion {
   tt_ints operands; // empty for all

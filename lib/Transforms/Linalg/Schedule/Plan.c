@@ -73,6 +73,14 @@ static bool can_pack(const planner *p, int operand) {
          tt_is_projected_permutation(p->s->maps[operand], false);
 }
 
+/// A constant that has other users is not copied.
+static bool is_own_constant(const planner *p, int operand) {
+  tt_value *value = p->s->op->operands[operand];
+  tt_attr *dense = tt_constant_attr(value);
+  return can_pack(p, operand) && dense && tt_has_one_use(value) && !tt_dense_is_splat(dense) &&
+         dense->count < INT32_MAX / 4 && dense->type->rank < TT_MAX_DIMS;
+}
+
 /// The loop along which a tile can share the vectors of an input, or read another in whole vectors, else -1.
 static int row_loop_for(const planner *p, int lane_loop) {
   int best = -1, best_score = 0;
@@ -105,7 +113,8 @@ static double cost_of_lanes(const planner *p, int loop) {
     if (stride_along(p, i, loop) != STRIDED)
       continue;
     bool shared = row_loop >= 0 && stride_along(p, i, row_loop) == ABSENT;
-    cost += i >= p->s->inputs.count            ? 2 * lanes / depth
+    cost += i >= p->s->inputs.count            ? 5 * lanes / depth
+            : is_own_constant(p, i)            ? 0
             : can_pack(p, i)                   ? lanes / 2.0 / reuse_of(p, i)
             : transposes(p, i, loop, row_loop) ? lanes / 4.0
                                                : lanes / (shared ? 4.0 : 1.0);
@@ -130,8 +139,9 @@ static void choose_loops(planner *p) {
 
 /// The input whose vectors all rows of a tile share, else -1.
 static int shared_input(const planner *p) {
-  for (int i = 0; p->is_contraction && p->plan.row_loop >= 0 && i < 2; i++)
-    if (stride_along(p, i, p->plan.lane_loop) != ABSENT && stride_along(p, i, p->plan.row_loop) == ABSENT)
+  for (int i = 0; p->is_contraction && p->plan.lane_loop >= 0 && i < 2; i++)
+    if (stride_along(p, i, p->plan.lane_loop) != ABSENT &&
+        (p->plan.row_loop < 0 ? is_own_constant(p, i) : stride_along(p, i, p->plan.row_loop) == ABSENT))
       return i;
   return -1;
 }
@@ -174,7 +184,7 @@ static void choose_tile(planner *p) {
   if (transposed) {
     vectors = 1;
     rows = TT_MIN(plan->lanes, p->processor->registers / 2);
-  } else if (shared_input(p) >= 0) {
+  } else if (shared_input(p) >= 0 && plan->row_loop >= 0) {
     choose_product_tile(p, &rows, &vectors);
   }
   for (int loop = 0; loop < p->s->num_loops; loop++)
@@ -257,8 +267,11 @@ static void plan_panels(planner *p, int shared, int64_t threads) {
   bool is_dense = p->ranges[plan->lane_loop] <= plan->tile[plan->lane_loop] && !p->dynamic &&
                   !tt_defined_by(p->s->op->operands[shared], TT_TENSOR_EXTRACT_SLICE);
   bool is_strided = stride_along(p, shared, plan->lane_loop) == STRIDED;
-  bool is_reused = reuse > 2.0 * (double)plan->tile[plan->row_loop];
-  plan->packs[shared] = can_pack(p, shared) && (is_strided || (is_reused && (!is_dense || plan->widens[shared])));
+  bool is_reused = plan->row_loop >= 0 && reuse > 2.0 * (double)plan->tile[plan->row_loop];
+  if (is_own_constant(p, shared) && (is_strided || !is_dense))
+    plan->constant = shared;
+  plan->packs[shared] =
+      plan->constant < 0 && can_pack(p, shared) && (is_strided || (is_reused && (!is_dense || plan->widens[shared])));
   plan->widens[shared] = false;
   block_reductions(p, (double)p->processor->cache_bytes / 2 / (double)(plan->tile[plan->lane_loop] * p->element_bytes));
 }
@@ -279,7 +292,7 @@ static void choose_tasks(planner *p, int64_t threads) {
   threads = plan->is_parallel ? threads : 1;
   int shared = shared_input(p);
   for (int i = 0; plan->lane_loop >= 0 && i < p->s->inputs.count; i++)
-    if (is_streamed(p, i)) {
+    if (is_streamed(p, i) && !(i == shared && is_own_constant(p, i))) {
       plan_stream(p, threads);
       return;
     }
@@ -313,14 +326,17 @@ static void survey(planner *p) {
 }
 
 tt_plan tt_plan_for(const tt_structured *s, const tt_processor *processor, int64_t threads) {
-  planner p = {
-      s, processor, {.lane_loop = -1}, .independent = tt_independent_loops(s), .is_contraction = tt_is_contraction(s)};
+  planner p = {s,
+               processor,
+               {.lane_loop = -1, .constant = -1},
+               .independent = tt_independent_loops(s),
+               .is_contraction = tt_is_contraction(s)};
   survey(&p);
   choose_loops(&p);
   if (p.plan.lane_loop >= 0) {
     choose_tile(&p);
     for (int i = 0; i < 2; i++)
-      p.plan.widens[i] = can_pack(&p, i) && reuse_of(&p, i) > 2 * p.plan.lanes &&
+      p.plan.widens[i] = can_pack(&p, i) && !tt_constant_attr(s->inputs.at[i]) && reuse_of(&p, i) > 2 * p.plan.lanes &&
                          tt_element_bits(s->body->args[i]->type) < tt_element_bits(s->body->args[2]->type);
   }
   choose_tasks(&p, threads);

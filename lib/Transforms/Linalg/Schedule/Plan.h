@@ -18,6 +18,7 @@ typedef struct tt_plan {
   int64_t tile[TT_MAX_DIMS];  // what is held in registers
   bool is_blocked, is_parallel;
   bool packs[2];  // for the inputs of a contraction: whether each block copies its part
+  int constant;   // the input that is instead packed at compile time, or -1
   bool widens[2]; // whether the whole input is first copied to the type of the products
 } tt_plan;
 

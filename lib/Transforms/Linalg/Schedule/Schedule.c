@@ -5,6 +5,7 @@
 #include "Plan.h"
 
 #include "tt/IR/Dialect/All.h"
+#include "tt/IR/Rewriter.h"
 
 /// An op, and the elementwise op that takes its result, if they are scheduled together. The loops of both are in one
 /// order: the epilogue has the core's independent ones.
@@ -155,12 +156,15 @@ static void pack_inputs(scheduler *sc, tt_op *op, const bool *packs) {
       arrput(sc->pending, tt_pack_input(op, i));
 }
 
-static void make_blocks(scheduler *sc, group g, const tt_plan *plan) {
+/// `panels` is the plan's packed constant, or NULL.
+static void make_blocks(scheduler *sc, group g, const tt_plan *plan, tt_value *panels) {
   cut blocks = cut_group((group){g.core, NULL}, plan->block, UINT32_MAX, TT_FOR_LOOPS);
   bool is_whole = arrlen(blocks.tiles) == 1 && blocks.tiles[0].core == g.core;
   if (g.epilogue && !is_whole)
     arrput(sc->pending, g.epilogue);
   for (ptrdiff_t i = 0; i < arrlen(blocks.tiles); i++) {
+    if (panels)
+      tt_read_from_panels(blocks.tiles[i].core, plan->constant, panels);
     pack_inputs(sc, blocks.tiles[i].core, plan->packs);
     make_register_tiles(sc, is_whole ? g : blocks.tiles[i], plan);
   }
@@ -212,7 +216,7 @@ static tt_plan plan_for(const scheduler *sc, const tt_op *op, const tt_op *at) {
 static tt_op *find_core(const scheduler *sc, tt_op *op, tt_plan *plan) {
   tt_structured s, core;
   tt_as_structured(op, &s);
-  for (int i = 0; is_elementwise(op) && op->id < sc->first_id && i < s.inputs.count; i++) {
+  for (int i = 0; is_elementwise(op) && i < s.inputs.count; i++) {
     if (!tt_as_structured(s.inputs.at[i]->op, &core) || !core.reductions || core.inits.count != 1 ||
         core.op->block != op->block || tt_effects(core.op) || !only_use(s.inputs.at[i]) ||
         !tt_is_permutation_map(s.maps[i]) || s.maps[i] != s.maps[s.inputs.count])
@@ -243,6 +247,15 @@ static void renew_inits(tt_op *op) {
   }
 }
 
+static void schedule(scheduler *sc, tt_op *op);
+
+static void schedule_again(scheduler *sc, group g) {
+  if (g.epilogue)
+    schedule(sc, g.epilogue);
+  if (g.core->block)
+    schedule(sc, g.core);
+}
+
 static void schedule(scheduler *sc, tt_op *op) {
   if (op->id < sc->first_id)
     renew_inits(op);
@@ -256,11 +269,49 @@ static void schedule(scheduler *sc, tt_op *op) {
   else if (tt_operand_group(op, 1).count && op->operands[op->num_operands - 1]->type->num_elements != 1)
     tt_op_remark(op, "runs an element at a time: vectors need linear subscripts and a body of elementwise arithmetic");
   pack_inputs(sc, g.core, plan.widens);
+  tt_value *panels = plan.constant < 0 ? NULL : tt_constant_panels(g.core, plan.constant, plan.tile[plan.lane_loop]);
   tt_loop_type parallel = g.core->num_results ? TT_TILED_LOOP : TT_PARALLEL_LOOPS;
   cut tasks = cut_group(g, plan.task, independent_loops(g.core), plan.is_parallel ? parallel : TT_FOR_LOOPS);
-  for (ptrdiff_t i = 0; plan.lane_loop >= 0 && i < arrlen(tasks.tiles); i++)
-    make_blocks(sc, tasks.tiles[i], &plan);
+  for (ptrdiff_t i = 0; plan.lane_loop >= 0 && i < arrlen(tasks.tiles); i++) {
+    group task = tasks.tiles[i];
+    // A partial task that has no loop to itself is an op of its own, which the threads may share.
+    if (plan.is_parallel && !panels && task.core != g.core && !is_in_parallel_code(task.core))
+      schedule_again(sc, task);
+    else
+      make_blocks(sc, task, &plan, panels);
+  }
   end_cut(sc, &tasks);
+}
+
+/// Whether the rows of an op's result, such as those of a small image, are too short to fill the vectors.
+static bool has_short_rows(const tt_op *op, const tt_processor *processor) {
+  enum { LONG_ROW = 16 }; // vectors
+  tt_structured s;
+  if (!tt_as_structured(op, &s) || !op->num_results || !tt_can_merge_inner_loops(&s))
+    return false;
+  tt_type *type = tt_result(op)->type;
+  int64_t bytes = type->shape[type->rank - 1] * tt_storage_bytes(type->element);
+  return bytes % processor->vector_bytes && bytes < LONG_ROW * processor->vector_bytes;
+}
+
+/// An elementwise op keeps the shape of the op with reductions that it may be scheduled with.
+static bool is_beside_reduction(const tt_op *op, const tt_processor *processor) {
+  tt_structured s;
+  for (int i = 0; i < op->num_operands; i++)
+    if (tt_as_structured(op->operands[i]->op, &s) && s.reductions && only_use(op->operands[i]))
+      return true;
+  const tt_use *use = only_use(tt_result(op));
+  return op->kind == TT_LINALG_FILL ||
+         (use && tt_as_structured(use->op, &s) && use->index >= s.inputs.count && !has_short_rows(use->op, processor));
+}
+
+static void merge_short_rows(tt_op *root, const tt_processor *processor, tt_arena *arena) {
+  bool changed = false;
+  for (tt_op **op = tt_collect_ops(root, arena); *op; op++)
+    if (has_short_rows(*op, processor) && !(is_elementwise(*op) && is_beside_reduction(*op, processor)))
+      changed |= tt_merge_inner_loops(*op) != NULL;
+  if (changed)
+    tt_apply_patterns(root, &(tt_patterns){.canonicalize = true});
 }
 
 /// The loops of one op's tiles rely, as its tiling does, on its inputs not overlapping its inits.
@@ -275,6 +326,7 @@ bool tt_linalg_schedule(tt_op *root, const tt_linalg_schedule_options *options, 
                        "a processor has at least 1 thread, 1024 bytes of cache and 4 registers, whose bytes are a "
                        "power of two up to %d",
                        MOST_VECTOR_BYTES);
+  merge_short_rows(root, options, arena);
   scheduler sc = {options, NULL, root->module->num_ops};
   TT_FOR_NESTED_OPS (op, root)
     if (tt_has_trait(op, TT_TRAIT_STRUCTURED) && !tt_enclosing_op(op, TT_TRAIT_STRUCTURED))

@@ -1,4 +1,4 @@
-// Steps that copy an op's operands to places of their own: padded tensors, packed ones, and local buffers.
+// Steps that copy an op's operands to places of their own: padded tensors and local buffers.
 
 #include "tt/IR/Dialect/SCF.h"
 #include "tt/IR/Dialect/Shapes.h"
@@ -91,59 +91,6 @@ tt_op *tt_pad_operands(tt_op *op, const tt_operand_padding *padding) {
   for (int i = 0; i < copy->num_operands; i++)
     if (tt_defined_by(operands[i], TT_TENSOR_PAD))
       tt_hoist_padding(operands[i]->op, (int)TT_MIN(entry_or_zero(padding->hoist, i), TT_MAX_DIMS));
-  return copy;
-}
-
-// Packing
-
-static tt_value *new_place(tt_builder *b, tt_value *like, tt_mixed_list sizes, tt_type *element) {
-  return (tt_is_tensor(like->type) ? tt_empty_tensor : tt_alloc_buffer)(b, sizes, element);
-}
-
-static tt_op *widening_of(tt_value *element) {
-  tt_op *user = tt_only_user(element);
-  return user && (user->kind == TT_ARITH_EXTF || user->kind == TT_ARITH_EXTSI || user->kind == TT_ARITH_EXTUI) ? user
-                                                                                                               : NULL;
-}
-
-tt_op *tt_pack_input(tt_op *op, int operand) {
-  tt_structured s;
-  tt_as_structured(op, &s);
-  tt_builder b = tt_builder_before(op);
-  tt_value *source = op->operands[operand], *element = s.body->args[operand];
-  tt_attr *map = s.maps[operand];
-  int64_t loops[TT_MAX_DIMS], places[TT_MAX_DIMS];
-  tt_mixed_list sizes = {0};
-  for (int loop = 0; loop < s.num_loops; loop++) {
-    int d = tt_map_result_of(map, loop);
-    if (d < 0)
-      continue;
-    loops[sizes.count] = loop;
-    places[d] = sizes.count;
-    tt_mixed_push(&sizes, tt_dim(&b, source, d));
-  }
-  tt_op *widening = widening_of(element);
-  tt_value *packed = new_place(&b, source, sizes, widening ? tt_result(widening)->type : element->type);
-  tt_attr *copy_maps[] = {tt_projection_map(b.ctx, sizes.count, (tt_ints){places, sizes.count}),
-                          tt_identity_map(b.ctx, sizes.count)};
-  tt_op *copy = tt_linalg_generic(&b, TT_VALUES(source), TT_VALUES(packed), copy_maps, 0);
-  tt_block *body = tt_linalg_generic_body(copy);
-  tt_builder inside = tt_builder_at_end(body);
-  tt_value *copied = body->args[0];
-  if (widening) {
-    element->type = packed->type->element;
-    copied = tt_result(tt_build_like(&inside, widening, TT_VALUES(copied), TT_TYPES(element->type)));
-    tt_replace_op(NULL, widening, element);
-  }
-  tt_linalg_yield(&inside, TT_VALUES(copied));
-
-  tt_attr **maps = tt_arena_copy(&b.module->arena, s.maps, sizeof(tt_attr *) * (size_t)op->num_operands);
-  maps[operand] = tt_projection_map(b.ctx, s.num_loops, (tt_ints){loops, sizes.count});
-  tt_linalg_generic_set_indexing_maps(op, tt_list_attr(b.ctx, TT_ATTR_ARRAY, op->num_operands, maps));
-  tt_set_operand(op, operand, copy->num_results ? tt_result(copy) : packed);
-  b = tt_builder_after(op);
-  if (!copy->num_results)
-    tt_memref_dealloc(&b, packed);
   return copy;
 }
 

@@ -1,8 +1,16 @@
-// Steps that give an op other loops over the same elements: in another order, or without those of one iteration.
+// Steps that give an op other loops over the same elements: in another order, merged, or without those of one
+// iteration.
 
 #include "tt/IR/Dialect/Shapes.h"
 #include "tt/IR/Rewriter.h"
 #include "tt/Transforms/Linalg/Tiling.h"
+
+static void move_body(tt_op *op, tt_op *generic) {
+  tt_erase_block(tt_linalg_generic_body(generic));
+  tt_move_blocks(&op->regions[0], &generic->regions[0]);
+  if (op->kind == TT_LINALG_GENERIC)
+    generic->attrs = op->attrs;
+}
 
 tt_op *tt_interchange(tt_op *op, tt_ints order) {
   tt_structured s;
@@ -26,12 +34,91 @@ tt_op *tt_interchange(tt_op *op, tt_ints order) {
     if (inner->kind == TT_LINALG_INDEX && tt_enclosing_op(inner, TT_TRAIT_STRUCTURED) == op)
       tt_linalg_index_set_dim(inner, places[tt_linalg_index_dim(inner)]->value);
   tt_op *generic = tt_linalg_generic(&b, s.inputs, s.inits, maps, reductions);
-  tt_erase_block(tt_linalg_generic_body(generic));
-  tt_move_blocks(&op->regions[0], &generic->regions[0]);
-  if (op->kind == TT_LINALG_GENERIC)
-    generic->attrs = op->attrs;
+  move_body(op, generic);
   tt_replace_results(NULL, op, tt_results(generic));
   return generic;
+}
+
+/// The dimension of an operand that is `outer` and is followed by `inner`, once loops of one iteration are left out. -1
+/// if the operand has neither loop, and -2 if it has them in another way.
+static int merged_dim(const tt_structured *s, int operand, int outer, int inner) {
+  int64_t ranges[TT_MAX_DIMS];
+  tt_static_loop_ranges(s, ranges);
+  tt_context *ctx = tt_op_context(s->op);
+  tt_expr *dims[TT_MAX_DIMS];
+  for (int loop = 0; loop < s->num_loops; loop++)
+    dims[loop] = ranges[loop] == 1 ? tt_expr_constant(ctx, 0) : tt_expr_dim(ctx, loop);
+  tt_attr *map = s->maps[operand];
+  tt_value *value = s->op->operands[operand];
+  int found = -1;
+  for (int d = 0; d < map->count; d++) {
+    if (!(map->exprs[d]->dims & (UINT64_C(1) << outer | UINT64_C(1) << inner)))
+      continue;
+    if (found >= 0 || d + 1 == map->count || tt_defined_by(value, TT_TENSOR_EXTRACT_SLICE))
+      return -2;
+    found = d++;
+    for (int i = 0; i < 2; i++)
+      if (tt_expr_replace(map->exprs[found + i], dims, NULL) != tt_expr_dim(ctx, i ? inner : outer) ||
+          value->type->shape[found + i] != ranges[i ? inner : outer] || value->type->shape[found + i] == TT_DYNAMIC)
+        return -2;
+  }
+  return found;
+}
+
+bool tt_can_merge_inner_loops(const tt_structured *s) {
+  tt_attr *map = s->inits.count ? s->maps[s->inputs.count] : NULL;
+  if (!map || map->count < 2 || !tt_is_on_tensors(s->op) || tt_body_uses_indices(s) ||
+      !tt_is_projected_permutation(map, false))
+    return false;
+  int outer = tt_map_dim(map, map->count - 2), inner = tt_map_dim(map, map->count - 1);
+  for (int i = 0; i < s->op->num_operands; i++)
+    if (merged_dim(s, i, outer, inner) < -(i < s->inputs.count))
+      return false;
+  return !tt_is_reduction_loop(s, outer) && !tt_is_reduction_loop(s, inner);
+}
+
+static tt_reassociation joining(int rank, int dim) {
+  tt_reassociation groups = {.count = rank - 1};
+  for (int i = 0; i < rank; i++)
+    groups.starts[i] = i + (i > dim);
+  return groups;
+}
+
+tt_op *tt_merge_inner_loops(tt_op *op) {
+  tt_structured s;
+  if (!tt_as_structured(op, &s) || !tt_can_merge_inner_loops(&s))
+    return NULL;
+  tt_builder b = tt_builder_before(op);
+  tt_attr *result = s.maps[s.inputs.count];
+  int outer = tt_map_dim(result, result->count - 2), inner = tt_map_dim(result, result->count - 1);
+  tt_expr *places[TT_MAX_DIMS], *subscripts[TT_MAX_DIMS];
+  uint32_t reductions = 0;
+  for (int loop = 0; loop < s.num_loops; loop++) {
+    places[loop] = tt_expr_dim(b.ctx, loop - (loop > outer));
+    reductions |= (s.reductions >> loop & 1) << (loop - (loop > outer));
+  }
+  tt_value **operands = TT_NEW_ARRAY(&b.module->arena, tt_value *, op->num_operands);
+  tt_attr **maps = TT_NEW_ARRAY(&b.module->arena, tt_attr *, op->num_operands);
+  for (int i = 0; i < op->num_operands; i++) {
+    int dim = merged_dim(&s, i, outer, inner), count = 0;
+    for (int d = 0; d < s.maps[i]->count; d++)
+      if (d != dim)
+        subscripts[count++] =
+            dim >= 0 && d == dim + 1 ? places[inner] : tt_expr_replace(s.maps[i]->exprs[d], places, NULL);
+    maps[i] = tt_affine_map(b.ctx, s.num_loops - 1, 0, count, subscripts);
+    tt_reassociation groups = joining(s.maps[i]->count, dim);
+    operands[i] = dim < 0 ? op->operands[i] : tt_collapse_shape(&b, op->operands[i], &groups);
+  }
+  tt_op *merged = tt_linalg_generic(&b, (tt_values){operands, s.inputs.count},
+                                    (tt_values){operands + s.inputs.count, s.inits.count}, maps, reductions);
+  for (int i = 0; i < op->num_results; i++) {
+    tt_reassociation groups = joining(s.inits.at[i]->type->rank, merged_dim(&s, s.inputs.count + i, outer, inner));
+    tt_value *whole = tt_expand_shape(&b, merged->results[i], &groups, tt_dims(&b, s.inits.at[i]));
+    tt_replace_all_uses(op->results[i], tt_cast_shaped(&b, whole, op->results[i]->type));
+  }
+  move_body(op, merged);
+  tt_erase_op(op);
+  return merged;
 }
 
 static int with_one_window_less(int kind) {
