@@ -301,15 +301,30 @@ static bool is_beside_reduction(const tt_op *op, const tt_processor *processor) 
     if (tt_as_structured(op->operands[i]->op, &s) && s.reductions && only_use(op->operands[i]))
       return true;
   const tt_use *use = only_use(tt_result(op));
-  return op->kind == TT_LINALG_FILL ||
+  return is_cheap(op) ||
          (use && tt_as_structured(use->op, &s) && use->index >= s.inputs.count && !has_short_rows(use->op, processor));
+}
+
+/// A cheap init may have users of either shape, so this one gets a copy of it.
+static void merge_with_init(tt_op *op) {
+  int last = op->num_operands - 1;
+  const tt_op *init = op->operands[last]->op;
+  if (is_elementwise(init) && is_cheap(init)) {
+    tt_builder b = tt_builder_before(op);
+    tt_op *copy = tt_clone_structured(&b, init, tt_operands(init));
+    tt_set_operand(op, last, tt_result(copy));
+    tt_merge_inner_loops(copy);
+  }
+  tt_merge_inner_loops(op);
 }
 
 static void merge_short_rows(tt_op *root, const tt_processor *processor, tt_arena *arena) {
   bool changed = false;
   for (tt_op **op = tt_collect_ops(root, arena); *op; op++)
-    if (has_short_rows(*op, processor) && !(is_elementwise(*op) && is_beside_reduction(*op, processor)))
-      changed |= tt_merge_inner_loops(*op) != NULL;
+    if (has_short_rows(*op, processor) && !(is_elementwise(*op) && is_beside_reduction(*op, processor))) {
+      merge_with_init(*op);
+      changed = true;
+    }
   if (changed)
     tt_apply_patterns(root, &(tt_patterns){.canonicalize = true});
 }
