@@ -100,7 +100,7 @@ bool tt_check_access(actor *a, int lane, const array *x, int64_t at, access_kind
                      int step) {
   storage *s = x->storage;
   int bytes = x->element.bytes, size = x->element.words * bytes;
-  if (!tt_open_storage(a, lane, s))
+  if (!tt_open_storage(a, lane, s) || !tt_order_access(a, lane, s, kind))
     return false;
   if (at < 0 || at > s->size - size)
     return tt_fault(a, lane,
@@ -167,8 +167,8 @@ bool tt_is_plain(const actor *a, const array *x, access_kind kind) {
     if (__builtin_mul_overflow(x->sizes[dim] - 1, x->strides[dim], &reach) ||
         __builtin_add_overflow(ends[reach > 0], reach, &ends[reach > 0]))
       return false;
-  return s->bytes && a->warp < 0 && (kind == READ || (!s->older && s->kind != CONSTANT_STORAGE)) && size &&
-         x->start >= 0 && ends[0] >= 0 && ends[1] < (s->size - x->start) / size;
+  return s->bytes && !s->reading_task && a->warp < 0 && (kind == READ || (!s->older && s->kind != CONSTANT_STORAGE)) &&
+         size && x->start >= 0 && ends[0] >= 0 && ends[1] < (s->size - x->start) / size;
 }
 
 static uint8_t *dense_bytes(const actor *a, const array *x, access_kind kind) {

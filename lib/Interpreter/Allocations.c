@@ -53,6 +53,8 @@ static bool allocate(actor *a, tt_op *op, int lane) {
   tt_type *type = tt_result(op)->type;
   if (op->kind == TT_BUFFERIZATION_ALLOC_TENSOR && tt_bufferization_alloc_tensor_copy(op))
     return copy_to_new(a, op, lane);
+  if (a->warp >= 0 && tt_is_memref(type) && tt_is_in_workgroup_space(type) && tt_has_static_shape(type))
+    return tt_block_array(a, lane, op, type, NULL, result_place(a, lane));
   storage_kind kind = tt_is_tensor(type)            ? TENSOR_STORAGE
                       : op->kind == TT_MEMREF_ALLOC ? ALLOCATED_STORAGE
                                                     : STACK_STORAGE;
@@ -62,8 +64,8 @@ static bool allocate(actor *a, tt_op *op, int lane) {
 PER_LANE(run_allocate, allocate)
 
 static bool deallocate(actor *a, tt_op *op, int lane) {
-  (void)op;
-  return tt_free_array(a, lane, operand_at(a, 0)[lane], ALLOCATED_STORAGE);
+  return (a->warp >= 0 && tt_is_in_workgroup_space(op->operands[0]->type)) ||
+         tt_free_array(a, lane, operand_at(a, 0)[lane], ALLOCATED_STORAGE);
 }
 PER_LANE(run_deallocate, deallocate)
 
@@ -112,6 +114,8 @@ bool tt_run_array_constant(actor *a, tt_op *op) { return run_constant(a, op); }
 
 static bool get_global(actor *a, tt_op *op, int lane) {
   const tt_op *global = a->ins->data;
+  if (a->warp >= 0 && tt_is_memref(tt_result(op)->type) && tt_is_in_workgroup_space(tt_result(op)->type))
+    return tt_block_array(a, lane, global, tt_result(op)->type, NULL, result_place(a, lane));
   if (is_pinned(a, lane, global))
     return true;
   bool is_buffer = global->kind == TT_MEMREF_GLOBAL;
@@ -181,9 +185,15 @@ static bool update_atomically(actor *a, tt_op *op, int lane) {
   if (!combine_atomically(a, op, lane, &word) || !(bytes = access_element(a, lane, x, offset, ATOMIC, NULL, 0)))
     return false;
   store_element(bytes, x->element.bytes, word);
+  a->machine->idle_polls = word == *result_place(a, lane) ? a->machine->idle_polls + 1 : 0;
   return true;
 }
-PER_LANE(run_atomic, update_atomically)
+PER_LANE(run_updates, update_atomically)
+
+/// A thread whose update changes nothing may be waiting for another, so it lets the others run.
+static bool run_atomic(actor *a, tt_op *op) {
+  return run_updates(a, op) && (a->warp < 0 || !a->machine->idle_polls || stop(a, POLLING));
+}
 
 static bool prepare_atomic(decoder *d, instruction *ins) {
   if (!is_number(tt_result(ins->op)->type))

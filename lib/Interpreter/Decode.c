@@ -229,10 +229,10 @@ static bool prepare_eval(decoder *d, instruction *ins) {
 static const meaning *find_meaning(decoder *d, tt_op *op) {
   static const meaning evaluated = {0, tt_run_eval, ANY_LEVEL, prepare_eval};
   static const meaning *const lists[] = {
-      tt_value_meanings,    tt_memory_meanings, tt_region_meanings,     tt_buffer_meanings,
-      tt_barrier_meanings,  tt_matrix_meanings, tt_tma_meanings,        tt_print_meanings,
-      tt_assembly_meanings, tt_view_meanings,   tt_allocation_meanings, tt_tensor_meanings,
-      tt_counter_meanings,  tt_line_meanings,   tt_vector_meanings,     tt_transfer_meanings};
+      tt_value_meanings,      tt_memory_meanings, tt_region_meanings,  tt_buffer_meanings,   tt_barrier_meanings,
+      tt_matrix_meanings,     tt_tma_meanings,    tt_print_meanings,   tt_assembly_meanings, tt_view_meanings,
+      tt_allocation_meanings, tt_tensor_meanings, tt_counter_meanings, tt_line_meanings,     tt_vector_meanings,
+      tt_transfer_meanings,   tt_kernel_meanings, tt_thread_meanings};
   if (tt_has_trait(op, TT_TRAIT_STRUCTURED))
     return &tt_structured_meaning;
   if (op->kind / 256 == TT_COMPLEX_ADD / 256)
@@ -260,6 +260,7 @@ static bool decode_op(decoder *d, tt_op *op, const region_exit *exit) {
   case TT_SCF_FORALL_IN_PARALLEL: return tt_decode_combining(d, op, exit);
   case TT_AFFINE_IF: return tt_decode_affine_if(d, op);
   case TT_MEMREF_ALLOCA_SCOPE: return tt_decode_scope(d, op, op->regions, TT_NO_VALUES);
+  case TT_ASYNC_EXECUTE: return tt_decode_async(d, op);
   case TT_FUNC_CALL:
   case TT_TRITON_CALL: return tt_decode_call(d, op);
   case TT_TRITON_LAUNCH: return tt_decode_triton_launch(d, op);

@@ -78,6 +78,7 @@ static inline void release(decoder *d, slot s) {
 }
 
 static inline int size_of(decoder *d, tt_type *type) {
+  type = tt_is_async_value(type) ? type->element : type;
   int64_t words = d->has_arrays && tt_is_tensor(type) ? 1 : tt_words_of(type);
   d->overflowed |= type->rank > TT_MAX_DIMS || words < 0 || words > MAX_VALUE_ELEMENTS;
   return d->overflowed ? d->code->lanes : (int)words * d->code->lanes;
@@ -247,8 +248,9 @@ bool tt_decode_nest(decoder *d, tt_op *op);
 bool tt_decode_combining(decoder *d, tt_op *op, const region_exit *exit);
 bool tt_decode_affine_if(decoder *d, tt_op *op);
 
-// Calls.c
+// Calls.c and Kernels.c
 
+bool tt_decode_async(decoder *d, tt_op *op);
 bool tt_decode_call(decoder *d, tt_op *op);
 bool tt_decode_with_data(decoder *d, tt_op *op, handler *run, const void *data);
 bool tt_decode_triton_launch(decoder *d, tt_op *op);

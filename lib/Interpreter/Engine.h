@@ -14,7 +14,7 @@
 #include <string.h>
 
 enum { WARP = 32, WAVE = 64, ALL_LANES = WAVE }; // the lanes of NVIDIA's warps, and of AMD's
-enum { MAX_WARPS = 32, MAX_CLUSTER = 8, MAX_AGENTS = 512, NAMED_BARRIERS = 16 };
+enum { MAX_THREADS = 1024, MAX_WARPS = 32, MAX_CLUSTER = 8, MAX_AGENTS = 512, NAMED_BARRIERS = 16 };
 /// Shared memory starts above 0, as on the chip, so that code which assumes otherwise fails here too.
 enum { SHARED_BASE = 1024, MAX_SHARED_BYTES = 1 << 26 };
 
@@ -74,7 +74,7 @@ typedef struct meaning {
 extern const meaning tt_value_meanings[], tt_region_meanings[], tt_memory_meanings[], tt_buffer_meanings[],
     tt_barrier_meanings[], tt_matrix_meanings[], tt_tma_meanings[], tt_print_meanings[], tt_assembly_meanings[],
     tt_view_meanings[], tt_allocation_meanings[], tt_tensor_meanings[], tt_counter_meanings[], tt_line_meanings[],
-    tt_vector_meanings[], tt_transfer_meanings[];
+    tt_vector_meanings[], tt_transfer_meanings[], tt_kernel_meanings[], tt_thread_meanings[];
 /// For all structured ops, and for all of the complex dialect.
 extern const meaning tt_structured_meaning, tt_complex_meaning;
 
@@ -94,10 +94,17 @@ typedef struct barrier {
   vector_clock gathered, released;
 } barrier;
 
+/// A workgroup's array, in a frame of one word.
+typedef struct block_memory {
+  const void *key;
+  uint64_t *root;
+} block_memory;
+
 typedef struct thread_block {
   int64_t id[3];
   uint32_t serial; // counts the blocks of all launches, from 1
   struct actor **warps;
+  block_memory *memories;
   int running; // actors
   uint8_t *shared;
   struct shadow *shadow; // one for each granule of shared memory
@@ -144,7 +151,7 @@ typedef struct machine {
   int call_depth;
   uint32_t first_block, blocks_started; // serial numbers
   int64_t grid[3], block_size[3], cluster_shape[3], shared_size;
-  uint64_t dynamic_shared_size;
+  int64_t dynamic_shared_size;
   int warps, cluster_size, multiprocessors;
   tensor_map *maps; // a !ttng.tensor_map is an index here
   uint64_t *scratch;
@@ -275,6 +282,15 @@ bool tt_finish_combiner(actor *outer, actor *a);
 
 static inline uint64_t *argument(const actor *a, int index) { return words_at(a, a->code->arguments[index]); }
 static inline const uint64_t *returned(const actor *a, int index) { return words_at(a, a->code->results[index]); }
+
+// Kernels.c and Threads.c
+
+/// The block's array for `key`, which is made on first use. `sizes` is NULL for those of the type.
+bool tt_block_array(actor *a, int lane, const void *key, tt_type *type, const int64_t *sizes, uint64_t *place);
+/// Fills the arguments for workgroup and private memory.
+bool tt_give_kernel_memory(actor *a, const tt_op *kernel);
+/// What the op of `kind`, such as gpu.thread_id, gives.
+uint64_t tt_thread_index(const actor *a, int kind, int dim, int lane);
 
 // Launch.c
 

@@ -106,6 +106,7 @@ void tt_free_heap(heap *h) {
   arrfree(h->storages);
   arrfree(h->pinned);
   arrfree(h->scopes);
+  arrfree(h->tasks);
 }
 
 // Making
@@ -268,7 +269,7 @@ bool tt_open_storage(actor *a, int lane, storage *s) {
     tt_fault(a, lane, "use after free: %s uses the stack buffer from line %d, whose scope has ended", name,
              s->made_by->line);
   else
-    return true;
+    return !s->writing_task || h->task || tt_order_access(a, lane, s, READ);
   return false;
 }
 
@@ -288,6 +289,8 @@ bool tt_free_array(actor *a, int lane, uint64_t handle, storage_kind kind) {
   if (s->kind != kind)
     return tt_fault(a, lane, "invalid free: %s cannot free the memory of %s at line %d", a->ins->op->info->name,
                     s->made_by->info->name, s->made_by->line);
+  if (!tt_order_access(a, lane, s, WRITE))
+    return false;
   s->freed_by = a->ins->op;
   release_bytes(s);
   return true;

@@ -37,6 +37,7 @@ typedef struct storage {
   int64_t debt;            // elements in the journals that lead here
   struct history *history; // of accesses by a kernel's threads
   int granule;
+  uint64_t writing_task, reading_task; // the last of each, or 0
 } storage;
 
 /// An element is a number, a complex number or a vector: `words` numbers of `bytes` each.
@@ -62,8 +63,20 @@ typedef struct view {
   int64_t sizes[TT_MAX_DIMS], strides[TT_MAX_DIMS];
 } view;
 
+/// Asynchronous work. Its token is its place in the heap's list, from 1.
+typedef struct task {
+  const tt_op *op;
+  const uint64_t *dependencies;
+  int count;
+  bool is_done;
+  uint64_t stamp; // the heap's, if the running task depends on this one
+} task;
+
 typedef struct heap {
-  array **arrays; // by handle
+  task *tasks;
+  uint64_t task, stamp; // the one that runs, or 0
+  int64_t settled;      // tasks, all of which are done
+  array **arrays;       // by handle
   int *unused;
   storage **storages;
   uint64_t *pinned; // handles that live as long as the run
@@ -156,6 +169,8 @@ typedef enum access_kind { READ, WRITE, ATOMIC } access_kind;
 
 /// The checks and records that only some accesses need.
 bool tt_check_access(actor *a, int lane, const array *x, int64_t at, access_kind kind, const uint64_t *words, int step);
+/// Faults if a task that conflicts with the access is neither done nor a dependency.
+bool tt_order_access(actor *a, int lane, storage *s, access_kind kind);
 bool tt_check_index(actor *a, int lane, const array *x, const int64_t *index);
 /// Faults unless the shapes are equal.
 bool tt_check_sizes(actor *a, int lane, const array *x, int rank, const int64_t *sizes);
@@ -173,7 +188,7 @@ static inline uint8_t *access_element(actor *a, int lane, const array *x, int64_
   const storage *s = x->storage;
   int size = x->element.words * x->element.bytes;
   int64_t at = add_product(x->start, offset, size);
-  bool is_plain = s->bytes && at >= 0 && at <= s->size - size && a->warp < 0 &&
+  bool is_plain = s->bytes && !s->reading_task && at >= 0 && at <= s->size - size && a->warp < 0 &&
                   (kind == READ || (!s->older && s->kind != CONSTANT_STORAGE));
   return is_plain || tt_check_access(a, lane, x, at, kind, words, step) ? s->bytes + at : NULL;
 }

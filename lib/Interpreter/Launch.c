@@ -42,13 +42,13 @@ actor *tt_fork_actor(actor *parent) {
 static bool pass_arguments(actor *a, void *data) {
   const grid_run *run = data;
   const uint64_t *next = run->arguments;
-  for (int i = 0; i < run->function->regions->first->num_args; i++) {
+  for (int i = 0; i < tt_function_signature(run->function)->inputs.count; i++) {
     slot s = run->code->arguments[i];
     for (int word = 0; word < s.size; word++)
       words_at(a, s)[word] = next[word / a->lanes];
     next += s.size / a->lanes;
   }
-  return true;
+  return run->function->kind != TT_GPU_FUNC || tt_give_kernel_memory(a, run->function);
 }
 
 static bool start_cluster(grid_run *run) {
@@ -88,6 +88,9 @@ static void free_cluster(grid_run *run, cluster *c) {
       tt_free_queue(&c->actors[i]->queues[kind]);
   }
   for (int i = 0; i < MAX_CLUSTER; i++) {
+    while (arrlen(c->blocks[i].memories))
+      tt_free_frame(arrpop(c->blocks[i].memories).root);
+    arrfree(c->blocks[i].memories);
     arrfree(c->blocks[i].mbarriers);
     free(c->blocks[i].shadow);
   }
@@ -183,7 +186,7 @@ static bool configure(machine *m, tt_op *function) {
     return tt_op_error(function, "%" PRId64 " blocks along x cannot form clusters of %" PRId64, m->grid[0], size);
   m->warps = (int)warps;
   memcpy(m->block_size, (int64_t[]){warps * tt_warp_size(function), 1, 1}, sizeof(m->block_size));
-  m->cluster_size = (int)size;
+  m->cluster_shape[0] = m->cluster_size = (int)size;
   return true;
 }
 

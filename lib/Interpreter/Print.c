@@ -67,7 +67,7 @@ static bool run_printf(actor *a, tt_op *op) {
     tt_host_value *numbers = NULL;
     for (int i = 0; i < op->num_operands; i++)
       arrput(numbers, ((tt_host_value){op->operands[i]->type->scalar, .bits = operand_at(a, i)[lane]}));
-    bool fits = tt_print_formatted(a->machine->output, tt_simt_printf_format(op), op->num_operands, numbers);
+    bool fits = tt_print_formatted(a->machine->output, tt_op_attr(op, "format")->text, op->num_operands, numbers);
     arrfree(numbers);
     if (!fits)
       return tt_fault(a, lane, "this format does not fit its arguments, which are numbers and addresses");
@@ -99,7 +99,11 @@ static bool run_assert(actor *a, tt_op *op) {
 }
 
 const meaning tt_print_meanings[] = {
-    {TT_TRITON_PRINT, run_print, ANY_LEVEL, NULL},      {TT_SIMT_PRINTF, run_printf, ANY_LEVEL, NULL},
-    {TT_TRITON_ASSERT, run_assert, ANY_LEVEL, NULL},    {TT_CF_ASSERT, run_assert, ANY_LEVEL, NULL},
-    {TT_LLVM_INTR_ASSUME, run_assert, ANY_LEVEL, NULL}, {0},
+    {TT_TRITON_PRINT, run_print, ANY_LEVEL, NULL},
+    {TT_GPU_PRINTF, run_printf, ANY_LEVEL, NULL},
+    {TT_SIMT_PRINTF, run_printf, ANY_LEVEL, NULL},
+    {TT_TRITON_ASSERT, run_assert, ANY_LEVEL, NULL},
+    {TT_CF_ASSERT, run_assert, ANY_LEVEL, NULL},
+    {TT_LLVM_INTR_ASSUME, run_assert, ANY_LEVEL, NULL},
+    {0},
 };

@@ -41,12 +41,6 @@ static bool run_make_range(actor *a, tt_op *op) {
   return true;
 }
 
-static bool run_thread_id(actor *a, tt_op *op) {
-  for (int lane = 0; lane < a->lanes; lane++)
-    result_at(a, 0)[lane] = tt_gpu_thread_id_dimension(op) == TT_GPU_X ? a->warp * a->lanes + lane : 0;
-  return true;
-}
-
 static bool run_elect(actor *a, tt_op *op) {
   (void)op;
   fill(a, 0);
@@ -62,9 +56,6 @@ static bool run_query(actor *a, tt_op *op) {
     const int64_t *grid = tt_is_launch_function(tt_enclosing_op(op, TT_TRAIT_FUNCTION)) ? m->launch->grid : m->grid;
     return fill(a, grid[tt_triton_get_num_programs_axis(op)]);
   }
-  case TT_GPU_BLOCK_ID: return fill(a, a->block->id[tt_gpu_block_id_dimension(op)]);
-  case TT_GPU_GRID_DIM: return fill(a, m->grid[tt_gpu_grid_dim_dimension(op)]);
-  case TT_GPU_BLOCK_DIM: return fill(a, tt_gpu_block_dim_dimension(op) == TT_GPU_X ? m->warps * a->lanes : 1);
   case TT_TTG_NUM_MULTIPROCESSORS: return fill(a, m->multiprocessors);
   case TT_SIMT_SHARED_MEMORY: return fill(a, SHARED_BASE);
   default: return fill(a, 0);
@@ -276,10 +267,6 @@ const meaning tt_value_meanings[] = {
     {TT_TRITON_HISTOGRAM, run_histogram, TILE_LEVEL, NULL},
     {TT_TTG_CONVERT_LAYOUT, tt_run_move, TILE_LEVEL, NULL},
     {TT_TTG_NUM_MULTIPROCESSORS, run_query, ANY_LEVEL, NULL},
-    {TT_GPU_THREAD_ID, run_thread_id, THREAD_LEVEL, NULL},
-    {TT_GPU_BLOCK_ID, run_query, ANY_LEVEL, NULL},
-    {TT_GPU_BLOCK_DIM, run_query, ANY_LEVEL, NULL},
-    {TT_GPU_GRID_DIM, run_query, ANY_LEVEL, NULL},
     {TT_VECTOR_BITCAST, run_vector_bitcast, ANY_LEVEL, NULL},
     {TT_SIMT_SHARED_MEMORY, run_query, ANY_LEVEL, NULL},
     {TT_SIMT_PTRADD, run_add_pointer, ANY_LEVEL, NULL},

@@ -27,6 +27,8 @@ tt_gpu_launch_info tt_gpu_launch_info_of(const tt_op *op);
 tt_op *tt_gpu_launch(tt_builder *b, const tt_gpu_launch_info *info);
 tt_op *tt_gpu_launch_func(tt_builder *b, const tt_gpu_launch_info *info, const char *module, const char *kernel,
                           tt_values operands);
+/// The symbol that a gpu.launch_func names first, or NULL. From a kernel, it is looked for beside that kernel's module.
+tt_op *tt_gpu_launched_module(const tt_op *launch);
 /// The function that a gpu.launch_func runs, or NULL if it lies in a gpu.binary.
 tt_op *tt_gpu_launched_kernel(const tt_op *launch);
 

@@ -12,6 +12,8 @@ tt_type *tt_subvector_type(tt_type *vector, int dropped);
 tt_value *tt_vector_shuffle(tt_builder *b, tt_value *v1, tt_value *v2, tt_ints mask);
 tt_value *tt_vector_extract(tt_builder *b, tt_value *source, tt_ints position);
 tt_value *tt_vector_extract_at(tt_builder *b, tt_value *source, tt_mixed_list position);
+/// The arith op of a reduction's kind.
+tt_value *tt_combine_values(tt_builder *b, tt_combining_kind kind, tt_value *x, tt_value *y);
 
 /// What transfer_read and transfer_write share.
 typedef struct tt_vector_transfer {

@@ -48,8 +48,14 @@ tt_op *tt_gpu_launch_func(tt_builder *b, const tt_gpu_launch_info *info, const c
   return build_launch(b, &state, info);
 }
 
+tt_op *tt_gpu_launched_module(const tt_op *launch) {
+  const tt_op *table = tt_enclosing_op(launch, TT_TRAIT_SYMBOL_TABLE);
+  return tt_lookup_symbol(table && table->kind == TT_GPU_MODULE ? tt_parent_op(table) : table,
+                          tt_gpu_launch_func_kernel_module(launch));
+}
+
 tt_op *tt_gpu_launched_kernel(const tt_op *launch) {
-  const tt_op *module = tt_lookup_symbol(launch, tt_gpu_launch_func_kernel_module(launch));
+  const tt_op *module = tt_gpu_launched_module(launch);
   tt_op *kernel =
       module && module->kind == TT_GPU_MODULE ? tt_lookup_symbol(module, tt_gpu_launch_func_kernel(launch)) : NULL;
   return kernel && tt_parent_op(kernel) == module ? kernel : NULL;

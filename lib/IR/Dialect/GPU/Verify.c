@@ -43,12 +43,12 @@ bool tt_gpu_launch_verify(tt_op *op) {
 
 bool tt_gpu_launch_func_verify(tt_op *op) {
   const char *name = tt_gpu_launch_func_kernel_module(op);
-  const tt_op *module = tt_lookup_symbol(op, name);
+  const tt_op *module = tt_gpu_launched_module(op);
   if (!check_sizes(op))
     return false;
   if (module && module->kind == TT_GPU_BINARY)
     return true;
-  if (!tt_check_symbol(op, name, TT_GPU_MODULE))
+  if ((!module || module->kind != TT_GPU_MODULE) && !tt_check_symbol(op, name, TT_GPU_MODULE))
     return false;
   const tt_op *kernel = tt_gpu_launched_kernel(op);
   if (!kernel || !tt_has_trait(kernel, TT_TRAIT_FUNCTION) ||

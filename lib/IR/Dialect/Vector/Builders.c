@@ -2,6 +2,8 @@
 
 #include "tt/IR/Dialect/Vector.h"
 
+#include "tt/IR/Dialect/Arith.h"
+
 #include <string.h>
 
 tt_type *tt_shuffled_type(tt_type *vector, int count) {
@@ -91,4 +93,23 @@ tt_op *tt_vector_transfer_write(tt_builder *b, tt_value *value, const tt_vector_
   state.groups[3] = (tt_values){&transfer->mask, !!transfer->mask};
   state.results = (tt_types){&transfer->base->type, tt_is_tensor(transfer->base->type)};
   return tt_build(b, &state);
+}
+
+tt_value *tt_combine_values(tt_builder *b, tt_combining_kind kind, tt_value *x, tt_value *y) {
+  bool floats = tt_is_float_like(x->type);
+  switch (kind) {
+  case TT_COMBINE_ADD: return (floats ? tt_arith_addf : tt_arith_addi)(b, x, y);
+  case TT_COMBINE_MUL: return (floats ? tt_arith_mulf : tt_arith_muli)(b, x, y);
+  case TT_COMBINE_MINUI: return tt_arith_minui(b, x, y);
+  case TT_COMBINE_MINSI: return tt_arith_minsi(b, x, y);
+  case TT_COMBINE_MAXUI: return tt_arith_maxui(b, x, y);
+  case TT_COMBINE_MAXSI: return tt_arith_maxsi(b, x, y);
+  case TT_COMBINE_MINNUMF: return tt_arith_minnumf(b, x, y);
+  case TT_COMBINE_MAXNUMF: return tt_arith_maxnumf(b, x, y);
+  case TT_COMBINE_MINIMUMF: return tt_arith_minimumf(b, x, y);
+  case TT_COMBINE_MAXIMUMF: return tt_arith_maximumf(b, x, y);
+  case TT_COMBINE_AND: return tt_arith_andi(b, x, y);
+  case TT_COMBINE_OR: return tt_arith_ori(b, x, y);
+  default: return tt_arith_xori(b, x, y);
+  }
 }

@@ -4,25 +4,6 @@
 
 #include <math.h>
 
-tt_value *tt_combine_values(tt_builder *b, tt_combining_kind kind, tt_value *x, tt_value *y) {
-  bool floats = tt_is_float_like(x->type);
-  switch (kind) {
-  case TT_COMBINE_ADD: return (floats ? tt_arith_addf : tt_arith_addi)(b, x, y);
-  case TT_COMBINE_MUL: return (floats ? tt_arith_mulf : tt_arith_muli)(b, x, y);
-  case TT_COMBINE_MINUI: return tt_arith_minui(b, x, y);
-  case TT_COMBINE_MINSI: return tt_arith_minsi(b, x, y);
-  case TT_COMBINE_MAXUI: return tt_arith_maxui(b, x, y);
-  case TT_COMBINE_MAXSI: return tt_arith_maxsi(b, x, y);
-  case TT_COMBINE_MINNUMF: return tt_arith_minnumf(b, x, y);
-  case TT_COMBINE_MAXNUMF: return tt_arith_maxnumf(b, x, y);
-  case TT_COMBINE_MINIMUMF: return tt_arith_minimumf(b, x, y);
-  case TT_COMBINE_MAXIMUMF: return tt_arith_maximumf(b, x, y);
-  case TT_COMBINE_AND: return tt_arith_andi(b, x, y);
-  case TT_COMBINE_OR: return tt_arith_ori(b, x, y);
-  default: return tt_arith_xori(b, x, y);
-  }
-}
-
 tt_value *tt_neutral_value(tt_builder *b, tt_combining_kind kind, tt_type *type) {
   bool floats = tt_is_float_like(type);
   uint64_t sign = UINT64_C(1) << (tt_element_bits(type) - 1);
