@@ -191,6 +191,69 @@ func.func @main(%a: tensor<?x?xf32>, %trips: index) -> tensor<?x?xf32> {
 
 // -----
 
+// Attention is one kernel, with a mask whose first keys may all be masked.
+// CHECK: tt.launch
+// CHECK-NOT: tt.launch
+// CHECK: scf.for
+// CHECK: tt.dot
+// CHECK: math.exp
+// CHECK: tt.dot
+// tolerance: 0.01
+func.func @main(%q: tensor<2x70x24xf16>, %k: tensor<2x150x24xf16>, %v: tensor<2x150x40xf16>, %some: tensor<2x70x20xi1>)
+    -> tensor<2x70x40xf16> {
+  %none = arith.constant dense<false> : tensor<2x70x150xi1>
+  %mask = tensor.insert_slice %some into %none[0, 0, 130] [2, 70, 20] [1, 1, 1] : tensor<2x70x20xi1> into tensor<2x70x150xi1>
+  %e = tensor.empty() : tensor<2x70x40xf16>
+  %r = tm_tensor.attention ins(%q, %k, %v, %mask : tensor<2x70x24xf16>, tensor<2x150x24xf16>, tensor<2x150x40xf16>, tensor<2x70x150xi1>)
+      outs(%e : tensor<2x70x40xf16>) -> tensor<2x70x40xf16>
+  return %r : tensor<2x70x40xf16>
+}
+
+// -----
+
+// So are a matmul, a softmax and a matmul of dynamic size.
+// CHECK: tt.launch
+// CHECK-NOT: tt.launch
+// CHECK-COUNT-2: tt.dot
+// tolerance: 0.01
+func.func @main(%q: tensor<?x16xf16>, %k: tensor<16x?xf16>, %v: tensor<?x16xf16>, %s0: tensor<?x?xf16>) -> tensor<?x16xf16> {
+  %s = linalg.matmul ins(%q, %k : tensor<?x16xf16>, tensor<16x?xf16>) outs(%s0 : tensor<?x?xf16>) -> tensor<?x?xf16>
+  %p = linalg.softmax dimension(1) ins(%s : tensor<?x?xf16>) outs(%s0 : tensor<?x?xf16>) -> tensor<?x?xf16>
+  %r = linalg.matmul ins(%p, %v : tensor<?x?xf16>, tensor<?x16xf16>) outs(%q : tensor<?x16xf16>) -> tensor<?x16xf16>
+  return %r : tensor<?x16xf16>
+}
+
+// -----
+
+// A softmax over the queries is no attention.
+// CHECK-COUNT-3: tt.launch
+// CHECK: func.return
+// tolerance: 0.01
+func.func @main(%q: tensor<16x16xf16>, %k: tensor<16x16xf16>) -> tensor<16x16xf16> {
+  %s = linalg.matmul ins(%q, %k : tensor<16x16xf16>, tensor<16x16xf16>) outs(%q : tensor<16x16xf16>) -> tensor<16x16xf16>
+  %p = linalg.softmax dimension(0) ins(%s : tensor<16x16xf16>) outs(%q : tensor<16x16xf16>) -> tensor<16x16xf16>
+  %r = linalg.matmul ins(%p, %k : tensor<16x16xf16>, tensor<16x16xf16>) outs(%q : tensor<16x16xf16>) -> tensor<16x16xf16>
+  return %r : tensor<16x16xf16>
+}
+
+// -----
+
+// An op may write a slice of its init.
+// CHECK: tt.launch "main_generic
+// CHECK-NOT: linalg.generic
+// CHECK: tt.return
+func.func @main(%a: tensor<4x3xf32>, %init: tensor<9x6xf32>) -> tensor<9x6xf32> {
+  %r = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (3 * j + 1, i + 2)>],
+                       iterator_types = ["parallel", "parallel"]} ins(%a : tensor<4x3xf32>) outs(%init : tensor<9x6xf32>) {
+  ^bb0(%x: f32, %old: f32):
+    %s = arith.subf %x, %old : f32
+    linalg.yield %s : f32
+  } -> tensor<9x6xf32>
+  return %r : tensor<9x6xf32>
+}
+
+// -----
+
 // An op whose results overlap stays on the host.
 // CHECK-NOT: tt.launch
 // CHECK: linalg.generic

@@ -120,6 +120,21 @@ void tt_remember_element(kernel *k, tt_value *tensor, const position *p, tt_valu
 tt_map tt_run_body(kernel *k, const tt_structured *s, const position *loops, tt_value *const *totals);
 tt_value *tt_body_value(kernel *k, const tt_map *values, tt_value *value);
 
+// Attention.c
+
+typedef struct attention {
+  tt_value *scores; // that the softmax takes
+  tt_op *products;  // that they come from
+  position scores_at, products_at;
+  position loops; // of the products. The one that they combine is the kernel's next, of size `depth`
+  int64_t depth;
+  int queries; // which input of the products does not vary with the keys
+  const tt_op *greatest, *sum;
+} attention;
+
+/// For an anchor that is a dot, whose reduction runs over the keys.
+bool tt_match_attention(kernel *k, const tt_structured *s, const uint32_t sides[2], attention *a);
+
 // Schedules.c
 
 /// Builds the anchor, leaves the frame of the root's tile, and returns the number of programs.

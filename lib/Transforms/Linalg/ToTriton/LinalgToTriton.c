@@ -76,7 +76,50 @@ static bool may_launch(const tt_op *op, const tt_op *host) {
   return true;
 }
 
+/// Where an init's index is `stride * loop + offset`, the op writes a slice. False if that is not so in every
+/// dimension.
+static bool find_written_slice(const tt_structured *s, tt_slice *slice, int64_t *loops) {
+  tt_attr *map = s->maps[s->inputs.count];
+  int64_t ranges[TT_MAX_DIMS];
+  tt_static_loop_ranges(s, ranges);
+  uint64_t seen = 0;
+  for (int d = 0; d < map->count; seen |= map->exprs[d++]->dims) {
+    int64_t factors[TT_MAX_DIMS], offset;
+    uint64_t used = map->exprs[d]->dims;
+    if (!tt_is_power_of_two((int64_t)used) || used & seen ||
+        !tt_expr_as_linear(map->exprs[d], s->num_loops, factors, &offset))
+      return false;
+    loops[d] = tt_log2(used);
+    if (factors[loops[d]] <= 0 || ranges[loops[d]] == TT_DYNAMIC)
+      return false;
+    tt_mixed_push(&slice->offsets, tt_static(offset));
+    tt_mixed_push(&slice->sizes, tt_static(ranges[loops[d]]));
+    tt_mixed_push(&slice->strides, tt_static(factors[loops[d]]));
+  }
+  return true;
+}
+
+static void expose_written_slice(tt_op *op) {
+  tt_structured s;
+  tt_slice slice = {0};
+  int64_t loops[TT_MAX_DIMS];
+  if (op->kind != TT_LINALG_GENERIC || op->num_results != 1 || !tt_as_structured(op, &s) || s.inits.count != 1 ||
+      tt_is_projected_permutation(s.maps[s.inputs.count], true) || !find_written_slice(&s, &slice, loops))
+    return;
+  tt_builder b = tt_builder_before(op);
+  tt_attr **maps = tt_arena_copy(&op->module->arena, s.maps, sizeof *maps * (size_t)op->num_operands);
+  maps[s.inputs.count] = tt_projection_map(b.ctx, s.num_loops, (tt_ints){loops, slice.sizes.count});
+  tt_op *inner =
+      tt_linalg_generic(&b, s.inputs, TT_VALUES(tt_extract_slice(&b, s.inits.at[0], &slice)), maps, s.reductions);
+  tt_erase_block(inner->regions[0].first);
+  tt_move_blocks(&op->regions[0], &inner->regions[0]);
+  tt_replace_all_uses(tt_result(op), tt_insert_slice(&b, tt_result(inner), s.inits.at[0], &slice));
+  tt_erase_op(op);
+}
+
 static void convert_function(tt_op *host, int *serial, tt_arena *arena) {
+  for (tt_op **op = tt_collect_ops(host, arena); *op; op++)
+    expose_written_slice(*op);
   tt_op **first = tt_collect_ops(host, arena), **at = first;
   while (*at)
     at++;

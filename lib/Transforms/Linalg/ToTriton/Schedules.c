@@ -5,6 +5,8 @@
 
 #include "tt/Support/Chip.h"
 
+#include <math.h>
+
 enum {
   ELEMENTS = 1024,      // of a tile without dots
   ENOUGH_PROGRAMS = 96, // to occupy most of a large GPU
@@ -196,13 +198,19 @@ static tt_mixed schedule_serial(kernel *k, const tt_structured *s, tt_value **to
 
 // Dots
 
-/// The largest tiles that still occupy the GPU. Only warp roles leave the registers for the first.
-static void choose_dot_tiles(const kernel *k, int bytes, const axis *batch, axis *rows, axis *columns, axis *steps) {
-  static const int64_t shapes[][2] = {{128, 256}, {128, 128}, {64, 128}, {64, 64}};
+/// True without a target.
+static bool has_warp_roles(const kernel *k) {
   tt_attr *target = tt_inherited_attr(k->root, TT_TARGET_ATTR);
   const tt_chip *chip = target && target->kind == TT_ATTR_STRING ? tt_find_chip(target->text) : NULL;
-  bool is_wide = bytes <= 2 && (!chip || chip->warp_roles);
-  for (int i = !is_wide; i < TT_COUNT(shapes); i++) {
+  return !chip || chip->warp_roles;
+}
+
+/// The largest tiles that still occupy the GPU. Only warp roles leave the registers for the first, and the last two are
+/// too small for wgmma.
+static void choose_dot_tiles(const kernel *k, int bytes, const axis *batch, axis *rows, axis *columns, axis *steps) {
+  static const int64_t shapes[][2] = {{128, 256}, {128, 128}, {64, 128}, {64, 64}, {32, 64}, {32, 32}};
+  bool is_wide = bytes <= 2 && has_warp_roles(k);
+  for (int i = !is_wide; i < TT_COUNT(shapes) - (bytes <= 2 ? 2 : 0); i++) {
     set_tile(rows, SMALLEST_SIDE, shapes[i][0]);
     set_tile(columns, SMALLEST_SIDE, shapes[i][1]);
     if (likely_size(batch) * likely_tiles(rows) * likely_tiles(columns) >= ENOUGH_PROGRAMS)
@@ -219,6 +227,11 @@ static tt_mixed place_grouped(kernel *k, axis *batch, axis *rows, axis *columns)
   program = batch->loops ? tt_arith_remsi(b, program, matrix) : program;
   tt_value *group = tt_arith_muli(b, height, across), *within = tt_arith_remsi(b, program, group);
   tt_value *first = tt_arith_muli(b, tt_arith_divsi(b, program, group), height);
+  if (!columns->size.value && tiles_along(k, columns).number == 1) {
+    place_tile(k, rows, program, 0);
+    place_tile(k, columns, tt_constant_i32(b, 0), 1);
+    return tt_mixed_mul(&k->host, batch->size, tiles_along(k, rows));
+  }
   if (rows->size.value || tiles_along(k, rows).number % GROUP_ROWS)
     height = tt_arith_minsi(b, tt_arith_subi(b, down, first), height);
   place_tile(k, rows, tt_arith_addi(b, first, tt_arith_remsi(b, within, height)), 0);
@@ -227,15 +240,9 @@ static tt_mixed place_grouped(kernel *k, axis *batch, axis *rows, axis *columns)
   return tt_mixed_mul(&k->host, programs, tiles_along(k, columns));
 }
 
-/// Whether the operand's tile is known to hold zeros where `steps` is masked.
-static bool is_zero_beyond(const tt_value *tile, const position *p, const axis *steps) {
-  tile = tt_defined_by(tile, TT_ARITH_EXTF) ? tile->op->operands[0] : tile;
-  return tt_defined_by(tile, TT_TRITON_LOAD) && tt_loops_in(p) & steps->loops;
-}
-
 /// The tile of an input, with the steps along `dim`.
-static tt_value *dot_operand(kernel *k, const tt_structured *s, int operand, const axis *batch, const axis *side,
-                             axis steps, tt_value *counter, int dim) {
+static tt_value *dot_operand(kernel *k, const tt_structured *s, const position *loops, int operand, const axis *batch,
+                             const axis *side, axis steps, tt_value *counter, int dim) {
   // Where no tile straddles the last reduction, as with a convolution's channels, the others are scalars.
   axis outer = axis_of(k, 0), inner = axis_of(k, last_loop_bit(steps.loops));
   outer.index = counter;
@@ -248,14 +255,25 @@ static tt_value *dot_operand(kernel *k, const tt_structured *s, int operand, con
     steps = inner;
   }
   tt_place_axis(k, &steps, counter, dim);
+  tt_value *exists = steps.mask;
+  steps.mask = NULL;
   enter_frame(k, 4, (axis[]){*batch, outer, dim ? *side : steps, dim ? steps : *side});
-  position p = tt_operand_at(s, operand, &k->anchor_loops);
+  k->frame.guard = exists; // so even a load that does not vary with the steps gives zeros beyond them
+  position p = tt_operand_at(s, operand, loops);
   tt_value *tile = tt_element_of(k, s->inputs.at[operand], &p);
   tt_type *element = tt_element_type(tile->type);
-  if (!is_zero_beyond(tile, &p, &steps))
-    tile = tt_tile_select(k, steps.mask, tile, tt_constant_bits(&k->b, element, 0));
+  if (!tt_defined_by(tt_defined_by(tile, TT_ARITH_EXTF) ? tile->op->operands[0] : tile, TT_TRITON_LOAD))
+    tile = tt_tile_select(k, exists, tile, tt_constant_bits(&k->b, element, 0));
   return tt_spread(k, tile,
                    dim ? tile_type(side->tile, steps.tile, element) : tile_type(steps.tile, side->tile, element));
+}
+
+/// A sum that starts at +0 is never -0, so adding +0 again changes nothing.
+static tt_value *finish_dot(kernel *k, const tt_structured *s, const position *p, tt_value *total) {
+  uint64_t bits;
+  tt_value *init = tt_element_of(k, s->inits.at[0], p);
+  return tt_match_bits(init, &bits) && !bits ? converted(k, total, tt_element_type(init->type))
+                                             : with_init(k, s, 0, p, total);
 }
 
 static tt_mixed schedule_dot(kernel *k, const tt_structured *s, const uint32_t sides[2], tt_value **total) {
@@ -266,16 +284,78 @@ static tt_mixed schedule_dot(kernel *k, const tt_structured *s, const uint32_t s
   tt_mixed programs = place_grouped(k, &batch, &rows, &columns);
   *total = tt_constant_bits(&k->b, tile_type(rows.tile, columns.tile, total_type(tt_combiner_of(s, 0))), 0);
   tt_op *loop = enter_loop(k, &steps, 1, total);
-  tt_value *x = dot_operand(k, s, left, &batch, &rows, steps, tt_scf_for_counter(loop), 1);
-  tt_value *y = dot_operand(k, s, !left, &batch, &columns, steps, tt_scf_for_counter(loop), 0);
+  tt_value *x = dot_operand(k, s, &k->anchor_loops, left, &batch, &rows, steps, tt_scf_for_counter(loop), 1);
+  tt_value *y = dot_operand(k, s, &k->anchor_loops, !left, &batch, &columns, steps, tt_scf_for_counter(loop), 0);
   *total = tt_triton_dot(&k->b, x, y, tt_scf_for_carried(loop).at[0]);
   leave_loop(k, loop, total);
   enter_frame(k, 3, (axis[]){batch, rows, columns});
-  // A sum that starts at +0 is never -0, so adding +0 again changes nothing.
-  uint64_t bits;
-  tt_value *init = tt_element_of(k, s->inits.at[0], &k->anchor_at);
-  *total = tt_match_bits(init, &bits) && !bits ? converted(k, *total, tt_element_type(init->type))
-                                               : with_init(k, s, 0, &k->anchor_at, *total);
+  *total = finish_dot(k, s, &k->anchor_at, *total);
+  return programs;
+}
+
+// Attention
+
+enum { OUTPUT, GREATEST, SUM, ATTENTION_TOTALS };
+
+/// Takes a tile of scores into the totals, which are all relative to the greatest score so far, and returns its
+/// weights.
+static tt_value *update_softmax(kernel *k, const attention *a, tt_value *scores, tt_value **totals) {
+  tt_builder *b = &k->b;
+  tt_value *greatest = combined(k, a->greatest, totals[GREATEST], reduce_columns(k, a->greatest, scores));
+  // A row that is masked so far must not turn into NaN.
+  tt_value *is_masked = tt_arith_cmpf(b, TT_CMPF_OEQ, greatest, tt_constant_float(b, greatest->type, -INFINITY));
+  tt_value *shift = tt_arith_select(b, is_masked, tt_constant_float(b, greatest->type, 0), greatest);
+  tt_value *weights = tt_math_exp(b, tt_tile_binary(k, tt_arith_subf, scores, shift));
+  tt_value *decay = tt_math_exp(b, tt_arith_subf(b, totals[GREATEST], shift));
+  tt_value *sum = reduce_columns(k, a->sum, weights);
+  totals[SUM] = tt_arith_addf(b, tt_arith_mulf(b, totals[SUM], decay), sum);
+  totals[OUTPUT] = tt_tile_binary(k, tt_arith_mulf, totals[OUTPUT], decay);
+  totals[GREATEST] = greatest;
+  return weights;
+}
+
+static tt_mixed schedule_attention(kernel *k, const tt_structured *s, const uint32_t sides[2], const attention *a,
+                                   tt_value **total) {
+  tt_structured first;
+  tt_as_structured(a->products, &first);
+  tt_mixed_push(&k->sizes, tt_static(a->depth));
+  axis rows = axis_of(k, sides[0]), columns = axis_of(k, sides[1]), keys = axis_of(k, k->reductions);
+  axis batch = axis_of(k, k->parallel & ~sides[0] & ~sides[1]), depth = axis_of(k, 1u << (k->sizes.count - 1));
+  set_tile(&columns, SMALLEST_SIDE, INT64_MAX);
+  set_tile(&depth, SMALLEST_SIDE, INT64_MAX);
+  bool is_roomy = has_warp_roles(k) && TT_MAX(columns.tile, depth.tile) <= 128;
+  set_tile(&rows, SMALLEST_SIDE, is_roomy ? 128 : 64);
+  set_tile(&keys, SMALLEST_SIDE, is_roomy ? 128 : 32);
+  tt_mixed programs = place_grouped(k, &batch, &rows, &columns);
+
+  tt_type *f32 = tt_f32(k->b.ctx), *square = tile_type(rows.tile, keys.tile, f32);
+  tt_value *zero = tt_constant_i32(&k->b, 0), *totals[ATTENTION_TOTALS];
+  tt_value *queries = dot_operand(k, &first, &a->loops, a->queries, &batch, &rows, depth, zero, 1);
+  totals[OUTPUT] = tt_constant_float(&k->b, tile_type(rows.tile, columns.tile, f32), 0);
+  totals[GREATEST] = tt_constant_float(&k->b, tile_type(rows.tile, 1, f32), -INFINITY);
+  totals[SUM] = tt_constant_float(&k->b, tile_type(rows.tile, 1, f32), 0);
+  tt_op *loop = enter_loop(k, &keys, ATTENTION_TOTALS, totals);
+  for (int i = 0; i < ATTENTION_TOTALS; i++)
+    totals[i] = tt_scf_for_carried(loop).at[i];
+  tt_place_axis(k, &keys, tt_scf_for_counter(loop), 1);
+  tt_value *right = dot_operand(k, &first, &a->loops, !a->queries, &batch, &keys, depth, zero, 0);
+  tt_value *scores = tt_triton_dot(&k->b, queries, right, tt_constant_float(&k->b, square, 0));
+  enter_frame(k, 3, (axis[]){batch, rows, keys});
+  tt_remember_element(k, tt_result(first.op), &a->products_at, finish_dot(k, &first, &a->products_at, scores));
+  scores = converted(k, tt_element_of(k, a->scores, &a->scores_at), f32);
+  scores = tt_tile_select(k, keys.mask, scores, tt_constant_float(&k->b, f32, -INFINITY));
+  tt_value *weights = converted(k, update_softmax(k, a, scores, totals), s->body->args[0]->type);
+  right = dot_operand(k, s, &k->anchor_loops, 1, &batch, &columns, keys, tt_scf_for_counter(loop), 0);
+  totals[OUTPUT] = tt_triton_dot(&k->b, weights, right, totals[OUTPUT]);
+  leave_loop(k, loop, totals);
+
+  enter_frame(k, 3, (axis[]){batch, rows, columns});
+  if (keys.size.value) {
+    tt_value *count = tt_kernel_scalar(k, keys.size.value);
+    tt_value *any = tt_arith_cmpi(&k->b, TT_CMPI_SGT, count, tt_constant_i64(&k->b, 0));
+    totals[SUM] = tt_tile_select(k, any, totals[SUM], tt_constant_float(&k->b, f32, 1));
+  }
+  *total = finish_dot(k, s, &k->anchor_at, tt_tile_binary(k, tt_arith_divf, totals[OUTPUT], totals[SUM]));
   return programs;
 }
 
@@ -307,9 +387,12 @@ tt_mixed tt_schedule_kernel(kernel *k) {
   uint32_t sides[2];
   axis steps = axis_of(k, k->reductions);
   bool is_long = likely_size(&steps) > SHORT_REDUCTION;
-  tt_mixed programs = tt_plan_dot(k, sides)             ? schedule_dot(k, &s, sides, totals)
-                      : is_long && tt_has_combiners(&s) ? schedule_tree(k, &s, totals)
-                                                        : schedule_serial(k, &s, totals);
+  attention a;
+  bool is_dot = tt_plan_dot(k, sides);
+  tt_mixed programs = is_dot && tt_match_attention(k, &s, sides, &a) ? schedule_attention(k, &s, sides, &a, totals)
+                      : is_dot                                       ? schedule_dot(k, &s, sides, totals)
+                      : is_long && tt_has_combiners(&s)              ? schedule_tree(k, &s, totals)
+                                                                     : schedule_serial(k, &s, totals);
   for (int i = 0; i < s.inits.count; i++)
     tt_remember_element(k, s.op->results[i], &k->anchor_at, totals[i]);
   return programs;

@@ -41,8 +41,9 @@ with tempfile.TemporaryDirectory() as name:
     for part in Path(sys.argv[1]).read_text().split("// -----")[1:]:
         print(re.search(r"// (.*)", part)[1], flush=True)
         flags = list(arguments(part, Path(name)))
+        tolerance = float(next(iter(re.findall(r"tolerance: (.*)", part)), 1e-6))
         count = re.findall(r"return (.*?) :", part)[-1].count("%")
         after = subprocess.run(["tt-opt", *sys.argv[2:]], input=part, text=True, check=True, stdout=subprocess.PIPE)
         wanted = results(INTERPRETER, part, flags, count, Path(name))
         for got, want in zip(results(RUNNER, after.stdout, flags, count, Path(name)), wanted, strict=True):
-            numpy.testing.assert_allclose(got, want, rtol=1e-5, atol=1e-6, strict=True)
+            numpy.testing.assert_allclose(got, want, rtol=tolerance, atol=tolerance, strict=True)
