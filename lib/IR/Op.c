@@ -231,6 +231,16 @@ static void unlink_op(tt_op *op) {
   op->block = NULL;
 }
 
+/// Takes a small step into the gap between its neighbours, since a builder's next op will follow it.
+static void number_inserted_op(tt_op *op) {
+  enum { STEP = 16 };
+  if (!op->block->ordered)
+    return;
+  int low = op->prev ? op->prev->order : 0, gap = (op->next ? op->next->order : INT32_MAX) - low;
+  op->order = low + (op->prev ? TT_MIN(gap / 2, STEP) : gap / 2);
+  op->block->ordered = gap > 1;
+}
+
 void tt_insert_op(tt_op *op, tt_block *block, tt_op *before) {
   if (op == before)
     return;
@@ -240,7 +250,7 @@ void tt_insert_op(tt_op *op, tt_block *block, tt_op *before) {
   op->prev = before ? before->prev : block->last;
   *(op->prev ? &op->prev->next : &block->first) = op;
   *(before ? &before->prev : &block->last) = op;
-  block->ordered = false;
+  number_inserted_op(op);
   tt_revisit(op);
 }
 

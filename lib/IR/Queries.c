@@ -43,9 +43,11 @@ tt_values tt_group_values(const tt_op *op, int group) {
 
 bool tt_is_before(const tt_op *a, const tt_op *b) {
   if (!a->block->ordered) {
-    int order = 0;
+    int count = 1, order = 0;
     TT_FOR_OPS (op, a->block)
-      op->order = order++;
+      count++;
+    TT_FOR_OPS (op, a->block)
+      op->order = order += INT32_MAX / count; // the gaps are for ops that are inserted later
     a->block->ordered = true;
   }
   return a->order < b->order;

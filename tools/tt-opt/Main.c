@@ -67,7 +67,7 @@ static bool process(options *o, const tt_text *text, tt_text *out) {
   else if (o->remarks)
     tt_set_diagnostic_handler(ctx, show_diagnostic, NULL);
 
-  tt_module *module = tt_read_module(ctx, name, text->chars, tt_text_length(text), o->read_flags);
+  tt_module *module = tt_read_module(ctx, name, text->chars, tt_text_length(text), o->read_flags | TT_READ_IN_PLACE);
   bool ok = module && transform(o, module, out);
   if (o->verify_diagnostics) {
     tt_text faults = {0};

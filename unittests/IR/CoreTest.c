@@ -144,8 +144,23 @@ static void dominance_agrees_with_a_search_for_paths(void **state) {
   }
 }
 
+/// Ops are inserted into the gaps of a block's numbering, until it has to be made anew.
+static void keeps_order_while_inserting(void **state) {
+  tt_module *module = read_text(*state, "");
+  tt_builder b = tt_builder_at_end(module->op->regions[0].first);
+  tt_op *op = tt_constant_index(&b, 0)->op;
+  for (int round = 0; round < 2000; round++) {
+    b = round % 7 < 4 ? tt_builder_before(op) : tt_builder_after(op);
+    tt_op *added = tt_constant_index(&b, round)->op;
+    assert_true(!added->prev || tt_is_before(added->prev, added));
+    assert_true(!added->next || tt_is_before(added, added->next));
+    op = round % 3 ? added : op;
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
+      FIXTURE_TEST(keeps_order_while_inserting),
       FIXTURE_TEST(equal_things_are_one_object),
       FIXTURE_TEST(use_lists_follow_changes),
       FIXTURE_TEST(a_clone_uses_its_own_values),

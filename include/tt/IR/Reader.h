@@ -11,6 +11,7 @@ enum { TT_MAX_NESTING = 256 };
 enum tt_read_flags {
   TT_READ_UNKNOWN_OPS = 1 << 0, // accept, in generic form, ops that no dialect declares
   TT_READ_UNVERIFIED = 1 << 1,  // leave tt_verify to the caller
+  TT_READ_IN_PLACE = 1 << 2,    // the text is terminated and outlives the module, which does not copy it
 };
 
 /// Reads and verifies a module, or reports an error and returns NULL. Ops outside a module are put in one. The module

@@ -103,7 +103,7 @@ const char *tt_skip_metadata(tt_parser *p) {
 
 /// The section is the first that starts outside strings and comments.
 static void index_resources(tt_parser *p) {
-  p->resources.arena = &p->arena;
+  p->resources.arena = p->decoded.arena = &p->arena;
   while (*p->at && strncmp(p->at, "{-#", 3) != 0) {
     if (*p->at == '"')
       tt_parse_string(p);
@@ -129,8 +129,11 @@ static tt_attr *parse_resource(tt_parser *p, tt_type *type) {
     tt_parse_error(p, at, "the file has no data for the resource %s; export it without eliding constants", name->text);
     return NULL;
   }
+  tt_attr *attr = tt_map_get(&p->decoded, data);
+  if (attr && attr->type->element == type->element && attr->type->num_elements == type->num_elements)
+    return tt_dense_reshaped(attr, type);
   tt_seek(p, data);
-  tt_attr *attr = parse_hex(p, type, name->text);
+  tt_map_put(&p->decoded, data, attr = parse_hex(p, type, name->text));
   tt_seek(p, after);
   return attr;
 }

@@ -305,18 +305,27 @@ static void move_text(tt_text *from, tt_text *to) {
   tt_text_free(from);
 }
 
+/// The body may be very long, so it is moved once to make room for the aliases, and never copied.
+static void insert_definitions(tt_printer *p, size_t start) {
+  tt_text head = {0};
+  for (int i = 0; i < TT_ALIAS_LOCATION; i++)
+    move_text(&p->definitions[i], &head);
+  size_t length = tt_text_length(&head), body = tt_text_length(p->out) - start;
+  tt_put_chars(p, head.chars, length);
+  memmove(p->out->chars + start + length, p->out->chars + start, body);
+  memcpy(p->out->chars + start, head.chars, length);
+  tt_text_free(&head);
+}
+
 void tt_print_module(const tt_module *module, unsigned flags, tt_text *out) {
-  tt_text body = {0};
+  size_t start = tt_text_length(out);
   tt_printer p;
-  start_printer(&p, module, flags, &body);
+  start_printer(&p, module, flags, out);
   p.use_aliases = true;
   put_op(&p, module->op);
   tt_put(&p, "\n");
-  for (int i = 0; i < TT_ALIAS_LOCATION; i++)
-    move_text(&p.definitions[i], out);
-  move_text(&body, out);
+  insert_definitions(&p, start);
   move_text(&p.definitions[TT_ALIAS_LOCATION], out);
-  p.out = out;
   tt_put_resources(&p);
   tt_arena_free(&p.arena);
 }

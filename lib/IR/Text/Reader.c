@@ -404,7 +404,7 @@ tt_module *tt_read_module(tt_context *ctx, const char *file_name, const char *te
   }
   tt_module *module = tt_module_create(ctx);
   module->file_name = tt_arena_string(&module->arena, file_name, strlen(file_name));
-  module->text = text = tt_arena_string(&module->arena, text, length);
+  module->text = text = flags & TT_READ_IN_PLACE ? text : tt_arena_string(&module->arena, text, length);
   module->text_length = length;
   module->op->line = module->op->column = 1;
 

@@ -25,7 +25,9 @@ class Structured_Op<string mnemonic, string summary_, dag attributes = (ins)>
 def GenericOp : Structured_Op<"generic", "A nest of loops over the elements that affine maps pick",
     (ins ArrayAttr:$indexing_maps, ArrayAttr:$iterator_types, OptionalAttr<StrAttr>:$doc,
          OptionalAttr<StrAttr>:$library_call)>;
-def MapOp : Structured_Op<"map", "Applies its body element by element">;
+def MapOp : Structured_Op<"map", "Applies its body element by element"> {
+  let arguments = (ins Variadic<AnyType>:$inputs, TensorOrMemRef:$init);
+}
 def ReduceOp : Structured_Op<"reduce", "Combines elements along some dimensions", (ins I64ArrayAttr:$dimensions)>;
 def BroadcastOp : Structured_Op<"broadcast", "Repeats the input along new dimensions", (ins I64ArrayAttr:$dimensions)>;
 def TransposeOp : Structured_Op<"transpose", "Dimension i of the result is dimension permutation[i] of the input",
