@@ -5,6 +5,9 @@
 
 // Sizes
 
+// A size is traced through at most this many ops, or asking for it all along a chain would take quadratic time.
+enum { MAX_STEPS = 64 };
+
 static tt_value *same_shape_source(tt_value *value, bool of_arguments);
 
 /// Whether a loop's next value always has the shape of the one that it carries.
@@ -154,7 +157,10 @@ tt_value *tt_dim_fold(tt_builder *b, tt_op *op) {
   tt_value *source = op->operands[0], *index = op->operands[1];
   int64_t dim;
   bool is_known = tt_match_int(index, &dim);
+  int steps = 0;
   for (tt_value *next = source; next; next = same_shape_source(source, true)) {
+    if (steps++ > MAX_STEPS)
+      return NULL;
     source = next;
     if (!is_known || is_unranked(source->type))
       continue;
@@ -177,7 +183,8 @@ tt_value *tt_rank_fold(tt_builder *b, tt_op *op) {
 }
 
 bool tt_is_size_of(tt_mixed size, tt_value *shaped, int dim) {
-  for (; shaped && !is_unranked(shaped->type); shaped = same_shape_source(shaped, true)) {
+  for (int steps = 0; steps <= MAX_STEPS && shaped && !is_unranked(shaped->type);
+       steps++, shaped = same_shape_source(shaped, true)) {
     if (shaped->type->shape[dim] != TT_DYNAMIC)
       return tt_mixed_is(size, shaped->type->shape[dim]);
     if (shaped->op && dynamic_sizes_group(shaped->op) >= 0)

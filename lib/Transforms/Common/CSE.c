@@ -26,8 +26,21 @@ static uint64_t mix(uint64_t hash, uint64_t word) {
   return hash ^ hash >> 32;
 }
 
+/// Loops with the same bounds and inits are common, so they are told apart by what they hold and what that uses.
+static uint64_t hash_regions(const tt_op *op) {
+  uint64_t hash = 0;
+  TT_FOR_NESTED_OPS (inner, op) {
+    hash = mix(hash, (uintptr_t)inner->info);
+    for (int i = 0; i < inner->info->num_props; i++)
+      hash = mix(hash, (uintptr_t)inner->props[i]);
+    for (int i = 0; i < inner->num_operands; i++)
+      hash += tt_is_defined_within(inner->operands[i], op) ? 0 : mix(1, (uint64_t)inner->operands[i]->id);
+  }
+  return hash;
+}
+
 static uint64_t hash_op(const tt_op *op, int epoch) {
-  uint64_t hash = mix((uintptr_t)op->info, (uint64_t)epoch), operands = 0;
+  uint64_t hash = mix((uintptr_t)op->info, (uint64_t)epoch), operands = op->num_regions ? hash_regions(op) : 0;
   for (int i = 0; i < op->num_operands; i++)
     operands += mix(tt_has_trait(op, TT_TRAIT_COMMUTATIVE) ? 0 : (uint64_t)i << 32, (uint64_t)op->operands[i]->id);
   for (int i = 0; i < op->info->num_props; i++)
@@ -140,7 +153,10 @@ static void visit_regions(table *t, tt_op *op) {
 }
 
 bool tt_cse(tt_op *root, tt_arena *arena) {
-  uint64_t size = UINT64_C(2) << tt_log2((uint64_t)root->module->num_ops);
+  uint64_t count = 1;
+  TT_FOR_NESTED_OPS (op, root)
+    count++;
+  uint64_t size = UINT64_C(2) << tt_log2(count);
   table t = {.arena = arena, .buckets = TT_NEW_ARRAY(arena, entry *, size), .mask = size - 1, .epoch = 1};
   t.isolated = root;
   visit_regions(&t, root);
