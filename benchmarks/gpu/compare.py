@@ -14,8 +14,10 @@ from typing import Any
 
 import kernels
 import numpy
+import templates
 import torch
 import triton
+from torch.nn.attention.flex_attention import create_block_mask, flex_attention
 from triton import cdiv
 
 WIDE = {"BM": 128, "BN": 256, "BK": 64, "num_warps": 8, "num_stages": 3}
@@ -96,6 +98,21 @@ def paged(heads: int, length: int, d: int, rows: int, columns: int) -> Case:
     return Case(kernels.paged, (length // rows, heads), arguments, 5, settings, 4 * heads * length**2 * d)
 
 
+def template(flops: int, function: Callable[..., Any], *inputs: Any) -> Case:
+    kernel, grid, arguments, hints = templates.catch(function, *inputs)
+    return Case(kernel, grid, arguments, len(arguments) - 1, hints, flops)
+
+
+def template_linear(m: int, n: int, k: int) -> Case:
+    return template(2 * m * n * k, lambda x, w, b: torch.relu(x @ w + b), halves(m, k), halves(k, n), halves(n))
+
+
+def template_flex(heads: int, length: int, d: int) -> Case:
+    mask = create_block_mask(lambda batch, head, row, column: row >= column, None, None, length, length)
+    tensors = [halves(1, heads, length, d) for _ in range(3)]
+    return template(2 * heads * length**2 * d, lambda q, k, v: flex_attention(q, k, v, block_mask=mask), *tensors)
+
+
 CASES: dict[str, Callable[[], Case]] = {
     "wrapped": lambda: wrapped(4096, 4096, 4096, WIDE),
     "wrapped_ragged": lambda: wrapped(3000, 5008, 2064, SQUARE),
@@ -111,6 +128,9 @@ CASES: dict[str, Callable[[], Case]] = {
     "paged_d128": lambda: paged(32, 4096, 128, 128, 128),
     "paged_d128_short_pages": lambda: paged(32, 4096, 128, 128, 64),
     "paged_d64": lambda: paged(32, 4096, 64, 128, 64),
+    "template_flex_d128": lambda: template_flex(32, 4096, 128),
+    "template_flex_d64": lambda: template_flex(32, 4096, 64),
+    "template_linear": lambda: template_linear(4096, 4096, 2048),
 }
 
 
