@@ -151,10 +151,15 @@ static double cost_of_step(int64_t rows, int64_t vectors) {
   return rows && vectors ? (double)TT_MAX(rows * vectors, CHAINS) + 0.3 * (double)(rows + vectors) + 1 : 0;
 }
 
+static double cost_of_panel(int64_t all_rows, int64_t rows, int64_t vectors) {
+  int64_t full = all_rows / rows;
+  return (double)full * cost_of_step(rows, vectors) + cost_of_step(all_rows % rows, vectors);
+}
+
+/// A partial panel needs code of its own, and runs outside the loop that the threads share.
 static double cost_of_tiles(int64_t all_rows, int64_t all_vectors, int64_t rows, int64_t vectors) {
-  int64_t down = all_rows / rows, across = all_vectors / vectors;
-  return (double)down * ((double)across * cost_of_step(rows, vectors) + cost_of_step(rows, all_vectors % vectors)) +
-         (double)across * cost_of_step(all_rows % rows, vectors) + cost_of_step(all_rows % rows, all_vectors % vectors);
+  int64_t full = all_vectors / vectors;
+  return (double)full * cost_of_panel(all_rows, rows, vectors) + 2 * cost_of_panel(all_rows, rows, all_vectors % vectors);
 }
 
 /// The sums of an outer product, its vectors and one broadcast element all stay in registers.

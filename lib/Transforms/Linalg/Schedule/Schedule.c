@@ -247,16 +247,22 @@ static void renew_inits(tt_op *op) {
   }
 }
 
-static void schedule(scheduler *sc, tt_op *op);
+static void schedule(scheduler *sc, tt_op *op, bool may_recur);
+
+/// Whether one thread would run a tile for more than a sixteenth of the time that all take for the whole.
+static bool is_large_part(const scheduler *sc, const tt_op *tile, tt_type *whole) {
+  tt_type *part = tile->operands[tile->num_operands - 1]->type;
+  return !tt_has_static_shape(part) || 16.0 * (double)part->num_elements * (double)sc->processor->threads > (double)whole->num_elements;
+}
 
 static void schedule_again(scheduler *sc, group g) {
   if (g.epilogue)
-    schedule(sc, g.epilogue);
+    schedule(sc, g.epilogue, false);
   if (g.core->block)
-    schedule(sc, g.core);
+    schedule(sc, g.core, false);
 }
 
-static void schedule(scheduler *sc, tt_op *op) {
+static void schedule(scheduler *sc, tt_op *op, bool may_recur) {
   if (op->id < sc->first_id)
     renew_inits(op);
   tt_plan plan;
@@ -270,12 +276,13 @@ static void schedule(scheduler *sc, tt_op *op) {
     tt_op_remark(op, "runs an element at a time: vectors need linear subscripts and a body of elementwise arithmetic");
   pack_inputs(sc, g.core, plan.widens);
   tt_value *panels = plan.constant < 0 ? NULL : tt_constant_panels(g.core, plan.constant, plan.tile[plan.lane_loop]);
+  tt_type *all = g.core->operands[g.core->num_operands - 1]->type;
   tt_loop_type parallel = g.core->num_results ? TT_TILED_LOOP : TT_PARALLEL_LOOPS;
   cut tasks = cut_group(g, plan.task, independent_loops(g.core), plan.is_parallel ? parallel : TT_FOR_LOOPS);
   for (ptrdiff_t i = 0; plan.lane_loop >= 0 && i < arrlen(tasks.tiles); i++) {
     group task = tasks.tiles[i];
     // A partial task that has no loop to itself is an op of its own, which the threads may share.
-    if (plan.is_parallel && !panels && task.core != g.core && !is_in_parallel_code(task.core))
+    if (may_recur && plan.is_parallel && !panels && task.core != g.core && !is_in_parallel_code(task.core) && is_large_part(sc, task.core, all))
       schedule_again(sc, task);
     else
       make_blocks(sc, task, &plan, panels);
@@ -352,7 +359,7 @@ bool tt_linalg_schedule(tt_op *root, const tt_linalg_schedule_options *options, 
     if (op->block && tt_is_dead(op))
       tt_erase_op(op);
     else if (op->block)
-      schedule(&sc, op);
+      schedule(&sc, op, true);
   }
   arrfree(sc.pending);
   if (any)
