@@ -252,7 +252,8 @@ static void schedule(scheduler *sc, tt_op *op, bool may_recur);
 /// Whether one thread would run a tile for more than a sixteenth of the time that all take for the whole.
 static bool is_large_part(const scheduler *sc, const tt_op *tile, tt_type *whole) {
   tt_type *part = tile->operands[tile->num_operands - 1]->type;
-  return !tt_has_static_shape(part) || 16.0 * (double)part->num_elements * (double)sc->processor->threads > (double)whole->num_elements;
+  return !tt_has_static_shape(part) ||
+         16.0 * (double)part->num_elements * (double)sc->processor->threads > (double)whole->num_elements;
 }
 
 static void schedule_again(scheduler *sc, group g) {
@@ -282,7 +283,8 @@ static void schedule(scheduler *sc, tt_op *op, bool may_recur) {
   for (ptrdiff_t i = 0; plan.lane_loop >= 0 && i < arrlen(tasks.tiles); i++) {
     group task = tasks.tiles[i];
     // A partial task that has no loop to itself is an op of its own, which the threads may share.
-    if (may_recur && plan.is_parallel && !panels && task.core != g.core && !is_in_parallel_code(task.core) && is_large_part(sc, task.core, all))
+    if (may_recur && plan.is_parallel && !panels && task.core != g.core && !is_in_parallel_code(task.core) &&
+        is_large_part(sc, task.core, all))
       schedule_again(sc, task);
     else
       make_blocks(sc, task, &plan, panels);
