@@ -196,6 +196,12 @@ static bool run_program(tt_run_state *run, void *data, FILE *output) {
   for (int i = 0; m->offload && i < outputs.count; i++)
     if (!tt_offload_access(m->offload, &results[i], false, &error))
       return tt_op_error(run->op, "%s", error.message);
+  for (int64_t i = 0, at = 0; m->offload && i < inputs.count; at += words_of(inputs.at[i++])) {
+    tt_host_value argument =
+        tt_is_any_memref(inputs.at[i]) ? result_in(run, inputs.at[i], m->arguments + at) : (tt_host_value){0};
+    if (argument.data && !tt_offload_access(m->offload, &argument, false, &error))
+      return tt_op_error(run->op, "%s", error.message);
+  }
   return tt_save_buffers(run) && tt_deliver_results(run, outputs, results, output) && benchmark(run, m);
 }
 

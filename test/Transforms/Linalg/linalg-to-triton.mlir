@@ -225,6 +225,49 @@ func.func @main(%q: tensor<?x16xf16>, %k: tensor<16x?xf16>, %v: tensor<?x16xf16>
 
 // -----
 
+// PyTorch's attention merges batch and heads for its matmuls, and gives zeros for rows that are all masked.
+// CHECK: tt.launch
+// CHECK-NOT: tt.launch
+// CHECK-COUNT-2: tt.dot
+// tolerance: 0.01
+!flat = tensor<6x16x16xf16>
+!scores = tensor<2x3x16x16xf16>
+#all = affine_map<(b, h, i, j) -> (b, h, i, j)>
+#row = affine_map<(b, h, i, j) -> (b, h, i)>
+#each = ["parallel", "parallel", "parallel", "parallel"]
+func.func @main(%q: tensor<6x16x16xf16>, %k: tensor<6x16x16xf16>, %keep: tensor<2x3x16xi1>) -> tensor<6x16x16xf16> {
+  %zero = arith.constant 0.0 : f16
+  %lowest = arith.constant 0xFC00 : f16
+  %zeros = arith.constant dense<0.0> : !flat
+  %yes = arith.constant dense<true> : tensor<2x3x16xi1>
+  %e = tensor.empty() : !scores
+  %flat = linalg.batch_matmul ins(%q, %k : !flat, !flat) outs(%zeros : !flat) -> !flat
+  %all = tensor.expand_shape %flat [[0, 1], [2], [3]] output_shape [2, 3, 16, 16] : !flat into !scores
+  %s = linalg.generic {indexing_maps = [#all, #row, #all], iterator_types = #each}
+      ins(%all, %keep : !scores, tensor<2x3x16xi1>) outs(%e : !scores) {
+  ^bb0(%x: f16, %kept: i1, %o: f16):
+    %y = arith.select %kept, %x, %lowest : f16
+    linalg.yield %y : f16
+  } -> !scores
+  %p = linalg.softmax dimension(3) ins(%s : !scores) outs(%e : !scores) -> !scores
+  %masked = linalg.reduce ins(%s : !scores) outs(%yes : tensor<2x3x16xi1>) dimensions = [3] (%x: f16, %so_far: i1) {
+    %is = arith.cmpf oeq, %x, %lowest : f16
+    %both = arith.andi %is, %so_far : i1
+    linalg.yield %both : i1
+  }
+  %safe = linalg.generic {indexing_maps = [#all, #row, #all], iterator_types = #each}
+      ins(%p, %masked : !scores, tensor<2x3x16xi1>) outs(%e : !scores) {
+  ^bb0(%x: f16, %none: i1, %o: f16):
+    %y = arith.select %none, %zero, %x : f16
+    linalg.yield %y : f16
+  } -> !scores
+  %w = tensor.collapse_shape %safe [[0, 1], [2], [3]] : !scores into !flat
+  %r = linalg.batch_matmul ins(%w, %k : !flat, !flat) outs(%zeros : !flat) -> !flat
+  return %r : !flat
+}
+
+// -----
+
 // A softmax over the queries is no attention.
 // CHECK-COUNT-3: tt.launch
 // CHECK: func.return
@@ -250,6 +293,29 @@ func.func @main(%a: tensor<4x3xf32>, %init: tensor<9x6xf32>) -> tensor<9x6xf32> 
     linalg.yield %s : f32
   } -> tensor<9x6xf32>
   return %r : tensor<9x6xf32>
+}
+
+// -----
+
+// Ops on buffers run in kernels too: in place, on a view, and between accesses of the host.
+// CHECK-NOT: linalg.
+// CHECK: tt.dot
+func.func @main(%a: tensor<20x20xf32>, %x: f32) -> memref<20x20xf32> {
+  %c1 = arith.constant 1 : index
+  %m = bufferization.to_buffer %a read_only : tensor<20x20xf32> to memref<20x20xf32>
+  %r = memref.alloc() : memref<20x20xf32>
+  %s = memref.alloca() : memref<20x20xf32>
+  linalg.fill ins(%x : f32) outs(%r : memref<20x20xf32>)
+  linalg.matmul ins(%m, %m : memref<20x20xf32>, memref<20x20xf32>) outs(%r : memref<20x20xf32>)
+  memref.store %x, %r[%c1, %c1] : memref<20x20xf32>
+  linalg.transpose ins(%r : memref<20x20xf32>) outs(%s : memref<20x20xf32>) permutation = [1, 0]
+  linalg.sub ins(%r, %s : memref<20x20xf32>, memref<20x20xf32>) outs(%r : memref<20x20xf32>)
+  %v = memref.subview %r[2, 3] [4, 5] [1, 2] : memref<20x20xf32> to memref<4x5xf32, strided<[20, 2], offset: 43>>
+  linalg.fill ins(%x : f32) outs(%v : memref<4x5xf32, strided<[20, 2], offset: 43>>)
+  %top = memref.reinterpret_cast %r to offset: [0], sizes: [7], strides: [1] : memref<20x20xf32> to memref<7xf32>
+  linalg.add ins(%r, %m : memref<20x20xf32>, memref<20x20xf32>) outs(%r : memref<20x20xf32>)
+  linalg.fill ins(%x : f32) outs(%top : memref<7xf32>)
+  return %r : memref<20x20xf32>
 }
 
 // -----

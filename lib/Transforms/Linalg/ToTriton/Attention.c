@@ -19,6 +19,8 @@ static bool is_elementwise(const tt_op *op, tt_structured *s) {
 }
 
 static bool is_reindexing(const tt_op *op) {
+  if (op && op->kind == TT_TENSOR_COLLAPSE_SHAPE && op->operands[0]->type->num_elements > 0)
+    return true;
   return op && !tt_has_trait(op, TT_TRAIT_STRUCTURED) && op->kind != TT_TENSOR_INSERT_SLICE && tt_is_kernel_view(op);
 }
 
@@ -67,8 +69,9 @@ static bool same_term(term a, term b) {
 static bool is_constant(term t, double value) {
   uint64_t bits;
   tt_value *source = t.scalar ? t.scalar : t.tensor;
+  tt_number_format format = tt_element_type(source->type)->scalar.format;
   return tt_match_bits(source, &bits) &&
-         tt_float_to_double(tt_element_type(source->type)->scalar.format, bits) == value;
+         (format == TT_INTEGER ? (double)bits : tt_float_to_double(format, bits)) == value;
 }
 
 static bool has_one_combined_loop(term t, tt_structured *s, int64_t *length) {
@@ -81,8 +84,9 @@ static bool has_one_combined_loop(term t, tt_structured *s, int64_t *length) {
   return true;
 }
 
-/// The op with which `total` combines `part` over all keys, starting from `start`; else NULL.
-static const tt_op *reduction_of(kernel *k, term total, term part, double start) {
+/// The op with which `total` combines some `part` over all keys, starting from `start`; else NULL.
+static const tt_op *reduction_of(kernel *k, term total, double start, term *part) {
+  total = resolved(k, total);
   tt_structured s;
   int64_t length;
   if (!has_one_combined_loop(total, &s, &length) || tt_loops_in(&total.at) & k->reductions ||
@@ -92,9 +96,30 @@ static const tt_op *reduction_of(kernel *k, term total, term part, double start)
   tt_value *so_far = s.body->args[s.inputs.count + total.tensor->index];
   if (!combiner || combiner->num_operands != 2 || (combiner->operands[0] != so_far && combiner->operands[1] != so_far))
     return NULL;
-  term added = inner_term(k, total, combiner->operands[combiner->operands[0] == so_far]);
-  return same_term(resolved(k, added), part) && is_constant(resolved(k, inner_term(k, total, so_far)), start) ? combiner
-                                                                                                              : NULL;
+  *part = resolved(k, inner_term(k, total, combiner->operands[combiner->operands[0] == so_far]));
+  return is_constant(resolved(k, inner_term(k, total, so_far)), start) ? combiner : NULL;
+}
+
+/// Looks through one op of `kind`, if there is one.
+static term without(kernel *k, term t, int kind) {
+  t = resolved(k, t);
+  return is_op(t, kind) ? resolved(k, operand_of(k, t, 0)) : t;
+}
+
+static term before_widening(kernel *k, term t) {
+  for (t = resolved(k, t); is_op(t, TT_ARITH_EXTF);)
+    t = without(k, t, TT_ARITH_EXTF);
+  return t;
+}
+
+/// Whether `select` gives zeros for just the rows in which every score is minus infinity, as PyTorch's attention does.
+static bool zeroes_masked_rows(kernel *k, term select, term score) {
+  term test;
+  const tt_op *all = reduction_of(k, operand_of(k, select, 0), 1, &test);
+  return all && all->kind == TT_ARITH_ANDI && is_constant(resolved(k, operand_of(k, select, 1)), 0) &&
+         is_op(test, TT_ARITH_CMPF) && tt_arith_cmpf_predicate(test.scalar->op) == TT_CMPF_OEQ &&
+         is_constant(resolved(k, operand_of(k, test, 1)), -INFINITY) &&
+         same_term(before_widening(k, operand_of(k, test, 0)), before_widening(k, score));
 }
 
 static bool fits_scores(kernel *k, term t, uint32_t rows, attention *a) {
@@ -129,23 +154,28 @@ static bool find_products(kernel *k, term t, uint32_t rows, attention *a, int de
 }
 
 static bool match_softmax(kernel *k, term weights, uint32_t rows, attention *a) {
-  weights = resolved(k, weights);
-  if (is_op(weights, TT_ARITH_TRUNCF))
-    weights = resolved(k, operand_of(k, weights, 0));
+  term select = weights = without(k, weights, TT_ARITH_TRUNCF);
+  a->zeroes_masked_rows = is_op(select, TT_ARITH_SELECT);
+  if (a->zeroes_masked_rows)
+    weights = without(k, operand_of(k, select, 2), TT_ARITH_TRUNCF);
   if (!is_op(weights, TT_ARITH_DIVF))
     return false;
   term power = resolved(k, operand_of(k, weights, 0));
   term exponent = is_op(power, TT_MATH_EXP) ? resolved(k, operand_of(k, power, 0)) : power;
   if (!is_op(power, TT_MATH_EXP) || !is_op(exponent, TT_ARITH_SUBF))
     return false;
-  term score = operand_of(k, exponent, 0);
-  a->sum = reduction_of(k, resolved(k, operand_of(k, weights, 1)), power, 0);
-  a->greatest = reduction_of(k, resolved(k, operand_of(k, exponent, 1)), resolved(k, score), -INFINITY);
+  term score = operand_of(k, exponent, 0), added, compared;
+  a->sum = reduction_of(k, operand_of(k, weights, 1), 0, &added);
+  a->greatest = reduction_of(k, operand_of(k, exponent, 1), -INFINITY, &compared);
   a->scores = score.tensor;
   a->scores_at = score.at;
-  return !score.scalar && tt_element_bits(score.tensor->type) <= 32 && a->sum && a->sum->kind == TT_ARITH_ADDF &&
-         a->greatest && (a->greatest->kind == TT_ARITH_MAXIMUMF || a->greatest->kind == TT_ARITH_MAXNUMF) &&
-         find_products(k, score, rows, a, 0);
+  if (!a->sum || a->sum->kind != TT_ARITH_ADDF || !same_term(added, power))
+    return false;
+  if (!a->greatest || (a->greatest->kind != TT_ARITH_MAXIMUMF && a->greatest->kind != TT_ARITH_MAXNUMF) ||
+      !same_term(compared, resolved(k, score)))
+    return false;
+  return !score.scalar && tt_element_bits(score.tensor->type) <= 32 &&
+         (!a->zeroes_masked_rows || zeroes_masked_rows(k, select, score)) && find_products(k, score, rows, a, 0);
 }
 
 bool tt_match_attention(kernel *k, const tt_structured *s, const uint32_t sides[2], attention *a) {

@@ -15,7 +15,7 @@ static bool is_kernel_number(tt_type *type) {
 static bool has_kernel_types(tt_values values) {
   for (int i = 0; i < values.count; i++) {
     tt_type *type = values.at[i]->type;
-    if (!is_kernel_number(tt_is_tensor(type) && !type->encoding ? type->element : type))
+    if (!is_kernel_number(tt_is_memref(type) || (tt_is_tensor(type) && !type->encoding) ? type->element : type))
       return false;
   }
   return true;
@@ -23,7 +23,7 @@ static bool has_kernel_types(tt_values values) {
 
 static bool runs_on_tiles(const tt_op *op, const tt_op *structured) {
   if (!has_kernel_types(tt_operands(op)) || !has_kernel_types(tt_results(op)) ||
-      (op->num_results && tt_is_tensor(tt_result(op)->type)))
+      (op->num_results && tt_has_elements(tt_result(op)->type)))
     return false;
   switch (op->kind) {
   case TT_TENSOR_DIM: return !tt_is_defined_within(op->operands[1], structured) || tt_constant_attr(op->operands[1]);
@@ -55,15 +55,17 @@ static bool writes_every_element(const tt_structured *s) {
 
 const char *tt_kernel_obstacle(const tt_op *op) {
   if (!has_kernel_types(tt_operands(op)))
-    return "kernels take only tensors of floats and of signless integers of 1, 8, 16, 32 or 64 bits";
+    return "kernels take only arrays of floats and of signless integers of 1, 8, 16, 32 or 64 bits";
   if (op->kind == TT_TENSOR_EXTRACT_SLICE || op->kind == TT_TENSOR_INSERT_SLICE)
     return NULL;
   tt_structured s;
-  if (!tt_as_structured(op, &s) || !op->num_results)
-    return "it is neither a structured op on tensors nor a slice";
+  if (!tt_as_structured(op, &s))
+    return "it is neither a structured op nor a slice";
+  if (!s.inits.count || (!tt_is_on_tensors(op) && !tt_is_on_buffers(op)))
+    return "it has no init, or mixes tensors and buffers";
   if (!writes_every_element(&s))
     return "its results do not share one map that is a projected permutation";
-  if (s.num_loops + tt_result(op)->type->rank > TT_MAX_DIMS)
+  if (s.num_loops + s.inits.at[0]->type->rank > TT_MAX_DIMS)
     return "it has too many loops";
   TT_FOR_NESTED_OPS (inner, op)
     if (!runs_on_tiles(inner, op))

@@ -35,6 +35,7 @@ typedef struct kernel {
   tt_arena *arena;
   tt_builder host; // before the root
   tt_op *root;
+  tt_value *destination; // a buffer that takes the root's result in place of a new tensor, or NULL
 
   position origin; // of the root's results
   tt_mixed_list sizes;
@@ -60,7 +61,7 @@ static inline uint32_t last_loop_bit(uint32_t loops) { return loops ? 1u << tt_l
 
 // Forms.c: what kernels can do with an op.
 
-/// NULL if the op can be a root; else why not.
+/// NULL if the op, once on tensors, can be a root; else why not.
 const char *tt_kernel_obstacle(const tt_op *op);
 /// A bit for each loop that runs more than once for one element of the results.
 uint32_t tt_combined_loops(const tt_structured *s);
@@ -80,7 +81,7 @@ uint32_t tt_loops_in(const position *p);
 /// The loops of an op when its results are at `p`. Its combined loops are at `combined`.
 position tt_loops_at(const tt_structured *s, const position *p, tt_expr *combined);
 position tt_operand_at(const tt_structured *s, int operand, const position *loops);
-/// For a cast, a reshape or a slice that is a view.
+/// For a cast, an extracted slice, or a reshape that is a view or of static shape.
 position tt_source_at(kernel *k, const tt_op *op, const position *p);
 void tt_choose_members(kernel *k);
 /// The loops that only one side of the anchor's product uses. False if it is not worth a tt.dot.
@@ -130,6 +131,7 @@ typedef struct attention {
   int64_t depth;
   int queries; // which input of the products does not vary with the keys
   const tt_op *greatest, *sum;
+  bool zeroes_masked_rows; // which otherwise give NaN
 } attention;
 
 /// For an anchor that is a dot, whose reduction runs over the keys.
@@ -141,5 +143,10 @@ bool tt_match_attention(kernel *k, const tt_structured *s, const uint32_t sides[
 tt_mixed tt_schedule_kernel(kernel *k);
 /// Sets the results of a member that reduces rows.
 void tt_reduce_rows(kernel *k, const tt_structured *s, const position *p, tt_value **results);
+
+// MarkHostAccesses.c
+
+/// Has the host copy the buffers that a kernel cannot take as they are.
+void tt_make_launch_dense(tt_op *launch);
 
 #endif

@@ -51,15 +51,48 @@ static void build_kernel(kernel *k, tt_op *host, int *serial) {
   tt_erase_dead_ops(k->function);
   tt_values inputs = tt_finish_parameters(k, tt_values_of(inits));
   tt_builder_locate(&k->host, k->function);
+  if (k->destination)
+    inits[0] = k->destination;
   tt_op *launch =
-      tt_triton_launch(&k->host, tt_value_types(k->host.module, tt_values_of(inits)),
+      tt_triton_launch(&k->host, k->destination ? TT_NO_TYPES : tt_value_types(k->host.module, tt_values_of(inits)),
                        tt_mixed_value(&k->host, programs), inputs, tt_values_of(inits), tt_symbol_name(k->function));
-  for (int i = 0; i < arrlen(results); i++)
+  for (int i = 0; i < launch->num_results; i++)
     tt_replace_all_uses(results[i], tt_cast_shaped(&k->host, launch->results[i], results[i]->type));
+  tt_make_launch_dense(launch);
   tt_erase_op(k->root);
   arrfree(results);
   arrfree(tiles);
   arrfree(inits);
+}
+
+static void convert_root(tt_op *op, tt_value *destination, tt_op *host, int *serial) {
+  tt_arena arena = {0};
+  tt_map empty = {.arena = &arena};
+  kernel k = {&arena, tt_builder_before(op), op, destination, .reads = empty, .members = empty, .parameters = empty};
+  build_kernel(&k, host, serial);
+  arrfree(k.symbols);
+  arrfree(k.inputs);
+  tt_arena_free(&arena);
+}
+
+/// Any two buffers may alias, so the op computes tensors, and further kernels copy those.
+static void convert_on_buffers(tt_op *op, tt_op *host, int *serial) {
+  tt_builder b = tt_builder_before(op);
+  tt_value **operands = tt_arena_copy(&b.module->arena, op->operands, sizeof *operands * (size_t)op->num_operands);
+  for (int i = 0; i < op->num_operands; i++)
+    if (tt_is_memref(operands[i]->type)) {
+      operands[i] = tt_bufferization_to_tensor(&b, operands[i]);
+      if (tt_defined_by(operands[i], TT_BUFFERIZATION_TO_TENSOR))
+        tt_set_attr(operands[i]->op, "restrict", tt_unit_attr(b.ctx));
+    }
+  tt_op *computed = tt_clone_structured(&b, op, (tt_values){operands, op->num_operands});
+  for (int i = 0; i < computed->num_results; i++) {
+    int init = op->num_operands - computed->num_results + i;
+    convert_root(tt_linalg_copy(&b, computed->results[i], operands[init]), op->operands[init], host, serial);
+  }
+  tt_erase_op(op);
+  if (!tt_is_dead(computed))
+    convert_root(computed, NULL, host, serial);
 }
 
 static bool works_on_elements(const tt_op *op) {
@@ -133,13 +166,10 @@ static void convert_function(tt_op *host, int *serial, tt_arena *arena) {
         tt_op_remark(op, "%s runs on the host: %s", op->info->name, obstacle);
         continue;
       }
-      tt_arena scratch = {0};
-      tt_map empty = {.arena = &scratch};
-      kernel k = {&scratch, tt_builder_before(op), op, .reads = empty, .members = empty, .parameters = empty};
-      build_kernel(&k, host, serial);
-      arrfree(k.symbols);
-      arrfree(k.inputs);
-      tt_arena_free(&scratch);
+      if (op->num_results)
+        convert_root(op, NULL, host, serial);
+      else
+        convert_on_buffers(op, host, serial);
     }
   }
   tt_erase_dead_ops(host);

@@ -1,15 +1,28 @@
 // The runtime keeps a copy on the device of each buffer that a launch takes, and copies only when the other side asks
 // for it. This pass tells it when the host does, outside any loop that launches nothing. Requires buffers.
 
-#include "tt/IR/Dialect/All.h"
+#include "Kernel.h"
+
 #include "tt/Transforms/Linalg/Passes.h"
 
-static void make_dense(tt_op *launch) {
+/// A kernel's output replaces all that the device holds of that memory, and may be fetched long after a stack has
+/// ended.
+static bool is_whole_and_lasting(const tt_value *buffer) {
+  while (tt_defined_by(buffer, TT_MEMREF_CAST) || tt_defined_by(buffer, TT_MEMREF_COLLAPSE_SHAPE) ||
+         tt_defined_by(buffer, TT_MEMREF_EXPAND_SHAPE))
+    buffer = buffer->op->operands[0];
+  if (buffer->op)
+    return buffer->op->kind == TT_MEMREF_ALLOC || buffer->op->kind == TT_MEMREF_GET_GLOBAL;
+  const tt_op *owner = buffer->block->region->op;
+  return owner->kind == TT_FUNC_FUNC && !buffer->block->prev && tt_function_is_public(owner);
+}
+
+void tt_make_launch_dense(tt_op *launch) {
   tt_builder before = tt_builder_before(launch), after = tt_builder_after(launch);
   int first_init = launch->num_operands - tt_triton_launch_inits(launch).count;
   for (int i = 0; i < launch->num_operands; i++) {
     tt_value *buffer = launch->operands[i];
-    if (!tt_is_memref(buffer->type) || !buffer->type->encoding)
+    if (!tt_is_memref(buffer->type) || (!buffer->type->encoding && (i < first_init || is_whole_and_lasting(buffer))))
       continue;
     tt_value *dense = tt_alloc_buffer(&before, tt_dims(&before, buffer), buffer->type->element);
     if (i < first_init)
@@ -70,7 +83,7 @@ bool tt_mark_host_accesses(tt_op *function, tt_arena *arena) {
   tt_map_put(&launching, function, function);
   for (tt_op **op = tt_collect_ops(function, arena); *op; op++) {
     if ((*op)->kind == TT_TRITON_LAUNCH)
-      make_dense(*op);
+      tt_make_launch_dense(*op);
     for (tt_op *outer = *op; may_launch(*op) && !tt_map_get(&launching, outer); outer = tt_parent_op(outer))
       tt_map_put(&launching, outer, outer);
   }

@@ -50,6 +50,16 @@ position tt_operand_at(const tt_structured *s, int operand, const position *loop
   return p;
 }
 
+/// The index in dimension `dim`, where `index` runs over those from `first` to before `end`.
+static tt_expr *digit_of(tt_expr *index, tt_type *type, int first, int dim, int end) {
+  bool is_leading = true;
+  for (int d = first; d < end; d++) {
+    is_leading &= d >= dim || type->shape[d] == 1;
+    index = d > dim && type->shape[d] != 1 ? tt_expr_floordiv(index, type->shape[d]) : index;
+  }
+  return is_leading ? index : tt_expr_mod(index, type->shape[dim]);
+}
+
 position tt_source_at(kernel *k, const tt_op *op, const position *p) {
   tt_type *type = op->operands[0]->type;
   position source = {type->rank, {0}};
@@ -70,7 +80,7 @@ position tt_source_at(kernel *k, const tt_op *op, const position *p) {
           tt_expr *size = tt_kernel_expr(k, tt_tensor_expand_shape_output_shape(op).at[d]);
           source.at[g] = tt_expr_add(tt_expr_mul(source.at[g], size), p->at[d]);
         } else if (type->shape[d] != 1) {
-          source.at[d] = p->at[g];
+          source.at[d] = digit_of(p->at[g], type, groups.starts[g], d, groups.starts[g + 1]);
         }
       }
   }
@@ -184,8 +194,9 @@ static reads *reads_of(kernel *k, const tt_op *op, const position *p) {
 static void read_at(kernel *k, tt_value *value, const position *p) {
   tt_op *op = value->op;
   note_crossing(k, p);
-  if (!op || !tt_is_tensor(value->type) || op->block != k->root->block || k->num_members >= MAX_MEMBERS ||
-      (!tt_is_kernel_view(op) && (tt_kernel_obstacle(op) || tt_effects(op))))
+  // A destination may be among the buffers that the producer reads.
+  if (!op || k->destination || !tt_is_tensor(value->type) || op->block != k->root->block ||
+      k->num_members >= MAX_MEMBERS || (!tt_is_kernel_view(op) && (tt_kernel_obstacle(op) || tt_effects(op))))
     return;
   reads *r = reads_of(k, op, p);
   r->missing = memcmp(r->at.at, p->at, sizeof p->at) ? -1 : r->missing - 1;

@@ -350,7 +350,10 @@ static tt_mixed schedule_attention(kernel *k, const tt_structured *s, const uint
   leave_loop(k, loop, totals);
 
   enter_frame(k, 3, (axis[]){batch, rows, columns});
-  if (keys.size.value) {
+  if (a->zeroes_masked_rows) {
+    tt_value *none = tt_arith_cmpf(&k->b, TT_CMPF_OEQ, totals[SUM], tt_constant_float(&k->b, totals[SUM]->type, 0));
+    totals[SUM] = tt_tile_select(k, none, tt_constant_float(&k->b, f32, 1), totals[SUM]);
+  } else if (keys.size.value) {
     tt_value *count = tt_kernel_scalar(k, keys.size.value);
     tt_value *any = tt_arith_cmpi(&k->b, TT_CMPI_SGT, count, tt_constant_i64(&k->b, 0));
     totals[SUM] = tt_tile_select(k, any, totals[SUM], tt_constant_float(&k->b, f32, 1));
