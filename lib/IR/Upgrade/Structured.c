@@ -53,13 +53,8 @@ static void parse_fill_or_copy(tt_parser *p, tt_op_state *state) {
   tt_imply_structured_body(p, state);
 }
 
-static void forget_memoized_maps(tt_parser *p, tt_op_state *state) {
-  tt_state_take_attr(p, state, "linalg.memoized_indexing_maps");
-}
-
 /// A copy with permutations becomes a generic op.
 static void upgrade_copy(tt_parser *p, tt_op_state *state, tt_builder *b) {
-  forget_memoized_maps(p, state);
   tt_attr *maps[2];
   maps[0] = tt_state_take_attr(p, state, "inputPermutation");
   maps[1] = tt_state_take_attr(p, state, "outputPermutation");
@@ -114,12 +109,12 @@ static void transpose_operand(tt_op_state *state, tt_context *ctx, int operand) 
 }
 
 static void upgrade_transpose_a(tt_parser *p, tt_op_state *state, tt_builder *b) {
-  forget_memoized_maps(p, state);
+  (void)p;
   transpose_operand(state, b->ctx, 0);
 }
 
 static void upgrade_transpose_b(tt_parser *p, tt_op_state *state, tt_builder *b) {
-  forget_memoized_maps(p, state);
+  (void)p;
   transpose_operand(state, b->ctx, 1);
 }
 

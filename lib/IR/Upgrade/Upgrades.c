@@ -231,8 +231,11 @@ static void rename_warps(tt_op *module) {
 }
 
 static bool finish(tt_module *module) {
-  for (tt_op *op = module->op; op; op = tt_next_nested_op(module->op, op))
+  for (tt_op *op = module->op; op; op = tt_next_nested_op(module->op, op)) {
     rename_warps(op);
+    if (op->attrs && tt_has_trait(op, TT_TRAIT_STRUCTURED)) // MLIR's cache shows in generic form
+      tt_set_attr(op, "linalg.memoized_indexing_maps", NULL);
+  }
   tt_upgrade_functions(module);
   return tt_upgrade_shared_tensors(module);
 }
