@@ -103,7 +103,7 @@ def check(name: str, exports: Path, scratch: Path) -> bool:
         export(case, source)
     run_tool("tt-opt", source, "--target=cpu", "-o", lowered)
     run_tool("tt-translate", lowered, "-o", binary)
-    return all([agrees(case, inputs, binary, scratch) for inputs in case.inputs])
+    return all(agrees(case, inputs, binary, scratch) for inputs in case.inputs)
 
 
 def main() -> int:
@@ -115,7 +115,7 @@ def main() -> int:
         scratch = Path(folder)
         exports = options.exports or scratch
         exports.mkdir(parents=True, exist_ok=True)
-        return 0 if all([check(name, exports, scratch) for name in options.models]) else 1
+        return 0 if all(check(name, exports, scratch) for name in options.models) else 1
 
 
 if __name__ == "__main__":
