@@ -19,4 +19,5 @@ def catch(function: Callable[..., Any], *inputs: Any) -> tuple[Any, tuple[int, .
     tuner, *arguments = next(call.args for call in run.call_args_list if "_tem_" in call.args[0].fn.__name__)
     config = tuner.launchers[0].config
     hints = {"num_warps": config.num_warps, "num_stages": config.num_stages}
-    return tuner.fn, tuple(arguments[-3:]), arguments[:-3], hints
+    kernel = tuner.fn if tuner.fn.fn else tuner._reload_kernel().fn  # one compiled by a worker has lost its source
+    return kernel, tuple(arguments[-3:]), arguments[:-3], hints
