@@ -185,7 +185,17 @@ static bool maps_tensors(const decoder *d, const tt_op *op) {
          (op->kind != TT_ARITH_SELECT || tt_is_any_tensor(op->operands[0]->type));
 }
 
+/// Triton's other ops find the elements of a tensor in the frame.
+static bool needs_tiles(const tt_op *op) {
+  bool has_tensor = op->num_results && tt_is_any_tensor(tt_result(op)->type);
+  for (int i = 0; i < op->num_operands; i++)
+    has_tensor |= tt_is_any_tensor(op->operands[i]->type);
+  return has_tensor && op->kind / 256 == TT_TRITON_LOAD / 256 && !op->info->eval;
+}
+
 static bool decode_plain(decoder *d, tt_op *op, const meaning *m) {
+  if (d->has_arrays && needs_tiles(op))
+    return tt_op_error(op, "%s can run on tensors only in a tt.func", op->info->name);
   static const char *const places[] = {[TILE_LEVEL] = "directly in a function on tensors",
                                        [THREAD_LEVEL] = "directly in a function at thread level",
                                        [HOST_LEVEL] = "directly in a function of the host",

@@ -17,5 +17,7 @@ enum tt_read_flags {
 /// Reads and verifies a module, or reports an error and returns NULL. Ops outside a module are put in one. The module
 /// keeps copies of `file_name` and `text`, for its diagnostics.
 tt_module *tt_read_module(tt_context *ctx, const char *file_name, const char *text, size_t length, unsigned flags);
+/// Reads one attribute, such as a pass's option. NULL if the text is anything else.
+tt_attr *tt_read_attribute(tt_context *ctx, const char *file_name, const char *text);
 
 #endif

@@ -430,3 +430,15 @@ tt_module *tt_read_module(tt_context *ctx, const char *file_name, const char *te
   tt_module_destroy(module);
   return NULL;
 }
+
+tt_attr *tt_read_attribute(tt_context *ctx, const char *file_name, const char *text) {
+  tt_text source = {0};
+  tt_text_printf(&source, "module attributes {tt.value = %s} {}", text);
+  tt_module *holder = tt_read_module(ctx, file_name, source.chars, tt_text_length(&source), 0);
+  tt_text_free(&source);
+  if (!holder)
+    return NULL;
+  tt_attr *attr = holder->op->attrs && holder->op->attrs->count == 1 ? tt_op_attr(holder->op, "tt.value") : NULL;
+  tt_module_destroy(holder);
+  return attr;
+}

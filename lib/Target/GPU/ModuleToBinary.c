@@ -1,4 +1,5 @@
-// Replaces each gpu.module, which must be at thread level, by a gpu.binary of the same name.
+// Replaces each gpu.module, which must be at thread level, by a gpu.binary of the same name. It has an object for each
+// of the module's target attributes, or else for the target that was compiled for.
 
 #include "tt/IR/Dialect/All.h"
 #include "tt/IR/Reader.h"
@@ -10,6 +11,7 @@
 #include "tt/Target/LLVM/Launch.h"
 #include "tt/Target/NVIDIA/Translate.h"
 
+#include <stdio.h>
 #include <string.h>
 
 typedef struct format {
@@ -40,10 +42,13 @@ bool tt_translate_kernels(tt_op *gpu_module, tt_code_format code_format, const t
   return (is_for_amd(gpu_module) ? tt_amd_translate : tt_nvidia_translate)(gpu_module, code_format, tools, code);
 }
 
-static tt_attr *make_object(tt_op *module, const format *f, const char *section, const tt_text *code) {
+static tt_attr *make_object(tt_op *module, tt_attr *target, const format *f, const char *section, const tt_text *code) {
   tt_text head = {0};
-  tt_text_printf(&head, "#%s.target<chip = \"%s\">,", is_for_amd(module) ? "rocdl" : "nvvm",
-                 tt_inherited_attr(module, TT_TARGET_ATTR)->text);
+  if (target)
+    tt_text_printf(&head, "%s,", target->text);
+  else
+    tt_text_printf(&head, "#%s.target<chip = \"%s\">,", is_for_amd(module) ? "rocdl" : "nvvm",
+                   tt_inherited_attr(module, TT_TARGET_ATTR)->text);
   if (section && *section) {
     tt_text_puts(&head, " properties = {section = \"");
     tt_ll_escape(&head, section, strlen(section));
@@ -55,30 +60,69 @@ static tt_attr *make_object(tt_op *module, const format *f, const char *section,
   return object;
 }
 
-static bool convert(tt_op *module, const format *f, tt_attr *handler, const tt_gpu_module_to_binary_options *options) {
-  tt_context *ctx = tt_op_context(module);
-  tt_text code = {0};
-  bool ok =
-      tt_translate_kernels(module, f->code, &(tt_vendor_tools){options->toolkit, options->l, options->opts}, &code);
-  if (ok) {
-    tt_attr *object = make_object(module, f, options->section, &code);
-    tt_builder b = tt_builder_before(module);
-    tt_op *binary = tt_gpu_binary(&b, tt_gpu_module_sym_name(module), tt_list_attr(ctx, TT_ATTR_ARRAY, 1, &object));
-    tt_gpu_binary_set_offloading_handler(binary, handler);
-    tt_erase_op(module);
-  }
-  tt_text_free(&code);
-  return ok;
+/// Records the chip of a #nvvm.target or #rocdl.target: the oldest if it names none, and sm_90a for sm_90.
+static bool choose_chip(tt_op *module, tt_attr *target) {
+  const char *text = target->kind == TT_ATTR_OPAQUE ? target->text : "", *field = strstr(text, "chip");
+  bool is_amd = strstr(text, "#rocdl.target") == text;
+  if (!is_amd && strstr(text, "#nvvm.target") != text)
+    return tt_op_error(module, "a module's targets must be #nvvm.target or #rocdl.target");
+  char name[32] = "";
+  if (field && sscanf(field, "chip = \"%31[a-z0-9_]", name) != 1)
+    return tt_op_error(module, "the chip of %s must be a name in quotes", text);
+  const tt_chip *chip = tt_find_chip(!field ? (is_amd ? "gfx90a" : "sm_70") : strcmp(name, "sm_90") ? name : "sm_90a");
+  if (!chip || (chip->vendor == TT_AMD) != is_amd)
+    return tt_op_error(module, "code cannot be made for the chip '%s' of %s", name, text);
+  tt_set_attr(module, TT_TARGET_ATTR, tt_string_attr(tt_op_context(module), chip->name));
+  return true;
 }
 
-static tt_attr *read_attribute(tt_context *ctx, const char *text, tt_arena *arena) {
-  text = tt_arena_printf(arena, "module attributes {gpu.handler = %s} {}", text);
-  tt_module *holder = tt_read_module(ctx, "<handler>", text, strlen(text), 0);
-  if (!holder)
-    return NULL;
-  tt_attr *attr = tt_op_attr(holder->op, "gpu.handler");
-  tt_module_destroy(holder);
-  return attr;
+/// The emitters take gpu.func.
+static void adopt_function(tt_op *function) {
+  tt_builder b = tt_builder_before(function);
+  tt_op *copy =
+      tt_build(&b, &(tt_op_state){.info = tt_op_info_of(b.ctx, TT_GPU_FUNC),
+                                  .props = {tt_op_attr(function, "sym_name"), tt_op_attr(function, "function_type")},
+                                  .num_regions = 1,
+                                  .bodies = &function->regions});
+  tt_gpu_func_set_kernel(copy, tt_op_attr(function, "gpu.kernel") || tt_op_attr(function, "nvvm.kernel") ||
+                                   tt_op_attr(function, "rocdl.kernel"));
+  tt_erase_op(function);
+  TT_FOR_BLOCKS (block, copy->regions) {
+    tt_op *end = block->last;
+    if (end->kind != TT_LLVM_RETURN)
+      continue;
+    b = tt_builder_before(end);
+    tt_gpu_return(&b, tt_operands(end));
+    tt_erase_op(end);
+  }
+}
+
+static bool convert(tt_op *module, const format *f, tt_attr *handler, const tt_gpu_module_to_binary_options *options) {
+  TT_FOR_OPS_SAFE (op, tt_gpu_module_body(module))
+    if (op->kind == TT_LLVM_FUNC && op->regions->first)
+      adopt_function(op);
+  tt_attr *targets = tt_inherited_attr(module, TT_TARGET_ATTR) ? NULL : tt_gpu_module_targets(module), **objects = NULL;
+  if (!tt_inherited_attr(module, TT_TARGET_ATTR) && (!targets || !targets->count))
+    return tt_op_error(module,
+                       "the module records no target: compile it with tt-opt --target, or give it target attributes");
+  bool ok = true;
+  for (int i = 0; ok && i < (targets ? targets->count : 1); i++) {
+    tt_text code = {0};
+    ok = (!targets || choose_chip(module, targets->items[i])) &&
+         tt_translate_kernels(module, f->code, &(tt_vendor_tools){options->toolkit, options->l, options->opts}, &code);
+    if (ok)
+      arrput(objects, make_object(module, targets ? targets->items[i] : NULL, f, options->section, &code));
+    tt_text_free(&code);
+  }
+  if (ok) {
+    tt_builder b = tt_builder_before(module);
+    tt_op *binary = tt_gpu_binary(&b, tt_gpu_module_sym_name(module),
+                                  tt_list_attr(b.ctx, TT_ATTR_ARRAY, (int)arrlen(objects), objects));
+    tt_gpu_binary_set_offloading_handler(binary, handler ? handler : tt_gpu_module_offloading_handler(module));
+    tt_erase_op(module);
+  }
+  arrfree(objects);
+  return ok;
 }
 
 bool tt_gpu_module_to_binary(tt_op *root, const tt_gpu_module_to_binary_options *options, tt_arena *arena) {
@@ -86,7 +130,7 @@ bool tt_gpu_module_to_binary(tt_op *root, const tt_gpu_module_to_binary_options 
   if (!f)
     return tt_op_error(root, "the format '%s' is unknown: use llvm, isa, bin or fatbin", options->format);
   bool has_handler = options->handler && *options->handler;
-  tt_attr *handler = has_handler ? read_attribute(tt_op_context(root), options->handler, arena) : NULL;
+  tt_attr *handler = has_handler ? tt_read_attribute(tt_op_context(root), "<handler>", options->handler) : NULL;
   if (has_handler && !handler)
     return tt_op_error(root, "the handler must be an attribute, such as #gpu.select_object<0>");
   for (tt_op **op = tt_collect_ops(root, arena); *op; op++)

@@ -176,28 +176,14 @@ static void outline_module(outliner *o, tt_op *module) {
   }
 }
 
-/// The reader checks the text, as the only attribute of a module.
-static tt_attr *read_data_layout(tt_op *root, const char *text, tt_arena *arena) {
-  static const char head[] = "#dlti.dl_spec<";
-  const char *source = tt_arena_printf(arena, "module attributes {layout = %s} {}", text);
-  tt_module *module = strncmp(text, head, strlen(head))
-                          ? NULL
-                          : tt_read_module(tt_op_context(root), "data-layout-str", source, strlen(source), 0);
-  tt_attr *layout =
-      module && module->op->attrs && module->op->attrs->count == 1 ? tt_op_attr(module->op, "layout") : NULL;
-  if (module)
-    tt_module_destroy(module);
-  if (!layout)
-    tt_op_error(root, "data-layout-str must be one #dlti.dl_spec<...>, not '%s'", text);
-  return layout;
-}
-
 bool tt_gpu_kernel_outlining(tt_op *root, const tt_gpu_kernel_outlining_options *options, tt_arena *arena) {
   if (root->kind != TT_BUILTIN_MODULE)
     return tt_op_error(root, "gpu-kernel-outlining works on a module, not on %s", root->info->name);
   outliner o = {.arena = arena, .tables.arena = arena};
-  if (*options->data_layout_str && !(o.data_layout = read_data_layout(root, options->data_layout_str, arena)))
-    return false;
+  const char *layout = options->data_layout_str;
+  if (*layout && (strstr(layout, "#dlti.dl_spec<") != layout ||
+                  !(o.data_layout = tt_read_attribute(tt_op_context(root), "<data-layout-str>", layout))))
+    return tt_op_error(root, "data-layout-str must be one #dlti.dl_spec<...>, not '%s'", layout);
   outline_module(&o, root);
   return true;
 }
