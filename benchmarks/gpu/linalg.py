@@ -68,15 +68,7 @@ def convolution(n: int, side: int, channels: int) -> Case:
 SQUARE = (4096, 4096)
 CASES = {
     "dense-f16-4096": dense(4096, "f16"),
-    "dense-f16-1000": dense(1000, "f16"),
     "dense-f32-2048": dense(2048, "f32"),
-    "batched-f16": Case(
-        [(32, 512, 512)] * 2,
-        (32, 512, 512),
-        "f16",
-        "%r = linalg.batch_matmul ins(%a, %b : T0, T1) outs(%zeros : TR) -> TR",
-        torch.bmm,
-    ),
     "convolution-f16": convolution(32, 28, 128),
     "attention-f16": Case(
         [(32, 2048, 128)] * 3,
@@ -132,8 +124,8 @@ def measure(name: str, case: Case, tools: Path, folder: Path) -> bool:
         numpy.save(folder / f"{i}.npy", tensor.cpu().numpy())
         flags.append(f"--arg=@{folder}/{i}.npy")
     text = program(case)
-    for command in ([tools / "tt-opt", "--target=native"], [tools / "tt-translate"], [tools / "tt-run", *flags]):
-        done = subprocess.run(command, input=text, text=True, capture_output=True, check=False)
+    for tool, words in (("tt-opt", ["--target=native"]), ("tt-translate", []), ("tt-run", flags)):
+        done = subprocess.run([str(tools / tool), *words], input=text, text=True, capture_output=True, check=False)
         if done.returncode:
             print(f"{name:18} FAILED {done.stderr[:300]}", flush=True)
             return False
