@@ -36,11 +36,6 @@ def softmax(random: np.random.Generator) -> Launch:
     return Launch(str(rows), {"x": x}, np.exp(x) / np.exp(x).sum(axis=1, keepdims=True), [width], 1e-5)
 
 
-def has_gpu() -> bool:
-    probe = subprocess.run(["tt-opt", "--target=native"], input="", text=True, capture_output=True, check=False)
-    return probe.returncode == 0
-
-
 def main() -> None:
     examples = {example.__name__: example for example in (matmul, softmax)}
     parser = argparse.ArgumentParser(description=__doc__)
@@ -49,11 +44,7 @@ def main() -> None:
     launch = examples[name](np.random.default_rng(0))
     kernel = shlex.quote(str(Path(__file__).resolve().with_name(f"{name}.ttir")))
 
-    if has_gpu():
-        command = f"tt-opt {kernel} --target=native --dump-pass-pipeline | tt-translate | tt-run --device=cuda"
-    else:
-        print("There is no H100 here, so the interpreter runs the GPU's code, thread by thread.")
-        command = f"tt-opt {kernel} --target=sm_90a --dump-pass-pipeline | tt-run --device=interp"
+    command = f"tt-opt {kernel} --target=native --dump-pass-pipeline | tt-translate | tt-run"
     arrays = {**launch.inputs, "out": np.zeros_like(launch.expected)}
     arguments = [f"--arg=@{array}.npy" for array in arrays] + [f"--arg={size}" for size in launch.sizes]
     command += f" --grid={launch.grid} {' '.join(arguments)} --save={len(launch.inputs)}=out.npy"

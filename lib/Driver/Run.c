@@ -80,8 +80,7 @@ static tt_device default_device(tt_module *module) {
       tt_attr *target = tt_inherited_attr(op, TT_TARGET_ATTR);
       return device_for(target && target->kind == TT_ATTR_STRING ? target->text : NULL);
     }
-  const char *native = tt_native_target(&(tt_error){0});
-  return native ? device_for(native) : TT_DEVICE_INTERPRETER;
+  return device_for(tt_native_target());
 }
 
 bool tt_run(tt_module *module, const tt_run_options *options) {

@@ -15,26 +15,13 @@ typedef struct entry {
   const tt_kernel *kernel;
 } entry;
 
-/// For TT_DEVICE_DEFAULT, the first vendor that has a device; the error then gives each one's reason.
-static tt_runtime *open_device(tt_device device, tt_error *error) {
-  if (device != TT_DEVICE_DEFAULT)
-    return (device == TT_DEVICE_HIP ? tt_hip_open : tt_cuda_open)(error);
-  tt_error cuda, hip;
-  tt_runtime *gpu = tt_cuda_open(&cuda);
-  if (!gpu && !(gpu = tt_hip_open(&hip)))
-    tt_fail(error, "%s; %s", cuda.message, hip.message);
-  return gpu;
-}
-
-const char *tt_native_target(tt_error *error) {
-  tt_runtime *gpu = open_device(TT_DEVICE_DEFAULT, error);
-  if (!gpu)
-    return NULL;
-  const tt_chip *chip = tt_find_chip(tt_runtime_target(gpu));
-  if (!chip)
-    tt_fail(error, "there is no pipeline for this GPU's target '%s'", tt_runtime_target(gpu));
-  tt_runtime_close(gpu);
-  return chip ? chip->name : NULL;
+const char *tt_native_target(void) {
+  tt_runtime *gpu = tt_cuda_open(&(tt_error){0});
+  gpu = gpu ? gpu : tt_hip_open(&(tt_error){0});
+  const tt_chip *chip = gpu ? tt_find_chip(tt_runtime_target(gpu)) : NULL;
+  if (gpu)
+    tt_runtime_close(gpu);
+  return chip ? chip->name : TT_CPU_TARGET;
 }
 
 static bool lower(const tt_runtime *gpu, tt_module *module) {
@@ -139,7 +126,7 @@ static bool run_program(tt_run_state *run, tt_module *module, tt_runtime *gpu) {
 
 bool tt_run_on_gpu(tt_run_state *run, tt_module *module, tt_device device) {
   tt_error error;
-  tt_runtime *gpu = open_device(device, &error);
+  tt_runtime *gpu = (device == TT_DEVICE_HIP ? tt_hip_open : tt_cuda_open)(&error);
   if (!gpu) { // no place in the input is at fault
     tt_report(tt_op_context(run->op), &(tt_diagnostic){TT_SEVERITY_ERROR, error.message, .module = module});
     return false;

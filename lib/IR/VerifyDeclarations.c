@@ -2,6 +2,7 @@
 
 #include "VerifierParts.h"
 #include "tt/IR/Printer.h"
+#include "tt/IR/Verifier.h"
 
 #include <string.h>
 
@@ -95,7 +96,9 @@ static bool is_storable(tt_type *type) {
 static bool verify_any_shape(const tt_op *op, tt_type *type) {
   tt_type *element = type->element;
   bool nests = !tt_is_vector(type) && (tt_is_vector(element) || (tt_is_any_memref(type) && tt_is_any_memref(element)));
-  if (tt_is_vector(type) ? !is_number(element) && element->kind != TT_TYPE_ADDRESS : !nests && !is_storable(element))
+  bool is_pointer =
+      element->kind == TT_TYPE_ADDRESS || (element->kind == TT_TYPE_POINTER && !tt_is_block_pointer(element));
+  if (tt_is_vector(type) ? !is_number(element) && !is_pointer : !nests && !is_storable(element))
     return tt_op_error(op, "%s cannot hold %s", tt_type_text(type), tt_type_text(element));
   if (tt_is_vector(type) && (type->num_elements < 1 || type->num_elements > MAX_VECTOR_ELEMENTS))
     return tt_op_error(op, "%s must have constant sizes, and from 1 to %d elements", tt_type_text(type),
@@ -108,7 +111,8 @@ static bool verify_any_shape(const tt_op *op, tt_type *type) {
 bool tt_has_triton_limits(const tt_op *op) {
   const tt_op *function = tt_has_trait(op, TT_TRAIT_FUNCTION) ? op : tt_enclosing_op(op, TT_TRAIT_FUNCTION);
   bool is_on_tiles = !strncmp(op->info->name, "tt", 2) && !tt_has_trait(op, TT_TRAIT_ON_MEM_REFS);
-  return is_on_tiles || (function && !strcmp(function->info->name, "tt.func"));
+  return is_on_tiles || (function && !strcmp(function->info->name, "tt.func") &&
+                         !(function->attrs && tt_op_attr(function, TT_ON_BUFFERS_ATTR)));
 }
 
 bool tt_verify_type(const tt_op *op, tt_type *type, bool in_triton) {

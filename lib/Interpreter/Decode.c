@@ -2,6 +2,7 @@
 // slot, which is reused after its last use so that a frame stays in the cache.
 
 #include "Decoder.h"
+#include "tt/IR/Verifier.h"
 
 machine *tt_decoder_machine(decoder *d) { return d->machine; }
 bool tt_decoder_has_arrays(const decoder *d) { return d->has_arrays; }
@@ -339,7 +340,10 @@ static const code *decode_function(machine *m, tt_op *function, level level, int
   module.values = TT_NEW_ARRAY(&module.arena, value_state, function->module->num_values);
   module.dying = TT_NEW_ARRAY(&module.arena, tt_value *, function->module->num_ops);
   arrput(module.calls, function);
-  decoder d = {.machine = m, .module = &module, .level = level, .has_arrays = level != TILE_LEVEL};
+  decoder d = {.machine = m,
+               .module = &module,
+               .level = level,
+               .has_arrays = level != TILE_LEVEL || tt_op_attr(function, TT_ON_BUFFERS_ATTR)};
   const code *c = decode_body(&d, function->regions, lanes, tt_function_signature(function)->results);
   arrfree(module.calls);
   tt_arena_free(&module.arena);

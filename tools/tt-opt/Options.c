@@ -149,11 +149,7 @@ static bool read_flag(command_line *c, action a) {
 static bool add_target(command_line *c, const char *target) {
   if (c->target.target)
     return tt_fail(&c->error, "--target is given twice");
-  c->target.target = strcmp(target, "native") != 0 ? target : tt_native_target(&c->error);
-  if (!c->target.target) {
-    c->status = FAILED;
-    return false;
-  }
+  c->target.target = strcmp(target, "native") != 0 ? target : tt_native_target();
   c->options->print_flags |= TT_PRINT_LOCATIONS;
   tt_text text = {0};
   bool ok =

@@ -13,8 +13,8 @@ tt_module *tt_load_module(tt_context *ctx, const char *path);
 /// gpu.module has become a gpu.binary.
 bool tt_translate(tt_module *module, tt_code_format format, tt_text *out);
 
-/// The target of the best device present, or NULL with the reason.
-const char *tt_native_target(tt_error *error);
+/// The target of the best device present: a GPU that has a pipeline, else the CPU.
+const char *tt_native_target(void);
 
 typedef enum tt_device {
   TT_DEVICE_DEFAULT,

@@ -6,6 +6,9 @@
 
 #include "tt/IR/Op.h"
 
+/// Marks a tt.func whose tiles have become buffers. Its types are then those of whole programs.
+#define TT_ON_BUFFERS_ATTR "tt.on_buffers"
+
 /// Checks `root` and the ops in it. Reports the first fault and returns false.
 bool tt_verify(tt_op *root);
 

@@ -2,6 +2,7 @@
 
 #include "tt/Analysis/Scratch.h"
 #include "tt/IR/Dialect/TritonGPU.h"
+#include "tt/IR/Verifier.h"
 #include "tt/Target/GPU/Passes.h"
 
 #include <inttypes.h>
@@ -34,6 +35,10 @@ bool tt_gpu_set_target(tt_op *root, const tt_gpu_set_target_options *options, tt
       !check_count(root, "maxnreg", options->maxnreg, MOST_REGISTERS, false) ||
       !check_count(root, "num-ctas", options->num_ctas, MOST_CTAS, true))
     return false;
+
+  TT_FOR_OPS (op, root->regions[0].first)
+    if (tt_op_attr(op, TT_ON_BUFFERS_ATTR))
+      return tt_op_error(op, "this kernel has been lowered for the CPU: a GPU needs its source");
 
   tt_context *ctx = tt_op_context(root);
   tt_set_attr(root, TT_TARGET_ATTR, tt_string_attr(ctx, options->target));

@@ -65,6 +65,8 @@ static tt_node *add_or_subtract(tt_graph *g, tt_scalar_op op, tt_node *a, tt_nod
 
 /// The ops that LLVM has, exactly rounded, for every float of 16 bits or more and for pairs. NULL for the others.
 static tt_node *basic_float_op(tt_graph *g, const tt_scalar_fn *fn, tt_node *const x[3]) {
+  const char *least = g->arithmetic->mixes_up_zeros ? "minimumnum" : "minnum";
+  const char *greatest = g->arithmetic->mixes_up_zeros ? "maximumnum" : "maxnum";
   switch (fn->op) {
   case TT_EVAL_ADDF:
   case TT_EVAL_SUBF: return add_or_subtract(g, fn->op, x[0], x[1]);
@@ -74,11 +76,11 @@ static tt_node *basic_float_op(tt_graph *g, const tt_scalar_fn *fn, tt_node *con
   case TT_EVAL_FMA: return tt_ll_intrinsic(g, "fma", 3, x);
   case TT_EVAL_MINIMUMF: return tt_ll_intrinsic(g, "minimum", 2, x);
   case TT_EVAL_MAXIMUMF: return tt_ll_intrinsic(g, "maximum", 2, x);
-  case TT_EVAL_MINNUMF: return tt_ll_intrinsic(g, "minnum", 2, x);
-  case TT_EVAL_MAXNUMF: return tt_ll_intrinsic(g, "maxnum", 2, x);
+  case TT_EVAL_MINNUMF: return tt_ll_intrinsic(g, least, 2, x);
+  case TT_EVAL_MAXNUMF: return tt_ll_intrinsic(g, greatest, 2, x);
   case TT_EVAL_CLAMPF: {
-    tt_node *raised = tt_ll_intrinsic(g, fn->mode ? "maximum" : "maxnum", 2, x);
-    return tt_ll_intrinsic(g, fn->mode ? "minimum" : "minnum", TT_NODES(raised, x[2]));
+    tt_node *raised = tt_ll_intrinsic(g, fn->mode ? "maximum" : greatest, 2, x);
+    return tt_ll_intrinsic(g, fn->mode ? "minimum" : least, TT_NODES(raised, x[2]));
   }
   default: return NULL;
   }

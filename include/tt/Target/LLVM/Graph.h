@@ -77,6 +77,7 @@ typedef struct tt_ll_arithmetic {
   /// Converts two floats at once, or returns false.
   bool (*convert_pair)(tt_graph *g, const tt_scalar_fn *fn, tt_node *const in[2], tt_node *out[2]);
   bool lacks_16_bit_floats; // has no instruction for them but the conversions between f16 and f32
+  bool mixes_up_zeros;      // its instruction for llvm.minnum does not put -0 below +0
 } tt_ll_arithmetic;
 
 struct tt_graph {

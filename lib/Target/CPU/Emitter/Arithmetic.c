@@ -11,7 +11,7 @@ static bool converts_no_pair(tt_graph *g, const tt_scalar_fn *fn, tt_node *const
 }
 
 static const tt_ll_arithmetic arithmetic = {
-    .evaluate = tt_cpu_evaluate, .convert_pair = converts_no_pair, .lacks_16_bit_floats = true};
+    .evaluate = tt_cpu_evaluate, .convert_pair = converts_no_pair, .lacks_16_bit_floats = true, .mixes_up_zeros = true};
 
 static tt_node *as_node(emitter *e, tt_graph *g, tt_scalar_type type, part p, const tt_value *value) {
   uint64_t bits;

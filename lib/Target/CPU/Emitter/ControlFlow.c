@@ -153,11 +153,8 @@ static void emit_for(emitter *e, tt_op *op, const part range[3], tt_values inits
   if (e->failed)
     return;
   tt_assign(e, carried, tt_operands(block->last));
-  // A narrow counter may come close to its type's end, and must not wrap past it.
-  part next = is_unsigned || tt_element_bits(block->args[0]->type) < 64
-                  ? tt_let(e, counter.type, "call $t @llvm.$sadd.sat($p, $p)", counter, is_unsigned ? "u" : "s",
-                           counter, range[2])
-                  : tt_let(e, counter.type, "add nsw $p, $v", counter, range[2]);
+  bool may_wrap = is_unsigned || tt_element_bits(block->args[0]->type) < 64;
+  part next = tt_let(e, counter.type, "add $s$p, $v", may_wrap ? "" : "nsw ", counter, range[2]);
   tt_line(e, "store $p, $p\n  br label $s", next, slot, head);
   tt_enter_block(e, end);
   for (int i = 0; i < inits.count; i++)

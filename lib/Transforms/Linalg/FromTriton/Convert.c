@@ -2,6 +2,7 @@
 // stay, and pass tiles in buffers. Then the ops on tiles are erased.
 
 #include "Kernel.h"
+#include "tt/IR/Verifier.h"
 #include "tt/Transforms/Linalg/Passes.h"
 
 #include <stdio.h>
@@ -147,7 +148,9 @@ static void convert_each(kernel *k, tt_op *op) {
 static void convert_assert(kernel *k, tt_op *op) {
   nest n;
   place p = tt_begin_nest_over(&n, k, op, op->operands[0]->type);
-  tt_cf_assert(&n.inside, tt_element(&n, op->operands[0], &p), tt_triton_assert_message(op));
+  tt_value *holds = tt_element(&n, op->operands[0], &p);
+  tt_builder_locate(&n.inside, op);
+  tt_cf_assert(&n.inside, holds, tt_triton_assert_message(op));
   tt_end_nest(&n);
 }
 
@@ -309,7 +312,7 @@ static bool check_op(const tt_op *op) {
 }
 
 bool tt_triton_to_linalg(tt_op *function, tt_arena *arena) {
-  if (function->kind != TT_TRITON_FUNC)
+  if (function->kind != TT_TRITON_FUNC || tt_op_attr(function, TT_ON_BUFFERS_ATTR))
     return true;
   TT_FOR_NESTED_OPS (op, function)
     if (!check_op(op))
@@ -324,5 +327,6 @@ bool tt_triton_to_linalg(tt_op *function, tt_arena *arena) {
   if (!convert_block(&k, function->regions[0].first))
     return false;
   erase_tiles(ops);
+  tt_set_attr(function, TT_ON_BUFFERS_ATTR, tt_unit_attr(tt_op_context(function)));
   return true;
 }

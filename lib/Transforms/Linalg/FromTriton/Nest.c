@@ -133,12 +133,33 @@ static void show_sizes(nest *n) {
     for (int loop = 0; loop < n->num_loops; loop++)
       shown |= (uint32_t)(tt_map_result_of(n->operands[i].map, loop) >= 0) << loop;
   tt_context *ctx = n->inside.ctx;
-  if (__builtin_popcount(shown) < n->num_loops || !arrlen(n->operands))
+  if (__builtin_popcount(shown) < n->num_loops)
     operand_for(n, tt_new_buffer(n->k, tt_tensor_type(n->num_loops, n->sizes, tt_i1(ctx), NULL)),
                 tt_identity_map(ctx, n->num_loops));
 }
 
-void tt_end_nest(nest *n) {
+static tt_values only_place(tt_builder *b, tt_attr *map) {
+  tt_mixed_list at = {0};
+  for (int dim = 0; dim < map->count; dim++)
+    tt_mixed_push(&at, tt_static(map->exprs[dim]->value));
+  return tt_mixed_to_values(b, at);
+}
+
+/// The body of a nest without loops stands on its own.
+static void build_once(nest *n) {
+  tt_builder *b = &n->outside;
+  const struct nest_operand *end = n->operands ? n->operands + arrlen(n->operands) : NULL;
+  for (const struct nest_operand *o = n->operands; o < end; o++)
+    if (o->yielded)
+      tt_memref_store(&n->inside, o->yielded, o->buffer, only_place(&n->inside, o->map));
+  for (const struct nest_operand *o = n->operands; o < end; o++)
+    if (o->element->uses)
+      tt_replace_all_uses(o->element, tt_memref_load(b, o->buffer, only_place(b, o->map)));
+  while (n->inside.block->first)
+    tt_insert_op(n->inside.block->first, b->block, b->before);
+}
+
+static void build_generic(nest *n) {
   show_sizes(n);
   int count = (int)arrlen(n->operands), inputs = 0, next = 0;
   tt_value **buffers = TT_NEW_ARRAY(n->k->arena, tt_value *, 3 * count), **elements = buffers + count,
@@ -159,6 +180,10 @@ void tt_end_nest(nest *n) {
     tt_insert_op(n->inside.block->first, body, NULL);
   for (int i = 0; i < count; i++)
     tt_replace_all_uses(elements[i], body->args[i]);
+}
+
+void tt_end_nest(nest *n) {
+  (n->num_loops ? build_generic : build_once)(n);
   tt_erase_op(n->inside.block->region->op);
   arrfree(n->operands);
 }

@@ -24,6 +24,8 @@ static int write_kind(const tt_op *read) {
 }
 
 static bool same_indices(tt_values a, tt_values b) {
+  if (a.count != b.count)
+    return false;
   for (int i = 0; i < a.count; i++)
     if (!tt_mixed_equal(tt_dynamic(a.at[i]), tt_dynamic(b.at[i])))
       return false;
