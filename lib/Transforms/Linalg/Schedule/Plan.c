@@ -159,8 +159,9 @@ static double cost_of_panel(int64_t all_rows, int64_t rows, int64_t vectors) {
 /// A partial panel needs code of its own, and runs outside the loop that the threads share.
 static double cost_of_tiles(int64_t all_rows, int64_t all_vectors, int64_t rows, int64_t vectors) {
   int64_t full = all_vectors / vectors;
-  return (double)full * cost_of_panel(all_rows, rows, vectors) +
-         2 * cost_of_panel(all_rows, rows, all_vectors % vectors);
+  double cost =
+      (double)full * cost_of_panel(all_rows, rows, vectors) + cost_of_panel(all_rows, rows, all_vectors % vectors);
+  return all_vectors % vectors ? 1.04 * cost : cost;
 }
 
 /// The sums of an outer product, its vectors and one broadcast element all stay in registers.
