@@ -3,7 +3,6 @@
 // remove-layout-conversions to push outward.
 
 #include "Dots.h"
-#include "Roles/Roles.h"
 
 #include "tt/IR/Dialect/Arith.h"
 #include "tt/IR/Dialect/TritonGPU.h"
@@ -100,23 +99,13 @@ static tt_value *wgmma_operand(const tt_op *dot, tt_dot_operand operand, int out
   return tt_share_tile(value, &layout);
 }
 
-/// A dot of at most 64 columns needs all the bandwidth of shared memory if A comes from there too. So in a variant with
-/// warp roles, a small A that a loop reuses is worth its registers.
-static bool is_worth_holding(const accelerator *acc, const tt_op *dot, const tt_layout *layout) {
-  enum { MOST_COLUMNS = 64, MOST_HELD_BYTES = 64 };
-  tt_op *function = tt_enclosing_op(dot, TT_TRAIT_FUNCTION);
-  return acc->chained && tt_occupancy_of(function) && tt_result(dot)->type->shape[1] <= MOST_COLUMNS &&
-         tt_layout_registers(layout) * tt_element_bytes(tt_triton_dot_a(dot)->type) <= MOST_HELD_BYTES;
-}
-
 /// A computed A stays in registers, unless a loop would hold it there, or it must pass between warps anyway. One that
 /// lies across is turned on its way there.
 static bool stays_in_registers(const accelerator *acc, const tt_op *dot, const tt_layout *layout) {
   tt_value *a = tt_skip_conversions(tt_triton_dot_a(dot));
   tt_op *loop = tt_enclosing_op(dot, TT_TRAIT_LOOP);
-  if (loop && !tt_is_defined_within(a, loop))
-    return is_worth_holding(acc, dot, layout);
-  if (tt_layout_registers(layout) * tt_element_bytes(a->type) > MOST_OPERAND_BYTES)
+  if ((loop && !tt_is_defined_within(a, loop)) ||
+      tt_layout_registers(layout) * tt_element_bytes(a->type) > MOST_OPERAND_BYTES)
     return false;
   if (tt_source_load(a))
     return lies_across(dot, TT_OPERAND_A);

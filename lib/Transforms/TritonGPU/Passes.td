@@ -88,7 +88,6 @@ def WarpSpecialize : Pass<"tritongpu-warp-specialize"> {
 def OverlapDots : FunctionPass<"tritongpu-overlap-dots"> {
   let summary = "Leaves the consumers' dots in flight beside other work";
   let options = [Option<"rotate", "BOOL", "true", "Put off the second of two dots by an iteration">,
-                 Option<"pin", "BOOL", "true", "Keep the wait for that dot below the work that it overlaps">,
                  Option<"turns", "BOOL", "true", "Have warp groups take turns to issue dots">];
 }
 

@@ -129,7 +129,6 @@ typedef struct rotation {
   int index;       // of the late dot's accumulator among the carried values
   tt_value **kept; // the values of an iteration that its late step needs
   tt_arena *arena;
-  bool pins;
 } rotation;
 
 static int registers_of(tt_value *value) {
@@ -257,9 +256,6 @@ static void finish_late_dot(const rotation *r, const step *late, tt_value *next_
   // Passing the next operand's source through the wait keeps the work on it above the wait.
   bool pinned = source && source->op && source->op->block == end->block && tt_is_before(source->op, end);
   tt_builder b = tt_builder_before(end);
-  // ptxas would raise the wait to the top of its basic block. Waiting again for a stage that is held starts a new one.
-  if (r->pins && late->first->kind == TT_TTNG_WAIT_BARRIER)
-    tt_build_like(&b, late->first, tt_operands(late->first), TT_NO_TYPES);
   tt_op *wait = wait_for(&b, (tt_values){(tt_value *[]){sum, a, source}, source ? 2 + pinned : 1}, 0);
   if (pinned)
     TT_FOR_USES (use, source)
@@ -358,7 +354,7 @@ static bool overlap_loop(tt_op *loop, int registers, const tt_tritongpu_overlap_
   if (dots && !nested && accumulating) {
     keep_in_flight(loop, dots, arena);
   } else if (arrlen(dots) == 2 && !nested && options->rotate) {
-    rotation r = {loop, step_of(dots[0]), step_of(dots[1]), yielded_index(dots[1], loop), NULL, arena, options->pin};
+    rotation r = {loop, step_of(dots[0]), step_of(dots[1]), yielded_index(dots[1], loop), NULL, arena};
     if (can_rotate(&r, registers)) {
       turns = options->turns && tt_num_warps(loop) > TT_GROUP_WARPS;
       rotate(&r, turns);
