@@ -8,8 +8,9 @@
 #include "tt/Target/CPU/Target.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
-enum { CACHE_LINE = 64 };
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 
 typedef struct machine {
   tt_cpu *cpu;
@@ -57,9 +58,14 @@ static const char *find_entry(tt_run_state *run, tt_module *module, const tt_bin
   return name;
 }
 
+/// A large array gets huge pages, as NumPy gives its own.
 static void *aligned_copy(tt_run_state *run, const void *data, size_t size) {
-  char *copy = tt_arena_alloc(&run->arena, size + CACHE_LINE);
-  return memcpy(copy + -(uintptr_t)copy % CACHE_LINE, size ? data : "", size);
+  size_t alignment = size < HUGE_PAGE ? CACHE_LINE : HUGE_PAGE;
+  char *copy = tt_arena_alloc(&run->arena, size + alignment);
+  copy += -(uintptr_t)copy % alignment;
+  if (size >= HUGE_PAGE)
+    madvise(copy, size, MADV_HUGEPAGE);
+  return memcpy(copy, size ? data : "", size);
 }
 
 static bool call(tt_run_state *run, const machine *m, FILE *output) {

@@ -11,7 +11,8 @@ UNARY = {
     "conj": np.conj,
     "sign": lambda z: z / np.where(z == 0, 1, abs(z)),
     "rsqrt": lambda z: 1 / np.sqrt(z),
-    **{name: getattr(np, name) for name in "abs angle exp expm1 log log1p sqrt sin cos tan tanh".split()},
+    **{f.__name__: f for f in (np.angle, np.exp, np.expm1, np.log, np.log1p, np.sqrt, np.sin, np.cos, np.tan, np.tanh)},
+    "abs": np.abs,
 }
 BINARY = {"add": np.add, "sub": np.subtract, "mul": np.multiply, "div": np.divide, "pow": np.power, "eq": np.equal}
 BINARY["neq"] = np.not_equal
