@@ -20,6 +20,7 @@ LAYERS = [
     "Transforms/Triton",
     "Transforms/TritonGPU",
     "Transforms/Linalg",
+    "Transforms/GPU",
     "Target/LLVM",
     "Target/NVIDIA",
     "Target/AMD",
