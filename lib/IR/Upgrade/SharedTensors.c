@@ -127,8 +127,8 @@ static tt_value *copy_buffer(tt_op *op, tt_value *buffer, tt_map *taken) {
 
 /// A buffer that may be copied must have no undefined stage.
 static void clear_if_copied(tt_op *op, const tt_map *taken) {
-  if (op->kind != TT_TTG_LOCAL_ALLOC || op->num_results != 1 || !has_stages(tt_result(op)->type) || !tt_map_get(taken, function_of(op)) ||
-      !tt_is_number_like(tt_result(op)->type->element))
+  if (op->kind != TT_TTG_LOCAL_ALLOC || op->num_results != 1 || !has_stages(tt_result(op)->type) ||
+      !tt_map_get(taken, function_of(op)) || !tt_is_number_like(tt_result(op)->type->element))
     return;
   tt_builder b = tt_builder_after(op);
   fill_stages(&b, op, tt_result(op), NULL);

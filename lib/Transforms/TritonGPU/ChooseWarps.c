@@ -178,7 +178,8 @@ static int choose(const tt_op *kernel, const demand *d) {
 }
 
 bool tt_tritongpu_choose_warps(tt_op *kernel, tt_arena *arena) {
-  if (kernel->kind == TT_FUNC_FUNC || tt_is_launch_function(kernel) || tt_op_attr(kernel, TT_NUM_WARPS_ATTR) || has_any_layout(kernel))
+  if (kernel->kind == TT_FUNC_FUNC || tt_is_launch_function(kernel) || tt_op_attr(kernel, TT_NUM_WARPS_ATTR) ||
+      has_any_layout(kernel))
     return true;
   demand d = {
       .lanes = tt_warp_size(kernel), .elements = 1, .bytes = ACCESS_BYTES, .live = most_live_bytes(kernel, arena)};

@@ -136,7 +136,7 @@ static bool reduces_rows(const kernel *k, const tt_structured *s, const position
   uint32_t combined = tt_combined_loops(s), last = last_loop_bit(k->parallel);
   int64_t ranges[TT_MAX_DIMS];
   tt_static_loop_ranges(s, ranges);
-  int64_t length = ranges[last_loop(combined)];
+  int64_t length = combined ? ranges[last_loop(combined)] : 0;
   return last && tt_is_power_of_two(combined) && tt_loops_in(p) == (k->parallel & ~last) && length > 0 &&
          length <= LONGEST_ROW && length == k->sizes.at[last_loop(last)].number && tt_has_combiners(s);
 }
