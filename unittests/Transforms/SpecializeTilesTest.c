@@ -377,7 +377,7 @@ static void variants_do_what_their_kernels_do(void **state) {
       if (!expected->ok)
         continue;
       run(specialized, &l, inputs, actual);
-      if (!actual->ok || memcmp(expected->stored, actual->stored, sizeof(actual->stored)))
+      if (!actual->ok || memcmp((const char *)expected->stored, (const char *)actual->stored, sizeof(actual->stored)))
         fail_msg("kernel %d, launch %d: %s", number, i, actual->ok ? "the results differ" : message);
       bool is_usual = i == 0 || (i < 3 && !needs_whole_tiles && l.arguments[s.column_major[C] ? M : N] % 4 == 0);
       if (is_usual && !actual->used_variant)
