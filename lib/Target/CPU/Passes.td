@@ -18,3 +18,7 @@ def VectorizeKernels : FunctionPass<"cpu-vectorize-kernels"> {
   let summary = "Turns the linalg.generic ops of Triton kernels, with their pointer accesses, into loops over vectors";
   let options = [Option<"lanes", "INT", "16", "The elements of a vector">];
 }
+
+def RemoveLayouts : FunctionPass<"cpu-remove-layouts"> {
+  let summary = "Takes TritonGPU IR back to plain tiles, with stack memory for shared memory";
+}

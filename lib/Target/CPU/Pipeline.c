@@ -13,6 +13,7 @@ static const char *const passes[] = {
     "inline",
 
     // Triton kernels.
+    "tt.func(cpu-remove-layouts)",
     "tt.func(lift-cf-to-scf,triton-expand-ops,triton-expand-maps,triton-expand-dots,triton-rewrite-tensor-pointer)",
     "tt.func(canonicalize,triton-combine,triton-reorder-broadcast,loop-invariant-code-motion,cse)",
     "triton-to-linalg",
