@@ -1,4 +1,5 @@
-// RUN: tt-opt %s --cpu-remove-layouts -o %t.mlir && FileCheck %s < %t.mlir
+// RUN: tt-opt %s --cpu-remove-layouts | FileCheck %s
+// RUN: tt-opt %s --cpu-remove-layouts --triton-to-linalg -o %t.mlir
 // RUN: %python %S/../../Interpreter/Inputs/iota.py %t.npy f4 512 101
 // RUN: sh %S/../../Transforms/TritonGPU/Inputs/same-memory.sh %s %t.mlir %t.npy staged
 // RUN: tt-opt %s --target=cpu | tt-translate | \
