@@ -1,10 +1,9 @@
 // RUN: tt-opt %s --cpu-remove-layouts | FileCheck %s
-// RUN: tt-opt %s --cpu-remove-layouts --triton-to-linalg -o %t.mlir
 // RUN: %python %S/../../Interpreter/Inputs/iota.py %t.npy f4 512 101
-// RUN: sh %S/../../Transforms/TritonGPU/Inputs/same-memory.sh %s %t.mlir %t.npy staged
-// RUN: tt-opt %s --target=cpu | tt-translate | \
-// RUN:   tt-run --entry=staged --grid=1 --arg=@%t.npy --arg=@%t.npy --arg=64 --save=1=%t.cpu.npy
-// RUN: cmp %t.npy.1.npy %t.cpu.npy
+// DEFINE: %{run} = tt-run --entry=staged --grid=1 --arg=@%t.npy --arg=@%t.npy --arg=64
+// RUN: %{run} %s --device=interp --save=1=%t.before.npy
+// RUN: tt-opt %s --target=cpu | tt-translate | %{run} --save=1=%t.after.npy
+// RUN: cmp %t.before.npy %t.after.npy && not cmp -s %t.npy %t.after.npy
 
 #tile = #ttg.blocked<{sizePerThread = [1, 1], threadsPerWarp = [4, 8], warpsPerCTA = [4, 1], order = [1, 0]}>
 #line = #ttg.blocked<{sizePerThread = [1], threadsPerWarp = [32], warpsPerCTA = [4], order = [0]}>
