@@ -67,7 +67,8 @@ bool tt_check_indexing(const tt_op *op, tt_attr *maps, int num_loops, tt_values 
   for (int loop = 0; loop < num_loops; loop++) {
     if (!(found >> loop & 1))
       return tt_op_error(op, "no operand of %s tells how often loop %d runs", op->info->name, loop);
-    known = known && ranges[loop]-- > 0;
+    known = known && ranges[loop] > 0;
+    ranges[loop] -= known;
   }
   for (int i = 0; known && i < operands.count; i++)
     if (!check_bounds(op, maps->items[i], operands.at[i]->type, ranges))
