@@ -268,7 +268,6 @@ handler tt_run_move, tt_run_eval, tt_run_repeat, tt_run_constant, tt_run_concat;
 handler tt_run_array_constant;
 /// Has an elementwise op on tensors run by `m` on chunks of their elements.
 bool tt_prepare_on_tensors(decoder *d, instruction *ins, const meaning *m);
-tt_scalar_op tt_combining_eval(tt_combining_kind kind, tt_scalar_type type);
 
 // Regions.c
 

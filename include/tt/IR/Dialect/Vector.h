@@ -30,4 +30,7 @@ tt_type *tt_transfer_mask_type(tt_type *vector, tt_attr *map);
 tt_value *tt_vector_transfer_read(tt_builder *b, tt_type *type, const tt_vector_transfer *transfer, tt_value *padding);
 tt_op *tt_vector_transfer_write(tt_builder *b, tt_value *value, const tt_vector_transfer *transfer);
 
+/// The operation that combines two elements of `type`.
+tt_scalar_op tt_combining_eval(tt_combining_kind kind, tt_scalar_type type);
+
 #endif

@@ -186,19 +186,9 @@ static part box_mask(emitter *e, tt_op *op) {
 
 /// Folds the vector in halves. An odd lane joins the total on the way.
 static part reduce(emitter *e, tt_op *op) {
-  static const tt_scalar_op kinds[] = {
-      [TT_COMBINE_ADD] = TT_EVAL_ADDI,         [TT_COMBINE_MUL] = TT_EVAL_MULI,
-      [TT_COMBINE_MINUI] = TT_EVAL_MINUI,      [TT_COMBINE_MINSI] = TT_EVAL_MINSI,
-      [TT_COMBINE_MINNUMF] = TT_EVAL_MINNUMF,  [TT_COMBINE_MAXUI] = TT_EVAL_MAXUI,
-      [TT_COMBINE_MAXSI] = TT_EVAL_MAXSI,      [TT_COMBINE_MAXNUMF] = TT_EVAL_MAXNUMF,
-      [TT_COMBINE_AND] = TT_EVAL_ANDI,         [TT_COMBINE_OR] = TT_EVAL_ORI,
-      [TT_COMBINE_XOR] = TT_EVAL_XORI,         [TT_COMBINE_MAXIMUMF] = TT_EVAL_MAXIMUMF,
-      [TT_COMBINE_MINIMUMF] = TT_EVAL_MINIMUMF};
   tt_value *source = tt_vector_reduction_source(op), *start = tt_vector_reduction_acc(op);
   tt_scalar_type type = source->type->element->scalar;
-  tt_scalar_op kind = kinds[tt_vector_reduction_kind(op)];
-  if (type.format != TT_INTEGER)
-    kind = kind == TT_EVAL_ADDI ? TT_EVAL_ADDF : kind == TT_EVAL_MULI ? TT_EVAL_MULF : kind;
+  tt_scalar_op kind = tt_combining_eval(tt_vector_reduction_kind(op), type);
   const char *element = element_type(e, source->type);
   part vector = tt_part(e, source), total = start ? tt_part(e, start) : (part){0};
   for (int lanes = tt_lanes_of(source->type); lanes; lanes /= 2) {
