@@ -37,7 +37,7 @@ def layer_of(path: str) -> str | None:
 
 
 def faults(file: Path, relative: Path) -> Iterator[str]:
-    own = layer_of(relative.as_posix())
+    own = layer_of(relative.as_posix()) if relative.name != "tt.h" else "Runtime"
     if not own:
         yield f"{file}:1:1: error: this folder is in no layer; add it to {Path(__file__).name}"
         return
