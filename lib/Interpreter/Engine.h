@@ -1,6 +1,6 @@
 // One engine runs every level. A function is decoded once to a flat list of instructions on the slots of a frame, and
 // actors run that list, each with a frame of its own. An actor is a program or a warp role, with one lane, or a warp,
-// with 32 or 64 lanes that run together. A value holds one 64-bit word for each element and lane, at [element * lanes +
+// with 16 to 64 lanes that run together. A value holds one 64-bit word for each element and lane, at [element * lanes +
 // lane].
 
 #ifndef TT_INTERPRETER_ENGINE_H
@@ -254,7 +254,7 @@ static inline void copy_row(const actor *a, uint64_t *to, const uint64_t *from) 
   else if (a->lanes == WARP) // a constant size is copied inline
     memcpy(to, from, WARP * sizeof(uint64_t));
   else
-    memcpy(to, from, WAVE * sizeof(uint64_t));
+    memcpy(to, from, (size_t)a->lanes * sizeof(uint64_t));
 }
 #define FOR_ACTIVE_LANES(lane, a)                                                                                      \
   for (uint64_t rest = (a)->active, lane; rest && (lane = __builtin_ctzll(rest), true); rest &= rest - 1)

@@ -5,15 +5,17 @@
 
 #include <stdbool.h>
 
-typedef enum tt_vendor { TT_NVIDIA, TT_AMD } tt_vendor;
+typedef enum tt_vendor { TT_NVIDIA, TT_AMD, TT_INTEL } tt_vendor;
 
 /// AMD's chips continue NVIDIA's compute capabilities: gfx90a and gfx942.
 enum { TT_CDNA2 = 910, TT_CDNA3 = 942 };
+/// Then come any device that runs SPIR-V, and Ponte Vecchio.
+enum { TT_ANY_SPIRV = 1000, TT_XE_HPC = 1260 };
 
 typedef struct tt_chip {
   const char *name;
   tt_vendor vendor;
-  int capability; // NVIDIA's compute capability, such as 86, or one of AMD's numbers above
+  int capability; // NVIDIA's compute capability, such as 86, or one of the numbers above
   int warp_size;
   int registers;                    // the most that one thread may have
   int shared_bytes;                 // the most that one block may have

@@ -33,6 +33,8 @@ extern const tt_matrix_instruction tt_matrix_instructions[];
 static inline bool tt_has_instruction(const tt_matrix_instruction *instruction, int capability) {
   if (instruction->family == TT_FAMILY_MMA)
     return capability >= instruction->oldest && capability < TT_CDNA2;
+  if (instruction->family == TT_FAMILY_MFMA && capability >= TT_ANY_SPIRV)
+    return false;
   return capability >= instruction->oldest && (!instruction->emulated || capability < instruction->emulated);
 }
 static inline bool tt_is_native(const tt_matrix_instruction *instruction, int capability) {

@@ -7,7 +7,7 @@
 #include "tt/IR/Printer.h"
 #include "tt/Transforms/TritonGPU/Passes.h"
 
-enum { MOST_THREADS = 1024 }; // of a block
+enum { MOST_THREADS = 1024, MOST_WARPS = 32 }; // of a block
 
 static bool can_have_layout(const tt_op *op, tt_type *type) {
   if (type->encoding && !tt_layout_of(type))
@@ -29,17 +29,19 @@ static tt_attr *plain_layout(const tt_op *op, tt_type *type, int warps) {
   return tt_layout_attr(type->ctx, &layout);
 }
 
-static bool is_too_narrow(const tt_op *op, tt_type *type) {
-  return tt_layout_of(type) && 1 << tt_layout_of(type)->lane.count < tt_warp_size(op);
+static bool has_other_lanes(const tt_op *op, tt_type *type) {
+  return tt_layout_of(type) && 1 << tt_layout_of(type)->lane.count != tt_warp_size(op);
 }
 
-/// Two neighbouring warps of 32 lanes become one of 64. That changes no thread's share, so every op keeps its rules.
-static tt_attr *widened_layout(tt_type *type) {
+/// Two neighbouring warps of 32 lanes become one of 64, or each becomes two of 16. That changes no thread's share, so
+/// every op keeps its rules.
+static tt_attr *regrouped_layout(const tt_op *op, tt_type *type) {
   tt_layout layout = *tt_layout_of(type);
-  tt_linear_append(&layout.lane, layout.warp.count ? layout.warp.bases[0] : 0);
-  layout.warp = (tt_linear_map){0};
-  for (int i = 1; i < tt_layout_of(type)->warp.count; i++)
-    tt_linear_append(&layout.warp, tt_layout_of(type)->warp.bases[i]);
+  tt_linear_map threads = tt_linear_concat(&layout.lane, &layout.warp);
+  int lane_bits = tt_log2((uint64_t)tt_warp_size(op));
+  layout.lane = layout.warp = (tt_linear_map){0};
+  for (int i = 0; i < TT_MAX(threads.count, lane_bits); i++)
+    tt_linear_append(i < lane_bits ? &layout.lane : &layout.warp, i < threads.count ? threads.bases[i] : 0);
   return tt_layout_attr(type->ctx, &layout);
 }
 
@@ -48,7 +50,7 @@ static int warps_of_layouts(const tt_op *function) {
   TT_FOR_NESTED_OPS (op, function) {
     tt_type *type = op->num_results ? tt_result(op)->type : NULL;
     if (type && tt_layout_of(type) && tt_warps_of(op).role < 0)
-      return TT_MAX(1 << tt_layout_of(type)->warp.count >> is_too_narrow(op, type), 1);
+      return TT_MAX((1 << (tt_layout_of(type)->lane.count + tt_layout_of(type)->warp.count)) / tt_warp_size(op), 1);
   }
   return 0;
 }
@@ -62,8 +64,8 @@ static bool encode_values(const tt_op *op, tt_values values, int warps) {
       return false;
     if (tt_is_tensor(type) && !type->encoding)
       tt_set_encoding(values.at[i], plain_layout(op, type, warps));
-    else if (is_too_narrow(op, type))
-      tt_set_encoding(values.at[i], widened_layout(type));
+    else if (has_other_lanes(op, type))
+      tt_set_encoding(values.at[i], regrouped_layout(op, type));
   }
   return true;
 }
@@ -84,8 +86,8 @@ static bool encode_signature(tt_op *function, int warps, tt_arena *arena) {
     if (bare && !can_have_layout(function, old.at[i]))
       return false;
     results[i] = bare ? tt_with_encoding(old.at[i], plain_layout(function, old.at[i], warps)) : old.at[i];
-    if (is_too_narrow(function, results[i]))
-      results[i] = tt_with_encoding(results[i], widened_layout(results[i]));
+    if (has_other_lanes(function, results[i]))
+      results[i] = tt_with_encoding(results[i], regrouped_layout(function, results[i]));
   }
   tt_update_function_signature(function, (tt_types){results, old.count});
   return true;
@@ -98,7 +100,7 @@ bool tt_convert_triton_to_tritongpu(tt_op *function, const tt_convert_triton_to_
   int64_t warps = warps_of_layouts(function);
   if (!warps)
     warps = tt_attr_int_or(tt_inherited_attr(function, TT_NUM_WARPS_ATTR), options->num_warps);
-  int most = MOST_THREADS / tt_warp_size(function);
+  int most = TT_MIN(MOST_THREADS / tt_warp_size(function), MOST_WARPS);
   if (!tt_is_power_of_two(warps) || warps > most)
     return tt_op_error(function, "the number of warps is %lld, but must be 1, 2, 4, 8%s", (long long)warps,
                        most > 16 ? ", 16 or 32" : " or 16");
