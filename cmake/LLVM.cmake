@@ -32,7 +32,7 @@ function(tt_link_llvm name source)
   add_custom_command(
     OUTPUT ${library}
     COMMAND ${CMAKE_C_COMPILER} -shared -B${lld_dir} -fuse-ld=lld -o ${library} ${roots}
-            -O2 -fPIC -isystem ${TT_LLVM_INCLUDE_DIR} ${initializer} ${archives}
+            -O2 -fPIC -I${PROJECT_SOURCE_DIR}/include -isystem ${TT_LLVM_INCLUDE_DIR} ${initializer} ${archives}
             -Wl,--version-script=${PROJECT_BINARY_DIR}/llvm-exports.map,-T,${discard}
             -Wl,--gc-sections,--icf=all,--strip-all,-z,defs,-z,nodelete
             -static-libgcc -l:libstdc++.a -L${archive_dir} -lz -lzstd -lm

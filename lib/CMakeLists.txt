@@ -1,6 +1,6 @@
 # Each library depends only on those above it.
 
-tt_add_library(Support DEPENDS m)
+tt_add_library(Support DEPENDS m ${CMAKE_DL_LIBS})
 target_include_directories(TTSupport SYSTEM PUBLIC ${TT_STB_INCLUDE_DIR} ${TT_UTHASH_INCLUDE_DIR} ${TT_XXHASH_INCLUDE_DIR})
 
 tt_add_library(Runtime DEPENDS TTSupport ${CMAKE_DL_LIBS})

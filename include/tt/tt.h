@@ -101,6 +101,11 @@ TT_API bool tt_prepare(const tt_entry *entry, tt_error *error);
 TT_API bool tt_launch(const tt_entry *kernel, const int64_t grid[3], const uint64_t *arguments, void *stream,
                       tt_error *error);
 
+/// The CPU's kind of stream: threads that run one launch at a time, one for each core if `threads` is 0. With a NULL
+/// stream, each program starts threads of its own.
+TT_API void *tt_cpu_stream_create(int threads);
+TT_API void tt_cpu_stream_free(void *stream);
+
 static inline uint64_t tt_f32_word(float number) {
   uint32_t bits;
   memcpy(&bits, &number, sizeof bits);
@@ -132,7 +137,7 @@ enum { TT_DL_INT = 0, TT_DL_UINT = 1, TT_DL_FLOAT = 2, TT_DL_BFLOAT = 4, TT_DL_C
 typedef enum tt_given { TT_GIVEN_INTEGER, TT_GIVEN_FLOAT, TT_GIVEN_POINTER, TT_GIVEN_TENSOR } tt_given;
 
 /// A number is converted to the parameter's type. A tensor for a descriptor also gives its sizes and strides.
-typedef struct tt_argument {
+typedef struct tt_arg {
   tt_given kind;
   union {
     int64_t integer;
@@ -140,7 +145,7 @@ typedef struct tt_argument {
     const void *pointer;
     const void *tensor; // a tt_tensor or a DLTensor
   };
-} tt_argument;
+} tt_arg;
 
 /// Where a function's results go. `place` is told a result's device, type and shape, and returns memory there for its
 /// elements in row-major order, or NULL to fail the call. A number is a tensor of rank 0 on the CPU.
@@ -152,7 +157,7 @@ typedef struct tt_outputs {
 /// Checks the arguments' number, types, shapes and devices, and then launches a kernel as tt_launch does, or calls a
 /// function. A kernel takes no `outputs`, and a function no `grid`. Results are on the GPU if the program is for one,
 /// unless all its tensor arguments are on the CPU; results on the GPU are ready in the order of `stream`.
-TT_API bool tt_call(const tt_entry *entry, const int64_t grid[3], const tt_argument *arguments, int count,
+TT_API bool tt_call(const tt_entry *entry, const int64_t grid[3], const tt_arg *arguments, int count,
                     const tt_outputs *outputs, void *stream, tt_error *error);
 
 #ifdef __cplusplus

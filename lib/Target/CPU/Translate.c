@@ -100,29 +100,6 @@ bool tt_cpu_embed_binary(tt_op *module) {
   return ok;
 }
 
-static bool check_extensions(const char *target, tt_arena *arena, tt_error *error) {
-  tt_llvm_machine host;
-  if (strcspn(target, "+") != strlen(TT_CPU_TARGET) || strncmp(target, TT_CPU_TARGET, strlen(TT_CPU_TARGET)) != 0)
-    return tt_fail(error, "this binary is for %s, not for the CPU", target);
-  if (!tt_llvm_describe_host(arena, &host, error))
-    return false;
-  const char *present = tt_arena_printf(arena, "%s,", host.features);
-  for (const char *at = target; (at = strchr(at, '+')); at++) {
-    int length = (int)strcspn(at + 1, "+");
-    if (!strstr(present, tt_arena_printf(arena, "+%.*s,", length, at + 1)))
-      return tt_fail(error, "this binary is for a processor with %.*s, which this one lacks: compile it again here",
-                     length, at + 1);
-  }
-  return true;
-}
-
-tt_llvm_object *tt_cpu_load(const tt_binary *binary, tt_error *error) {
-  tt_arena arena = {0};
-  bool fits = check_extensions(binary->target, &arena, error);
-  tt_arena_free(&arena);
-  return fits ? tt_llvm_load(binary->object, binary->object_size, tt_cpu_symbols, error) : NULL;
-}
-
 tt_cpu_entry *tt_cpu_find_entry(tt_llvm_object *object, const char *name, tt_error *error) {
   tt_arena arena = {0};
   tt_cpu_entry *entry = (tt_cpu_entry *)tt_llvm_find(object, tt_cpu_symbol_of(&arena, name), error);

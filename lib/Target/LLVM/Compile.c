@@ -4,7 +4,6 @@
 #include "tt/Target/LLVM/Compile.h"
 
 #include <dlfcn.h>
-#include <limits.h>
 #include <llvm-c/Analysis.h>
 #include <llvm-c/BitReader.h>
 #include <llvm-c/Core.h>
@@ -12,10 +11,9 @@
 #include <llvm-c/Linker.h>
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
+#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "Library/Host.h"
 #include "Library/Initialize.h"
 
 typedef struct compiler {
@@ -30,10 +28,18 @@ typedef struct compiler {
   bool failed;
 } compiler;
 
-const char *tt_installed_file(tt_arena *arena, const char *name) {
-  char program[PATH_MAX] = "";
-  char *slash = readlink("/proc/self/exe", program, sizeof program - 1) > 0 ? strrchr(program, '/') : NULL;
-  return tt_arena_printf(arena, "%.*s/../lib/%s", slash ? (int)(slash - program) : 0, program, name);
+static const char *keep(tt_arena *arena, char *text) {
+  const char *copy = tt_arena_printf(arena, "%s", text);
+  free(text);
+  return copy;
+}
+
+bool tt_llvm_describe_host(tt_arena *arena, tt_llvm_machine *machine, tt_error *error) {
+  const tt_host_library *host = tt_open_host_library(arena, error);
+  if (host)
+    *machine = (tt_llvm_machine){keep(arena, host->triple()), keep(arena, host->processor()),
+                                 keep(arena, host->features()), .is_host = true};
+  return host;
 }
 
 static bool open_llvm(compiler *c, const tt_llvm_machine *machine) {

@@ -4,7 +4,8 @@
 #ifndef TT_TARGET_LLVM_COMPILE_H
 #define TT_TARGET_LLVM_COMPILE_H
 
-#include "tt/Runtime/CPU.h"
+#include "tt/Runtime/Load.h"
+#include "tt/Support/File.h"
 #include "tt/Target/LLVM/Emitter.h"
 
 typedef struct tt_llvm_machine {
@@ -23,15 +24,5 @@ bool tt_llvm_compile(const tt_llvm_module *module, const tt_llvm_machine *machin
 
 /// Fills in the triple, chip and features of this machine's processor.
 bool tt_llvm_describe_host(tt_arena *arena, tt_llvm_machine *machine, tt_error *error);
-
-/// An object file for the host, linked into this process.
-typedef struct tt_llvm_object tt_llvm_object;
-/// The object may use the C and math libraries, and `symbols`, which ends with a NULL name.
-tt_llvm_object *tt_llvm_load(const void *bytes, size_t size, const tt_cpu_symbol *symbols, tt_error *error);
-void *tt_llvm_find(tt_llvm_object *object, const char *name, tt_error *error);
-void tt_llvm_unload(tt_llvm_object *object);
-
-/// The path of a file in the `lib` folder beside the running program's own.
-const char *tt_installed_file(tt_arena *arena, const char *name);
 
 #endif

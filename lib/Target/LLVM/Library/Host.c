@@ -1,7 +1,7 @@
 // Our part of libTTLLVMMachine.so, the LLVM for this machine's processor and for AMD's GPUs.
 
-#include "Host.h"
 #include "Initialize.h"
+#include "tt/Runtime/HostLibrary.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/LLJIT.h>

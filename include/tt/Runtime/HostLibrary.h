@@ -1,7 +1,7 @@
 // What only libTTLLVMMachine.so has: facts of this processor, and a loader for its objects.
 
-#ifndef TT_TARGET_LLVM_LIBRARY_HOST_H
-#define TT_TARGET_LLVM_LIBRARY_HOST_H
+#ifndef TT_RUNTIME_HOSTLIBRARY_H
+#define TT_RUNTIME_HOSTLIBRARY_H
 
 #include <stddef.h>
 

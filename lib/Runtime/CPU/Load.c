@@ -1,10 +1,12 @@
-// Asks LLVM about this machine's processor, and loads objects for it with ORC.
+// Loads objects for this machine's processor, with LLVM's ORC.
 
-#include "Library/Host.h"
-#include "tt/Target/LLVM/Compile.h"
+#include "tt/Runtime/Load.h"
+
+#include "tt/Support/File.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct tt_llvm_object {
   const tt_host_library *host;
@@ -12,25 +14,11 @@ struct tt_llvm_object {
   tt_arena arena;
 };
 
-static const tt_host_library *open_host(tt_arena *arena, tt_error *error) {
+const tt_host_library *tt_open_host_library(tt_arena *arena, tt_error *error) {
   void *library = dlopen(tt_installed_file(arena, TT_HOST_LLVM), RTLD_LAZY);
   const tt_host_library *host = library ? dlsym(library, "tt_host") : NULL;
   if (!host)
     tt_fail(error, "cannot load the code generator: %s", dlerror());
-  return host;
-}
-
-static const char *keep(tt_arena *arena, char *text) {
-  const char *copy = tt_arena_printf(arena, "%s", text);
-  free(text);
-  return copy;
-}
-
-bool tt_llvm_describe_host(tt_arena *arena, tt_llvm_machine *machine, tt_error *error) {
-  const tt_host_library *host = open_host(arena, error);
-  if (host)
-    *machine = (tt_llvm_machine){keep(arena, host->triple()), keep(arena, host->processor()),
-                                 keep(arena, host->features()), .is_host = true};
   return host;
 }
 
@@ -45,7 +33,7 @@ tt_llvm_object *tt_llvm_load(const void *bytes, size_t size, const tt_cpu_symbol
   tt_arena arena = {0};
   tt_llvm_object *object = TT_NEW(&arena, tt_llvm_object);
   char *message = NULL;
-  object->host = open_host(&arena, error);
+  object->host = tt_open_host_library(&arena, error);
   object->arena = arena;
   bool ok = object->host && (object->loaded = object->host->load(bytes, size, &message));
   for (; ok && symbols->name; symbols++)
@@ -66,4 +54,29 @@ void tt_llvm_unload(tt_llvm_object *object) {
     object->host->unload(object->loaded);
   tt_arena arena = object->arena;
   tt_arena_free(&arena);
+}
+
+static bool check_extensions(const char *target, tt_arena *arena, tt_error *error) {
+  if (strcspn(target, "+") != strlen(TT_CPU_TARGET) || strncmp(target, TT_CPU_TARGET, strlen(TT_CPU_TARGET)) != 0)
+    return tt_fail(error, "this binary is for %s, not for the CPU", target);
+  const tt_host_library *host = tt_open_host_library(arena, error);
+  if (!host)
+    return false;
+  char *features = host->features();
+  const char *present = tt_arena_printf(arena, "%s,", features);
+  free(features);
+  for (const char *at = target; (at = strchr(at, '+')); at++) {
+    int length = (int)strcspn(at + 1, "+");
+    if (!strstr(present, tt_arena_printf(arena, "+%.*s,", length, at + 1)))
+      return tt_fail(error, "this binary is for a processor with %.*s, which this one lacks: compile it again here",
+                     length, at + 1);
+  }
+  return true;
+}
+
+tt_llvm_object *tt_cpu_load(const tt_binary *binary, tt_error *error) {
+  tt_arena arena = {0};
+  bool fits = check_extensions(binary->target, &arena, error);
+  tt_arena_free(&arena);
+  return fits ? tt_llvm_load(binary->object, binary->object_size, tt_cpu_symbols, error) : NULL;
 }

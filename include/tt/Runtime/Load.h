@@ -1,0 +1,24 @@
+// Links the CPU's code into this process while it runs. The first call opens LLVM, which a program that links its
+// objects ahead of time does without.
+
+#ifndef TT_RUNTIME_LOAD_H
+#define TT_RUNTIME_LOAD_H
+
+#include "tt/Runtime/CPU.h"
+#include "tt/Runtime/HostLibrary.h"
+
+#define TT_CPU_TARGET "cpu"
+
+const tt_host_library *tt_open_host_library(tt_arena *arena, tt_error *error);
+
+/// An object file for the host, linked into this process.
+typedef struct tt_llvm_object tt_llvm_object;
+/// The object may use the C and math libraries, and `symbols`, which ends with a NULL name.
+tt_llvm_object *tt_llvm_load(const void *bytes, size_t size, const tt_cpu_symbol *symbols, tt_error *error);
+void *tt_llvm_find(tt_llvm_object *object, const char *name, tt_error *error);
+void tt_llvm_unload(tt_llvm_object *object);
+
+/// Fails if this processor lacks an extension that the code may use.
+tt_llvm_object *tt_cpu_load(const tt_binary *binary, tt_error *error);
+
+#endif
