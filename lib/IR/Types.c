@@ -93,6 +93,16 @@ tt_type *tt_shaped_vector_type(int rank, const int64_t *shape, tt_type *element)
 tt_type *tt_vector_type(int64_t length, tt_type *element) { return tt_shaped_vector_type(1, &length, element); }
 tt_type *tt_descriptor_type(tt_type *tile) { return shaped_type(TT_TYPE_DESCRIPTOR, 0, NULL, tile, NULL); }
 
+tt_type *tt_tensor_desc_type(int rank, const int64_t *shape, tt_type *element, tt_tensor_desc desc) {
+  tt_ints fields = TT_INTS(desc.is_scattered, desc.in_slm, desc.unchecked, desc.count);
+  return shaped_type(TT_TYPE_TENSOR_DESC, rank, shape, element, tt_int_array_attr(tt_i64(element->ctx), fields));
+}
+
+tt_tensor_desc tt_tensor_desc_of(tt_type *type) {
+  const int64_t *fields = type->encoding->ints;
+  return (tt_tensor_desc){fields[0], fields[1], fields[2], fields[3]};
+}
+
 tt_type *tt_complex_type(tt_type *part) { return shaped_type(TT_TYPE_COMPLEX, 0, NULL, part, NULL); }
 tt_type *tt_unranked_tensor_type(tt_type *element) {
   return shaped_type(TT_TYPE_UNRANKED_TENSOR, 0, NULL, element, NULL);
@@ -138,6 +148,7 @@ static tt_type *named_type(tt_context *ctx, const char *name, tt_type *element) 
 }
 
 tt_type *tt_gpu_token_type(tt_context *ctx) { return named_type(ctx, "!gpu.async.token", NULL); }
+tt_type *tt_nbarrier_type(tt_context *ctx) { return named_type(ctx, "!xegpu.nbarrier", NULL); }
 tt_type *tt_async_token_type(tt_context *ctx) { return named_type(ctx, "!async.token", NULL); }
 tt_type *tt_async_value_type(tt_type *element) { return named_type(element->ctx, "!async.value", element); }
 

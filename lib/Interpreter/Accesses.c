@@ -1,14 +1,15 @@
 // Checks the accesses to arrays. In a kernel, each element of a memref has a history of its last write and two reads.
 // Only gpu.barrier orders threads there, so two accesses race if they come from different blocks of one launch, or from
-// different threads with no barrier between them.
+// different threads with no barrier between them. A thread that is a whole subgroup has its own clock, so that named
+// barriers count too.
 
 #include "Heap.h"
 
 #include "tt/IR/Printer.h"
 
 typedef struct visit {
-  uint32_t block; // its serial number, or 0 for no access
-  uint32_t barriers;
+  uint32_t block;    // its serial number, or 0 for no access
+  uint32_t barriers; // passed so far, or the time for a thread with a clock
   int op;
   uint16_t thread;
   bool is_atomic, is_repeated;
@@ -20,10 +21,14 @@ typedef struct history {
 
 // Races
 
+static bool has_clock(const actor *a) { return a->block->warps[0]->lanes == 1; }
+
 static bool is_concurrent(const actor *a, const visit *earlier, const visit *now) {
   if (earlier->block < a->machine->first_block || (earlier->is_atomic && now->is_atomic))
     return false;
-  return earlier->block != now->block || (earlier->thread != now->thread && earlier->barriers == now->barriers);
+  if (earlier->block != now->block || earlier->thread == now->thread)
+    return earlier->block != now->block;
+  return has_clock(a) ? a->knows->of[earlier->thread] < earlier->barriers : earlier->barriers == now->barriers;
 }
 
 static bool report_race(actor *a, int lane, const array *x, int64_t at, const char *verb, const visit *other,
@@ -41,9 +46,8 @@ static bool report_race(actor *a, int lane, const array *x, int64_t at, const ch
 static bool note_visit(actor *a, int lane, const array *x, int64_t at, access_kind kind, const uint64_t *word) {
   storage *s = x->storage;
   history *h = &s->history[at / s->granule];
-  visit now = {a->block->serial, a->block->named[0] ? a->block->named[0]->phase : 0,
-               a->ins->op->id,   (uint16_t)thread_of(a, lane),
-               kind == ATOMIC,   false};
+  uint32_t barriers = has_clock(a) ? a->cluster->now : a->block->named[0] ? a->block->named[0]->phase : 0;
+  visit now = {a->block->serial, barriers, a->ins->op->id, (uint16_t)thread_of(a, lane), kind == ATOMIC, false};
   if (kind != WRITE && s->kind == WORKGROUP_STORAGE && !h->write.block)
     return tt_fault(a, lane, "uninitialised: %s reads byte %" PRId64 " of workgroup memory, which nothing has written",
                     a->ins->op->info->name, at);

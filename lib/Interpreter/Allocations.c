@@ -153,7 +153,7 @@ static bool prepare_global(decoder *d, instruction *ins) {
 
 // Atomics
 
-static bool combine_atomically(actor *a, tt_op *op, int lane, uint64_t *word) {
+uint64_t tt_combine_rmw(tt_rmw_kind kind, tt_scalar_type type, uint64_t value, uint64_t old) {
   static const tt_scalar_op evals[] = {
       [TT_RMW_ADDF] = TT_EVAL_ADDF,       [TT_RMW_ADDI] = TT_EVAL_ADDI,         [TT_RMW_ANDI] = TT_EVAL_ANDI,
       [TT_RMW_ASSIGN] = TT_EVAL_BITCAST,  [TT_RMW_MAXIMUMF] = TT_EVAL_MAXIMUMF, [TT_RMW_MAXNUMF] = TT_EVAL_MAXNUMF,
@@ -161,10 +161,12 @@ static bool combine_atomically(actor *a, tt_op *op, int lane, uint64_t *word) {
       [TT_RMW_MINNUMF] = TT_EVAL_MINNUMF, [TT_RMW_MINS] = TT_EVAL_MINSI,        [TT_RMW_MINU] = TT_EVAL_MINUI,
       [TT_RMW_MULF] = TT_EVAL_MULF,       [TT_RMW_MULI] = TT_EVAL_MULI,         [TT_RMW_ORI] = TT_EVAL_ORI,
       [TT_RMW_XORI] = TT_EVAL_XORI};
-  tt_scalar_type type = tt_result(op)->type->scalar;
+  return tt_scalar_eval(&(tt_scalar_fn){evals[kind], type, type, 0}, value, old, 0);
+}
+
+static bool combine_atomically(actor *a, tt_op *op, int lane, uint64_t *word) {
   if (op->kind == TT_MEMREF_ATOMIC_RMW) {
-    tt_scalar_fn fn = {evals[tt_memref_atomic_rmw_kind(op)], type, type, 0};
-    *word = tt_scalar_eval(&fn, operand_at(a, 0)[lane], *word, 0);
+    *word = tt_combine_rmw(tt_memref_atomic_rmw_kind(op), tt_result(op)->type->scalar, operand_at(a, 0)[lane], *word);
     return true;
   }
   actor body = tt_start_combiner(a, a->ins->data, lane);

@@ -99,6 +99,44 @@ bool tt_run_warp_roles(actor *a, tt_op *op) {
   return stop(a, EXITED);
 }
 
+// XeGPU's named barriers. The value of one has its id in the low byte, and above that the number of its subgroups.
+
+static bool run_init_nbarrier(actor *a, tt_op *op) {
+  (void)op;
+  uint64_t id = *operand_at(a, 0), count = *operand_at(a, 1);
+  *result_at(a, 0) = id | count << 8;
+  if (a->lanes > 1)
+    return tt_fault(a, ALL_LANES, "named barriers need a kernel of which each thread is a subgroup");
+  return (id < TT_XEGPU_BARRIERS && count && count <= (uint64_t)a->machine->warps) ||
+         tt_fault(a, 0, "a block of %d has no named barrier %" PRIu64 " for %" PRIu64 " subgroups", a->machine->warps,
+                  id, count);
+}
+
+static bool run_nbarrier(actor *a, tt_op *op) {
+  int id = (int)(*operand_at(a, 0) % TT_XEGPU_BARRIERS), count = (int)(*operand_at(a, 0) >> 8);
+  if (!a->block->nbarriers)
+    a->block->nbarriers = TT_NEW_ARRAY(&a->cluster->arena, barrier, TT_XEGPU_BARRIERS);
+  if (!a->arrivals)
+    a->arrivals = TT_NEW_ARRAY(&a->cluster->arena, uint32_t, TT_XEGPU_BARRIERS);
+  barrier *b = &a->block->nbarriers[id];
+  if (op->kind == TT_XEGPU_NBARRIER_ARRIVE) {
+    if (b->phase < a->arrivals[id])
+      return tt_fault(a, 0, "this subgroup arrives twice in one phase of named barrier %d", id);
+    a->arrivals[id] = b->phase + 1;
+    arrive(a, b, 1);
+    if (b->arrived >= count)
+      end_phase(a->cluster, b);
+    return true;
+  }
+  if (!a->arrivals[id])
+    return tt_fault(a, 0, "this subgroup waits at named barrier %d without having arrived", id);
+  if (b->phase < a->arrivals[id])
+    return stop(a, BLOCKED);
+  join(a->cluster, a->knows, &b->released);
+  a->arrivals[id] = 0;
+  return true;
+}
+
 // mbarriers
 
 thread_block *tt_cluster_block(actor *a, uint64_t rank, int lane) {
@@ -258,6 +296,9 @@ const meaning tt_barrier_meanings[] = {
     {TT_GPU_BARRIER, run_barrier, ANY_LEVEL, NULL},
     {TT_SIMT_WARP_BARRIER, run_warp_barrier, THREAD_LEVEL, NULL},
     {TT_SIMT_NAMED_BARRIER, run_named_barrier, THREAD_LEVEL, NULL},
+    {TT_XEGPU_INIT_NBARRIER, run_init_nbarrier, THREAD_LEVEL, NULL},
+    {TT_XEGPU_NBARRIER_ARRIVE, run_nbarrier, THREAD_LEVEL, NULL},
+    {TT_XEGPU_NBARRIER_WAIT, run_nbarrier, THREAD_LEVEL, NULL},
     {TT_PTX_CLUSTER_BARRIER, run_cluster_barrier, THREAD_LEVEL, NULL},
     {TT_PTX_FENCE_PROXY_ASYNC, run_proxy_fence, THREAD_LEVEL, NULL},
     {TT_TTNG_INIT_BARRIER, run_init_barrier, TILE_LEVEL, NULL},

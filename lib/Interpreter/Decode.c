@@ -11,6 +11,8 @@ void *tt_decoder_alloc(decoder *d, size_t size) { return tt_arena_alloc(&d->mach
 int64_t tt_words_of(tt_type *type) {
   if (tt_is_block_pointer(type) || tt_is_descriptor(type))
     return view_word(type->element->rank, 0);
+  if (type->kind == TT_TYPE_TENSOR_DESC)
+    return tt_words_of_tensor_desc(type);
   return tt_is_shaped(type) ? type->num_elements : 1 + tt_is_complex(type);
 }
 
@@ -243,7 +245,7 @@ static const meaning *find_meaning(decoder *d, tt_op *op) {
       tt_value_meanings,      tt_memory_meanings, tt_region_meanings,  tt_buffer_meanings,   tt_barrier_meanings,
       tt_matrix_meanings,     tt_tma_meanings,    tt_print_meanings,   tt_assembly_meanings, tt_view_meanings,
       tt_allocation_meanings, tt_tensor_meanings, tt_counter_meanings, tt_line_meanings,     tt_vector_meanings,
-      tt_transfer_meanings,   tt_kernel_meanings, tt_thread_meanings};
+      tt_transfer_meanings,   tt_kernel_meanings, tt_thread_meanings,  tt_subgroup_meanings};
   if (tt_has_trait(op, TT_TRAIT_STRUCTURED))
     return &tt_structured_meaning;
   if (op->kind / 256 == TT_COMPLEX_ADD / 256)
@@ -262,6 +264,7 @@ static bool decode_op(decoder *d, tt_op *op, const region_exit *exit) {
   case TT_SCF_WHILE: return decode_while(d, op);
   case TT_SCF_IF:
   case TT_SCF_INDEX_SWITCH:
+  case TT_REGION_ENV_REGION:
   case TT_SCF_EXECUTE_REGION: return decode_choice(d, op);
   case TT_SCF_PARALLEL:
   case TT_SCF_FORALL:
@@ -328,7 +331,7 @@ const code *tt_decode_combiner(decoder *d, tt_op *op) {
 
 const code *tt_decode_kernel(decoder *d, tt_op *op) {
   decoder inner = {.machine = d->machine, .outer = d, .module = d->module, .level = THREAD_LEVEL, .has_arrays = true};
-  return decode_body(&inner, op->regions, tt_warp_size(op), TT_NO_TYPES);
+  return decode_body(&inner, op->regions, tt_kernel_lanes(op), TT_NO_TYPES);
 }
 
 static const code *decode_function(machine *m, tt_op *function, level level, int lanes) {

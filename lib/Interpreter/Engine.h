@@ -15,6 +15,7 @@
 
 enum { WARP = 32, WAVE = 64, ALL_LANES = WAVE }; // the lanes of NVIDIA's warps, and of AMD's
 enum { MAX_THREADS = 1024, MAX_WARPS = 32, MAX_CLUSTER = 8, MAX_AGENTS = 512, NAMED_BARRIERS = 16 };
+enum { MAX_SUBGROUPS = 64 }; // of a gpu launch
 /// Shared memory starts above 0, as on the chip, so that code which assumes otherwise fails here too.
 enum { SHARED_BASE = 1024, MAX_SHARED_BYTES = 1 << 26 };
 
@@ -74,7 +75,7 @@ typedef struct meaning {
 extern const meaning tt_value_meanings[], tt_region_meanings[], tt_memory_meanings[], tt_buffer_meanings[],
     tt_barrier_meanings[], tt_matrix_meanings[], tt_tma_meanings[], tt_print_meanings[], tt_assembly_meanings[],
     tt_view_meanings[], tt_allocation_meanings[], tt_tensor_meanings[], tt_counter_meanings[], tt_line_meanings[],
-    tt_vector_meanings[], tt_transfer_meanings[], tt_kernel_meanings[], tt_thread_meanings[];
+    tt_vector_meanings[], tt_transfer_meanings[], tt_kernel_meanings[], tt_thread_meanings[], tt_subgroup_meanings[];
 /// For all structured ops, and for all of the complex dialect.
 extern const meaning tt_structured_meaning, tt_complex_meaning;
 
@@ -110,6 +111,7 @@ typedef struct thread_block {
   struct shadow *shadow; // one for each granule of shared memory
   int granule_log2;
   barrier *named[NAMED_BARRIERS], **mbarriers;
+  barrier *nbarriers; // XeGPU's, made on first use
 } thread_block;
 
 /// The blocks that run together. Without ttg.cluster that is one.
@@ -187,8 +189,9 @@ struct actor {
   int nest_lane;     // in that body, or -1 for the actor that runs the body
   bool is_host;      // runs a whole program, outside its kernels
   int agent;
-  uint32_t awaited; // the phase that ends the barrier at which it has arrived, or 0
-  uint32_t fenced;  // the time of its last proxy fence
+  uint32_t awaited;   // the phase that ends the barrier at which it has arrived, or 0
+  uint32_t *arrivals; // the same for each of XeGPU's barriers, made on first use
+  uint32_t fenced;    // the time of its last proxy fence
   bool started_dots;
   vector_clock *knows;
   queue queues[QUEUE_KINDS];
@@ -266,6 +269,7 @@ handler tt_run_move, tt_run_eval, tt_run_repeat, tt_run_constant, tt_run_concat;
 // Allocations.c, Tensors.c and Vectors.c
 
 handler tt_run_array_constant;
+uint64_t tt_combine_rmw(tt_rmw_kind kind, tt_scalar_type type, uint64_t value, uint64_t old);
 /// Has an elementwise op on tensors run by `m` on chunks of their elements.
 bool tt_prepare_on_tensors(decoder *d, instruction *ins, const meaning *m);
 
@@ -290,6 +294,12 @@ bool tt_block_array(actor *a, int lane, const void *key, tt_type *type, const in
 bool tt_give_kernel_memory(actor *a, const tt_op *kernel);
 /// What the op of `kind`, such as gpu.thread_id, gives.
 uint64_t tt_thread_index(const actor *a, int kind, int dim, int lane);
+
+// Subgroups.c
+
+int64_t tt_words_of_tensor_desc(tt_type *type);
+/// The lanes of a kernel's actors. That is 1 for a kernel written in XeGPU, of which each thread is a subgroup.
+int tt_kernel_lanes(const tt_op *kernel);
 
 // Launch.c
 

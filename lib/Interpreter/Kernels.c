@@ -181,10 +181,12 @@ static bool configure(actor *a, tt_op *op) {
 static bool run_launch(actor *a, tt_op *op) {
   machine *m = a->machine;
   tt_op *function = op->kind == TT_GPU_LAUNCH_FUNC ? (tt_op *)a->ins->data : NULL;
-  const code *kernel = function ? tt_decode_callee(m, function, THREAD_LEVEL, tt_warp_size(function)) : a->ins->data;
+  const code *kernel = function ? tt_decode_callee(m, function, THREAD_LEVEL, tt_kernel_lanes(function)) : a->ins->data;
   if (!kernel || !configure(a, op))
     return stop(a, FAILED);
   m->warps = (int)((count_of(3, m->block_size) + kernel->lanes - 1) / kernel->lanes);
+  if (m->warps > MAX_SUBGROUPS)
+    return tt_fault(a, 0, "a block has at most %d subgroups, not %d", MAX_SUBGROUPS, m->warps);
   begin_task(a, op);
   return end_task(a, tt_run_blocks(m, kernel, start_threads, a)) || stop(a, FAILED);
 }

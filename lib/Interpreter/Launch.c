@@ -55,15 +55,15 @@ static bool start_cluster(grid_run *run) {
   machine *m = run->machine;
   tt_arena arena = {0};
   cluster *c = TT_NEW(&arena, cluster);
-  *c = (cluster){.arena = arena, .now = 1, .agents = m->cluster_size * (MAX_WARPS + 1)};
+  *c = (cluster){.arena = arena, .now = 1, .agents = m->cluster_size * (TT_MAX(m->warps, MAX_WARPS) + 1)};
   arrput(run->resident, c);
-  bool on_threads = run->code->lanes > 1;
+  bool on_threads = run->code->level == THREAD_LEVEL;
   int lanes = run->code->lanes, threads = on_threads ? (int)count_of(3, m->block_size) : 1;
   for (thread_block *block = c->blocks; block < c->blocks + m->cluster_size; block++) {
     int64_t id = run->next_block++;
     *block = (thread_block){.id = {id % m->grid[0], id / m->grid[0] % m->grid[1], id / m->grid[0] / m->grid[1]}};
     block->serial = ++m->blocks_started;
-    block->warps = TT_NEW_ARRAY(&c->arena, actor *, MAX_WARPS);
+    block->warps = TT_NEW_ARRAY(&c->arena, actor *, MAX_SUBGROUPS);
     for (int warp = 0; warp * lanes < threads; warp++) {
       actor model = {.code = run->code, .machine = m, .cluster = c, .block = block, .role = -1, .outer_lane = -1};
       model.warp = on_threads ? warp : -1;

@@ -412,7 +412,37 @@ static bool prepare_mfma(decoder *d, instruction *ins) {
   return true;
 }
 
+// Intel's dpas.
+
+static tt_scalar_type dpas_factor_type(const tt_value *factor) {
+  tt_scalar_type type = scalar_of(factor);
+  return factor->type->element->signedness == TT_UNSIGNED ? i64 : type;
+}
+
+/// On whole matrices, which every lane has.
+static bool run_subgroup_dpas(actor *a, tt_op *op) {
+  tt_value *lhs = tt_xegpu_dpas_lhs(op), *rhs = tt_xegpu_dpas_rhs(op);
+  const uint64_t *acc = operand(a, tt_xegpu_dpas_acc(op));
+  int64_t m = lhs->type->shape[0], n = rhs->type->shape[1], factor = rhs->type->rank == 3 ? rhs->type->shape[2] : 1;
+  product p = make_product(a, 1, m, n, lhs->type->num_elements / m);
+  FOR_ACTIVE_LANES (lane, a) {
+    for (int64_t i = 0; i < m * p.k; i++)
+      p.a[i] = operand_at(a, 0)[i * a->lanes + lane] & operand_mask(scalar_of(lhs));
+    for (int64_t i = 0; i < p.k * n; i++)
+      p.b[(i / (n * factor) * factor + i % factor) * n + i / factor % n] =
+          operand_at(a, 1)[i * a->lanes + lane] & operand_mask(scalar_of(rhs));
+    for (int64_t i = 0; i < m * n; i++)
+      p.c[i] = acc ? acc[i * a->lanes + lane] : 0;
+    if (!multiply(a, p, 1, dpas_factor_type(lhs), dpas_factor_type(rhs), scalar_of(tt_result(op))))
+      return false;
+    for (int64_t i = 0; i < m * n; i++)
+      result_at(a, 0)[i * a->lanes + lane] = p.c[i];
+  }
+  return true;
+}
+
 const meaning tt_matrix_meanings[] = {
+    {TT_XEGPU_DPAS, run_subgroup_dpas, ANY_LEVEL, NULL},
     {TT_AMDGCN_MFMA, run_mfma, THREAD_LEVEL, prepare_mfma},
     {TT_TRITON_DOT, run_dot, TILE_LEVEL, NULL},
     {TT_TRITON_DOT_SCALED, run_dot_scaled, TILE_LEVEL, NULL},

@@ -2,63 +2,20 @@
 
 #include "Heap.h"
 
-static int64_t flat_index(tt_type *type, const int64_t *index) {
-  int64_t flat = 0;
-  for (int d = 0; d < type->rank; d++)
-    flat = flat * type->shape[d] + index[d];
-  return flat;
-}
-
 // Moving elements
 
-/// The element of the first operand that goes to `index`, or else -1 less the element of the second.
-static int64_t origin_of(const tt_op *op, const int64_t *index) {
-  tt_type *from = op->operands[0]->type, *to = tt_result(op)->type;
-  int64_t source[TT_MAX_DIMS];
-  int added = to->rank - from->rank;
-  if (op->kind == TT_VECTOR_SHUFFLE) {
-    int64_t row = to->num_elements / to->shape[0], pick = TT_MAX(tt_vector_shuffle_mask(op).at[index[0]], 0);
-    int64_t flat = pick * row + flat_index(to, index) % row;
-    return flat < from->num_elements ? flat : from->num_elements - 1 - flat;
-  }
-  if (op->kind == TT_VECTOR_INSERT_STRIDED_SLICE) {
-    for (int d = 0; d < to->rank; d++) {
-      int64_t inside = index[d] - tt_vector_insert_strided_slice_offsets(op).at[d];
-      if (inside < 0 || inside >= (d < added ? 1 : from->shape[d - added]))
-        return -1 - flat_index(to, index);
-      source[TT_MAX(d - added, 0)] = inside;
-    }
-    return flat_index(from, source);
-  }
-  for (int d = 0; d < from->rank; d++) {
-    tt_ints list = op->kind == TT_VECTOR_BROADCAST ? (tt_ints){0} : tt_attr_ints(op->props[0]);
-    if (op->kind == TT_VECTOR_BROADCAST)
-      source[d] = from->shape[d] == 1 ? 0 : index[d + added];
-    else if (op->kind == TT_VECTOR_TRANSPOSE)
-      source[list.at[d]] = index[d];
-    else
-      source[d] = index[d] + (d < list.count ? list.at[d] : 0);
-  }
-  return flat_index(from, source);
-}
-
 static bool run_picks(actor *a, tt_op *op) {
-  const int *picks = a->ins->data;
+  const int64_t *picks = a->ins->data, first = op->operands[0]->type->num_elements;
   for (int64_t i = 0; i < tt_result(op)->type->num_elements; i++)
     copy_row(a, result_at(a, 0) + i * a->lanes,
-             operand_at(a, picks[i] < 0) + (picks[i] < 0 ? -1 - picks[i] : picks[i]) * a->lanes);
+             operand_at(a, picks[i] >= first) + (picks[i] >= first ? picks[i] - first : picks[i]) * a->lanes);
   return true;
 }
 
 static bool prepare_picks(decoder *d, instruction *ins) {
-  tt_type *type = tt_result(ins->op)->type;
   if (ins->op->kind == TT_VECTOR_BROADCAST && ins->op->operands[0]->type->num_elements == 1)
     return ins->run = tt_run_repeat, true;
-  int *picks = tt_decoder_alloc(d, sizeof(int) * (size_t)type->num_elements);
-  int64_t index[TT_MAX_DIMS] = {0};
-  for (int64_t i = 0; i < type->num_elements; i++, next_index(type->rank, type->shape, index))
-    picks[i] = (int)origin_of(ins->op, index);
-  ins->data = picks;
+  ins->data = tt_vector_picks(ins->op, &tt_decoder_machine(d)->arena);
   return true;
 }
 
@@ -227,6 +184,7 @@ PER_LANE(run_print, print)
 const meaning tt_vector_meanings[] = {
     {TT_VECTOR_BROADCAST, run_picks, ANY_LEVEL, prepare_picks},
     {TT_VECTOR_SHUFFLE, run_picks, ANY_LEVEL, prepare_picks},
+    {TT_VECTOR_INTERLEAVE, run_picks, ANY_LEVEL, prepare_picks},
     {TT_VECTOR_TRANSPOSE, run_picks, ANY_LEVEL, prepare_picks},
     {TT_VECTOR_EXTRACT_STRIDED_SLICE, run_picks, ANY_LEVEL, prepare_picks},
     {TT_VECTOR_INSERT_STRIDED_SLICE, run_picks, ANY_LEVEL, prepare_picks},

@@ -23,6 +23,7 @@ typedef enum tt_type_kind {
   TT_TYPE_UNRANKED_TENSOR, // element
   TT_TYPE_UNRANKED_MEMREF, // element, optional memory_space
   TT_TYPE_COMPLEX,         // element
+  TT_TYPE_TENSOR_DESC,     // !xegpu.tensor_desc: shape, element, and what tt_tensor_desc_of reads from encoding
   TT_TYPE_NONE,
   TT_TYPE_OPAQUE, // any other, kept as its text; an !async.value has its element too
 } tt_type_kind;
@@ -166,6 +167,24 @@ tt_type *tt_i32_like(tt_type *type);
 /// What a load through `pointers` gives, and the type of its mask. NULL if `pointers` is not like a pointer.
 tt_type *tt_pointee_like(tt_type *pointers);
 tt_type *tt_pointee_mask_like(tt_type *pointers);
+
+/// What an !xegpu.tensor_desc, a window that one subgroup moves at once, says besides its shape and element.
+typedef struct tt_tensor_desc {
+  bool is_scattered; // a chunk at each of some offsets, and not a block
+  bool in_slm;       // in the workgroup's memory
+  bool unchecked;    // a block that is promised to lie within its tensor
+  int64_t count;     // of blocks side by side, or of the elements of a chunk
+} tt_tensor_desc;
+
+tt_type *tt_tensor_desc_type(int rank, const int64_t *shape, tt_type *element, tt_tensor_desc desc);
+tt_tensor_desc tt_tensor_desc_of(tt_type *type);
+tt_type *tt_nbarrier_type(tt_context *ctx);
+static inline bool tt_is_block_desc(tt_type *type) {
+  return type->kind == TT_TYPE_TENSOR_DESC && !tt_tensor_desc_of(type).is_scattered;
+}
+static inline bool tt_is_scattered_desc(tt_type *type) {
+  return type->kind == TT_TYPE_TENSOR_DESC && tt_tensor_desc_of(type).is_scattered;
+}
 
 /// NULL unless the type has such an encoding.
 const tt_layout *tt_layout_of(tt_type *tensor);

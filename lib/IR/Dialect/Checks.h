@@ -49,6 +49,7 @@ bool tt_check_count(const tt_op *op, const char *name, int count, int expected);
 bool tt_check_product(const tt_op *op, tt_type *a, tt_type *b, tt_type *c);
 /// That the op's result can be combined so.
 bool tt_check_combining_kind(const tt_op *op, tt_combining_kind kind);
+bool tt_check_rmw_kind(const tt_op *op, tt_rmw_kind kind);
 bool tt_check_atomic_kind(const tt_op *op, tt_atomic_kind kind, tt_type *type);
 
 typedef struct tt_region_rule {

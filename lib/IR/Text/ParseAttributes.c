@@ -291,6 +291,11 @@ void tt_parse_attr_dict(tt_parser *p, tt_op_state *state, const char *keyword) {
     return;
   if (keyword && *p->at != '{')
     tt_expected(p, "'{'");
+  if (p->at[0] == '<' && p->at[1] == '{') { // the declared ones, where MLIR sets them apart
+    tt_expect(p, "<");
+    tt_parse_aliased_dict(p, state);
+    tt_expect(p, ">");
+  }
   tt_attr *dict = tt_parse_optional_dict(p);
   if (!dict)
     return;

@@ -4,6 +4,10 @@
 #include "Spellings.h"
 #include "tt/IR/Printer.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
 typedef struct shape {
   int rank;
   int64_t sizes[TT_MAX_DIMS];
@@ -139,6 +143,52 @@ static tt_type *parse_descriptor(tt_parser *p) {
   return tt_descriptor_type(tile);
 }
 
+static bool set_tensor_desc_field(tt_tensor_desc *desc, const char *name, const char *value) {
+  if (!strcmp(name, "memory_space") || !strcmp(name, "memory_scope"))
+    return (desc->in_slm = !strcmp(value, "slm")) || !strcmp(value, "global");
+  if (!desc->is_scattered && !strcmp(name, "boundary_check"))
+    return (desc->unchecked = !strcmp(value, "false")) || !strcmp(value, "true");
+  char *end;
+  desc->count = strtoll(value, &end, 10);
+  return !*end && !strcmp(name, desc->is_scattered ? "chunk_size" : "array_length");
+}
+
+/// Works on the attribute's text, since that may come from an alias.
+static bool read_tensor_desc_attr(tt_attr *attr, tt_tensor_desc *desc) {
+  char name[32], value[32];
+  int used = 0;
+  const char *at = attr->kind == TT_ATTR_OPAQUE ? attr->text : "";
+  if (sscanf(at, "#xegpu.%31[a-z]_tdesc_attr < %n", name, &used) != 1 || !used)
+    return false;
+  if (!(desc->is_scattered = !strcmp(name, "scatter")) && strcmp(name, "block") != 0)
+    return false;
+  for (at += used; *at != '>'; at += *at == ',') {
+    if (sscanf(at, " %31[a-z_] = %31[a-z0-9] %n", name, value, &used) != 2 || !set_tensor_desc_field(desc, name, value))
+      return false;
+    at += used;
+    at += *at == ':' ? strcspn(at, ",>") : 0;
+  }
+  return true;
+}
+
+static tt_type *parse_tensor_desc(tt_parser *p) {
+  const char *at = p->at;
+  shape s = parse_shape(p);
+  tt_type *element = tt_parse_type(p);
+  tt_tensor_desc desc = {.count = 1};
+  if (tt_accept(p, ",") && !read_tensor_desc_attr(tt_parse_attr(p), &desc))
+    tt_parse_error(p, at, "expected #xegpu.block_tdesc_attr<memory_space, array_length, boundary_check> or "
+                          "#xegpu.scatter_tdesc_attr<memory_space, chunk_size> after the element");
+  tt_type *type = tt_tensor_desc_type(s.rank, s.sizes, element, desc);
+  if (s.rank < 1 || s.rank > 2 || tt_is_shaped(element) || !tt_is_number_like(element))
+    tt_parse_error(p, at, "a tensor descriptor has one or two dimensions of numbers");
+  else if (type->num_elements < 1 || desc.count < 1 || desc.count > TT_MAX_TENSOR_ELEMENTS / type->num_elements)
+    tt_parse_error(p, at, "a tensor descriptor has constant sizes, and from 1 to %d elements", TT_MAX_TENSOR_ELEMENTS);
+  else if (desc.is_scattered && desc.count != type->num_elements / s.sizes[0])
+    tt_parse_error(p, at, "the chunk_size of a scattered descriptor is its second size");
+  return type;
+}
+
 static tt_type *parse_address(tt_parser *p) { return tt_address_type(p->ctx, parse_address_space(p)); }
 
 static tt_type *parse_bracketed(tt_parser *p, tt_type *(*parse)(tt_parser *)) {
@@ -164,6 +214,8 @@ static tt_type *parse_dialect_type(tt_parser *p) {
     return parse_bracketed(p, parse_memdesc);
   if (tt_accept(p, "!tt.tensordesc"))
     return parse_bracketed(p, parse_descriptor);
+  if (tt_accept(p, "!xegpu.tensor_desc"))
+    return parse_bracketed(p, parse_tensor_desc);
   if (tt_accept(p, "!async.value"))
     return tt_async_value_type(parse_bracketed(p, tt_parse_type));
   if (tt_accept(p, "!ttng.tensor_map"))

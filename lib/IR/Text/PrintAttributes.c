@@ -124,6 +124,20 @@ static void put_address_type(tt_printer *p, tt_type *type) {
   }
 }
 
+/// A block's attribute is left out if it says nothing.
+static void put_tensor_desc_type(tt_printer *p, tt_type *type) {
+  tt_tensor_desc desc = tt_tensor_desc_of(type);
+  put_shaped_type(p, "!xegpu.tensor_desc<", tt_with_encoding(type, NULL), "");
+  if (desc.is_scattered || desc.in_slm || desc.unchecked || desc.count > 1) {
+    tt_put(p, desc.is_scattered ? ", #xegpu.scatter_tdesc_attr<" : ", #xegpu.block_tdesc_attr<");
+    tt_put(p, desc.in_slm ? "memory_space = slm, " : "");
+    tt_put(p, desc.is_scattered ? "chunk_size = " : "array_length = ");
+    tt_put_int(p, desc.count);
+    tt_put(p, desc.unchecked ? " : i64, boundary_check = false>" : " : i64>");
+  }
+  tt_put(p, ">");
+}
+
 void tt_put_type(tt_printer *p, tt_type *type) {
   switch (type->kind) {
   case TT_TYPE_INTEGER:
@@ -144,6 +158,7 @@ void tt_put_type(tt_printer *p, tt_type *type) {
   case TT_TYPE_UNRANKED_TENSOR: put_shaped_type(p, "tensor<*x", type, ">"); break;
   case TT_TYPE_UNRANKED_MEMREF: put_shaped_type(p, "memref<*x", type, ">"); break;
   case TT_TYPE_COMPLEX: put_shaped_type(p, "complex<", type, ">"); break;
+  case TT_TYPE_TENSOR_DESC: put_tensor_desc_type(p, type); break;
   case TT_TYPE_NONE: tt_put(p, "none"); break;
   case TT_TYPE_OPAQUE:
     tt_put(p, type->text);

@@ -20,6 +20,7 @@
 #include "tt/IR/Dialect/Math.h"
 #include "tt/IR/Dialect/MemRef.h"
 #include "tt/IR/Dialect/PTX.h"
+#include "tt/IR/Dialect/Region.h"
 #include "tt/IR/Dialect/SCF.h"
 #include "tt/IR/Dialect/SIMT.h"
 #include "tt/IR/Dialect/Shapes.h"
@@ -30,6 +31,7 @@
 #include "tt/IR/Dialect/TritonNvidiaGPU.h"
 #include "tt/IR/Dialect/UB.h"
 #include "tt/IR/Dialect/Vector.h"
+#include "tt/IR/Dialect/XeGPU.h"
 
 /// For tt_context_create.
 extern tt_dialect *const tt_all_dialects[];

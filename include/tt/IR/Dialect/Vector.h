@@ -12,6 +12,12 @@ tt_type *tt_subvector_type(tt_type *vector, int dropped);
 tt_value *tt_vector_shuffle(tt_builder *b, tt_value *v1, tt_value *v2, tt_ints mask);
 tt_value *tt_vector_extract(tt_builder *b, tt_value *source, tt_ints position);
 tt_value *tt_vector_extract_at(tt_builder *b, tt_value *source, tt_mixed_list position);
+/// The same elements in one dimension.
+tt_value *tt_flatten_vector(tt_builder *b, tt_value *vector);
+/// Whether each element of the result is a known element of the first two operands, which may be scalars.
+bool tt_only_moves_elements(const tt_op *op);
+/// For such an op: which, in row-major order and with the two operands counted as one.
+int64_t *tt_vector_picks(const tt_op *op, tt_arena *arena);
 /// The arith op of a reduction's kind.
 tt_value *tt_combine_values(tt_builder *b, tt_combining_kind kind, tt_value *x, tt_value *y);
 

@@ -7,14 +7,16 @@ bool tt_memref_alloca_scope_verify(tt_op *op) {
       op, 0, (tt_region_rule){.terminator = TT_MEMREF_ALLOCA_SCOPE_RETURN, .yields = tt_types_in(op, tt_results(op))});
 }
 
-bool tt_memref_atomic_rmw_verify(tt_op *op) {
-  tt_rmw_kind kind = tt_memref_atomic_rmw_kind(op);
+bool tt_check_rmw_kind(const tt_op *op, tt_rmw_kind kind) {
   bool on_floats = kind == TT_RMW_ADDF || kind == TT_RMW_MULF || kind == TT_RMW_MAXIMUMF || kind == TT_RMW_MAXNUMF ||
                    kind == TT_RMW_MINIMUMF || kind == TT_RMW_MINNUMF;
   tt_type *type = tt_result(op)->type;
-  return tt_indices_verify(op) &&
-         (kind == TT_RMW_ASSIGN || on_floats == tt_is_float_like(type) ||
-          tt_op_error(op, "this kind of %s cannot take %s", op->info->name, tt_type_text(type)));
+  return kind == TT_RMW_ASSIGN || on_floats == tt_is_float_like(type) ||
+          tt_op_error(op, "this kind of %s cannot take %s", op->info->name, tt_type_text(type));
+}
+
+bool tt_memref_atomic_rmw_verify(tt_op *op) {
+  return tt_indices_verify(op) && tt_check_rmw_kind(op, tt_memref_atomic_rmw_kind(op));
 }
 
 bool tt_memref_generic_atomic_rmw_verify(tt_op *op) {

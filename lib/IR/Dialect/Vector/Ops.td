@@ -39,6 +39,15 @@ def ShuffleOp : VectorDialect_Op<"shuffle", [Pure]> {
   let hasBuilder = 1;
 }
 
+def InterleaveOp : VectorDialect_Op<"interleave", [Pure, SameType<["lhs", "rhs"]>]> {
+  let summary = "Takes elements from two vectors in turn, along the last dimension";
+  let hasCanonicalizer = 1;
+  let arguments = (ins Vector:$lhs, Vector:$rhs);
+  let results = (outs Vector:$result);
+  let hasVerifier = 1;
+  let format = "$lhs `,` $rhs attr-dict `:` type($lhs) `->` type($result)";
+}
+
 def BitcastOp : VectorDialect_Op<"bitcast", [Pure]> {
   let summary = "Reads the same bits as elements of another size, the first element lowest";
   let hasFolder = 1;

@@ -37,6 +37,15 @@ bool tt_vector_shuffle_verify(tt_op *op) {
                              "all have one type of element, and the result has one for each position");
 }
 
+bool tt_vector_interleave_verify(tt_op *op) {
+  tt_type *from = op->operands[0]->type;
+  int64_t shape[TT_MAX_DIMS] = {1};
+  int rank = TT_MAX(from->rank, 1);
+  memcpy(shape, from->shape, sizeof(int64_t) * (size_t)from->rank);
+  shape[rank - 1] *= 2;
+  return tt_check_type(op, "result", tt_result(op)->type, tt_with_shape(from, rank, shape));
+}
+
 bool tt_vector_bitcast_verify(tt_op *op) {
   tt_type *from = op->operands[0]->type, *to = tt_result(op)->type;
   bool rows =
