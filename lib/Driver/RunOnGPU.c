@@ -117,10 +117,9 @@ static bool run_program(tt_run_state *run, tt_module *module, tt_runtime *gpu) {
     if (!(kernels = tt_embedded_binary(op, &run->arena)))
       return false;
   }
-  tt_offload *offload = kernels ? tt_offload_open(gpu, kernels) : NULL;
+  tt_offload *offload = tt_offload_open(gpu, kernels);
   bool ok = tt_run_host_code(run, module, gpu, offload);
-  if (offload)
-    tt_offload_close(offload);
+  tt_offload_close(offload);
   return ok;
 }
 

@@ -74,7 +74,8 @@ bool tt_runtime_prepare(tt_arena *arena, const tt_loaded_kernel *loaded, const i
   const tt_variant *variant = tt_kernel_choose_variant(kernel, arguments, grid, r->multiprocessors, values, error);
   if (!variant)
     return false;
-  *launch = (tt_prepared_launch){.kernel = kernel, .variant = variant};
+  *launch = (tt_prepared_launch){kernel, variant, .threads = {(unsigned)variant->threads, 1, 1},
+                                 .cluster = {(unsigned)variant->cluster_size, 1, 1}};
   for (int d = 0; d < 3; d++)
     if (!grid[d] || !values[variant->blocks[d]])
       return true;
@@ -99,12 +100,45 @@ bool tt_runtime_prepare(tt_arena *arena, const tt_loaded_kernel *loaded, const i
   return true;
 }
 
-bool tt_runtime_launch(tt_loaded_kernel *kernel, const int64_t grid[3], const uint64_t *arguments, void *stream,
-                       tt_error *error) {
+/// The variant's own number of threads is the most that its code allows.
+static bool apply_shape(const tt_runtime *r, const tt_launch_shape *shape, tt_prepared_launch *launch,
+                        tt_error *error) {
+  int64_t threads = 1, most = launch->variant->threads, room = r->max_shared_bytes - launch->variant->shared_bytes;
+  for (int d = 0; d < 3; d++) {
+    int64_t size = shape->block[d], cluster = shape->cluster[d];
+    if (size < 1 || size > most || (threads *= size) > most)
+      return tt_fail(error, "a block of %" PRId64 "x%" PRId64 "x%" PRId64 " threads is not within 1 to %" PRId64,
+                     shape->block[0], shape->block[1], shape->block[2], most);
+    if (cluster < 1 || cluster > UINT16_MAX || shape->grid[d] % cluster)
+      return tt_fail(error, "the %" PRId64 " blocks along %c cannot form clusters of %" PRId64, shape->grid[d], 'x' + d,
+                     cluster);
+    launch->threads[d] = (unsigned)size;
+    launch->cluster[d] = (unsigned)cluster;
+  }
+  launch->dynamic_shared_bytes = (unsigned)shape->shared_bytes;
+  return (shape->shared_bytes >= 0 && shape->shared_bytes <= room) ||
+         tt_fail(error,
+                 "a block asks for %" PRId64 " bytes of dynamic shared memory, and the device has room for %" PRId64,
+                 shape->shared_bytes, room);
+}
+
+bool tt_runtime_launch_shaped(tt_loaded_kernel *kernel, const tt_launch_shape *shape, const uint64_t *arguments,
+                              void *stream, tt_error *error) {
+  for (int d = 0; shape->block[0] && d < 3; d++)
+    if (shape->grid[d] < 0 || shape->grid[d] > kernel->runtime->max_blocks[d])
+      return tt_fail(error, "the grid needs %" PRId64 " blocks along %c, and the device allows %d", shape->grid[d],
+                     'x' + d, kernel->runtime->max_blocks[d]);
   tt_arena arena = {0};
   tt_prepared_launch launch;
-  bool ok = tt_runtime_prepare(&arena, kernel, grid, arguments, &launch, error) &&
+  bool ok = tt_runtime_prepare(&arena, kernel, shape->grid, arguments, &launch, error) &&
+            (!shape->block[0] || apply_shape(kernel->runtime, shape, &launch, error)) &&
             tt_runtime_queue(kernel->runtime, &launch, stream, error);
   tt_arena_free(&arena);
   return ok;
+}
+
+bool tt_runtime_launch(tt_loaded_kernel *kernel, const int64_t grid[3], const uint64_t *arguments, void *stream,
+                       tt_error *error) {
+  return tt_runtime_launch_shaped(kernel, &(tt_launch_shape){.grid = {grid[0], grid[1], grid[2]}}, arguments, stream,
+                                  error);
 }

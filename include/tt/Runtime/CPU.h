@@ -69,6 +69,16 @@ void tt_cpu_printf(tt_cpu_thread *thread, const char *format, int64_t count, con
 void tt_cpu_launch(tt_cpu_thread *thread, const char *kernel, int64_t programs, int64_t inputs, int64_t count,
                    const uint64_t *arguments);
 void tt_cpu_access(tt_cpu_thread *thread, const uint64_t *array, int64_t writes);
+/// `shape` is a tt_launch_shape. After each array come a word that says if it is written, and the buffer that it views.
+void tt_cpu_launch_threads(tt_cpu_thread *thread, const char *kernel, const uint64_t *shape, int64_t count,
+                           const uint64_t *arguments);
+/// tt_cpu_allocate for gpu.alloc. `user` names a kernel for the error, or is empty.
+void *tt_cpu_allocate_on_device(tt_cpu_thread *thread, int64_t size, const char *user);
+/// From the second of two arrays to the first.
+void tt_cpu_transfer(tt_cpu_thread *thread, const uint64_t *arrays);
+void tt_cpu_begin_task(tt_cpu_thread *thread, int64_t count, const uint64_t *tokens);
+uint64_t tt_cpu_end_task(tt_cpu_thread *thread);
+void tt_cpu_wait(tt_cpu_thread *thread);
 /// `words` holds `count` elements of each operand, and gets the results in place of the first operand's.
 void tt_cpu_libdevice(tt_cpu_thread *thread, const char *name, int64_t count, uint64_t *words);
 

@@ -30,6 +30,14 @@ tt_loaded_kernel *tt_runtime_load(tt_runtime *runtime, const tt_binary *binary, 
 /// kernel's parameters.
 bool tt_runtime_launch(tt_loaded_kernel *kernel, const int64_t grid[3], const uint64_t *arguments, void *stream,
                        tt_error *error);
+
+/// What a launch of the gpu dialect states. A Triton kernel's has only the grid, and zeros for the rest.
+typedef struct tt_launch_shape {
+  int64_t grid[3], block[3], cluster[3], shared_bytes;
+} tt_launch_shape;
+
+bool tt_runtime_launch_shaped(tt_loaded_kernel *kernel, const tt_launch_shape *shape, const uint64_t *arguments,
+                              void *stream, tt_error *error);
 /// Waits for all launches, and reports their faults and failed assertions.
 bool tt_runtime_synchronize(tt_runtime *runtime, tt_error *error);
 

@@ -10,7 +10,8 @@ typedef struct tt_prepared_launch {
   const tt_kernel *kernel;
   const tt_variant *variant;
   void *function; // NULL if the grid is empty
-  unsigned blocks[3];
+  unsigned blocks[3], threads[3], cluster[3];
+  unsigned dynamic_shared_bytes; // after the variant's own
   void **arguments;
 } tt_prepared_launch;
 
@@ -34,6 +35,13 @@ typedef struct tt_vendor_calls {
   void (*destroy_event)(tt_runtime *r, void *event);
   bool (*record)(tt_runtime *r, void *event, tt_error *error);
   bool (*elapsed_ms)(tt_runtime *r, void *start, void *end, float *ms, tt_error *error);
+  /// Within the device.
+  bool (*copy)(tt_runtime *r, uint64_t to, uint64_t from, size_t size, void *stream, tt_error *error);
+  // These are NULL if the vendor has one queue.
+  bool (*create_stream)(tt_runtime *r, void **stream, tt_error *error);
+  void (*destroy_stream)(tt_runtime *r, void *stream);
+  bool (*signal)(tt_runtime *r, void *event, void *stream, tt_error *error);
+  bool (*await)(tt_runtime *r, void *stream, void *event, tt_error *error);
 } tt_vendor_calls;
 
 struct tt_runtime {

@@ -44,7 +44,9 @@ bool tt_cpu_call(tt_cpu *cpu, tt_cpu_entry *entry, const uint64_t *arguments, ui
   cpu->runner = (tt_runner){.output = output};
   cpu->failed = false;
   entry(cpu->threads, arguments, results);
-  return !cpu->failed || tt_fail(error, "%s", cpu->error.message);
+  if (cpu->failed)
+    return tt_fail(error, "%s", cpu->error.message);
+  return !cpu->offload || tt_offload_join(cpu->offload, error);
 }
 
 bool tt_cpu_benchmark(tt_cpu *cpu, tt_cpu_entry *entry, const uint64_t *arguments, uint64_t *results, tt_timing *timing,
@@ -73,8 +75,7 @@ void tt_cpu_fail(tt_cpu_thread *thread, const char *message) {
 
 int64_t tt_cpu_has_failed(tt_cpu_thread *thread) { return thread->cpu->failed; }
 
-/// Undoes tt_cpu_tag, and returns the words of the next argument.
-static const uint64_t *read_argument(const uint64_t *words, tt_host_value *value) {
+const uint64_t *tt_read_argument(const uint64_t *words, tt_host_value *value) {
   uint64_t tag = *words++;
   *value = (tt_host_value){{(tt_number_format)(tag & 0xff), (int)(tag >> 8 & 0xff)}, .is_complex = tag >> 16 & 1};
   if (!(tag >> 17)) {
@@ -94,7 +95,7 @@ uint64_t tt_cpu_call_runner(tt_cpu_thread *thread, const char *name, const uint6
   const tt_runner_function *function = tt_find_runner_function(name);
   tt_host_value values[TT_RUNNER_MAX_PARAMETERS];
   for (int i = 0; function->parameters[i]; i++)
-    arguments = read_argument(arguments, &values[i]);
+    arguments = tt_read_argument(arguments, &values[i]);
   tt_error error;
   if (!tt_check_runner_call(function, values, &error)) {
     tt_cpu_fail(thread, error.message);
@@ -109,38 +110,10 @@ uint64_t tt_cpu_call_runner(tt_cpu_thread *thread, const char *name, const uint6
 void tt_cpu_printf(tt_cpu_thread *thread, const char *format, int64_t count, const uint64_t *arguments) {
   tt_host_value *values = NULL;
   for (int64_t i = 0; i < count; i++)
-    arguments = read_argument(arguments, arraddnptr(values, 1));
+    arguments = tt_read_argument(arguments, arraddnptr(values, 1));
   if (!tt_print_formatted(thread->cpu->runner.output, format, (int)count, values))
     tt_cpu_fail(thread, "a format does not fit its arguments, which are numbers and addresses");
   arrfree(values);
-}
-
-void tt_cpu_attach(tt_cpu *cpu, tt_offload *offload) { cpu->offload = offload; }
-
-void tt_cpu_launch(tt_cpu_thread *thread, const char *kernel, int64_t programs, int64_t inputs, int64_t count,
-                   const uint64_t *arguments) {
-  tt_cpu *cpu = thread->cpu;
-  tt_host_value *values = NULL;
-  for (int64_t i = 0; i < count; i++)
-    arguments = read_argument(arguments, arraddnptr(values, 1));
-  tt_error error;
-  pthread_mutex_lock(&cpu->runner_lock);
-  if (!(cpu->offload ? tt_offload_launch(cpu->offload, kernel, programs, (int)inputs, (int)count, values, &error)
-                     : tt_fail(&error, "the launch of @%s needs a GPU", kernel)))
-    tt_cpu_fail(thread, error.message);
-  pthread_mutex_unlock(&cpu->runner_lock);
-  arrfree(values);
-}
-
-void tt_cpu_access(tt_cpu_thread *thread, const uint64_t *array, int64_t writes) {
-  tt_cpu *cpu = thread->cpu;
-  tt_host_value value;
-  read_argument(array, &value);
-  tt_error error;
-  pthread_mutex_lock(&cpu->runner_lock);
-  if (cpu->offload && !tt_offload_access(cpu->offload, &value, writes, &error))
-    tt_cpu_fail(thread, error.message);
-  pthread_mutex_unlock(&cpu->runner_lock);
 }
 
 void tt_cpu_libdevice(tt_cpu_thread *thread, const char *name, int64_t count, uint64_t *words) {
@@ -158,5 +131,7 @@ void tt_cpu_libdevice(tt_cpu_thread *thread, const char *name, int64_t count, ui
 const tt_cpu_symbol tt_cpu_symbols[] = {
     SYMBOL(tt_cpu_parallel), SYMBOL(tt_cpu_allocate), SYMBOL(tt_cpu_free), SYMBOL(tt_cpu_fail),
     SYMBOL(tt_cpu_has_failed), SYMBOL(tt_cpu_poll), SYMBOL(tt_cpu_copy), SYMBOL(tt_cpu_call_runner),
-    SYMBOL(tt_cpu_printf), SYMBOL(tt_cpu_libdevice), SYMBOL(tt_cpu_launch), SYMBOL(tt_cpu_access), {0}};
+    SYMBOL(tt_cpu_printf), SYMBOL(tt_cpu_libdevice), SYMBOL(tt_cpu_launch), SYMBOL(tt_cpu_access),
+    SYMBOL(tt_cpu_launch_threads), SYMBOL(tt_cpu_allocate_on_device), SYMBOL(tt_cpu_transfer),
+    SYMBOL(tt_cpu_begin_task), SYMBOL(tt_cpu_end_task), SYMBOL(tt_cpu_wait), {0}};
 // clang-format on

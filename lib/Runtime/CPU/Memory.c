@@ -14,6 +14,7 @@ static const int64_t most_bytes = INT64_C(1) << 46;
 typedef struct memory_block {
   struct memory_block *next, *next_unused;
   int size_class;
+  bool is_mapped;
 } memory_block;
 
 static size_t class_size(int size_class) {
@@ -40,11 +41,15 @@ static memory_block *take_block(tt_cpu_thread *thread, int size_class) {
   }
   size_t size = class_size(size_class);
   void *memory;
-  if (posix_memalign(&memory, size >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE, size))
+  // A buffer that only the device uses takes addresses here, and no memory.
+  bool is_mapped = thread->cpu->offload && size >= HUGE_PAGE;
+  if (is_mapped ? (memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1,
+                                 0)) == MAP_FAILED
+                : posix_memalign(&memory, size >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE, size))
     return NULL;
   if (size >= HUGE_PAGE)
     madvise(memory, size, MADV_HUGEPAGE);
-  *(memory_block *)memory = (memory_block){.next = thread->blocks, .size_class = size_class};
+  *(memory_block *)memory = (memory_block){.next = thread->blocks, .size_class = size_class, .is_mapped = is_mapped};
   return thread->blocks = memory;
 }
 
@@ -61,10 +66,14 @@ void *tt_cpu_allocate(tt_cpu_thread *thread, int64_t size, int64_t alignment) {
   char *memory = (char *)block + CACHE_LINE;
   memory += -(uintptr_t)memory % (uintptr_t)alignment;
   ((memory_block **)memory)[-1] = block;
+  if (thread->cpu->offload)
+    tt_note_allocation(thread, memory, size);
   return memory;
 }
 
 void tt_cpu_free(tt_cpu_thread *thread, void *memory) {
+  if (memory && thread->cpu->offload)
+    tt_note_free(thread, memory);
   if (memory)
     set_aside(thread, ((memory_block **)memory)[-1]);
 }
@@ -78,8 +87,13 @@ void tt_recycle_memory(tt_cpu *cpu) {
 }
 
 void tt_release_memory(tt_cpu_thread *thread) {
-  for (memory_block *block; (block = thread->blocks); free(block))
+  for (memory_block *block; (block = thread->blocks);) {
     thread->blocks = block->next;
+    if (block->is_mapped)
+      munmap(block, class_size(block->size_class));
+    else
+      free(block);
+  }
 }
 
 typedef struct copy {

@@ -50,6 +50,11 @@ struct tt_cpu {
   tt_error error;
 };
 
+/// Undoes tt_cpu_tag, and returns the words of the next argument.
+const uint64_t *tt_read_argument(const uint64_t *words, tt_host_value *value);
+// These two tell the offload, which must exist.
+void tt_note_allocation(tt_cpu_thread *thread, void *memory, int64_t size);
+void tt_note_free(tt_cpu_thread *thread, void *memory);
 void tt_stop_workers(tt_cpu *cpu);
 /// Takes back all that is still allocated, for the next call to use.
 void tt_recycle_memory(tt_cpu *cpu);

@@ -110,6 +110,26 @@ static bool elapsed_ms(tt_runtime *r, void *start, void *end, float *ms, tt_erro
   return TT_CU(cuEventElapsedTime, ms, start, end);
 }
 
+static bool copy(tt_runtime *r, uint64_t to, uint64_t from, size_t size, void *stream, tt_error *error) {
+  return TT_CU(cuMemcpyDtoDAsync, to, from, size, stream);
+}
+
+static bool create_stream(tt_runtime *r, void **stream, tt_error *error) {
+  CUstream created = NULL;
+  bool ok = TT_CU(cuStreamCreate, &created, CU_STREAM_NON_BLOCKING);
+  *stream = created;
+  return ok;
+}
+
+static bool signal_event(tt_runtime *r, void *event, void *stream, tt_error *error) {
+  return TT_CU(cuEventRecord, event, stream);
+}
+
+static bool await_event(tt_runtime *r, void *stream, void *event, tt_error *error) {
+  return TT_CU(cuStreamWaitEvent, stream, event, CU_EVENT_WAIT_DEFAULT);
+}
+
+static void destroy_stream(tt_runtime *r, void *stream) { tt_as_cuda(r)->cuStreamDestroy(stream); }
 static void free_memory(tt_runtime *r, uint64_t address) { tt_as_cuda(r)->cuMemFree(address); }
 static void unload(tt_runtime *r, void *module) { tt_as_cuda(r)->cuModuleUnload(module); }
 static void destroy_event(tt_runtime *r, void *event) { tt_as_cuda(r)->cuEventDestroy(event); }
@@ -130,7 +150,12 @@ tt_runtime *tt_cuda_open(tt_error *error) {
                                         .create_event = create_event,
                                         .destroy_event = destroy_event,
                                         .record = record,
-                                        .elapsed_ms = elapsed_ms};
+                                        .elapsed_ms = elapsed_ms,
+                                        .copy = copy,
+                                        .create_stream = create_stream,
+                                        .destroy_stream = destroy_stream,
+                                        .signal = signal_event,
+                                        .await = await_event};
   tt_runtime *r = tt_runtime_create(&calls, sizeof(tt_cuda));
   if (open_driver(r, error) && enter_context(r, error) && read_limits(r, error))
     return r;

@@ -86,15 +86,20 @@ bool tt_cuda_queue(tt_runtime *r, const tt_prepared_launch *launch, void *stream
   CUlaunchConfig config = {.gridDimX = launch->blocks[0],
                            .gridDimY = launch->blocks[1],
                            .gridDimZ = launch->blocks[2],
-                           .blockDimX = (unsigned)variant->threads,
-                           .blockDimY = 1,
-                           .blockDimZ = 1,
-                           .sharedMemBytes = (unsigned)variant->shared_bytes,
+                           .blockDimX = launch->threads[0],
+                           .blockDimY = launch->threads[1],
+                           .blockDimZ = launch->threads[2],
+                           .sharedMemBytes = (unsigned)variant->shared_bytes + launch->dynamic_shared_bytes,
                            .hStream = stream,
                            .attrs = attributes};
-  if (variant->cluster_size > 1)
+  const unsigned *cluster = launch->cluster;
+  if (launch->dynamic_shared_bytes &&
+      !TT_CU(cuFuncSetAttribute, launch->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+             (int)config.sharedMemBytes))
+    return false;
+  if (cluster[0] > 1 || cluster[1] > 1 || cluster[2] > 1)
     config.attrs[config.numAttrs++] = (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
-                                                          .value.clusterDim = {(unsigned)variant->cluster_size, 1, 1}};
+                                                          .value.clusterDim = {cluster[0], cluster[1], cluster[2]}};
   if (kernel->cooperative)
     config.attrs[config.numAttrs++] =
         (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value.cooperative = 1};

@@ -14,7 +14,7 @@
   X(hipGetErrorName) X(hipGetDeviceCount) X(hipGetDevice) X(hipGetDeviceProperties) X(hipDeviceSynchronize)            \
   X(hipMalloc) X(hipFree) X(hipMemcpy) X(hipMemsetD32Async) X(hipModuleLoadData) X(hipModuleUnload)                    \
   X(hipModuleGetFunction) X(hipModuleLaunchKernel) X(hipEventCreate) X(hipEventDestroy) X(hipEventRecord)              \
-  X(hipEventElapsedTime)
+  X(hipEventElapsedTime) X(hipMemcpyAsync) X(hipStreamCreateWithFlags) X(hipStreamDestroy) X(hipStreamWaitEvent)
 // clang-format on
 
 typedef struct hip {
@@ -104,15 +104,15 @@ static bool find(tt_runtime *r, void *module, const tt_variant *variant, void **
   return ok;
 }
 
-/// A kernel's LDS is part of its descriptor, so a launch adds none.
+/// A kernel's LDS is part of its descriptor, so a launch adds only the dynamic part.
 static bool queue(tt_runtime *r, const tt_prepared_launch *launch, void *stream, tt_error *error) {
-  const unsigned *blocks = launch->blocks, threads = (unsigned)launch->variant->threads;
+  const unsigned *blocks = launch->blocks, threads = launch->threads[0];
   if ((uint64_t)blocks[0] * threads > UINT32_MAX) // a dispatch packet counts threads in 32 bits
     return tt_fail(error, "the grid needs %u blocks along x, and the device allows %u of %u threads", blocks[0],
                    UINT32_MAX / threads, threads);
   if (!launch->kernel->cooperative)
-    return CALL(hipModuleLaunchKernel, launch->function, blocks[0], blocks[1], blocks[2], threads, 1, 1, 0, stream,
-                launch->arguments, NULL);
+    return CALL(hipModuleLaunchKernel, launch->function, blocks[0], blocks[1], blocks[2], threads, launch->threads[1],
+                launch->threads[2], launch->dynamic_shared_bytes, stream, launch->arguments, NULL);
   if (!as_hip(r)->launch_cooperative)
     return tt_fail(error, "HIP lacks hipModuleLaunchCooperativeKernel: update it to version 6");
   hipError_t result = as_hip(r)->launch_cooperative(launch->function, blocks[0], blocks[1], blocks[2], threads, 1, 1, 0,
@@ -137,6 +137,26 @@ static bool elapsed_ms(tt_runtime *r, void *start, void *end, float *ms, tt_erro
   return CALL(hipEventElapsedTime, ms, start, end);
 }
 
+static bool copy(tt_runtime *r, uint64_t to, uint64_t from, size_t size, void *stream, tt_error *error) {
+  return CALL(hipMemcpyAsync, pointer(to), pointer(from), size, hipMemcpyDeviceToDevice, stream);
+}
+
+static bool create_stream(tt_runtime *r, void **stream, tt_error *error) {
+  hipStream_t created = NULL;
+  bool ok = CALL(hipStreamCreateWithFlags, &created, hipStreamNonBlocking);
+  *stream = created;
+  return ok;
+}
+
+static bool signal_event(tt_runtime *r, void *event, void *stream, tt_error *error) {
+  return CALL(hipEventRecord, event, stream);
+}
+
+static bool await_event(tt_runtime *r, void *stream, void *event, tt_error *error) {
+  return CALL(hipStreamWaitEvent, stream, event, 0);
+}
+
+static void destroy_stream(tt_runtime *r, void *stream) { (void)as_hip(r)->hipStreamDestroy(stream); }
 static void free_memory(tt_runtime *r, uint64_t address) { (void)as_hip(r)->hipFree(pointer(address)); }
 static void unload(tt_runtime *r, void *module) { (void)as_hip(r)->hipModuleUnload(module); }
 static void destroy_event(tt_runtime *r, void *event) { (void)as_hip(r)->hipEventDestroy(event); }
@@ -155,7 +175,12 @@ tt_runtime *tt_hip_open(tt_error *error) {
                                         .create_event = create_event,
                                         .destroy_event = destroy_event,
                                         .record = record,
-                                        .elapsed_ms = elapsed_ms};
+                                        .elapsed_ms = elapsed_ms,
+                                        .copy = copy,
+                                        .create_stream = create_stream,
+                                        .destroy_stream = destroy_stream,
+                                        .signal = signal_event,
+                                        .await = await_event};
   tt_runtime *r = tt_runtime_create(&calls, sizeof(hip));
   if (open_library(as_hip(r), error) && open_device(r, error))
     return r;

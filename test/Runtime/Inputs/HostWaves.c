@@ -24,16 +24,18 @@ static struct {
     unsigned grid[3];
     uint16_t block[3];
   } hidden;
-  unsigned block[3], thread, running;
-  bool trapped, done[MOST_THREADS];
+  unsigned block[3], thread, thread_count, running;
+  bool trapped, done[MOST_THREADS], is_at_barrier[MOST_THREADS];
   ucontext_t scheduler, threads[MOST_THREADS];
   meeting of_block, of_wave[MOST_THREADS / WAVE];
 } the;
 
 static void meet(meeting *m, unsigned count) {
   unsigned round = m->round;
-  if (++m->arrived == count)
+  if (++m->arrived == count) {
     *m = (meeting){0, round + 1};
+    memset(the.is_at_barrier, 0, sizeof the.is_at_barrier);
+  }
   while (m->round == round)
     swapcontext(&the.threads[the.thread], &the.scheduler);
 }
@@ -61,7 +63,8 @@ static void run_block(char *stacks, unsigned threads) {
       swapcontext(&the.scheduler, &the.threads[the.thread]);
 }
 
-bool run_on_host(host_kernel *kernel, void **arguments, const unsigned grid[3], unsigned threads) {
+bool run_on_host(host_kernel *kernel, void **arguments, const unsigned grid[3], const unsigned block[3]) {
+  unsigned threads = the.thread_count = block[0] * block[1] * block[2];
   // Addresses in LDS have 32 bits.
   void *lds = mmap((void *)LDS_START, LDS_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (lds != (void *)LDS_START)
@@ -70,7 +73,8 @@ bool run_on_host(host_kernel *kernel, void **arguments, const unsigned grid[3], 
   the.kernel = kernel;
   the.arguments = arguments;
   memcpy(the.hidden.grid, grid, sizeof the.hidden.grid);
-  memcpy(the.hidden.block, (uint16_t[]){(uint16_t)threads, 1, 1}, sizeof the.hidden.block);
+  memcpy(the.hidden.block, (uint16_t[]){(uint16_t)block[0], (uint16_t)block[1], (uint16_t)block[2]},
+         sizeof the.hidden.block);
   for (unsigned id = 0; id < grid[0] * grid[1] * grid[2] && !the.trapped; id++) {
     memcpy(the.block, (unsigned[]){id % grid[0], id / grid[0] % grid[1], id / grid[0] / grid[1]}, sizeof the.block);
     run_block(stacks, threads);
@@ -80,13 +84,32 @@ bool run_on_host(host_kernel *kernel, void **arguments, const unsigned grid[3], 
   return !the.trapped;
 }
 
-unsigned host_workitem_id_x(void) { return the.thread; }
+unsigned host_workitem_id_x(void) { return the.thread % the.hidden.block[0]; }
+unsigned host_workitem_id_y(void) { return the.thread / the.hidden.block[0] % the.hidden.block[1]; }
+unsigned host_workitem_id_z(void) { return the.thread / the.hidden.block[0] / the.hidden.block[1]; }
 unsigned host_workgroup_id_x(void) { return the.block[0]; }
 unsigned host_workgroup_id_y(void) { return the.block[1]; }
 unsigned host_workgroup_id_z(void) { return the.block[2]; }
 void *host_implicitarg_ptr(void) { return &the.hidden; }
-void host_s_barrier(void) { meet(&the.of_block, the.hidden.block[0]); }
-void host_wave_barrier(void) { meet(&the.of_wave[the.thread / WAVE], WAVE); }
+void host_s_barrier(void) {
+  the.is_at_barrier[the.thread] = true;
+  meet(&the.of_block, the.thread_count);
+}
+
+/// Lanes that have ended, or have skipped a branch and wait at a barrier, take no part.
+void host_wave_barrier(void) {
+  meeting *m = &the.of_wave[the.thread / WAVE];
+  unsigned round = m->round, first = the.thread / WAVE * WAVE;
+  for (m->arrived++; m->round == round;) {
+    unsigned present = 0;
+    for (unsigned lane = first; lane < first + WAVE && lane < the.thread_count; lane++)
+      present += !the.done[lane] && !the.is_at_barrier[lane];
+    if (m->arrived == present)
+      *m = (meeting){0, round + 1};
+    else
+      swapcontext(&the.threads[the.thread], &the.scheduler);
+  }
+}
 
 void host_trap(void) {
   the.trapped = true;
@@ -99,8 +122,7 @@ void host_trap(void) {
 /// enough.
 static const double (*publish(const void *bytes, size_t size))[16] {
   static double buffers[2][MOST_THREADS][16];
-  static bool turn[MOST_THREADS];
-  double(*buffer)[16] = buffers[turn[the.thread] ^= 1];
+  double(*buffer)[16] = buffers[the.of_wave[the.thread / WAVE].round % 2];
   memcpy(buffer[the.thread], bytes, size);
   host_wave_barrier();
   return (const double(*)[16])buffer + the.thread / WAVE * WAVE;
@@ -155,14 +177,14 @@ static uint64_t begin_message(FILE *file) {
 static void print_message(void) {
   const uint64_t *next = message.items + 1;
   for (const char *at = (const char *)message.items[0]; *at;) {
-    int length = *at == '%' ? (int)strcspn(at + 1, "%diuxfps") + 2 : 1;
+    int length = *at == '%' ? (int)strcspn(at + 1, "%diuxfgeps") + 2 : 1;
     char piece[32];
     double number;
     snprintf(piece, sizeof piece, "%.*s", length, at);
     at += length;
     if (length == 1 || at[-1] == '%')
       fputc(at[-1], message.file);
-    else if (at[-1] == 'f')
+    else if (strchr("fge", at[-1]))
       fprintf(message.file, piece, *(double *)memcpy(&number, next++, sizeof number));
     else
       fprintf(message.file, piece, *next++);

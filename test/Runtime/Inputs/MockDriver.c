@@ -103,3 +103,10 @@ CUresult cuEventRecord(CUevent event, CUstream stream) { return *(float *)event 
 CUresult cuEventElapsedTime(float *ms, CUevent start, CUevent end) {
   return *ms = *(float *)end - *(float *)start, CUDA_SUCCESS;
 }
+
+CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream) {
+  return memcpy((void *)to, (void *)from, size), CUDA_SUCCESS;
+}
+CUresult cuStreamCreate(CUstream *stream, unsigned flags) { return *stream = malloc(1), CUDA_SUCCESS; }
+CUresult cuStreamDestroy(CUstream stream) { return free(stream), CUDA_SUCCESS; }
+CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) { return CUDA_SUCCESS; }

@@ -84,8 +84,12 @@ hipError_t hipModuleGetFunction(hipFunction_t *f, hipModule_t module, const char
 hipError_t hipModuleLaunchKernel(hipFunction_t f, unsigned x, unsigned y, unsigned z, unsigned threads, unsigned rows,
                                  unsigned layers, unsigned shared, hipStream_t stream, void **arguments, void **extra) {
   clock_ms += 0.02f;
+  if (getenv("MOCK_HIP_STREAMS"))
+    printf("stream %d launches\n", (int)(uintptr_t)stream);
   if (getenv("MOCK_HIP_KERNELS"))
-    return run_on_host((host_kernel *)f, arguments, (unsigned[]){x, y, z}, threads) ? hipSuccess : hipErrorAssert;
+    return run_on_host((host_kernel *)f, arguments, (unsigned[]){x, y, z}, (unsigned[]){threads, rows, layers})
+               ? hipSuccess
+               : hipErrorAssert;
   printf("launch %s: grid %u %u %u, threads %u %u %u, dynamic LDS %u\n", (const char *)f, x, y, z, threads, rows,
          layers, shared);
   return hipSuccess;
@@ -98,9 +102,29 @@ hipError_t hipModuleLaunchCooperativeKernel(hipFunction_t f, unsigned x, unsigne
   return hipModuleLaunchKernel(f, x, y, z, threads, rows, layers, shared, stream, arguments, NULL);
 }
 
-hipError_t hipEventCreate(hipEvent_t *event) { return *event = malloc(sizeof(float)), hipSuccess; }
+hipError_t hipEventCreate(hipEvent_t *event) { return *event = calloc(2, sizeof(float)), hipSuccess; }
 hipError_t hipEventDestroy(hipEvent_t event) { return free(event), hipSuccess; }
-hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) { return *(float *)event = clock_ms, hipSuccess; }
+hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
+  ((float *)event)[1] = (float)(uintptr_t)stream;
+  return *(float *)event = clock_ms, hipSuccess;
+}
 hipError_t hipEventElapsedTime(float *ms, hipEvent_t start, hipEvent_t end) {
   return *ms = *(float *)end - *(float *)start, hipSuccess;
+}
+
+hipError_t hipMemcpyAsync(void *to, const void *from, size_t size, hipMemcpyKind kind, hipStream_t stream) {
+  if (getenv("MOCK_HIP_MEMORY"))
+    printf("copy %zu\n", size);
+  return memcpy(to, from, size), hipSuccess;
+}
+
+hipError_t hipStreamCreateWithFlags(hipStream_t *stream, unsigned flags) {
+  static uintptr_t streams;
+  return *stream = (hipStream_t)++streams, hipSuccess;
+}
+hipError_t hipStreamDestroy(hipStream_t stream) { return hipSuccess; }
+hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned flags) {
+  if (getenv("MOCK_HIP_STREAMS"))
+    printf("stream %d waits for stream %d\n", (int)(uintptr_t)stream, (int)((float *)event)[1]);
+  return hipSuccess;
 }
