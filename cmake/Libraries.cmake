@@ -32,3 +32,13 @@ function(tt_generate folder)
     target_sources(${name} PRIVATE ${header} ${source})
   endforeach()
 endfunction()
+
+# tt_add_shared_library(NAME FILE library) makes lib/libFILE.so of what tt.h's functions need from a static library.
+function(tt_add_shared_library name file library)
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/Shared.c CONTENT "#include \"tt/tt.h\"\n")
+  add_library(${name} SHARED ${PROJECT_BINARY_DIR}/generated/Shared.c)
+  set_target_properties(${name} PROPERTIES OUTPUT_NAME ${file} SOVERSION 1)
+  target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+  target_link_libraries(${name} PRIVATE ${library})
+  target_link_options(${name} PRIVATE LINKER:-u,tt_version,-u,tt_prepare,-u,tt_launch,-u,tt_call,--gc-sections,-Bsymbolic)
+endfunction()

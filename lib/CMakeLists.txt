@@ -14,6 +14,8 @@ foreach(vendor CUDA HIP)
   endif()
 endforeach()
 tt_add_library(Runtime/CPU DEPENDS TTRuntime pthread)
+tt_add_library(Runtime/Embed DEPENDS TTRuntimeCUDA TTRuntimeHIP TTRuntimeCPU)
+set_source_files_properties(Runtime/Embed/Program.c PROPERTIES COMPILE_DEFINITIONS TT_VERSION="${PROJECT_VERSION}")
 # The interpreter spends its time in these loops, whatever the build type.
 set(TT_HOT_OPTIONS -O3 -fno-math-errno -fno-trapping-math)
 set_source_files_properties(Support/Scalar.c Support/Hex.c PROPERTIES COMPILE_OPTIONS "${TT_HOT_OPTIONS}")
@@ -55,4 +57,10 @@ tt_generate(Target/CPU Target/CPU/Passes.td)
 tt_add_library(Target/GPU DEPENDS TTTransformsGPU TTTransformsTritonGPU TTTargetCPU TTTargetNVIDIA TTTargetAMD)
 tt_generate(Target/GPU Target/GPU/Passes.td)
 
-tt_add_library(Driver DEPENDS TTTargetGPU TTInterpreter TTRuntimeCUDA TTRuntimeHIP)
+tt_add_library(Driver DEPENDS TTTargetGPU TTInterpreter TTRuntimeEmbed)
+
+# The shared libraries export tt.h alone.
+tt_add_shared_library(TTSharedRuntime tiletools-runtime TTRuntimeEmbed)
+tt_add_shared_library(TTShared tiletools TTDriver)
+target_link_options(TTShared PRIVATE LINKER:-u,tt_compile,-u,tt_native_target)
+add_dependencies(TTShared TTLLVM)

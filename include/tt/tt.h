@@ -36,7 +36,9 @@ typedef struct tt_program tt_program;
 ///   num-warps, num-stages, num-ctas, maxnreg, and the switches fp-fusion, cooperative and pdl: Triton's launch options
 ///   name          what messages call the text
 ///   toolkit       the CUDA Toolkit or ROCm to use; libraries: bitcode files, with commas; tool-options: for ptxas
-///   cache         the disk cache's folder, or off
+///   cache         the disk cache's folder, or off. Default: $TILETOOLS_CACHE, else ~/.cache/tiletools
+///   cache-size    its limit in MB. Default: $TILETOOLS_CACHE_SIZE, else 1024
+
 ///
 /// This and tt_native_target are the only functions that the runtime library lacks.
 TT_API tt_program *tt_compile(const char *text, size_t size, const char *const *options, tt_error *error);
@@ -47,6 +49,10 @@ TT_API const char *tt_native_target(void);
 TT_API const void *tt_program_bytes(const tt_program *program, size_t *size);
 /// Copies what it needs. Refuses bytes that are damaged or come from a newer release.
 TT_API tt_program *tt_program_load(const void *bytes, size_t size, tt_error *error);
+/// For generated headers: loads a program whose code for the CPU was linked in, with one address for each function.
+typedef void (*tt_linked_code)(void);
+TT_API tt_program *tt_program_link(const void *bytes, size_t size, const tt_linked_code *code, int count,
+                                   tt_error *error);
 /// Its launches must have finished, and the contexts that it ran in must still exist. NULL is allowed.
 TT_API void tt_program_free(tt_program *program);
 /// The targets, with commas between, or "interpreter".

@@ -30,11 +30,14 @@ int tt_choose_entry(const tt_run_state *run, const char **names) {
 }
 
 bool tt_lower_for(tt_module *module, const char *target) {
+  return tt_lower_with(module, &(tt_target_options){.target = target});
+}
+
+bool tt_lower_with(tt_module *module, const tt_target_options *options) {
   tt_pipeline *pipeline = tt_pipeline_create(tt_all_passes);
   tt_text text = {0};
   tt_error error;
-  bool ok = (tt_gpu_pipeline(&(tt_target_options){.target = target}, &text, &error) &&
-             tt_pipeline_parse(pipeline, text.chars, &error)) ||
+  bool ok = (tt_gpu_pipeline(options, &text, &error) && tt_pipeline_parse(pipeline, text.chars, &error)) ||
             tt_op_error(module->op, "%s", error.message);
   ok = ok && tt_pipeline_run(pipeline, module, NULL, NULL);
   tt_text_free(&text);

@@ -7,6 +7,7 @@
 #include "tt/Runtime/CPU.h"
 #include "tt/Support/Npy.h"
 #include "tt/Support/Runner.h"
+#include "tt/Target/GPU/Pipeline.h"
 
 typedef struct tt_buffer {
   tt_npy array;
@@ -48,10 +49,12 @@ bool tt_run_on_cpu(tt_run_state *run, tt_module *module);
 bool tt_run_host_code(tt_run_state *run, tt_module *module, tt_runtime *gpu, tt_offload *offload);
 /// Runs the pipeline of a target, with its default options.
 bool tt_lower_for(tt_module *module, const char *target);
+bool tt_lower_with(tt_module *module, const tt_target_options *options);
 /// Calls `function` with the stream that the program prints to. A failed run leaves the options' file as it was.
 bool tt_with_output(tt_run_state *run, bool (*function)(tt_run_state *run, void *data, FILE *output), void *data);
 bool tt_save_timing(tt_run_state *run, const tt_timing *timing, tt_error *error);
 /// Runs gpu-module-to-binary with its defaults, and compiles the host's side for the CPU.
 bool tt_embed_binaries(tt_module *module);
+bool tt_embed_code(tt_module *module, const tt_vendor_tools *tools);
 
 #endif

@@ -35,9 +35,19 @@ static bool has_host_code(tt_module *module) {
   return false;
 }
 
-bool tt_embed_binaries(tt_module *module) {
+bool tt_embed_binaries(tt_module *module) { return tt_embed_code(module, &(tt_vendor_tools){0}); }
+
+bool tt_embed_code(tt_module *module, const tt_vendor_tools *tools) {
+  TT_FOR_NESTED_OPS (op, module->op)
+    if (op->kind == TT_GPU_BINARY && !strcmp(tt_symbol_name(op), TT_CPU_BINARY))
+      return true;
+  if (tt_is_for_cpu(module->op))
+    return tt_cpu_embed_binary(module->op);
   tt_arena arena = {0};
-  bool ok = tt_gpu_module_to_binary(module->op, &(tt_gpu_module_to_binary_options){.format = "fatbin"}, &arena);
+  tt_gpu_module_to_binary_options options = {
+      .format = "fatbin", .opts = tools->options, .l = tools->libraries, .toolkit = tools->toolkit};
+  bool ok = tt_gpu_module_to_binary(module->op, &options, &arena);
+
   tt_arena_free(&arena);
   return ok && (!has_host_code(module) || tt_cpu_embed_binary(module->op));
 }

@@ -6,11 +6,13 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { MAX_RUN_BYTES = 16 };
+enum { MAX_RUN_BYTES = 16, LOWEST_HOST_ADDRESS = 4096 };
 
-static uint8_t *report_access(actor *a, uint64_t address, int size, int lane) {
+static uint8_t *access_outside_buffers(actor *a, uint64_t address, int size, int lane) {
   const tt_interpreter_launch *launch = a->machine->launch;
   const char *name = a->ins->op->info->name;
+  if (launch->host_addresses && address >= LOWEST_HOST_ADDRESS && !(address & (size - 1)))
+    return (uint8_t *)(uintptr_t)address;
   uint64_t nearest = ((address + tt_interpreter_address(0) / 2) >> 40) - 1;
   if (nearest >= (uint64_t)launch->buffer_count) {
     tt_fault(a, lane, "out of bounds: %s accesses address 0x%" PRIx64 ", which is in no buffer", name, address);
@@ -29,7 +31,7 @@ static inline uint8_t *global_bytes(actor *a, uint64_t address, int size, int la
   const tt_interpreter_launch *launch = a->machine->launch;
   uint64_t index = (address >> 40) - 1, offset = tt_truncate_bits(address, 40);
   if (index >= (uint64_t)launch->buffer_count || offset + size > launch->buffers[index].size || offset & (size - 1))
-    return report_access(a, address, size, lane);
+    return access_outside_buffers(a, address, size, lane);
   return (uint8_t *)launch->buffers[index].data + offset;
 }
 

@@ -4,6 +4,7 @@
 #include "tt/Runtime/Vendor.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 void *tt_runtime_create(const tt_vendor_calls *calls, size_t size) {
   tt_arena arena = {0};
@@ -44,6 +45,19 @@ bool tt_runtime_download(tt_runtime *r, void *data, uint64_t address, size_t siz
 
 bool tt_runtime_synchronize(tt_runtime *r, tt_error *error) { return r->calls->synchronize(r, error); }
 
+enum { MOST_ROUNDING = 16, TENSOR_MAP_SPACE = 256, MOST_STACK_BYTES = 64 << 10 };
+
+static size_t scratch_bytes(const tt_kernel *kernel) {
+  size_t most = 0;
+  for (const tt_variant *v = kernel->variants; v < kernel->variants + kernel->variant_count; v++) {
+    size_t bytes = 0;
+    for (int i = 0; i < v->argument_count; i++)
+      bytes += sizeof(void *) + (v->arguments[i].kind == TT_ARGUMENT_TENSOR_MAP ? TENSOR_MAP_SPACE : 0);
+    most = TT_MAX(most, bytes);
+  }
+  return TT_MIN(most + sizeof(uint64_t) * (size_t)kernel->step_count + 2 * MOST_ROUNDING, MOST_STACK_BYTES);
+}
+
 tt_loaded_kernel *tt_runtime_load(tt_runtime *r, const tt_binary *binary, const tt_kernel *kernel, tt_error *error) {
   void *module;
   if (binary != r->last_binary) {
@@ -54,7 +68,8 @@ tt_loaded_kernel *tt_runtime_load(tt_runtime *r, const tt_binary *binary, const 
   }
   module = arrlast(r->modules);
   tt_loaded_kernel *loaded = TT_NEW(&r->arena, tt_loaded_kernel);
-  *loaded = (tt_loaded_kernel){r, kernel, TT_NEW_ARRAY(&r->arena, void *, kernel->variant_count)};
+  *loaded =
+      (tt_loaded_kernel){r, kernel, TT_NEW_ARRAY(&r->arena, void *, kernel->variant_count), scratch_bytes(kernel)};
   for (int i = 0; i < kernel->variant_count; i++) {
     const tt_variant *variant = &kernel->variants[i];
     bool fits = variant->shared_bytes <= r->max_shared_bytes ||
@@ -128,7 +143,8 @@ bool tt_runtime_launch_shaped(tt_loaded_kernel *kernel, const tt_launch_shape *s
     if (shape->grid[d] < 0 || shape->grid[d] > kernel->runtime->max_blocks[d])
       return tt_fail(error, "the grid needs %" PRId64 " blocks along %c, and the device allows %d", shape->grid[d],
                      'x' + d, kernel->runtime->max_blocks[d]);
-  tt_arena arena = {0};
+  max_align_t stack[kernel->scratch_bytes / sizeof(max_align_t) + 1];
+  tt_arena arena = {.next = memset(stack, 0, sizeof stack), .end = (char *)stack + sizeof stack};
   tt_prepared_launch launch;
   bool ok = tt_runtime_prepare(&arena, kernel, shape->grid, arguments, &launch, error) &&
             (!shape->block[0] || apply_shape(kernel->runtime, shape, &launch, error)) &&

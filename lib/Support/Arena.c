@@ -26,9 +26,10 @@ static char *add_chunk(tt_arena *arena, size_t size) {
 
 void *tt_arena_alloc(tt_arena *arena, size_t size) {
   size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
-  if (size > CHUNK_SIZE / 4)
-    return add_chunk(arena, size);
   if (!arena->next || size > (size_t)(arena->end - arena->next)) {
+    if (size > CHUNK_SIZE / 4)
+      return add_chunk(arena, size);
+
     arena->next = add_chunk(arena, CHUNK_SIZE);
     arena->end = arena->next + CHUNK_SIZE;
   }

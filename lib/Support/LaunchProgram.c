@@ -37,7 +37,7 @@ static uint64_t compute(const tt_kernel *kernel, const tt_launch_step *step, con
   return tt_scalar_eval(&fn, operands[0], operands[1], operands[2]);
 }
 
-static bool check_launch(const tt_kernel *kernel, const uint64_t *arguments, const int64_t grid[3], tt_error *error) {
+bool tt_check_launch(const tt_kernel *kernel, const uint64_t *arguments, const int64_t grid[3], tt_error *error) {
   for (int d = 0; d < 3; d++)
     if (grid[d] < 0 || grid[d] > INT32_MAX)
       return tt_fail(error, "a grid's size must be from 0 to %d, not %" PRId64, INT32_MAX, grid[d]);
@@ -45,7 +45,8 @@ static bool check_launch(const tt_kernel *kernel, const uint64_t *arguments, con
     const tt_parameter *parameter = &kernel->parameters[i];
     bool is_scalar = parameter->kind == TT_PARAMETER_SCALAR;
     int64_t value = tt_sign_extend(arguments[i], is_scalar ? parameter->type.width : 64);
-    if (value % parameter->divisibility)
+    int divisor = parameter->divisibility;
+    if (tt_is_power_of_two(divisor) ? value & (divisor - 1) : value % divisor)
       return tt_fail(error, "argument %d of '%s' is %" PRId64 ", but its tt.divisibility promises a multiple of %d", i,
                      kernel->name, value, parameter->divisibility);
   }
@@ -54,7 +55,7 @@ static bool check_launch(const tt_kernel *kernel, const uint64_t *arguments, con
 
 const tt_variant *tt_kernel_choose_variant(const tt_kernel *kernel, const uint64_t *arguments, const int64_t grid[3],
                                            int multiprocessors, uint64_t *values, tt_error *error) {
-  if (!check_launch(kernel, arguments, grid, error))
+  if (!tt_check_launch(kernel, arguments, grid, error))
     return NULL;
   for (int i = 0; i < kernel->step_count; i++) {
     const tt_launch_step *step = &kernel->steps[i];

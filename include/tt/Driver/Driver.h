@@ -5,6 +5,7 @@
 
 #include "tt/Support/Error.h"
 #include "tt/Target/GPU/Translate.h"
+#include "tt/tt.h"
 
 /// Reads and verifies a file, or standard input for NULL or "-".
 tt_module *tt_load_module(tt_context *ctx, const char *path);
@@ -12,9 +13,6 @@ tt_module *tt_load_module(tt_context *ctx, const char *path);
 /// Appends the machine code of a module at thread level. For TT_CODE_BINARY, that is the module's text after each
 /// gpu.module has become a gpu.binary.
 bool tt_translate(tt_module *module, tt_code_format format, tt_text *out);
-
-/// The target of the best device present: a GPU that has a pipeline, else the CPU.
-const char *tt_native_target(void);
 
 typedef enum tt_device {
   TT_DEVICE_DEFAULT,

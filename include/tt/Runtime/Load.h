@@ -18,7 +18,10 @@ tt_llvm_object *tt_llvm_load(const void *bytes, size_t size, const tt_cpu_symbol
 void *tt_llvm_find(tt_llvm_object *object, const char *name, tt_error *error);
 void tt_llvm_unload(tt_llvm_object *object);
 
-/// Fails if this processor lacks an extension that the code may use.
+/// Fails if this processor lacks an extension that code for the target may use.
+bool tt_check_processor(const char *target, tt_error *error);
+/// Makes that check first.
+
 tt_llvm_object *tt_cpu_load(const tt_binary *binary, tt_error *error);
 
 #endif

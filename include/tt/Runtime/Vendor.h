@@ -17,7 +17,10 @@ typedef struct tt_prepared_launch {
 
 /// Sizes are never 0. `clear` and `record` use the default stream.
 typedef struct tt_vendor_calls {
-  void (*close)(tt_runtime *r); // may be NULL
+  void (*close)(
+      tt_runtime *r); // may be NULL
+                      /// Whether the calling thread's launches go to this device and context. NULL if they always do.
+  bool (*is_current)(tt_runtime *r);
   bool (*allocate)(tt_runtime *r, size_t size, uint64_t *address, tt_error *error);
   void (*free)(tt_runtime *r, uint64_t address);
   bool (*upload)(tt_runtime *r, uint64_t address, const void *data, size_t size, tt_error *error);
@@ -48,6 +51,8 @@ struct tt_runtime {
   const tt_vendor_calls *calls;
   const char *target;
   int multiprocessors, max_shared_bytes, max_blocks[3];
+  int dlpack_type, ordinal;     // the device, as a tensor names it
+  bool is_shared;               // the caller may have come to use the context, so closing leaves it alive
   uint64_t *allocations;        // stb_ds
   void **modules;               // stb_ds
   const tt_binary *last_binary; // that the last module came from
@@ -57,7 +62,8 @@ struct tt_runtime {
 struct tt_loaded_kernel {
   tt_runtime *runtime;
   const tt_kernel *kernel;
-  void **functions; // one for each variant
+  void **functions;     // one for each variant
+  size_t scratch_bytes; // that preparing a launch takes
 };
 
 /// `size` is that of the vendor's state, which starts as zeros.

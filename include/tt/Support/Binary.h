@@ -101,6 +101,8 @@ tt_binary *tt_binary_read(tt_arena *arena, const void *bytes, size_t size, tt_er
 /// The evaluator's operation behind an opcode; TT_EVAL_NONE for those that take no operands.
 tt_scalar_op tt_launch_opcode_meaning(tt_launch_opcode opcode);
 int tt_launch_opcode_operand_count(tt_launch_opcode opcode);
+/// Checks the grid's range, and the arguments against their divisibility.
+bool tt_check_launch(const tt_kernel *kernel, const uint64_t *arguments, const int64_t grid[3], tt_error *error);
 /// Runs the launch program, which fills `values`, one for each step, and returns the first variant that applies.
 /// Arguments and values are bits, zero-extended.
 const tt_variant *tt_kernel_choose_variant(const tt_kernel *kernel, const uint64_t *arguments, const int64_t grid[3],

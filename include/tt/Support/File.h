@@ -11,7 +11,8 @@ bool tt_read_file(const char *path, tt_text *contents, tt_error *error);
 /// A failure leaves an existing file as it was.
 bool tt_write_file(const char *path, const void *data, size_t size, tt_error *error);
 
-
+/// The program or the shared library that holds this code.
+const char *tt_own_file(tt_arena *arena);
 /// The path of a file that is installed with this code: beside the shared library that holds it, or in the `lib` folder
 /// beside the program's own.
 const char *tt_installed_file(tt_arena *arena, const char *name);

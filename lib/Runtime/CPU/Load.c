@@ -74,9 +74,15 @@ static bool check_extensions(const char *target, tt_arena *arena, tt_error *erro
   return true;
 }
 
-tt_llvm_object *tt_cpu_load(const tt_binary *binary, tt_error *error) {
+bool tt_check_processor(const char *target, tt_error *error) {
   tt_arena arena = {0};
-  bool fits = check_extensions(binary->target, &arena, error);
+  bool fits = check_extensions(target, &arena, error);
   tt_arena_free(&arena);
-  return fits ? tt_llvm_load(binary->object, binary->object_size, tt_cpu_symbols, error) : NULL;
+  return fits;
+}
+
+tt_llvm_object *tt_cpu_load(const tt_binary *binary, tt_error *error) {
+  return tt_check_processor(binary->target, error)
+             ? tt_llvm_load(binary->object, binary->object_size, tt_cpu_symbols, error)
+             : NULL;
 }

@@ -2,6 +2,8 @@
 
 #include "Driver.h"
 
+#include "tt/tt.h"
+
 #include <dlfcn.h>
 #include <stdlib.h>
 
@@ -39,9 +41,21 @@ static bool enter_context(tt_runtime *r, tt_error *error) {
     return false;
   if (context)
     return TT_CU(cuCtxGetDevice, &cuda->device);
-  cuda->retained_context =
-      TT_CU(cuDeviceGet, &cuda->device, 0) && TT_CU(cuDevicePrimaryCtxRetain, &context, cuda->device);
-  return cuda->retained_context && TT_CU(cuCtxSetCurrent, context);
+  return TT_CU(cuDeviceGet, &cuda->device, 0) &&
+         TT_CU(cuDevicePrimaryCtxRetain, &cuda->retained_context, cuda->device) &&
+         TT_CU(cuCtxSetCurrent, cuda->retained_context);
+}
+
+/// A new context may get the address of one that has ended, but never its id.
+static bool is_current(tt_runtime *r) {
+  tt_cuda *cuda = tt_as_cuda(r);
+  unsigned long long id;
+  CUcontext context;
+  if (cuda->cuCtxGetId(NULL, &id) == CUDA_SUCCESS)
+    return id == cuda->context_id;
+  return cuda->retained_context && cuda->cuCtxGetCurrent(&context) == CUDA_SUCCESS && !context &&
+         cuda->cuCtxSetCurrent(cuda->retained_context) == CUDA_SUCCESS && cuda->cuCtxGetId(NULL, &id) == CUDA_SUCCESS &&
+         id == cuda->context_id;
 }
 
 static bool read_limits(tt_runtime *r, tt_error *error) {
@@ -63,12 +77,14 @@ static bool read_limits(tt_runtime *r, tt_error *error) {
     if (!TT_CU(cuDeviceGetAttribute, queries[i].value, queries[i].attribute, cuda->device))
       return false;
   r->target = tt_arena_printf(&r->arena, "sm_%d%d%s", major, minor, major == 9 && !minor ? "a" : "");
-  return true;
+  r->dlpack_type = TT_DL_CUDA;
+  r->ordinal = cuda->device;
+  return TT_CU(cuCtxGetId, NULL, &cuda->context_id);
 }
 
 static void leave_context(tt_runtime *r) {
   tt_cuda *cuda = tt_as_cuda(r);
-  if (cuda->retained_context) {
+  if (cuda->retained_context && !r->is_shared) {
     cuda->cuCtxSetCurrent(NULL);
     cuda->cuDevicePrimaryCtxRelease(cuda->device);
   }
@@ -136,6 +152,7 @@ static void destroy_event(tt_runtime *r, void *event) { tt_as_cuda(r)->cuEventDe
 
 tt_runtime *tt_cuda_open(tt_error *error) {
   static const tt_vendor_calls calls = {.close = leave_context,
+                                        .is_current = is_current,
                                         .allocate = allocate,
                                         .free = free_memory,
                                         .upload = upload,

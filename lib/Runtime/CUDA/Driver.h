@@ -12,7 +12,7 @@
 #define TT_CUDA_FUNCTIONS(X)                                                                                           \
   X(cuInit) X(cuGetErrorName) X(cuGetErrorString) X(cuDeviceGet) X(cuDeviceGetAttribute) X(cuDevicePrimaryCtxRetain)   \
   X(cuDevicePrimaryCtxRelease) X(cuCtxGetCurrent) X(cuCtxSetCurrent) X(cuCtxGetDevice) X(cuCtxSetLimit)                \
-  X(cuCtxSynchronize) X(cuMemAlloc) X(cuMemFree) X(cuMemcpyHtoD) X(cuMemcpyDtoH) X(cuMemsetD32Async)                   \
+  X(cuCtxGetId) X(cuCtxSynchronize) X(cuMemAlloc) X(cuMemFree) X(cuMemcpyHtoD) X(cuMemcpyDtoH) X(cuMemsetD32Async)                   \
   X(cuModuleLoadDataEx) X(cuModuleUnload) X(cuModuleGetFunction) X(cuFuncSetAttribute) X(cuLaunchKernelEx)             \
   X(cuTensorMapEncodeTiled) X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventElapsedTime)                \
   X(cuMemcpyDtoDAsync) X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamWaitEvent)
@@ -24,7 +24,8 @@ typedef struct tt_cuda {
   TT_CUDA_FUNCTIONS(X)
 #undef X
   CUdevice device;
-  bool retained_context;
+  CUcontext retained_context; // if the thread that opened this had none
+  unsigned long long context_id;
 } tt_cuda;
 
 static inline tt_cuda *tt_as_cuda(tt_runtime *r) { return (tt_cuda *)r; }

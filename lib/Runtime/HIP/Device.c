@@ -1,6 +1,7 @@
 // AMD's GPUs, through the module API of HIP. What a kernel prints reaches standard output by HIP's own host calls.
 
 #include "tt/Runtime/Vendor.h"
+#include "tt/tt.h"
 
 #define __HIP_PLATFORM_AMD__ // NOLINT(bugprone-reserved-identifier)
 #include <hip/hip_runtime_api.h>
@@ -64,7 +65,14 @@ static bool open_device(tt_runtime *r, tt_error *error) {
   r->multiprocessors = properties.multiProcessorCount;
   r->max_shared_bytes = (int)properties.sharedMemPerBlock;
   memcpy(r->max_blocks, properties.maxGridSize, sizeof r->max_blocks);
+  r->dlpack_type = TT_DL_ROCM;
+  r->ordinal = device;
   return true;
+}
+
+static bool is_current(tt_runtime *r) {
+  int device;
+  return as_hip(r)->hipGetDevice(&device) == hipSuccess && device == r->ordinal;
 }
 
 static bool allocate(tt_runtime *r, size_t size, uint64_t *address, tt_error *error) {
@@ -162,7 +170,8 @@ static void unload(tt_runtime *r, void *module) { (void)as_hip(r)->hipModuleUnlo
 static void destroy_event(tt_runtime *r, void *event) { (void)as_hip(r)->hipEventDestroy(event); }
 
 tt_runtime *tt_hip_open(tt_error *error) {
-  static const tt_vendor_calls calls = {.allocate = allocate,
+  static const tt_vendor_calls calls = {.is_current = is_current,
+                                        .allocate = allocate,
                                         .free = free_memory,
                                         .upload = upload,
                                         .download = download,

@@ -7,7 +7,6 @@
 #include "tt/Target/LLVM/Launch.h"
 #include "tt/Target/LLVM/Translate.h"
 
-
 #define TT_CPU_BINARY "cpu.code" // the name of the gpu.binary
 /// Marks the declaration that stands for a public func.func once its code is in the binary.
 #define TT_CPU_ENTRY_ATTR "cpu.entry"
@@ -22,6 +21,8 @@ bool tt_cpu_translate(tt_op *module, tt_code_format format, tt_text *code);
 /// Replaces all but the binaries in a builtin.module by a gpu.binary, and a declaration for each public func.func.
 bool tt_cpu_embed_binary(tt_op *module);
 
+/// The symbol of a function or a kernel in the object.
+const char *tt_cpu_symbol_of(tt_arena *arena, const char *name);
 tt_cpu_entry *tt_cpu_find_entry(tt_llvm_object *object, const char *name, tt_error *error);
 
 #endif

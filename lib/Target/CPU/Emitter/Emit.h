@@ -51,7 +51,6 @@ typedef struct emitter {
 bool tt_cpu_emit(tt_op *root, const tt_llvm_machine *machine, bool keep_data_apart, tt_arena *arena,
                  tt_llvm_module *module);
 /// The symbol of a function, as a tt_cpu_entry.
-const char *tt_cpu_symbol_of(tt_arena *arena, const char *name);
 
 // Text.c. In a format, $p is a part with its type, $t and $v only its type and its text, $s a string, and $i an int.
 

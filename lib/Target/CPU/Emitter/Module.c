@@ -1,6 +1,9 @@
 // Functions, calls and printing. Every function is a tt_cpu_entry, which takes and gives arrays of words.
 
 #include "Emit.h"
+
+#include "tt/Target/CPU/Target.h"
+
 #include "tt/Support/Runner.h"
 
 #include <string.h>

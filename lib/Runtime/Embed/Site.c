@@ -1,0 +1,131 @@
+// Loads a program where it is first launched. Sites and their loaded items are only ever added, so a launch finds them
+// without a lock.
+
+#include "Site.h"
+
+#include "tt/Support/Chip.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int capability(const char *target) { return strncmp(target, "sm_", 3) ? 0 : (int)strtol(target + 3, NULL, 10); }
+
+/// NVIDIA's driver compiles the PTX of an older chip for a newer one, unless its name ends with a letter.
+static bool runs_on(const char *target, const char *device) {
+  return !strcmp(target, device) ||
+         (capability(target) && capability(target) <= capability(device) && target[strlen(target) - 1] != 'a');
+}
+
+static const tt_target_code *best_code(const tt_package *package, const char *device) {
+  const tt_target_code *best = NULL;
+  for (const tt_target_code *code = package->codes; code < package->codes + package->code_count; code++)
+    if (code->binary_count && runs_on(code->binaries->target, device) &&
+        (!best || capability(code->binaries->target) > capability(best->binaries->target)))
+      best = code;
+  return best;
+}
+
+static tt_runtime *tt_runtime_open_for(const char *target, tt_error *error) {
+  const tt_chip *chip = tt_find_chip(target);
+  if (chip)
+    return (chip->vendor == TT_AMD ? tt_hip_open : tt_cuda_open)(error);
+  tt_fail(error, "this runtime does not know the target '%s'", target);
+  return NULL;
+}
+
+/// Of several vendors, the first whose device has code here is taken.
+static tt_runtime *open_gpu(const tt_program *p, const tt_target_code **code, tt_error *error) {
+  bool has_device = false;
+  for (int i = 0; i < p->package->code_count; i++) {
+    const tt_binary *binary = p->package->codes[i].binaries;
+    tt_error reason;
+    tt_runtime *gpu = p->package->codes[i].binary_count ? tt_runtime_open_for(binary->target, &reason) : NULL;
+    if (gpu && (*code = best_code(p->package, gpu->target))) {
+      gpu->is_shared = true;
+      return gpu;
+    }
+    if (gpu) {
+      has_device = true;
+      tt_fail(error, "this program is for %s, and the device is %s: compile it for that", p->target, gpu->target);
+      tt_runtime_close(gpu);
+    } else if (!has_device && p->package->codes[i].binary_count) {
+      *error = reason;
+    }
+  }
+  return NULL;
+}
+
+static tt_site *current_site(tt_program *p) {
+  tt_site *site = atomic_load_explicit(&p->sites, memory_order_acquire);
+  while (site && site->gpu && site->gpu->calls->is_current && !site->gpu->calls->is_current(site->gpu))
+    site = site->next;
+  return site;
+}
+
+static tt_site *add_site(tt_program *p, tt_error *error) {
+  const tt_target_code *code = p->package->codes;
+  tt_runtime *gpu = NULL;
+  if (code->binary_count && !(gpu = open_gpu(p, &code, error)))
+    return NULL;
+  tt_site *site = tt_arena_alloc(&p->arena, sizeof *site + sizeof *site->loaded * (size_t)p->item_count);
+  *site = (tt_site){.next = p->sites, .code = code, .gpu = gpu};
+  p->sites = site;
+  return site;
+}
+
+static void *load_kernel(const tt_program_item *item, tt_site *site, tt_error *error) {
+  const tt_binary *binary;
+  const tt_kernel *kernel = tt_find_kernel(site->code, item->entry.name, &binary);
+  if (kernel && kernel->parameter_count == item->entry.parameter_count)
+    return tt_runtime_load(site->gpu, binary, kernel, error);
+  tt_fail(error, "the program is malformed: its targets disagree about '%s'", item->entry.name);
+  return NULL;
+}
+
+static void *load_function(const tt_program_item *item, tt_site *site, tt_error *error) {
+  const tt_binary *host = site->code->host;
+  if (!host) {
+    tt_fail(error, "the program is malformed: a function has no code");
+    return NULL;
+  }
+  if (site->gpu && !site->offload)
+    site->offload = tt_offload_open(site->gpu, site->code->binaries);
+  if (item->program->linked)
+    return tt_check_processor(host->target, error) ? (void *)item->program->linked[item->number] : NULL;
+  if (!site->object && !(site->object = tt_cpu_load(host, error)))
+    return NULL;
+  return tt_llvm_find(site->object, item->function->symbol, error);
+}
+
+void *tt_load_item(const tt_program_item *item, tt_site **found, tt_error *error) {
+  tt_program *p = item->program;
+  tt_site *site = current_site(p);
+  void *loaded = site ? atomic_load_explicit(&site->loaded[item->number], memory_order_acquire) : NULL;
+  if (!loaded) {
+    pthread_mutex_lock(&p->lock);
+    site = current_site(p);
+    site = site ? site : add_site(p, error);
+    if (site && !(loaded = site->loaded[item->number]))
+      site->loaded[item->number] = loaded = (item->function ? load_function : load_kernel)(item, site, error);
+    pthread_mutex_unlock(&p->lock);
+  }
+  *found = site;
+  return loaded;
+}
+
+bool tt_prepare(const tt_entry *entry, tt_error *error) {
+  const tt_program_item *item = (const tt_program_item *)entry;
+  tt_site *site;
+  return item->program->engine || tt_load_item(item, &site, error);
+}
+
+void tt_close_sites(tt_program *p) {
+  for (tt_site *site = p->sites; site; site = site->next) {
+    if (site->offload)
+      tt_offload_close(site->offload);
+    if (site->object)
+      tt_llvm_unload(site->object);
+    if (site->gpu)
+      tt_runtime_close(site->gpu);
+  }
+}
