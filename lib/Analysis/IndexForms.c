@@ -166,8 +166,8 @@ static bool view_through(const tt_op *op, tt_element_view view, tt_element_view 
   }
 }
 
-static void add_inequality(tt_form_reader *reader, tt_inequality **list, tt_poly *small, tt_poly *large, int bits) {
-  tt_inequality inequality = {small, large, bits, *list};
+static void add_inequality(tt_form_reader *reader, tt_inequality **list, tt_inequality inequality) {
+  inequality.next = *list;
   *list = tt_arena_copy(reader->analysis->arena, &inequality, sizeof(inequality));
 }
 
@@ -175,7 +175,7 @@ static void add_inequality(tt_form_reader *reader, tt_inequality **list, tt_poly
 static tt_form clamp(tt_form_reader *reader, tt_form index, tt_form limit) {
   if (!index.poly || !tt_poly_is_uniform(limit.poly) || index.clamped || limit.clamped)
     return fail(reader, "an index is limited by a value that does not follow from the kernel's arguments");
-  add_inequality(reader, &reader->clamps, index.poly, limit.poly, 0);
+  add_inequality(reader, &reader->clamps, (tt_inequality){.small = index.poly, .large = limit.poly});
   index.clamped = true;
   return index;
 }
@@ -230,7 +230,7 @@ static tt_poly *read_increment(tt_form_reader *reader, tt_op *loop, int index, t
     total = combine(op->kind == TT_ARITH_SUBI ? tt_poly_sub : tt_poly_add, total, step);
     value = op->operands[rest];
   }
-  return !total.clamped && tt_poly_is_invariant(total.poly, loop) ? total.poly : NULL;
+  return total.clamped ? NULL : total.poly;
 }
 
 /// increment * trip, in terms of the counter if possible, since that is how masks count.
@@ -246,11 +246,17 @@ static tt_poly *advance_so_far(tt_form_reader *reader, tt_op *loop, tt_poly *inc
 
 static tt_form read_carried(tt_form_reader *reader, tt_op *loop, int index, bool after_loop, tt_element_view view) {
   tt_poly *increment = tt_scf_for_unsigned_cmp(loop) ? NULL : read_increment(reader, loop, index, everywhere(view));
-  if (!increment)
+  bool steady = tt_poly_is_invariant(increment, loop);
+  if (!steady && (!reader->drifts || !increment || tt_poly_has_kind(increment, TT_SYMBOL_INDEX)))
     return fail(reader, "a loop does not advance its pointers or offsets by the same amount on each trip");
   tt_form form = tt_read_form(reader, tt_scf_for_inits(loop).at[index], view);
-  tt_poly *advance = after_loop ? tt_poly_mul(increment, symbol_poly(reader, TT_SYMBOL_TRIPS, tt_scf_for_counter(loop)))
-                                : advance_so_far(reader, loop, increment);
+  tt_value *value = after_loop ? loop->results[index] : tt_scf_for_carried(loop).at[index];
+  if (!steady && tt_is_scalar_integer(value->type))
+    return (tt_form){0};
+  tt_poly *advance = !steady ? symbol_poly(reader, TT_SYMBOL_VARYING, value)
+                     : after_loop
+                         ? tt_poly_mul(increment, symbol_poly(reader, TT_SYMBOL_TRIPS, tt_scf_for_counter(loop)))
+                         : advance_so_far(reader, loop, increment);
   form.poly = tt_poly_add(form.poly, advance);
   return form;
 }
@@ -384,9 +390,10 @@ static void read_comparison(tt_form_reader *reader, const tt_op *op, tt_element_
   }
   mask->clamped |= small.clamped || large.clamped;
   int bits = tt_element_bits(op->operands[0]->type);
-  add_inequality(reader, &mask->conditions, small.poly, large.poly, bits);
+  add_inequality(reader, &mask->conditions, (tt_inequality){small.poly, large.poly, bits, op, view, NULL});
   if (is_unsigned)
-    add_inequality(reader, &mask->conditions, constant_form(reader, -1).poly, small.poly, bits);
+    add_inequality(reader, &mask->conditions,
+                   (tt_inequality){constant_form(reader, -1).poly, small.poly, bits, op, view, NULL});
 }
 
 static void read_conjuncts(tt_form_reader *reader, tt_value *value, tt_element_view view, tt_mask_form *mask,

@@ -24,6 +24,8 @@ typedef struct tt_element_view {
 typedef struct tt_inequality {
   tt_poly *small, *large;
   int bits; // of the comparison; 0 for a clamp
+  const tt_op *comparison;
+  tt_element_view view; // of the comparison
   struct tt_inequality *next;
 } tt_inequality;
 
@@ -40,6 +42,7 @@ typedef struct tt_form_reader {
   tt_map forms;
   int depth;
   bool keeps_starts; // whether a scalar that is widened or splat is taken as it is, wrapped or not
+  bool drifts; // whether a loop may add any scalar to a tensor or a pointer, which then is the symbol for that sum
   const char *failure;
   tt_assumption *assumptions;
   tt_inequality *clamps; // where `x % n` and its like leave x as it is

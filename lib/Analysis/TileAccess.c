@@ -15,6 +15,7 @@ typedef struct splitter {
   tt_arena *arena;
   tt_tile_access *access;
   tt_poly *rest; // the part of the address that no dimension has taken
+  tt_mask_form mask;
 } splitter;
 
 static bool fail(splitter *s, const char *why) {
@@ -312,7 +313,8 @@ static bool fills_with_zero(const tt_op *load) {
   return !other || !tt_triton_load_mask(load) || (tt_match_bits(other, &bits) && !bits);
 }
 
-static bool split(splitter *s, tt_op *op) {
+/// Reads the mask and the address, and takes the strides from that.
+static bool read_access(splitter *s, tt_op *op) {
   bool is_load = op->kind == TT_TRITON_LOAD;
   tt_value *pointers = is_load ? tt_triton_load_ptr(op) : tt_triton_store_ptr(op);
   if (!tt_is_tensor(pointers->type) || pointers->type->rank > TT_MAX_TILE_RANK)
@@ -323,19 +325,23 @@ static bool split(splitter *s, tt_op *op) {
   tt_element_view view = {0};
   for (int d = 0; d < pointers->type->rank; d++)
     view.dims[d] = pointers->type->shape[d] == 1 ? TT_INDEX_ZERO : d;
-  tt_mask_form mask = tt_read_mask(s->reader, is_load ? tt_triton_load_mask(op) : tt_triton_store_mask(op), view);
+  s->mask = tt_read_mask(s->reader, is_load ? tt_triton_load_mask(op) : tt_triton_store_mask(op), view);
   view.if_unmasked = true;
   s->reader->failure = NULL;
   tt_form address = tt_read_form(s->reader, pointers, view);
   if (!address.poly)
     return s->reader->failure ? fail(s, s->reader->failure) : fail_too_large(s);
-  if (mask.incomplete)
+  if (s->mask.incomplete)
     return fail(s, "its mask is not a conjunction of bounds on its indices");
 
   s->access->base = address.base;
   s->rest = address.poly;
-  if (!find_strides(s, pointers->type) || !apply_mask(s, &mask, false) || !apply_clamps(s, op, &mask) ||
-      !apply_mask(s, &mask, true))
+  return find_strides(s, pointers->type);
+}
+
+static bool split(splitter *s, tt_op *op) {
+  const tt_mask_form *mask = &s->mask;
+  if (!read_access(s, op) || !apply_mask(s, mask, false) || !apply_clamps(s, op, mask) || !apply_mask(s, mask, true))
     return false;
   fold_into_unmasked_dims(s);
   if (!make_leading_dims(s))
@@ -343,8 +349,70 @@ static bool split(splitter *s, tt_op *op) {
   fold_uniform_offset(s);
   for (const tt_tile_dim *dim = s->access->dims; dim <= inner_dim(s); dim++)
     if (dim->source >= 0 && !s->reader->clamps)
-      allow_masked_overflow(s, &mask, dim);
+      allow_masked_overflow(s, mask, dim);
   s->access->offset = s->rest;
+  s->access->assumptions = s->reader->assumptions;
+  return is_complete(s->access) || fail_too_large(s);
+}
+
+/// What is left to assume of a value in a window: that it could lie in its range throughout, wherever it starts.
+static bool assume_for_window(splitter *s, const tt_assumption *old, bool whole) {
+  tt_poly *span = old->value;
+  if (!whole && !tt_poly_is_uniform(span) && old->min <= INT32_MIN) {
+    span = tt_poly_constant(s->arena, 0);
+    for (const tt_tile_dim *dim = s->access->dims; dim <= inner_dim(s); dim++) {
+      tt_poly *index = index_of(s, dim->source);
+      span = tt_poly_add(span, tt_poly_mul(tt_poly_quotient(old->value, index), index));
+    }
+  }
+  for (int i = 0; span && i < span->count; i++)
+    for (const tt_symbol *f = span->terms[i].factors; f < span->terms[i].factors + span->terms[i].degree; f++)
+      if (f->value && !tt_is_scalar_integer(f->value->type))
+        return fail(s, "a loop does not advance its pointers or offsets by the same amount on each trip");
+  tt_assume(s->reader, span, old->min, old->max, false);
+  return true;
+}
+
+/// Assumes a condition, and all that its polynomials rest on.
+static bool assume_condition(splitter *s, const tt_inequality *condition) {
+  tt_form_reader *exact = tt_form_reader_create(s->reader->analysis);
+  bool ok = !tt_read_mask(exact, tt_result(condition->comparison), condition->view).incomplete;
+  for (const tt_assumption *old = exact->assumptions; old && ok; old = old->next)
+    ok = assume_for_window(s, old, true);
+  assume_true(s, condition);
+  return ok || fail(s, "its mask has a lower bound on an index that depends on memory");
+}
+
+static bool cut_window(splitter *s, const tt_inequality *condition) {
+  limit l;
+  if (!as_limit(s, condition, &l))
+    return fail(s, "its mask relates two dimensions or scales an index; compare each index with a size");
+  if (!l.bound)
+    return assume_condition(s, condition);
+  tt_window_cut cut = {condition->comparison, l.dim ? (int)(l.dim - s->access->dims) : -1, s->access->cuts};
+  s->access->cuts = tt_arena_copy(s->arena, &cut, sizeof(cut));
+  return true;
+}
+
+static bool split_window(splitter *s, tt_op *op) {
+  s->reader->drifts = true;
+  if (!read_access(s, op))
+    return false;
+  if (s->mask.clamped)
+    return fail(s, "its mask compares an index that is wrapped");
+  const tt_assumption *old = s->reader->assumptions;
+  s->reader->assumptions = NULL;
+  for (; old; old = old->next)
+    if (!assume_for_window(s, old, s->reader->clamps && !old->if_unmasked))
+      return false;
+  for (const tt_inequality *clamp = s->reader->clamps; clamp; clamp = clamp->next)
+    if (!assume_for_window(s, &(tt_assumption){tt_poly_sub(clamp->large, clamp->small), 1, INT64_MAX, false, NULL},
+                           true))
+      return false;
+  for (const tt_inequality *condition = s->mask.conditions; condition; condition = condition->next)
+    if (!cut_window(s, condition))
+      return false;
+  s->access->offset = tt_poly_constant(s->arena, 0);
   s->access->assumptions = s->reader->assumptions;
   return is_complete(s->access) || fail_too_large(s);
 }
@@ -356,10 +424,13 @@ tt_tile_analysis *tt_analyze_tiles(tt_op *kernel, tt_arena *arena) {
   return analysis;
 }
 
-static const tt_tile_access *analyze(tt_tile_analysis *analysis, tt_op *op, bool keeps_starts) {
-  splitter s = {tt_form_reader_create(analysis), analysis->arena, TT_NEW(analysis->arena, tt_tile_access), NULL};
+static const tt_tile_access *analyze(tt_tile_analysis *analysis, tt_op *op, bool (*how)(splitter *, tt_op *),
+                                     bool keeps_starts) {
+  splitter s = {.reader = tt_form_reader_create(analysis),
+                .arena = analysis->arena,
+                .access = TT_NEW(analysis->arena, tt_tile_access)};
   s.reader->keeps_starts = keeps_starts;
-  if (!split(&s, op))
+  if (!how(&s, op))
     *s.access = (tt_tile_access){.failure = s.access->failure};
   return s.access;
 }
@@ -374,9 +445,13 @@ static bool masks_both_sides(const tt_tile_access *access) {
 /// Descriptors and block pointers mask their starts on both sides. That is right for any start, even one that
 /// was loaded from memory and has wrapped, so there it is better not to look into the starts.
 const tt_tile_access *tt_tile_access_of(tt_tile_analysis *analysis, tt_op *op) {
-  const tt_tile_access *access = analyze(analysis, op, false);
-  const tt_tile_access *plainer = masks_both_sides(access) ? analyze(analysis, op, true) : access;
+  const tt_tile_access *access = analyze(analysis, op, split, false);
+  const tt_tile_access *plainer = masks_both_sides(access) ? analyze(analysis, op, split, true) : access;
   return masks_both_sides(plainer) && plainer->rank == access->rank ? plainer : access;
+}
+
+const tt_tile_access *tt_tile_window_of(tt_tile_analysis *analysis, tt_op *op) {
+  return analyze(analysis, op, split_window, false);
 }
 
 static void print_dim(const tt_tile_dim *dim, const char *const *names, tt_text *out) {

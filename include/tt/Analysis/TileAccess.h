@@ -29,6 +29,14 @@ typedef struct tt_assumption {
   struct tt_assumption *next;
 } tt_assumption;
 
+/// A comparison in a window's mask. It holds for the first elements along `dim`, and its operands draw closer by one at
+/// each. If `dim` is -1, it holds for all elements or for none.
+typedef struct tt_window_cut {
+  const tt_op *comparison;
+  int dim; // among the access's
+  struct tt_window_cut *next;
+} tt_window_cut;
+
 typedef struct tt_tile_access {
   const char *failure; // why the access has no tile form; if set, nothing else is
   tt_value *base;      // a parameter of the kernel
@@ -37,6 +45,7 @@ typedef struct tt_tile_access {
   /// The tensor's dimensions of size 1 are left out. The last has a stride of 1, or else is the likeliest to have it.
   tt_tile_dim dims[TT_MAX_TILE_RANK];
   tt_assumption *assumptions;
+  tt_window_cut *cuts;
 } tt_tile_access;
 
 typedef struct tt_tile_analysis tt_tile_analysis;
@@ -45,6 +54,9 @@ typedef struct tt_tile_analysis tt_tile_analysis;
 tt_tile_analysis *tt_analyze_tiles(tt_op *kernel, tt_arena *arena);
 /// `op` is a tt.load or a tt.store.
 const tt_tile_access *tt_tile_access_of(tt_tile_analysis *analysis, tt_op *op);
+/// The access as a window: a tile that starts wherever its first pointer does, and that cuts mask. It has no starts and
+/// no bounds, which may thus depend on memory. Offsets of 32 bits or more are taken not to wrap within it.
+const tt_tile_access *tt_tile_window_of(tt_tile_analysis *analysis, tt_op *op);
 
 /// Whether a scalar integer follows by integer arithmetic from the kernel's arguments and the grid's size.
 bool tt_is_uniform(tt_tile_analysis *analysis, const tt_value *value);

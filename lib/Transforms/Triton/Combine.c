@@ -4,6 +4,8 @@
 #include "tt/IR/Rewriter.h"
 #include "tt/Transforms/Triton/Passes.h"
 
+#include <math.h>
+
 enum { SMALLEST_DOT = 16 };
 
 /// The op of `kind` that defines `value` only for `user`, in the same block.
@@ -90,12 +92,12 @@ static tt_value *repeated_matrix(tt_value *value, int axis) {
   return matrix->type->num_elements * value->type->shape[axis] == value->type->num_elements ? matrix : NULL;
 }
 
-static bool is_float_sum(const tt_op *reduce) {
+static bool reduces_with(const tt_op *reduce, int kind) {
   const tt_block *body = tt_triton_reduce_combine(reduce);
-  const tt_op *add = body->first;
-  return reduce->num_operands == 1 && add->kind == TT_ARITH_ADDF && add->next == body->last &&
-         body->last->operands[0] == tt_result(add) && add->operands[0] != add->operands[1] &&
-         add->operands[0]->block == body && add->operands[1]->block == body;
+  const tt_op *step = body->first;
+  return reduce->num_operands == 1 && step->kind == kind && step->next == body->last &&
+         body->last->operands[0] == tt_result(step) && step->operands[0] != step->operands[1] &&
+         step->operands[0]->block == body && step->operands[1]->block == body;
 }
 
 /// sum(a[:, :, None] * b[None, :, :], axis=1) is a dot. It is one of full precision, so it only fuses and reorders.
@@ -103,7 +105,7 @@ static bool sum_of_products_to_dot(tt_rewriter *rw, tt_op *op) {
   tt_op *product = private_source(op->operands[0], TT_ARITH_MULF, op);
   tt_type *all = op->operands[0]->type;
   if (!product || all->rank != 3 || all->encoding || all->element != tt_f32(all->ctx) ||
-      tt_triton_reduce_axis(op) != 1 || !is_float_sum(op) ||
+      tt_triton_reduce_axis(op) != 1 || !reduces_with(op, TT_ARITH_ADDF) ||
       TT_MIN(all->shape[0], TT_MIN(all->shape[1], all->shape[2])) < SMALLEST_DOT ||
       !tt_attr_int_or(tt_inherited_attr(op, "ttg.fp-fusion"), 1))
     return false;
@@ -118,14 +120,32 @@ static bool sum_of_products_to_dot(tt_rewriter *rw, tt_op *op) {
   return false;
 }
 
+/// Rounding keeps order, so the largest of x * c is the largest x times c, for a finite c above zero. A softmax then
+/// needs each product only in a fused multiply-add.
+static bool scale_after_maximum(tt_rewriter *rw, tt_op *op) {
+  tt_op *product = tt_defined_by(op->operands[0], TT_ARITH_MULF);
+  uint64_t bits;
+  if (!product || !(reduces_with(op, TT_ARITH_MAXNUMF) || reduces_with(op, TT_ARITH_MAXIMUMF)) ||
+      !tt_match_bits(product->operands[1], &bits))
+    return false;
+  double factor = tt_float_to_double(tt_element_type(tt_result(op)->type)->scalar, bits);
+  if (!isfinite(factor) || factor <= 0)
+    return false;
+  tt_builder *b = tt_rewriter_before(rw, op);
+  tt_op *plain = tt_clone(b, op, &(tt_map){.arena = tt_rewriter_data(rw)});
+  tt_set_operand(plain, 0, product->operands[0]);
+  tt_replace_op(rw, op, tt_arith_mulf(b, tt_result(plain), tt_constant_bits(b, tt_result(op)->type, bits)));
+  return true;
+}
+
 bool tt_triton_combine(tt_op *root, tt_arena *arena) {
-  (void)arena;
-  tt_patterns patterns = {0};
+  tt_patterns patterns = {.data = arena};
   tt_patterns_add(&patterns, TT_ARITH_ADDF, add_into_accumulator);
   tt_patterns_add(&patterns, TT_ARITH_ADDI, add_into_accumulator);
   tt_patterns_add(&patterns, TT_TRITON_ADDPTR, merge_offsets);
   tt_patterns_add(&patterns, TT_ARITH_SELECT, select_into_load);
   tt_patterns_add(&patterns, TT_TRITON_REDUCE, sum_of_products_to_dot);
+tt_patterns_add(&patterns, TT_TRITON_REDUCE, scale_after_maximum);
   tt_apply_patterns(root, &patterns);
   return true;
 }

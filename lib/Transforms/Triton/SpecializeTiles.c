@@ -7,6 +7,7 @@
 // Needs calls inlined and block pointers rewritten. It finds more after canonicalize, cse and code motion.
 
 #include "TileDescriptors.h"
+#include "TileWindows.h"
 #include "tt/IR/Dialect/SCF.h"
 #include "tt/IR/Dialect/Triton.h"
 #include "tt/IR/Rewriter.h"
@@ -23,6 +24,7 @@ typedef struct candidate {
   const tt_tile_access *access;
   tt_tile_descriptor descriptor;
   tt_value *parameter;
+  bool is_window;
 } candidate;
 
 typedef struct specializer {
@@ -31,6 +33,7 @@ typedef struct specializer {
   tt_map required, operands, products; // sets of values: multiplied in loops, reaching dots, and coming from dots
   bool any_required;
   candidate *chosen;
+  const tt_axis_info *axes; // made on demand
 } specializer;
 
 static bool only_rearranges(const tt_op *op) {
@@ -94,8 +97,8 @@ static bool is_candidate(specializer *s, const tt_op *op) {
 }
 
 /// Returns NULL, or why the access stays as it is.
-static const char *try_candidate(specializer *s, tt_intervals *all, tt_op *op) {
-  candidate c = {.op = op, .access = tt_tile_access_of(all->analysis, op)};
+static const char *try_form(specializer *s, tt_intervals *all, candidate c) {
+  tt_op *op = c.op;
   if (c.access->failure)
     return c.access->failure;
   const tt_op *obstacle = tt_find_ordering_obstacle(s->kernel, op, c.access->base, s->arena);
@@ -107,6 +110,17 @@ static const char *try_candidate(specializer *s, tt_intervals *all, tt_op *op) {
   if (!failure)
     arrput(s->chosen, c);
   return failure;
+}
+
+static const char *try_candidate(specializer *s, tt_intervals *all, tt_op *op) {
+  const char *failure = try_form(s, all, (candidate){.op = op, .access = tt_tile_access_of(all->analysis, op)});
+  const tt_tile_access *window = failure ? tt_tile_window_of(all->analysis, op) : NULL;
+  if (!window || window->failure)
+    return failure;
+  s->axes = s->axes ? s->axes : tt_analyze_axes(s->kernel, s->arena);
+  window = tt_movable_window(op, window, s->axes, s->arena);
+  const char *second = try_form(s, all, (candidate){.op = op, .access = window, .is_window = true});
+  return second && window->failure ? failure : second;
 }
 
 /// Tries the required candidates or the others, and returns whether all have descriptors.
@@ -155,11 +169,13 @@ static tt_value *rearrange(tt_builder *b, tt_value *tile, const int64_t *from, t
   return tt_triton_reshape(b, type, tile);
 }
 
-static void use_descriptor(const candidate *c, const tt_map *copies) {
+static void use_descriptor(const candidate *c, const tt_map *copies, tt_map *firsts) {
   tt_op *op = tt_map_get(copies, c->op);
   tt_builder b = tt_builder_before(op);
   tt_value *starts[TT_MAX_DESCRIPTOR_RANK];
-  for (int i = 0; i < c->access->rank; i++)
+  if (c->is_window)
+    tt_place_window(op, c->access, copies, firsts, starts);
+  for (int i = 0; !c->is_window && i < c->access->rank; i++)
     starts[i] = tt_poly_build(&b, c->access->dims[i].start, tt_i32(b.ctx), copies);
   tt_values indices = {starts, c->access->rank};
   arrangement a = arrangement_of(c->access);
@@ -185,16 +201,17 @@ static tt_value *parameter_for(specializer *s, tt_variant_builder *v, const cand
 
 static void build_variant(specializer *s, tt_variant_builder *v, tt_guard *guard) {
   tt_copy_kernel(v);
+  tt_map firsts = {.arena = s->arena};
   for (candidate *c = s->chosen; c < s->chosen + arrlen(s->chosen); c++) {
     c->parameter = parameter_for(s, v, c);
-    use_descriptor(c, &v->copies);
+    use_descriptor(c, &v->copies, &firsts);
   }
   tt_finish_variant(v, tt_guard_build(guard));
   tt_apply_patterns(v->variant, &(tt_patterns){.canonicalize = true});
 }
 
 static void specialize(tt_op *kernel, tt_arena *arena) {
-  specializer s = {kernel, arena, {.arena = arena}, {.arena = arena}, {.arena = arena}, false, NULL};
+  specializer s = {kernel, arena, {.arena = arena}, {.arena = arena}, {.arena = arena}, false, NULL, NULL};
   find_dot_values(&s);
   if (!s.any_required)
     return;

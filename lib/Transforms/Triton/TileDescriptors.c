@@ -87,7 +87,7 @@ static const char *require_coordinates(describer *d) {
     tt_require_at_most(d->g, size, INT32_MAX);
   }
   return d->g->impossible
-             ? "where its tile starts depends on memory, or may be negative; bound the index with tl.assume"
+             ? "its tile may start at a negative index, and hints do not show that it is aligned; see tl.multiple_of"
              : NULL;
 }
 

@@ -80,3 +80,24 @@ tt.func @unchanged(%p: !tt.ptr<f32>, %i: i32, %x: tensor<32x32xf8E5M2>, %c: tens
   %sum = arith.addf %c, %product : tensor<32x32xf32>
   tt.return %t, %sum : !tt.ptr<f32>, tensor<32x32xf32>
 }
+
+// Only a factor above zero keeps the order.
+// RUN: %{same} --entry=scaled_maximum --arg=@%t.npy
+// CHECK-LABEL: @scaled_maximum
+// CHECK: %[[X:.*]] = tt.call
+// CHECK: %[[FLIPPED:.*]] = arith.mulf %[[X]]
+// CHECK: "tt.reduce"(%[[FLIPPED]])
+// CHECK: arith.mulf {{.*}} : tensor<16xf32>
+tt.func @scaled_maximum(%p: !tt.ptr<f32>) -> tensor<16xf32> {
+  %x = tt.call @matrix(%p) : (!tt.ptr<f32>) -> tensor<16x16xf32>
+  %negative = arith.constant dense<-0.7> : tensor<16x16xf32>
+  %positive = arith.constant dense<1.3> : tensor<16x16xf32>
+  %flipped = arith.mulf %x, %negative : tensor<16x16xf32>
+  %scaled = arith.mulf %flipped, %positive : tensor<16x16xf32>
+  %top = "tt.reduce"(%scaled) <{axis = 1 : i32}> ({
+  ^bb0(%a: f32, %b: f32):
+    %larger = arith.maxnumf %a, %b : f32
+    tt.reduce.return %larger : f32
+  }) : (tensor<16x16xf32>) -> tensor<16xf32>
+  tt.return %top : tensor<16xf32>
+}

@@ -5,6 +5,9 @@
 
 #include "tt/IR/Builder.h"
 
+/// The size of each of the two leading dimensions with which a window's descriptor reaches all of memory.
+enum { TT_WINDOW_PLACES = 1 << 30 };
+
 typedef struct tt_variant_builder {
   tt_op *kernel, *variant, *launch;
   tt_builder b;  // at the end of the launch function

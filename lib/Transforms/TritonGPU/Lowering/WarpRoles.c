@@ -33,16 +33,32 @@ static bool lower_role(tt_lowering *l, tt_op *op, tt_builder b, tt_warp_range wa
   return tt_lower_body(&role, op->regions[warps.role].first);
 }
 
+/// ptxas would branch around each predicated mbarrier.init, and fence each.
+static void group_barrier_inits(tt_lowering *l) {
+  tt_value *always = tt_constant_bool(l->b, true);
+  tt_builder b = tt_emit_if(l->b, tt_emit_thread_is(l, ~0u, 0));
+  for (tt_op *op = b.block->region->op->prev, *prev; op; op = prev) {
+    prev = op->prev;
+    if (op->kind == TT_PTX_MBARRIER_INIT) {
+      tt_move_before(op, b.block->first);
+      tt_ptx_mbarrier_init_set_pred(op, always);
+    } else if (!tt_is_pure(op)) {
+      break;
+    }
+  }
+}
+
 static void prefetch_tensor_maps(tt_lowering *l, tt_op *op) {
+  tt_builder b = tt_emit_if(l->b, tt_emit_thread_is(l, ~0u, 32));
   tt_block *entry = tt_parent_op(op)->regions[0].first;
   for (int i = 0; i < entry->num_args; i++)
     if (entry->args[i]->type->kind == TT_TYPE_TENSOR_MAP)
-      tt_ptx_prefetch_tensor_map(l->b, tt_lowered(l, entry->args[i]), tt_emit_thread_is(l, ~0u, 32));
+      tt_ptx_prefetch_tensor_map(&b, tt_lowered(l, entry->args[i]), tt_constant_bool(&b, true));
 }
 
 static bool lower_warp_roles(tt_lowering *l, tt_op *op) {
-  prefetch_tensor_maps(l, op);
-  tt_ptx_fence_proxy_async(l->b);
+  group_barrier_inits(l);
+prefetch_tensor_maps(l, op); tt_ptx_fence_proxy_async(l->b);
   tt_gpu_barrier(l->b);
   if (cluster_size(op) > 1)
     tt_ptx_cluster_barrier(l->b);

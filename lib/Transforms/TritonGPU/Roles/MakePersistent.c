@@ -2,9 +2,11 @@
 // loop. Its producer then loads for the next program while the consumers finish this one.
 //
 // Round r gives programs r * blocks and on to the blocks, in order. Where programs differ in length, as in causal
-// attention, odd rounds go backward, which evens out a steady rise or fall. Lengths that
-// come from memory are left to the hardware, which starts a block when another ends. The blocks of a pair take
+// attention, odd rounds go backward, which evens out a steady rise or fall. The blocks of a pair take
 // neighbouring programs and keep in step; a block left without a program repeats the last one and stores nothing.
+//
+// Lengths that come from memory are left to the hardware, which starts a block when another ends. They mostly grow
+// with x, and the grid should end on short programs, so x counts down, through a band of rows at a time.
 
 #include "Roles.h"
 
@@ -32,22 +34,30 @@ static bool effects_can_be_skipped(tt_op *variant) {
   return true;
 }
 
-/// Rewrites the launch, and passes the caller's grid to the variant.
-static void launch_resident_blocks(tt_op *variant, schedule *s) {
-  // Leaves room to count past the last program without wrapping.
+/// Has the variant apply only where there is room to count past the last program. Returns their number in the launch.
+static tt_value *count_programs(tt_op *variant) {
   const int64_t max_programs = INT64_C(1) << 30;
   tt_op *end = tt_entry_of(tt_launch_function_of(variant))->last;
   tt_builder b = tt_builder_before(end);
-  tt_value *one = tt_constant_i32(&b, 1), *product = tt_constant_i64(&b, 1), *sizes[3];
-  for (int axis = 0; axis < 3; axis++) {
-    sizes[axis] = end->operands[TT_LAUNCH_BLOCKS + axis];
-    product = tt_arith_muli(&b, product, tt_cast_int(&b, sizes[axis], tt_i64(b.ctx)));
-    tt_set_operand(end, TT_LAUNCH_BLOCKS + axis, one);
-  }
+  tt_value *product = tt_constant_i64(&b, 1);
+  for (int axis = 0; axis < 3; axis++)
+    product = tt_arith_muli(&b, product, tt_cast_int(&b, end->operands[TT_LAUNCH_BLOCKS + axis], tt_i64(b.ctx)));
   tt_value *small = tt_arith_cmpi(&b, TT_CMPI_ULE, product, tt_constant_i64(&b, max_programs));
   tt_set_operand(end, TT_LAUNCH_APPLIES, tt_arith_andi(&b, end->operands[TT_LAUNCH_APPLIES], small));
+  return tt_cast_int(&b, product, tt_i32(b.ctx));
+}
 
-  tt_value *total = tt_cast_int(&b, product, tt_i32(b.ctx)), *processors = tt_ttg_num_multiprocessors(&b);
+/// Rewrites the launch, and passes the caller's grid to the variant.
+static void launch_resident_blocks(tt_op *variant, schedule *s) {
+  tt_op *end = tt_entry_of(tt_launch_function_of(variant))->last;
+  tt_value *total = count_programs(variant);
+  tt_builder b = tt_builder_before(end);
+  tt_value *one = tt_constant_i32(&b, 1), *sizes[3];
+  for (int axis = 0; axis < 3; axis++) {
+    sizes[axis] = end->operands[TT_LAUNCH_BLOCKS + axis];
+    tt_set_operand(end, TT_LAUNCH_BLOCKS + axis, one);
+  }
+  tt_value *processors = tt_ttg_num_multiprocessors(&b);
   tt_value *resident = tt_arith_muli(&b, processors, tt_constant_i32(&b, tt_occupancy_of(variant)));
   tt_value *blocks = tt_arith_minsi(&b, resident, total);
   if (s->paired) {
@@ -109,6 +119,40 @@ static void guard(tt_op *op, tt_value *condition) {
   tt_scf_yield(&b, TT_NO_VALUES);
 }
 
+static void replace_ids(tt_op **ops, tt_value *const ids[3]) {
+  for (; *ops; ops++)
+    if ((*ops)->block && (*ops)->kind == TT_TRITON_GET_PROGRAM_ID)
+      tt_replace_op(NULL, *ops, ids[tt_triton_get_program_id_axis(*ops)]);
+}
+
+/// A band has about as many programs as the device runs in two rounds. More would crowd the L2 cache.
+static void count_down_in_bands(tt_op *variant, tt_arena *arena) {
+  const int64_t band_programs = INT64_C(256) * tt_occupancy_of(variant);
+  tt_op **ops = tt_collect_ops(variant, arena);
+  count_programs(variant);
+  tt_builder b = tt_builder_at_start(tt_entry_of(variant));
+  tt_value *ids[3], *sizes[3], *one = tt_constant_i32(&b, 1);
+  for (tt_program_axis axis = TT_AXIS_X; axis <= TT_AXIS_Z; axis++) {
+    ids[axis] = tt_triton_get_program_id(&b, axis);
+    sizes[axis] = tt_triton_get_num_programs(&b, axis);
+  }
+  tt_value *row = tt_arith_addi(&b, tt_arith_muli(&b, ids[2], sizes[1]), ids[1]);
+  tt_value *height = tt_arith_ceildivui(&b, tt_constant_i32(&b, band_programs), sizes[0]);
+  // Bands are cut from the end, so that the last is whole.
+  tt_value *rows = tt_arith_muli(&b, sizes[1], sizes[2]);
+  tt_value *below = tt_arith_remui(&b, tt_arith_subi(&b, tt_arith_subi(&b, rows, one), row), height);
+  tt_value *end = tt_arith_addi(&b, tt_arith_addi(&b, row, below), one);
+  height = tt_arith_minui(&b, height, end);
+  tt_value *top = tt_arith_subi(&b, end, height), *above = tt_arith_subi(&b, row, top);
+  tt_value *place = tt_arith_addi(&b, tt_arith_muli(&b, above, sizes[0]), ids[0]);
+  tt_value *column = tt_arith_divui(&b, place, height);
+  row = tt_arith_addi(&b, top, tt_arith_subi(&b, place, tt_arith_muli(&b, column, height)));
+  ids[0] = tt_arith_subi(&b, tt_arith_subi(&b, sizes[0], one), column);
+  ids[2] = tt_arith_divui(&b, row, sizes[1]);
+  ids[1] = tt_arith_subi(&b, row, tt_arith_muli(&b, ids[2], sizes[1]));
+  replace_ids(ops, ids);
+}
+
 bool tt_tritongpu_make_persistent(tt_op *variant, tt_arena *arena) {
   if (!tt_occupancy_of(variant))
     return true;
@@ -119,6 +163,8 @@ bool tt_tritongpu_make_persistent(tt_op *variant, tt_arena *arena) {
   if (may_wait(variant) || slice.lengths == TT_LOADED_LENGTHS) {
     tt_op_remark(variant, "each program keeps a block of its own, since %s",
                  may_wait(variant) ? "programs may wait for each other" : "their lengths depend on memory");
+    if (!may_wait(variant))
+      count_down_in_bands(variant, arena);
     return true;
   }
   launch_resident_blocks(variant, &s);
@@ -135,11 +181,10 @@ bool tt_tritongpu_make_persistent(tt_op *variant, tt_arena *arena) {
   while (loop->next != entry->last)
     tt_insert_op(loop->next, b.block, NULL);
   tt_scf_yield(&b, TT_NO_VALUES);
+  replace_ids(ops, ids);
   for (; *ops; ops++) {
     tt_op *op = *ops;
-    if (op->kind == TT_TRITON_GET_PROGRAM_ID)
-      tt_replace_op(NULL, op, ids[tt_triton_get_program_id_axis(op)]);
-    else if (op->kind == TT_TRITON_GET_NUM_PROGRAMS)
+    if (op->kind == TT_TRITON_GET_NUM_PROGRAMS)
       tt_replace_op(NULL, op, s.sizes[tt_triton_get_num_programs_axis(op)]);
     else if (exists && is_guardable_effect(op))
       guard(op, exists);

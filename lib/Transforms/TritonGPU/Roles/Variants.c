@@ -1,6 +1,7 @@
 // Keeps a variant's extra arguments and its launch function's results in step.
 
 #include "Roles.h"
+#include "tt/Transforms/Triton/Variant.h"
 
 void tt_drop_variant(tt_op *variant, const tt_op *culprit, const char *reason) {
   tt_op_remark(culprit, "this kernel gets no producer warps: %s", reason);
@@ -115,6 +116,8 @@ tt_value *tt_pass_streams(tt_op *variant, tt_op *load, int64_t cache_bytes, tt_a
   for (int axis = 0; axis < 3; axis++)
     read = times(&b, read, tt_triton_get_num_programs(&b, (tt_program_axis)axis));
   tt_values shape = tt_triton_make_tensor_descriptor_shape(maker_of(launch, tt_triton_descriptor_load_desc(load)));
+  if (tt_is_int(shape.at[0], TT_WINDOW_PLACES))
+    return NULL;
   for (int dim = 0; dim < shape.count; dim++)
     held = times(&b, held, shape.at[dim]);
   tt_value *large = tt_arith_cmpi(&b, TT_CMPI_UGT, held, tt_constant_i64(&b, cache_bytes / tt_element_bytes(tile)));

@@ -1,0 +1,132 @@
+// The leading dimensions have strides of 2^34 and 16 bytes, and TMA adds up addresses modulo 2^64. So their coordinates
+// are the bits of a distance from the base, which may be negative.
+//
+// To mask off the last n rows, the copy starts at row n of a tensor that lies n rows earlier. Those rows then fall
+// outside it. The distance and n come from the kernel's own arithmetic, repeated for the tile's first element, so they
+// wrap wherever the kernel's do.
+
+#include "TileWindows.h"
+#include "tt/IR/Dialect/Arith.h"
+#include "tt/IR/Dialect/SCF.h"
+#include "tt/IR/Dialect/Triton.h"
+#include "tt/Transforms/Triton/Variant.h"
+
+#include <string.h>
+
+enum { LEADING = 2, CHUNK_BYTES = 16, LOW_SHIFT = 4, HIGH_SHIFT = 34 };
+
+static tt_value *pointers_of(const tt_op *op) {
+  return op->kind == TT_TRITON_LOAD ? tt_triton_load_ptr(op) : tt_triton_store_ptr(op);
+}
+
+const tt_tile_access *tt_movable_window(const tt_op *op, const tt_tile_access *window, const tt_axis_info *axes,
+                                        tt_arena *arena) {
+  tt_tile_access *moved = tt_arena_copy(arena, window, sizeof(*window));
+  int bytes = tt_element_bytes(window->base->type->element);
+  tt_value *mask = op->kind == TT_TRITON_LOAD ? tt_triton_load_mask(op) : tt_triton_store_mask(op);
+  int width = tt_access_width(axes, pointers_of(op), mask, window->dims[window->rank - 1].source);
+  if (window->rank + LEADING > TT_MAX_TILE_RANK || width * bytes != CHUNK_BYTES) {
+    moved->failure = "its rows may not start and end at multiples of 16 bytes";
+    return moved;
+  }
+  memcpy(moved->dims + LEADING, window->dims, sizeof(tt_tile_dim) * (size_t)window->rank);
+  moved->rank += LEADING;
+  for (int i = 0; i < LEADING; i++)
+    moved->dims[i] =
+        (tt_tile_dim){.source = -1,
+                      .extent = 1,
+                      .stride = tt_poly_constant(arena, (INT64_C(1) << (i ? LOW_SHIFT : HIGH_SHIFT)) / bytes),
+                      .start = tt_poly_constant(arena, 0),
+                      .num_bounds = 1,
+                      .bounds = {tt_poly_constant(arena, TT_WINDOW_PLACES)}};
+  return moved;
+}
+
+static tt_value *first_of(tt_value *value, tt_map *firsts);
+
+static tt_value *carry_first(tt_op *loop, int index, bool after_loop, tt_map *firsts) {
+  tt_value *carried = tt_scf_for_carried(loop).at[index];
+  tt_value *first = tt_scf_for_add_carried(loop, first_of(tt_scf_for_inits(loop).at[index], firsts));
+  int added = loop->num_results - 1;
+  tt_map_put(firsts, carried, first);
+  tt_map_put(firsts, loop->results[index], loop->results[added]);
+  tt_set_operand(tt_scf_for_yield(loop), added, first_of(tt_scf_for_yield(loop)->operands[index], firsts));
+  return after_loop ? loop->results[added] : first;
+}
+
+static tt_value *compute_first(tt_value *value, tt_map *firsts) {
+  tt_op *op = value->op ? value->op : value->block->region->op;
+  if (op->kind == TT_SCF_FOR)
+    return carry_first(op, value->index - !value->op, value->op != NULL, firsts);
+  tt_builder b = tt_builder_after_value(value);
+  if (!value->op)
+    return tt_constant_i64(&b, 0);
+  tt_type *element = tt_element_type(value->type);
+  int64_t number;
+  if (tt_match_int(value, &number))
+    return tt_constant_int(&b, element, number);
+  if (op->kind == TT_TRITON_MAKE_RANGE)
+    return tt_constant_i32(&b, tt_triton_make_range_start(op));
+  tt_value *operands[3];
+  for (int i = 0; i < op->num_operands; i++)
+    operands[i] = first_of(op->operands[i], firsts);
+  b = tt_builder_after(op);
+  if (op->kind == TT_TRITON_ADDPTR)
+    return tt_arith_addi(&b, operands[0], tt_cast_int(&b, operands[1], operands[0]->type));
+  if (op->info->eval == TT_EVAL_NONE && op->kind != TT_ARITH_SELECT)
+    return operands[0];
+  tt_op *copy = tt_build_like(&b, op, (tt_values){operands, op->num_operands}, TT_TYPES(element));
+  copy->attrs = NULL;
+  return tt_result(copy);
+}
+
+/// The first element of a value that the tile-access analysis has read. A pointer's is its distance from the base.
+static tt_value *first_of(tt_value *value, tt_map *firsts) {
+  if (tt_is_scalar_integer(value->type))
+    return value;
+  if (!tt_map_get(firsts, value))
+    tt_map_put(firsts, value, compute_first(value, firsts));
+  return tt_map_get(firsts, value);
+}
+
+/// For how many of the last `extent` elements a cut's comparison fails.
+static tt_value *count_cut_off(tt_builder *b, tt_op *comparison, bool all_or_none, int64_t extent, tt_map *firsts) {
+  tt_value *holds = first_of(tt_result(comparison), firsts), *all = tt_constant_i32(b, extent);
+  if (all_or_none)
+    return tt_arith_select(b, holds, tt_constant_i32(b, 0), all);
+  tt_int_predicate predicate = tt_arith_cmpi_predicate(comparison);
+  predicate -= predicate >= TT_CMPI_ULT ? TT_CMPI_ULT - TT_CMPI_SLT : 0;
+  bool swapped = predicate >= TT_CMPI_SGT, inclusive = predicate == TT_CMPI_SLE || predicate == TT_CMPI_SGE;
+  tt_value *small = first_of(comparison->operands[swapped], firsts);
+  tt_value *room = tt_arith_subi(b, first_of(comparison->operands[!swapped], firsts), small);
+  if (tt_element_bits(room->type) < 32)
+    room = tt_arith_extui(b, all->type, room);
+  tt_value *most = tt_constant_int(b, room->type, extent - inclusive);
+  tt_value *short_by = tt_arith_subi(b, most, tt_arith_minui(b, room, most));
+  return tt_arith_select(b, holds, tt_cast_int(b, short_by, all->type), all);
+}
+
+void tt_place_window(tt_op *op, const tt_tile_access *window, const tt_map *copies, tt_map *firsts, tt_value **starts) {
+  tt_value *distance = first_of(pointers_of(op), firsts);
+  tt_builder b = tt_builder_before(op);
+  int bytes = tt_element_bytes(window->base->type->element), inner = window->rank - 1;
+  for (int i = LEADING; i <= inner; i++) {
+    tt_value *start = tt_constant_i32(&b, 0);
+    for (const tt_window_cut *cut = window->cuts; cut; cut = cut->next)
+      if (LEADING + TT_MAX(cut->dim, 0) == i) {
+        tt_op *comparison = tt_mapped(copies, tt_result(cut->comparison))->op;
+        tt_value *count = count_cut_off(&b, comparison, cut->dim < 0, window->dims[i].extent, firsts);
+        start = tt_is_int(start, 0) ? count : tt_arith_maxui(&b, start, count);
+      }
+    // A row's end may be unaligned where another cut masks off the whole tile.
+    starts[i] = i == inner ? tt_arith_andi(&b, start, tt_constant_i32(&b, -CHUNK_BYTES / bytes)) : start;
+    tt_value *stride = tt_poly_build(&b, window->dims[i].stride, distance->type, copies);
+    distance = tt_arith_subi(&b, distance, tt_arith_muli(&b, tt_arith_extui(&b, distance->type, starts[i]), stride));
+  }
+  tt_value *in_bytes = tt_arith_muli(&b, distance, tt_constant_i64(&b, bytes));
+  for (int i = 0; i < LEADING; i++) {
+    tt_value *bits = tt_arith_shrui(&b, in_bytes, tt_constant_i64(&b, i ? LOW_SHIFT : HIGH_SHIFT));
+    bits = tt_arith_trunci(&b, tt_i32(b.ctx), bits);
+    starts[i] = i ? tt_arith_andi(&b, bits, tt_constant_i32(&b, TT_WINDOW_PLACES - 1)) : bits;
+  }
+}

@@ -1,0 +1,16 @@
+// Describes a tile whose place or bounds are known only while the kernel runs, with one descriptor for all places.
+
+#ifndef TT_LIB_TRANSFORMS_TRITON_TILEWINDOWS_H
+#define TT_LIB_TRANSFORMS_TRITON_TILEWINDOWS_H
+
+#include "tt/Analysis/AxisInfo.h"
+#include "tt/Analysis/TileAccess.h"
+
+/// The window of `op` as a tensor of the tile's size, behind two leading dimensions that move it anywhere in memory.
+const tt_tile_access *tt_movable_window(const tt_op *op, const tt_tile_access *window, const tt_axis_info *axes,
+                                        tt_arena *arena);
+/// Computes the coordinates of a movable window before `op`, which is the access's copy in a variant. `firsts` starts
+/// empty, and serves all the variant's windows.
+void tt_place_window(tt_op *op, const tt_tile_access *window, const tt_map *copies, tt_map *firsts, tt_value **starts);
+
+#endif
