@@ -128,7 +128,7 @@ static bool scale_after_maximum(tt_rewriter *rw, tt_op *op) {
   if (!product || !(reduces_with(op, TT_ARITH_MAXNUMF) || reduces_with(op, TT_ARITH_MAXIMUMF)) ||
       !tt_match_bits(product->operands[1], &bits))
     return false;
-  double factor = tt_float_to_double(tt_element_type(tt_result(op)->type)->scalar, bits);
+  double factor = tt_float_to_double(tt_element_type(tt_result(op)->type)->scalar.format, bits);
   if (!isfinite(factor) || factor <= 0)
     return false;
   tt_builder *b = tt_rewriter_before(rw, op);
@@ -145,7 +145,7 @@ bool tt_triton_combine(tt_op *root, tt_arena *arena) {
   tt_patterns_add(&patterns, TT_TRITON_ADDPTR, merge_offsets);
   tt_patterns_add(&patterns, TT_ARITH_SELECT, select_into_load);
   tt_patterns_add(&patterns, TT_TRITON_REDUCE, sum_of_products_to_dot);
-tt_patterns_add(&patterns, TT_TRITON_REDUCE, scale_after_maximum);
+  tt_patterns_add(&patterns, TT_TRITON_REDUCE, scale_after_maximum);
   tt_apply_patterns(root, &patterns);
   return true;
 }

@@ -82,7 +82,7 @@ tt.func @unchanged(%p: !tt.ptr<f32>, %i: i32, %x: tensor<32x32xf8E5M2>, %c: tens
 }
 
 // Only a factor above zero keeps the order.
-// RUN: %{same} --entry=scaled_maximum --arg=@%t.npy
+// RUN: %{same} scaled_maximum @%t.npy
 // CHECK-LABEL: @scaled_maximum
 // CHECK: %[[X:.*]] = tt.call
 // CHECK: %[[FLIPPED:.*]] = arith.mulf %[[X]]
