@@ -1,11 +1,11 @@
-// What only libTTLLVMMachine.so has: facts of this processor, and a loader for its objects.
+// What libTTLLVM.so has besides LLVM's C API: facts of this processor, and a loader for its objects.
 
 #ifndef TT_RUNTIME_HOSTLIBRARY_H
 #define TT_RUNTIME_HOSTLIBRARY_H
 
 #include <stddef.h>
 
-#define TT_HOST_LLVM "libTTLLVMMachine.so"
+#define TT_HOST_LLVM "libTTLLVM.so"
 
 /// Texts are freed with free(). A function that fails returns NULL and sets `message`.
 typedef struct tt_host_library {

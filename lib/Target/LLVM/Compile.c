@@ -42,14 +42,13 @@ bool tt_llvm_describe_host(tt_arena *arena, tt_llvm_machine *machine, tt_error *
   return host;
 }
 
-static bool open_llvm(compiler *c, const tt_llvm_machine *machine) {
-  const char *file = machine->is_ptx ? "libTTLLVM.so" : TT_HOST_LLVM;
-  void *library = dlopen(tt_installed_file(&c->arena, file), RTLD_LAZY);
+static bool open_llvm(compiler *c) {
+  void *library = dlopen(tt_installed_file(&c->arena, TT_HOST_LLVM), RTLD_LAZY);
   if (!library)
     return tt_op_error(c->source->op, "cannot load the code generator: %s", dlerror());
 #define X(name)                                                                                                        \
   if (!(c->name = dlsym(library, #name)))                                                                              \
-    return tt_op_error(c->source->op, "%s lacks " #name ": it comes from another build", file);
+    return tt_op_error(c->source->op, TT_HOST_LLVM " lacks " #name ": it comes from another build");
 #include "Functions.def"
 #undef X
   c->tt_initialize_llvm();
@@ -195,9 +194,12 @@ static bool generate(compiler *c, const tt_llvm_machine *machine, tt_text *code)
 
 bool tt_llvm_compile(const tt_llvm_module *module, const tt_llvm_machine *machine, tt_text *code) {
   compiler c = {.source = module};
-  bool ok = open_llvm(&c, machine) && create_machine(&c, machine);
+  bool ok = open_llvm(&c) && create_machine(&c, machine);
   if (ok) {
     c.context = c.LLVMContextCreate();
+    if (machine->is_ptx)
+      c.tt_skip_passes_for_ptx(c.context);
+
     c.LLVMContextSetDiagnosticHandler(c.context, on_diagnostic, &c);
     ok = parse(&c) && link_libraries(&c, machine) && generate(&c, machine, code);
     c.LLVMContextDispose(c.context); // with its modules

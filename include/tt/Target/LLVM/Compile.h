@@ -1,5 +1,4 @@
-// Machine code from LLVM IR, through a shared object that is opened at the first call: libTTLLVM.so for PTX,
-// and libTTLLVMMachine.so for AMD's GPUs and this machine's processor.
+// Machine code from LLVM IR, through libTTLLVM.so, which is opened at the first call.
 
 #ifndef TT_TARGET_LLVM_COMPILE_H
 #define TT_TARGET_LLVM_COMPILE_H

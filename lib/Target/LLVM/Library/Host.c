@@ -1,10 +1,11 @@
-// Our part of libTTLLVMMachine.so, the LLVM for this machine's processor and for AMD's GPUs.
+// Our part of libTTLLVM.so: its targets, and a loader for this machine's processor.
 
 #include "Initialize.h"
 #include "tt/Runtime/HostLibrary.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/LLJIT.h>
+#include <llvm-c/Support.h>
 #include <llvm-c/Target.h>
 #include <pthread.h>
 #include <string.h>
@@ -16,6 +17,12 @@ static void initialize(void) {
   LLVMInitializeAMDGPUTarget();
   LLVMInitializeAMDGPUTargetMC();
   LLVMInitializeAMDGPUAsmPrinter();
+  LLVMInitializeNVPTXTargetInfo();
+  LLVMInitializeNVPTXTarget();
+  LLVMInitializeNVPTXTargetMC();
+  LLVMInitializeNVPTXAsmPrinter();
+  const char *const options[] = {"tiletools", "-nvptx-short-ptr"};
+  LLVMParseCommandLineOptions(sizeof options / sizeof *options, options, NULL);
 }
 
 void tt_initialize_llvm(void) {
