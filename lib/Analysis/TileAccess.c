@@ -351,6 +351,7 @@ static bool split(splitter *s, tt_op *op) {
     if (dim->source >= 0 && !s->reader->clamps)
       allow_masked_overflow(s, mask, dim);
   s->access->offset = s->rest;
+  s->access->is_clamped = s->reader->clamps;
   s->access->assumptions = s->reader->assumptions;
   return is_complete(s->access) || fail_too_large(s);
 }

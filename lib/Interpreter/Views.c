@@ -328,7 +328,23 @@ static bool metadata(actor *a, tt_op *op, int lane) {
 }
 PER_LANE(run_metadata, metadata)
 
+/// Its storage is the pointer's whole buffer. A pointer into none gets an empty one, so only an access faults.
+static bool view_pointee(actor *a, tt_op *op, int lane) {
+  const tt_interpreter_launch *launch = a->machine->launch;
+  uint64_t address = operand_at(a, 0)[lane], apart = tt_interpreter_address(0);
+  uint64_t index = (address + apart / 2) / apart - 1;
+  tt_interpreter_buffer buffer =
+      index < (uint64_t)launch->buffer_count ? launch->buffers[index] : (tt_interpreter_buffer){0};
+  array *x = tt_borrow_array(a, result_place(a, lane), LASTING_STORAGE, tt_result(op)->type->element,
+                             &(tt_host_value){.data = buffer.data});
+  x->storage->size = (int64_t)buffer.size;
+  x->start = (int64_t)(address - (index + 1) * apart);
+  return true;
+}
+PER_LANE(run_view_pointee, view_pointee)
+
 const meaning tt_view_meanings[] = {
+    {TT_TRITON_PTR_TO_MEMREF, run_view_pointee, ARRAY_LEVEL, NULL},
     {TT_AFFINE_APPLY, run_apply, ANY_LEVEL, NULL},
     {TT_AFFINE_MIN, run_apply, ANY_LEVEL, NULL},
     {TT_AFFINE_MAX, run_apply, ANY_LEVEL, NULL},

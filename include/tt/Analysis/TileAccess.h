@@ -46,6 +46,7 @@ typedef struct tt_tile_access {
   tt_tile_dim dims[TT_MAX_TILE_RANK];
   tt_assumption *assumptions;
   tt_window_cut *cuts;
+  bool is_clamped; // an index goes through `x % n` or its like, so addresses beyond the bounds are not the tensor's
 } tt_tile_access;
 
 typedef struct tt_tile_analysis tt_tile_analysis;

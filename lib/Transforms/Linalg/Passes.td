@@ -105,6 +105,7 @@ defvar LoopType = Option<"loop-type", "STRING", "for", "for, parallel or tiled_l
 defvar Peel = Option<"peel", "BOOL", "false", "Partial tiles get code of their own, so that full ones have static sizes">;
 defvar PackPaddings = Option<"pack-paddings", "INT_LIST", "", "For each operand, 1 to copy it even if it needs no padding">;
 defvar HoistPaddings = Option<"hoist-paddings", "INT_LIST", "", "For each operand, how many loops its padding leaves">;
+defvar Arrange = Option<"arrange", "BOOL", "false", "A copied input gets the order of the loops, and the type that the body widens it to">;
 defvar IteratorInterchange = Option<"iterator-interchange", "INT_LIST", "", "For each new loop, the old one">;
 defvar VectorizePadding = Option<"vectorize-padding", "BOOL", "false", "Vectorize tensor.pad too">;
 defvar AnchorFunc = Option<"anchor-func", "STRING", "", "Work only in this function">;
@@ -134,11 +135,13 @@ def StrategyTileAndFuse : StepPass<"tile-and-fuse", "Tiles ops, and computes in 
     [TileSizes, TileInterchange, LoopType, Peel]>;
 def StrategyTile : StepPass<"tile", "Tiles ops", [TileSizes, TileInterchange, LoopType, Peel]>;
 def StrategyPad : StepPass<"pad", "Pads tiles of tensors to static sizes, and packs them outside their loops",
-    [PackPaddings, HoistPaddings, Option<"inputs-only", "BOOL", "false", "Pad only along reductions">]>;
+    [PackPaddings, HoistPaddings, Option<"inputs-only", "BOOL", "false", "Pad only along reductions">,
+     Option<"packs-only", "BOOL", "false", "Pad along no loop">, Arrange,
+     Option<"panel-width", "INT", "0", "Arrange tiles of constants at compile time, if they are this wide along the last loop">]>;
 def StrategyPromote : StepPass<"promote", "Copies tiles of buffers to buffers of their own",
     [Option<"operands", "INT_LIST", "", "Which operands; by default, all">,
      Option<"full-tiles", "BOOL", "false", "Pad the buffers with zeros, and work on all of them">,
-     Option<"use-alloca", "BOOL", "false", "Buffers of static size are on the stack">]>;
+     Option<"use-alloca", "BOOL", "false", "Buffers of static size are on the stack">, Arrange]>;
 def StrategyGeneralize : StepPass<"generalize", "Turns named ops into linalg.generic">;
 def StrategyDecompose : StepPass<"decompose", "Drops the windows of one position from convolutions and poolings">;
 def StrategyInterchange : StepPass<"interchange", "Reorders the loops of linalg.generic", [IteratorInterchange]>;

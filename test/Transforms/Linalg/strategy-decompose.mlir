@@ -27,3 +27,18 @@ func.func @two_windows(%a: tensor<1x9x11x2xf32>, %b: tensor<2x3x2x3xf32>, %c: te
       outs(%c : tensor<1x4x4x3xf32>) -> tensor<1x4x4x3xf32>
   return %r : tensor<1x4x4x3xf32>
 }
+
+// The window's loop goes, and the input is cut to the 3 elements that the other loop reaches.
+// CHECK-LABEL: @generic(
+// CHECK: iterator_types = ["parallel", "reduction"]} ins({{.*}} : tensor<3x2xf32>, tensor<2xf32>)
+func.func @generic(%a: tensor<5x2xf32>, %b: tensor<1x2xf32>, %c: tensor<3xf32>) -> tensor<3xf32> {
+  %r = linalg.generic {indexing_maps = [affine_map<(i, w, k) -> (i + w, k)>, affine_map<(i, w, k) -> (w, k)>, affine_map<(i, w, k) -> (i)>],
+                       iterator_types = ["parallel", "reduction", "reduction"]}
+      ins(%a, %b : tensor<5x2xf32>, tensor<1x2xf32>) outs(%c : tensor<3xf32>) {
+  ^bb0(%x: f32, %y: f32, %old: f32):
+    %p = arith.mulf %x, %y : f32
+    %s = arith.addf %old, %p : f32
+    linalg.yield %s : f32
+  } -> tensor<3xf32>
+  return %r : tensor<3xf32>
+}

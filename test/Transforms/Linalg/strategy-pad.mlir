@@ -5,6 +5,9 @@
 // RUN: tt-opt %s --linalg-strategy-tile-pass="tile-sizes=2,3,4" --linalg-strategy-pad-pass="inputs-only" | FileCheck %s --check-prefix=INPUTS
 // RUN: %same_results %s --linalg-strategy-tile-pass="tile-sizes=2,3,4" --linalg-strategy-pad-pass="inputs-only"
 // RUN: %same_results %s --linalg-strategy-tile-pass="tile-sizes=4,6,8" --linalg-strategy-tile-pass="tile-sizes=2,3,4" --linalg-strategy-pad-pass="hoist-paddings=6,5,1"
+// RUN: tt-opt %s --linalg-strategy-tile-pass="tile-sizes=2,3,4 peel" --linalg-strategy-pad-pass="pack-paddings=1,1 hoist-paddings=1,0 packs-only arrange panel-width=4" | FileCheck %s --check-prefix=ARRANGE
+// RUN: %same_results %s --linalg-strategy-tile-pass="tile-sizes=2,3,4 peel" --linalg-strategy-pad-pass="pack-paddings=1,1 hoist-paddings=1,0 packs-only arrange panel-width=4"
+// RUN: %same_results %s --linalg-strategy-tile-pass="tile-sizes=2,3,4" --linalg-strategy-pad-pass="pack-paddings=1,1 hoist-paddings=2,3 arrange panel-width=3"
 
 // CHECK-LABEL: @product(
 // CHECK-COUNT-3: tensor.pad
@@ -53,4 +56,14 @@ func.func @minimum(%a: tensor<5x7xf32>, %c: tensor<5xf32>) -> tensor<5xf32> {
     linalg.yield %m : f32
   } -> tensor<5xf32>
   return %r : tensor<5xf32>
+}
+
+// The last loop is K. So the first input is only widened, and the constant is transposed in two panels of 4 steps.
+// ARRANGE-LABEL: @arranged(
+// ARRANGE: arith.constant {{.*}} : tensor<2x2x4xf32>
+// ARRANGE: linalg.generic {{.*}} : tensor<2x4xf16>) outs({{.*}} : tensor<2x4xf32>)
+func.func @arranged(%a: tensor<4x6xf16>, %c: tensor<4x2xf32>) -> tensor<4x2xf32> {
+  %b = arith.constant dense<[[1.0, 2.0], [3.0, 4.0], [5.0, 6.0], [7.0, 8.0], [9.0, 1.5], [2.5, 3.5]]> : tensor<6x2xf32>
+  %r = linalg.matmul ins(%a, %b : tensor<4x6xf16>, tensor<6x2xf32>) outs(%c : tensor<4x2xf32>) -> tensor<4x2xf32>
+  return %r : tensor<4x2xf32>
 }

@@ -2,7 +2,10 @@
 // RUN: %same_results %s --linalg-strategy-tile-pass="tile-sizes=2,3,4" --linalg-strategy-promote-pass="full-tiles"
 // RUN: tt-opt %s --linalg-strategy-tile-pass="tile-sizes=2,3,4" --linalg-strategy-promote-pass="operands=1 use-alloca" | FileCheck %s --check-prefix=ONE
 // RUN: %same_results %s --linalg-strategy-tile-pass="tile-sizes=2,3,4" --linalg-strategy-promote-pass="operands=1 use-alloca"
+// RUN: tt-opt %s --linalg-strategy-tile-pass="tile-sizes=2,3,4" --linalg-strategy-promote-pass="full-tiles arrange" | FileCheck %s --check-prefix=ARRANGE
+// RUN: %same_results %s --linalg-strategy-tile-pass="tile-sizes=2,3,4" --linalg-strategy-promote-pass="full-tiles arrange"
 
+// ARRANGE: ins({{.*}} : memref<2x4xf32>, memref<3x4xf32>) outs({{.*}} : memref<2x3xf32>)
 // CHECK-LABEL: @buffers(
 // CHECK-COUNT-3: linalg.fill
 // CHECK: linalg.matmul ins({{.*}} : memref<2x4xf32>, memref<4x3xf32>) outs({{.*}} : memref<2x3xf32>)

@@ -53,35 +53,41 @@ tt_op *tt_interchange(tt_op *op, tt_ints order);
 /// one of them. Then the op can run over both with one loop, on collapsed tensors.
 bool tt_can_merge_inner_loops(const tt_structured *s);
 tt_op *tt_merge_inner_loops(tt_op *op);
-/// A convolution or pooling without a window dimension that has one position and one output.
+/// A convolution or pooling without a window dimension that has one position and one output. A linalg.generic needs
+/// only the former.
 tt_op *tt_decompose(tt_op *op);
+
+/// How padding and promotion copy an input whose map is a projected permutation.
+typedef struct tt_arrangement {
+  bool follows_loops; // the copy has its dimensions in the order of the loops, and the type that the body widens it to
+  tt_op ***copies;    // an stb_ds array that gets the linalg.generic ops which copy so, or NULL
+} tt_arrangement;
 
 typedef struct tt_operand_padding {
   tt_ints pack;     // for each operand, whether to copy it even if it needs no padding
   tt_ints hoist;    // for each operand, how many loops its padding leaves, to be stored in a packed tensor
   bool inputs_only; // pad only the loops that no init has
+  bool packs_only;  // pad no loop
+  tt_arrangement arrangement;
+  /// If not 0, an arranged tile of a dense constant is packed at compile time, in panels of this many iterations of the
+  /// last loop. `panels` keeps them for the constant's other tiles.
+  int64_t panel_width;
+  tt_map *panels;
 } tt_operand_padding;
 
 /// Pads the operands of an op on tensors with zeros, up to the bounds of its loops.
 tt_op *tt_pad_operands(tt_op *op, const tt_operand_padding *padding);
 /// Whether zeros past the end of the loops in `loops` leave the other results as they are.
 bool tt_can_pad_with_zeros(const tt_structured *s, uint32_t loops);
-/// Moves a tensor.pad out of up to `depth` loops.
+/// Moves a tensor.pad, or the op that arranges it, out of up to `depth` loops.
 bool tt_hoist_padding(tt_op *pad, int depth);
-/// Copies an input, whose map is a projected permutation, to a new tensor or buffer that has its dimensions in the
-/// order of the loops, and the type that the body widens it to. `op` is a linalg.generic. Returns the op that copies.
-tt_op *tt_pack_input(tt_op *op, int operand);
-/// Packs at compile time such an input that is a dense constant and has the last loop. The new constant has a first
-/// dimension more, which counts panels of `width` iterations of that loop.
-tt_value *tt_constant_panels(tt_op *op, int operand, int64_t width);
-/// Has a tile of that op, which is one panel or the start of one, read the packed constant.
-void tt_read_from_panels(tt_op *tile, int operand, tt_value *panels);
 
 typedef struct tt_promotion {
   tt_ints operands; // empty for all
   bool full_tiles;  // the op works on the whole buffers, which are padded with zeros
   bool dynamic;     // buffers have the subviews' sizes, not their bounds
   bool on_stack;
+  tt_arrangement arrangement; // also takes the listed inputs that are no subviews
 } tt_promotion;
 
 /// Copies the operands that are subviews to buffers of their own, and the inits back.

@@ -444,6 +444,16 @@ def DescriptorScatterOp : Triton_Op<"descriptor_scatter", [WritesGlobal]> {
                "type($y_offset) `,` type($src)";
 }
 
+// In a kernel on buffers.
+
+def PtrToMemrefOp : Triton_Op<"ptr_to_memref", [Pure]> {
+  let summary = "The element that a pointer points at, as a memref of rank 0 from which views reach its neighbours";
+  let arguments = (ins PointerLike:$ptr);
+  let results = (outs MemRef:$result);
+  let format = "$ptr attr-dict `:` type($ptr) `->` type($result)";
+  let hasVerifier = 1;
+}
+
 // In a whole program.
 
 def LaunchOp : Triton_Op<"launch", [OnMemRefs, ReadsGlobal, WritesGlobal]> {

@@ -91,6 +91,13 @@ bool tt_triton_descriptor_rows_verify(tt_op *op) {
                      tt_type_text(tensor));
 }
 
+bool tt_triton_ptr_to_memref_verify(tt_op *op) {
+  tt_type *pointer = op->operands[0]->type;
+  return (pointer->kind == TT_TYPE_POINTER && !tt_is_shaped(pointer->element) && tt_is_number_like(pointer->element) &&
+          tt_result(op)->type == tt_memref_type(0, NULL, pointer->element, NULL, NULL)) ||
+         tt_op_error(op, "it takes one pointer to a number, and gives a plain memref of that number, of rank 0");
+}
+
 bool tt_triton_launch_verify(tt_op *op) {
   for (int i = 1; i < op->num_operands; i++) {
     tt_type *element = tt_element_type(op->operands[i]->type);

@@ -304,6 +304,7 @@ bool tt_emit_memref(emitter *e, tt_op *op) {
   case TT_MEMREF_ALLOCA: emit_allocation(e, op); break;
   case TT_MEMREF_DEALLOC: tt_line(e, "call void @tt_cpu_free(ptr %thread, $p)", tt_part(e, op->operands[0])); break;
   case TT_MEMREF_GET_GLOBAL: emit_get_global(e, op); break;
+  case TT_TRITON_PTR_TO_MEMREF: tt_define(e, tt_result(op), tt_part(e, op->operands[0]).text); break;
   case TT_MEMREF_COPY: emit_copy(e, tt_memref_copy_source(op), tt_memref_copy_target(op)); break;
   case TT_MEMREF_DIM: emit_dim(e, op); break;
   case TT_MEMREF_RANK: tt_define(e, tt_result(op), tt_rank_part(e, op->operands[0]).text); break;

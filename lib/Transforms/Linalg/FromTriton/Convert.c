@@ -62,6 +62,7 @@ static bool convert_for(kernel *k, tt_op *op) {
   tt_values carried = tt_scf_for_carried(op);
   give_buffers(k, carried);
   pass_tiles(k, op, tt_scf_for_inits(op), carried);
+  tt_convert_contractions(k, op);
   tt_plan_panels(k, op);
   bool ok = convert_region(k, tt_scf_for_body(op), carried);
   share_buffers(k, tt_results(op), carried);
@@ -320,7 +321,11 @@ bool tt_triton_to_linalg(tt_op *function, tt_arena *arena) {
   if (has_tile(tt_block_args(function->regions[0].first)))
     return tt_op_error(function, "a kernel's parameters cannot be tensors");
   tt_prepare_kernel(function, arena);
-  kernel k = {function, arena, tt_analyze_axes(function, arena), .owners = {.arena = arena}};
+  kernel k = {function, arena, .contractions = {.arena = arena}, .owners = {.arena = arena}};
+  tt_analyze_accesses(&k.accesses, function, arena);
+  for (tt_op **op = tt_collect_ops(function, arena); *op; op++)
+    if ((*op)->kind == TT_SCF_FOR)
+      tt_raise_contractions(&k, *op);
   k.tiles = TT_NEW_ARRAY(arena, tile, function->module->num_values);
   tt_plan_kernel(&k);
   tt_op **ops = tt_collect_ops(function, arena);

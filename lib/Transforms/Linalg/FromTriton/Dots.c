@@ -2,7 +2,8 @@
 //
 // A GPU's loop over K takes thin slices, and a register tile would load and store its sums for each. So where a loop
 // only accumulates, its operands are collected side by side in panels, and one product covers many iterations. That
-// asks nothing of how the operands are made: they may be masked, gathered or dequantized.
+// asks nothing of how the operands are made: they may be masked, gathered or dequantized. Plain loads of a whole
+// tile do better still, in Contractions.c.
 
 #include "Kernel.h"
 
@@ -45,11 +46,15 @@ static tt_value *slice_of(tt_builder *b, tt_value *panel, int operand, tt_mixed 
   return tt_extract_slice(b, panel, &slice);
 }
 
-static bool only_accumulates(const tt_op *dot, const tt_value *carried) {
+tt_op *tt_accumulating_dot(const tt_value *carried) {
+  tt_op *dot = tt_only_user(carried);
+  if (!dot || dot->kind != TT_TRITON_DOT)
+    return NULL;
   const tt_value *result = tt_result(dot);
-  return dot->block == carried->block && tt_triton_dot_c(dot) == carried && tt_has_one_use(result) &&
-         carried_as(result) == carried && result->type->rank == 2 && result->type->shape[0] > 1 &&
-         result->type->shape[1] > 1 && dot->operands[0]->type->shape[1] > 1;
+  bool accumulates = dot->block == carried->block && tt_triton_dot_c(dot) == carried && tt_has_one_use(result) &&
+                     carried_as(result) == carried && result->type->rank == 2 && result->type->shape[0] > 1 &&
+                     result->type->shape[1] > 1 && dot->operands[0]->type->shape[1] > 1;
+  return accumulates ? dot : NULL;
 }
 
 /// How many iterations' operands the panels hold.
@@ -85,9 +90,8 @@ static void plan_panels(kernel *k, tt_op *loop, tt_op *dot, int64_t slots) {
 
 void tt_plan_panels(kernel *k, tt_op *loop) {
   for (int i = 0; i < loop->num_results; i++) {
-    tt_value *carried = tt_scf_for_carried(loop).at[i];
-    tt_op *dot = tt_only_user(carried);
-    if (dot && dot->kind == TT_TRITON_DOT && only_accumulates(dot, carried) && count_slots(loop, dot) > 1)
+    tt_op *dot = tt_accumulating_dot(tt_scf_for_carried(loop).at[i]);
+    if (dot && count_slots(loop, dot) > 1)
       plan_panels(k, loop, dot, count_slots(loop, dot));
   }
 }

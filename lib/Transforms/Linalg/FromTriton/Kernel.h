@@ -6,6 +6,7 @@
 #define TT_TRANSFORMS_LINALG_FROMTRITON_KERNEL_H
 
 #include "tt/Analysis/AxisInfo.h"
+#include "tt/Analysis/TileAccess.h"
 #include "tt/IR/Dialect/All.h"
 #include "tt/IR/Dialect/Shapes.h"
 
@@ -22,12 +23,22 @@ typedef struct tile {
   struct panels *panels; // of the dot that makes it
 } tile;
 
+typedef struct accesses {
+  tt_map forms; // a load or store -> its tt_tile_access, if it has one
+  tt_axis_info *axes;
+} accesses;
+
+void tt_analyze_accesses(accesses *all, tt_op *function, tt_arena *arena);
+/// The length of the runs in which the addresses of a load or store count up along a dimension.
+int64_t tt_run_of(const accesses *all, const tt_op *access, int dim);
+
 typedef struct kernel {
   tt_op *function;
   tt_arena *arena;
-  tt_axis_info *axes;
-  tile *tiles;   // by value id
-  tt_map owners; // a buffer -> the tile that it holds now
+  accesses accesses;
+  tt_map contractions; // the sums that a loop carries -> the two matrices whose product it computes
+  tile *tiles;         // by value id
+  tt_map owners;       // a buffer -> the tile that it holds now
 } kernel;
 
 static inline tile *tile_of(const kernel *k, const tt_value *value) { return &k->tiles[value->id]; }
@@ -89,6 +100,11 @@ void tt_end_nest(nest *n);
 tt_value *tt_to_held(tt_builder *b, tt_value *element);
 tt_value *tt_from_held(tt_builder *b, tt_value *held, tt_type *element);
 
+/// The dot that adds to a carried matrix, if that is all that its loop does with it. Else NULL.
+tt_op *tt_accumulating_dot(const tt_value *carried);
+/// The first adds only scalars and views before an scf.for. The second adds the products, once the sums have buffers.
+void tt_raise_contractions(kernel *k, tt_op *loop);
+void tt_convert_contractions(kernel *k, tt_op *loop);
 /// Before the body of an scf.for is converted.
 void tt_plan_panels(kernel *k, tt_op *loop);
 void tt_convert_dot(kernel *k, tt_op *op);

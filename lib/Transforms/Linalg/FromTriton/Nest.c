@@ -189,14 +189,15 @@ void tt_end_nest(nest *n) {
 }
 
 /// Tells a vectorizer how long the runs are in which the last loop's addresses count up or stay the same.
-static void describe_runs(nest *n, tt_op *access, const tt_value *pointers, const place *p) {
+static void describe_runs(nest *n, tt_op *access, const tt_op *original, const place *p) {
+  const tt_value *pointers = original->operands[0];
   int last = n->num_loops - 1, walked = -1;
   for (int dim = 0; last >= 0 && dim < pointers->type->rank; dim++)
     walked = p->at[dim]->dims >> last & 1 ? dim : walked;
   if (walked < 0)
     return;
-  int64_t contiguity = tt_proven_contiguity(n->k->axes, pointers, walked),
-          constancy = tt_axis_of(n->k->axes, pointers, walked).constancy;
+  int64_t contiguity = tt_run_of(&n->k->accesses, original, walked),
+          constancy = tt_axis_of(n->k->accesses.axes, pointers, walked).constancy;
   if (contiguity > 1 || (constancy > 1 && access->kind == TT_TRITON_LOAD))
     tt_set_attr(access, contiguity > 1 ? "tt.contiguity" : "tt.constancy",
                 tt_i32_attr(n->inside.ctx, TT_MAX(contiguity, constancy)));
@@ -216,7 +217,7 @@ tt_op *tt_scalar_form(nest *n, tt_op *op, const place *p) {
   for (int i = 0; scalar->attrs && i < TT_COUNT(hints); i++)
     tt_set_attr(scalar, hints[i], NULL);
   if (op->kind == TT_TRITON_LOAD || op->kind == TT_TRITON_STORE)
-    describe_runs(n, scalar, op->operands[0], p);
+    describe_runs(n, scalar, op, p);
   return scalar;
 }
 

@@ -46,8 +46,15 @@ bool tt_is_elemental(const kernel *k, const tt_op *op) {
 static bool is_regular(const kernel *k, const tt_value *value) {
   int inner = tt_innermost_dim(value->type);
   int64_t run = inner < 0 ? 1 : TT_MIN(value->type->shape[inner], LONG_RUN);
-  return inner < 0 || tt_axis_of(k->axes, value, inner).constancy >= run ||
-         tt_proven_contiguity(k->axes, value, inner) >= run;
+  return inner < 0 || tt_axis_of(k->accesses.axes, value, inner).constancy >= run ||
+         tt_proven_contiguity(k->accesses.axes, value, inner) >= run;
+}
+
+static bool is_gather(const kernel *k, const tt_op *load) {
+  tt_type *type = load->operands[0]->type;
+  int inner = tt_innermost_dim(type);
+  return !is_regular(k, load->operands[0]) &&
+         tt_run_of(&k->accesses, load, inner) < TT_MIN(type->shape[inner], LONG_RUN);
 }
 
 static int own_cost(const kernel *k, const tt_op *op) {
@@ -56,7 +63,7 @@ static int own_cost(const kernel *k, const tt_op *op) {
   if (divides || (eval >= TT_EVAL_RSQRT && eval <= TT_EVAL_ERFC) || eval == TT_EVAL_SQRT ||
       op->kind == TT_TRITON_EXTERN_ELEMENTWISE)
     return SLOW_OP;
-  if (op->kind == TT_TRITON_GATHER || (op->kind == TT_TRITON_LOAD && !is_regular(k, op->operands[0])))
+  if (op->kind == TT_TRITON_GATHER || (op->kind == TT_TRITON_LOAD && is_gather(k, op)))
     return GATHER;
   return op->kind == TT_TRITON_LOAD || tt_has_trait(op, TT_TRAIT_ELEMENTWISE);
 }

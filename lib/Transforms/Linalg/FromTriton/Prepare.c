@@ -59,14 +59,14 @@ static tt_value *swap_dims(tt_builder *b, tt_value *value, int x, int y) {
 }
 
 /// Vectors run along the innermost dimension, so an access that is contiguous along another is made transposed.
-static void follow_memory(tt_op *op, const tt_axis_info *axes) {
+static void follow_memory(tt_op *op, const accesses *all) {
   tt_value *pointers = op->operands[0];
   int inner = tt_innermost_dim(pointers->type), best = inner;
-  if (inner < 0 || tt_axis_of(axes, pointers, inner).constancy >= SHORTEST_RUN ||
-      tt_proven_contiguity(axes, pointers, inner) >= SHORTEST_RUN)
+  if (inner < 0 || tt_axis_of(all->axes, pointers, inner).constancy >= SHORTEST_RUN ||
+      tt_run_of(all, op, inner) >= SHORTEST_RUN)
     return;
   for (int dim = 0; dim < inner; dim++)
-    best = tt_proven_contiguity(axes, pointers, dim) >= SHORTEST_RUN ? dim : best;
+    best = tt_run_of(all, op, dim) >= SHORTEST_RUN ? dim : best;
   if (best == inner)
     return;
   tt_builder b = tt_builder_before(op);
@@ -112,14 +112,15 @@ void tt_prepare_kernel(tt_op *function, tt_arena *arena) {
   for (tt_op **op = tt_collect_ops(function, arena); *op; op++)
     for (int i = 0; (*op)->kind == TT_SCF_FOR && i < (*op)->num_results;)
       i += !carry_distance(*op, i);
-  const tt_axis_info *axes = tt_analyze_axes(function, arena);
+  accesses all;
+  tt_analyze_accesses(&all, function, arena);
   // Later accesses first, so that each still has the pointers that were analysed.
   tt_op **ops = tt_collect_ops(function, arena), **end = ops;
   while (*end)
     end++;
   while (end-- > ops)
     if ((*end)->kind == TT_TRITON_LOAD || (*end)->kind == TT_TRITON_STORE)
-      follow_memory(*end, axes);
+      follow_memory(*end, &all);
   for (tt_op **op = tt_collect_ops(function, arena); *op; op++)
     if ((*op)->kind == TT_TRITON_DOT)
       widen_dot(*op);

@@ -275,10 +275,9 @@ static void plan_panels(planner *p, int shared, int64_t threads) {
                   !tt_defined_by(p->s->op->operands[shared], TT_TENSOR_EXTRACT_SLICE);
   bool is_strided = stride_along(p, shared, plan->lane_loop) == STRIDED;
   bool is_reused = plan->row_loop >= 0 && reuse > 2.0 * (double)plan->tile[plan->row_loop];
-  if (is_own_constant(p, shared) && (is_strided || !is_dense))
-    plan->constant = shared;
-  plan->packs[shared] =
-      plan->constant < 0 && can_pack(p, shared) && (is_strided || (is_reused && (!is_dense || plan->widens[shared])));
+  plan->packs_constant = is_own_constant(p, shared) && (is_strided || !is_dense);
+  plan->packs[shared] = plan->packs_constant ||
+                        (can_pack(p, shared) && (is_strided || (is_reused && (!is_dense || plan->widens[shared]))));
   plan->widens[shared] = false;
   block_reductions(p, (double)p->processor->cache_bytes / 2 / (double)(plan->tile[plan->lane_loop] * p->element_bytes));
 }
@@ -333,17 +332,15 @@ static void survey(planner *p) {
 }
 
 tt_plan tt_plan_for(const tt_structured *s, const tt_processor *processor, int64_t threads) {
-  planner p = {s,
-               processor,
-               {.lane_loop = -1, .constant = -1},
-               .independent = tt_independent_loops(s),
-               .is_contraction = tt_is_contraction(s)};
+  planner p = {
+      s, processor, {.lane_loop = -1}, .independent = tt_independent_loops(s), .is_contraction = tt_is_contraction(s)};
   survey(&p);
   choose_loops(&p);
   if (p.plan.lane_loop >= 0) {
     choose_tile(&p);
     for (int i = 0; i < 2; i++)
-      p.plan.widens[i] = can_pack(&p, i) && !tt_constant_attr(s->inputs.at[i]) && reuse_of(&p, i) > 2 * p.plan.lanes &&
+      p.plan.widens[i] = can_pack(&p, i) && !tt_constant_attr(s->inputs.at[i]) &&
+                         (reuse_of(&p, i) > 2 * p.plan.lanes || stride_along(&p, i, p.plan.lane_loop) == ABSENT) &&
                          tt_element_bits(s->body->args[i]->type) < tt_element_bits(s->body->args[2]->type);
   }
   choose_tasks(&p, threads);

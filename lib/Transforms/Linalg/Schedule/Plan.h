@@ -17,9 +17,9 @@ typedef struct tt_plan {
   int64_t block[TT_MAX_DIMS]; // the part of the reductions that a task finishes before it goes on
   int64_t tile[TT_MAX_DIMS];  // what is held in registers
   bool is_blocked, is_parallel;
-  bool packs[2];  // for the inputs of a contraction: whether each block copies its part
-  int constant;   // the input that is instead packed at compile time, or -1
-  bool widens[2]; // whether the whole input is first copied to the type of the products
+  bool packs[2];       // for the inputs of a contraction: whether each block copies its part
+  bool packs_constant; // that input is a constant, and is packed at compile time
+  bool widens[2];      // whether the whole input is first copied to the type of the products
 } tt_plan;
 
 /// `threads` is 1 where loops must stay sequential.

@@ -17,6 +17,7 @@ typedef struct scheduler {
   const tt_processor *processor;
   tt_op **pending; // ops to schedule, the last first
   int first_id;    // of the ops that this pass made
+  tt_map panels;
 } scheduler;
 
 /// What one tiling of a group makes.
@@ -150,23 +151,30 @@ static void make_register_tiles(scheduler *sc, group g, const tt_plan *plan) {
   end_cut(sc, &outer);
 }
 
-static void pack_inputs(scheduler *sc, tt_op *op, const bool *packs) {
-  for (int i = 0; i < 2; i++)
-    if (packs[i])
-      arrput(sc->pending, tt_pack_input(op, i));
+/// Tensors are packed by the step that pads, and buffers by the one that promotes. With a `panel_width`, a constant is
+/// packed at compile time.
+static tt_op *pack_inputs(scheduler *sc, tt_op *op, const bool *packs, int64_t panel_width) {
+  if (!packs[0] && !packs[1])
+    return op;
+  tt_arrangement arrangement = {.follows_loops = true, .copies = &sc->pending};
+  tt_op *packed =
+      op->num_results
+          ? tt_pad_operands(op, &(tt_operand_padding){TT_INTS(packs[0], packs[1]), .packs_only = true,
+                                                      .arrangement = arrangement, .panel_width = panel_width,
+                                                      .panels = &sc->panels})
+          : tt_promote(op, &(tt_promotion){TT_INTS(!packs[0], packs[1]), .dynamic = true, .arrangement = arrangement});
+  return packed ? packed : op;
 }
 
-/// `panels` is the plan's packed constant, or NULL.
-static void make_blocks(scheduler *sc, group g, const tt_plan *plan, tt_value *panels) {
+static void make_blocks(scheduler *sc, group g, const tt_plan *plan) {
   cut blocks = cut_group((group){g.core, NULL}, plan->block, UINT32_MAX, TT_FOR_LOOPS);
   bool is_whole = arrlen(blocks.tiles) == 1 && blocks.tiles[0].core == g.core;
   if (g.epilogue && !is_whole)
     arrput(sc->pending, g.epilogue);
   for (ptrdiff_t i = 0; i < arrlen(blocks.tiles); i++) {
-    if (panels)
-      tt_read_from_panels(blocks.tiles[i].core, plan->constant, panels);
-    pack_inputs(sc, blocks.tiles[i].core, plan->packs);
-    make_register_tiles(sc, is_whole ? g : blocks.tiles[i], plan);
+    tt_op *core =
+        pack_inputs(sc, blocks.tiles[i].core, plan->packs, plan->packs_constant ? plan->tile[plan->lane_loop] : 0);
+    make_register_tiles(sc, (group){core, is_whole ? g.epilogue : NULL}, plan);
   }
   end_cut(sc, &blocks);
 }
@@ -275,19 +283,18 @@ static void schedule(scheduler *sc, tt_op *op, bool may_recur) {
     g = order_loops(g, &plan);
   else if (tt_operand_group(op, 1).count && op->operands[op->num_operands - 1]->type->num_elements != 1)
     tt_op_remark(op, "runs an element at a time: vectors need linear subscripts and a body of elementwise arithmetic");
-  pack_inputs(sc, g.core, plan.widens);
-  tt_value *panels = plan.constant < 0 ? NULL : tt_constant_panels(g.core, plan.constant, plan.tile[plan.lane_loop]);
+  g.core = pack_inputs(sc, g.core, plan.widens, 0);
   tt_type *all = g.core->operands[g.core->num_operands - 1]->type;
   tt_loop_type parallel = g.core->num_results ? TT_TILED_LOOP : TT_PARALLEL_LOOPS;
   cut tasks = cut_group(g, plan.task, independent_loops(g.core), plan.is_parallel ? parallel : TT_FOR_LOOPS);
   for (ptrdiff_t i = 0; plan.lane_loop >= 0 && i < arrlen(tasks.tiles); i++) {
     group task = tasks.tiles[i];
     // A partial task that has no loop to itself is an op of its own, which the threads may share.
-    if (may_recur && plan.is_parallel && !panels && task.core != g.core && !is_in_parallel_code(task.core) &&
-        is_large_part(sc, task.core, all))
+    if (may_recur && plan.is_parallel && !plan.packs_constant && task.core != g.core &&
+        !is_in_parallel_code(task.core) && is_large_part(sc, task.core, all))
       schedule_again(sc, task);
     else
-      make_blocks(sc, task, &plan, panels);
+      make_blocks(sc, task, &plan);
   }
   end_cut(sc, &tasks);
 }
@@ -327,6 +334,17 @@ static void merge_with_init(tt_op *op) {
   tt_merge_inner_loops(op);
 }
 
+/// A convolution with windows of one position is a product, whose inputs can be packed.
+static void drop_single_windows(tt_op *root, tt_arena *arena) {
+  for (tt_op **at = tt_collect_ops(root, arena); *at; at++) {
+    tt_structured s;
+    if (!tt_as_structured(*at, &s) || !s.reductions)
+      continue;
+    for (tt_op *op = (*at)->kind == TT_LINALG_GENERIC ? *at : tt_interchange(*at, (tt_ints){NULL, 0}); op;)
+      op = tt_decompose(op);
+  }
+}
+
 static void merge_short_rows(tt_op *root, const tt_processor *processor, tt_arena *arena) {
   bool changed = false;
   for (tt_op **op = tt_collect_ops(root, arena); *op; op++)
@@ -351,7 +369,8 @@ bool tt_linalg_schedule(tt_op *root, const tt_linalg_schedule_options *options, 
                        "power of two up to %d",
                        MOST_VECTOR_BYTES);
   merge_short_rows(root, options, arena);
-  scheduler sc = {options, NULL, root->module->num_ops};
+  drop_single_windows(root, arena);
+  scheduler sc = {options, NULL, root->module->num_ops, {.arena = arena}};
   TT_FOR_NESTED_OPS (op, root)
     if (tt_has_trait(op, TT_TRAIT_STRUCTURED) && !tt_enclosing_op(op, TT_TRAIT_STRUCTURED))
       arrput(sc.pending, op);

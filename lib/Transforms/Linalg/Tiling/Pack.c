@@ -1,8 +1,10 @@
 // Lays an input out in the order in which an op's loops read it: with a copy or, for a constant, at compile time.
 
+#include "Pack.h"
+
+#include "tt/IR/Dialect/SCF.h"
 #include "tt/IR/Dialect/Shapes.h"
 #include "tt/IR/Rewriter.h"
-#include "tt/Transforms/Linalg/Tiling.h"
 
 #include <string.h>
 
@@ -28,32 +30,41 @@ static void use_packed(const tt_structured *s, int operand, const order *o, tt_v
   tt_set_operand(s->op, operand, packed);
 }
 
-static tt_value *new_place(tt_builder *b, tt_value *like, tt_mixed_list sizes, tt_type *element) {
-  return (tt_is_tensor(like->type) ? tt_empty_tensor : tt_alloc_buffer)(b, sizes, element);
-}
-
 static tt_op *widening_of(tt_value *element) {
   tt_op *user = tt_only_user(element);
   return user && (user->kind == TT_ARITH_EXTF || user->kind == TT_ARITH_EXTSI || user->kind == TT_ARITH_EXTUI) ? user
                                                                                                                : NULL;
 }
 
-tt_op *tt_pack_input(tt_op *op, int operand) {
+bool tt_can_arrange(const tt_op *op, int operand) {
+  tt_structured s;
+  return tt_as_structured(op, &s) && operand < s.inputs.count && s.maps[operand]->count &&
+         tt_is_projected_permutation(s.maps[operand], false);
+}
+
+tt_type *tt_arranged_shape(const tt_op *op, int operand, tt_mixed_list *sizes) {
+  tt_structured s;
+  tt_as_structured(op, &s);
+  order o = order_of(&s, operand);
+  tt_mixed_list old = *sizes;
+  for (int i = 0; i < o.count; i++)
+    sizes->at[i] = old.at[o.dims[i]];
+  const tt_op *widening = widening_of(s.body->args[operand]);
+  return (widening ? tt_result(widening) : s.body->args[operand])->type;
+}
+
+tt_op *tt_arrange_input(tt_op *op, int operand, tt_value *packed, const tt_arrangement *arrangement) {
   tt_structured s;
   tt_as_structured(op, &s);
   tt_builder b = tt_builder_before(op);
   tt_value *source = op->operands[operand], *element = s.body->args[operand];
   order o = order_of(&s, operand);
   int64_t places[TT_MAX_DIMS];
-  tt_mixed_list sizes = {0};
-  for (int i = 0; i < o.count; i++) {
+  for (int i = 0; i < o.count; i++)
     places[o.dims[i]] = i;
-    tt_mixed_push(&sizes, tt_dim(&b, source, (int)o.dims[i]));
-  }
   tt_op *widening = widening_of(element);
-  tt_value *packed = new_place(&b, source, sizes, widening ? tt_result(widening)->type : element->type);
-  tt_attr *copy_maps[] = {tt_projection_map(b.ctx, sizes.count, (tt_ints){places, sizes.count}),
-                          tt_identity_map(b.ctx, sizes.count)};
+  tt_attr *copy_maps[] = {tt_projection_map(b.ctx, o.count, (tt_ints){places, o.count}),
+                          tt_identity_map(b.ctx, o.count)};
   tt_op *copy = tt_linalg_generic(&b, TT_VALUES(source), TT_VALUES(packed), copy_maps, 0);
   tt_block *body = tt_linalg_generic_body(copy);
   tt_builder inside = tt_builder_at_end(body);
@@ -65,9 +76,8 @@ tt_op *tt_pack_input(tt_op *op, int operand) {
   }
   tt_linalg_yield(&inside, TT_VALUES(copied));
   use_packed(&s, operand, &o, copy->num_results ? tt_result(copy) : packed);
-  b = tt_builder_after(op);
-  if (!copy->num_results)
-    tt_memref_dealloc(&b, packed);
+  if (arrangement->copies)
+    arrput(*arrangement->copies, copy);
   return copy;
 }
 
@@ -82,11 +92,8 @@ static void copy_row(uint8_t *to, const uint8_t *from, int64_t count, int64_t st
       memcpy(to + i * size, from + i * step, (size_t)size);
 }
 
-tt_value *tt_constant_panels(tt_op *op, int operand, int64_t width) {
-  tt_structured s;
-  tt_as_structured(op, &s);
-  tt_attr *dense = tt_constant_attr(op->operands[operand]);
-  order o = order_of(&s, operand);
+/// The new constant has a first dimension more, which counts the panels.
+static tt_attr *panels_of(tt_attr *dense, order o, int64_t width) {
   int size = dense->number_bytes, last = o.count - 1;
   int64_t steps[TT_MAX_DIMS], shape[TT_MAX_DIMS + 1], length = dense->type->shape[o.dims[last]];
   for (int64_t d = last, step = size; d >= 0; step *= dense->type->shape[d--])
@@ -104,28 +111,71 @@ tt_value *tt_constant_panels(tt_op *op, int operand, int64_t width) {
     copy_row(bytes + row * width * size, dense->bytes + from + rest * width * step,
              TT_MIN(width, length - rest * width), step, size);
   }
-  tt_builder b = tt_builder_after_value(op->operands[operand]);
-  return tt_arith_constant(&b, tt_dense_attr_of_bytes(type, (int)type->num_elements, bytes, NULL));
+  return tt_dense_attr_of_bytes(type, (int)type->num_elements, bytes, NULL);
 }
 
-void tt_read_from_panels(tt_op *tile, int operand, tt_value *panels) {
+static bool is_multiple(tt_mixed index, int64_t width) {
+  index = tt_mixed_folded(index);
+  if (!index.value || index.value->op)
+    return !index.value && index.number % width == 0;
+  const tt_op *loop = index.value->block->region->op;
+  int own = index.value->index;
+  bool counts = (loop->kind == TT_SCF_FOR || loop->kind == TT_SCF_PARALLEL || loop->kind == TT_LINALG_TILED_LOOP) &&
+                own < tt_operand_group(loop, 0).count;
+  return counts && is_multiple(tt_dynamic(tt_operand_group(loop, 0).at[own]), width) &&
+         is_multiple(tt_dynamic(tt_operand_group(loop, 2).at[own]), width);
+}
+
+/// The constant of which `part` is a box that starts at a multiple of `width` along `dim`, else NULL.
+static tt_value *constant_behind(tt_value *part, int dim, int64_t width) {
+  for (; tt_defined_by(part, TT_TENSOR_EXTRACT_SLICE); part = tt_sliced_value(part->op)) {
+    tt_slice slice = tt_slice_of(part->op);
+    bool is_box = !slice.dropped && is_multiple(slice.offsets.at[dim], width);
+    for (int d = 0; d < slice.strides.count; d++)
+      is_box &= tt_mixed_is(slice.strides.at[d], 1);
+    if (!is_box)
+      return NULL;
+  }
+  tt_attr *dense = tt_constant_attr(part);
+  bool fits = dense && dense->kind == TT_ATTR_DENSE && !tt_dense_is_splat(dense) && dense->type->rank < TT_MAX_DIMS &&
+              dense->count == dense->type->num_elements &&
+              dense->count / dense->type->shape[dim] * tt_align_up(dense->type->shape[dim], width) < INT32_MAX / 2;
+  return fits ? part : NULL;
+}
+
+/// `known` has a constant's panels under a key that names the constant, the order and the width.
+static tt_value *find_panels(tt_value *constant, order o, int64_t width, tt_map *known) {
+  tt_builder b = tt_builder_after_value(constant);
+  tt_attr *parts[] = {tt_i32_attr(b.ctx, constant->id), tt_i32_attr(b.ctx, width),
+                      tt_projection_map(b.ctx, o.count, (tt_ints){o.dims, o.count})};
+  tt_attr *key = tt_list_attr(b.ctx, TT_ATTR_ARRAY, TT_COUNT(parts), parts);
+  tt_value *panels = tt_map_get(known, key);
+  if (!panels)
+    tt_map_put(known, key, panels = tt_arith_constant(&b, panels_of(tt_constant_attr(constant), o, width)));
+  return panels;
+}
+
+bool tt_read_from_panels(tt_op *op, int operand, int64_t width, tt_map *known) {
   tt_structured s;
-  tt_as_structured(tile, &s);
-  tt_builder b = tt_builder_before(tile);
-  tt_value *part = tile->operands[operand];
-  tt_mixed_list offsets = tt_mixed_repeat(part->type->rank, 0), sizes = tt_dims(&b, part);
-  for (; tt_defined_by(part, TT_TENSOR_EXTRACT_SLICE); part = tt_sliced_value(part->op))
+  tt_as_structured(op, &s);
+  order o = order_of(&s, operand);
+  int last = (int)o.dims[o.count - 1];
+  tt_value *part = op->operands[operand], *constant = constant_behind(part, last, width);
+  if (!constant || tt_dim_bound(part, last) == TT_DYNAMIC || tt_dim_bound(part, last) > width)
+    return false;
+  tt_builder b = tt_builder_before(op);
+  tt_mixed_list offsets = tt_mixed_repeat(o.count, 0), sizes = tt_dims(&b, part);
+  for (; part != constant; part = tt_sliced_value(part->op))
     for (int d = 0; d < offsets.count; d++)
       offsets.at[d] = tt_mixed_add(&b, offsets.at[d], tt_slice_of(part->op).offsets.at[d]);
-  order o = order_of(&s, operand);
   tt_slice slice = tt_box(tt_mixed_repeat(o.count + 1, 0), tt_mixed_repeat(o.count + 1, 1));
   slice.dropped = 1;
   for (int i = 0; i < o.count; i++) {
     slice.offsets.at[i + 1] = offsets.at[o.dims[i]];
     slice.sizes.at[i + 1] = sizes.at[o.dims[i]];
   }
-  tt_mixed width = tt_static(panels->type->shape[o.count]);
-  slice.offsets.at[0] = tt_mixed_binary(&b, TT_EXPR_FLOORDIV, slice.offsets.at[o.count], width);
+  slice.offsets.at[0] = tt_mixed_binary(&b, TT_EXPR_FLOORDIV, slice.offsets.at[o.count], tt_static(width));
   slice.offsets.at[o.count] = tt_static(0);
-  use_packed(&s, operand, &o, tt_extract_slice(&b, panels, &slice));
+  use_packed(&s, operand, &o, tt_extract_slice(&b, find_panels(constant, o, width, known), &slice));
+  return true;
 }

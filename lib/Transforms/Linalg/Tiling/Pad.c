@@ -1,9 +1,10 @@
 // Steps that copy an op's operands to places of their own: padded tensors and local buffers.
 
+#include "Pack.h"
+
 #include "tt/IR/Dialect/SCF.h"
 #include "tt/IR/Dialect/Shapes.h"
 #include "tt/IR/Rewriter.h"
-#include "tt/Transforms/Linalg/Tiling.h"
 
 static int64_t entry_or_zero(tt_ints list, int index) { return index < list.count ? list.at[index] : 0; }
 
@@ -68,18 +69,51 @@ static tt_value *pad_to(tt_builder *b, tt_value *tensor, const int64_t *shape, b
   return tt_result(pad);
 }
 
+static bool is_arranged(const tt_op *op, int operand, const tt_operand_padding *padding) {
+  return padding->arrangement.follows_loops && entry_or_zero(padding->pack, operand) && tt_can_arrange(op, operand);
+}
+
+static tt_op *as_generic(tt_op *op) {
+  return op->kind == TT_LINALG_GENERIC ? op : tt_interchange(op, (tt_ints){NULL, 0});
+}
+
+/// Returns the op that copies, or NULL if the input is packed at compile time.
+static tt_op *arrange_tensor(tt_op *op, int operand, const tt_operand_padding *padding) {
+  if (padding->panel_width && tt_read_from_panels(op, operand, padding->panel_width, padding->panels))
+    return NULL;
+  tt_builder b = tt_builder_before(op);
+  tt_mixed_list sizes = tt_dims(&b, op->operands[operand]);
+  tt_type *element = tt_arranged_shape(op, operand, &sizes);
+  return tt_arrange_input(op, operand, tt_empty_tensor(&b, sizes, element), &padding->arrangement);
+}
+
+static tt_op *arrange_and_hoist(tt_op *op, const tt_operand_padding *padding) {
+  for (int i = 0; i < op->num_operands; i++) {
+    tt_op *copy = tt_defined_by(op->operands[i], TT_TENSOR_PAD);
+    if (is_arranged(op, i, padding))
+      copy = arrange_tensor(op = as_generic(op), i, padding);
+    if (copy && entry_or_zero(padding->hoist, i))
+      tt_hoist_padding(copy, (int)TT_MIN(entry_or_zero(padding->hoist, i), TT_MAX_DIMS));
+  }
+  return op;
+}
+
 tt_op *tt_pad_operands(tt_op *op, const tt_operand_padding *padding) {
   tt_structured s;
   int64_t bounds[TT_MAX_DIMS], shape[TT_MAX_DIMS];
   uint32_t padded;
   if (!tt_as_structured(op, &s) || !tt_is_on_tensors(op) ||
-      !find_padded_loops(&s, padding->inputs_only ? s.reductions : UINT32_MAX, bounds, &padded))
+      !find_padded_loops(&s,
+                         padding->packs_only    ? 0
+                         : padding->inputs_only ? s.reductions
+                                                : UINT32_MAX,
+                         bounds, &padded))
     return NULL;
   tt_builder b = tt_builder_before(op);
   tt_value **operands = tt_arena_copy(&b.module->arena, op->operands, sizeof(tt_value *) * (size_t)op->num_operands);
   for (int i = 0; i < op->num_operands; i++)
     if (s.maps[i]->count && padded_shape(&s, i, padded, bounds, shape))
-      operands[i] = pad_to(&b, operands[i], shape, entry_or_zero(padding->pack, i));
+      operands[i] = pad_to(&b, operands[i], shape, entry_or_zero(padding->pack, i) && !is_arranged(op, i, padding));
   tt_op *copy = tt_clone_structured(&b, op, (tt_values){operands, op->num_operands});
   for (int i = 0; i < op->num_results; i++) {
     tt_value *result = copy->results[i];
@@ -88,10 +122,7 @@ tt_op *tt_pad_operands(tt_op *op, const tt_operand_padding *padding) {
     tt_replace_all_uses(op->results[i], tt_cast_shaped(&b, result, op->results[i]->type));
   }
   tt_erase_op(op);
-  for (int i = 0; i < copy->num_operands; i++)
-    if (tt_defined_by(operands[i], TT_TENSOR_PAD))
-      tt_hoist_padding(operands[i]->op, (int)TT_MIN(entry_or_zero(padding->hoist, i), TT_MAX_DIMS));
-  return copy;
+  return arrange_and_hoist(copy, padding);
 }
 
 // Promotion
@@ -100,7 +131,8 @@ static bool is_promoted(const tt_op *op, int operand, const tt_promotion *promot
   bool listed = !promotion->operands.count;
   for (int i = 0; i < promotion->operands.count; i++)
     listed |= promotion->operands.at[i] == operand;
-  return listed && tt_defined_by(op->operands[operand], TT_MEMREF_SUBVIEW);
+  bool is_wanted = promotion->operands.count && promotion->arrangement.follows_loops && tt_can_arrange(op, operand);
+  return listed && (is_wanted || tt_defined_by(op->operands[operand], TT_MEMREF_SUBVIEW));
 }
 
 /// The stack is only freed when the function ends, so a buffer on it has a static size and is taken outside loops.
@@ -115,25 +147,35 @@ static tt_value *allocate(tt_op *op, tt_mixed_list sizes, tt_type *element, bool
   return tt_memref_alloca(&b, type, TT_NO_VALUES, TT_NO_VALUES);
 }
 
-/// `shape` is that of the full tile, or NULL. Returns the op's new operand.
-static tt_value *promote_operand(tt_op *op, tt_value *view, bool is_init, const int64_t *shape, const tt_promotion *p) {
+/// `shape` is that of the full tile, or NULL.
+static void promote_operand(tt_op *op, int operand, const int64_t *shape, const tt_promotion *p) {
   tt_builder b = tt_builder_before(op), after = tt_builder_after(op);
+  tt_value *view = op->operands[operand];
+  tt_type *element = view->type->element;
   tt_mixed_list sizes = tt_dims(&b, view), room = sizes;
   for (int d = 0; d < sizes.count; d++) {
     int64_t bound = shape ? shape[d] : p->dynamic ? TT_DYNAMIC : tt_dim_bound(view, d);
     if (bound >= 0)
       room.at[d] = tt_static(bound);
   }
-  tt_value *buffer = allocate(op, room, view->type->element, p->on_stack);
+  bool arranges = p->arrangement.follows_loops && tt_can_arrange(op, operand);
+  if (arranges) {
+    tt_arranged_shape(op, operand, &sizes);
+    element = tt_arranged_shape(op, operand, &room);
+  }
+  tt_value *buffer = allocate(op, room, element, p->on_stack);
   if (shape)
     tt_linalg_fill(&b, zero_of(&b, buffer), buffer);
   tt_value *part = leading_part(&b, buffer, sizes);
-  tt_memref_copy(&b, view, part);
-  if (is_init)
+  if (arranges)
+    tt_arrange_input(op, operand, part, &p->arrangement);
+  else
+    tt_memref_copy(&b, view, part);
+  if (operand >= tt_operand_group(op, 0).count)
     tt_memref_copy(&after, part, view);
   if (tt_defined_by(buffer, TT_MEMREF_ALLOC))
     tt_memref_dealloc(&after, buffer);
-  return shape ? buffer : part;
+  tt_set_operand(op, operand, shape ? buffer : part);
 }
 
 tt_op *tt_promote(tt_op *op, const tt_promotion *promotion) {
@@ -150,11 +192,13 @@ tt_op *tt_promote(tt_op *op, const tt_promotion *promotion) {
   }
   if (!any)
     return NULL;
+  if (promotion->arrangement.follows_loops)
+    tt_as_structured(op = as_generic(op), &s);
   bool full = promotion->full_tiles && find_padded_loops(&s, allowed, bounds, &padded);
   for (int i = 0; i < op->num_operands; i++)
     if (is_promoted(op, i, promotion)) {
       bool pads = full && s.maps[i]->count && padded_shape(&s, i, padded, bounds, shape);
-      tt_set_operand(op, i, promote_operand(op, op->operands[i], i >= s.inputs.count, pads ? shape : NULL, promotion));
+      promote_operand(op, i, pads ? shape : NULL, promotion);
     }
   return op;
 }

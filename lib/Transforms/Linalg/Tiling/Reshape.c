@@ -178,8 +178,76 @@ static tt_op *drop_window(const tt_structured *s, uint64_t loops, int window, in
   return smaller;
 }
 
+/// A reduction of one iteration that shares a subscript with another loop, else -1.
+static int single_window(const tt_structured *s) {
+  int64_t ranges[TT_MAX_DIMS];
+  tt_static_loop_ranges(s, ranges);
+  for (int i = 0; i < s->inputs.count; i++)
+    for (int d = 0; d < s->maps[i]->count; d++)
+      for (int loop = 0; loop < s->num_loops; loop++) {
+        uint64_t loops = s->maps[i]->exprs[d]->dims, own = UINT64_C(1) << loop;
+        if (loops & s->reductions & own && loops != own && ranges[loop] == 1)
+          return loop;
+      }
+  return -1;
+}
+
+/// A subscript that is left as one loop must run over its whole dimension, so the input is cut to that loop's range.
+static tt_value *without_window(tt_builder *b, const tt_structured *s, int operand, int window, tt_expr **subscripts,
+                                int *count) {
+  tt_value *value = s->op->operands[operand];
+  if (!(tt_map_used_dims(s->maps[operand]) >> window & 1))
+    return value;
+  tt_slice slice = tt_whole_slice(b, value);
+  *count = 0;
+  for (int d = 0; d < s->maps[operand]->count; d++) {
+    tt_expr *old = s->maps[operand]->exprs[d], *rest = subscripts[d];
+    int loop = rest->kind == TT_EXPR_DIM ? (int)rest->value + (rest->value >= window) : -1;
+    if (old->kind == TT_EXPR_DIM && old->value == window) {
+      slice.sizes.at[d] = tt_static(1);
+      slice.dropped |= UINT32_C(1) << d;
+      continue;
+    }
+    if (old->dims >> window & 1 && loop >= 0)
+      slice.sizes.at[d] = tt_loop_ranges(b, s).at[loop];
+    subscripts[(*count)++] = rest;
+  }
+  return tt_extract_slice(b, value, &slice);
+}
+
+static tt_op *decompose_generic(const tt_structured *s) {
+  int window = single_window(s);
+  bool can = window >= 0 && !tt_body_uses_indices(s) && tt_tileable_loops(s) >> window & 1;
+  for (int i = s->inputs.count; can && i < s->op->num_operands; i++)
+    can = !(tt_map_used_dims(s->maps[i]) >> window & 1);
+  if (!can)
+    return NULL;
+  tt_builder b = tt_builder_before(s->op);
+  tt_expr *places[TT_MAX_DIMS], *subscripts[TT_MAX_DIMS];
+  uint32_t reductions = 0;
+  for (int loop = 0; loop < s->num_loops; loop++) {
+    places[loop] = loop == window ? tt_expr_constant(b.ctx, 0) : tt_expr_dim(b.ctx, loop - (loop > window));
+    reductions |= (loop != window && s->reductions >> loop & 1 ? UINT32_C(1) : 0) << (loop - (loop > window));
+  }
+  tt_value **operands = TT_NEW_ARRAY(&b.module->arena, tt_value *, s->op->num_operands);
+  tt_attr **maps = TT_NEW_ARRAY(&b.module->arena, tt_attr *, s->op->num_operands);
+  for (int i = 0; i < s->op->num_operands; i++) {
+    int count = s->maps[i]->count;
+    for (int d = 0; d < count; d++)
+      subscripts[d] = tt_expr_replace(s->maps[i]->exprs[d], places, NULL);
+    operands[i] = without_window(&b, s, i, window, subscripts, &count);
+    maps[i] = tt_affine_map(b.ctx, s->num_loops - 1, 0, count, subscripts);
+  }
+  tt_op *smaller = tt_linalg_generic(&b, (tt_values){operands, s->inputs.count}, s->inits, maps, reductions);
+  move_body(s->op, smaller);
+  tt_replace_results(NULL, s->op, tt_results(smaller));
+  return smaller;
+}
+
 tt_op *tt_decompose(tt_op *op) {
   tt_structured s;
+  if (op->kind == TT_LINALG_GENERIC && tt_as_structured(op, &s))
+    return decompose_generic(&s);
   if (with_one_window_less(op->kind) == TT_UNKNOWN_OP || !tt_as_structured(op, &s) || !tt_tileable_loops(&s))
     return NULL;
   int64_t ranges[TT_MAX_DIMS];

@@ -192,9 +192,18 @@ bool tt_linalg_strategy_tile_and_fuse_pass(tt_op *root, const tt_linalg_strategy
 static tt_op *pad(tt_op *op, const void *padding) { return tt_pad_operands(op, padding); }
 
 bool tt_linalg_strategy_pad_pass(tt_op *root, const tt_linalg_strategy_pad_pass_options *options, tt_arena *arena) {
-  (void)arena;
-  return apply_step(root, FILTER_OF(options), pad,
-                    &(tt_operand_padding){options->pack_paddings, options->hoist_paddings, options->inputs_only});
+  enum { WIDEST_PANEL = 1 << 16 };
+  if (options->panel_width < 0 || options->panel_width > WIDEST_PANEL)
+    return tt_op_error(root, "a panel's width is from 0 to %d, not %lld", WIDEST_PANEL,
+                       (long long)options->panel_width);
+  tt_operand_padding padding = {options->pack_paddings,
+                                options->hoist_paddings,
+                                options->inputs_only,
+                                options->packs_only,
+                                {.follows_loops = options->arrange},
+                                options->panel_width,
+                                &(tt_map){.arena = arena}};
+  return apply_step(root, FILTER_OF(options), pad, &padding);
 }
 
 static tt_op *promote(tt_op *op, const void *promotion) { return tt_promote(op, promotion); }
@@ -203,7 +212,8 @@ bool tt_linalg_strategy_promote_pass(tt_op *root, const tt_linalg_strategy_promo
                                      tt_arena *arena) {
   (void)arena;
   return apply_step(root, FILTER_OF(options), promote,
-                    &(tt_promotion){options->operands, options->full_tiles, .on_stack = options->use_alloca});
+                    &(tt_promotion){options->operands, options->full_tiles, .on_stack = options->use_alloca,
+                                    .arrangement = {.follows_loops = options->arrange}});
 }
 
 bool tt_linalg_promote_subviews(tt_op *root, const tt_linalg_promote_subviews_options *options, tt_arena *arena) {

@@ -3,6 +3,7 @@
 // keeps a partial result in each lane until the loop ends.
 
 #include "Vectors.h"
+#include "tt/IR/Dialect/Triton.h"
 #include "tt/Transforms/Common/Passes.h"
 
 enum { ROUNDS = 2 }; // hoisting a slice makes the sizes and masks that follow from it invariant
@@ -125,6 +126,8 @@ static tt_value *viewed_buffer(tt_value *memref) {
 static bool is_allocation(const tt_value *buffer) { return buffer->op && tt_has_trait(buffer->op, TT_TRAIT_ALLOCATES); }
 
 static bool is_argument(const tt_value *buffer) {
+  if (tt_defined_by(buffer, TT_TRITON_PTR_TO_MEMREF))
+    return true;
   return !buffer->op && !buffer->block->prev && tt_has_trait(buffer->block->region->op, TT_TRAIT_FUNCTION);
 }
 

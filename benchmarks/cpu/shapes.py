@@ -1,0 +1,220 @@
+#!/usr/bin/env python3
+"""Checks and times Linalg ops of odd, dynamic and transposed shapes on the CPU, with the tools on PATH, against PyTorch.
+
+The peak is that of a loop of independent f32 multiply-adds on all cores, timed in the same run.
+"""
+
+import argparse
+import fnmatch
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy
+import torch
+from torch.nn import functional
+
+NAMES = {torch.float32: "f32", torch.bfloat16: "bf16", torch.int8: "i8", torch.int32: "i32"}
+
+
+@dataclass
+class Case:
+    inputs: list[torch.Tensor]  # %a, %b and %c
+    depth: int  # multiply-adds for each element of the result
+    body: str  # makes %r from the inputs, %empty and %zeros; T0, T1, T2 and TR stand for their types
+    peer: Callable[..., Any]
+    reference: Callable[..., Any] | None = None  # if the peer gives another type
+    dynamic: bool = False  # only for products
+    constants: list[int] = field(default_factory=list)  # the inputs that are part of the program
+
+
+def random(dtype: torch.dtype, *shape: int) -> torch.Tensor:
+    return torch.randint(-128, 128, shape, dtype=dtype) if dtype == torch.int8 else torch.randn(*shape).to(dtype)
+
+
+def product(m: int, n: int, k: int, flip: str = "", dtype: torch.dtype = torch.float32, **options: Any) -> Case:
+    """`flip` names the inputs that lie transposed in memory."""
+    shapes = [(k, m) if "a" in flip else (m, k), (n, k) if "b" in flip else (k, n)]
+    maps = ["k, i" if "a" in flip else "i, k", "j, k" if "b" in flip else "k, j", "i, j"]
+    listed = ", ".join(f"affine_map<(i, j, k) -> ({m})>" for m in maps)
+    body = f"%r = linalg.matmul indexing_maps = [{listed}] ins(%a, %b : T0, T1) outs(%zeros : TR) -> TR"
+
+    def peer(a: Any, b: Any) -> Any:
+        multiply = torch._int_mm if a.dtype == torch.int8 else torch.matmul
+        return multiply(a.T if "a" in flip else a, b.T if "b" in flip else b)
+
+    reference = (lambda a, b: peer(a.float(), b.float())) if dtype == torch.bfloat16 else None
+    return Case([random(dtype, *shape) for shape in shapes], k, body, peer, reference, **options)
+
+
+def convolution(last: bool, channels: int, side: int, stride: int = 1, depthwise: bool = False) -> Case:
+    """3 by 3, on 4 padded images, with constant weights, a bias and ReLU. `last` tells where the channels are."""
+    image = torch.randn(4, channels, side + 2, side + 2)
+    weights = torch.randn(channels, 1 if depthwise else channels, 3, 3)
+    given = weights.contiguous(memory_format=torch.channels_last) if last else weights
+    stored = weights.permute(2, 3, 1, 0) if last else weights
+    name = [["conv_2d_nchw_fchw", "conv_2d_nhwc_hwcf"], ["depthwise_conv_2d_nchw_chw", "depthwise_conv_2d_nhwc_hwc"]]
+    whole, bias = "affine_map<(n, x, y, z) -> (n, x, y, z)>", f"affine_map<(n, x, y, z) -> ({'z' if last else 'x'})>"
+    body = f"""%p = linalg.{name[depthwise][last]} {{strides = dense<{stride}> : tensor<2xi64>}}
+      ins(%a, %b : T0, T1) outs(%zeros : TR) -> TR
+  %r = linalg.generic {{indexing_maps = [{whole}, {bias}, {whole}], iterator_types = {json.dumps(["parallel"] * 4)}}}
+      ins(%p, %c : TR, T2) outs(%empty : TR) {{
+  ^bb0(%x: f32, %y: f32, %old: f32):
+    %sum = arith.addf %x, %y : f32
+    %positive = arith.maximumf %sum, %zero : f32
+    linalg.yield %positive : f32
+  }} -> TR"""
+
+    def peer(a: Any, _: Any, c: Any) -> Any:
+        a = a.permute(0, 3, 1, 2) if last else a
+        result = functional.conv2d(a, given, c, stride, groups=channels if depthwise else 1).relu_()
+        return result.permute(0, 2, 3, 1) if last else result
+
+    inputs = [image.permute(0, 2, 3, 1) if last else image, stored.squeeze(), torch.randn(channels)]
+    return Case([x.contiguous() for x in inputs], weights[0].numel(), body, peer, constants=[1])
+
+
+CASES: dict[str, Callable[[], Case]] = {
+    "square-2048": lambda: product(2048, 2048, 2048),
+    "odd-1021x1019x1013": lambda: product(1021, 1019, 1013),
+    "odd-67x71x73": lambda: product(67, 71, 73),
+    "odd-3001x19x515": lambda: product(3001, 19, 515),
+    "odd-1x4097x1025": lambda: product(1, 4097, 1025),
+    "odd-4097x1x1025": lambda: product(4097, 1, 1025),
+    "deep-64x64x65536": lambda: product(64, 64, 65536),
+    "dynamic-1024": lambda: product(1024, 1024, 1024, dynamic=True),
+    "dynamic-1000x777x555": lambda: product(1000, 777, 555, dynamic=True),
+    "dynamic-5x3000x700": lambda: product(5, 3000, 700, dynamic=True),
+    "transposed-a-1024": lambda: product(1024, 1024, 1024, "a"),
+    "transposed-b-1024": lambda: product(1024, 1024, 1024, "b"),
+    "transposed-both-1000x777x555": lambda: product(1000, 777, 555, "ab"),
+    "transposed-b-8x4096x1024": lambda: product(8, 4096, 1024, "b"),
+    "weights-32x3072x768": lambda: product(32, 3072, 768, "b", constants=[1]),
+    "bf16-1024": lambda: product(1024, 1024, 1024, dtype=torch.bfloat16),
+    "i8-1024": lambda: product(1024, 1024, 1024, dtype=torch.int8),
+    "channels-first-64x56": lambda: convolution(False, 64, 56),
+    "channels-first-256x14": lambda: convolution(False, 256, 14),
+    "channels-first-128x56-stride-2": lambda: convolution(False, 128, 56, 2),
+    "channels-last-64x56": lambda: convolution(True, 64, 56),
+    "depthwise-first-144x56": lambda: convolution(False, 144, 56, depthwise=True),
+    "depthwise-first-144x56-stride-2": lambda: convolution(False, 144, 56, 2, depthwise=True),
+    "depthwise-last-144x56": lambda: convolution(True, 144, 56, depthwise=True),
+}
+
+
+def as_numpy(tensor: torch.Tensor) -> Any:
+    return (tensor.view(torch.uint16) if tensor.dtype == torch.bfloat16 else tensor).numpy()
+
+
+def source_of(case: Case, result: torch.Tensor) -> str:
+    def type_of(tensor: torch.Tensor) -> str:
+        return "tensor<" + "".join("?x" if case.dynamic else f"{n}x" for n in tensor.shape) + NAMES[tensor.dtype] + ">"
+
+    parameters, lines = [], []
+    for i, tensor in enumerate(case.inputs):
+        if i in case.constants:
+            lines.append(f'%{"abc"[i]} = arith.constant dense<"0x{as_numpy(tensor).tobytes().hex()}"> : T{i}')
+        else:
+            parameters.append(f"%{'abc'[i]}: T{i}")
+    if case.dynamic:
+        lines += [f"%d{i} = arith.constant {i} : index\n%n{i} = tensor.dim %{'ab'[i]}, %d{i} : T{i}" for i in (0, 1)]
+    element, declarations = NAMES[result.dtype], "\n".join(lines)
+    text = f"""func.func @main({", ".join(parameters)}) -> TR {{
+  {declarations}
+  %zero = arith.constant {"0" if element == "i32" else "0.0"} : {element}
+  %empty = tensor.empty({"%n0, %n1" if case.dynamic else ""}) : TR
+  %zeros = linalg.fill ins(%zero : {element}) outs(%empty : TR) -> TR
+  {case.body}
+  return %r : TR
+}}"""
+    for name, tensor in zip(["TR", "T0", "T1", "T2"], [result, *case.inputs], strict=False):
+        text = text.replace(name, type_of(tensor))
+    return text
+
+
+def seconds_of_ours(source: str, flags: list[str], run_flags: list[str], scratch: Path) -> float:
+    stream = source.encode()
+    for command in (["tt-opt", "--target=cpu", *flags], ["tt-translate"]):
+        stream = subprocess.run(command, input=stream, stdout=subprocess.PIPE, check=True).stdout
+    command = ["tt-run", f"--result=0={scratch}/out.npy", f"--benchmark={scratch}/time.json", *run_flags]
+    subprocess.run(command, input=stream, check=True)
+    return float(json.loads((scratch / "time.json").read_text())["median_us"]) / 1e6
+
+
+def seconds_of_peer(case: Case) -> float:
+    times: list[float] = []
+    while len(times) < 6 or sum(times) < 0.4:
+        start = time.perf_counter()
+        case.peer(*case.inputs)
+        times.append(time.perf_counter() - start)
+    time.sleep(0.1)  # its threads spin for a while
+    return statistics.median(times[1:])
+
+
+def measure_peak(flags: list[str], scratch: Path) -> float:
+    """In GFLOP/s. Twelve registers of sums fit every processor."""
+    lanes = 12 * (16 if "avx512f" in Path("/proc/cpuinfo").read_text() and not flags else 8)
+    tasks, steps, vector = 64 * len(os.sched_getaffinity(0)), 20000, f"vector<{lanes}xf32>"
+    source = f"""func.func @main(%in: memref<{tasks}x{lanes}xf32>, %x: f32) -> memref<{tasks}x{lanes}xf32> {{
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %tasks = arith.constant {tasks} : index
+  %steps = arith.constant {steps} : index
+  %xs = vector.broadcast %x : f32 to {vector}
+  scf.parallel (%i) = (%c0) to (%tasks) step (%c1) {{
+    %first = vector.load %in[%i, %c0] : memref<{tasks}x{lanes}xf32>, {vector}
+    %last = scf.for %k = %c0 to %steps step %c1 iter_args(%sums = %first) -> {vector} {{
+      %next = vector.fma %xs, %xs, %sums : {vector}
+      scf.yield %next : {vector}
+    }}
+    vector.store %last, %in[%i, %c0] : memref<{tasks}x{lanes}xf32>, {vector}
+  }}
+  return %in : memref<{tasks}x{lanes}xf32>
+}}"""
+    numpy.save(scratch / "0.npy", numpy.zeros((tasks, lanes), "f4"))
+    return 2e-9 * tasks * steps * lanes / seconds_of_ours(source, flags, [f"--arg=@{scratch}/0.npy", "--arg=1"], scratch)
+
+
+def measure(name: str, options: argparse.Namespace, peak: float, scratch: Path) -> bool:
+    case = CASES[name]()
+    want = (case.reference or case.peer)(*case.inputs)
+    given = [i for i in range(len(case.inputs)) if i not in case.constants]
+    for i in given:
+        numpy.save(scratch / f"{i}.npy", as_numpy(case.inputs[i]))
+    source, arguments = source_of(case, want), [f"--arg=@{scratch}/{i}.npy" for i in given]
+    work = 2e-9 * want.numel() * case.depth
+    ours = work / seconds_of_ours(source, options.flags, arguments, scratch)
+    error = (torch.from_numpy(numpy.load(scratch / "out.npy")).double() - want).norm() / want.double().norm()
+    peer = float("nan") if options.alone else work / seconds_of_peer(case)
+    print(f"{name:34}{peer:9.1f}{ours:9.1f}{ours / peer:7.2f}{ours / peak:7.0%}{'' if error < 1e-5 else '  WRONG'}")
+    if name.startswith("square"):
+        one = work / seconds_of_ours(source, options.flags, [*arguments, "--threads=1"], scratch)
+        print(f"{'  on one core':43}{one:9.1f}  all cores are {ours / one:.2f} times as fast")
+    return bool(error < 1e-5)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("patterns", nargs="*", default=["*"], help="names of cases, with wildcards")
+    parser.add_argument("--cpu", help="the processor to compile for")
+    parser.add_argument("--alone", action="store_true", help="do not time PyTorch")
+    options = parser.parse_args()
+    options.flags = [f"--cpu={options.cpu}"] if options.cpu else []
+    names = [name for name in CASES if any(fnmatch.fnmatch(name, pattern) for pattern in options.patterns)]
+    torch.manual_seed(0)
+    with tempfile.TemporaryDirectory() as folder:
+        peak = measure_peak(options.flags, Path(folder))
+        print(f"GFLOP/s; the peak is {peak:.1f}\n{'':34}{'PyTorch':>9}{'ours':>9}{'ratio':>7}{'peak':>7}")
+        return sum(not measure(name, options, peak, Path(folder)) for name in names)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
