@@ -1,0 +1,223 @@
+"""The launches that compare.py times."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import attentions
+import matmuls
+import templates
+import torch
+from torch.nn.attention.flex_attention import create_block_mask, flex_attention
+from triton import cdiv
+
+WIDE = {"BM": 128, "BN": 256, "BK": 64, "num_warps": 8, "num_stages": 3}
+SQUARE = {"BM": 128, "BN": 128, "BK": 64, "num_warps": 4, "num_stages": 4}
+SMALL = {"BM": 64, "BN": 64, "BK": 32, "num_warps": 4, "num_stages": 4}
+
+
+@dataclass
+class Case:
+    kernel: Any
+    grid: tuple[int, ...]
+    arguments: list[Any]
+    output: int  # its place among the arguments
+    settings: dict[str, int]
+    flops: int
+
+
+def halves(*shape: int) -> Any:
+    return torch.randn(shape, device="cuda").half()
+
+
+def tiles(m: int, n: int, settings: dict[str, int]) -> tuple[int]:
+    return (cdiv(m, settings["BM"]) * cdiv(n, settings["BN"]),)
+
+
+def wrapped(m: int, n: int, k: int, settings: dict[str, int], fused: bool = False) -> Case:
+    arguments = [halves(m, k), halves(k, n), halves(n), halves(m, n), m, n, k, k, 1, n, 1, n, 1]
+    return Case(matmuls.wrapped, tiles(m, n, settings), arguments, 3, settings | {"FUSED": fused}, 2 * m * n * k)
+
+
+def block_pointers(n: int) -> Case:
+    arguments = [halves(n, n), halves(n, n), halves(n, n), n, n, n]
+    return Case(matmuls.block_pointers, tiles(n, n, WIDE), arguments, 2, WIDE, 2 * n**3)
+
+
+def batched(count: int, n: int, settings: dict[str, int]) -> Case:
+    arguments = [*(halves(count, n, n) for _ in range(3)), n, n, n, n * n, n * n, n * n]
+    grid = (cdiv(n, settings["BM"]), cdiv(n, settings["BN"]), count)
+    return Case(matmuls.batched, grid, arguments, 2, settings, 2 * count * n**3)
+
+
+def experts(count: int, m: int, n: int, k: int) -> Case:
+    bands = cdiv(m, WIDE["BM"])
+    chosen = (torch.arange(bands, device="cuda") * count // bands).int()
+    arguments = [halves(m, k), halves(count, n, k), chosen, halves(m, n), m, n, k]
+    return Case(matmuls.experts, tiles(m, n, WIDE), arguments, 3, WIDE, 2 * m * n * k)
+
+
+def grouped_heads(heads: int, share: int, length: int, d: int, columns: int) -> Case:
+    tensors = [halves(count, length, d) for count in (heads, heads // share, heads // share, heads)]
+    settings = {"SHARE": share, "D": d, "BM": 128, "BN": columns, "num_warps": 8, "num_stages": 3}
+    arguments = [*tensors, length, length * d, length * d]
+    return Case(attentions.grouped_heads, (cdiv(length, 128), heads), arguments, 3, settings, 4 * heads * length**2 * d)
+
+
+def routed(count: int, m: int, n: int, k: int, settings: dict[str, int]) -> Case:
+    bands = cdiv(m, settings["BM"])
+    chosen = (torch.arange(bands, device="cuda") * count // bands).int()
+    arguments = [
+        halves(m, k),
+        halves(count, n, k),
+        chosen,
+        torch.randperm(m, device="cuda").int(),
+        halves(m, n),
+        m,
+        n,
+        k,
+    ]
+    return Case(matmuls.routed, tiles(m, n, settings), arguments, 4, settings, 2 * m * n * k)
+
+
+def paged(heads: int, length: int, d: int, rows: int, columns: int) -> Case:
+    q, k, v, out = (halves(heads, length, d) for _ in range(4))
+    pages = torch.randperm(heads * length // columns, device="cuda").int()
+    lengths = torch.full((heads,), length - 5, device="cuda").int()
+    settings = {"D": d, "BM": rows, "BN": columns, "num_warps": 8 if d > 64 else 4, "num_stages": 3}
+    arguments = [q, k, v, pages, lengths, out, length]
+    return Case(attentions.paged, (length // rows, heads), arguments, 5, settings, 4 * heads * length**2 * d)
+
+
+def plain(kernel: Any, m: int, n: int, k: int, settings: dict[str, int], *operands: Any) -> Case:
+    arguments = [*operands, halves(m, n), m, n, k]
+    return Case(kernel, tiles(m, n, settings), arguments, len(operands), settings, 2 * m * n * k)
+
+
+def split_k(m: int, n: int, k: int, parts: int) -> Case:
+    settings = SMALL | {"BK": 64, "PARTS": parts}
+    arguments = [halves(m, k), halves(k, n), halves(m, n).float(), m, n, k]
+    return Case(matmuls.split_k, (*tiles(m, n, settings), parts), arguments, 2, settings, 2 * m * n * k)
+
+
+def persistent(m: int, n: int, k: int) -> Case:
+    case = plain(matmuls.persistent, m, n, k, WIDE, halves(m, k), halves(n, k))
+    return replace(case, grid=(torch.cuda.get_device_properties().multi_processor_count,))
+
+
+def block_scaled(n: int, settings: dict[str, int]) -> Case:
+    operands = [halves(n, n).to(torch.float8_e4m3fn) for _ in range(2)]
+    scales = [halves(rows, n // 128).float() for rows in (n, n // 128)]
+    return plain(matmuls.block_scaled, n, n, n, settings | {"BK": 128}, *operands, *scales)
+
+
+def quantized(m: int, n: int, k: int, bits: int, settings: dict[str, int]) -> Case:
+    weights = torch.randint(-128, 128, (k * bits // 8, n), device="cuda", dtype=torch.int8)
+    operands = [halves(m, k), weights if bits == 8 else weights.view(torch.int32), halves(k // 128, n)]
+    return plain(matmuls.quantized, m, n, k, settings | {"BITS": bits}, *operands)
+
+
+def gated(m: int, n: int, k: int) -> Case:
+    case = plain(matmuls.gated, m, n, k, WIDE | {"BN": 128}, halves(m, k), halves(n, k), halves(n, k))
+    return replace(case, flops=2 * case.flops)
+
+
+def convolution(images: int, side: int, channels: int) -> Case:
+    count = images * side * side
+    arguments = [halves(count, channels), halves(channels, 9, channels), halves(count, channels)]
+    arguments += [count, side, side, channels, channels]
+    grid = (cdiv(count, SQUARE["BM"]), channels // SQUARE["BN"])
+    return Case(matmuls.convolution, grid, arguments, 2, SQUARE, 18 * count * channels**2)
+
+
+def packed(heads: int, d: int, columns: int, lengths: list[int]) -> Case:
+    q, k, v, out = (halves(sum(lengths), heads, d) for _ in range(4))
+    starts = torch.tensor([0, *lengths], device="cuda").cumsum(0).int()
+    settings = {"HEADS": heads, "D": d, "BM": 128, "BN": columns, "num_warps": 8, "num_stages": 3}
+    grid, flops = (cdiv(max(lengths), 128), heads, len(lengths)), sum(2 * heads * n * n * d for n in lengths)
+    return Case(attentions.packed, grid, [q, k, v, starts, out, d**-0.5], 4, settings, flops)
+
+
+def gradients(heads: int, length: int, d: int, rows: int, columns: int) -> Case:
+    """For keys if a tile has more of those than of queries."""
+    results = 2 if columns > rows else 1
+    arguments = [halves(heads, length, d) for _ in range(4 + results)] + [length]
+    arguments[4:4] = [halves(heads, length).float() + 12, halves(heads, length).float()]
+    settings = {"D": d, "BM": rows, "BN": columns, "num_warps": 8 if d > 64 else 4, "num_stages": 3}
+    kernel = attentions.key_gradients if results == 2 else attentions.query_gradients
+    flops = (4 + 2 * results) * heads * length**2 * d
+    return Case(kernel, (length // max(rows, columns), heads), arguments, 6, settings, flops)
+
+
+def decode(heads: int, length: int) -> Case:
+    """One tile of 16 queries for each head."""
+    case = paged(heads, length, 128, 16, 64)
+    return replace(
+        case, grid=(1, heads), settings=case.settings | {"num_warps": 4}, flops=4 * heads * 16 * length * 128
+    )
+
+
+def linear(heads: int, length: int, d: int) -> Case:
+    settings = {"D": d, "BM": 64, "BV": 64, "num_warps": 4, "num_stages": 3}
+    arguments = [*(halves(heads, length, d) for _ in range(4)), length]
+    flops = 2 * heads * length * d * (d + 64 + 2 * d)
+    return Case(attentions.linear, (d // 64, heads), arguments, 3, settings, flops)
+
+
+def template(flops: int, function: Callable[..., Any], *inputs: Any) -> Case:
+    kernel, grid, arguments, hints = templates.catch(function, *inputs)
+    return Case(kernel, grid, arguments, len(arguments) - 1, hints, flops)
+
+
+def template_linear(m: int, n: int, k: int) -> Case:
+    return template(2 * m * n * k, lambda x, w, b: torch.relu(x @ w + b), halves(m, k), halves(k, n), halves(n))
+
+
+def template_flex(heads: int, length: int, d: int) -> Case:
+    mask = create_block_mask(lambda batch, head, row, column: row >= column, None, None, length, length)
+    tensors = [halves(1, heads, length, d) for _ in range(3)]
+    return template(2 * heads * length**2 * d, lambda q, k, v: flex_attention(q, k, v, block_mask=mask), *tensors)
+
+
+CASES: dict[str, Callable[[], Case]] = {
+    "wrapped": lambda: wrapped(4096, 4096, 4096, WIDE),
+    "wrapped_ragged": lambda: wrapped(3000, 5008, 2064, SQUARE),
+    "wrapped_small_tiles": lambda: wrapped(1024, 1024, 1024, SMALL),
+    "bias_and_activation": lambda: wrapped(8192, 4096, 1024, WIDE, fused=True),
+    "block_pointers": lambda: block_pointers(4096),
+    "batched": lambda: batched(32, 1024, SQUARE),
+    "experts": lambda: experts(8, 8192, 4096, 2048),
+    "split_k": lambda: split_k(256, 1024, 16384, 4),
+    "persistent": lambda: persistent(8192, 8192, 1024),
+    "block_scaled": lambda: block_scaled(4096, SQUARE | {"BM": 64, "num_stages": 3}),
+    "block_scaled_large_tiles": lambda: block_scaled(4096, SQUARE | {"num_warps": 8}),
+    "weights_i8": lambda: quantized(4096, 4096, 4096, 8, SQUARE),
+    "weights_i4": lambda: quantized(2048, 4096, 4096, 4, SQUARE),
+    "weights_i4_decode": lambda: quantized(16, 16384, 8192, 4, SMALL | {"BM": 16, "BK": 128}),
+    "gated": lambda: gated(4096, 4096, 2048),
+    "convolution": lambda: convolution(64, 28, 256),
+    "packed_d128": lambda: packed(16, 128, 128, [3000, 500, 4096, 77, 1900, 2500]),
+    "packed_d64": lambda: packed(16, 64, 64, [300 + 97 * i for i in range(16)]),
+    "key_gradients_d128": lambda: gradients(16, 4096, 128, 64, 128),
+    "key_gradients_d64": lambda: gradients(32, 4096, 64, 32, 128),
+    "query_gradients_d128": lambda: gradients(16, 4096, 128, 128, 64),
+    "query_gradients_d64": lambda: gradients(32, 4096, 64, 128, 32),
+    "decode": lambda: decode(256, 2048),
+    "linear_attention": lambda: linear(128, 2048, 128),
+    "grouped_heads_d128": lambda: grouped_heads(32, 4, 4000, 128, 128),
+    "grouped_heads_d64": lambda: grouped_heads(32, 8, 3001, 64, 64),
+    "routed": lambda: routed(8, 8192, 4096, 2048, WIDE),
+    "routed_small_tiles": lambda: routed(8, 4096, 2048, 1024, SMALL | {"BN": 128, "BK": 64}),
+    "paged_d128": lambda: paged(32, 4096, 128, 128, 128),
+    "paged_d128_short_pages": lambda: paged(32, 4096, 128, 128, 64),
+    "paged_d64": lambda: paged(32, 4096, 64, 128, 64),
+    "template_flex_d128": lambda: template_flex(32, 4096, 128),
+    "template_flex_d64": lambda: template_flex(32, 4096, 64),
+    "template_linear": lambda: template_linear(4096, 4096, 2048),
+}
+OLDER_CASES: dict[str, Callable[[], Case]] = {
+    "matmul_128x256x64": CASES["wrapped"],
+    "matmul_128x128x32": lambda: batched(8, 1024, SQUARE | {"BK": 32}),
+    "attention_d128": lambda: grouped_heads(8, 4, 4096, 128, 64),
+    "attention_d64": lambda: grouped_heads(16, 4, 4096, 64, 64),
+}

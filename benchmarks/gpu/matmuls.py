@@ -1,0 +1,199 @@
+"""Other ways in which people write matmuls in Triton."""
+
+import triton
+import triton.language as tl
+
+
+@triton.jit
+def grouped_tile(pid, rows, columns, GROUP: tl.constexpr):
+    first = pid // (GROUP * columns) * GROUP
+    height = tl.minimum(rows - first, GROUP)
+    return first + pid % height, pid % (GROUP * columns) // height
+
+
+@triton.jit
+def wrapped(
+    a,
+    b,
+    bias,
+    c,
+    M,
+    N,
+    K,
+    sam,
+    sak,
+    sbk,
+    sbn,
+    scm,
+    scn,
+    FUSED: tl.constexpr,
+    BM: tl.constexpr,
+    BN: tl.constexpr,
+    BK: tl.constexpr,
+):
+    """Strides as arguments, and rows and columns that wrap around; optionally a bias and an activation."""
+    i, j = grouped_tile(tl.program_id(0), tl.cdiv(M, BM), tl.cdiv(N, BN), 8)
+    rm, rn, rk = i * BM + tl.arange(0, BM), j * BN + tl.arange(0, BN), tl.arange(0, BK)
+    left = a + (rm % M)[:, None] * sam + rk[None, :] * sak
+    right = b + rk[:, None] * sbk + (rn % N)[None, :] * sbn
+    total = tl.zeros((BM, BN), tl.float32)
+    for step in range(tl.cdiv(K, BK)):
+        live = rk < K - step * BK
+        total += tl.dot(tl.load(left, live[None, :], 0.0), tl.load(right, live[:, None], 0.0))
+        left += BK * sak
+        right += BK * sbk
+    if FUSED:
+        total += tl.load(bias + rn, rn < N).to(tl.float32)[None, :]
+        total *= tl.sigmoid(total)
+    tl.store(c + rm[:, None] * scm + rn[None, :] * scn, total, (rm < M)[:, None] & (rn < N)[None, :])
+
+
+@triton.jit
+def block_pointers(a, b, c, M, N, K, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
+    i, j = grouped_tile(tl.program_id(0), tl.cdiv(M, BM), tl.cdiv(N, BN), 8)
+    left = tl.make_block_ptr(a, (M, K), (K, 1), (i * BM, 0), (BM, BK), (1, 0))
+    right = tl.make_block_ptr(b, (K, N), (N, 1), (0, j * BN), (BK, BN), (1, 0))
+    total = tl.zeros((BM, BN), tl.float32)
+    for _ in range(0, K, BK):
+        x = tl.load(left, boundary_check=(0, 1), padding_option="zero")
+        y = tl.load(right, boundary_check=(0, 1), padding_option="zero")
+        total = tl.dot(x, y, total)
+        left, right = tl.advance(left, (0, BK)), tl.advance(right, (BK, 0))
+    out = tl.make_block_ptr(c, (M, N), (N, 1), (i * BM, j * BN), (BM, BN), (1, 0))
+    tl.store(out, total.to(c.dtype.element_ty), boundary_check=(0, 1))
+
+
+@triton.jit
+def batched(a, b, c, M, N, K, sa, sb, sc, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
+    """A grid of three dimensions, and offsets computed afresh in each iteration."""
+    batch = tl.program_id(2)
+    rm, rn = tl.program_id(0) * BM + tl.arange(0, BM), tl.program_id(1) * BN + tl.arange(0, BN)
+    total = tl.zeros((BM, BN), tl.float32)
+    for start in range(0, K, BK):
+        rk = start + tl.arange(0, BK)
+        x = tl.load(a + batch * sa + rm[:, None] * K + rk[None, :], (rm < M)[:, None] & (rk < K)[None, :], 0.0)
+        y = tl.load(b + batch * sb + rk[:, None] * N + rn[None, :], (rk < K)[:, None] & (rn < N)[None, :], 0.0)
+        total = tl.dot(x, y, total)
+    tl.store(c + batch * sc + rm[:, None] * N + rn[None, :], total, (rm < M)[:, None] & (rn < N)[None, :])
+
+
+@triton.jit
+def experts(a, weights, expert_of_tile, c, M, N, K, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
+    """A grouped matmul: each band of rows reads from memory which matrix it is multiplied by."""
+    i, j = grouped_tile(tl.program_id(0), tl.cdiv(M, BM), tl.cdiv(N, BN), 8)
+    rm, rn, rk = i * BM + tl.arange(0, BM), j * BN + tl.arange(0, BN), tl.arange(0, BK)
+    left = a + rm[:, None] * K + rk[None, :]
+    right = weights + tl.load(expert_of_tile + i).to(tl.int64) * N * K + rn[None, :] * K + rk[:, None]
+    total = tl.zeros((BM, BN), tl.float32)
+    for _ in range(0, K, BK):
+        total = tl.dot(tl.load(left, (rm < M)[:, None], 0.0), tl.load(right), total)
+        left += BK
+        right += BK
+    tl.store(c + rm[:, None] * N + rn[None, :], total, (rm < M)[:, None])
+
+
+@triton.jit
+def routed(a, weights, expert_of_tile, token_of_row, c, M, N, K, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
+    """A mixture of experts: rows are gathered and scattered through a table."""
+    i, j = grouped_tile(tl.program_id(0), tl.cdiv(M, BM), tl.cdiv(N, BN), 8)
+    tokens, rn, rk = tl.load(token_of_row + i * BM + tl.arange(0, BM)), j * BN + tl.arange(0, BN), tl.arange(0, BK)
+    left = a + tokens[:, None] * K + rk[None, :]
+    right = weights + tl.load(expert_of_tile + i).to(tl.int64) * N * K + (rn % N)[None, :] * K + rk[:, None]
+    total = tl.zeros((BM, BN), tl.float32)
+    for _ in range(0, K, BK):
+        total = tl.dot(tl.load(left, (tokens < M)[:, None], 0.0), tl.load(right), total)
+        left += BK
+        right += BK
+    tl.store(c + tokens[:, None] * N + rn[None, :], total, (tokens < M)[:, None] & (rn < N)[None, :])
+
+
+@triton.jit
+def split_k(a, b, c, M, N, K, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr, PARTS: tl.constexpr):
+    """Several programs add their share of K into one tile."""
+    i, j = grouped_tile(tl.program_id(0), tl.cdiv(M, BM), tl.cdiv(N, BN), 8)
+    rm, rn, rk = i * BM + tl.arange(0, BM), j * BN + tl.arange(0, BN), tl.program_id(1) * BK + tl.arange(0, BK)
+    total = tl.zeros((BM, BN), tl.float32)
+    for k in range(0, K, BK * PARTS):
+        left = tl.load(a + rm[:, None] * K + (k + rk)[None, :], (rm < M)[:, None] & (k + rk < K)[None, :], 0.0)
+        right = tl.load(b + (k + rk)[:, None] * N + rn[None, :], (k + rk < K)[:, None] & (rn < N)[None, :], 0.0)
+        total = tl.dot(left, right, total)
+    tl.atomic_add(c + rm[:, None] * N + rn[None, :], total, (rm < M)[:, None] & (rn < N)[None, :], sem="relaxed")
+
+
+@triton.jit
+def persistent(a, b, c, M, N, K, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
+    """The kernel itself loops over tiles."""
+    rows, columns = tl.cdiv(M, BM), tl.cdiv(N, BN)
+    for tile in tl.range(tl.program_id(0), rows * columns, tl.num_programs(0), flatten=True):
+        i, j = grouped_tile(tile, rows, columns, 8)
+        rm, rn, rk = i * BM + tl.arange(0, BM), j * BN + tl.arange(0, BN), tl.arange(0, BK)
+        total = tl.zeros((BM, BN), tl.float32)
+        for k in range(tl.cdiv(K, BK)):
+            at, live = k * BK + rk, rk < K - k * BK
+            left = tl.load(a + rm[:, None] * K + at[None, :], (rm < M)[:, None] & live[None, :], 0.0)
+            right = tl.load(b + rn[None, :] * K + at[:, None], (rn < N)[None, :] & live[:, None], 0.0)
+            total = tl.dot(left, right, total)
+        tl.store(c + rm[:, None] * N + rn[None, :], total, (rm < M)[:, None] & (rn < N)[None, :])
+
+
+@triton.jit
+def block_scaled(a, b, sa, sb, c, M, N, K, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
+    """fp8, with a scale for each row's and each band of columns' step along K."""
+    i, j = grouped_tile(tl.program_id(0), tl.cdiv(M, BM), tl.cdiv(N, BN), 8)
+    rm, rn, rk = (i * BM + tl.arange(0, BM)) % M, (j * BN + tl.arange(0, BN)) % N, tl.arange(0, BK)
+    left, right, steps = a + rm[:, None] * K + rk[None, :], b + rn[None, :] * K + rk[:, None], tl.cdiv(K, BK)
+    total = tl.zeros((BM, BN), tl.float32)
+    for k in range(steps):
+        live = rk < K - k * BK
+        product = tl.dot(tl.load(left, live[None, :], 0.0), tl.load(right, live[:, None], 0.0))
+        total += product * tl.load(sa + rm * steps + k)[:, None] * tl.load(sb + rn // BK * steps + k)[None, :]
+        left += BK
+        right += BK
+    rm, rn = i * BM + tl.arange(0, BM), j * BN + tl.arange(0, BN)
+    tl.store(c + rm[:, None] * N + rn[None, :], total, (rm < M)[:, None] & (rn < N)[None, :])
+
+
+@triton.jit
+def quantized(a, b, scales, c, M, N, K, BITS: tl.constexpr, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
+    """Weights of 8 bits, or of 4 bits packed in words along K, that are widened before the dot."""
+    i, j = grouped_tile(tl.program_id(0), tl.cdiv(M, BM), tl.cdiv(N, BN), 8)
+    rm, rn, rk = i * BM + tl.arange(0, BM), j * BN + tl.arange(0, BN), tl.arange(0, BK)
+    total = tl.zeros((BM, BN), tl.float32)
+    for k in range(0, K, BK):
+        left = tl.load(a + rm[:, None] * K + (k + rk)[None, :], (rm < M)[:, None], 0.0)
+        if BITS == 8:
+            right = tl.load(b + (k + rk)[:, None] * N + rn[None, :]).to(tl.float16)
+        else:
+            words = tl.load(b + ((k + rk) // 8)[:, None] * N + rn[None, :])
+            right = ((words >> (rk % 8 * 4)[:, None] & 15) - 8).to(tl.float16)
+            right *= tl.load(scales + k // 128 * N + rn)[None, :]
+        total = tl.dot(left, right, total)
+    tl.store(c + rm[:, None] * N + rn[None, :], total, (rm < M)[:, None])
+
+
+@triton.jit
+def gated(a, gate, up, c, M, N, K, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
+    """Two products of one tile, joined by SwiGLU."""
+    i, j = grouped_tile(tl.program_id(0), tl.cdiv(M, BM), tl.cdiv(N, BN), 8)
+    rm, rn, rk = i * BM + tl.arange(0, BM), j * BN + tl.arange(0, BN), tl.arange(0, BK)
+    first, second = tl.zeros((BM, BN), tl.float32), tl.zeros((BM, BN), tl.float32)
+    for k in range(0, K, BK):
+        left = tl.load(a + rm[:, None] * K + (k + rk)[None, :], (rm < M)[:, None], 0.0)
+        at = rn[None, :] * K + (k + rk)[:, None]
+        first, second = tl.dot(left, tl.load(gate + at), first), tl.dot(left, tl.load(up + at), second)
+    tl.store(c + rm[:, None] * N + rn[None, :], first * tl.sigmoid(first) * second, (rm < M)[:, None])
+
+
+@triton.jit
+def convolution(x, w, y, COUNT, H, W, C, F, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
+    """3 x 3 with padding and channels last, as an implicit matmul."""
+    pixels, rn = tl.program_id(0) * BM + tl.arange(0, BM), tl.program_id(1) * BN + tl.arange(0, BN)
+    row, column, rk = pixels // W % H, pixels % W, tl.arange(0, BK)
+    total = tl.zeros((BM, BN), tl.float32)
+    for step in range(9 * (C // BK)):
+        tap, channels = step // (C // BK), step % (C // BK) * BK + rk
+        down, right = tap // 3 - 1, tap % 3 - 1
+        live = (pixels < COUNT) & (row + down >= 0) & (row + down < H) & (column + right >= 0) & (column + right < W)
+        patch = tl.load(x + (pixels + down * W + right)[:, None] * C + channels[None, :], live[:, None], 0.0)
+        total = tl.dot(patch, tl.load(w + (rn[None, :] * 9 + tap) * C + channels[:, None]), total)
+    tl.store(y + pixels[:, None] * F + rn[None, :], total, (pixels < COUNT)[:, None])
