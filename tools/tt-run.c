@@ -1,9 +1,10 @@
 // tt-run: runs a kernel on a GPU or in the interpreter, with .npy files as its memory.
 
-#include "tt/Driver/Driver.h"
+#include "RunFlags.h"
+
+#include "tt/Driver/Compare.h"
 #include "tt/IR/Dialect/All.h"
 
-#include <ctype.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,68 +19,51 @@ static const char usage[] =
     "present\n"
     "  --check-leaks          in the interpreter, fail if a buffer is neither freed nor returned\n"
     "  --poison               in the interpreter, fill new buffers and empty tensors with NaN or -1, not zeros\n"
+    "  --compare              run the device and the interpreter, and fail if their results differ\n"
+    "  --programs=A,B         interpret only these programs of the grid, counted with x fastest\n"
     "  --entry=NAME           default: the only public function, else main\n"
     "  --grid=X[,Y[,Z]]       the range of tt.get_program_id; default 1\n"
-    "  --arg=VALUE            one for each parameter: a number, @FILE.npy, desc:@FILE.npy or ptrs:@A.npy,@B.npy\n"
+    "  --arg=VALUE            one for each parameter: a number, @FILE.npy, random:SHAPE, desc:ARRAY or ptrs:ARRAY,...\n"
     "  --save=N=FILE.npy      write the buffer of --arg number N (from 0) after the run\n"
     "  --result=K=FILE.npy    write the function's result K, which is otherwise printed\n"
     "  --benchmark=FILE.json  time further runs\n"
     "  --threads=N            on the CPU; default: one for each core\n"
     "  -o FILE                write what the interpreter prints there\n";
 
-static bool refuse(const char *expected, const char *given) {
-  fprintf(stderr, "tt-run: error: %s, not '%s'\n", expected, given);
-  return false;
-}
+typedef struct command_line {
+  tt_run_options options;
+  int64_t *programs;
+  bool compare;
+  tt_error error;
+} command_line;
 
-/// Returns what follows the number, or NULL.
-static const char *parse_count(const char *text, int64_t *count) {
-  char *end;
-  *count = strtoll(text, &end, 10);
-  return isdigit((unsigned char)*text) && *count <= INT32_MAX ? end : NULL;
-}
-
-static bool parse_grid(const char *text, int64_t grid[3]) {
-  grid[1] = grid[2] = 1;
-  const char *rest = parse_count(text, &grid[0]);
-  for (int d = 1; d < 3 && rest && *rest == ','; d++)
-    rest = parse_count(rest + 1, &grid[d]);
-  return (rest && !*rest) || refuse("--grid takes one to three sizes from 0 to 2147483647, such as 8,4", text);
-}
-
-static bool parse_threads(const char *text, int *threads) {
+static bool parse_threads(const char *text, int *threads, tt_error *error) {
   int64_t count;
   const char *rest = parse_count(text, &count);
   *threads = (int)count;
   return (rest && !*rest && count >= 1 && count <= MOST_THREADS) ||
-         refuse("--threads takes a number from 1 to 4096", text);
+         tt_fail(error, "--threads takes a number from 1 to 4096, not '%s'", text);
 }
 
-static bool parse_numbered_file(const char *text, tt_numbered_file **files) {
+static bool parse_numbered_file(const char *text, tt_numbered_file **files, tt_error *error) {
   int64_t number;
   const char *rest = parse_count(text, &number);
   if (!rest || *rest != '=' || !rest[1])
-    return refuse("--save and --result take a number and a file, such as 2=out.npy", text);
+    return tt_fail(error, "--save and --result take a number and a file, such as 2=out.npy, not '%s'", text);
   arrput(*files, ((tt_numbered_file){(int)number, rest + 1}));
   return true;
 }
 
-static bool parse_device(const char *text, tt_device *device) {
-  *device = !strcmp(text, "cuda")     ? TT_DEVICE_CUDA
-            : !strcmp(text, "hip")    ? TT_DEVICE_HIP
-            : !strcmp(text, "cpu")    ? TT_DEVICE_CPU
-            : !strcmp(text, "interp") ? TT_DEVICE_INTERPRETER
-                                      : TT_DEVICE_DEFAULT;
-  return *device != TT_DEVICE_DEFAULT || refuse("--device takes cuda, hip or interp", text);
-}
-
-static bool parse_flag(int flag, tt_run_options *options) {
+static bool parse_flag(int flag, command_line *c) {
+  tt_run_options *options = &c->options;
   switch (flag) {
-  case 'd': return parse_device(optarg, &options->device);
-  case 'g': return parse_grid(optarg, options->grid);
-  case 's': return parse_numbered_file(optarg, &options->saves);
-  case 'r': return parse_numbered_file(optarg, &options->results);
-  case 't': return parse_threads(optarg, &options->threads);
+  case 'd': return parse_device(optarg, &options->device, &c->error);
+  case 'g': return parse_grid(optarg, options->grid, &c->error);
+  case 's': return parse_numbered_file(optarg, &options->saves, &c->error);
+  case 'r': return parse_numbered_file(optarg, &options->results, &c->error);
+  case 't': return parse_threads(optarg, &options->threads, &c->error);
+  case 'P': return parse_programs(optarg, &c->programs, &options->interpreter.programs, &c->error);
+  case 'c': return c->compare = true;
   case 'e': options->entry = optarg; return true;
   case 'b': options->benchmark = optarg; return true;
   case 'o': options->output = optarg; return true;
@@ -90,10 +74,29 @@ static bool parse_flag(int flag, tt_run_options *options) {
   }
 }
 
-static int run(const char *input, const tt_run_options *options) {
+static bool check_flags(command_line *c, char **inputs) {
+  const tt_run_options *o = &c->options;
+  if (inputs[0] && inputs[1])
+    return tt_fail(&c->error, "give at most one input file, not '%s'", inputs[1]);
+  if (c->compare && o->device == TT_DEVICE_INTERPRETER)
+    return tt_fail(&c->error, "--compare runs a device against the interpreter, so it needs another --device");
+  if (c->compare && (o->saves || o->results || o->benchmark || o->output))
+    return tt_fail(&c->error, "--compare writes no files");
+  return !c->programs || c->compare || o->device == TT_DEVICE_INTERPRETER ||
+         tt_fail(&c->error, "--programs needs --device=interp or --compare");
+}
+
+static bool compare(tt_module *module, const tt_run_options *options) {
+  tt_reference *reference = tt_reference_create(module, options, false);
+  bool ok = reference && tt_reference_check(reference, module, options->device, "the device");
+  tt_reference_destroy(reference);
+  return ok && puts("the device agrees with the interpreter") >= 0;
+}
+
+static int run(const char *input, const command_line *c) {
   tt_context *ctx = tt_context_create(tt_all_dialects);
   tt_module *module = tt_load_module(ctx, input);
-  bool ok = module && tt_run(module, options);
+  bool ok = module && (c->compare ? compare : tt_run)(module, &c->options);
   if (module)
     tt_module_destroy(module);
   tt_context_destroy(ctx);
@@ -104,6 +107,8 @@ int main(int argc, char **argv) {
   static const struct option flags[] = {{"device", required_argument, NULL, 'd'},
                                         {"check-leaks", no_argument, NULL, 'l'},
                                         {"poison", no_argument, NULL, 'p'},
+                                        {"compare", no_argument, NULL, 'c'},
+                                        {"programs", required_argument, NULL, 'P'},
                                         {"entry", required_argument, NULL, 'e'},
                                         {"grid", required_argument, NULL, 'g'},
                                         {"arg", required_argument, NULL, 'a'},
@@ -113,20 +118,23 @@ int main(int argc, char **argv) {
                                         {"threads", required_argument, NULL, 't'},
                                         {"help", no_argument, NULL, 'h'},
                                         {0}};
-  tt_run_options options = {.grid = {1, 1, 1}};
+  command_line c = {.options.grid = {1, 1, 1}};
   bool ok = true;
   int flag;
   while (ok && (flag = getopt_long_only(argc, argv, "o:", flags, NULL)) != -1 && flag != 'h')
-    ok = parse_flag(flag, &options);
+    ok = parse_flag(flag, &c);
   int status = 0;
-  if (!ok || (flag != 'h' && argc - optind > 1 && !refuse("give at most one input file", argv[optind + 1])))
+  if (!ok || (flag != 'h' && !check_flags(&c, argv + optind)))
     status = BAD_COMMAND_LINE;
   else if (flag == 'h')
     fputs(usage, stdout);
   else
-    status = run(argv[optind], &options);
-  arrfree(options.arguments);
-  arrfree(options.saves);
-  arrfree(options.results);
+    status = run(argv[optind], &c);
+  if (*c.error.message)
+    fprintf(stderr, "tt-run: error: %s\n", c.error.message);
+  arrfree(c.options.arguments);
+  arrfree(c.options.saves);
+  arrfree(c.options.results);
+  arrfree(c.programs);
   return status;
 }

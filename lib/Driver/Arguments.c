@@ -72,8 +72,14 @@ static void add_buffer(const argument *a, const tt_npy *array, int parameter, co
 
 static bool read_array(const argument *a, const char *text, tt_scalar_type type, tt_npy *array) {
   tt_error error;
+  if (after(text, "random:"))
+    return tt_generate_array(&a->run->arena, text, type, (int)arrlen(a->run->buffers), array) ||
+           REFUSE(a,
+                  "expected random:SHAPE, random:SHAPE:LOW:HIGH or random:SHAPE:any, with a shape such as 4x8 of "
+                  "at most 2^33 elements, not '%s'",
+                  text);
   if (*text != '@')
-    return REFUSE(a, "expected an array, as @FILE.npy, not '%s'", text);
+    return REFUSE(a, "expected an array, as @FILE.npy or random:SHAPE, not '%s'", text);
   if (!tt_npy_read(&a->run->arena, text + 1, array, &error))
     return REFUSE(a, "%s", error.message);
   return check_elements(a, text + 1, array, type);
@@ -181,6 +187,8 @@ void tt_place_addresses(tt_run_state *run) {
 
 bool tt_save_buffers(tt_run_state *run) {
   tt_error error;
+  if (run->options->outcome)
+    tt_record_buffers(run);
   for (int i = 0; i < arrlen(run->options->saves); i++) {
     const tt_numbered_file *save = &run->options->saves[i];
     if (!tt_npy_write(save->path, &run->buffers[run->buffer_of[save->number]].array, &error))

@@ -172,7 +172,9 @@ static bool print_result(tt_run_state *run, tt_type *type, const tt_host_value *
 
 bool tt_deliver_results(tt_run_state *run, tt_types types, const tt_host_value *values, FILE *output) {
   for (int number = 0; number < types.count; number++) {
-    bool saved = false;
+    bool saved = run->options->outcome;
+    if (saved)
+      tt_record_result(run, number, &values[number]);
     for (int i = 0; i < arrlen(run->options->results); i++)
       if (run->options->results[i].number == number &&
           !(saved = save_result(run, types.at[number], &values[number], run->options->results[i].path)))

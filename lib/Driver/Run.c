@@ -46,7 +46,7 @@ bool tt_lower_with(tt_module *module, const tt_target_options *options) {
 }
 
 bool tt_with_output(tt_run_state *run, bool (*function)(tt_run_state *run, void *data, FILE *output), void *data) {
-  if (!run->options->output)
+  if (!run->options->output && !run->options->outcome)
     return function(run, data, stdout);
   char *text = NULL;
   size_t size = 0;
@@ -54,7 +54,10 @@ bool tt_with_output(tt_run_state *run, bool (*function)(tt_run_state *run, void 
   bool ok = function(run, data, output);
   fclose(output);
   tt_error error;
-  ok = ok && (tt_write_file(run->options->output, text, size, &error) || tt_op_error(run->op, "%s", error.message));
+  if (ok && run->options->outcome)
+    tt_record_text(run, text);
+  else
+    ok = ok && (tt_write_file(run->options->output, text, size, &error) || tt_op_error(run->op, "%s", error.message));
   free(text);
   return ok;
 }

@@ -32,6 +32,12 @@ bool tt_read_arguments(tt_run_state *run);
 /// Once the buffers have addresses, writes those into the arguments and the tables.
 void tt_place_addresses(tt_run_state *run);
 bool tt_save_buffers(tt_run_state *run);
+/// Makes the array that `text` describes, such as "random:4x8:-3:3". False if it is malformed.
+bool tt_generate_array(tt_arena *arena, const char *text, tt_scalar_type element, int seed, tt_npy *array);
+// These add to the options' outcome.
+void tt_record_buffers(tt_run_state *run);
+void tt_record_result(tt_run_state *run, int number, const tt_host_value *value);
+void tt_record_text(tt_run_state *run, const char *text);
 
 /// Reads the options' arguments for a whole program, and checks their saves and results. An array lies in its buffer,
 /// in row-major order unless the parameter's layout is that of the file. NULL after an error.
@@ -42,6 +48,8 @@ bool tt_deliver_results(tt_run_state *run, tt_types types, const tt_host_value *
 
 /// The number of the entry that the options ask for, or -1 after an error.
 int tt_choose_entry(const tt_run_state *run, const char **names);
+/// NULL after an error.
+tt_op *tt_find_interpreted_entry(tt_run_state *run, tt_module *module);
 bool tt_run_interpreted(tt_run_state *run, tt_module *module);
 bool tt_run_on_gpu(tt_run_state *run, tt_module *module, tt_device device);
 bool tt_run_on_cpu(tt_run_state *run, tt_module *module);

@@ -16,7 +16,7 @@ static bool is_program(const tt_run_state *run, const tt_op *op) {
          (tt_function_is_public(op) || !strcmp(tt_symbol_name(op), run->options->entry ? run->options->entry : "main"));
 }
 
-static tt_op *find_entry(tt_run_state *run, tt_module *module) {
+tt_op *tt_find_interpreted_entry(tt_run_state *run, tt_module *module) {
   tt_op **entries = NULL, *binary = NULL, *entry = NULL;
   const char **names = NULL;
   bool has_program = false;
@@ -48,7 +48,8 @@ static bool interpret_program(tt_run_state *run, FILE *output) {
                               .arena = &run->arena,
                               .output = output,
                               .check_leaks = run->options->check_leaks,
-                              .poison = run->options->poison};
+                              .poison = run->options->poison,
+                              .options = run->options->interpreter};
   return call.arguments && tt_interpret_program(run->op, &call) && tt_save_buffers(run) &&
          tt_deliver_results(run, signature->results, call.results, output);
 }
@@ -97,7 +98,8 @@ static bool interpret(tt_run_state *run, void *unused, FILE *output) {
                                   .buffers = buffers,
                                   .buffer_count = count,
                                   .results = results,
-                                  .output = output};
+                                  .output = output,
+                                  .options = run->options->interpreter};
   memcpy(launch.grid, run->options->grid, sizeof launch.grid);
   if (!tt_interpret(run->op, &launch) || !tt_save_buffers(run))
     return false;
@@ -108,7 +110,7 @@ static bool interpret(tt_run_state *run, void *unused, FILE *output) {
 }
 
 bool tt_run_interpreted(tt_run_state *run, tt_module *module) {
-  tt_op *entry = find_entry(run, module);
+  tt_op *entry = tt_find_interpreted_entry(run, module);
   if (!entry)
     return false;
   if (run->options->benchmark)

@@ -64,8 +64,9 @@ static bool upload(tt_run_state *run, tt_runtime *gpu, tt_error *error) {
 }
 
 static bool download(tt_run_state *run, tt_runtime *gpu, tt_error *error) {
-  for (int i = 0; i < arrlen(run->options->saves); i++) {
-    tt_buffer *buffer = &run->buffers[run->buffer_of[run->options->saves[i].number]];
+  const tt_run_options *options = run->options;
+  for (int i = 0; i < (options->outcome ? arrlen(run->buffers) : arrlen(options->saves)); i++) {
+    tt_buffer *buffer = &run->buffers[options->outcome ? i : run->buffer_of[options->saves[i].number]];
     if (!tt_runtime_download(gpu, buffer->array.data, buffer->address, buffer->array.size, error))
       return false;
   }

@@ -143,6 +143,8 @@ typedef struct frame_header {
 
 typedef struct machine {
   const tt_interpreter_launch *launch;
+  tt_interpreter_options options;
+  bool has_varied; // some value has strayed
   FILE *output;
   tt_arena arena;
   frame_header *frames;
@@ -265,6 +267,19 @@ static inline void copy_row(const actor *a, uint64_t *to, const uint64_t *from) 
 // Values.c
 
 handler tt_run_move, tt_run_eval, tt_run_repeat, tt_run_constant, tt_run_concat;
+
+// Freedoms.c, for varied runs only
+
+/// Another value that the compiler may give in place of `bits`, which `fn` makes of its first two operands.
+uint64_t tt_vary(actor *a, const tt_scalar_fn *fn, uint64_t first, uint64_t second, uint64_t bits);
+uint64_t tt_vary_float(machine *m, tt_number_format format, uint64_t bits, double ulps);
+// These change the results of the current op.
+void tt_vary_library_call(actor *a);
+void tt_vary_order(actor *a);
+/// How far each element of `sums + x y`, which are doubles, may stray: an stb_ds array.
+double *tt_dot_errors(actor *a, int m, int n, int k, const uint64_t *x, const uint64_t *y, const uint64_t *sums,
+                      tt_scalar_type operand_type, tt_number_format format);
+void tt_vary_sums(machine *m, uint64_t *sums, const double *errors);
 
 // Allocations.c, Tensors.c and Vectors.c
 

@@ -21,7 +21,8 @@ bool tt_fault(actor *a, int lane, const char *format, ...) {
     tt_text_printf(&text, ", warp %d", a->warp);
   else if (a->warp >= 0)
     tt_text_printf(&text, ", thread %d", thread_of(a, lane));
-  tt_op_error(a->ins->op, "%s", text.chars);
+  if (!a->machine->options.is_quiet)
+    tt_op_error(a->ins->op, "%s", text.chars);
   tt_text_free(&text);
   return stop(a, FAILED);
 }

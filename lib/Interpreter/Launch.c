@@ -4,7 +4,8 @@
 
 #include "Heap.h"
 
-enum { DEFAULT_MULTIPROCESSORS = 4, POLLS_PER_TURN = 1024, MAX_IDLE_POLLS = 1 << 21, MAX_RESIDENT = 2048 };
+enum { DEFAULT_MULTIPROCESSORS = 4, AMPLE_MULTIPROCESSORS = 1 << 24 };
+enum { POLLS_PER_TURN = 1024, MAX_IDLE_POLLS = 1 << 21, MAX_RESIDENT = 2048 };
 
 /// One function, run over the machine's grid.
 typedef struct grid_run {
@@ -18,6 +19,7 @@ typedef struct grid_run {
   cluster **resident;
   uint64_t **spare_frames;
   int64_t next_block;
+  tt_ints chosen; // the blocks whose clusters run, or empty for all
 } grid_run;
 
 static actor *add_actor(cluster *c, const actor *model, uint64_t *frame) {
@@ -61,6 +63,8 @@ static bool start_cluster(grid_run *run) {
   int lanes = run->code->lanes, threads = on_threads ? (int)count_of(3, m->block_size) : 1;
   for (thread_block *block = c->blocks; block < c->blocks + m->cluster_size; block++) {
     int64_t id = run->next_block++;
+    if (m->options.variation % 2 && m->cluster_size == 1 && !run->chosen.count) // atomics come in another order
+      id = count_of(3, m->grid) - 1 - id;
     *block = (thread_block){.id = {id % m->grid[0], id / m->grid[0] % m->grid[1], id / m->grid[0] / m->grid[1]}};
     block->serial = ++m->blocks_started;
     block->warps = TT_NEW_ARRAY(&c->arena, actor *, MAX_SUBGROUPS);
@@ -143,10 +147,20 @@ static bool take_turn(grid_run *run, cluster *c) {
   return true;
 }
 
+static void skip_to_chosen(grid_run *run, int64_t blocks) {
+  int64_t next = blocks;
+  for (int i = 0; i < run->chosen.count; i++) {
+    int64_t first = run->chosen.at[i] - run->chosen.at[i] % run->machine->cluster_size;
+    next = first >= run->next_block ? TT_MIN(next, first) : next;
+  }
+  run->next_block = run->chosen.count ? next : run->next_block;
+}
+
 static bool run_clusters(grid_run *run) {
   machine *m = run->machine;
   int64_t blocks = m->grid[0] * m->grid[1] * m->grid[2];
   while (run->next_block < blocks || arrlen(run->resident)) {
+    skip_to_chosen(run, blocks);
     if (run->next_block < blocks && arrlen(run->resident) < MAX_RESIDENT) {
       if (!start_cluster(run))
         return false;
@@ -212,6 +226,7 @@ static bool run_grid(machine *m, tt_op *function, const int64_t grid[3], const u
   grid_run run = {.machine = m, .function = function, .arguments = arguments, .results = results};
   run.setup = pass_arguments;
   run.data = &run;
+  run.chosen = tt_is_launch_function(function) ? run.chosen : m->options.programs;
   return configure(m, function) && (run.code = tt_decode_function(m, function)) && run_and_free(&run);
 }
 
@@ -317,7 +332,10 @@ static bool launch_first_that_applies(machine *m, tt_op *entry) {
 
 void tt_start_machine(machine *m, const tt_interpreter_launch *launch) {
   *m = (machine){.launch = launch, .output = launch->output ? launch->output : stdout, .functions.arena = &m->arena};
+  m->options = launch->options;
   m->multiprocessors = launch->multiprocessors ? launch->multiprocessors : DEFAULT_MULTIPROCESSORS;
+  if (m->options.programs.count) // so that a persistent kernel has a block for each program
+    m->multiprocessors = AMPLE_MULTIPROCESSORS;
   m->runner.output = m->output;
   m->heap = TT_NEW(&m->arena, heap);
   m->heap->globals.arena = &m->arena;

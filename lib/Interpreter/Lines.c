@@ -51,11 +51,26 @@ static bool get_number(job *j, int operand, const int64_t *index, double *number
 }
 
 static bool put_number(job *j, int operand, double number) {
-  uint64_t bits = tt_float_from_double(j->arrays[operand]->element.type.format, number, TT_ROUND_TO_NEAREST_EVEN);
+  tt_number_format format = j->arrays[operand]->element.type.format;
+  uint64_t bits = tt_float_from_double(format, number, TT_ROUND_TO_NEAREST_EVEN);
+  if (j->actor->machine->options.variation)
+    bits = tt_vary_float(j->actor->machine, format, bits, 1);
   return put(j, operand, j->index, &bits);
 }
 
-static void normalize(double *numbers, int64_t count) {
+/// Compiled code rounds each weight, and errs more the further its score is from 0.
+static void vary_weights(job *j, int64_t count, double largest) {
+  tt_number_format format = j->arrays[0]->element.type.format;
+  for (double *weight = j->numbers; weight < j->numbers + count; weight++) {
+    uint64_t bits = tt_float_from_double(format, *weight, TT_ROUND_TO_NEAREST_EVEN);
+    double ulps = 16 + 4 * fabs(largest) - log(fmax(*weight, 0x1p-126));
+    bool is_flushed = *weight < 0x1p-120 && j->actor->machine->options.variation == 2;
+    *weight = is_flushed ? 0 : tt_float_to_double(format, tt_vary_float(j->actor->machine, format, bits, ulps));
+  }
+}
+
+static void normalize(job *j, int64_t count) {
+  double *numbers = j->numbers;
   double largest = -INFINITY, sum = 0;
   for (int64_t i = 0; i < count; i++)
     largest = fmax(largest, numbers[i]);
@@ -63,6 +78,8 @@ static void normalize(double *numbers, int64_t count) {
     sum += numbers[i] = exp(numbers[i] - largest);
   for (int64_t i = 0; i < count; i++)
     numbers[i] /= sum;
+  if (j->actor->machine->options.variation)
+    vary_weights(j, count, largest);
 }
 
 static bool softmax_line(job *j, int64_t *i, int64_t length) {
@@ -70,7 +87,7 @@ static bool softmax_line(job *j, int64_t *i, int64_t length) {
   for (*i = 0; *i < length; ++*i)
     if (!get_number(j, 0, j->index, &j->numbers[*i]))
       return false;
-  normalize(j->numbers, length);
+  normalize(j, length);
   for (*i = 0; *i < length; ++*i)
     if (!put_number(j, 1, j->numbers[*i]))
       return false;
@@ -107,7 +124,7 @@ static bool attention_line(job *j, int64_t *column, int64_t length) {
   for (int64_t key = 0; key < keys; key++)
     if (!score(j, row, key, &j->numbers[key]))
       return false;
-  normalize(j->numbers, keys);
+  normalize(j, keys);
   for (*column = 0; *column < length; ++*column) {
     double sum = 0, value;
     for (int64_t key = 0; key < keys; sum += j->numbers[key++] * value)

@@ -53,8 +53,14 @@ static bool multiply(actor *a, product p, int64_t batch, tt_scalar_type a_type, 
   for (int64_t i = 0; i < batch * p.m * p.n; i++) // c may be marked as in flight
     p.c[i] = tt_truncate_bits(p.c[i], c_type.width);
   convert(p.c, batch * p.m * p.n, c_type, wide);
-  for (int64_t i = 0; i < batch; i++)
-    accumulate(p.c + i * p.m * p.n, p.a + i * p.m * p.k, p.b + i * p.k * p.n, p.m, p.n, p.k, is_float);
+  for (int64_t i = 0; i < batch; i++) {
+    uint64_t *x = p.a + i * p.m * p.k, *y = p.b + i * p.k * p.n, *sums = p.c + i * p.m * p.n;
+    bool varies = is_float && a->machine->options.variation;
+    double *errors = varies ? tt_dot_errors(a, p.m, p.n, p.k, x, y, sums, a_type, c_type.format) : NULL;
+    accumulate(sums, x, y, p.m, p.n, p.k, is_float);
+    tt_vary_sums(a->machine, sums, errors);
+    arrfree(errors);
+  }
   convert(p.c, batch * p.m * p.n, wide, c_type);
   return true;
 }

@@ -97,6 +97,14 @@ static bool load(actor *a, accesses x, uint64_t *values) {
   return true;
 }
 
+static void note_write(actor *a, accesses x, int at) {
+  tt_interpreter_watch *watch = a->machine->options.watch;
+  if (watch && !x.shared && watch->address - x.addresses[at] < (uint64_t)x.run * (uint64_t)x.bytes) {
+    watch->op = a->ins->op;
+    memcpy(watch->program, a->block->id, sizeof watch->program);
+  }
+}
+
 static bool store(actor *a, accesses x, const uint64_t *values) {
   uint8_t staged[MAX_RUN_BYTES];
   FOR_ACCESSES (x, a) {
@@ -105,6 +113,7 @@ static bool store(actor *a, accesses x, const uint64_t *values) {
       return false;
     for (int i = 0; i < x.run; i++)
       store_element(bytes + i * x.bytes, x.bytes, values[first + i * lanes]);
+    note_write(a, x, at);
     if (!x.shared)
       a->machine->idle_polls = 0;
     else if (!tt_write_shared(a, shared_at(x, at, lane, 0), staged))
@@ -127,15 +136,18 @@ typedef struct update {
   const uint64_t *values, *expected;
 } update;
 
-static uint64_t updated(update u, tt_scalar_type type, uint64_t old, int word) {
+static uint64_t updated(actor *a, update u, tt_scalar_type type, uint64_t old, int word) {
   uint64_t value = u.values[word];
   switch (u.kind) {
   case EXCHANGE: return value;
   case COMPARE_AND_SWAP: return old == u.expected[word] ? value : old;
   case INCREMENT: return old >= value ? 0 : old + 1;
   case DECREMENT: return old == 0 || old > value ? value : old - 1;
-  default: return tt_scalar_eval(&(tt_scalar_fn){u.op, type, type, 0}, old, value, 0);
+  default: break;
   }
+  tt_scalar_fn fn = {u.op, type, type, 0};
+  uint64_t result = tt_scalar_eval(&fn, old, value, 0);
+  return a->machine->options.variation ? tt_vary(a, &fn, old, value, result) : result;
 }
 
 /// `olds` may be NULL.
@@ -151,13 +163,14 @@ static bool update_atomically(actor *a, accesses x, update u, uint64_t *olds) {
       return false;
     for (int i = 0; i < x.run; i++) {
       uint64_t old = tt_truncate_bits(load_element(bytes + i * x.bytes, x.bytes), x.type.width);
-      uint64_t value = updated(u, x.type, old, first + i * lanes);
+      uint64_t value = updated(a, u, x.type, old, first + i * lanes);
       store_element(target + i * x.bytes, x.bytes, value);
       if (olds)
         olds[first + i * lanes] = old;
       happened = true;
       changed |= value != old;
     }
+    note_write(a, x, at);
     if (x.shared && !tt_write_shared(a, shared_at(x, at, lane, ACCESS_ATOMIC), staged))
       return false;
   }

@@ -82,7 +82,7 @@ bool tt_interpret_program(tt_op *entry, const tt_interpreter_call *call) {
   if (!can_pass(entry, signature->inputs, "parameter") || !can_pass(entry, signature->results, "result"))
     return false;
   machine m;
-  tt_start_machine(&m, &(tt_interpreter_launch){.grid = {1, 1, 1}, .output = call->output});
+  tt_start_machine(&m, &(tt_interpreter_launch){.grid = {1, 1, 1}, .output = call->output, .options = call->options});
   m.poisons = call->poison;
   actor a = {
       .machine = &m, .block = &(thread_block){.id = {0}}, .warp = -1, .role = -1, .outer_lane = -1, .is_host = true};

@@ -68,6 +68,8 @@ bool tt_run_eval(actor *a, tt_op *op) {
   (void)op;
   tt_scalar_eval_array(a->ins->data, result_size(a), result_at(a, 0), operand_at(a, 0), operand_at(a, 1),
                        operand_at(a, 2));
+  for (size_t i = 0; a->machine->options.variation && i < result_size(a); i++)
+    result_at(a, 0)[i] = tt_vary(a, a->ins->data, operand_at(a, 0)[i], operand_at(a, 1)[i], result_at(a, 0)[i]);
   return true;
 }
 
@@ -102,6 +104,8 @@ static bool run_extern(actor *a, tt_op *op) {
   for (int i = 0; i < op->num_operands; i++)
     operands[i] = operand_at(a, i);
   tt_libdevice_eval(a->ins->data, result_size(a), result_at(a, 0), operands);
+  if (a->machine->options.variation)
+    tt_vary_library_call(a);
   return true;
 }
 
@@ -148,6 +152,14 @@ bool tt_run_concat(actor *a, tt_op *op) {
   uint64_t *next = result_at(a, 0);
   for (int i = 0; i < op->num_operands; next += a->ins->in[i++].size)
     memcpy(next, operand_at(a, i), sizeof(uint64_t) * (size_t)a->ins->in[i].size);
+  return true;
+}
+
+/// tt.cat and tt.reshape, whose one operand is a list of one.
+static bool run_regroup(actor *a, tt_op *op) {
+  tt_run_concat(a, op);
+  if (a->machine->options.variation && (op->kind == TT_TRITON_CAT || tt_triton_reshape_allow_reorder(op)))
+    tt_vary_order(a);
   return true;
 }
 
@@ -257,10 +269,10 @@ const meaning tt_value_meanings[] = {
     {TT_TRITON_SPLAT, tt_run_repeat, ANY_LEVEL, NULL},
     {TT_TRITON_UNSPLAT, tt_run_move, ANY_LEVEL, NULL},
     {TT_TRITON_EXPAND_DIMS, tt_run_move, ANY_LEVEL, NULL},
-    {TT_TRITON_RESHAPE, tt_run_move, ANY_LEVEL, NULL},
+    {TT_TRITON_RESHAPE, run_regroup, ANY_LEVEL, NULL},
     {TT_TRITON_BROADCAST, run_restride, TILE_LEVEL, NULL},
     {TT_TRITON_TRANS, run_restride, TILE_LEVEL, NULL},
-    {TT_TRITON_CAT, tt_run_concat, TILE_LEVEL, NULL},
+    {TT_TRITON_CAT, run_regroup, TILE_LEVEL, NULL},
     {TT_TRITON_JOIN, run_join, TILE_LEVEL, NULL},
     {TT_TRITON_SPLIT, run_split, TILE_LEVEL, NULL},
     {TT_TRITON_GATHER, run_gather, TILE_LEVEL, NULL},

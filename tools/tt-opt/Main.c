@@ -1,7 +1,8 @@
 // tt-opt: reads IR, runs passes on it and prints it.
 
-#include "Options.h"
+#include "Failures.h"
 
+#include "tt/Driver/Compare.h"
 #include "tt/IR/Dialect/All.h"
 #include "tt/IR/Expectations.h"
 #include "tt/IR/Printer.h"
@@ -27,11 +28,25 @@ static void show_diagnostic(const tt_diagnostic *diagnostic, void *data) {
   flush_to_stderr(&text);
 }
 
+typedef struct progress {
+  const options *options;
+  tt_reference *reference; // or NULL
+  int passes;              // that have run
+} progress;
+
+static bool keeps_results(progress *p, const tt_pass_info *pass, tt_module *module) {
+  char subject[128];
+  snprintf(subject, sizeof subject, "the pass %s (number %d)", pass->name, p->passes);
+  return !p->reference || tt_reference_check(p->reference, module, TT_DEVICE_INTERPRETER, subject);
+}
+
 static bool after_pass(const tt_pass_info *pass, tt_module *module, double seconds, void *data) {
-  const options *o = data;
+  progress *p = data;
+  const options *o = p->options;
+  p->passes++;
   if (o->timing)
     fprintf(stderr, "%9.3f ms  %s\n", 1e3 * seconds, pass->name);
-  if (!o->verify_each && !o->print_after_all)
+  if (!o->verify_each && !o->print_after_all && !o->executes)
     return true;
   bool valid = tt_verify(module->op);
   if (o->print_after_all) {
@@ -42,16 +57,44 @@ static bool after_pass(const tt_pass_info *pass, tt_module *module, double secon
   }
   if (!valid)
     fprintf(stderr, "tt-opt: note: the pass %s left this invalid IR\n", pass->name);
-  return valid;
+  return valid && keeps_results(p, pass, module);
 }
 
-static bool transform(options *o, tt_module *module, tt_text *out) {
-  if (!tt_pipeline_run(o->pipeline, module, after_pass, o))
+static bool run_passes(progress *p, tt_module *module) {
+  const options *o = p->options;
+  if (!tt_pipeline_run(o->pipeline, module, after_pass, p))
     return false;
   if (o->has_passes && !o->verify_each && !tt_verify(module->op)) {
     fputs("tt-opt: note: a pass left this invalid IR; --verify-each says which\n", stderr);
     return false;
   }
+  return o->run.device <= TT_DEVICE_INTERPRETER ||
+         tt_reference_check(p->reference, module, o->run.device, "the machine code");
+}
+
+static bool start_reference(progress *p, tt_module *module) {
+  const options *o = p->options;
+  if (!(p->reference = tt_reference_create(module, &o->run, o->exact_products)))
+    return false;
+  const char **arguments = tt_reference_arguments(p->reference);
+  for (int i = 0; !o->run.arguments && i < arrlen(arguments); i++)
+    fprintf(stderr, "%s --arg=%s%s", i ? "" : "tt-opt: note: running with", arguments[i],
+            i + 1 < arrlen(arguments) ? "" : "\n");
+  return true;
+}
+
+static bool transform(options *o, const tt_text *text, tt_module *module, tt_text *out) {
+  progress p = {.options = o};
+  if (o->executes && !start_reference(&p, module))
+    return false;
+  prepare_reproducer(o, o->has_passes && !o->verify_diagnostics ? text : NULL);
+  bool ok = run_passes(&p, module);
+  if (!ok)
+    write_reproducer();
+  prepare_reproducer(o, NULL);
+  tt_reference_destroy(p.reference);
+  if (!ok)
+    return false;
   if (o->report)
     return tt_print_analysis(o->report, module, out);
   tt_print_module(module, o->print_flags, out);
@@ -68,7 +111,7 @@ static bool process(options *o, const tt_text *text, tt_text *out) {
     tt_set_diagnostic_handler(ctx, show_diagnostic, NULL);
 
   tt_module *module = tt_read_module(ctx, name, text->chars, tt_text_length(text), o->read_flags | TT_READ_IN_PLACE);
-  bool ok = module && transform(o, module, out);
+  bool ok = module && (o->reduce || transform(o, text, module, out));
   if (o->verify_diagnostics) {
     tt_text faults = {0};
     ok = tt_finish_expectations(&expectations, ctx, &faults);
@@ -107,6 +150,7 @@ static int run(options *o) {
   }
   tt_error error = {0};
   bool ok = tt_read_file(o->input, &text, &error) && (o->split ? process_parts : process)(o, &text, &out) &&
+            (!o->reduce || reduce(o, &text, &out, &error)) &&
             tt_write_file(o->output, out.chars, tt_text_length(&out), &error);
   if (*error.message)
     fprintf(stderr, "tt-opt: error: %s\n", error.message);
@@ -120,6 +164,6 @@ int main(int argc, char **argv) {
   int status;
   if (parse_options(argc, argv, &o, &status))
     status = run(&o);
-  tt_pipeline_destroy(o.pipeline);
+  free_options(&o);
   return status;
 }

@@ -2,7 +2,7 @@
 
 #include "Options.h"
 
-#include "tt/Driver/Driver.h"
+#include "../RunFlags.h"
 #include "tt/IR/Printer.h"
 #include "tt/IR/Reader.h"
 #include "tt/Target/GPU/AllPasses.h"
@@ -17,9 +17,12 @@
 enum {
   TARGET = 256, NUM_WARPS, NUM_STAGES, FP_FUSION, COOPERATIVE, PDL, MAXNREG, NUM_CTAS, PASS_PIPELINE, STOP_AFTER,
   DISABLE_PASS, PRINT_ANALYSIS, PRINT_LAYOUTS, REMARKS, DUMP_PIPELINE, PRINT_AFTER_ALL, TIMING, PRINT_GENERIC,
-  PRINT_DEBUGINFO, ALLOW_UNKNOWN, VERIFY_EACH, SPLIT, VERIFY_DIAGNOSTICS, VERSION, HELP, PASS,
+  PRINT_DEBUGINFO, ALLOW_UNKNOWN, VERIFY_EACH, SPLIT, VERIFY_DIAGNOSTICS, EXECUTE, ENTRY, GRID, ARG, PROGRAMS, REDUCE,
+  VERSION, HELP, PASS,
 };
 // clang-format on
+
+#define OPTIONAL_DEVICE "[DEVICE]"
 
 static const struct flag {
   int id;
@@ -47,6 +50,13 @@ static const struct flag {
     {PRINT_DEBUGINFO, "mlir-print-debuginfo", NULL, "Print source locations, as --target always does"},
     {ALLOW_UNKNOWN, "allow-unregistered-dialect", NULL, "Accept unknown ops in generic form"},
     {VERIFY_EACH, "verify-each", NULL, "Verify the IR after each pass, and not only after the last"},
+    {EXECUTE, "verify-by-execution", OPTIONAL_DEVICE,
+     "Interpret the IR after each pass and name the first that changes a result; then run it on a device"},
+    {ENTRY, "entry", "NAME", "For that, as in tt-run"},
+    {GRID, "grid", "X,Y,Z", "For that, as in tt-run"},
+    {ARG, "arg", "VALUE", "For that, as in tt-run; without any, the arguments are generated"},
+    {PROGRAMS, "programs", "A,B", "For that: only these programs of the grid, counted with x fastest"},
+    {REDUCE, "reduce", "COMMAND", "Print the smallest part of the input on which a shell command still fails"},
     {SPLIT, "split-input-file", NULL, "Treat the parts between '// -----' lines as separate inputs"},
     {VERIFY_DIAGNOSTICS, "verify-diagnostics", NULL, "Check diagnostics against '// expected-error {{...}}' comments"},
     {VERSION, "version", NULL, "Print the version"},
@@ -63,6 +73,7 @@ typedef struct command_line {
   options *options;
   tt_target_options target;
   action *actions;
+  bool describes_run;
   tt_error error;
   int status; // to exit with, if the tool does not go on
 } command_line;
@@ -84,7 +95,11 @@ static void print_help(void) {
 static struct option *long_options(void) {
   struct option *list = NULL;
   for (const struct flag *f = flags; f < flags + TT_COUNT(flags); f++)
-    arrput(list, ((struct option){f->name, f->value ? required_argument : no_argument, NULL, f->id}));
+    arrput(list, ((struct option){f->name,
+                                  !f->value          ? no_argument
+                                  : *f->value == '[' ? optional_argument
+                                                     : required_argument,
+                                  NULL, f->id}));
   int id = PASS; // getopt takes flags with one id for spellings of the same flag
   for (const tt_pass_info *const *table = tt_all_passes; *table; table++)
     for (const tt_pass_info *pass = *table; pass->name; pass++)
@@ -128,6 +143,12 @@ static bool read_flag(command_line *c, action a) {
   case PRINT_LAYOUTS:
     return o->report ? tt_fail(&c->error, "only one analysis is printed at a time")
                      : choose_report(c, a.id == PRINT_LAYOUTS ? "layouts" : a.value);
+  case EXECUTE: o->executes = true; return !a.value || parse_device(a.value, &o->run.device, &c->error);
+  case GRID: return parse_grid(a.value, o->run.grid, &c->error);
+  case PROGRAMS: return parse_programs(a.value, &o->programs, &o->run.interpreter.programs, &c->error);
+  case ENTRY: o->run.entry = a.value; break;
+  case ARG: arrput(o->run.arguments, a.value); break;
+  case REDUCE: o->reduce = a.value; break;
   case 'o': o->output = a.value; break;
   case COOPERATIVE: c->target.cooperative = true; break;
   case PDL: c->target.pdl = true; break;
@@ -195,6 +216,10 @@ static bool read_flags(command_line *c, int argc, char **argv, const struct opti
     }
     if (id == '?')
       return tt_fail(&c->error, "bad command line; --help lists the flags and passes");
+    if (id != 'o')
+      arrput(c->options->flags, tt_arena_printf(&c->options->arena, "--%s%s%s", list[index].name, optarg ? "=" : "",
+                                                optarg ? optarg : ""));
+    c->describes_run |= id >= ENTRY && id <= PROGRAMS;
     if (!read_flag(c, (action){id, list[index].name, optarg}))
       return false;
   }
@@ -203,11 +228,28 @@ static bool read_flags(command_line *c, int argc, char **argv, const struct opti
          tt_fail(&c->error, "there is one input file, but '%s' would be a second", argv[optind + 1]);
 }
 
+static bool check_flags(command_line *c) {
+  options *o = c->options;
+  o->exact_products = c->target.no_fp_fusion;
+  if (c->describes_run && !o->executes)
+    return tt_fail(&c->error, "--entry, --grid, --arg and --programs need --verify-by-execution");
+  return !o->reduce || !(o->has_passes || o->executes || o->split || o->report) ||
+         tt_fail(&c->error, "--reduce runs no passes of its own: put those flags in its command");
+}
+
+void free_options(options *o) {
+  tt_pipeline_destroy(o->pipeline);
+  arrfree(o->flags);
+  arrfree(o->run.arguments);
+  arrfree(o->programs);
+  tt_arena_free(&o->arena);
+}
+
 bool parse_options(int argc, char **argv, options *o, int *status) {
-  *o = (options){.pipeline = tt_pipeline_create(tt_all_passes)};
+  *o = (options){.pipeline = tt_pipeline_create(tt_all_passes), .run.grid = {1, 1, 1}};
   command_line c = {.options = o, .status = BAD_COMMAND_LINE};
   struct option *list = long_options();
-  bool ok = read_flags(&c, argc, argv, list) && build_pipeline(&c);
+  bool ok = read_flags(&c, argc, argv, list) && build_pipeline(&c) && check_flags(&c);
   *status = c.status;
   if (!ok && c.status)
     fprintf(stderr, "tt-opt: error: %s\n", c.error.message);

@@ -4,6 +4,7 @@
 #define TT_OPT_OPTIONS_H
 
 #include "tt/Analysis/Report.h"
+#include "tt/Driver/Driver.h"
 #include "tt/IR/PassManager.h"
 
 enum { FAILED = 1, BAD_COMMAND_LINE = 2 };
@@ -14,9 +15,16 @@ typedef struct options {
   const tt_analysis_report *report; // printed instead of the IR
   unsigned read_flags, print_flags;
   bool has_passes, split, verify_diagnostics, verify_each, print_after_all, timing, dump_pipeline, remarks;
+  const char *reduce; // the command
+  const char **flags; // all but the files, for a reproducer
+  bool executes, exact_products;
+  tt_run_options run; // for --verify-by-execution, whose device is that of the last step
+  int64_t *programs;
+  tt_arena arena;
 } options;
 
-/// Returns false if the tool is to exit with `*status` at once. The caller destroys the pipeline in any case.
+/// Returns false if the tool is to exit with `*status` at once. The caller frees the options in any case.
 bool parse_options(int argc, char **argv, options *o, int *status);
+void free_options(options *o);
 
 #endif

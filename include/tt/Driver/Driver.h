@@ -3,6 +3,7 @@
 #ifndef TT_DRIVER_DRIVER_H
 #define TT_DRIVER_DRIVER_H
 
+#include "tt/Interpreter/Interpreter.h"
 #include "tt/Support/Error.h"
 #include "tt/Target/GPU/Translate.h"
 #include "tt/tt.h"
@@ -37,6 +38,8 @@ typedef struct tt_run_options {
   const char **arguments;
   tt_numbered_file *saves, *results;
   const char *benchmark, *output; // or NULL
+  tt_interpreter_options interpreter;
+  struct tt_outcome *outcome; // if not NULL, takes all that the run gives, and nothing is printed
 } tt_run_options;
 
 /// Compiles the module, which changes it, if the device needs that, and runs one of its functions.

@@ -18,6 +18,22 @@ typedef struct tt_interpreter_buffer {
 /// The address at which a kernel sees buffer number `index`. Buffers lie far apart, so no stray access finds another.
 static inline uint64_t tt_interpreter_address(int index) { return (uint64_t)(index + 1) << 40; }
 
+/// The last write to one byte of a kernel's buffers.
+typedef struct tt_interpreter_watch {
+  uint64_t address;
+  const tt_op *op; // stays NULL if nothing writes it
+  int64_t program[3];
+} tt_interpreter_watch;
+
+/// Zero is a plain run.
+typedef struct tt_interpreter_options {
+  /// If not 0, the run uses the compiler's freedoms in a way that depends on this number.
+  unsigned variation;
+  bool is_quiet;    // a fault ends the run without a message
+  tt_ints programs; // of a kernel's grid, numbered with x fastest: only these run. Empty for all
+  tt_interpreter_watch *watch;
+} tt_interpreter_options;
+
 typedef struct tt_interpreter_launch {
   int64_t grid[3];
   /// The bits of each of the entry's parameters, zero-extended. A pointer is an address in a buffer. A descriptor is
@@ -32,6 +48,7 @@ typedef struct tt_interpreter_launch {
   uint64_t *const *results;
   FILE *output;        // for what the kernel prints; NULL for standard output
   int multiprocessors; // as launch functions see it; 0 for 4, so that persistent kernels loop even on small grids
+  tt_interpreter_options options;
 } tt_interpreter_launch;
 
 /// Runs `entry`, a tt.func or gpu.func, or else the first of its variants that applies. A failure is reported as a
@@ -46,6 +63,7 @@ typedef struct tt_interpreter_call {
   FILE *output;
   bool check_leaks; // a buffer that is neither freed nor returned is an error
   bool poison;      // new buffers and empty tensors hold all one bits, a NaN or -1, in place of zeros
+  tt_interpreter_options options;
 } tt_interpreter_call;
 
 /// Runs `entry`, a func.func, and the kernels that it launches.

@@ -1,0 +1,177 @@
+// A varied run uses the freedoms that the compiler has, so that a few of them show how far each result may stray.
+// Variation 1 errs upward, 2 downward, and the others either way. The errors are larger than a target's. What every
+// target computes exactly stays exact, and equal values stray equally.
+
+#include "Engine.h"
+#include "tt/Support/Random.h"
+
+#include <math.h>
+
+enum { ROUNDING_ULPS = 2, APPROXIMATION_ULPS = 4 };
+
+/// From -1 to 1, and never near 0.
+static double direction(machine *m, uint64_t bits) {
+  unsigned variation = m->options.variation;
+  m->has_varied = true;
+  if (variation <= 2)
+    return variation == 1 ? 1 : -1;
+  uint64_t hash = tt_mix_bits(bits + tt_mix_bits(variation));
+  return (hash & 1 ? 0.5 : -0.5) * (1 + (double)(hash >> 56) / 256);
+}
+
+static double epsilon(tt_number_format format) {
+  return tt_float_to_double(format, tt_float_from_double(format, 1, TT_ROUND_TO_NEAREST_EVEN) + 1) - 1;
+}
+
+static uint64_t stray(machine *m, tt_number_format format, uint64_t bits, double error) {
+  double value = tt_float_to_double(format, bits), way = direction(m, bits);
+  if (!isfinite(value) || !isfinite(error))
+    return bits;
+  return tt_float_from_double(format, value + way * fmax(error, 0x1p-1074),
+                              way > 0 ? TT_ROUND_UPWARD : TT_ROUND_DOWNWARD);
+}
+
+uint64_t tt_vary_float(machine *m, tt_number_format format, uint64_t bits, double ulps) {
+  double value = tt_float_to_double(format, bits);
+  // A narrow float is computed in f32, so it is off by one rounding at most.
+  return stray(m, format, bits, fabs(value) * ulps * epsilon(format == TT_F64 ? TT_F64 : TT_F32));
+}
+
+static bool is_rounded(tt_scalar_op op, double x, double y, double result) {
+  if (op == TT_EVAL_MULF)
+    return fma(x, y, -result) != 0;
+  y = op == TT_EVAL_SUBF ? -y : y;
+  return result - x != y || result - y != x;
+}
+
+static bool may_reassociate(const actor *a) {
+  tt_attr *fusion = tt_inherited_attr(a->ins->op, "ttg.fp-fusion");
+  return a->outer_lane >= 0 || !tt_has_trait(a->ins->op, TT_TRAIT_PURE) || a->machine->has_varied ||
+         tt_attr_int_or(fusion, 1);
+}
+
+static uint64_t vary_function(machine *m, const tt_scalar_fn *fn, double x, uint64_t bits) {
+  tt_number_format format = fn->result.format;
+  double result = tt_float_to_double(format, bits);
+  bool is_exponential = fn->op == TT_EVAL_EXP || fn->op == TT_EVAL_EXP2;
+  if (is_exponential && format != TT_F64 && result < 0x1p-126 && m->options.variation == 2)
+    return 0;
+  return result == 0 ? bits : tt_vary_float(m, format, bits, APPROXIMATION_ULPS + is_exponential * fabs(x));
+}
+
+static uint64_t vary_float_result(actor *a, const tt_scalar_fn *fn, uint64_t first, uint64_t second, uint64_t bits) {
+  machine *m = a->machine;
+  tt_number_format from = fn->operand.format, to = fn->result.format;
+  double x = tt_float_to_double(from, first), result = tt_float_to_double(to, bits);
+  if (isnan(result)) // of any sign and payload
+    return fn->result.width < 16 ? bits : tt_truncate_bits(~UINT64_C(0), fn->result.width - m->options.variation % 2);
+  switch (fn->op) {
+  case TT_EVAL_ADDF:
+  case TT_EVAL_SUBF:
+  case TT_EVAL_MULF:
+    return is_rounded(fn->op, x, tt_float_to_double(from, second), result) && may_reassociate(a)
+               ? tt_vary_float(m, to, bits, ROUNDING_ULPS)
+               : bits;
+  case TT_EVAL_MINNUMF:
+  case TT_EVAL_MAXNUMF: // of +0 and -0
+    return x != tt_float_to_double(from, second) ? bits : m->options.variation % 2 ? first : second;
+  case TT_EVAL_CONVERTF: // an operand that strayed may be rounded the other way
+    return m->has_varied && x != result && isfinite(result)
+               ? tt_float_from_double(to, x, direction(m, first) > 0 ? TT_ROUND_UPWARD : TT_ROUND_DOWNWARD)
+               : bits;
+  case TT_EVAL_DIVF:
+  case TT_EVAL_SQRT:
+    return a->ins->op->kind == TT_TRITON_PRECISE_DIVF || a->ins->op->kind == TT_TRITON_PRECISE_SQRT
+               ? bits
+               : vary_function(m, fn, x, bits);
+  default: return fn->op >= TT_EVAL_RSQRT && fn->op <= TT_EVAL_ERFC ? vary_function(m, fn, x, bits) : bits;
+  }
+}
+
+static bool is_undefined(const tt_scalar_fn *fn, uint64_t first, uint64_t second) {
+  int width = fn->result.width;
+  switch (fn->op) {
+  case TT_EVAL_DIVSI:
+  case TT_EVAL_CEILDIVSI:
+  case TT_EVAL_FLOORDIVSI:
+  case TT_EVAL_REMSI: return !second || (tt_sign_extend(second, width) == -1 && first == UINT64_C(1) << (width - 1));
+  case TT_EVAL_DIVUI:
+  case TT_EVAL_CEILDIVUI:
+  case TT_EVAL_REMUI: return !second;
+  case TT_EVAL_SHLI:
+  case TT_EVAL_SHRSI:
+  case TT_EVAL_SHRUI: return second >= (uint64_t)width;
+  case TT_EVAL_FPTOSI:
+  case TT_EVAL_FPTOUI: {
+    double x = trunc(tt_float_to_double(fn->operand.format, first)), limit = ldexp(1, width);
+    return fn->op == TT_EVAL_FPTOSI ? !(x >= -limit / 2 && x < limit / 2) : !(x >= 0 && x < limit);
+  }
+  default: return false;
+  }
+}
+
+uint64_t tt_vary(actor *a, const tt_scalar_fn *fn, uint64_t first, uint64_t second, uint64_t bits) {
+  uint64_t variation = a->machine->options.variation;
+  if (is_undefined(fn, first, second)) // a small number, which may be a loop's bound
+    return tt_truncate_bits(variation % 2 ? variation : -variation / 2 | UINT64_C(1) << 63, fn->result.width);
+  bool on_floats = fn->operand.format != TT_INTEGER && fn->result.format != TT_INTEGER;
+  return on_floats ? vary_float_result(a, fn, first, second, bits) : bits;
+}
+
+void tt_vary_library_call(actor *a) {
+  for (int r = 0; r < a->ins->num_out; r++) {
+    tt_number_format format = tt_element_type(a->ins->op->results[r]->type)->scalar.format;
+    for (int i = 0; format != TT_INTEGER && i < a->ins->out[r].size; i++) {
+      uint64_t *bits = &result_at(a, r)[i];
+      double value = tt_float_to_double(format, *bits);
+      *bits = value == trunc(value) ? *bits : tt_vary_float(a->machine, format, *bits, APPROXIMATION_ULPS);
+    }
+  }
+}
+
+void tt_vary_order(actor *a) {
+  uint64_t *words = result_at(a, 0);
+  for (int i = 0, j = a->ins->out->size - 1; a->lanes == 1 && i < j; i++, j--) {
+    uint64_t word = words[i];
+    words[i] = words[j];
+    words[j] = word;
+  }
+}
+
+static double operand_error(const tt_op *dot, tt_scalar_type type) {
+  static const double errors[] = {[TT_PRECISION_TF32] = 0x1p-11,
+                                  [TT_PRECISION_TF32X3] = 0x1p-20,
+                                  [TT_PRECISION_BF16X3] = 0x1p-14,
+                                  [TT_PRECISION_BF16X6] = 0x1p-20};
+  if (type.width <= 8) // Hopper sums products of fp8 in about 14 bits
+    return 0x1p-13;
+  if (type.format != TT_F32)
+    return 0;
+  return errors[dot->kind == TT_TRITON_DOT ? tt_triton_dot_input_precision(dot) : TT_PRECISION_TF32];
+}
+
+/// bf16, the narrowest type to which an operand may be cut, holds these.
+static bool is_small_integer(double x) { return x == trunc(x) && fabs(x) <= 256; }
+
+double *tt_dot_errors(actor *a, int m, int n, int k, const uint64_t *x, const uint64_t *y, const uint64_t *sums,
+                      tt_scalar_type operand_type, tt_number_format format) {
+  double *errors = NULL, relative = 2 * epsilon(format) + operand_error(a->ins->op, operand_type);
+  double exact_below = operand_type.width <= 8 ? fmin(0x1p13, 2 / epsilon(format)) : 2 / epsilon(format);
+  for (int i = 0; i < m * n; i++) {
+    double magnitude = fabs(tt_f64_of(sums[i]));
+    bool is_whole = magnitude == trunc(magnitude);
+    for (int j = 0; j < k; j++) {
+      double left = tt_f64_of(x[i / n * k + j]), right = tt_f64_of(y[j * n + i % n]);
+      magnitude += fabs(left * right);
+      is_whole = is_whole && is_small_integer(left) && is_small_integer(right);
+    }
+    arrput(errors, is_whole && magnitude < exact_below ? 0 : magnitude * relative);
+  }
+  return errors;
+}
+
+void tt_vary_sums(machine *m, uint64_t *sums, const double *errors) {
+  for (int i = 0; i < arrlen(errors); i++)
+    if (errors[i] != 0)
+      sums[i] = stray(m, TT_F64, sums[i], errors[i]);
+}
