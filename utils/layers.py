@@ -21,6 +21,7 @@ LAYERS = [
     "Transforms/TritonGPU",
     "Transforms/Linalg",
     "Transforms/GPU",
+    "Transforms/Intel",
     "Target/LLVM",
     "Target/NVIDIA",
     "Target/AMD",

@@ -1,0 +1,41 @@
+// Changes the types in which ops and control flow work. Conversions between neighbours fold away later.
+
+#include "Vectors.h"
+
+#include "tt/Analysis/ControlFlow.h"
+
+tt_value *tt_in_form(tt_builder *b, const tt_vector_form *form, tt_value *value) {
+  return tt_form_changes(form, value) ? form->convert(b, value, form->type_of(value->type)) : value;
+}
+
+void tt_define_in_form(const tt_vector_form *form, tt_value *value) {
+  if (!tt_form_changes(form, value))
+    return;
+  tt_builder b = tt_builder_after_value(value);
+  tt_value *old = tt_create_value(b.module, value->type);
+  tt_replace_all_uses(value, old);
+  value->type = form->type_of(value->type);
+  tt_replace_all_uses(old, form->convert(&b, value, old->type));
+}
+
+void tt_compute_in_form(const tt_vector_form *form, tt_op *op) {
+  tt_builder b = tt_builder_before(op);
+  for (int i = 0; i < op->num_operands; i++)
+    tt_set_operand(op, i, tt_in_form(&b, form, op->operands[i]));
+  for (int i = 0; i < op->num_results; i++)
+    tt_define_in_form(form, op->results[i]);
+}
+
+void tt_pass_in_form(const tt_vector_form *form, tt_op *function, tt_arena *arena) {
+  for (tt_op **op = tt_collect_ops(function, arena); *op; op++) {
+    for (int i = 0; i < (*op)->num_operands; i++) {
+      tt_flow flow = tt_flow_of(*op, i);
+      if (!flow.count)
+        continue;
+      tt_builder b = tt_builder_before(*op);
+      tt_set_operand(*op, i, tt_in_form(&b, form, (*op)->operands[i]));
+      for (int t = 0; t < flow.count; t++)
+        tt_define_in_form(form, flow.targets[t]);
+    }
+  }
+}
