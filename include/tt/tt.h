@@ -35,7 +35,8 @@ typedef struct tt_program tt_program;
 ///   interpret     a switch: run in the interpreter, on host memory. Without a target, the IR is run as it is
 ///   num-warps, num-stages, num-ctas, maxnreg, and the switches fp-fusion, cooperative and pdl: Triton's launch options
 ///   name          what messages call the text
-///   toolkit       the CUDA Toolkit or ROCm to use; libraries: bitcode files, with commas; tool-options: for ptxas
+///   toolkit       the CUDA Toolkit or ROCm to use, or just a ptxas; tool-options: for ptxas
+///   libraries     bitcode files, with commas between
 ///   cache         the disk cache's folder, or off. Default: $TILETOOLS_CACHE, else ~/.cache/tiletools
 ///   cache-size    its limit in MB. Default: $TILETOOLS_CACHE_SIZE, else 1024
 
@@ -98,6 +99,14 @@ TT_API const tt_entry *tt_program_find(const tt_program *program, const char *na
 
 /// Loads the entry into the calling thread's context, as its first launch there would. Fails for the wrong chip.
 TT_API bool tt_prepare(const tt_entry *entry, tt_error *error);
+
+/// What a thread of a kernel takes on an NVIDIA GPU, in the variant that a launch tries first. Zeros elsewhere.
+typedef struct tt_usage {
+  int registers, local_bytes;
+} tt_usage;
+
+/// Prepares the entry, and asks the driver.
+TT_API bool tt_entry_usage(const tt_entry *entry, tt_usage *usage, tt_error *error);
 
 /// Queues a kernel on a CUstream or hipStream_t, which may be NULL, of the calling thread's context. A thread without
 /// one gets the first device's. Once the kernel is loaded this allocates nothing and never waits, and a CUDA graph can

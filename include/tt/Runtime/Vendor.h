@@ -29,6 +29,8 @@ typedef struct tt_vendor_calls {
   bool (*load)(tt_runtime *r, const tt_binary *binary, void **module, tt_error *error);
   void (*unload)(tt_runtime *r, void *module);
   bool (*find)(tt_runtime *r, void *module, const tt_variant *variant, void **function, tt_error *error);
+  /// May be NULL.
+  bool (*usage)(tt_runtime *r, void *function, int *registers, int *local_bytes, tt_error *error);
   /// NULL if the vendor has no tensor maps.
   void *(*encode_map)(tt_runtime *r, tt_arena *arena, const tt_tensor_map *map, const uint64_t *values,
                       tt_error *error);

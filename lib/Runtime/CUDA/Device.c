@@ -161,6 +161,7 @@ tt_runtime *tt_cuda_open(tt_error *error) {
                                         .load = tt_cuda_load,
                                         .unload = unload,
                                         .find = tt_cuda_find,
+                                        .usage = tt_cuda_usage,
                                         .encode_map = tt_cuda_encode_map,
                                         .queue = tt_cuda_queue,
                                         .synchronize = synchronize,

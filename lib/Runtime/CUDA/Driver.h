@@ -15,7 +15,7 @@
   X(cuCtxGetId) X(cuCtxSynchronize) X(cuMemAlloc) X(cuMemFree) X(cuMemcpyHtoD) X(cuMemcpyDtoH) X(cuMemsetD32Async)                   \
   X(cuModuleLoadDataEx) X(cuModuleUnload) X(cuModuleGetFunction) X(cuFuncSetAttribute) X(cuLaunchKernelEx)             \
   X(cuTensorMapEncodeTiled) X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventElapsedTime)                \
-  X(cuMemcpyDtoDAsync) X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamWaitEvent)
+  X(cuFuncGetAttribute) X(cuMemcpyDtoDAsync) X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamWaitEvent)
 // clang-format on
 
 typedef struct tt_cuda {
@@ -32,6 +32,7 @@ static inline tt_cuda *tt_as_cuda(tt_runtime *r) { return (tt_cuda *)r; }
 
 bool tt_cuda_load(tt_runtime *r, const tt_binary *binary, void **module, tt_error *error);
 bool tt_cuda_find(tt_runtime *r, void *module, const tt_variant *variant, void **function, tt_error *error);
+bool tt_cuda_usage(tt_runtime *r, void *function, int *registers, int *local_bytes, tt_error *error);
 void *tt_cuda_encode_map(tt_runtime *r, tt_arena *arena, const tt_tensor_map *map, const uint64_t *values,
                          tt_error *error);
 bool tt_cuda_queue(tt_runtime *r, const tt_prepared_launch *launch, void *stream, tt_error *error);

@@ -43,6 +43,11 @@ bool tt_cuda_find(tt_runtime *r, void *module, const tt_variant *variant, void *
           TT_CU(cuFuncSetAttribute, found, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1));
 }
 
+bool tt_cuda_usage(tt_runtime *r, void *function, int *registers, int *local_bytes, tt_error *error) {
+  return TT_CU(cuFuncGetAttribute, registers, CU_FUNC_ATTRIBUTE_NUM_REGS, function) &&
+         TT_CU(cuFuncGetAttribute, local_bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, function);
+}
+
 /// Copies only move bits, but reducing stores compute in this type.
 static CUtensorMapDataType element_type(tt_scalar_type type) {
   switch (type.width) {

@@ -119,6 +119,17 @@ bool tt_prepare(const tt_entry *entry, tt_error *error) {
   return item->program->engine || tt_load_item(item, &site, error);
 }
 
+bool tt_entry_usage(const tt_entry *entry, tt_usage *usage, tt_error *error) {
+  const tt_program_item *item = (const tt_program_item *)entry;
+  *usage = (tt_usage){0};
+  if (item->program->engine || item->function)
+    return tt_prepare(entry, error);
+  tt_site *site;
+  const tt_loaded_kernel *kernel = tt_load_item(item, &site, error);
+  return kernel && (!site->gpu->calls->usage || site->gpu->calls->usage(site->gpu, kernel->functions[0],
+                                                                        &usage->registers, &usage->local_bytes, error));
+}
+
 void tt_close_sites(tt_program *p) {
   for (tt_site *site = p->sites; site; site = site->next) {
     if (site->offload)

@@ -10,7 +10,7 @@
 
 static bool report(tt_op *op, const tt_ptxas_job *job, const char *program, const tt_tool_run *run, tt_arena *arena) {
   if (run->start_error)
-    return (run->start_error == ENOENT && !job->required && !job->toolkit) ||
+    return (run->start_error == ENOENT && !job->required && !job->program) ||
            tt_op_error(op, "cannot run %s: %s; a cubin needs the CUDA Toolkit", program, strerror(run->start_error));
   // CUDA 13 has dropped sm_70. The driver then compiles the PTX, as it does without ptxas.
   if (!run->succeeded)
@@ -25,7 +25,7 @@ static bool report(tt_op *op, const tt_ptxas_job *job, const char *program, cons
 
 bool tt_run_ptxas(tt_op *op, const tt_ptxas_job *job, const tt_text *ptx, tt_text *cubin) {
   tt_arena arena = {0};
-  char *program = job->toolkit              ? tt_arena_printf(&arena, "%s/bin/ptxas", job->toolkit)
+  char *program = job->program              ? (char *)job->program
                   : !access(TT_PTXAS, X_OK) ? TT_PTXAS // the one that the build found
                                             : "ptxas";
   char **command = NULL, *fixed[] = {program, "--gpu-name", (char *)job->target};

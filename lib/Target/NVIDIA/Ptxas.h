@@ -6,7 +6,7 @@
 #include "tt/IR/Op.h"
 
 typedef struct tt_ptxas_job {
-  const char *toolkit; // or NULL
+  const char *program; // or NULL for the one that the build found, or else that on PATH
   const char *target;
   char **options; // stb_ds
   bool required;  // if not, a machine without ptxas gets an empty cubin

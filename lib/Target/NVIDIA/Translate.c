@@ -8,6 +8,7 @@
 #include "tt/Target/LLVM/Launch.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 typedef struct chip {
   const char *name;
@@ -23,7 +24,7 @@ typedef struct job {
   tt_op *module;
   const chip *chip;
   const tt_vendor_tools *tools;
-  const char *toolkit; // or NULL
+  const char *toolkit, *ptxas; // or NULL
   tt_arena arena;
 } job;
 
@@ -38,6 +39,16 @@ static const chip *find_chip(tt_op *module) {
       return &chips[i];
   tt_op_error(module, "'%s' is not an NVIDIA target that code can be made for", target->text);
   return NULL;
+}
+
+/// In place of a toolkit, the caller may name just a ptxas, as Python's packages ship it.
+static void find_tools(job *j) {
+  const char *path = j->tools->toolkit;
+  struct stat status;
+  if (!path || !*path)
+    return;
+  j->toolkit = !stat(path, &status) && S_ISREG(status.st_mode) ? NULL : path;
+  j->ptxas = j->toolkit ? tt_arena_printf(&j->arena, "%s/bin/ptxas", path) : path;
 }
 
 static bool make_ptx(job *j, const tt_llvm_module *module, tt_text *ptx) {
@@ -67,7 +78,7 @@ static bool make_ptx(job *j, const tt_llvm_module *module, tt_text *ptx) {
 }
 
 static bool make_cubin(job *j, const tt_text *ptx, bool required, tt_text *cubin) {
-  tt_ptxas_job ptxas = {j->toolkit, j->chip->name, tt_split_list(&j->arena, j->tools->options, " "), required};
+  tt_ptxas_job ptxas = {j->ptxas, j->chip->name, tt_split_list(&j->arena, j->tools->options, " "), required};
   bool ok = tt_run_ptxas(j->module, &ptxas, ptx, cubin);
   arrfree(ptxas.options);
   return ok;
@@ -86,10 +97,10 @@ static bool make_binary(job *j, const tt_text *ptx, tt_text *code) {
 }
 
 bool tt_nvidia_translate(tt_op *gpu_module, tt_code_format format, const tt_vendor_tools *tools, tt_text *code) {
-  job j = {gpu_module, find_chip(gpu_module), tools,
-           .toolkit = tools->toolkit && *tools->toolkit ? tools->toolkit : NULL};
+  job j = {gpu_module, find_chip(gpu_module), .tools = tools};
   if (!j.chip)
     return false;
+  find_tools(&j);
   tt_llvm_target target = tt_nvidia_llvm_target(j.chip->number);
   tt_llvm_module module;
   tt_text ptx = {0};

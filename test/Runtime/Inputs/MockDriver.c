@@ -76,6 +76,10 @@ CUresult cuModuleUnload(CUmodule module) { return CUDA_SUCCESS; }
 CUresult cuModuleGetFunction(CUfunction *f, CUmodule module, const char *name) {
   return *f = (CUfunction)name, CUDA_SUCCESS;
 }
+CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction f) {
+  return *value = attribute == CU_FUNC_ATTRIBUTE_NUM_REGS ? 40 : 8, CUDA_SUCCESS;
+}
+
 CUresult cuFuncSetAttribute(CUfunction f, CUfunction_attribute attribute, int value) { return CUDA_SUCCESS; }
 
 CUresult cuTensorMapEncodeTiled(CUtensorMap *map, CUtensorMapDataType type, cuuint32_t rank, void *base,
