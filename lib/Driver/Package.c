@@ -82,6 +82,7 @@ bool tt_add_to_package(tt_package *package, tt_module *module, tt_arena *arena) 
     tt_binary *binary = tt_embedded_binary(op, arena);
     if (!binary)
       return false;
+    binary->constants = tt_arena_copy(arena, binary->constants, binary->constants_size); // the module ends first
     if (!strcmp(tt_symbol_name(op), TT_CPU_BINARY))
       code->host = binary;
     else

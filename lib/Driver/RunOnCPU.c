@@ -5,12 +5,10 @@
 #include "tt/IR/Dialect/All.h"
 #include "tt/IR/Printer.h"
 #include "tt/Support/Chip.h"
+#include "tt/Support/Pages.h"
 #include "tt/Target/CPU/Target.h"
 
 #include <string.h>
-#include <sys/mman.h>
-
-enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 
 typedef struct machine {
   tt_cpu *cpu;
@@ -33,7 +31,7 @@ static bool compile(tt_module *module) {
   if (target && target->kind == TT_ATTR_STRING && tt_find_chip(target->text))
     return tt_op_error(module->op, "this was compiled for %s, not for the CPU: use --device=interp", target->text);
   return binary_of(module) ||
-         ((tt_is_for_cpu(module->op) || tt_lower_for(module, TT_CPU_TARGET)) && tt_cpu_embed_binary(module->op));
+         ((tt_is_for_cpu(module->op) || tt_lower_for(module, TT_CPU_TARGET)) && tt_cpu_embed_for_loading(module->op));
 }
 
 /// Sets the run's kernel, or its op to a program's declaration, and returns the name.
@@ -60,12 +58,7 @@ static const char *find_entry(tt_run_state *run, tt_module *module, const tt_bin
 
 /// A large array gets huge pages, as NumPy gives its own.
 static void *aligned_copy(tt_run_state *run, const void *data, size_t size) {
-  size_t alignment = size < HUGE_PAGE ? CACHE_LINE : HUGE_PAGE;
-  char *copy = tt_arena_alloc(&run->arena, size + alignment);
-  copy += -(uintptr_t)copy % alignment;
-  if (size >= HUGE_PAGE)
-    madvise(copy, size, MADV_HUGEPAGE);
-  return memcpy(copy, size ? data : "", size);
+  return memcpy(tt_arena_alloc_aligned(&run->arena, size), size ? data : "", size);
 }
 
 static bool call(tt_run_state *run, const machine *m, FILE *output) {

@@ -6,6 +6,7 @@
 #include "tt/IR/Printer.h"
 #include "tt/IR/Reader.h"
 #include "tt/Support/File.h"
+#include "tt/Support/Pages.h"
 #include "tt/Target/CPU/Target.h"
 #include "tt/Target/GPU/Passes.h"
 #include "tt/Target/LLVM/Launch.h"
@@ -16,6 +17,10 @@
 
 tt_module *tt_load_module(tt_context *ctx, const char *path) {
   const char *name = path && strcmp(path, "-") ? path : "<stdin>";
+  size_t size;
+  const char *mapped = name == path ? tt_arena_map_file(tt_context_arena(ctx), path, &size) : NULL;
+  if (mapped)
+    return tt_read_module(ctx, name, mapped, size, TT_READ_IN_PLACE | TT_READ_MAPPED);
   tt_text text = {0};
   tt_error error;
   tt_module *module = NULL;
@@ -58,7 +63,7 @@ static bool extract(tt_op *op, tt_code_format format, tt_text *out) {
     return false;
   if (format == TT_CODE_ASSEMBLY && *binary->assembly)
     tt_text_puts(out, binary->assembly);
-  else if (format == TT_CODE_OBJECT && binary->object_size)
+  else if (format == TT_CODE_OBJECT && binary->object_size && !binary->constants_size)
     tt_text_append(out, binary->object, binary->object_size);
   else
     return tt_op_error(op, "this binary does not hold that form of the code: translate tt-opt's output instead");
@@ -82,7 +87,7 @@ bool tt_translate(tt_module *module, tt_code_format format, tt_text *out) {
   if (format != TT_CODE_BINARY)
     return code->kind == TT_GPU_BINARY ? extract(code, format, out)
                                        : tt_translate_kernels(code, format, &(tt_vendor_tools){0}, out);
-  if (!(for_cpu ? tt_cpu_embed_binary(module->op) : tt_embed_binaries(module)))
+  if (!(for_cpu ? tt_cpu_embed_for_loading(module->op) : tt_embed_binaries(module)))
     return false;
   tt_print_module(module, TT_PRINT_LOCATIONS, out);
   return true;

@@ -2,16 +2,25 @@
 
 #include "tt/Support/Arena.h"
 
+#include "tt/Support/Pages.h"
+
+#include <fcntl.h>
 #include <stdalign.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
-enum { CHUNK_SIZE = 32 * 1024 };
+enum { CHUNK_SIZE = 32 * 1024, CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 
 struct tt_arena_chunk {
   struct tt_arena_chunk *next;
+  void *mapping; // of a file, or NULL
+  size_t mapped_size;
   max_align_t data[];
 };
 
@@ -59,9 +68,45 @@ char *tt_arena_printf(tt_arena *arena, const char *format, ...) {
   return text;
 }
 
+void *tt_arena_alloc_aligned(tt_arena *arena, size_t size) {
+  size_t alignment = size < HUGE_PAGE ? CACHE_LINE : HUGE_PAGE;
+  char *memory = tt_arena_alloc(arena, size + alignment);
+  memory += -(uintptr_t)memory % alignment;
+  if (size >= HUGE_PAGE)
+    madvise(memory, size - size % HUGE_PAGE, MADV_HUGEPAGE);
+  return memory;
+}
+
+/// The file lies over the start of a mapping of zeros, which is a byte longer.
+const char *tt_arena_map_file(tt_arena *arena, const char *path, size_t *size) {
+  struct stat status;
+  int file = path && !stat(path, &status) && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+  if (file < 0)
+    return NULL;
+  *size = fstat(file, &status) ? 0 : (size_t)status.st_size;
+  char *text = *size < HUGE_PAGE ? MAP_FAILED : mmap(NULL, *size + 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (text != MAP_FAILED) {
+    add_chunk(arena, 0);
+    arena->chunks->mapping = text;
+    arena->chunks->mapped_size = *size + 1;
+    text = mmap(text, *size, PROT_READ, MAP_PRIVATE | MAP_FIXED, file, 0);
+  }
+  close(file);
+  return text == MAP_FAILED ? NULL : text;
+}
+
+void tt_release_mapped(const char *begin, const char *end) {
+  uintptr_t page = (uintptr_t)getpagesize();
+  begin -= (uintptr_t)begin % page;
+  end -= (uintptr_t)end % page;
+  madvise((void *)begin, (size_t)(end - begin), MADV_DONTNEED);
+}
+
 void tt_arena_free(tt_arena *arena) {
   for (struct tt_arena_chunk *chunk = arena->chunks, *next; chunk; chunk = next) {
     next = chunk->next;
+    if (chunk->mapping)
+      munmap(chunk->mapping, chunk->mapped_size);
     free(chunk);
   }
   *arena = (tt_arena){0};

@@ -1,6 +1,7 @@
 // The fields of a binary.
 
 #include "Codec.h"
+#include "tt/Support/Pages.h"
 
 static void code_parameter(codec *c, tt_parameter *parameter, int later_parameters) {
   CODE(parameter->kind, TT_PARAMETER_SCALAR, TT_PARAMETER_DESCRIPTOR);
@@ -72,6 +73,14 @@ static void code_kernel(codec *c, tt_kernel *kernel) {
     code_variant(c, &kernel->variants[i], kernel->step_count - 1);
 }
 
+static const void *code_constants(codec *c, const void *bytes, size_t *size) {
+  if (c->output)
+    return code_bytes(c, bytes, size);
+  *size = (size_t)code_count(c, 0, 1);
+  c->next += *size;
+  return memcpy(tt_arena_alloc_aligned(c->arena, *size), c->next - *size, *size);
+}
+
 static void code_binary(codec *c, void *root) {
   tt_binary *binary = root;
   binary->target = code_string(c, binary->target);
@@ -80,6 +89,8 @@ static void code_binary(codec *c, void *root) {
     code_kernel(c, &binary->kernels[i]);
   binary->assembly = code_string(c, binary->assembly);
   binary->object = code_bytes(c, binary->object, &binary->object_size);
+  if (c->output ? binary->constants_size : c->next != c->end)
+    binary->constants = code_constants(c, binary->constants, &binary->constants_size);
 }
 
 static const stored_format format = {BINARY_MAGIC, "binary", TT_BINARY_VERSION, code_binary};

@@ -12,6 +12,8 @@ enum tt_read_flags {
   TT_READ_UNKNOWN_OPS = 1 << 0, // accept, in generic form, ops that no dialect declares
   TT_READ_UNVERIFIED = 1 << 1,  // leave tt_verify to the caller
   TT_READ_IN_PLACE = 1 << 2,    // the text is terminated and outlives the module, which does not copy it
+  TT_READ_MAPPED = 1 << 3,      // it also comes from tt_arena_map_file, so long strings need not stay in memory
+
 };
 
 /// Reads and verifies a module, or reports an error and returns NULL. Ops outside a module are put in one. The module

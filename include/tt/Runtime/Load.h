@@ -18,7 +18,10 @@ tt_llvm_object *tt_llvm_load(const void *bytes, size_t size, const tt_cpu_symbol
 void *tt_llvm_find(tt_llvm_object *object, const char *name, tt_error *error);
 void tt_llvm_unload(tt_llvm_object *object);
 
-/// Fails if this processor lacks an extension that code for the target may use.
+/// The symbol by which an object reaches its binary's constants. It holds their hash, so no others fit.
+const char *tt_constants_symbol(tt_arena *arena, const void *constants, size_t size);
+/// The binary's constants must outlive the result. Fails if this processor lacks an extension that code for the target
+/// may use.
 bool tt_check_processor(const char *target, tt_error *error);
 /// Makes that check first.
 

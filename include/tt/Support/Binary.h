@@ -92,6 +92,8 @@ typedef struct tt_binary {
   const char *assembly; // PTX; empty for AMD
   const void *object;   // a cubin, which may be empty, or a code object
   size_t object_size;
+  const void *constants; // that the CPU's object leaves to its loader, aligned to 64 bytes
+  size_t constants_size;
 } tt_binary;
 
 void tt_binary_write(const tt_binary *binary, tt_text *bytes);

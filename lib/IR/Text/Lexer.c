@@ -3,6 +3,7 @@
 #include "Parser.h"
 #include "tt/IR/Printer.h"
 #include "tt/IR/Reader.h"
+#include "tt/Support/Pages.h"
 
 #include <string.h>
 
@@ -109,9 +110,28 @@ tt_span tt_parse_name(tt_parser *p, char sigil, const char *what) {
   return name;
 }
 
+void tt_release_text(const tt_parser *p, const char *begin, const char *end) {
+  if (p->flags & TT_READ_MAPPED && begin >= p->module->text && begin < p->end)
+    tt_release_mapped(begin, end);
+}
+
+/// The weights of a model are passed in pieces, as far as those have nothing but plain characters.
+static const char *skip_plain_pieces(const tt_parser *p, const char *at) {
+  for (; p->end - at > TT_TEXT_PIECE; at += TT_TEXT_PIECE) {
+    for (const char *special = "\"\\\r\n";; special++) {
+      if (memchr(at, *special, TT_TEXT_PIECE))
+        return at;
+      if (!*special)
+        break;
+    }
+    tt_release_text(p, at, at + TT_TEXT_PIECE);
+  }
+  return at;
+}
+
 /// Just past the closing quote.
 static const char *skip_string(tt_parser *p, const char *start) {
-  const char *at = start + 1;
+  const char *at = skip_plain_pieces(p, start + 1);
   while (*(at += strcspn(at, "\"\\\r\n")) == '\\' && at[1])
     at += 2;
   if (*at == '"')
@@ -139,7 +159,8 @@ tt_span tt_parse_string(tt_parser *p) {
   if (p->failed)
     return (tt_span){"", 0};
   tt_seek(p, stop + 1);
-  if (!memchr(at, '\\', (size_t)(stop - at)))
+  const char *plain = skip_plain_pieces(p, at);
+  if (!memchr(plain, '\\', (size_t)(stop - plain)))
     return (tt_span){at, (int)(stop - at)};
   arrsetlen(p->scratch.chars, (size_t)(stop - at));
   stbds_header(p->scratch.chars)->length = 0;

@@ -4,6 +4,7 @@
 #include "Parser.h"
 #include "tt/IR/Printer.h"
 #include "tt/Support/Hex.h"
+#include "tt/Support/Pages.h"
 
 #include <string.h>
 
@@ -57,6 +58,15 @@ static tt_attr *widen(tt_type *type, const uint8_t *bytes, int count, bool packe
   return attr;
 }
 
+static bool decode(const tt_parser *p, const char *digits, uint8_t *bytes, int64_t size) {
+  for (; size > TT_TEXT_PIECE / 2; size -= TT_TEXT_PIECE / 2, bytes += TT_TEXT_PIECE / 2, digits += TT_TEXT_PIECE) {
+    if (!tt_decode_hex(digits, bytes, TT_TEXT_PIECE / 2))
+      return false;
+    tt_release_text(p, digits, digits + TT_TEXT_PIECE);
+  }
+  return tt_decode_hex(digits, bytes, (size_t)size);
+}
+
 /// The string holds one element or all, each little-endian in whole bytes, except that i1s may be packed.
 static tt_attr *parse_hex(tt_parser *p, tt_type *type, const char *name) {
   const char *at = p->at;
@@ -67,8 +77,8 @@ static tt_attr *parse_hex(tt_parser *p, tt_type *type, const char *name) {
   bool packed = width == 1 && !all && size == (type->num_elements - 1) / 8 + 1;
   bool ok = text.length >= head && text.length % 2 == 0 && !memcmp(text.at, "0x", 2) && (all || packed || size == each);
   bool plain = width == 8 * tt_storage_bytes(number_type(type));
-  uint8_t *bytes = ok ? tt_arena_alloc(plain ? tt_context_arena(p->ctx) : &p->arena, (size_t)size) : NULL;
-  if (!ok || !tt_decode_hex(text.at + head, bytes, (size_t)size)) {
+  uint8_t *bytes = ok ? tt_arena_alloc_aligned(plain ? tt_context_arena(p->ctx) : &p->arena, (size_t)size) : NULL;
+  if (!ok || !decode(p, text.at + head, bytes, size)) {
     tt_parse_error(p, at, "expected \"0x\" and the bytes of one element of %s, or of all", tt_type_text(type));
     return NULL;
   }

@@ -149,4 +149,8 @@ tt_attr *tt_linear_encoding(tt_parser *p, const char *at, tt_attr *encoding, tt_
 // ParseFormat.c
 void tt_parse_with_format(tt_parser *p, tt_op_state *state);
 
+/// Long strings are read in pieces of this many characters, each of which is then released.
+enum { TT_TEXT_PIECE = 1 << 18 };
+void tt_release_text(const tt_parser *p, const char *begin, const char *end);
+
 #endif

@@ -5,8 +5,12 @@
 #include "tt/Support/File.h"
 
 #include <dlfcn.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 struct tt_llvm_object {
   const tt_host_library *host;
@@ -81,8 +85,20 @@ bool tt_check_processor(const char *target, tt_error *error) {
   return fits;
 }
 
+const char *tt_constants_symbol(tt_arena *arena, const void *constants, size_t size) {
+  return tt_arena_printf(arena, "tt_constants_%016" PRIx64, (uint64_t)XXH3_64bits(constants, size));
+}
+
 tt_llvm_object *tt_cpu_load(const tt_binary *binary, tt_error *error) {
-  return tt_check_processor(binary->target, error)
-             ? tt_llvm_load(binary->object, binary->object_size, tt_cpu_symbols, error)
-             : NULL;
+  tt_llvm_object *object = tt_check_processor(binary->target, error)
+                               ? tt_llvm_load(binary->object, binary->object_size, tt_cpu_symbols, error)
+                               : NULL;
+  if (!object || !binary->constants_size)
+    return object;
+  char *message = NULL;
+  const char *symbol = tt_constants_symbol(&object->arena, binary->constants, binary->constants_size);
+  if (object->host->define(object->loaded, symbol, (void (*)(void))binary->constants, &message))
+    return object;
+  tt_llvm_unload(object);
+  return unless_failed(NULL, message, error);
 }

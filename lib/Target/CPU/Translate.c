@@ -1,12 +1,15 @@
 // Machine code for this machine's processor. A binary's target is "cpu", and then the extensions that its code may use.
 
 #include "Emitter/Emit.h"
+#include "tt/Support/Pages.h"
 #include "tt/Target/CPU/Target.h"
 
 #include <string.h>
 
 // At two digits a byte, the text of the binary has to stay within a token of 2^31 characters.
 enum { MAX_OBJECT_BYTES = 1000 * 1000 * 1000 };
+
+enum { LEAST_POOL_BYTES = 1 << 20, POOL_ALIGNMENT = 64 };
 
 // The IR has done the loop transformations and the vectorizing. What is left is to promote the emitter's slots, to
 // simplify addresses, and to hoist them.
@@ -55,13 +58,13 @@ static bool compile(const tt_llvm_module *llvm, tt_llvm_machine machine, tt_code
   return ok;
 }
 
-bool tt_cpu_translate(tt_op *module, tt_code_format format, tt_text *code) {
+static bool translate(tt_op *module, tt_code_format format, const constant_pool *pool, tt_text *code) {
   tt_arena arena = {0};
   tt_llvm_machine machine;
   tt_llvm_module llvm = {0};
   tt_error error;
   bool ok = (tt_llvm_describe_host(&arena, &machine, &error) || tt_op_error(module, "%s", error.message)) &&
-            tt_cpu_emit(module, &machine, format != TT_CODE_LLVM, &arena, &llvm);
+            tt_cpu_emit(module, &machine, format != TT_CODE_LLVM, pool, &arena, &llvm);
   if (ok && format == TT_CODE_LLVM)
     tt_text_append(code, llvm.text.chars, tt_text_length(&llvm.text));
   else if (ok)
@@ -69,6 +72,48 @@ bool tt_cpu_translate(tt_op *module, tt_code_format format, tt_text *code) {
   tt_llvm_module_free(&llvm);
   tt_arena_free(&arena);
   return ok;
+}
+
+bool tt_cpu_translate(tt_op *module, tt_code_format format, tt_text *code) {
+  return translate(module, format, &(constant_pool){0}, code);
+}
+
+/// The elements of a constant global that lists them all, else NULL.
+static tt_attr *poolable_value(const tt_op *op) {
+  tt_attr *value =
+      op->kind == TT_MEMREF_GLOBAL && tt_memref_global_constant(op) ? tt_memref_global_initial_value(op) : NULL;
+  tt_type *type = value ? tt_op_attr(op, "type")->type : NULL;
+  bool is_whole = value && value->kind == TT_ATTR_DENSE && !type->encoding &&
+                  (int64_t)tt_dense_size(value) == type->num_elements * tt_stored_size(type->element);
+  return is_whole && tt_attr_int_or(tt_op_attr(op, "alignment"), 1) <= POOL_ALIGNMENT ? value : NULL;
+}
+
+/// Returns their bytes, or NULL if they are few enough for the object, or too many for a binary.
+static tt_attr *pool_constants(tt_op *module, constant_pool *pool, tt_arena *arena) {
+  int64_t size = 0;
+  TT_FOR_OPS (op, module->regions[0].first)
+    size += poolable_value(op) ? tt_align_up((int64_t)tt_dense_size(poolable_value(op)), POOL_ALIGNMENT) : 0;
+  if (size < LEAST_POOL_BYTES || size > MAX_OBJECT_BYTES)
+    return NULL;
+  tt_context *ctx = tt_op_context(module);
+  char *bytes = tt_arena_alloc_aligned(tt_context_arena(ctx), (size_t)size);
+  uintptr_t at = 0;
+  TT_FOR_OPS (op, module->regions[0].first) {
+    tt_attr *value = poolable_value(op);
+    if (!value || !tt_dense_size(value))
+      continue;
+    tt_dense_copy(value, bytes + at);
+    tt_map_put(&pool->places, op, (void *)(at + 1));
+    at += (uintptr_t)tt_align_up((int64_t)tt_dense_size(value), POOL_ALIGNMENT);
+  }
+  tt_attr *all =
+      tt_dense_attr_of_bytes(tt_tensor_type(1, &size, tt_int_type(ctx, 8), NULL), (int)size, bytes, "constants");
+  if (tt_dense_is_splat(all)) {
+    pool->places = (tt_map){0};
+    return NULL;
+  }
+  pool->symbol = tt_arena_printf(arena, "@%s", tt_constants_symbol(arena, bytes, (size_t)size));
+  return all;
 }
 
 static void leave_declarations(tt_op *module) {
@@ -87,18 +132,26 @@ static void leave_declarations(tt_op *module) {
   }
 }
 
-bool tt_cpu_embed_binary(tt_op *module) {
+static bool embed(tt_op *module, bool pools) {
   tt_text code = {0};
-  bool ok = tt_cpu_translate(module, TT_CODE_BINARY, &code);
+  tt_arena arena = {0};
+  constant_pool pool = {.places = {.arena = &arena}};
+  tt_attr *constants = pools ? pool_constants(module, &pool, &arena) : NULL;
+  bool ok = translate(module, TT_CODE_BINARY, &pool, &code);
   if (ok) {
     leave_declarations(module);
     tt_builder b = tt_builder_at_end(module->regions[0].first);
     tt_attr *object = tt_object_attr(b.ctx, "#cpu.target,", &code);
-    tt_gpu_binary(&b, TT_CPU_BINARY, tt_list_attr(b.ctx, TT_ATTR_ARRAY, 1, &object));
+    tt_set_attr(tt_gpu_binary(&b, TT_CPU_BINARY, tt_list_attr(b.ctx, TT_ATTR_ARRAY, 1, &object)), TT_CONSTANTS_ATTR,
+                constants);
   }
   tt_text_free(&code);
+  tt_arena_free(&arena);
   return ok;
 }
+
+bool tt_cpu_embed_binary(tt_op *module) { return embed(module, false); }
+bool tt_cpu_embed_for_loading(tt_op *module) { return embed(module, true); }
 
 tt_cpu_entry *tt_cpu_find_entry(tt_llvm_object *object, const char *name, tt_error *error) {
   tt_arena arena = {0};

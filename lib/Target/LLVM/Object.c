@@ -61,5 +61,10 @@ tt_binary *tt_embedded_binary(tt_op *gpu_binary, tt_arena *arena) {
   tt_binary *binary = tt_binary_read(arena, bytes, decode_last_string(text, bytes), &error);
   if (!binary)
     tt_op_error(gpu_binary, "%s", error.message);
+  tt_attr *constants = tt_op_attr(gpu_binary, TT_CONSTANTS_ATTR);
+  if (binary && constants && constants->kind == TT_ATTR_DENSE) {
+    binary->constants = constants->data;
+    binary->constants_size = tt_dense_size(constants);
+  }
   return binary;
 }

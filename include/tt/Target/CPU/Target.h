@@ -20,6 +20,8 @@ bool tt_is_for_cpu(const tt_op *module);
 bool tt_cpu_translate(tt_op *module, tt_code_format format, tt_text *code);
 /// Replaces all but the binaries in a builtin.module by a gpu.binary, and a declaration for each public func.func.
 bool tt_cpu_embed_binary(tt_op *module);
+/// The same, but large constants stay out of the object, which only tt_cpu_load can then link. They are never copied.
+bool tt_cpu_embed_for_loading(tt_op *module);
 
 /// The symbol of a function or a kernel in the object.
 const char *tt_cpu_symbol_of(tt_arena *arena, const char *name);

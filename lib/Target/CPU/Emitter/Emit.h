@@ -31,25 +31,35 @@ typedef struct frame {
   int64_t stack_bytes;
   part program[3], grid[3]; // in a kernel
   struct frame *outer;
+  int outer_next_id;
 } frame;
+
+/// Constants that lie one after the other, outside the object.
+typedef struct constant_pool {
+  const char *symbol; // or NULL if there are none
+  tt_map places;      // a memref.global -> 1 more than its offset
+} constant_pool;
 
 typedef struct emitter {
   tt_arena *arena;
   tt_llvm_module *module;
   const tt_llvm_machine *machine;
   bool keeps_data_apart; // from the text
+  const constant_pool *pool;
   frame *frame;
   tt_op *op;             // being emitted
   parts *values, *slots; // by value id
   tt_map labels;         // of blocks
   tt_map defined;        // an attribute -> the name of the global or function made for it
-  int next_id;
+  int next_id;           // of a name within a function
+  int next_symbol;
+  bool outlines; // the function is so long that each of its loops becomes a task
   bool failed;
 } emitter;
 
 /// Emits the functions and globals in a builtin.module. Names and data live in `arena`.
-bool tt_cpu_emit(tt_op *root, const tt_llvm_machine *machine, bool keep_data_apart, tt_arena *arena,
-                 tt_llvm_module *module);
+bool tt_cpu_emit(tt_op *root, const tt_llvm_machine *machine, bool keep_data_apart, const constant_pool *pool,
+                 tt_arena *arena, tt_llvm_module *module);
 /// The symbol of a function, as a tt_cpu_entry.
 
 // Text.c. In a format, $p is a part with its type, $t and $v only its type and its text, $s a string, and $i an int.
@@ -66,6 +76,8 @@ part tt_stack_slot(emitter *e, int64_t bytes);
 part tt_string(emitter *e, const char *text);
 void tt_begin_frame(emitter *e, frame *f);
 void tt_end_frame(emitter *e, const char *header);
+/// Ends a tt_cpu_task, and returns its name. One whose text was met before is not defined again.
+const char *tt_end_task_frame(emitter *e);
 bool tt_has_feature(const emitter *e, const char *feature);
 /// Reports an error at the current op, once.
 void tt_refuse(emitter *e, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -127,6 +139,8 @@ bool tt_emit_vector(emitter *e, tt_op *op);
 void tt_emit_region(emitter *e, tt_region *region, tt_values results, const char *label);
 /// Emits all but the terminator.
 void tt_emit_ops(emitter *e, tt_block *block);
+/// Emits a loop as a call of a task, if that shortens a long function.
+bool tt_outline_loop(emitter *e, tt_op *op);
 /// The body of a kernel's entry.
 void tt_emit_launch(emitter *e, tt_op *kernel);
 /// A loop over i64 values. It returns the counter, and `tt_end_loop` closes it.

@@ -139,13 +139,17 @@ static void define_global(emitter *e, tt_op *global, const char *name) {
   tt_text_printf(out, ", align %" PRId64 "\n", TT_MAX(tt_attr_int_or(tt_op_attr(global, "alignment"), 1), 64));
 }
 
+/// In a long function, the address is a value that tasks are given, so that theirs may be the same code.
 static void emit_get_global(emitter *e, tt_op *op) {
   tt_op *global = tt_lookup_symbol(op, tt_memref_get_global_name(op));
-  const char *name = tt_map_get(&e->defined, global);
+  uintptr_t place = (uintptr_t)tt_map_get(&e->pool->places, global);
+  const char *name = place ? e->pool->symbol : tt_map_get(&e->defined, global);
   if (!name) {
-    tt_map_put(&e->defined, global, name = tt_arena_printf(e->arena, "@data%d", e->next_id++));
+    tt_map_put(&e->defined, global, name = tt_arena_printf(e->arena, "@data%d", e->next_symbol++));
     define_global(e, global, name);
   }
+  if (place || e->outlines)
+    name = tt_let(e, "ptr", "getelementptr i8, ptr $s, $p", name, tt_index(e, (int64_t)place - !!place)).text;
   tt_define(e, tt_result(op), name);
 }
 

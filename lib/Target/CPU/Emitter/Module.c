@@ -166,6 +166,11 @@ bool tt_emit_call(emitter *e, tt_op *op) {
 }
 
 static void emit_function(emitter *e, tt_op *function) {
+  enum { LONG_FUNCTION = 1000 };
+  int count = 0;
+  TT_FOR_OPS (op, function->regions[0].first)
+    count += op->num_regions ? 10 : 1;
+  e->outlines = function->kind == TT_FUNC_FUNC && count > LONG_FUNCTION;
   frame f;
   tt_begin_frame(e, &f);
   if (function->kind == TT_TRITON_FUNC && !tt_function_signature(function)->results.count) {
@@ -197,13 +202,15 @@ static void emit_module(emitter *e, tt_op *module) {
   }
 }
 
-bool tt_cpu_emit(tt_op *root, const tt_llvm_machine *machine, bool keep_data_apart, tt_arena *arena,
-                 tt_llvm_module *module) {
+bool tt_cpu_emit(tt_op *root, const tt_llvm_machine *machine, bool keep_data_apart, const constant_pool *pool,
+                 tt_arena *arena, tt_llvm_module *module) {
   *module = (tt_llvm_module){.op = root};
-  emitter e = {arena, module, machine, keep_data_apart, .labels = {.arena = arena}, .defined = {.arena = arena}};
+  emitter e = {arena, module, machine, keep_data_apart, pool, .labels = {.arena = arena}, .defined = {.arena = arena}};
   e.values = TT_NEW_ARRAY(arena, parts, root->module->num_values);
   e.slots = TT_NEW_ARRAY(arena, parts, root->module->num_values);
   tt_text_printf(&module->text, "target triple = \"%s\"\n\n%s", machine->triple, prelude);
+  if (pool->symbol)
+    tt_text_printf(&module->text, "%s = external constant [0 x i8], align 64\n", pool->symbol);
   if (tt_has_feature(&e, "avx512f"))
     tt_text_puts(&module->text,
                  "define internal <16 x float> @scale(<16 x float> %x, <16 x float> %n) alwaysinline #0 {\n"

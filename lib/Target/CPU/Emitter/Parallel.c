@@ -135,28 +135,36 @@ static counted_loop begin_task(emitter *e) { return tt_begin_loop(e, (part){"i64
 static part end_task(emitter *e, counted_loop loop) {
   tt_end_loop(e, loop);
   tt_line(e, "br label %exit");
-  const char *name = tt_arena_printf(e->arena, "@task%d", e->next_id++);
-  tt_end_frame(e, tt_arena_printf(e->arena,
-                                  "internal void %s(ptr %%thread, ptr noalias %%words, i64 %%begin, i64 %%end)", name));
-  return (part){"ptr", name};
+  return (part){"ptr", tt_end_task_frame(e)};
 }
 
-static part emit_task(emitter *e, nest n, int shared, tt_values captured) {
-  parts *outside = TT_NEW_ARRAY(e->arena, parts, captured.count);
+/// What an op uses from outside, while it is emitted in a task.
+typedef struct closure {
+  tt_value **captured;
+  parts *outside;
+  part words;
+  frame frame;
+} closure;
+
+static void enter_closure(emitter *e, tt_op *loop, closure *c) {
+  *c = (closure){0};
+  tt_map seen = {.arena = e->arena};
+  for (tt_op *op = loop; op; op = tt_next_nested_op(loop, op))
+    capture(e, loop, op, &seen, &c->captured);
+  tt_values captured = tt_values_of(c->captured);
+  c->words = tt_stack_slot(e, tt_packed_size(e, captured));
+  tt_pack(e, c->words, 0, captured);
+  c->outside = TT_NEW_ARRAY(e->arena, parts, captured.count);
   for (int i = 0; i < captured.count; i++)
-    outside[i] = tt_parts(e, captured.at[i]);
-  frame f;
-  tt_begin_frame(e, &f);
+    c->outside[i] = tt_parts(e, captured.at[i]);
+  tt_begin_frame(e, &c->frame);
   tt_unpack(e, (part){"ptr", "%words"}, 0, captured);
-  count_trips(e, &n);
-  counted_loop loop = begin_task(e);
-  part rest = loop.counter;
-  for (int dim = shared - 1; dim >= 0; dim--)
-    define_counter(e, &n, dim, dim ? take_index(e, &rest, n.trips[dim]) : rest);
-  emit_loops(e, &n, shared);
-  for (int i = 0; i < captured.count; i++)
-    e->values[captured.at[i]->id] = outside[i];
-  return end_task(e, loop);
+}
+
+static void leave_closure(emitter *e, closure *c) {
+  for (int i = 0; i < arrlen(c->captured); i++)
+    e->values[c->captured[i]->id] = c->outside[i];
+  arrfree(c->captured);
 }
 
 static void call_task(emitter *e, part task, part words, int rank, const part *sizes, tt_cpu_schedule schedule) {
@@ -167,16 +175,44 @@ static void call_task(emitter *e, part task, part words, int rank, const part *s
   tt_leave_if_failed(e);
 }
 
-static void emit_on_threads(emitter *e, const nest *n, int shared) {
-  tt_value **captured = NULL;
-  tt_map seen = {.arena = e->arena};
-  capture(e, n->op, n->op, &seen, &captured);
-  TT_FOR_NESTED_OPS (op, n->op)
-    capture(e, n->op, op, &seen, &captured);
-  part words = tt_stack_slot(e, tt_packed_size(e, tt_values_of(captured)));
-  tt_pack(e, words, 0, tt_values_of(captured));
-  call_task(e, emit_task(e, *n, shared, tt_values_of(captured)), words, shared, n->trips, TT_CPU_IN_RUNS);
-  arrfree(captured);
+static void emit_on_threads(emitter *e, const nest *outer, int shared) {
+  closure c;
+  nest n = *outer;
+  enter_closure(e, n.op, &c);
+  count_trips(e, &n);
+  counted_loop loop = begin_task(e);
+  part rest = loop.counter;
+  for (int dim = shared - 1; dim >= 0; dim--)
+    define_counter(e, &n, dim, dim ? take_index(e, &rest, n.trips[dim]) : rest);
+  emit_loops(e, &n, shared);
+  leave_closure(e, &c);
+  call_task(e, end_task(e, loop), c.words, shared, outer->trips, TT_CPU_IN_RUNS);
+}
+
+/// A task has no threads to share a loop among, and its stack ends with it.
+static bool can_outline(const emitter *e, tt_op *loop) {
+  if (!e->outlines || e->frame->outer || loop->num_results ||
+      (loop->kind != TT_SCF_FOR && loop->kind != TT_SCF_PARALLEL))
+    return false;
+  for (tt_op *op = loop; op; op = tt_next_nested_op(loop, op)) {
+    nest n = op->kind == TT_SCF_PARALLEL || op->kind == TT_SCF_FORALL ? nest_of(op) : (nest){0};
+    if (op->kind == TT_MEMREF_ALLOCA || (n.op && shared_loops(e, &n)))
+      return false;
+  }
+  return true;
+}
+
+bool tt_outline_loop(emitter *e, tt_op *op) {
+  if (!can_outline(e, op))
+    return false;
+  closure c;
+  enter_closure(e, op, &c);
+  if (!tt_emit_control_flow(e, op))
+    tt_emit_parallel(e, op);
+  tt_line(e, "br label %exit");
+  leave_closure(e, &c);
+  call_task(e, (part){"ptr", tt_end_task_frame(e)}, c.words, 1, (part[]){tt_index(e, 1)}, TT_CPU_IN_RUNS);
+  return true;
 }
 
 static void emit_nest(emitter *e, tt_op *op) {

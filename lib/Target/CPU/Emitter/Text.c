@@ -80,7 +80,7 @@ part tt_string(emitter *e, const char *text) {
   tt_attr *key = tt_string_attr(tt_op_context(e->op), text);
   const char *name = tt_map_get(&e->defined, key);
   if (!name) {
-    tt_map_put(&e->defined, key, name = tt_arena_printf(e->arena, "@text%d", e->next_id++));
+    tt_map_put(&e->defined, key, name = tt_arena_printf(e->arena, "@text%d", e->next_symbol++));
     tt_text_printf(&e->module->text, "%s = private constant [%zu x i8] c\"", name, key->length + 1);
     tt_ll_escape(&e->module->text, text, key->length + 1);
     tt_text_puts(&e->module->text, "\"\n");
@@ -89,7 +89,8 @@ part tt_string(emitter *e, const char *text) {
 }
 
 void tt_begin_frame(emitter *e, frame *f) {
-  *f = (frame){.outer = e->frame};
+  *f = (frame){.outer = e->frame, .outer_next_id = e->next_id};
+  e->next_id = 0;
   e->frame = f;
 }
 
@@ -98,10 +99,8 @@ static void move_text(tt_text *to, tt_text *from) {
   tt_text_free(from);
 }
 
-void tt_end_frame(emitter *e, const char *header) {
+static void end_body(emitter *e, tt_text *out) {
   frame *f = e->frame;
-  tt_text *out = &e->module->text;
-  tt_text_printf(out, "\ndefine %s #0 {\n", header);
   move_text(out, &f->prologue);
   if (f->epilogue.chars)
     tt_text_puts(out, "  %failed = call i64 @tt_cpu_has_failed(ptr %thread)\n  %stops = icmp ne i64 %failed, 0\n"
@@ -111,6 +110,28 @@ void tt_end_frame(emitter *e, const char *header) {
   move_text(out, &f->epilogue);
   tt_text_puts(out, "  ret void\n}\n");
   e->frame = f->outer;
+  e->next_id = f->outer_next_id;
+}
+
+void tt_end_frame(emitter *e, const char *header) {
+  tt_text_printf(&e->module->text, "\ndefine %s #0 {\n", header);
+  end_body(e, &e->module->text);
+}
+
+/// The layers of a model repeat, and differ only in the addresses that their tasks are given.
+const char *tt_end_task_frame(emitter *e) {
+  tt_text body = {0};
+  end_body(e, &body);
+  tt_attr *key = tt_text_attr(tt_op_context(e->op), TT_ATTR_OPAQUE, body.chars, tt_text_length(&body));
+  const char *name = tt_map_get(&e->defined, key);
+  if (!name) {
+    tt_map_put(&e->defined, key, name = tt_arena_printf(e->arena, "@task%d", e->next_symbol++));
+    tt_text_printf(&e->module->text,
+                   "\ndefine internal void %s(ptr %%thread, ptr noalias %%words, i64 %%begin, i64 %%end) #0 {\n", name);
+    tt_text_append(&e->module->text, body.chars, tt_text_length(&body));
+  }
+  tt_text_free(&body);
+  return name;
 }
 
 bool tt_has_feature(const emitter *e, const char *feature) {

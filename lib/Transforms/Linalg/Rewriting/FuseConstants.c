@@ -2,6 +2,7 @@
 // constant becomes a constant.
 
 #include "Fusion.h"
+#include "tt/Support/Pages.h"
 
 #include <string.h>
 
@@ -52,7 +53,7 @@ static tt_attr *transposed(tt_attr *dense, tt_type *type, tt_attr *source_dims) 
   int64_t steps[TT_MAX_DIMS], index[TT_MAX_DIMS] = {0}, size = tt_storage_bytes(type->element), step = size;
   for (int dim = type->rank - 1; dim >= 0; step *= dense->type->shape[dim--])
     steps[tt_map_dim(source_dims, dim)] = step;
-  uint8_t *bytes = tt_arena_alloc(tt_context_arena(type->ctx), tt_dense_size(dense));
+  uint8_t *bytes = tt_arena_alloc_aligned(tt_context_arena(type->ctx), tt_dense_size(dense));
   for (int64_t to = 0, from = 0; to < type->num_elements * size; to += size) {
     memcpy(bytes + to, dense->bytes + from, (size_t)size);
     for (int dim = type->rank - 1; dim >= 0; index[dim--] = 0) {

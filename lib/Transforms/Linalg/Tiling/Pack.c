@@ -5,6 +5,7 @@
 #include "tt/IR/Dialect/SCF.h"
 #include "tt/IR/Dialect/Shapes.h"
 #include "tt/IR/Rewriter.h"
+#include "tt/Support/Pages.h"
 
 #include <string.h>
 
@@ -102,7 +103,7 @@ static tt_attr *panels_of(tt_attr *dense, order o, int64_t width) {
   for (int i = 0; i < o.count; i++)
     shape[i + 1] = i == last ? width : dense->type->shape[o.dims[i]];
   tt_type *type = tt_with_shape(dense->type, o.count + 1, shape);
-  uint8_t *bytes = tt_arena_alloc(tt_context_arena(type->ctx), (size_t)(type->num_elements * size));
+  uint8_t *bytes = tt_arena_alloc_aligned(tt_context_arena(type->ctx), (size_t)(type->num_elements * size));
   for (int64_t row = 0; row < type->num_elements / width; row++) {
     int64_t rest = row, from = 0;
     for (int i = last - 1; i >= 0; rest /= shape[i-- + 1])
