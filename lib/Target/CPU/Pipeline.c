@@ -41,6 +41,7 @@ static const char *const passes[] = {
     "convert-linalg-to-parallel-loops",
     "canonicalize",
     "hoist-allocations",
+    "plan-buffers",
     "linalg-strategy-lower-vectors-pass{contraction-to=fma}",
 
     // Loops and vectors.

@@ -92,6 +92,10 @@ def HoistAllocations : FunctionPass<"hoist-allocations"> {
   ];
 }
 
+def PlanBuffers : FunctionPass<"plan-buffers"> {
+  let summary = "Gives a function's buffers of static size places in one allocation, which they share by their lifetimes";
+}
+
 def DecomposeOps : Pass<"linalg-decompose-ops"> {
   let summary = "Rewrites pad, concat, pack, softmax, attention and their like as structured ops, slices and reshapes";
 }

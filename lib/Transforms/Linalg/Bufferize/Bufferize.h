@@ -232,4 +232,9 @@ tt_value *tt_constant_buffer(bufferizer *z, tt_builder *b, tt_attr *value);
 /// Erases the ops on tensors, and frees each owned buffer after its last use.
 void tt_finish_function(bufferizer *z);
 
+// HoistAllocations.c
+
+/// The only memref.dealloc of a buffer, if that is in the block that allocates it.
+tt_op *tt_local_dealloc(const tt_op *alloc);
+
 #endif

@@ -1,6 +1,7 @@
 // Moves an allocation that its own block frees out of the serial loops around it, as far as its sizes allow, and puts
 // small ones on the stack. Nothing leaves a parallel loop, whose iterations each need their own.
 
+#include "Bufferize.h"
 #include "tt/IR/Dialect/All.h"
 #include "tt/IR/Rewriter.h"
 #include "tt/Transforms/Linalg/Passes.h"
@@ -18,8 +19,7 @@ static bool is_serial(const tt_op *op) {
   return is_serial_loop(op) || op->kind == TT_SCF_IF || op->kind == TT_AFFINE_IF || op->kind == TT_SCF_INDEX_SWITCH;
 }
 
-/// The only memref.dealloc of a buffer, if that is in the block that allocates it.
-static tt_op *local_dealloc(const tt_op *alloc) {
+tt_op *tt_local_dealloc(const tt_op *alloc) {
   tt_op *found = NULL;
   TT_FOR_USES (use, tt_result(alloc)) {
     if (use->op->kind != TT_MEMREF_DEALLOC)
@@ -119,7 +119,7 @@ static void hoist(hoister *h, tt_op *alloc, tt_op *dealloc) {
 bool tt_hoist_allocations(tt_op *root, const tt_hoist_allocations_options *options, tt_arena *arena) {
   hoister h = {options, 0};
   for (tt_op **op = tt_collect_ops(root, arena); *op; op++) {
-    tt_op *dealloc = (*op)->kind == TT_MEMREF_ALLOC ? local_dealloc(*op) : NULL;
+    tt_op *dealloc = (*op)->kind == TT_MEMREF_ALLOC ? tt_local_dealloc(*op) : NULL;
     if (dealloc)
       hoist(&h, *op, dealloc);
   }

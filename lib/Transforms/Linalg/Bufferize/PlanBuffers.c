@@ -1,6 +1,7 @@
 // Gives the buffers of static size that a function's body allocates and frees their places in one allocation. A buffer
 // takes the narrowest gap between those that are live, so it mostly reuses memory that is still in the cache.
 
+#include "Bufferize.h"
 #include "tt/IR/Dialect/All.h"
 #include "tt/IR/Rewriter.h"
 #include "tt/Transforms/Linalg/Passes.h"
@@ -25,7 +26,7 @@ static slot slot_of(tt_op *op) {
 }
 
 /// `live` is in the order of memory.
-static slot place(slot **live, slot s) {
+static slot take_gap(slot **live, slot s) {
   int64_t count = arrlen(*live), best = count, narrowest = INT64_MAX;
   for (int64_t i = 0; i < count; i++) {
     int64_t gap = (*live)[i].begin - (i ? (*live)[i - 1].end : 0);
@@ -43,7 +44,7 @@ static slot *plan(tt_block *body) {
   TT_FOR_OPS (op, body) {
     slot s = slot_of(op);
     if (s.dealloc && arrlen(live) < MOST_LIVE)
-      arrput(all, place(&live, s));
+      arrput(all, take_gap(&live, s));
     for (int i = 0; op->kind == TT_MEMREF_DEALLOC && i < arrlen(live); i++)
       if (live[i].dealloc == op)
         arrdel(live, i);
