@@ -24,3 +24,8 @@ tt_add_unittests(Analysis TTAnalysis)
 tt_add_unittests(IR TTTargetGPU)
 target_compile_definitions(TextTest PRIVATE TT_IR_TESTS="${PROJECT_SOURCE_DIR}/test/IR")
 tt_add_unittests(Driver TTShared pthread)
+
+file(GLOB fuzz_sources CONFIGURE_DEPENDS Fuzz/*.c)
+add_executable(tt-fuzz ${fuzz_sources} ../tools/RunFlags.c)
+target_link_libraries(tt-fuzz PRIVATE TTDriver)
+add_dependencies(tt-fuzz TTLLVM)

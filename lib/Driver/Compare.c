@@ -50,6 +50,7 @@ tt_module *tt_copy_module(const tt_module *module) {
 static bool interpret(tt_reference *r, tt_interpreter_options how, tt_outcome *outcome) {
   tt_run_options options = r->options;
   how.programs = how.programs.count ? how.programs : options.interpreter.programs;
+  how.most_jumps = options.interpreter.most_jumps;
   options.interpreter = how;
   options.outcome = outcome;
   options.poison = how.variation % 2;
@@ -198,6 +199,7 @@ bool tt_reference_check(tt_reference *r, tt_module *module, tt_device device, co
   options.device = device;
   options.outcome = &outcome;
   options.poison = false;
+  options.interpreter.most_jumps = 0;
   tt_module *copy = device == TT_DEVICE_INTERPRETER ? NULL : tt_copy_module(module);
   bool ok = (tt_run(copy ? copy : module, &options) ||
              tt_op_error(r->entry, "%s makes the run fail, which the interpreter finished before", subject)) &&

@@ -144,6 +144,7 @@ typedef struct frame_header {
 typedef struct machine {
   const tt_interpreter_launch *launch;
   tt_interpreter_options options;
+  int64_t jumps;
   bool has_varied; // some value has strayed
   FILE *output;
   tt_arena arena;

@@ -81,7 +81,7 @@ static void unpark(actor *a) {
 bool tt_run_jump(actor *a, tt_op *op) {
   (void)op;
   a->pc = a->code->labels[a->ins->label];
-  return true;
+  return ++a->machine->jumps != a->machine->options.most_jumps || tt_fault(a, ALL_LANES, "the run takes too long");
 }
 
 bool tt_run_branch(actor *a, tt_op *op) {

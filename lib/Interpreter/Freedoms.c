@@ -44,10 +44,24 @@ static bool is_rounded(tt_scalar_op op, double x, double y, double result) {
   return result - x != y || result - y != x;
 }
 
-static bool may_reassociate(const actor *a) {
-  tt_attr *fusion = tt_inherited_attr(a->ins->op, "ttg.fp-fusion");
-  return a->outer_lane >= 0 || !tt_has_trait(a->ins->op, TT_TRAIT_PURE) || a->machine->has_varied ||
-         tt_attr_int_or(fusion, 1);
+/// Whether the current op may be one step of a sum or product whose order is free.
+static bool is_in_reduction(const actor *a) { return a->outer_lane >= 0 || !tt_has_trait(a->ins->op, TT_TRAIT_PURE); }
+
+static uint64_t vary_arithmetic(actor *a, const tt_scalar_fn *fn, double x, double y, uint64_t bits) {
+  machine *m = a->machine;
+  tt_number_format format = fn->result.format;
+  double result = tt_float_to_double(format, bits);
+  bool is_free =
+      is_in_reduction(a) || m->has_varied || tt_attr_int_or(tt_inherited_attr(a->ins->op, "ttg.fp-fusion"), 1);
+  if (!is_free || !isfinite(x) || !isfinite(y))
+    return bits;
+  if (isinf(result)) // another order, or a fused product, may not overflow
+    return bits - m->options.variation % 2;
+  // Only a sum of small whole numbers is exact in any order.
+  bool is_whole = x == trunc(x) && y == trunc(y) && fabs(x) + fabs(y) <= 1 / epsilon(format);
+  if (is_in_reduction(a) && fn->op != TT_EVAL_MULF && !is_whole && x != 0 && y != 0)
+    return stray(m, format, bits, (fabs(x) + fabs(y)) * epsilon(format) / 2);
+  return is_rounded(fn->op, x, y, result) ? tt_vary_float(m, format, bits, ROUNDING_ULPS) : bits;
 }
 
 static uint64_t vary_function(machine *m, const tt_scalar_fn *fn, double x, uint64_t bits) {
@@ -68,10 +82,7 @@ static uint64_t vary_float_result(actor *a, const tt_scalar_fn *fn, uint64_t fir
   switch (fn->op) {
   case TT_EVAL_ADDF:
   case TT_EVAL_SUBF:
-  case TT_EVAL_MULF:
-    return is_rounded(fn->op, x, tt_float_to_double(from, second), result) && may_reassociate(a)
-               ? tt_vary_float(m, to, bits, ROUNDING_ULPS)
-               : bits;
+  case TT_EVAL_MULF: return vary_arithmetic(a, fn, x, tt_float_to_double(from, second), bits);
   case TT_EVAL_MINNUMF:
   case TT_EVAL_MAXNUMF: // of +0 and -0
     return x != tt_float_to_double(from, second) ? bits : m->options.variation % 2 ? first : second;

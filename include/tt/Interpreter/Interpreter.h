@@ -32,6 +32,7 @@ typedef struct tt_interpreter_options {
   bool is_quiet;    // a fault ends the run without a message
   tt_ints programs; // of a kernel's grid, numbered with x fastest: only these run. Empty for all
   tt_interpreter_watch *watch;
+  int64_t most_jumps; // if not 0, a run that takes more is a fault
 } tt_interpreter_options;
 
 typedef struct tt_interpreter_launch {

@@ -1,0 +1,230 @@
+#include "Matrices.h"
+
+axis any_axis(writer *w, int block, int most_blocks, bool is_summed) {
+  axis a = {block * between(w, 1, most_blocks), block, .edge = EVEN};
+  if (!one_in(w, 4)) {
+    int step = NUMBER_OF(w, 1, 8, 16, 16);
+    a.size -= step * below(w, TT_MAX(block / step, 1));
+    a.edge = is_summed ? NUMBER_OF(w, MASKED, MASKED_BY_REST) : NUMBER_OF(w, MASKED, MASKED, MASKED, WRAPPED, CLAMPED);
+  }
+  a.bound = one_in(w, 4) ? constant(w, i32, a.size) : size_parameter(w, NULL, a.size);
+  return a;
+}
+
+static tile line_of(const axis *a) { return (tile){"i32", 1, {a->block}}; }
+
+const char *indices_of(writer *w, const axis *a) {
+  const char *start = splat(w, a->start, line_of(a));
+  return binary(w, "addi", start, range(w, a->block), line_of(a));
+}
+
+matrix any_matrix(writer *w, const char *element, axis *rows, axis *columns, const char *values) {
+  matrix m = {element, .width = one_in(w, 6) ? "i64" : "i32", .axes = {rows, columns}, .by_columns = one_in(w, 3)};
+  const axis *inner = m.axes[!m.by_columns], *outer = m.axes[m.by_columns];
+  int stride = one_in(w, 10) ? inner->size + below(w, 3) : (int)tt_align_up(inner->size, 16) + 16 * one_in(w, 3);
+  m.addressing =
+      rows->table || columns->table ? POINTERS : NUMBER_OF(w, POINTERS, POINTERS, POINTERS, BLOCK_POINTER, DESCRIPTOR);
+  if (m.addressing == DESCRIPTOR && stride % 16)
+    m.addressing = POINTERS;
+  m.is_loaded_flipped = m.by_columns && (m.addressing == DESCRIPTOR || one_in(w, 2));
+  m.other = one_in(w, 3) ? NULL : one_in(w, 10) ? "2" : "0";
+  m.base = array_parameter(w, NULL, element, (int)w->grid[2] * outer->size * stride, values);
+  m.stride = stride == inner->size && one_in(w, 2) ? inner->bound
+             : one_in(w, 4)                        ? constant(w, i32, stride)
+                                                   : size_parameter(w, NULL, stride);
+  m.unit = m.addressing != DESCRIPTOR && one_in(w, 8) ? size_parameter(w, NULL, 1) : NULL;
+  if (w->grid[2] > 1) {
+    const char *step =
+        one_in(w, 2) ? size_parameter(w, NULL, outer->size * stride) : binary(w, "muli", outer->bound, m.stride, i32);
+    const char *offset = cast(w, binary(w, "muli", define(w, "tt.get_program_id z : i32"), step, i32), i32, m.width);
+    m.base = advance(w, m.base, offset, (tile){.element = element}, m.width);
+  }
+  return m;
+}
+
+/// The matrix as it is accessed.
+static matrix as_accessed(const matrix *m) {
+  matrix same = *m;
+  if (m->is_loaded_flipped) {
+    same.axes[0] = m->axes[1], same.axes[1] = m->axes[0];
+    same.by_columns = same.is_loaded_flipped = false;
+  }
+  return same;
+}
+
+static const char *stride_along(const matrix *m, int dim) { return dim == m->by_columns ? m->stride : m->unit; }
+
+// Pointers
+
+static const char *loaded_indices(writer *w, const axis *a) {
+  tile line = line_of(a);
+  const char *at = indices_of(w, a);
+  if (a->table)
+    return load(w, advance(w, splat(w, a->table, pointers_to(w, line)), at, line, "i32"), NULL, NULL, line);
+  if (a->edge == WRAPPED)
+    return binary(w, "remsi", at, splat(w, a->bound, line), line);
+  if (a->edge == CLAMPED && one_in(w, 2))
+    return binary(w, "minsi", at, splat(w, with_constant(w, "subi", a->bound, 1, i32), line), line);
+  if (a->edge != CLAMPED)
+    return at;
+  const char *fits = binary(w, "cmpi slt,", at, splat(w, a->bound, line), line);
+  return select_of(w, fits, at, constant(w, line, 0), line);
+}
+
+static const char *pointers_of(writer *w, const matrix *m, bool loads) {
+  tile t = tile_of(m), wide = of(t, m->width);
+  const char *terms[2];
+  for (int dim = 0; dim < 2; dim++) {
+    const axis *a = m->axes[dim];
+    tile line = of(line_of(a), m->width);
+    const char *at = cast(w, loads ? loaded_indices(w, a) : indices_of(w, a), line_of(a), m->width);
+    if (stride_along(m, dim))
+      at = binary(w, "muli", at, splat(w, cast(w, stride_along(m, dim), i32, m->width), line), line);
+    terms[dim] = spread(w, at, wide, dim);
+  }
+  const char *base = splat(w, m->base, pointers_to(w, t));
+  return one_in(w, 2) ? advance(w, advance(w, base, terms[0], t, m->width), terms[1], t, m->width)
+                      : advance(w, base, binary(w, "addi", terms[0], terms[1], wide), t, m->width);
+}
+
+static const char *mask_of(writer *w, const matrix *m, bool loads) {
+  tile flags = of(tile_of(m), "i1");
+  const char *mask = NULL;
+  for (int dim = 0; dim < 2; dim++) {
+    const axis *a = m->axes[dim];
+    if (a->edge == EVEN || (loads && a->edge >= WRAPPED))
+      continue;
+    const char *at = a->edge == MASKED_BY_REST ? range(w, a->block) : indices_of(w, a);
+    const char *bound = a->edge == MASKED_BY_REST ? binary(w, "subi", a->bound, a->start, i32) : a->bound;
+    const char *fits = spread(w, binary(w, "cmpi slt,", at, splat(w, bound, line_of(a)), line_of(a)), flags, dim);
+    mask = mask ? binary(w, "andi", mask, fits, flags) : fits;
+  }
+  return mask;
+}
+
+// Block pointers and descriptors
+
+static const char *strides_of(writer *w, const matrix *m) {
+  const char *strides[2];
+  for (int dim = 0; dim < 2; dim++)
+    strides[dim] = stride_along(m, dim) ? cast(w, stride_along(m, dim), i32, "i64") : constant(w, of(i32, "i64"), 1);
+  return FORMAT(w, "[%s, %s]", strides[0], strides[1]);
+}
+
+static const char *starts_of(writer *w, const matrix *m) {
+  return FORMAT(w, "[%s, %s]", m->axes[0]->start, m->axes[1]->start);
+}
+
+static const char *block_pointer_of(writer *w, const matrix *m) {
+  const char *rows = cast(w, m->axes[0]->bound, i32, "i64"), *columns = cast(w, m->axes[1]->bound, i32, "i64");
+  return define(w, "tt.make_tensor_ptr %s, [%s, %s], %s, %s {order = array<i32: %s>} : <%s>", m->base, rows, columns,
+                strides_of(w, m), starts_of(w, m), m->by_columns ? "0, 1" : "1, 0", type(w, tile_of(m)));
+}
+
+static const char *checks_of(writer *w, const matrix *m) {
+  int dims[2] = {0}, count = 0;
+  for (int dim = 0; dim < 2; dim++)
+    if (m->axes[dim]->edge != EVEN)
+      dims[count++] = dim;
+  return FORMAT(w, "boundaryCheck = array<i32%s%s>", count ? ": " : "", list_of(w, count, dims));
+}
+
+static const char *descriptor_of(writer *w, const matrix *m) {
+  return define(w, "tt.make_tensor_descriptor %s, [%s, %s], %s : <%s>, <%s>", m->base, m->axes[0]->bound,
+                m->axes[1]->bound, strides_of(w, m), m->element, type(w, tile_of(m)));
+}
+
+// Accesses
+
+const char *place_of(writer *w, const matrix *given) {
+  matrix m = as_accessed(given);
+  return m.addressing == POINTERS        ? pointers_of(w, &m, true)
+         : m.addressing == BLOCK_POINTER ? block_pointer_of(w, &m)
+                                         : NULL;
+}
+
+const char *place_type(writer *w, const matrix *given) {
+  matrix m = as_accessed(given);
+  return m.addressing == POINTERS ? type(w, pointers_to(w, tile_of(&m)))
+                                  : FORMAT(w, "!tt.ptr<%s>", type(w, tile_of(&m)));
+}
+
+const char *next_place(writer *w, const matrix *given, const char *place, int dim) {
+  matrix m = as_accessed(given);
+  tile t = tile_of(&m);
+  dim ^= given->is_loaded_flipped;
+  const char *step = constant(w, i32, t.shape[dim]);
+  if (m.addressing == BLOCK_POINTER)
+    return define(w, "tt.advance %s, [%s, %s] : <%s>", place, dim ? "%zero" : step, dim ? step : "%zero", type(w, t));
+  step = stride_along(&m, dim) ? binary(w, "muli", step, stride_along(&m, dim), i32) : step;
+  return advance(w, place, splat(w, step, of(t, "i32")), t, "i32");
+}
+
+const char *load_tile(writer *w, const matrix *given, const char *place) {
+  matrix m = as_accessed(given);
+  tile t = tile_of(&m);
+  const char *value;
+  place = place ? place : place_of(w, given);
+  if (m.addressing == POINTERS) {
+    const char *mask = mask_of(w, &m, true);
+    value = load(w, place, mask, mask && m.other ? constant(w, t, *m.other - '0') : NULL, t);
+  } else if (m.addressing == BLOCK_POINTER) {
+    value = define(w, "tt.load %s {%s, padding = 1 : i32} : !tt.ptr<%s>", place, checks_of(w, &m), type(w, t));
+  } else {
+    value = define(w, "tt.descriptor_load %s%s : !tt.tensordesc<%s> -> %s", descriptor_of(w, &m), starts_of(w, &m),
+                   type(w, t), type(w, t));
+  }
+  return given->is_loaded_flipped ? transpose(w, value, t) : value;
+}
+
+void store_tile(writer *w, const matrix *given, const char *value) {
+  matrix m = as_accessed(given);
+  tile t = tile_of(&m);
+  value = given->is_loaded_flipped ? transpose(w, value, flipped(t)) : value;
+  if (m.addressing == POINTERS) {
+    const char *pointers = pointers_of(w, &m, false);
+    store(w, pointers, value, mask_of(w, &m, false), t);
+  } else if (m.addressing == BLOCK_POINTER) {
+    WRITE(w, "tt.store %s, %s {%s} : !tt.ptr<%s>\n", block_pointer_of(w, &m), value, checks_of(w, &m), type(w, t));
+  } else {
+    WRITE(w, "tt.descriptor_store %s%s, %s : !tt.tensordesc<%s>, %s\n", descriptor_of(w, &m), starts_of(w, &m), value,
+          type(w, t), type(w, t));
+  }
+}
+
+void add_to_tile(writer *w, const matrix *m, const char *value) {
+  const char *pointers = pointers_of(w, m, false), *mask = mask_of(w, m, false);
+  atomic(w, is_float(tile_of(m)) ? "fadd" : "add", pointers, value, mask, tile_of(m));
+}
+
+// Loops
+
+const char *carry(writer *w, loop *l, const char *init, const char *type) {
+  const char *name = new_name(w);
+  l->carried = l->count ? FORMAT(w, "%s, %s = %s", l->carried, name, init) : FORMAT(w, "%s = %s", name, init);
+  l->types = l->count++ ? FORMAT(w, "%s, %s", l->types, type) : type;
+  return name;
+}
+
+void open_loop(writer *w, loop *l, axis *a, const char *first, const char *end) {
+  bool counts_blocks = l->descends || one_in(w, 2);
+  const char *step = constant(w, i32, counts_blocks ? 1 : a->block), *counter = new_name(w);
+  if (counts_blocks) {
+    first = with_constant(w, "divsi", first, a->block, i32);
+    end = with_constant(w, "divsi", with_constant(w, "addi", end, a->block - 1, i32), a->block, i32);
+  }
+  l->name = new_name(w);
+  WRITE(w, "%s:%d = scf.for %s = %s to %s step %s iter_args(%s) -> (%s) : i32 {\n", l->name, l->count, counter, first,
+        end, step, l->carried, l->types);
+  if (l->descends)
+    counter = binary(w, "subi", with_constant(w, "subi", end, 1, i32), counter, i32);
+  a->start = counts_blocks ? with_constant(w, "muli", counter, a->block, i32) : counter;
+}
+
+void close_loop(writer *w, const loop *l, const char **next) {
+  for (int i = 0; i < l->count; i++) {
+    WRITE(w, "%s %s", i ? "," : "scf.yield", next[i]);
+    next[i] = FORMAT(w, "%s#%d", l->name, i);
+  }
+  WRITE(w, " : %s\n}\n", l->types);
+}

@@ -1,0 +1,66 @@
+// Tiles of matrices in global memory, accessed in the many ways that real kernels do it.
+
+#ifndef TT_FUZZ_MATRICES_H
+#define TT_FUZZ_MATRICES_H
+
+#include "Tiles.h"
+
+/// What a load does about the indices beyond a size. A store always masks them.
+typedef enum edge { EVEN, MASKED, MASKED_BY_REST, WRAPPED, CLAMPED } edge;
+
+typedef struct axis {
+  int size, block;
+  const char *bound; // the size, as a value
+  edge edge;
+  const char *start; // of the present tile
+  const char *table; // if not NULL, an array that loads look their indices up in
+} axis;
+
+typedef enum addressing { POINTERS, BLOCK_POINTER, DESCRIPTOR } addressing;
+
+typedef struct matrix {
+  const char *element, *base, *stride;
+  const char *unit;  // the other stride if it is a parameter, else NULL
+  const char *width; // of the offsets
+  const char *other; // the text of what masked elements are, or NULL
+  axis *axes[2];
+  bool by_columns;
+  bool is_loaded_flipped; // and then transposed
+  addressing addressing;
+} matrix;
+
+/// A size of up to `most_blocks`, and how its edge is treated. Indices that are summed over never wrap.
+axis any_axis(writer *w, int block, int most_blocks, bool is_summed);
+static inline int blocks_of(const axis *a) { return (a->size + a->block - 1) / a->block; }
+/// The indices of the present tile.
+const char *indices_of(writer *w, const axis *a);
+/// Adds the parameters, for as many matrices as the grid has programs along z.
+matrix any_matrix(writer *w, const char *element, axis *rows, axis *columns, const char *values);
+static inline tile tile_of(const matrix *m) { return (tile){m->element, 2, {m->axes[0]->block, m->axes[1]->block}}; }
+
+/// What a loop may carry from tile to tile: pointers or a block pointer. NULL for a descriptor.
+const char *place_of(writer *w, const matrix *m);
+const char *place_type(writer *w, const matrix *m);
+/// Moves a place by one block along dimension `dim`.
+const char *next_place(writer *w, const matrix *m, const char *place, int dim);
+/// `place` may be NULL.
+const char *load_tile(writer *w, const matrix *m, const char *place);
+void store_tile(writer *w, const matrix *m, const char *value);
+/// For a matrix that is addressed by pointers.
+void add_to_tile(writer *w, const matrix *m, const char *value);
+
+/// An scf.for over the blocks of an axis, which sets the axis's start. Values are carried by `carry`, before it opens.
+typedef struct loop {
+  const char *name, *carried, *types;
+  int count;
+  bool descends;
+} loop;
+
+/// Returns the value's name in the body.
+const char *carry(writer *w, loop *l, const char *init, const char *type);
+/// From `first`, a multiple of the block, up to `end`. A loop that descends starts at 0.
+void open_loop(writer *w, loop *l, axis *a, const char *first, const char *end);
+/// Replaces each of the `next` values with the loop's result.
+void close_loop(writer *w, const loop *l, const char **next);
+
+#endif
