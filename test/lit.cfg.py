@@ -18,6 +18,9 @@ config.environment["PATH"] = os.pathsep.join([str(build / "bin"), lit_config.par
 config.substitutions.append(("%python", lit_config.params["python"]))
 same_results = Path(__file__).parent / "Transforms/Linalg/Inputs/same-results.py"
 config.substitutions.append(("%same_results", f"{lit_config.params['python']} {same_results}"))
+include = Path(__file__).parent.parent / "include"
+config.substitutions.append(("%cc", f"{lit_config.params['cc']} -I{include}"))
+config.substitutions.append(("%lib", str(build / "lib")))
 config.substitutions.append(("%examples", str(Path(__file__).parent.parent / "examples")))
 
 if Path("/dev/nvidiactl").exists():

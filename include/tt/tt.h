@@ -50,9 +50,10 @@ TT_API const char *tt_native_target(void);
 TT_API const void *tt_program_bytes(const tt_program *program, size_t *size);
 /// Copies what it needs. Refuses bytes that are damaged or come from a newer release.
 TT_API tt_program *tt_program_load(const void *bytes, size_t size, tt_error *error);
-/// For generated headers: loads a program whose code for the CPU was linked in, with one address for each function.
+/// For generated headers: loads a program into `*once`, unless it is there already. Its code for the CPU was linked in:
+/// `code` has an address for each function, and ends with NULL.
 typedef void (*tt_linked_code)(void);
-TT_API tt_program *tt_program_link(const void *bytes, size_t size, const tt_linked_code *code, int count,
+TT_API tt_program *tt_program_link(tt_program **once, const void *bytes, size_t size, const tt_linked_code *code,
                                    tt_error *error);
 /// Its launches must have finished, and the contexts that it ran in must still exist. NULL is allowed.
 TT_API void tt_program_free(tt_program *program);

@@ -28,6 +28,9 @@ bool tt_describe_value(const tt_op *function, tt_type *type, tt_arena *arena, tt
 /// Describes a func.func, but for its symbol.
 bool tt_describe_function(tt_op *op, tt_arena *arena, tt_host_function *function);
 
+/// The program has entries, and `prefix` has passed tt_is_c_prefix.
+void tt_write_header(const tt_program *program, const char *prefix, tt_text *out);
+
 /// Appends each error and warning to the tt_text at `log`.
 void tt_log_diagnostic(const tt_diagnostic *diagnostic, void *log);
 /// Sets the message to as much of the log as fits, and frees the log.

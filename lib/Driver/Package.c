@@ -69,7 +69,7 @@ static bool add_functions(tt_package *package, tt_module *module, const tt_binar
       return false;
   package->function_count = (int)arrlen(package->functions);
   for (int i = 0; i < package->function_count; i++)
-    package->functions[i].symbol = tt_cpu_symbol_of(arena, package->functions[i].name);
+    package->functions[i].symbol = tt_cpu_symbol_in(arena, module->op, package->functions[i].name);
   return true;
 }
 

@@ -15,6 +15,15 @@ tt_module *tt_load_module(tt_context *ctx, const char *path);
 /// gpu.module has become a gpu.binary.
 bool tt_translate(tt_module *module, tt_code_format format, tt_text *out);
 
+typedef enum tt_program_format { TT_PROGRAM_HEADER, TT_PROGRAM_HOST_OBJECT, TT_PROGRAM_SAVED } tt_program_format;
+
+/// Appends one program, made of a module at thread level for each of its targets. `prefix` may be NULL.
+bool tt_translate_program(tt_module *const *modules, int count, tt_program_format format, const char *prefix,
+                          tt_text *out);
+bool tt_is_c_prefix(const char *prefix);
+/// Keeps the symbols of the module's code for the CPU apart from those of other modules. NULL changes nothing.
+void tt_set_symbol_prefix(tt_module *module, const char *prefix);
+
 typedef enum tt_device {
   TT_DEVICE_DEFAULT,
   TT_DEVICE_INTERPRETER,

@@ -31,7 +31,8 @@ bool tt_cpu_call(tt_cpu *cpu, tt_cpu_entry *entry, const uint64_t *arguments, ui
 bool tt_cpu_benchmark(tt_cpu *cpu, tt_cpu_entry *entry, const uint64_t *arguments, uint64_t *results, tt_timing *timing,
                       tt_error *error);
 
-// What compiled code calls.
+// What compiled code calls. The shared libraries export it, for object files that are linked with them.
+#pragma GCC visibility push(default)
 
 /// Runs the iterations from `begin` up to `end`.
 typedef void tt_cpu_task(tt_cpu_thread *thread, const uint64_t *context, int64_t begin, int64_t end);
@@ -81,6 +82,8 @@ uint64_t tt_cpu_end_task(tt_cpu_thread *thread);
 void tt_cpu_wait(tt_cpu_thread *thread);
 /// `words` holds `count` elements of each operand, and gets the results in place of the first operand's.
 void tt_cpu_libdevice(tt_cpu_thread *thread, const char *name, int64_t count, uint64_t *words);
+
+#pragma GCC visibility pop
 
 typedef struct tt_cpu_symbol {
   const char *name;

@@ -20,11 +20,9 @@ void tt_llvm_unload(tt_llvm_object *object);
 
 /// The symbol by which an object reaches its binary's constants. It holds their hash, so no others fit.
 const char *tt_constants_symbol(tt_arena *arena, const void *constants, size_t size);
-/// The binary's constants must outlive the result. Fails if this processor lacks an extension that code for the target
-/// may use.
-bool tt_check_processor(const char *target, tt_error *error);
-/// Makes that check first.
-
+/// The binary's constants must outlive the result. Fails if this processor lacks an extension that the code may use.
 tt_llvm_object *tt_cpu_load(const tt_binary *binary, tt_error *error);
+/// That check for code that is linked in. It needs no LLVM, and knows fewer extensions.
+bool tt_check_processor(const char *target, tt_error *error);
 
 #endif

@@ -78,21 +78,15 @@ static bool check_extensions(const char *target, tt_arena *arena, tt_error *erro
   return true;
 }
 
-bool tt_check_processor(const char *target, tt_error *error) {
-  tt_arena arena = {0};
-  bool fits = check_extensions(target, &arena, error);
-  tt_arena_free(&arena);
-  return fits;
-}
-
 const char *tt_constants_symbol(tt_arena *arena, const void *constants, size_t size) {
   return tt_arena_printf(arena, "tt_constants_%016" PRIx64, (uint64_t)XXH3_64bits(constants, size));
 }
 
 tt_llvm_object *tt_cpu_load(const tt_binary *binary, tt_error *error) {
-  tt_llvm_object *object = tt_check_processor(binary->target, error)
-                               ? tt_llvm_load(binary->object, binary->object_size, tt_cpu_symbols, error)
-                               : NULL;
+  tt_arena arena = {0};
+  bool fits = check_extensions(binary->target, &arena, error);
+  tt_arena_free(&arena);
+  tt_llvm_object *object = fits ? tt_llvm_load(binary->object, binary->object_size, tt_cpu_symbols, error) : NULL;
   if (!object || !binary->constants_size)
     return object;
   char *message = NULL;

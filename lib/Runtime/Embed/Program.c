@@ -129,16 +129,21 @@ tt_program *tt_program_load(const void *bytes, size_t size, tt_error *error) {
   return p;
 }
 
-tt_program *tt_program_link(const void *bytes, size_t size, const tt_linked_code *code, int count, tt_error *error) {
-  tt_program *p = tt_program_load(bytes, size, error);
-  if (p && count != p->package->function_count) {
+tt_program *tt_program_link(tt_program **once, const void *bytes, size_t size, const tt_linked_code *code,
+                            tt_error *error) {
+  tt_program *first = __atomic_load_n(once, __ATOMIC_ACQUIRE), *p;
+  if (first || !(p = tt_program_load(bytes, size, error)))
+    return first;
+  int count = 0;
+  while (code[count])
+    count++;
+  p->linked = tt_arena_copy(&p->arena, code, sizeof *code * (size_t)count);
+  if (count != p->package->function_count)
     tt_fail(error, "the program has %d functions, and %d were linked", p->package->function_count, count);
-    tt_program_free(p);
-    return NULL;
-  }
-  if (p)
-    p->linked = tt_arena_copy(&p->arena, code, sizeof *code * (size_t)count);
-  return p;
+  else if (__atomic_compare_exchange_n(once, &first, p, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+    return p;
+  tt_program_free(p);
+  return first;
 }
 
 void tt_program_free(tt_program *p) {

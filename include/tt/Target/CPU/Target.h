@@ -11,6 +11,9 @@
 /// Marks the declaration that stands for a public func.func once its code is in the binary.
 #define TT_CPU_ENTRY_ATTR "cpu.entry"
 
+/// On a builtin.module: what its symbols have before their names.
+#define TT_CPU_PREFIX_ATTR "cpu.prefix"
+
 /// Appends the pipeline, as text for tt_pipeline_parse.
 void tt_cpu_pipeline(bool fp_fusion, bool cooperative, tt_text *out);
 /// Whether a builtin.module has been through the pipeline.
@@ -25,6 +28,8 @@ bool tt_cpu_embed_for_loading(tt_op *module);
 
 /// The symbol of a function or a kernel in the object.
 const char *tt_cpu_symbol_of(tt_arena *arena, const char *name);
+/// The same, with the prefix of the module around `op`.
+const char *tt_cpu_symbol_in(tt_arena *arena, const tt_op *op, const char *name);
 tt_cpu_entry *tt_cpu_find_entry(tt_llvm_object *object, const char *name, tt_error *error);
 
 #endif

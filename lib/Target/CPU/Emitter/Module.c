@@ -27,6 +27,12 @@ const char *tt_cpu_symbol_of(tt_arena *arena, const char *name) {
   return tt_arena_printf(arena, "tt_entry_%s", tt_llvm_symbol(arena, name));
 }
 
+const char *tt_cpu_symbol_in(tt_arena *arena, const tt_op *op, const char *name) {
+  tt_attr *prefix = tt_inherited_attr(op, TT_CPU_PREFIX_ATTR);
+  bool has_one = prefix && prefix->kind == TT_ATTR_STRING;
+  return tt_cpu_symbol_of(arena, has_one ? tt_arena_printf(arena, "%s%s", prefix->text, name) : name);
+}
+
 static int64_t put_word(emitter *e, part words, int64_t at, part word) {
   tt_line(e, "store $p, $p", word, tt_bytes_after(e, words, at));
   return at + WORD;
@@ -94,7 +100,7 @@ static void emit_call(emitter *e, tt_op *op) {
   part words = tt_stack_slot(e, tt_packed_size(e, tt_operands(op)));
   part results = tt_stack_slot(e, tt_packed_size(e, tt_results(op)));
   tt_pack(e, words, 0, tt_operands(op));
-  tt_line(e, "call void @$s(ptr %thread, $p, $p)", tt_cpu_symbol_of(e->arena, name), words, results);
+  tt_line(e, "call void @$s(ptr %thread, $p, $p)", tt_cpu_symbol_in(e->arena, op, name), words, results);
   tt_leave_if_failed(e);
   tt_unpack(e, results, 0, tt_results(op));
 }
@@ -181,7 +187,7 @@ static void emit_function(emitter *e, tt_op *function) {
   }
   tt_end_frame(e, tt_arena_printf(e->arena, "%svoid @%s(ptr %%thread, ptr noalias %%words, ptr noalias %%results)",
                                   tt_function_is_public(function) ? "" : "internal ",
-                                  tt_cpu_symbol_of(e->arena, tt_symbol_name(function))));
+                                  tt_cpu_symbol_in(e->arena, function, tt_symbol_name(function))));
 }
 
 static void emit_module(emitter *e, tt_op *module) {
