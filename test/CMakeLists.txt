@@ -5,7 +5,7 @@ find_program(TT_FILECHECK FileCheck HINTS ${TT_LLVM_BIN_DIR} ${TT_LLVM_BIN_DIR}/
 get_filename_component(TT_FILECHECK_DIR ${TT_FILECHECK} DIRECTORY)
 find_library(TT_COMGR amd_comgr HINTS ${ROCM_PATH} $ENV{ROCM_PATH} /opt/rocm PATH_SUFFIXES lib NO_DEFAULT_PATH)
 if(TT_SANITIZE)
-  set(TT_SANITIZER_FLAG -fsanitize=address,undefined)
+  set(TT_SANITIZER_FLAG "-fsanitize=address,undefined -DSANITIZED")
 endif()
 configure_file(tt-lit.in ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/tt-lit @ONLY)
 

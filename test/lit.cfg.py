@@ -32,6 +32,7 @@ if (build / "lib/libdevice.10.bc").exists():
     config.available_features.add("libdevice")
 if (build / "mock-cuda/libcuda.so.1").exists():
     config.available_features.add("mock-cuda")
+    config.substitutions.append(("%cuda_flags", f"-isystem {lit_config.params['cuda']}"))
     config.substitutions.append(("%mock_cuda", f"LD_LIBRARY_PATH={build / 'mock-cuda'}"))
 if (build / "lib/ocml.bc").exists():
     config.available_features.add("device-libs")

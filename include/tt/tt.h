@@ -171,8 +171,8 @@ typedef struct tt_outputs {
 } tt_outputs;
 
 /// Checks the arguments' number, types, shapes and devices, and then launches a kernel as tt_launch does, or calls a
-/// function. A kernel takes no `outputs`, and a function no `grid`. Results are on the GPU if the program is for one,
-/// unless all its tensor arguments are on the CPU; results on the GPU are ready in the order of `stream`.
+/// function. A kernel takes no `outputs`, and a function no `grid`. If any of a function's tensors is on the GPU, so
+/// are its results, which are then ready in the order of `stream`. A program runs one function at a time.
 TT_API bool tt_call(const tt_entry *entry, const int64_t grid[3], const tt_arg *arguments, int count,
                     const tt_outputs *outputs, void *stream, tt_error *error);
 

@@ -70,7 +70,9 @@ bool tt_translate_program(tt_module *const *modules, int count, tt_program_forma
   for (int i = 0; ok && i < count; i++)
     ok = add_module(&package, modules[i], prefix, &arena);
   const tt_binary *host = ok ? package.codes->host : NULL;
-  if (ok && format == TT_PROGRAM_HEADER)
+  if (host && host->constants_size && format != TT_PROGRAM_SAVED)
+    ok = tt_op_error((*modules)->op, "this binary's constants cannot be linked: translate tt-opt's output instead");
+  else if (ok && format == TT_PROGRAM_HEADER)
     ok = write_header(&package, (*modules)->op, prefix, out);
   else if (ok && format == TT_PROGRAM_SAVED)
     tt_package_write(&package, out);

@@ -145,7 +145,7 @@ static void write_signature(const writer *w, const tt_program_item *item) {
     if (slot->kind == TT_SLOT_NUMBER)
       tt_text_printf(w->out, ",\n    %s arg%d", number_type(slot, false), count++);
     else
-      tt_text_printf(w->out, ",\n    const %s *arg%d", takes_tensor(slot) ? "tt_tensor" : number_type(slot, true),
+      tt_text_printf(w->out, ",\n    %s *arg%d", takes_tensor(slot) ? "const tt_tensor" : number_type(slot, true),
                      count++);
   tt_text_printf(w->out, "%s, tt_error *error) {\n",
                  item->entry.result_count ? ",\n    const tt_outputs *outputs" : "");

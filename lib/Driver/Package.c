@@ -4,6 +4,7 @@
 
 #include "tt/IR/Dialect/All.h"
 #include "tt/IR/Printer.h"
+#include "tt/Support/Chip.h"
 #include "tt/Target/CPU/Target.h"
 
 _Static_assert(TT_ANY == TT_DYNAMIC && (int)TT_PACKAGE_MAX_RANK == (int)TT_MAX_DIMS, "shapes are copied as they are");
@@ -48,16 +49,25 @@ bool tt_describe_function(tt_op *op, tt_arena *arena, tt_host_function *function
          (function->results = describe_values(op, signature->results, arena));
 }
 
+static const char *chip_around(const tt_op *op) {
+  tt_attr *target = tt_inherited_attr(op, TT_TARGET_ATTR);
+  const tt_chip *chip = target && target->kind == TT_ATTR_STRING ? tt_find_chip(target->text) : NULL;
+  return chip ? chip->name : NULL;
+}
+
 const char *tt_lowered_target(tt_module *module) {
   if (tt_is_for_cpu(module->op))
     return TT_CPU_TARGET;
-  const char *found = NULL;
+  const char *found = NULL, *of_host = NULL;
+  bool has_tiles = false;
   TT_FOR_NESTED_OPS (op, module->op) {
-    tt_attr *target =
-        op->kind == TT_GPU_MODULE || op->kind == TT_GPU_BINARY ? tt_inherited_attr(op, TT_TARGET_ATTR) : NULL;
-    found = target && target->kind == TT_ATTR_STRING ? target->text : found;
+    has_tiles |= op->kind == TT_TRITON_FUNC;
+    if (op->kind == TT_GPU_MODULE || op->kind == TT_GPU_BINARY)
+      found = chip_around(op) ? chip_around(op) : found;
+    else if (op->kind == TT_FUNC_FUNC)
+      of_host = chip_around(op);
   }
-  return found;
+  return found || has_tiles ? found : of_host;
 }
 
 static bool add_functions(tt_package *package, tt_module *module, const tt_binary *host, tt_arena *arena) {
@@ -88,6 +98,9 @@ bool tt_add_to_package(tt_package *package, tt_module *module, tt_arena *arena) 
     else
       arrput(code->binaries, *binary);
   }
+  if (code->host && !code->binaries &&
+      chip_around(module->op)) // it has no kernels, but may still use the device's memory
+    arrput(code->binaries, ((tt_binary){.target = chip_around(module->op), .assembly = ""}));
   code->binary_count = (int)arrlen(code->binaries);
   if (!code->host && !code->binary_count)
     return tt_op_error(module->op, "the module has no kernel and no public function");

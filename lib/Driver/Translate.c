@@ -52,7 +52,6 @@ bool tt_embed_code(tt_module *module, const tt_vendor_tools *tools) {
   tt_gpu_module_to_binary_options options = {
       .format = "fatbin", .opts = tools->options, .l = tools->libraries, .toolkit = tools->toolkit};
   bool ok = tt_gpu_module_to_binary(module->op, &options, &arena);
-
   tt_arena_free(&arena);
   return ok && (!has_host_code(module) || tt_cpu_embed_binary(module->op));
 }

@@ -46,7 +46,7 @@ static mirror *mirror_around(const tt_offload *o, span s) {
 }
 
 static void release(tt_offload *o, mirror *m) {
-  if (m->capacity)
+  if (m->capacity && !m->is_borrowed)
     o->runtime->calls->free(o->runtime, m->address);
   m->capacity = 0;
 }
@@ -65,7 +65,7 @@ static mirror *replace(tt_offload *o, span s, validity valid) {
   for (; reaches(o, number + 1, s); arrdel(o->mirrors, (size_t)number + 1))
     release(o, &o->mirrors[number + 1]);
   mirror *m = &o->mirrors[number];
-  *m = (mirror){s, m->address, m->capacity, valid, false};
+  *m = (mirror){s, m->address, m->is_borrowed ? 0 : m->capacity, valid, false, false};
   return m;
 }
 
@@ -83,12 +83,18 @@ static bool reserve(tt_offload *o, mirror *m, tt_error *error) {
 
 static uint64_t address_in(const mirror *m, span s) { return m->address + (s.begin - m->host.begin); }
 
+/// A vendor's copies to and from the host are in order only with its default stream.
+static bool settle(tt_offload *o, tt_error *error) {
+  return tt_offload_join(o, error) && (!o->streams->handle || tt_runtime_synchronize(o->runtime, error));
+}
+
 static bool upload(tt_offload *o, uint64_t address, span s, tt_error *error) {
-  return tt_offload_join(o, error) && tt_runtime_upload(o->runtime, address, (void *)s.begin, size_of(s), error);
+  return settle(o, error) && tt_runtime_upload(o->runtime, address, (void *)s.begin, size_of(s), error) &&
+         settle(o, error);
 }
 
 static bool download(tt_offload *o, span s, uint64_t address, tt_error *error) {
-  return tt_offload_join(o, error) && tt_runtime_download(o->runtime, (void *)s.begin, address, size_of(s), error);
+  return settle(o, error) && tt_runtime_download(o->runtime, (void *)s.begin, address, size_of(s), error);
 }
 
 static bool bring_back(tt_offload *o, span s, use how, tt_error *error) {
@@ -162,4 +168,35 @@ bool tt_offload_copy(tt_offload *o, const tt_host_value *to_array, const tt_host
            upload(o, to.begin + shift, from, error);
   return tt_bring_to_device(o, to, OVERWRITES, &shift, error) && tt_use_current_stream(o, &stream, error) &&
          o->runtime->calls->copy(o->runtime, to.begin + shift, address_in(source, from), size_of(to), stream, error);
+}
+
+void tt_offload_borrow(tt_offload *o, const tt_host_value *array, uint64_t address) {
+  span s = elements_of(array);
+  if (!size_of(s))
+    return;
+  mirror *m = replace(o, s, ON_DEVICE);
+  release(o, m);
+  *m = (mirror){s, address + (s.begin - (uintptr_t)array->data), size_of(s), ON_DEVICE, true, true};
+}
+
+bool tt_offload_give_back(tt_offload *o, const tt_host_value *array, bool keeps, tt_error *error) {
+  span s = elements_of(array);
+  bool ok = true;
+  for (int i = first_after(o, s.begin); reaches(o, i, s); arrdel(o->mirrors, (size_t)i)) {
+    mirror *m = &o->mirrors[i];
+    if (ok && keeps && m->valid == (m->is_borrowed ? ON_HOST : ON_DEVICE))
+      ok = m->is_borrowed ? upload(o, m->address, m->host, error) : download(o, m->host, m->address, error);
+    release(o, m);
+  }
+  return ok;
+}
+
+bool tt_offload_export(tt_offload *o, const tt_host_value *array, uint64_t address, tt_error *error) {
+  span s = elements_of(array);
+  const mirror *m = mirror_around(o, s);
+  void *stream;
+  if (!m || m->valid < ON_DEVICE)
+    return !size_of(s) || (bring_back(o, s, READS, error) && upload(o, address, s, error));
+  return tt_use_current_stream(o, &stream, error) &&
+         o->runtime->calls->copy(o->runtime, address, address_in(m, s), size_of(s), stream, error);
 }

@@ -17,7 +17,8 @@ typedef struct mirror {
   uint64_t address;
   size_t capacity;
   validity valid;
-  bool is_resident; // it came from gpu.alloc
+  bool is_resident; // it came from gpu.alloc, or is borrowed
+  bool is_borrowed;
 } mirror;
 
 enum { STREAMS = 9, EVENTS = 8 };

@@ -75,6 +75,13 @@ bool tt_offload_wait(tt_offload *o, tt_error *error) {
   return tt_runtime_synchronize(o->runtime, error);
 }
 
+bool tt_offload_set_stream(tt_offload *o, void *handle, tt_error *error) {
+  if (handle != o->streams->handle && arrlen(o->mirrors) && !tt_offload_wait(o, error))
+    return false;
+  o->streams->handle = handle;
+  return true;
+}
+
 void tt_release_streams(tt_offload *o) {
   tt_runtime *r = o->runtime;
   for (stream *s = o->streams; s < o->streams + STREAMS; s++) {

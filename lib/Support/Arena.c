@@ -38,7 +38,6 @@ void *tt_arena_alloc(tt_arena *arena, size_t size) {
   if (!arena->next || size > (size_t)(arena->end - arena->next)) {
     if (size > CHUNK_SIZE / 4)
       return add_chunk(arena, size);
-
     arena->next = add_chunk(arena, CHUNK_SIZE);
     arena->end = arena->next + CHUNK_SIZE;
   }

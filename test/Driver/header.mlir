@@ -34,8 +34,8 @@
 
 // GPU:      arg0: pointer to f64, aligned to 8 bytes
 // GPU:      static inline bool launch_mixed(void *stream, int64_t grid_x, int64_t grid_y, int64_t grid_z,
-// GPU-NEXT:   const double *arg0,
-// GPU-NEXT:   const void *arg1,
+// GPU-NEXT:   double *arg0,
+// GPU-NEXT:   void *arg1,
 // GPU-NEXT:   bool arg2,
 // GPU-NEXT:   int8_t arg3,
 // GPU-NEXT:   double arg4,

@@ -44,7 +44,6 @@ typedef struct tt_interpreter_launch {
   const tt_interpreter_buffer *buffers;
   int buffer_count;
   bool host_addresses; // there are no buffers: a pointer is the host's own, and its bounds go unchecked
-
   /// If not NULL, room for the elements of each of the entry's results, as the last program returns them.
   uint64_t *const *results;
   FILE *output;        // for what the kernel prints; NULL for standard output

@@ -27,6 +27,18 @@ bool tt_offload_access(tt_offload *offload, const tt_host_value *array, bool wri
 /// Between dense arrays of one size.
 bool tt_offload_copy(tt_offload *offload, const tt_host_value *to, const tt_host_value *from, tt_error *error);
 
+// The caller's own memory and stream
+
+/// Makes `stream` the main one. Work on the one before is waited for, since device memory is reused.
+bool tt_offload_set_stream(tt_offload *offload, void *stream, tt_error *error);
+/// Lets the program use memory of the device as an array, whose `data` is host memory that stands for it.
+void tt_offload_borrow(tt_offload *offload, const tt_host_value *array, uint64_t address);
+/// Ends the use of a borrowed array or of one on the host. If it `keeps` them, its bytes go back to where they came
+/// from.
+bool tt_offload_give_back(tt_offload *offload, const tt_host_value *array, bool keeps, tt_error *error);
+/// Copies a dense array to memory of the device, in the order of the main stream.
+bool tt_offload_export(tt_offload *offload, const tt_host_value *array, uint64_t address, tt_error *error);
+
 // Launches
 
 /// For a Triton kernel. Arrays are dense. The kernel reads the first `inputs` arguments, and overwrites the others.

@@ -7,6 +7,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 static int capability(const char *target) { return strncmp(target, "sm_", 3) ? 0 : (int)strtol(target + 3, NULL, 10); }
 
@@ -88,8 +89,10 @@ static void *load_function(const tt_program_item *item, tt_site *site, tt_error 
     tt_fail(error, "the program is malformed: a function has no code");
     return NULL;
   }
-  if (site->gpu && !site->offload)
+  if (site->gpu && !site->offload) {
     site->offload = tt_offload_open(site->gpu, site->code->binaries);
+    tt_offload_set_waiting(site->offload, false);
+  }
   if (item->program->linked)
     return tt_check_processor(host->target, error) ? (void *)item->program->linked[item->number] : NULL;
   if (!site->object && !(site->object = tt_cpu_load(host, error)))
@@ -134,6 +137,8 @@ void tt_close_sites(tt_program *p) {
   for (tt_site *site = p->sites; site; site = site->next) {
     if (site->offload)
       tt_offload_close(site->offload);
+    if (site->stand_ins)
+      munmap(site->stand_ins, site->stand_in_bytes);
     if (site->object)
       tt_llvm_unload(site->object);
     if (site->gpu)

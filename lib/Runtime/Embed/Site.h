@@ -13,6 +13,8 @@ typedef struct tt_site {
   tt_runtime *gpu; // NULL on the CPU
   tt_offload *offload;
   tt_llvm_object *object;
+  char *stand_ins; // host addresses for a call's tensors on the device, which get memory only if the host touches them
+  size_t stand_in_bytes;
   _Atomic(void *) loaded[]; // for each item, its tt_loaded_kernel or tt_cpu_entry, or NULL
 } tt_site;
 
@@ -27,7 +29,7 @@ tt_cpu *tt_take_cpu(tt_program *program, void *stream);
 void tt_release_cpu(tt_program *program, void *stream);
 
 /// `arguments` has been checked against the function's parameters. `devices` has a DLPack type for each.
-bool tt_call_function(const tt_program_item *item, const tt_host_value *arguments, const int *devices,
+bool tt_call_function(const tt_program_item *item, tt_host_value *arguments, const int *devices,
                       const tt_outputs *outputs, void *stream, tt_error *error);
 
 /// The code and the bits of a tensor with such elements.

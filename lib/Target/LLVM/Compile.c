@@ -199,7 +199,6 @@ bool tt_llvm_compile(const tt_llvm_module *module, const tt_llvm_machine *machin
     c.context = c.LLVMContextCreate();
     if (machine->is_ptx)
       c.tt_skip_passes_for_ptx(c.context);
-
     c.LLVMContextSetDiagnosticHandler(c.context, on_diagnostic, &c);
     ok = parse(&c) && link_libraries(&c, machine) && generate(&c, machine, code);
     c.LLVMContextDispose(c.context); // with its modules
