@@ -171,8 +171,10 @@ def test_launches_on_a_gpu(run_script, mock_cuda):
         x = zeros(128, 128, dtype="float16", is_cuda=True)
         for _ in range(2):
             kernel = matmul[(2, 2)](x, x, zeros(128, 128, is_cuda=True), 128, 128, 128, BLOCK=64)
-        assert (kernel.n_regs, kernel.n_spills) == (40, 2) and "wgmma" in kernel.asm["ptx"] and "cubin" not in kernel.asm
-        kernel = scale[(5, 3)](x, x, 7, 1.0, num_warps=2, launch_cooperative_grid=True, maxnreg=48, enable_fp_fusion=False)
+        assert (kernel.n_regs, kernel.n_spills) == (40, 2)
+        assert "wgmma" in kernel.asm["ptx"] and "cubin" not in kernel.asm
+        options = {"num_warps": 2, "launch_cooperative_grid": True, "maxnreg": 48, "enable_fp_fusion": False}
+        kernel = scale[(5, 3)](x, x, 7, 1.0, **options)
         assert ".maxnreg 48" in kernel.asm["ptx"]
 
         y = helpers.Tensor([1, 2], "float16")

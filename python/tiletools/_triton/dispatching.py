@@ -38,6 +38,7 @@ class State:
     # For each device: Triton's own cache of kernels, and the table that stands for it until that is cleared.
     tables: dict[int, tuple[dict[str, Any], "_native.Table"]] = field(default_factory=dict)
     tuning_keys: tuple[str, ...] = ()
+    tuned: set[str] = field(default_factory=set)  # the names that the autotuner gives values
     launches: dict[Hashable, Launch] = field(default_factory=dict)
 
 
@@ -131,6 +132,7 @@ def _note_next_launch(tuner: Any) -> None:
     if isinstance(function, JITFunction):
         state = _state_of(function)
         state.tuning_keys = tuple(tuner.keys)
+        state.tuned.update(name for config in tuner.configs for name in config.kwargs)
         state.tables.clear()
 
 
