@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
-"""Times each Linalg pass on a program and on one ten times as large, and prints the ratio."""
+"""Measures each Linalg pass on a program and on one ten times as large, and prints the ratio."""
 
 import argparse
 import fnmatch
 import re
+import resource
 import subprocess
 import sys
 from collections.abc import Callable
@@ -21,6 +22,7 @@ PASSES = {
     "cse": "",
     "convert-elementwise-to-linalg": "",
     "linalg-decompose-ops": "",
+    "assert-shapes": "",
     "linalg-generalize-named-ops": "",
     "linalg-fuse-elementwise-ops": GENERALIZE,
     "linalg-fold-unit-extent-dims": GENERALIZE,
@@ -92,33 +94,62 @@ PROGRAMS: dict[str, Callable[[int], str]] = {
 }
 
 
-def milliseconds(options: argparse.Namespace, text: str, name: str) -> float:
-    """The least time of the pass itself over some runs."""
-    passes = ",".join(filter(None, [PASSES[name], name]))
-    command = [options.bin / "tt-opt", f"--pass-pipeline={passes}", "--mlir-timing", "-o", "/dev/null"]
-    times = []
-    for _ in range(options.runs):
-        report = subprocess.run(command, input=text, capture_output=True, text=True, check=False)
-        if report.returncode:
-            sys.exit(report.stderr)
-        times.append(float(re.findall(r"([\d.]+) ms", report.stderr)[-1]))
-    return min(times)
+def run(command: list[str | Path], text: str) -> subprocess.CompletedProcess[str]:
+    done = subprocess.run(command, input=text, capture_output=True, text=True, check=False)
+    if done.returncode:
+        sys.exit(done.stderr)
+    return done
+
+
+def pass_time(command: list[str | Path], text: str, _: str) -> float:
+    return float(re.findall(r"CPU ([\d.]+) ms", run([*command, "--mlir-timing"], text).stderr)[-1])
+
+
+def tool_time(command: list[str | Path], text: str, _: str) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    run(command, text)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return 1e3 * (after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
+
+
+def instructions(command: list[str | Path], text: str, flag: str) -> float:
+    counter = ["valgrind", "--tool=callgrind", "--callgrind-out-file=/dev/null"]
+    report = run([*counter, f"--toggle-collect=tt_{flag.replace('-', '_')}", *command], text).stderr
+    return 1e-6 * int(re.findall(r"Collected : (\d+)", report)[-1])
+
+
+MEASURES = {
+    "tool": (tool_time, "CPU ms of tt-opt"),
+    "pass": (pass_time, "CPU ms of the pass"),
+    "instructions": (instructions, "M instructions of the pass"),
+}
+
+
+def measure(options: argparse.Namespace, name: str, sources: tuple[str, str]) -> list[float]:
+    """The least cost of a pass on each source. The runs alternate, so that a change of load touches both."""
+    opt = options.bin / "tt-opt"
+    texts = [run([opt, f"--pass-pipeline={PASSES[name]}"], text).stdout if PASSES[name] else text for text in sources]
+    command, cost = [opt, f"--pass-pipeline={name}", "-o", "/dev/null"], MEASURES[options.measure][0]
+    runs = 1 if cost is instructions else options.runs
+    costs = [[cost(command, text, name.split("{")[0]) for text in texts] for _ in range(runs)]
+    return [min(column) for column in zip(*costs, strict=True)]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("patterns", nargs="*", default=["*"], help="of the passes to time")
+    parser.add_argument("patterns", nargs="*", default=["*"], help="of the passes to measure")
     parser.add_argument("--bin", type=Path, default=Path("build/bin"))
-    parser.add_argument("--layers", type=int, default=200, help="of the smaller programs")
+    parser.add_argument("--layers", type=int, default=100, help="of the smaller programs")
+    parser.add_argument("--measure", choices=MEASURES, default="tool", help="instructions needs Valgrind")
     parser.add_argument("--runs", type=int, default=3)
     options = parser.parse_args()
     sources = [(write(options.layers), write(10 * options.layers)) for write in PROGRAMS.values()]
-    print(f"{'ms on the larger, and ratio':42}" + "".join(f"{name:>16}" for name in PROGRAMS))
+    print(f"{MEASURES[options.measure][1] + ', and ratio':42}" + "".join(f"{name:>16}" for name in PROGRAMS))
     for name in PASSES:
         flag = name.split("{")[0]
         if any(fnmatch.fnmatch(flag, pattern) for pattern in options.patterns):
-            times = [[milliseconds(options, text, name) for text in pair] for pair in sources]
-            print(f"{flag:42}" + "".join(f"{large:9.1f} {large / small:5.1f}x" for small, large in times), flush=True)
+            costs = [measure(options, name, pair) for pair in sources]
+            print(f"{flag:42}" + "".join(f"{large:9.1f} {large / small:5.1f}x" for small, large in costs), flush=True)
 
 
 if __name__ == "__main__":

@@ -333,11 +333,11 @@ tt_op *tt_next_nested_op(const tt_op *root, const tt_op *op) {
 }
 
 tt_op **tt_collect_ops(tt_op *root, tt_arena *arena) {
-  int count = 0;
+  tt_op **found = NULL;
   TT_FOR_NESTED_OPS (op, root)
-    count++;
-  tt_op **ops = TT_NEW_ARRAY(arena, tt_op *, count + 1), **end = ops;
-  TT_FOR_NESTED_OPS (op, root)
-    *end++ = op;
+    arrput(found, op);
+  arrput(found, NULL);
+  tt_op **ops = tt_arena_copy(arena, found, sizeof(tt_op *) * arrlenu(found));
+  arrfree(found);
   return ops;
 }

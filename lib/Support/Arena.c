@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <stdalign.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,8 +20,9 @@ enum { CHUNK_SIZE = 32 * 1024, CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 
 struct tt_arena_chunk {
   struct tt_arena_chunk *next;
-  void *mapping; // of a file, or NULL
+  void *mapping; // of a file or a huge page, or NULL
   size_t mapped_size;
+  int depth; // how many chunks are older
   max_align_t data[];
 };
 
@@ -29,8 +31,27 @@ static char *add_chunk(tt_arena *arena, size_t size) {
   if (!chunk)
     abort();
   chunk->next = arena->chunks;
+  chunk->depth = chunk->next ? chunk->next->depth + 1 : 0;
   arena->chunks = chunk;
   return (char *)chunk->data;
+}
+
+static char *add_huge_page(tt_arena *arena) {
+  add_chunk(arena, 0);
+  size_t size = arena->chunks->mapped_size = 2 * (size_t)HUGE_PAGE;
+  char *page = arena->chunks->mapping = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (page == MAP_FAILED)
+    abort();
+  page += -(uintptr_t)page % HUGE_PAGE;
+  madvise(page, HUGE_PAGE, MADV_HUGEPAGE);
+  return page;
+}
+
+/// A large arena grows by huge pages: a walk over a large module would else spend most of its time on TLB misses.
+static void grow(tt_arena *arena) {
+  bool is_large = arena->chunks && arena->chunks->depth >= HUGE_PAGE / CHUNK_SIZE;
+  arena->next = is_large ? add_huge_page(arena) : add_chunk(arena, CHUNK_SIZE);
+  arena->end = arena->next + (is_large ? HUGE_PAGE : CHUNK_SIZE);
 }
 
 void *tt_arena_alloc(tt_arena *arena, size_t size) {
@@ -38,8 +59,7 @@ void *tt_arena_alloc(tt_arena *arena, size_t size) {
   if (!arena->next || size > (size_t)(arena->end - arena->next)) {
     if (size > CHUNK_SIZE / 4)
       return add_chunk(arena, size);
-    arena->next = add_chunk(arena, CHUNK_SIZE);
-    arena->end = arena->next + CHUNK_SIZE;
+    grow(arena);
   }
   arena->next += size;
   return arena->next - size;

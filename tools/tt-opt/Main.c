@@ -12,6 +12,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 #define SPLIT_MARKER "// -----"
 
@@ -32,6 +33,7 @@ typedef struct progress {
   const options *options;
   tt_reference *reference; // or NULL
   int passes;              // that have run
+  clock_t start;           // of the running pass
 } progress;
 
 static bool keeps_results(progress *p, const tt_pass_info *pass, tt_module *module) {
@@ -40,14 +42,8 @@ static bool keeps_results(progress *p, const tt_pass_info *pass, tt_module *modu
   return !p->reference || tt_reference_check(p->reference, module, TT_DEVICE_INTERPRETER, subject);
 }
 
-static bool after_pass(const tt_pass_info *pass, tt_module *module, double seconds, void *data) {
-  progress *p = data;
+static bool inspect(progress *p, const tt_pass_info *pass, tt_module *module) {
   const options *o = p->options;
-  p->passes++;
-  if (o->timing)
-    fprintf(stderr, "%9.3f ms  %s\n", 1e3 * seconds, pass->name);
-  if (!o->verify_each && !o->print_after_all && !o->executes)
-    return true;
   bool valid = tt_verify(module->op);
   if (o->print_after_all) {
     tt_text text = {0};
@@ -60,8 +56,21 @@ static bool after_pass(const tt_pass_info *pass, tt_module *module, double secon
   return valid && keeps_results(p, pass, module);
 }
 
+static bool after_pass(const tt_pass_info *pass, tt_module *module, double seconds, void *data) {
+  progress *p = data;
+  const options *o = p->options;
+  p->passes++;
+  if (o->timing)
+    fprintf(stderr, "%9.3f ms  %s  (CPU %.3f ms)\n", 1e3 * seconds, pass->name,
+            1e3 * (double)(clock() - p->start) / CLOCKS_PER_SEC);
+  bool ok = !(o->verify_each || o->print_after_all || o->executes) || inspect(p, pass, module);
+  p->start = o->timing ? clock() : 0;
+  return ok;
+}
+
 static bool run_passes(progress *p, tt_module *module) {
   const options *o = p->options;
+  p->start = clock();
   if (!tt_pipeline_run(o->pipeline, module, after_pass, p))
     return false;
   if (o->has_passes && !o->verify_each && !tt_verify(module->op)) {
