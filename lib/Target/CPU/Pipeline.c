@@ -22,6 +22,7 @@ static const char *const passes[] = {
     // Linalg on tensors.
     "convert-elementwise-to-linalg",
     "linalg-decompose-ops",
+    "assert-shapes",
     "canonicalize",
     "cse",
     "linalg-detensorize",

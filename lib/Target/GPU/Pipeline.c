@@ -18,7 +18,7 @@ static const struct {
 
     // Split whole programs into kernels, and a host side on buffers.
     {"linalg-decompose-ops", ALL},
-    {"func.func(convert-elementwise-to-linalg,canonicalize,cse)", ALL},
+    {"func.func(convert-elementwise-to-linalg,assert-shapes,canonicalize,cse)", ALL},
     {"linalg-to-triton", ALL},
     {"linalg-comprehensive-module-bufferize{allow-return-memref=true preserve-arguments=true "
      "fully-dynamic-layout-maps=false}",

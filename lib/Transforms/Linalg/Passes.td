@@ -96,6 +96,10 @@ def PlanBuffers : FunctionPass<"plan-buffers"> {
   let summary = "Gives a function's buffers of static size places in one allocation, which they share by their lifetimes";
 }
 
+def AssertShapes : FunctionPass<"assert-shapes"> {
+  let summary = "Checks at run time that the dynamic sizes of structured ops, slices, casts and reshapes fit";
+}
+
 def DecomposeOps : Pass<"linalg-decompose-ops"> {
   let summary = "Rewrites pad, concat, pack, softmax, attention and their like as structured ops, slices and reshapes";
 }
