@@ -3,6 +3,7 @@
 // runs until it must wait.
 
 #include "Heap.h"
+#include "tt/IR/Dialect/Compound.h"
 
 enum { DEFAULT_MULTIPROCESSORS = 4, AMPLE_MULTIPROCESSORS = 1 << 24 };
 enum { POLLS_PER_TURN = 1024, MAX_IDLE_POLLS = 1 << 21, MAX_RESIDENT = 2048 };
@@ -350,6 +351,7 @@ void tt_free_machine(machine *m) {
 
 bool tt_interpret(tt_op *entry, const tt_interpreter_launch *launch) {
   machine m;
+  entry = tt_expanded_twin(entry);
   tt_start_machine(&m, launch);
   bool ok = !launch->grid[0] || !launch->grid[1] || !launch->grid[2] || launch_first_that_applies(&m, entry);
   tt_free_machine(&m);

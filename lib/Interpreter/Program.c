@@ -1,6 +1,7 @@
 // Runs a whole program as one actor, and passes values between it and the caller.
 
 #include "Heap.h"
+#include "tt/IR/Dialect/Compound.h"
 
 static bool pass_argument(actor *a, int index, tt_type *type, const tt_host_value *value) {
   uint64_t *words = argument(a, index);
@@ -78,6 +79,7 @@ static bool run_host(actor *a, tt_op *entry, const tt_interpreter_call *call) {
 }
 
 bool tt_interpret_program(tt_op *entry, const tt_interpreter_call *call) {
+  entry = tt_expanded_twin(entry);
   tt_type *signature = tt_function_signature(entry);
   if (!can_pass(entry, signature->inputs, "parameter") || !can_pass(entry, signature->results, "result"))
     return false;

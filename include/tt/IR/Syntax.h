@@ -54,6 +54,8 @@ void tt_parse_aliased_dict(tt_parser *p, tt_op_state *state);
 tt_attr *tt_parse_affine_map(tt_parser *p);
 /// `[%i + 1, symbol(%n)]`, as a map and its operands.
 tt_attr *tt_parse_subscripts(tt_parser *p, tt_values *operands);
+/// `(%i + 1, word(0, %j))`, likewise. `counts` gets the number of expressions in each place.
+tt_attr *tt_parse_bounds(tt_parser *p, const char *word, tt_ints *counts, tt_values *operands);
 /// `dense<...>`, `dense_resource<...>` or any other attribute, where the text leaves out the type of the first two.
 tt_attr *tt_parse_elements(tt_parser *p, tt_type *type);
 
@@ -111,6 +113,8 @@ void tt_put_int(tt_printer *p, int64_t number);
 void tt_put_ints(tt_printer *p, tt_ints ints);
 void tt_put_affine_map(tt_printer *p, tt_attr *map);
 void tt_put_subscripts(tt_printer *p, tt_attr *map, tt_values operands);
+/// Subscripts without brackets.
+void tt_put_applied_results(tt_printer *p, tt_attr *map, tt_values operands);
 /// Any attribute, but a dense one without its type.
 void tt_put_elements(tt_printer *p, tt_attr *attr);
 /// The declared attribute at `index`, as in a dictionary.

@@ -162,14 +162,35 @@ tt_attr *tt_parse_affine_set(tt_parser *p) {
   return tt_affine_set(p->ctx, r.names[0].count, r.names[1].count, r.results.count, r.results.at, equalities);
 }
 
+static tt_attr *map_of_values(const reading *r, tt_values *operands) {
+  *operands = r->values[0];
+  for (int i = 0; i < r->values[1].count; i++)
+    TT_APPEND(r->p, *operands, tt_value *, r->values[1].at[i]);
+  return tt_affine_map(r->p->ctx, r->values[0].count, r->values[1].count, r->results.count, r->results.at);
+}
+
 tt_attr *tt_parse_subscripts(tt_parser *p, tt_values *operands) {
   reading r = {.p = p, .of_values = true};
   tt_expect(p, "[");
   parse_results(&r, "]");
-  *operands = r.values[0];
-  for (int i = 0; i < r.values[1].count; i++)
-    TT_APPEND(p, *operands, tt_value *, r.values[1].at[i]);
-  return tt_affine_map(p->ctx, r.values[0].count, r.values[1].count, r.results.count, r.results.at);
+  return map_of_values(&r, operands);
+}
+
+tt_attr *tt_parse_bounds(tt_parser *p, const char *word, tt_ints *counts, tt_values *operands) {
+  reading r = {.p = p, .of_values = true};
+  tt_expect(p, "(");
+  for (bool more = *p->at != ')'; more; more = tt_accept(p, ",")) {
+    int before = r.results.count;
+    if (tt_accept(p, word)) {
+      tt_expect(p, "(");
+      parse_results(&r, ")");
+    } else {
+      TT_APPEND(p, r.results, tt_expr *, parse_sum(&r));
+    }
+    TT_APPEND(p, *counts, int64_t, r.results.count - before);
+  }
+  tt_expect(p, ")");
+  return map_of_values(&r, operands);
 }
 
 static int64_t parse_stride(tt_parser *p) { return tt_accept(p, "?") ? TT_DYNAMIC : tt_parse_int(p); }

@@ -89,9 +89,13 @@ void tt_put_affine_attr(tt_printer *p, tt_attr *attr) {
   tt_put(p, ">");
 }
 
+void tt_put_applied_results(tt_printer *p, tt_attr *map, tt_values operands) {
+  put_results(&(printing){p, map, operands.at});
+}
+
 void tt_put_subscripts(tt_printer *p, tt_attr *map, tt_values operands) {
   tt_put(p, "[");
-  put_results(&(printing){p, map, operands.at});
+  tt_put_applied_results(p, map, operands);
   tt_put(p, "]");
 }
 

@@ -123,6 +123,43 @@ static void parse_unsigned_matmul(tt_parser *p, tt_op_state *state) {
   tt_structured_parse(p, state);
 }
 
+/// The case that an attribute such as `#linalg.unary_fn<exp>` names, else -1.
+static int function_named(tt_context *ctx, tt_attr *attr) {
+  const tt_enum_info *kinds = tt_op_info_of(ctx, TT_LINALG_ELEMENTWISE)->props[0].enumeration;
+  const char *name = attr->kind == TT_ATTR_OPAQUE ? strchr(attr->text, '<') : NULL;
+  for (int i = 0; name && i < kinds->count; i++)
+    if (strlen(kinds->cases[i]) == strcspn(name + 1, ">") &&
+        !strncmp(name + 1, kinds->cases[i], strlen(kinds->cases[i])))
+      return i;
+  return -1;
+}
+
+/// linalg.elemwise_unary and elemwise_binary cast their inputs, which may be scalars. They become generic ops.
+static void parse_elemwise(tt_parser *p, tt_op_state *state) {
+  tt_context *ctx = tt_parser_context(p);
+  tt_parse_structured_operands(p, state);
+  if (tt_accept(p, "->"))
+    state->results = tt_parse_result_types(p);
+  tt_attr *fun = tt_state_take_attr(p, state, "fun"), *cast = tt_state_take_attr(p, state, "cast"), *maps[3];
+  tt_values inputs = state->groups[0];
+  int fn = fun ? function_named(ctx, fun) : inputs.count == 1 ? TT_ELEMENTWISE_EXP : TT_ELEMENTWISE_ADD;
+  if (fn < 0 || fn == TT_ELEMENTWISE_SELECT || inputs.count != 1 + (fn >= TT_ELEMENTWISE_ADD) ||
+      !is_one(state->groups[1], tt_is_tensor_or_memref))
+    tt_parse_error(p, tt_parser_op_start(p), "this op needs a known function, its inputs, and one init");
+  if (tt_parser_failed(p))
+    return;
+  int rank = state->groups[1].at[0]->type->rank;
+  for (int i = 0; i <= inputs.count; i++)
+    maps[i] = i < inputs.count && !inputs.at[i]->type->rank ? tt_affine_map(ctx, rank, 0, 0, NULL)
+                                                            : tt_identity_map(ctx, rank);
+  state->props[0] = tt_list_attr(ctx, TT_ATTR_ARRAY, inputs.count + 1, maps);
+  state->props[1] = tt_iterator_types(ctx, rank, 0);
+  tt_block *body = tt_add_structured_body(tt_add_region(p, state), inputs, state->groups[1]);
+  bool is_unsigned = cast && cast->kind == TT_ATTR_OPAQUE && strstr(cast->text, "cast_unsigned");
+  if (!tt_build_casting_body(tt_implied_builder(p, body), (tt_elementwise_kind)fn, is_unsigned))
+    tt_parse_error(p, tt_parser_op_start(p), "this function cannot work on the types of these elements");
+}
+
 // Tensors and buffers
 
 /// linalg.pad_tensor ended with linalg.yield.
@@ -302,6 +339,8 @@ const tt_old_op tt_old_structured_ops[] = {
     {"linalg.matmul_transpose_b", TT_LINALG_MATMUL, NULL, upgrade_transpose_b},
     {"linalg.batch_matmul_transpose_a", TT_LINALG_BATCH_MATMUL, NULL, upgrade_transpose_a},
     {"linalg.batch_matmul_transpose_b", TT_LINALG_BATCH_MATMUL, NULL, upgrade_transpose_b},
+    {"linalg.elemwise_unary", TT_LINALG_GENERIC, parse_elemwise, NULL},
+    {"linalg.elemwise_binary", TT_LINALG_GENERIC, parse_elemwise, NULL},
     {"tensor.pack", TT_LINALG_PACK, NULL, NULL},
     {"tensor.unpack", TT_LINALG_UNPACK, NULL, NULL},
     {"bufferization.to_memref", TT_BUFFERIZATION_TO_BUFFER, parse_to_memref, NULL},

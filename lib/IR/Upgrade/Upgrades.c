@@ -1,6 +1,8 @@
 // The names, syntax and attributes of Triton 2 and of the MLIR releases that it was built on.
 
 #include "Upgrades.h"
+#include "tt/IR/Dialect/Compound.h"
+#include "tt/IR/Verifier.h"
 
 #include <string.h>
 
@@ -230,14 +232,25 @@ static void rename_warps(tt_op *module) {
   tt_set_attr(module, "triton_gpu.num-warps", NULL);
 }
 
+static bool expand_masks(tt_module *module) {
+  if (!tt_verify(module->op))
+    return false;
+  for (tt_op **op = tt_collect_ops(module->op, &module->arena); *op; op++)
+    if ((*op)->kind == TT_VECTOR_MASK)
+      tt_expand_compound(*op);
+  return true;
+}
+
 static bool finish(tt_module *module) {
+  bool has_masks = false;
   for (tt_op *op = module->op; op; op = tt_next_nested_op(module->op, op)) {
+    has_masks |= op->kind == TT_VECTOR_MASK;
     rename_warps(op);
     if (op->attrs && tt_has_trait(op, TT_TRAIT_STRUCTURED)) // MLIR's cache shows in generic form
       tt_set_attr(op, "linalg.memoized_indexing_maps", NULL);
   }
   tt_upgrade_functions(module);
-  return tt_upgrade_shared_tensors(module);
+  return tt_upgrade_shared_tensors(module) && (!has_masks || expand_masks(module));
 }
 
 tt_dialect tt_upgrade_dialect = {.name = "upgrade",

@@ -1,7 +1,8 @@
 // Rewrites the ops that make a tensor in a way of their own, such as pad, concat, pack and softmax, as structured ops,
-// slices and reshapes. The globals of ml_program become constants or memref globals.
+// slices and reshapes. The globals of ml_program become constants or memref globals, and compound ops are expanded.
 
 #include "tt/IR/Dialect/All.h"
+#include "tt/IR/Dialect/Compound.h"
 #include "tt/IR/Rewriter.h"
 #include "tt/Transforms/Linalg/Passes.h"
 
@@ -361,6 +362,10 @@ bool tt_linalg_decompose_ops(tt_op *root, tt_arena *arena) {
     tt_op *op = *at;
     if (!op->block)
       continue;
+    if (tt_is_compound(op)) {
+      tt_expand_compound(op);
+      continue;
+    }
     if (tt_has_trait(op, TT_TRAIT_SYMBOL_TABLE) && op->regions[0].first)
       decompose_globals(op, arena);
     tt_builder b = tt_builder_before(op);

@@ -18,6 +18,8 @@ tt_value *tt_flatten_vector(tt_builder *b, tt_value *vector);
 bool tt_only_moves_elements(const tt_op *op);
 /// For such an op: which, in row-major order and with the two operands counted as one.
 int64_t *tt_vector_picks(const tt_op *op, tt_arena *arena);
+/// The value that combining leaves the other as it is, NaN and -0 included.
+tt_value *tt_neutral_value(tt_builder *b, tt_combining_kind kind, tt_type *type);
 /// The arith op of a reduction's kind.
 tt_value *tt_combine_values(tt_builder *b, tt_combining_kind kind, tt_value *x, tt_value *y);
 

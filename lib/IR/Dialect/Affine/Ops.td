@@ -83,3 +83,55 @@ def YieldOp : Affine_Op<"yield", [Pure, Terminator]> {
   let arguments = (ins Variadic<AnyType>:$values);
   let format = "attr-dict ($values^ `:` type($values))?";
 }
+
+// Compound ops (tt/IR/Dialect/Compound.h).
+
+def ParallelOp : Affine_Op<"parallel", [Loop, RecursiveEffects]> {
+  let summary = "A nest of loops whose iterations may run at once; each result combines what they yield";
+  let arguments = (ins Variadic<Index>:$mapOperands, ArrayAttr:$reductions, AffineMapAttr:$lowerBoundsMap,
+                       AnyAttr:$lowerBoundsGroups, AffineMapAttr:$upperBoundsMap, AnyAttr:$upperBoundsGroups,
+                       ArrayAttr:$steps);
+  let results = (outs Variadic<AnyType>:$results);
+  let regions = ["body"];
+  let hasSyntax = 1;
+  let hasVerifier = 1;
+}
+
+def DelinearizeIndexOp : Affine_Op<"delinearize_index", [Pure]> {
+  let summary = "The indices of an element from its place in row-major order";
+  let arguments = (ins Index:$linear_index, Mixed<"static_basis">:$basis);
+  let results = (outs Variadic<Index>:$multi_index);
+  let hasSyntax = 1;
+  let verifier = "tt_affine_basis_verify";
+}
+
+def LinearizeIndexOp : Affine_Op<"linearize_index", [Pure]> {
+  let summary = "The place of an element in row-major order";
+  let arguments = (ins Variadic<Index>:$multi_index, Mixed<"static_basis">:$basis, UnitAttr:$disjoint);
+  let results = (outs Index:$linear_index);
+  let hasSyntax = 1;
+  let verifier = "tt_affine_basis_verify";
+}
+
+def VectorLoadOp : Affine_Op<"vector_load", [ReadsGlobal]> {
+  let summary = "Reads a box that starts where a map gives";
+  let arguments = (ins MemRef:$memref, AffineMapAttr:$map, Variadic<Index>:$indices);
+  let results = (outs Vector:$result);
+  let syntax = "tt_affine_access";
+  let verifier = "tt_affine_vector_access_verify";
+}
+
+def VectorStoreOp : Affine_Op<"vector_store", [WritesGlobal]> {
+  let summary = "Writes a box that starts where a map gives";
+  let arguments = (ins Vector:$value, MemRef:$memref, AffineMapAttr:$map, Variadic<Index>:$indices);
+  let syntax = "tt_affine_access";
+  let verifier = "tt_affine_vector_access_verify";
+}
+
+def PrefetchOp : Affine_Op<"prefetch", [ReadsGlobal]> {
+  let summary = "A hint, which is dropped";
+  let arguments = (ins MemRef:$memref, AffineMapAttr:$map, Variadic<Index>:$indices, BoolAttr:$isWrite,
+                       I32Attr:$localityHint, BoolAttr:$isDataCache);
+  let syntax = "tt_prefetch";
+  let verifier = "tt_affine_access_verify";
+}

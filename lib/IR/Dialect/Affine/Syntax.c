@@ -43,8 +43,10 @@ void tt_affine_applied_print(tt_printer *p, tt_op *op) {
   tt_put_attr_dict(p, op, NULL, "map");
 }
 
+static bool moves_vector(int kind) { return kind == TT_AFFINE_VECTOR_LOAD || kind == TT_AFFINE_VECTOR_STORE; }
+
 void tt_affine_access_parse(tt_parser *p, tt_op_state *state) {
-  bool stores = state->info->kind == TT_AFFINE_STORE;
+  bool stores = !state->info->num_result_groups;
   if (stores) {
     state->groups[0] = tt_parse_operand(p);
     tt_expect(p, ",");
@@ -55,20 +57,29 @@ void tt_affine_access_parse(tt_parser *p, tt_op_state *state) {
   tt_expect(p, ":");
   tt_type *type = tt_parse_type(p);
   tt_resolve(p, state->groups[stores], TT_TYPES(type));
+  type = tt_element_type(type);
+  if (moves_vector(state->info->kind)) {
+    tt_expect(p, ",");
+    type = tt_parse_type(p);
+  }
   if (stores)
-    tt_resolve(p, state->groups[0], TT_TYPES(tt_element_type(type)));
+    tt_resolve(p, state->groups[0], TT_TYPES(type));
   else
-    TT_APPEND(p, state->results, tt_type *, tt_element_type(type));
+    TT_APPEND(p, state->results, tt_type *, type);
 }
 
 void tt_affine_access_print(tt_printer *p, tt_op *op) {
-  bool stores = op->kind == TT_AFFINE_STORE;
+  bool stores = !op->num_results;
   tt_put(p, " ");
   tt_put_values(p, (tt_values){op->operands, 1 + stores});
   tt_put_subscripts(p, op->props[0], tt_operand_group(op, 1 + stores));
   tt_put_attr_dict(p, op, NULL, "map");
   tt_put(p, " : ");
   tt_put_type(p, op->operands[stores]->type);
+  if (moves_vector(op->kind)) {
+    tt_put(p, ", ");
+    tt_put_type(p, (stores ? op->operands[0] : tt_result(op))->type);
+  }
 }
 
 /// A number, a value, or an applied map, which follows `word` if it has several results.

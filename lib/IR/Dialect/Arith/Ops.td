@@ -144,3 +144,16 @@ def TruncF : Cast<"truncf", "CONVERTF", "Rounds to a narrower float", FloatLike,
                   (ins Default<Rounding, 0>:$roundingmode, OptionalAttr<AnyAttr>:$fastmath)> {
   let format = "$in ($roundingmode^)? flags attr-dict `:` type($in) `to` type($out)";
 }
+
+// Compound ops (tt/IR/Dialect/Compound.h).
+
+class Scaling<string mnemonic, string summary_, dag attributes, string rounding> : Arith_Op<mnemonic, [Elementwise]> {
+  let summary = summary_;
+  let arguments = !con((ins FloatLike:$in, FloatLike:$scale), attributes, (ins OptionalAttr<AnyAttr>:$fastmath));
+  let results = (outs FloatLike:$out);
+  let format = "$in `,` $scale " # rounding # " flags attr-dict `:` type($in) `,` type($scale) `to` type($out)";
+  let verifier = "tt_arith_scaling_verify";
+}
+def ScalingExtF : Scaling<"scaling_extf", "Widens a float, and multiplies by 2 to the exponent of the scale", (ins), "">;
+def ScalingTruncF : Scaling<"scaling_truncf", "Divides by 2 to the exponent of the scale, and narrows",
+                            (ins Default<Rounding, 0>:$roundingmode), "($roundingmode^)?">;

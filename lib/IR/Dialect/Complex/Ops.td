@@ -72,3 +72,22 @@ def ConstantOp : Complex_Op<"constant", [Pure]> {
   let format = "$value attr-dict `:` type($result)";
   let hasVerifier = 1;
 }
+
+// Compound ops (tt/IR/Dialect/Compound.h).
+
+def Atan2Op : Binary<"atan2", "The inverse tangent of lhs over rhs">;
+
+def PowiOp : Complex_Op<"powi", [Pure, SameType<["lhs", "result"]>]> {
+  let summary = "Power, of a signed integer";
+  let arguments = (ins ComplexNumber:$lhs, ScalarInteger:$rhs, OptionalAttr<AnyAttr>:$fastmath);
+  let results = (outs ComplexNumber:$result);
+  let format = "$lhs `,` $rhs flags attr-dict `:` type($result) `,` type($rhs)";
+}
+
+def BitcastOp : Complex_Op<"bitcast", [Pure]> {
+  let summary = "Reads the bits of a complex number as one number, or back";
+  let arguments = (ins AnyType:$operand);
+  let results = (outs AnyType:$result);
+  let format = "$operand attr-dict `:` type($operand) `to` type($result)";
+  let hasVerifier = 1;
+}

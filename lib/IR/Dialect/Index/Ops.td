@@ -60,3 +60,11 @@ def CastuOp : Index_Op<"castu", [Pure, Elementwise]> {
   let eval = "EXTUI";
   let verifier = "tt_index_cast_verify";
 }
+
+// Compound ops (tt/IR/Dialect/Compound.h).
+
+def SizeofOp : Index_Op<"sizeof", [Pure]> {
+  let summary = "The bits of an index: 64";
+  let results = (outs Index:$result);
+  let format = "attr-dict";
+}

@@ -204,7 +204,47 @@ static bool call(machine *m, tt_elementwise_kind fn) {
   return true;
 }
 
+static bool cast_top_to(machine *m, tt_type *type) {
+  tt_type *init = m->type;
+  m->type = type;
+  bool ok = cast_top(m, false);
+  m->type = init;
+  return ok;
+}
+
+static void push(machine *m, tt_value *value) { m->stack[m->depth++] = value; }
+
+/// Pushes a number between operands 0 and 1. A linear congruential generator takes in each index, after operand 2.
+static bool push_random(machine *m) {
+  tt_builder *b = &m->b;
+  tt_type *i32 = tt_i32(b->ctx), *f64 = tt_float_type(b->ctx, TT_F64);
+  for (int i = 0; i < 3; i++) {
+    push(m, b->block->args[i]);
+    if (!cast_top_to(m, i < 2 ? f64 : i32))
+      return false;
+  }
+  m->depth = 0;
+  tt_value *least = m->stack[0], *most = m->stack[1], *state = m->stack[2];
+  for (int loop = 0; loop < 2; loop++) {
+    state = tt_arith_addi(b, tt_arith_index_cast(b, i32, tt_linalg_index(b, loop)), state);
+    state = tt_arith_muli(b, state, tt_constant_i32(b, 1103515245));
+    state = tt_arith_addi(b, state, tt_constant_i32(b, 12345));
+  }
+  tt_value *number = tt_arith_sitofp(b, f64, state), *range = tt_arith_subf(b, most, least);
+  number = tt_arith_addf(b, number, tt_constant_float(b, f64, INT32_MAX));
+  number = tt_arith_mulf(b, number, tt_arith_mulf(b, range, tt_constant_float(b, f64, 2.3283064e-10)));
+  push(m, tt_arith_addf(b, number, least));
+  return cast_top(m, false);
+}
+
 static bool run_word(machine *m, const char *word, size_t length, bool is_unsigned) {
+  if (!strncmp(word, "random", length + 1))
+    return push_random(m);
+  if (!strncmp(word, "one ", length + 1)) {
+    if (m->type->kind == TT_TYPE_FLOAT)
+      push(m, tt_constant_float(&m->b, m->type, 1));
+    return m->type->kind == TT_TYPE_FLOAT;
+  }
   char last = word[length - 1];
   if (last >= '0' && last <= '9') {
     m->stack[m->depth++] = m->b.block->args[last - '0'];
@@ -237,4 +277,17 @@ bool tt_build_implied_body(tt_builder b, tt_op_info *info, tt_attr *const *props
   }
   tt_linalg_yield(&m.b, (tt_values){m.stack, 1});
   return m.stack[0]->type == m.type;
+}
+
+bool tt_build_casting_body(tt_builder b, tt_elementwise_kind fn, bool is_unsigned) {
+  machine m = {.b = b, .type = b.block->args[b.block->num_args - 1]->type};
+  for (int i = 0; i < b.block->num_args - 1; i++) {
+    push(&m, b.block->args[i]);
+    if (!cast_top(&m, is_unsigned))
+      return false;
+  }
+  if (!call(&m, fn))
+    return false;
+  tt_linalg_yield(&m.b, (tt_values){m.stack, 1});
+  return true;
 }

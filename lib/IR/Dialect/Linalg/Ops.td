@@ -97,13 +97,29 @@ def UnpackOp : Linalg_Op<"unpack", [Pure, SameType<["dest", "result"]>]> {
   let verifier = "tt_linalg_tiles_verify";
 }
 
+// Compound ops (tt/IR/Dialect/Compound.h).
+
+def Fmr : EnumAttr<"tt_winograd_fmr", "TT_WINOGRAD", ["F_2_3", "F_4_3", "F_2_5"]>;
+class Winograd<string what, string summary_>
+    : Linalg_Op<"winograd_" # what # "_transform", [Pure, SameType<["output", "result"]>]> {
+  let summary = summary_;
+  let arguments = (ins Tensor:$input, Tensor:$output, Fmr:$fmr);
+  let results = (outs Tensor:$result);
+  let format = "attr-dict `fmr(` $fmr `)` `ins(` $input `:` type($input) `)` `outs(` $output `:` type($output) `)` "
+               "`->` type($result)";
+  let verifier = "tt_linalg_winograd_verify";
+}
+def : Winograd<"filter", "Transforms an FHWC filter for Winograd's convolution">;
+def : Winograd<"input", "Transforms the overlapping tiles of an NHWC image for Winograd's convolution">;
+def : Winograd<"output", "Transforms the products of Winograd's convolution back, and adds them to the output">;
+
 // A named op is a row: "LOOPS: SUBSCRIPTS = BODY".
 // - A loop is a letter. Those that the last operand lacks are reductions. Without letters, there is a loop for each
 //   dimension of the init.
 // - Each operand has its subscripts: letters, `(hy)` for h * stride + y * dilation, `.` for none, or `*` for all loops.
 //   An `indexing_maps` attribute takes their place.
 // - The body is in postfix. A digit is that operand's element, cast to the init's type; `u` before it casts it as
-//   unsigned, and `r` not at all. Words are cases of ElementwiseKind.
+//   unsigned, and `r` not at all. Words are cases of ElementwiseKind, `one`, and `random`.
 class Named<string mnemonic, string summary, string row, dag attributes = (ins)>
     : Structured_Op<mnemonic, summary, attributes> { let definition = row; }
 
@@ -123,6 +139,9 @@ class Pool<string name, string loops, string body>
     : Named<name, "Combines the elements of a window, whose size the second input has", loops # " = " # body, Window>;
 
 def : Named<"fill", "Sets every element to a scalar", ": . * = 0">;
+def : Named<"fill_rng_2d", "Sets each element to a number between two bounds, from its indices and a seed",
+            "mn: . . . mn = random">;
+def : Named<"soft_plus_2d", "log(1 + exp(x))", "mn: mn mn = one 0 exp add log">;
 def : Named<"copy", "Copies and casts elements", ": * * = 0", (ins Default<Cast, 0>:$cast)>;
 def : Named<"select", "Chooses element by element", ": * * * * = r0 r1 r2 select">;
 def : Unary<"exp", "Exponential">;

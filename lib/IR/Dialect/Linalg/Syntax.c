@@ -30,7 +30,7 @@ static tt_values parse_group(tt_parser *p, const char *keyword) {
   return values;
 }
 
-static void parse_operands(tt_parser *p, tt_op_state *state) {
+void tt_parse_structured_operands(tt_parser *p, tt_op_state *state) {
   tt_parse_attr_dict(p, state, NULL);
   state->groups[0] = parse_group(p, "ins");
   state->groups[1] = parse_group(p, "outs");
@@ -64,7 +64,7 @@ static void print_results(tt_printer *p, const tt_op *op) {
 
 static void parse_generic(tt_parser *p, tt_op_state *state) {
   tt_parse_aliased_dict(p, state);
-  parse_operands(p, state);
+  tt_parse_structured_operands(p, state);
   if (tt_accept(p, "attrs")) {
     tt_expect(p, "=");
     tt_parse_attr_dict(p, state, NULL);
@@ -134,7 +134,7 @@ static void parse_short(tt_parser *p, tt_op_state *state) {
     tt_parse_attr_dict(p, &payload, NULL);
     tt_expect(p, "}");
   }
-  parse_operands(p, state);
+  tt_parse_structured_operands(p, state);
   add_tied_results(p, state, state->groups[1]);
   if (state->info->num_props) {
     tt_expect(p, state->info->props[0].name);
@@ -185,7 +185,7 @@ static void parse_named(tt_parser *p, tt_op_state *state) {
     tt_parse_attr_dict(p, state, NULL);
     tt_expect(p, ">");
   }
-  parse_operands(p, state);
+  tt_parse_structured_operands(p, state);
   tt_parse_attr_dict(p, state, NULL);
   tt_parse_results(p, state);
   tt_imply_structured_body(p, state);

@@ -89,3 +89,11 @@ def ClampF : Math_Op<"clampf", "CLAMPF", "Limits a float to a range", [SameType<
   let results = (outs FloatLike:$result);
   let format = "$value `to` `[` $min `,` $max `]` flags attr-dict `:` type($result)";
 }
+
+// Compound ops (tt/IR/Dialect/Compound.h).
+
+def SinCos : Math_Op<"sincos", "NONE", "Sine and cosine", [SameType<["operand", "sine", "cosine"]>]> {
+  let arguments = (ins FloatLike:$operand, OptionalAttr<AnyAttr>:$fastmath);
+  let results = (outs FloatLike:$sine, FloatLike:$cosine);
+  let format = "$operand flags attr-dict `:` type($operand)";
+}

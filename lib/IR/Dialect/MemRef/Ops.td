@@ -241,3 +241,29 @@ def GetGlobalOp : MemRef_Op<"get_global", [Pure]> {
   let format = "$name `:` type($result) attr-dict";
   let hasVerifier = 1;
 }
+
+// Compound ops (tt/IR/Dialect/Compound.h).
+
+def ReallocOp : MemRef_Op<"realloc", [Allocates, ReadsGlobal, WritesGlobal]> {
+  let summary = "A new buffer that starts with the elements of an old one, which it frees";
+  let arguments = (ins MemRef:$source, Optional<Index>:$size, OptionalAttr<I64Attr>:$alignment);
+  let results = (outs MemRef:$result);
+  let format = "$source (`(` $size^ `)`)? attr-dict `:` type($source) `to` type($result)";
+  let hasVerifier = 1;
+}
+
+def DistinctObjectsOp : MemRef_Op<"distinct_objects", [Pure]> {
+  let summary = "The operands, with a promise that they do not overlap";
+  let arguments = (ins Variadic<MemRef>:$memrefs);
+  let results = (outs Variadic<MemRef>:$results);
+  let hasSyntax = 1;
+  let hasVerifier = 1;
+}
+
+def PrefetchOp : MemRef_Op<"prefetch", [ReadsGlobal]> {
+  let summary = "A hint, which is dropped";
+  let arguments = (ins MemRef:$memref, Variadic<Index>:$indices, BoolAttr:$isWrite, I32Attr:$localityHint,
+                       BoolAttr:$isDataCache);
+  let syntax = "tt_prefetch";
+  let verifier = "tt_indices_verify";
+}

@@ -67,3 +67,19 @@ def YieldOp : TMTensor_Op<"yield", [Pure, Terminator]> {
   let arguments = (ins Variadic<AnyType>:$values);
   let format = "attr-dict ($values^ `:` type($values))?";
 }
+
+// Compound ops (tt/IR/Dialect/Compound.h).
+
+def TopkOp : TMTensor_Op<"topk", [OnMemRefs, ReadsGlobal, WritesGlobal, RecursiveEffects]> {
+  let summary = "The best elements along a dimension, and their indices";
+  let description = [{
+    The inputs are the values and, unless they count from 0, their indices. The inits are the best so far, in order. The
+    body tells whether its first argument beats its second. Of equal values the lower index comes first.
+  }];
+  let arguments = (ins Variadic<AnyType>:$inputs, Variadic<TensorOrMemRef>:$inits, I64Attr:$dimension);
+  let results = (outs Variadic<Tensor>:$results);
+  let regions = ["body"];
+  let format = "`dimension(` $dimension `)` attr-dict `ins(` $inputs `:` type($inputs) `)` `outs(` $inits `:` "
+               "type($inits) `)` regions (`->` type($results)^)?";
+  let hasVerifier = 1;
+}

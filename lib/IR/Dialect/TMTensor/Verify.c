@@ -78,3 +78,23 @@ bool tt_tm_tensor_attention_verify(tt_op *op) {
   }
   return tt_check_indexing(op, tt_list_attr(ctx, TT_ATTR_ARRAY, op->num_operands, maps), batches + 4, tt_operands(op));
 }
+
+bool tt_tm_tensor_topk_verify(tt_op *op) {
+  if (!check_operands(op, 1, 2, 2))
+    return false;
+  tt_values inputs = tt_tm_tensor_topk_inputs(op), inits = tt_tm_tensor_topk_inits(op);
+  tt_type *values = inputs.at[0]->type, *best = inits.at[0]->type, *index = inits.at[1]->type->element;
+  int64_t dimension = tt_tm_tensor_topk_dimension(op), shape[TT_MAX_DIMS];
+  if (!tt_check_range(op, "dimension", dimension, 0, values->rank - 1))
+    return false;
+  if (!tt_is_scalar_integer(index) || op->num_results == 1)
+    return tt_op_error(op, "the inits of %s are of one kind, and the second holds integers", op->info->name);
+  for (int d = 0; d < values->rank; d++)
+    shape[d] = d == dimension ? TT_DYNAMIC : values->shape[d];
+  tt_region_rule rule = {TT_TYPES(values->element, values->element), TT_TM_TENSOR_YIELD, TT_TYPES(tt_i1(index->ctx)),
+                         false};
+  return tt_check_compatible(op, best, tt_with_shape(values, values->rank, shape)) &&
+         tt_check_compatible(op, inits.at[1]->type, tt_with_element(best, index)) &&
+         (inputs.count < 2 || tt_check_compatible(op, inputs.at[1]->type, tt_with_element(values, index))) &&
+         tt_check_region(op, 0, rule);
+}

@@ -182,3 +182,23 @@ def ConcatOp : Tensor_Op<"concat", [Pure]> {
   let format = "`dim(` $dim `)` $inputs attr-dict `:` functional-type(operands, results)";
   let hasVerifier = 1;
 }
+
+// Compound ops (tt/IR/Dialect/Compound.h).
+
+def GatherOp : Tensor_Op<"gather", [Pure, MayTrap]> {
+  let summary = "For each row of indices, the slice at that place in some dimensions";
+  let arguments = (ins Tensor:$source, Tensor:$indices, I64ArrayAttr:$gather_dims, UnitAttr:$unique);
+  let results = (outs Tensor:$result);
+  let format = "$source `[` $indices `]` `gather_dims(` $gather_dims `)` (`unique` $unique^)? attr-dict `:` "
+               "functional-type(operands, results)";
+  let verifier = "tt_tensor_picking_verify";
+}
+
+def ScatterOp : Tensor_Op<"scatter", [Pure, MayTrap, SameType<["dest", "result"]>]> {
+  let summary = "Replaces the slices that tensor.gather would take";
+  let arguments = (ins Tensor:$source, Tensor:$dest, Tensor:$indices, I64ArrayAttr:$scatter_dims, UnitAttr:$unique);
+  let results = (outs Tensor:$result);
+  let format = "$source `into` $dest `[` $indices `]` `scatter_dims(` $scatter_dims `)` (`unique` $unique^)? attr-dict "
+               "`:` functional-type(operands, results)";
+  let verifier = "tt_tensor_picking_verify";
+}

@@ -1,6 +1,9 @@
 // What each kind of reduction computes.
 
+#include "tt/IR/Dialect/Arith.h"
 #include "tt/IR/Dialect/Vector.h"
+
+#include <math.h>
 
 tt_scalar_op tt_combining_eval(tt_combining_kind kind, tt_scalar_type type) {
   static const tt_scalar_op evals[] = {
@@ -14,4 +17,22 @@ tt_scalar_op tt_combining_eval(tt_combining_kind kind, tt_scalar_type type) {
   if (type.format != TT_INTEGER && (kind == TT_COMBINE_ADD || kind == TT_COMBINE_MUL))
     return kind == TT_COMBINE_ADD ? TT_EVAL_ADDF : TT_EVAL_MULF;
   return evals[kind];
+}
+
+tt_value *tt_neutral_value(tt_builder *b, tt_combining_kind kind, tt_type *type) {
+  bool floats = tt_is_float_like(type);
+  uint64_t sign = UINT64_C(1) << (tt_element_bits(type) - 1);
+  switch (kind) {
+  case TT_COMBINE_ADD: return floats ? tt_constant_float(b, type, -0.0) : tt_constant_int(b, type, 0);
+  case TT_COMBINE_MUL: return floats ? tt_constant_float(b, type, 1) : tt_constant_int(b, type, 1);
+  case TT_COMBINE_AND:
+  case TT_COMBINE_MINUI: return tt_constant_int(b, type, -1);
+  case TT_COMBINE_MINSI: return tt_constant_bits(b, type, sign - 1);
+  case TT_COMBINE_MAXSI: return tt_constant_bits(b, type, sign);
+  case TT_COMBINE_MINNUMF:
+  case TT_COMBINE_MAXNUMF: return tt_constant_float(b, type, NAN);
+  case TT_COMBINE_MINIMUMF: return tt_constant_float(b, type, INFINITY);
+  case TT_COMBINE_MAXIMUMF: return tt_constant_float(b, type, -INFINITY);
+  default: return tt_constant_int(b, type, 0);
+  }
 }

@@ -263,3 +263,64 @@ def PrintOp : VectorDialect_Op<"print", [Ordered]> {
   let format = "($source^ `:` type($source))? oilist(`str` $stringLiteral | `punctuation` `<` $punctuation^ `>`) "
                "attr-dict";
 }
+
+// Compound ops (tt/IR/Dialect/Compound.h).
+
+def MaskOp : VectorDialect_Op<"mask", [RecursiveEffects]> {
+  let summary = "Runs the op that it holds only where the mask is true";
+  let description = [{
+    The reader expands it, so that no pass takes the op within for an unmasked one.
+  }];
+  let arguments = (ins Vector:$mask, Optional<Vector>:$passthru);
+  let results = (outs Variadic<AnyType>:$results);
+  let regions = ["body"];
+  let hasSyntax = 1;
+  let hasVerifier = 1;
+}
+
+def YieldOp : VectorDialect_Op<"yield", [Pure, Terminator]> {
+  let summary = "Ends a region with its values";
+  let arguments = (ins Variadic<AnyType>:$values);
+  let format = "attr-dict ($values^ `:` type($values))?";
+}
+
+def DeinterleaveOp : VectorDialect_Op<"deinterleave", [Pure, SameType<["even", "odd"]>]> {
+  let summary = "The even and the odd elements of the last dimension";
+  let arguments = (ins Vector:$source);
+  let results = (outs Vector:$even, Vector:$odd);
+  let format = "$source attr-dict `:` type($source) `->` type($even)";
+  let hasVerifier = 1;
+}
+
+def ToElementsOp : VectorDialect_Op<"to_elements", [Pure]> {
+  let summary = "All elements, in row-major order";
+  let arguments = (ins Vector:$source);
+  let results = (outs Variadic<AnyType>:$elements);
+  let hasSyntax = 1;
+  let hasVerifier = 1;
+}
+
+def ScanOp : VectorDialect_Op<"scan", [Pure, SameType<["source", "dest"]>, SameType<["initial_value", "accumulated"]>]> {
+  let summary = "Running totals along a dimension, and the last of them; only an exclusive scan uses the initial value";
+  let arguments = (ins Kind:$kind, Vector:$source, Vector:$initial_value, I64Attr:$reduction_dim, BoolAttr:$inclusive);
+  let results = (outs Vector:$dest, Vector:$accumulated);
+  let format = "` ` `<` $kind `>` `,` $source `,` $initial_value attr-dict `:` type($source) `,` type($initial_value)";
+  let hasVerifier = 1;
+}
+
+def ExpandloadOp : VectorDialect_Op<"expandload", [ReadsGlobal, TypeFrom<"mask", "result", "tt_bool_like">, SameType<["pass_thru", "result"]>]> {
+  let summary = "Reads neighbouring elements into the places where the mask is true";
+  let arguments = (ins MemRef:$base, Variadic<Index>:$indices, Vector:$mask, Vector:$pass_thru);
+  let results = (outs Vector:$result);
+  let format = "$base `[` $indices `]` `,` $mask `,` $pass_thru attr-dict `:` type($base) `,` type($mask) `,` "
+               "type($pass_thru) `into` type($result)";
+  let verifier = "tt_vector_packed_access_verify";
+}
+
+def CompressstoreOp : VectorDialect_Op<"compressstore", [WritesGlobal, TypeFrom<"mask", "value", "tt_bool_like">]> {
+  let summary = "Writes side by side the elements where the mask is true";
+  let arguments = (ins MemRef:$base, Variadic<Index>:$indices, Vector:$mask, Vector:$value);
+  let format = "$base `[` $indices `]` `,` $mask `,` $value attr-dict `:` type($base) `,` type($mask) `,` "
+               "type($value)";
+  let verifier = "tt_vector_packed_access_verify";
+}

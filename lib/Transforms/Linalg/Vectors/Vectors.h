@@ -9,8 +9,6 @@
 #include "tt/IR/Rewriter.h"
 #include "tt/Transforms/Linalg/Tiling.h"
 
-/// The value that combining leaves the other as it is, NaN and -0 included.
-tt_value *tt_neutral_value(tt_builder *b, tt_combining_kind kind, tt_type *type);
 /// Combines `acc`, which may be NULL, with `x * y`.
 tt_value *tt_combine_product(tt_builder *b, tt_combining_kind kind, tt_value *x, tt_value *y, tt_value *acc);
 
