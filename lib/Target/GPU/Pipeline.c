@@ -43,6 +43,7 @@ static const struct {
     {"triton-fold-ranges", ALL},
     {"loop-invariant-code-motion", ALL},
     {"cse", ALL},
+    {"triton-skip-masks", ALL},
     {"tritongpu-plan-roles", WITH_ROLES},
 
     // Give layouts.

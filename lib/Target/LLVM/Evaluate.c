@@ -181,7 +181,28 @@ static tt_node *round_to_odd(tt_graph *g, tt_node *a, bool is_signed) {
   return tt_ll_select(g, tt_ll_compare_with(g, TT_CMPI_ULT, biased, INT64_C(1) << 53), a, odd);
 }
 
+/// Conversions from 8 and 16 bits run at an eighth of a sum's rate. So the integer, raised above zero, becomes the low
+/// bits of 2^23, and both are taken off again.
+static tt_node *short_integer_to_f32(tt_graph *g, const tt_scalar_fn *fn, tt_node *a) {
+  uint32_t bias = 0x4B000000 | (fn->op == TT_EVAL_SITOFP ? 1u << (fn->operand.width - 1) : 0);
+  a = tt_ll_as(g, tt_ll_int_with(g, TT_EVAL_XORI, tt_ll_resize(g, a, 32, false), bias), TT_LL_FLOAT);
+  return tt_ll_binary(g, TT_LL_FLOAT, TT_EVAL_SUBF, "fsub", a, tt_ll_constant(g, TT_LL_FLOAT, bias));
+}
+
+/// The same for two bytes at once, as the low bits of 2^10.
+static tt_node *bytes_to_halves(tt_graph *g, const tt_scalar_fn *fn, tt_node *low, tt_node *high) {
+  uint32_t bias = fn->op == TT_EVAL_SITOFP ? 0x64806480 : 0x64006400;
+  low = tt_ll_resize(g, low, 16, false);
+  tt_node *word = tt_ll_as(g, tt_ll_pack(g, (tt_node *[]){low, tt_ll_resize(g, high, 16, false)}, 2), 32);
+  tt_node *raised = tt_ll_as(g, tt_ll_int_with(g, TT_EVAL_XORI, word, bias), TT_LL_HALF2);
+  tt_scalar_fn subtract = {.op = TT_EVAL_SUBF, .operand = fn->result, .result = fn->result};
+  return basic_float_op(g, &subtract,
+                        (tt_node *[]){raised, tt_ll_as(g, tt_ll_constant(g, 32, bias), TT_LL_HALF2), NULL});
+}
+
 static tt_node *integer_to_float(tt_graph *g, const tt_scalar_fn *fn, tt_node *a) {
+  if ((fn->operand.width == 8 || fn->operand.width == 16) && fn->result.width <= 32)
+    return tt_ll_convert(g, short_integer_to_f32(g, fn, a), f32, fn->result, TT_ROUND_TO_NEAREST_EVEN);
   // Rounding twice is wrong only where f32 cannot hold the integer, and by then all but bf16 have overflowed.
   bool is_signed = fn->op == TT_EVAL_SITOFP;
   bool direct = fn->result.width >= 32 || (fn->result.format == TT_BF16 && fn->operand.width > 24);
@@ -245,6 +266,8 @@ static bool evaluate_pair(tt_graph *g, const tt_scalar_fn *fn, tt_node *const x[
     for (int i = 1; i < 3; i++)
       pairs[i] = tt_ll_pack(g, (tt_node *[]){x[i], y[i]}, 2);
     result = tt_ll_select(g, x[0], pairs[1], pairs[2]);
+  } else if (fn->op == TT_EVAL_SITOFP || fn->op == TT_EVAL_UITOFP) {
+    result = fn->operand.width == 8 && fn->result.format == TT_F16 ? bytes_to_halves(g, fn, x[0], y[0]) : NULL;
   } else if (fn->operand.width == 16 && fn->op >= TT_EVAL_ADDF && fn->op <= TT_EVAL_ABSF) {
     for (int i = 0; i < 3 && x[i]; i++)
       pairs[i] = tt_ll_as(g, tt_ll_pack(g, (tt_node *[]){x[i], y[i]}, 2),

@@ -42,3 +42,7 @@ def SpecializeTiles : FunctionPass<"triton-specialize-tiles"> {
 def SpecializeAlignment : FunctionPass<"triton-specialize-alignment"> {
   let summary = "Adds a variant that assumes arguments to be multiples, where that widens accesses, behind a guard";
 }
+
+def SkipMasks : FunctionPass<"triton-skip-masks"> {
+  let summary = "Branches around a mask on a loop's dot where it keeps the whole tile";
+}

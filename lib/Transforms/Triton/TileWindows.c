@@ -6,8 +6,8 @@
 // wrap wherever the kernel's do.
 
 #include "TileWindows.h"
+#include "FirstElements.h"
 #include "tt/IR/Dialect/Arith.h"
-#include "tt/IR/Dialect/SCF.h"
 #include "tt/IR/Dialect/Triton.h"
 #include "tt/Transforms/Triton/Variant.h"
 
@@ -42,63 +42,16 @@ const tt_tile_access *tt_movable_window(const tt_op *op, const tt_tile_access *w
   return moved;
 }
 
-static tt_value *first_of(tt_value *value, tt_map *firsts);
-
-static tt_value *carry_first(tt_op *loop, int index, bool after_loop, tt_map *firsts) {
-  tt_value *carried = tt_scf_for_carried(loop).at[index];
-  tt_value *first = tt_scf_for_add_carried(loop, first_of(tt_scf_for_inits(loop).at[index], firsts));
-  int added = loop->num_results - 1;
-  tt_map_put(firsts, carried, first);
-  tt_map_put(firsts, loop->results[index], loop->results[added]);
-  tt_set_operand(tt_scf_for_yield(loop), added, first_of(tt_scf_for_yield(loop)->operands[index], firsts));
-  return after_loop ? loop->results[added] : first;
-}
-
-static tt_value *compute_first(tt_value *value, tt_map *firsts) {
-  tt_op *op = value->op ? value->op : value->block->region->op;
-  if (op->kind == TT_SCF_FOR)
-    return carry_first(op, value->index - !value->op, value->op != NULL, firsts);
-  tt_builder b = tt_builder_after_value(value);
-  if (!value->op)
-    return tt_constant_i64(&b, 0);
-  tt_type *element = tt_element_type(value->type);
-  int64_t number;
-  if (tt_match_int(value, &number))
-    return tt_constant_int(&b, element, number);
-  if (op->kind == TT_TRITON_MAKE_RANGE)
-    return tt_constant_i32(&b, tt_triton_make_range_start(op));
-  tt_value *operands[3];
-  for (int i = 0; i < op->num_operands; i++)
-    operands[i] = first_of(op->operands[i], firsts);
-  b = tt_builder_after(op);
-  if (op->kind == TT_TRITON_ADDPTR)
-    return tt_arith_addi(&b, operands[0], tt_cast_int(&b, operands[1], operands[0]->type));
-  if (op->info->eval == TT_EVAL_NONE && op->kind != TT_ARITH_SELECT)
-    return operands[0];
-  tt_op *copy = tt_build_like(&b, op, (tt_values){operands, op->num_operands}, TT_TYPES(element));
-  copy->attrs = NULL;
-  return tt_result(copy);
-}
-
-/// The first element of a value that the tile-access analysis has read. A pointer's is its distance from the base.
-static tt_value *first_of(tt_value *value, tt_map *firsts) {
-  if (tt_is_scalar_integer(value->type))
-    return value;
-  if (!tt_map_get(firsts, value))
-    tt_map_put(firsts, value, compute_first(value, firsts));
-  return tt_map_get(firsts, value);
-}
-
 /// For how many of the last `extent` elements a cut's comparison fails.
 static tt_value *count_cut_off(tt_builder *b, tt_op *comparison, bool all_or_none, int64_t extent, tt_map *firsts) {
-  tt_value *holds = first_of(tt_result(comparison), firsts), *all = tt_constant_i32(b, extent);
+  tt_value *holds = tt_first_element(tt_result(comparison), firsts), *all = tt_constant_i32(b, extent);
   if (all_or_none)
     return tt_arith_select(b, holds, tt_constant_i32(b, 0), all);
   tt_int_predicate predicate = tt_arith_cmpi_predicate(comparison);
   predicate -= predicate >= TT_CMPI_ULT ? TT_CMPI_ULT - TT_CMPI_SLT : 0;
   bool swapped = predicate >= TT_CMPI_SGT, inclusive = predicate == TT_CMPI_SLE || predicate == TT_CMPI_SGE;
-  tt_value *small = first_of(comparison->operands[swapped], firsts);
-  tt_value *room = tt_arith_subi(b, first_of(comparison->operands[!swapped], firsts), small);
+  tt_value *small = tt_first_element(comparison->operands[swapped], firsts);
+  tt_value *room = tt_arith_subi(b, tt_first_element(comparison->operands[!swapped], firsts), small);
   if (tt_element_bits(room->type) < 32)
     room = tt_arith_extui(b, all->type, room);
   tt_value *most = tt_constant_int(b, room->type, extent - inclusive);
@@ -107,7 +60,7 @@ static tt_value *count_cut_off(tt_builder *b, tt_op *comparison, bool all_or_non
 }
 
 void tt_place_window(tt_op *op, const tt_tile_access *window, const tt_map *copies, tt_map *firsts, tt_value **starts) {
-  tt_value *distance = first_of(pointers_of(op), firsts);
+  tt_value *distance = tt_first_element(pointers_of(op), firsts);
   tt_builder b = tt_builder_before(op);
   int bytes = tt_element_bytes(window->base->type->element), inner = window->rank - 1;
   for (int i = LEADING; i <= inner; i++) {

@@ -99,6 +99,15 @@ static tt_value *wgmma_operand(const tt_op *dot, tt_dot_operand operand, int out
   return tt_share_tile(value, &layout);
 }
 
+/// Whether a loop computes an operand from what it loads, as it does quantized weights.
+static bool is_decoded(const accelerator *acc, const tt_op *dot, tt_value *value) {
+  value = tt_skip_conversions(value);
+  while (tt_defined_by(value, TT_TRITON_TRANS))
+    value = tt_skip_conversions(tt_triton_trans_src(value->op));
+  tt_op *loop = tt_enclosing_op(dot, TT_TRAIT_LOOP);
+  return loop && value->op && tt_is_within(value->op, loop) && !tt_source_load(value) && !follows_dot(acc, value);
+}
+
 /// A computed A stays in registers, unless a loop would hold it there, or it must pass between warps anyway. One that
 /// lies across is turned on its way there.
 static bool stays_in_registers(const accelerator *acc, const tt_op *dot, const tt_layout *layout) {
@@ -109,8 +118,9 @@ static bool stays_in_registers(const accelerator *acc, const tt_op *dot, const t
     return false;
   if (tt_source_load(a))
     return lies_across(dot, TT_OPERAND_A);
-  return !tt_defined_by(a, TT_TRITON_TRANS) && !tt_linear_unused_inputs(&layout->warp) &&
-         (follows_dot(acc, a) || tt_fastest_dim(a) == 1);
+  return !tt_linear_unused_inputs(&layout->warp) &&
+         (is_decoded(acc, dot, a) ||
+          (!tt_defined_by(a, TT_TRITON_TRANS) && (follows_dot(acc, a) || tt_fastest_dim(a) == 1)));
 }
 
 static tt_value *transpose(tt_builder *b, tt_value *value) {
@@ -121,9 +131,11 @@ static tt_value *transpose(tt_builder *b, tt_value *value) {
   return tt_triton_trans(b, type, value, TT_INTS(1, 0));
 }
 
-/// Only A can come from registers. So a B that lies across takes A's place, and the dot gives the transposed product.
+/// Only A can come from registers. So a B that lies across or is decoded takes A's place, and the dot gives the
+/// transposed product.
 static bool gains_by_swapping(const accelerator *acc, const tt_op *dot) {
-  return !acc->chained && tt_enclosing_op(dot, TT_TRAIT_LOOP) && lies_across(dot, TT_OPERAND_B) &&
+  return !acc->chained && tt_enclosing_op(dot, TT_TRAIT_LOOP) &&
+         (lies_across(dot, TT_OPERAND_B) || is_decoded(acc, dot, tt_triton_dot_b(dot))) &&
          tt_source_load(tt_triton_dot_a(dot)) && !lies_across(dot, TT_OPERAND_A) &&
          tt_result(dot)->type->shape[1] >= TT_WGMMA_M;
 }

@@ -94,6 +94,13 @@ static void share_layout(const group *g) {
     a->layout = best;
 }
 
+/// A descriptor's tile will lie in shared memory in whole rows.
+static void coalesce_descriptor_load(tt_op *op) {
+  tt_type *type = tt_result(op)->type;
+  tt_access_pattern rows = {.dim = type->rank - 1, .width = TT_MAX(16 / tt_element_bytes(type), 1)};
+  tt_impose_layout(op, tt_coalesced_layout(type, &rows));
+}
+
 bool tt_tritongpu_coalesce(tt_op *function, tt_arena *arena) {
   if (!tt_has_layouts(function))
     return true;
@@ -103,11 +110,13 @@ bool tt_tritongpu_coalesce(tt_op *function, tt_arena *arena) {
   tt_map loops_seen = {.arena = arena};
   access **accesses = NULL;
   TT_FOR_NESTED_OPS (op, function) {
+    if (op->kind == TT_TRITON_DESCRIPTOR_LOAD)
+      coalesce_descriptor_load(op);
     if (!tt_is_tensor_access(op) || !op->operands[0]->type->rank)
       continue;
     access *a = TT_NEW(arena, access);
     *a = (access){.op = op, .pattern = tt_access_pattern_of(axes, op)};
-    a->layout = tt_coalesced_layout(op, &a->pattern);
+    a->layout = tt_coalesced_layout(op->operands[0]->type, &a->pattern);
     arrput(accesses, a);
     if (!tt_is_staged_load(op, &loops_seen))
       join_group(&groups[find_set(sets, op->operands[0]->id)], a, arena);

@@ -68,7 +68,8 @@ def PlanRoles : Pass<"tritongpu-plan-roles"> {
   let options = [Option<"warps", "INT", "0", "Consumer warps, or 0 to choose">,
                  Option<"occupancy", "INT", "0", "Blocks on a multiprocessor, or 0 to choose">,
                  Option<"pairs", "BOOL", "true", "Let pairs of blocks share tiles by multicast">,
-                 Option<"gather", "BOOL", "true", "Add variants that only gather, to kernels without descriptors">];
+                 Option<"gather", "BOOL", "true", "Add variants that only gather, to kernels without descriptors">,
+                 Option<"vectors", "BOOL", "true", "Have the producer also load the vectors of loops with dots">];
 }
 
 def TileStores : FunctionPass<"tritongpu-tile-stores"> {
@@ -88,7 +89,8 @@ def WarpSpecialize : Pass<"tritongpu-warp-specialize"> {
 def OverlapDots : FunctionPass<"tritongpu-overlap-dots"> {
   let summary = "Leaves the consumers' dots in flight beside other work";
   let options = [Option<"rotate", "BOOL", "true", "Put off the second of two dots by an iteration">,
-                 Option<"turns", "BOOL", "true", "Have warp groups take turns to issue dots">];
+                 Option<"turns", "BOOL", "true", "Have warp groups take turns to issue dots">,
+                 Option<"early", "BOOL", "true", "Issue other dots as early as registers allow">];
 }
 
 

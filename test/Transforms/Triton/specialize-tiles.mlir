@@ -46,9 +46,9 @@
 // REREAD: tt.descriptor_load
 // REREAD-NOT: tt.descriptor_store
 
-// A start that is loaded from memory needs bounds.
+// Without hints, a start that is loaded from memory needs bounds.
 // RUN: sed 's|%%row = .*// LOADED+|%%row = |' %s | %{opt} --remarks 2>&1 | FileCheck %s --check-prefix=LOADED
-// LOADED: remark: this load cannot use TMA: where its tile starts depends on memory
+// LOADED: remark: this load cannot use TMA: its tile may start at a negative index
 // LOADED-NOT: ttg.variant_of
 // RUN: sed 's|%%row = .*// LOADED+|%%row = |; s|// ASSUMED+||' %s | %{opt} | FileCheck %s --check-prefix=ASSUMED
 // ASSUMED: tt.descriptor_load

@@ -63,8 +63,7 @@ tt_access_pattern tt_access_pattern_of(const tt_axis_info *axes, const tt_op *ac
   return pattern;
 }
 
-tt_attr *tt_coalesced_layout(const tt_op *access, const tt_access_pattern *pattern) {
-  tt_type *type = access->operands[0]->type;
+tt_attr *tt_coalesced_layout(tt_type *type, const tt_access_pattern *pattern) {
   tt_tile_shape shape = tt_tile_shape_of_type(type);
   int order[TT_MAX_RANK] = {pattern->dim}, count = 1, warps = 1 << tt_layout_of(type)->warp.count;
   for (int dim = shape.rank - 1; dim >= 0; dim--)
@@ -130,6 +129,12 @@ static int64_t combining_cost(const tt_op *op, const tt_layout *layout, uint32_t
   return each * op->num_operands + (warp_steps ? MEETING : 0);
 }
 
+/// Only runs along rows count. A read takes a cycle for each word.
+int64_t tt_shared_read_cost(const tt_layout *layout, int element_bytes) {
+  int run = layout->shape.rank ? tt_layout_run_length(layout, layout->shape.rank - 1) : 1;
+  return (int64_t)tt_layout_registers(layout) * CYCLE / TT_MIN(run, TT_MAX(4 / TT_MAX(element_bytes, 1), 1));
+}
+
 int64_t tt_compute_cost(const tt_op *op, const tt_layout *layout) {
   uint32_t registers = tt_linear_image_bits(&layout->reg), axis;
   switch (op->kind) {
@@ -142,8 +147,8 @@ int64_t tt_compute_cost(const tt_op *op, const tt_layout *layout) {
     uint32_t others = axis & ~registers, chain = axis & ((others & -others) - 1);
     return combining_cost(op, layout, axis, 1 << count_bits(registers & ~chain));
   case TT_TRITON_GATHER:
-  case TT_TRITON_HISTOGRAM:
-  case TT_TRITON_DESCRIPTOR_LOAD: return (int64_t)tt_layout_registers(layout) * CYCLE;
+  case TT_TRITON_HISTOGRAM: return (int64_t)tt_layout_registers(layout) * CYCLE;
+  case TT_TRITON_DESCRIPTOR_LOAD: return tt_shared_read_cost(layout, tt_element_bytes(tt_result(op)->type));
   default: return (int64_t)tt_layout_registers(layout) * tt_element_cost(op);
   }
 }

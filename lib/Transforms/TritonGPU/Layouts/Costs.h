@@ -20,7 +20,7 @@ typedef struct tt_access_pattern {
 bool tt_is_tensor_access(const tt_op *op);
 tt_access_pattern tt_access_pattern_of(const tt_axis_info *axes, const tt_op *access);
 /// The layout with the widest accesses that keep all threads busy, and neighbouring lanes on neighbouring addresses.
-tt_attr *tt_coalesced_layout(const tt_op *access, const tt_access_pattern *pattern);
+tt_attr *tt_coalesced_layout(tt_type *type, const tt_access_pattern *pattern);
 int64_t tt_access_cost(const tt_access_pattern *pattern, const tt_layout *layout);
 /// A load of a matrix in a loop with a dot. Pipelining copies it to shared memory, so it stays coalesced.
 bool tt_is_staged_load(const tt_op *op, tt_map *loops_seen);
@@ -32,5 +32,7 @@ int64_t tt_compute_cost(const tt_op *op, const tt_layout *layout);
 int64_t tt_conversion_cost(const tt_layout *from, const tt_layout *to, int element_bytes);
 /// About how often a block runs.
 int64_t tt_block_frequency(const tt_block *block);
+/// Of reading a tile that lies in shared memory in rows.
+int64_t tt_shared_read_cost(const tt_layout *layout, int element_bytes);
 
 #endif

@@ -176,6 +176,8 @@ static tt_layout_node *meeting_node(tt_layout_graph *graph, tt_flow flow) {
 /// NULL if the op keeps its layouts.
 static tt_layout_node *op_node(builder *b, const tt_op *op) {
   tt_type *type = tt_main_type(op);
+  if (type && tt_is_staged_load(op, &b->loops_seen))
+    tt_layout_value_of(&b->graph, tt_result(op))->staged = true;
   if (!type || tt_is_staged_load(op, &b->loops_seen))
     return NULL;
   tt_layout_node *node = add_node(&b->graph, tt_layout_rule_of(op), tt_fit_layout(op, type->encoding));

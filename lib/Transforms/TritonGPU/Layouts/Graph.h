@@ -54,6 +54,7 @@ struct tt_layout_node {
 struct tt_layout_value {
   tt_value *value;
   bool free;
+  bool staged;          // it lies in shared memory, and is read in whatever layout is needed
   int cost, leaves;     // of a free value: its instructions, and the placed values that they start from
   tt_layout_node *node; // of a placed value
   int64_t frequency;

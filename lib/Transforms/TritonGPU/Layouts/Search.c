@@ -100,6 +100,8 @@ static void spread(search *s) {
 // Choosing who follows.
 
 static int64_t converting_cost(const tt_layout_value *value, int which, tt_attr *need) {
+  if (value->staged)
+    return value->frequency * tt_shared_read_cost(need->layout, tt_element_bytes(value->value->type));
   const tt_layout *home = tt_result_layout(value->node, which)->layout;
   return value->frequency * tt_conversion_cost(home, need->layout, TT_MAX(tt_element_bytes(value->value->type), 1));
 }
@@ -278,7 +280,7 @@ static void run_round(search *s) {
   for (tt_layout_node *node = s->graph->first; node; node = node->next) {
     offer_to_neighbours(s, node);
     if (node->access)
-      try_move(s, node, tt_coalesced_layout(node->op, node->access));
+      try_move(s, node, tt_coalesced_layout(node->op->operands[0]->type, node->access));
   }
   for (tt_layout_node *node = s->graph->first; node; node = node->next)
     if (node->op && (node->op->kind == TT_TRITON_REDUCE || node->op->kind == TT_TRITON_SCAN))

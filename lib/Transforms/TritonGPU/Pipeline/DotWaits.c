@@ -71,6 +71,11 @@ tt_op *tt_leave_dots_in_flight(tt_op *loop) {
 /// Ops that neither write shared memory nor meet at a barrier.
 static bool is_harmless(const tt_op *op) {
   switch (op->kind) {
+  case TT_SCF_IF:
+    TT_FOR_NESTED_OPS (inner, op)
+      if (inner->kind != TT_SCF_YIELD && (inner->num_regions || !is_harmless(inner)))
+        return false;
+    return true;
   case TT_TRITON_LOAD:
   case TT_TRITON_SPLAT:
   case TT_TRITON_BROADCAST:
@@ -81,40 +86,61 @@ static bool is_harmless(const tt_op *op) {
   }
 }
 
-static int position_in(tt_value **sums, const tt_value *value) {
-  for (int i = 0; i < arrlen(sums); i++)
-    if (sums[i] == value)
-      return i;
-  return -1;
+/// A dot in flight, with the releases of stages that came after it.
+typedef struct flight {
+  tt_op *dot;
+  tt_op **releases;
+  bool continued; // its result is a later dot's accumulator
+} flight;
+
+/// How many of the oldest dots must finish before `op`.
+static int dots_needed(const tt_op *op, const flight *flights, const tt_map *passable) {
+  if (!is_waiting_dot(op) && !is_harmless(op) && !tt_map_get(passable, op))
+    return (int)arrlen(flights);
+  int count = (int)arrlen(flights);
+  for (; count; count--)
+    TT_FOR_USES (use, tt_result(flights[count - 1].dot))
+      if (tt_ancestor_in_block(use->op, op->block) == op &&
+          !only_accumulates(use->op->operands[use->index], tt_parent_op(op)))
+        return count;
+  return 0;
 }
 
-static bool must_wait(const tt_op *op, tt_value **sums, const tt_map *passable) {
-  for (int i = 0; i < op->num_operands; i++)
-    if (tt_is_tensor(op->operands[i]->type) && position_in(sums, op->operands[i]) >= 0 &&
-        !only_accumulates(op->operands[i], tt_parent_op(op)))
-      return true;
-  return !is_waiting_dot(op) && !is_harmless(op) && !tt_map_get(passable, op);
+/// The wait lists the operands' buffers, so that they stay reserved.
+static void finish_oldest(flight **flights, int count, tt_op *before) {
+  tt_value **listed = NULL;
+  for (const flight *f = *flights; f < *flights + count; f++) {
+    if (!f->continued)
+      arrput(listed, tt_result(f->dot));
+    for (int i = 0; i < f->dot->num_operands; i++)
+      if (tt_is_memdesc(f->dot->operands[i]->type))
+        arrput(listed, f->dot->operands[i]);
+  }
+  tt_builder b = tt_builder_before(before);
+  tt_ttng_warp_group_dot_wait_set_pendings(wait_for(&b, tt_values_of(listed)), arrlen(*flights) - count);
+  arrfree(listed);
+  for (flight *f = *flights; f < *flights + count; f++) {
+    for (int i = 0; i < arrlen(f->releases); i++)
+      tt_move_before(f->releases[i], before);
+    arrfree(f->releases);
+  }
+  arrdeln(*flights, 0, (size_t)count);
 }
 
 void tt_delay_dot_waits(tt_block *block, const tt_map *passable) {
-  tt_value **sums = NULL;
+  flight *flights = NULL;
   TT_FOR_OPS (op, block) {
-    if (arrlen(sums) && must_wait(op, sums, passable)) {
-      tt_builder b = tt_builder_before(op);
-      wait_for(&b, tt_values_of(sums));
-      arrfree(sums);
-    }
+    int needed = dots_needed(op, flights, passable);
+    if (needed)
+      finish_oldest(&flights, needed, op);
+    if (op->kind == TT_TTNG_ARRIVE_BARRIER && arrlen(flights))
+      arrput(arrlast(flights).releases, op);
     if (!is_waiting_dot(op))
       continue;
     tt_ttng_warp_group_dot_set_is_async(op, true);
-    int continued = position_in(sums, tt_ttng_warp_group_dot_c(op));
-    if (continued >= 0)
-      sums[continued] = tt_result(op);
-    else
-      arrput(sums, tt_result(op));
-    // The wait lists the operands' buffers, so that they stay reserved.
-    for (int i = 0; i < op->num_operands; i++)
-      if (tt_is_memdesc(op->operands[i]->type))
-        arrput(sums, op->operands[i]);
+    for (int i = 0; i < arrlen(flights); i++)
+      flights[i].continued |= tt_result(flights[i].dot) == tt_ttng_warp_group_dot_c(op);
+    arrput(flights, (flight){.dot = op});
   }
+  arrfree(flights);
 }

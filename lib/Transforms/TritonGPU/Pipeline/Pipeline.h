@@ -48,7 +48,8 @@ bool tt_stream_replaces(const tt_stream *stream, const tt_op *user);
 bool tt_dots_can_stay_in_flight(const tt_op *loop);
 /// Ends each iteration by waiting for the dots of the one before, and waits for all after the loop. Returns that wait.
 tt_op *tt_leave_dots_in_flight(tt_op *loop);
-/// Makes the other wgmmas in `block` asynchronous, and waits as late as is safe. Ops in `passable` need no wait.
+/// Makes the other wgmmas in `block` asynchronous, and waits as late as is safe. Ops in `passable` need no wait;
+/// those of them that release a stage are put off until the dots before them have finished.
 void tt_delay_dot_waits(tt_block *block, const tt_map *passable);
 
 #endif

@@ -4,24 +4,13 @@
 //
 // Where the first of two dots feeds the second, as in attention, the second is put off by an iteration: it is issued
 // right after the next first dot, and runs while that one's result is worked on. Warp groups also take turns to issue.
+//
+// Any other dot is issued as early as registers allow, and waited for as late as can be.
 
+#include "../Pipeline/Pipeline.h"
 #include "Roles.h"
-#include "tt/IR/Dialect/GPU.h"
 
-/// A dot, with the waits for its stages before it and their releases after it.
-typedef struct step {
-  tt_op *first, *dot, *last;
-} step;
-
-static step step_of(tt_op *dot) {
-  step s = {dot, dot, dot};
-  while (s.first->prev &&
-         (s.first->prev->kind == TT_TTNG_WAIT_BARRIER || s.first->prev->kind == TT_TTNG_FENCE_ASYNC_SHARED))
-    s.first = s.first->prev;
-  while (s.last->next->kind == TT_TTNG_ARRIVE_BARRIER)
-    s.last = s.last->next;
-  return s;
-}
+typedef tt_dot_step step;
 
 /// Whether the loop never fills the operand's memory itself.
 static bool is_stable(tt_value *operand, tt_op *loop) {
@@ -131,11 +120,6 @@ typedef struct rotation {
   tt_arena *arena;
 } rotation;
 
-static int registers_of(tt_value *value) {
-  return tt_is_tensor(value->type) ? tt_layout_registers(tt_layout_of(value->type)) * tt_element_bits(value->type) / 32
-                                   : 0;
-}
-
 static bool is_short(tt_op *loop) {
   tt_op *sum = tt_defined_by(tt_scf_for_upper(loop), TT_ARITH_ADDI);
   int64_t length, stride;
@@ -154,8 +138,8 @@ static bool can_rotate(const rotation *r, int registers) {
   TT_FOR_USES (use, tt_scf_for_carried(loop).at[r->index])
     if (!tt_is_before(r->early.last, tt_ancestor_in_block(use->op, late->block)))
       return false;
-  int needed = registers_of(tt_result(r->early.dot)) + registers_of(r->early.dot->operands[0]) +
-               registers_of(tt_result(late)) + registers_of(late->operands[0]);
+  int64_t needed = tt_registers_of(tt_result(r->early.dot)->type) + tt_registers_of(r->early.dot->operands[0]->type) +
+                   tt_registers_of(tt_result(late)->type) + tt_registers_of(late->operands[0]->type);
   return needed + SPARE_REGISTERS <= registers;
 }
 
@@ -310,32 +294,16 @@ static void rotate(rotation *r, bool take_turns) {
   arrfree(r->kept);
 }
 
-/// Whether `op` follows from what is known before `limit` in a few steps that are pure or only read. With `move`, they
-/// are put there.
-static bool lift(tt_op *op, tt_op *limit, int depth, bool move) {
-  if (!op || op->block != limit->block || tt_is_before(op, limit))
-    return true;
-  if (!depth || op->num_regions || tt_effects(op) & ~(unsigned)TT_TRAIT_READS_GLOBAL)
-    return false;
-  for (int i = 0; i < op->num_operands; i++)
-    if (!lift(op->operands[i]->op, limit, depth - 1, move))
-      return false;
-  if (move)
-    tt_move_before(op, limit);
-  return true;
-}
-
-/// Starts the consumers' own small loads before the first dot, which then hides their latency.
-static void load_early(tt_op *loop, tt_op *dot) {
-  enum { MAX_DEPTH = 8, MAX_REGISTERS = 4 };
-  TT_FOR_NESTED_OPS (op, loop)
-    if (tt_has_trait(op, TT_TRAIT_WRITES_GLOBAL) || op->kind == TT_GPU_BARRIER || op->kind == TT_TRITON_ASSERT ||
-        op->kind == TT_TRITON_ELEMENTWISE_INLINE_ASM || (op->kind == TT_TRITON_LOAD && tt_triton_load_is_volatile(op)))
-      return;
-  tt_op *limit = step_of(dot).first;
-  TT_FOR_OPS_SAFE (op, dot->block)
-    if (op->kind == TT_TRITON_LOAD && registers_of(tt_result(op)) <= MAX_REGISTERS && lift(op, limit, MAX_DEPTH, false))
-      lift(op, limit, MAX_DEPTH, true);
+/// A stage that is released late holds up only the next iteration's loads, so a dot can fly past the rings' ops.
+static void wait_late(tt_op *loop, int registers, tt_arena *arena) {
+  tt_block *body = tt_scf_for_body(loop);
+  tt_issue_dots_early(body, registers, arena);
+  tt_map passable = {.arena = arena};
+  TT_FOR_OPS (op, body)
+    if (op->kind == TT_TTNG_WAIT_BARRIER || op->kind == TT_TTNG_ARRIVE_BARRIER ||
+        op->kind == TT_TTNG_FENCE_ASYNC_SHARED || (op->kind == TT_TTG_LOCAL_LOAD && is_stable(op->operands[0], loop)))
+      tt_map_put(&passable, op, op);
+  tt_delay_dot_waits(body, &passable);
 }
 
 /// Returns whether the loop takes turns.
@@ -349,15 +317,17 @@ static bool overlap_loop(tt_op *loop, int registers, const tt_tritongpu_overlap_
       nested |= tt_parent_op(op) != loop || tt_ttng_warp_group_dot_is_async(op);
       accumulating &= only_accumulates(op, loop);
     }
-  if (dots && !nested)
-    load_early(loop, dots[0]);
-  if (dots && !nested && accumulating) {
-    keep_in_flight(loop, dots, arena);
-  } else if (arrlen(dots) == 2 && !nested && options->rotate) {
-    rotation r = {loop, step_of(dots[0]), step_of(dots[1]), yielded_index(dots[1], loop), NULL, arena};
-    if (can_rotate(&r, registers)) {
+  if (dots && !nested) {
+    tt_load_early(loop, dots[0]);
+    tt_op *last = arrlast(dots);
+    rotation r = {loop, tt_step_of(dots[0]), tt_step_of(last), yielded_index(last, loop), NULL, arena};
+    if (accumulating) {
+      keep_in_flight(loop, dots, arena);
+    } else if (arrlen(dots) == 2 && options->rotate && can_rotate(&r, registers)) {
       turns = options->turns && tt_num_warps(loop) > TT_GROUP_WARPS;
       rotate(&r, turns);
+    } else {
+      wait_late(loop, options->early ? registers : 0, arena);
     }
   }
   arrfree(dots);

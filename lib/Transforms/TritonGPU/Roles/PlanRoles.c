@@ -25,7 +25,8 @@ tt_register_plan tt_plan_registers(int consumer_warps, int occupancy, int gather
   // A multiprocessor's four schedulers each own a quarter of its registers, and warps are dealt out evenly.
   enum { MAX_REGISTERS = 255, MAX_RAISED = 240, STEP = 8 };
   int per_thread = TT_SM_REGISTERS / (TT_GROUP_WARPS * 32);
-  int producers = gather_registers ? TT_MIN(TT_GROUP_WARPS, consumer_warps) : 1, warps = consumer_warps + producers;
+  int producers = gather_registers > TT_VECTOR_REGISTERS ? TT_MIN(TT_GROUP_WARPS, consumer_warps) : 1,
+      warps = consumer_warps + producers;
   int plain = per_thread / ((occupancy * warps + TT_GROUP_WARPS - 1) / TT_GROUP_WARPS) / STEP * STEP;
   if (plain >= MAX_RAISED || consumer_warps % TT_GROUP_WARPS) {
     plain = TT_MIN(plain, MAX_REGISTERS);
@@ -50,7 +51,8 @@ typedef struct demand {
   int64_t ring_bytes; // loaded in one iteration
   int64_t once_bytes; // loaded outside loops
   bool gathers;
-  bool chained; // a dot's operand is computed, as in attention
+  bool chained;  // a later dot's operand is computed, as in attention
+  bool computes; // any is
 } demand;
 
 static int64_t bytes_of(tt_type *tile) { return tile->num_elements * tt_element_bytes(tile); }
@@ -73,6 +75,7 @@ static void add_loop(demand *d, tt_op *loop) {
     bool computed = !is_loaded(a) && tt_is_defined_within(a, loop);
     d->rows = TT_MIN(d->rows, result->shape[result->rank - 2]);
     d->chained |= computed && words;
+    d->computes |= computed || (!is_loaded(tt_triton_dot_b(op)) && tt_is_defined_within(tt_triton_dot_b(op), loop));
     words += (bytes_of(result) + (computed ? bytes_of(a->type) : 0)) / 4;
   }
   d->words = TT_MAX(d->words, words);
@@ -110,7 +113,7 @@ static int choose_gather_registers(const demand *d, int warps, int occupancy) {
 /// A lone warp group leaves the matrix engine idle whenever it computes, so other blocks should fill the gaps.
 static int choose_occupancy(const demand *d, int warps) {
   enum { MAX_OCCUPANCY = 3, STAGING_BYTES = 4096 };
-  int stages = d->chained ? MIN_STAGES : 2 * MIN_STAGES;
+  int stages = d->computes ? MIN_STAGES : 2 * MIN_STAGES;
   int64_t bytes = d->once_bytes + stages * d->ring_bytes + (int64_t)warps * STAGING_BYTES + TT_BLOCK_RESERVED_BYTES;
   int occupancy = warps > TT_GROUP_WARPS ? 1 : MAX_OCCUPANCY;
   while (occupancy > 1 && (occupancy * bytes >= TT_SM_SHARED_BYTES || !registers_fit(d, warps, occupancy)))
@@ -157,6 +160,21 @@ static const tt_op *ordering_obstacle(tt_op *kernel, const tt_op *load, const tt
   return obstacle;
 }
 
+static bool can_gather(tt_op *kernel, const tt_op *load, const tt_alias_info *aliases, tt_arena *arena) {
+  uint64_t bits = 0;
+  bool zeros = !tt_triton_load_other(load) || (tt_match_bits(tt_triton_load_other(load), &bits) && !bits);
+  return zeros && tt_element_bits(tt_result(load)->type) % 8 == 0 && !ordering_obstacle(kernel, load, aliases, arena);
+}
+
+static const tt_op *slice_obstacle(tt_op *variant, const tt_slice *slice, tt_op *kernel, const tt_alias_info *aliases,
+                                   tt_arena *arena) {
+  TT_FOR_NESTED_OPS (op, variant)
+    if (op->kind == TT_TRITON_LOAD && !tt_gathers(op) && tt_map_get(&slice->live, op) &&
+        ordering_obstacle(kernel, op, aliases, arena))
+      return op;
+  return slice->obstacle;
+}
+
 /// Marks the loads to gather, and returns an op that the producer would need and cannot run early, if there is one.
 /// `original` is the function that shows all of the variant's accesses as loads and stores.
 static const tt_op *choose_gathers(tt_op *variant, tt_op *original, bool all_or_none, tt_arena *arena) {
@@ -165,9 +183,7 @@ static const tt_op *choose_gathers(tt_op *variant, tt_op *original, bool all_or_
   TT_FOR_NESTED_OPS (op, variant) {
     if (!is_large_load_by_dots(op, false))
       continue;
-    uint64_t bits = 0;
-    bool zeros = !tt_triton_load_other(op) || (tt_match_bits(tt_triton_load_other(op), &bits) && !bits);
-    if (zeros && tt_element_bits(tt_result(op)->type) % 8 == 0 && !ordering_obstacle(original, op, aliases, arena)) {
+    if (can_gather(original, op, aliases, arena)) {
       tt_set_attr(op, TT_GATHER_ATTR, mark);
       tt_set_attr(variant, TT_GATHER_ATTR, mark);
     } else if (all_or_none) {
@@ -175,11 +191,7 @@ static const tt_op *choose_gathers(tt_op *variant, tt_op *original, bool all_or_
     }
   }
   tt_slice slice = tt_slice_loads(variant, arena);
-  TT_FOR_NESTED_OPS (op, variant)
-    if (op->kind == TT_TRITON_LOAD && !tt_gathers(op) && tt_map_get(&slice.live, op) &&
-        ordering_obstacle(original, op, aliases, arena))
-      return op;
-  return slice.obstacle;
+  return slice_obstacle(variant, &slice, original, aliases, arena);
 }
 
 static void plan(tt_op *variant, const tt_tritongpu_plan_roles_options *options) {
@@ -203,6 +215,51 @@ static bool uses_descriptors(const tt_op *variant) {
   return false;
 }
 
+static bool has_only_vectors(tt_op *variant, const tt_slice *slice) {
+  TT_FOR_NESTED_OPS (op, variant)
+    for (int i = 0; i < op->num_results && !tt_is_produced(op); i++)
+      if (tt_is_tensor(op->results[i]->type) && tt_map_get(&slice->live, op->results[i]) &&
+          tt_vector_dim(op->results[i]->type) < 0)
+        return false;
+  return true;
+}
+
+static bool is_vector_by_dots(const tt_op *op) {
+  enum { MIN_ELEMENTS = 16, MAX_ELEMENTS = 256 };
+  tt_op *loop = op->kind == TT_TRITON_LOAD ? tt_parent_op(op) : NULL;
+  if (!loop || loop->kind != TT_SCF_FOR)
+    return false;
+  tt_type *type = tt_result(op)->type;
+  return tt_is_tensor(type) && tt_is_number_like(type) && tt_vector_dim(type) >= 0 &&
+         type->num_elements >= MIN_ELEMENTS && type->num_elements <= MAX_ELEMENTS && has_dots(loop, false);
+}
+
+/// Has a producer that issues only TMA also gather the scales, sums and biases that each iteration loads. The consumers
+/// would stall on them for longer than a dot takes.
+static void gather_vectors(tt_op *variant, tt_op *kernel, tt_arena *arena) {
+  enum { MAX_TRIES = 8 };
+  const tt_alias_info *aliases = NULL;
+  const tt_axis_info *axes = NULL;
+  tt_context *ctx = tt_op_context(variant);
+  int tries = 0, chosen = 0;
+  TT_FOR_NESTED_OPS (op, variant) {
+    if (!is_vector_by_dots(op) || tries++ >= MAX_TRIES)
+      continue;
+    aliases = aliases ? aliases : tt_analyze_aliases(variant, arena);
+    axes = axes ? axes : tt_analyze_axes(variant, arena);
+    if (!can_gather(kernel, op, aliases, arena) || !tt_gather_width(op, axes))
+      continue;
+    tt_set_attr(op, TT_GATHER_ATTR, tt_unit_attr(ctx));
+    tt_set_attr(variant, TT_GATHER_ATTR, tt_i32_attr(ctx, TT_VECTOR_REGISTERS));
+    tt_slice slice = tt_slice_loads(variant, arena);
+    if (slice_obstacle(variant, &slice, kernel, aliases, arena) || !has_only_vectors(variant, &slice))
+      tt_set_attr(op, TT_GATHER_ATTR, NULL);
+    chosen += tt_gathers(op);
+  }
+  if (!chosen)
+    tt_set_attr(variant, TT_GATHER_ATTR, NULL);
+}
+
 /// Returns whether the variant stays.
 static bool plan_tma(tt_op *kernel, tt_op *variant, const tt_tritongpu_plan_roles_options *options, tt_arena *arena) {
   bool loads = tt_slice_loads(variant, arena).loads[0] != NULL;
@@ -211,6 +268,8 @@ static bool plan_tma(tt_op *kernel, tt_op *variant, const tt_tritongpu_plan_role
     tt_drop_variant(variant, obstacle, loads ? CANNOT_RUN_AHEAD : "nothing uses the tiles that it loads");
   else
     plan(variant, options);
+  if (!obstacle && options->vectors && !tt_gathers(variant))
+    gather_vectors(variant, kernel, arena);
   return !obstacle;
 }
 

@@ -29,6 +29,8 @@ enum {
   TT_GROUP_WARPS = 4,
   TT_MAX_BOX_SIZE = 256,
   TT_MAX_SWIZZLE_BYTES = 128,
+  TT_VECTOR_REGISTERS = 40, // of a producer that gathers only vectors, which one warp does
+  TT_VECTOR_RUN = 4,        // the neighbouring elements that each of its threads holds
 };
 
 static inline int tt_occupancy_of(const tt_op *kernel) {
@@ -40,6 +42,14 @@ static inline int tt_cluster_size_of(const tt_op *kernel) {
 static inline bool tt_gathers(const tt_op *op) { return tt_dict_get(op->attrs, TT_GATHER_ATTR) != NULL; }
 static inline bool tt_is_produced(const tt_op *op) { return op->kind == TT_TRITON_DESCRIPTOR_LOAD || tt_gathers(op); }
 static inline tt_block *tt_entry_of(const tt_op *function) { return function->regions[0].first; }
+
+/// The dimension of a tensor's only size above 1, else -1.
+static inline int tt_vector_dim(tt_type *type) {
+  for (int dim = 0; dim < type->rank; dim++)
+    if (type->shape[dim] == type->num_elements)
+      return dim;
+  return -1;
+}
 
 /// The registers of a thread at the launch, and in each role once the producer has given up its own.
 typedef struct tt_register_plan {
@@ -84,6 +94,20 @@ int tt_gather_width(tt_op *load, const tt_axis_info *axes);
 tt_staged_load tt_stage_load(tt_op *load, const tt_axis_info *axes);
 /// Deals the tensors of a role, whose layouts have more warps than it has, to its own.
 void tt_fit_layouts(tt_block *block, int warps);
+
+// IssueEarly.c
+
+/// A dot, with the waits for its stages before it and their releases after it.
+typedef struct tt_dot_step {
+  tt_op *first, *dot, *last;
+} tt_dot_step;
+
+tt_dot_step tt_step_of(tt_op *dot);
+
+/// Starts the consumers' own small loads before the loop's first dot, which then hides their latency.
+void tt_load_early(tt_op *loop, tt_op *dot);
+/// Issues each dot that needs no other right behind the first, if a thread's `registers` hold its result meanwhile.
+void tt_issue_dots_early(tt_block *body, int registers, tt_arena *arena);
 
 // Slice.c
 

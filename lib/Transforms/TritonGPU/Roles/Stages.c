@@ -54,6 +54,10 @@ static int copy_width(const tt_op *load, tt_type *buffer, const tt_axis_info *ax
 
 static tt_type *gather_buffer(const tt_op *load, const tt_axis_info *axes) {
   tt_value *tile = tt_result(load);
+  if (tt_vector_dim(tile->type) >= 0) {
+    tt_shared_layout plain = tma_layout(tile->type, 0);
+    return tt_buffer_type(tile->type, &plain, 0);
+  }
   TT_FOR_USES (use, tile)
     if (use->op->kind == TT_TTG_LOCAL_ALLOC && copy_width(load, tt_result(use->op)->type, axes))
       return tt_result(use->op)->type;
@@ -62,7 +66,14 @@ static tt_type *gather_buffer(const tt_op *load, const tt_axis_info *axes) {
   return tt_buffer_type(tile->type, &layout, 0);
 }
 
-int tt_gather_width(tt_op *load, const tt_axis_info *axes) { return copy_width(load, gather_buffer(load, axes), axes); }
+int tt_gather_width(tt_op *load, const tt_axis_info *axes) {
+  tt_type *type = tt_result(load)->type;
+  if (tt_vector_dim(type) < 0)
+    return copy_width(load, gather_buffer(load, axes), axes);
+  int width = tt_access_width(axes, tt_triton_load_ptr(load), tt_triton_load_mask(load), tt_vector_dim(type));
+  width = TT_MIN(width, TT_VECTOR_RUN);
+  return width * tt_element_bytes(type) >= TT_SMALLEST_COPY_BYTES ? width : 0;
+}
 
 tt_staged_load tt_stage_load(tt_op *op, const tt_axis_info *axes) {
   tt_value *tile = tt_gathers(op) ? tt_result(op) : tile_of(op);
@@ -89,10 +100,19 @@ tt_staged_load tt_stage_load(tt_op *op, const tt_axis_info *axes) {
   return l;
 }
 
+/// This is the same map for any shape of a vector, so it suits every op on vectors.
+static tt_layout vector_layout(tt_type *type) {
+  tt_tile_shape line = tt_tile_shape_of(1, &type->num_elements);
+  tt_layout layout = tt_layout_coalesced(&line, (int[]){0}, (int)TT_MIN(TT_VECTOR_RUN, type->num_elements), 32, 1);
+  layout.shape = tt_tile_shape_of_type(type);
+  return layout;
+}
+
 static void fit_value(tt_value *value, int warps) {
   if (!tt_is_tensor(value->type))
     return;
-  tt_layout layout = *tt_layout_of(value->type);
+  tt_layout layout =
+      warps == 1 && tt_vector_dim(value->type) >= 0 ? vector_layout(value->type) : *tt_layout_of(value->type);
   for (int kept = tt_log2((uint64_t)warps); layout.warp.count > kept;)
     if (layout.warp.bases[--layout.warp.count])
       tt_linear_append(&layout.reg, layout.warp.bases[layout.warp.count]);

@@ -63,16 +63,26 @@ static void find_users(group *g, const tt_value *buffer, const tt_block *block) 
   }
 }
 
+static bool is_vector(const load *l) { return tt_gathers(l->op) && tt_vector_dim(stage_type(l)) >= 0; }
+
+/// The vectors of a block are too small for a ring each.
+static bool belongs(const group *g, const load *l, const group *alone) {
+  if (g->count == MAX_GROUP_LOADS || gathers(g) != tt_gathers(l->op) || is_vector(&g->loads[0]) != is_vector(l))
+    return false;
+  return is_vector(l) ? g->loads[0].op->block == l->op->block
+                      : g->first_user == alone->first_user && g->last_user == alone->last_user;
+}
+
 static void add_to_group(splitter *s, load l) {
   group alone = {0}, **place = &s->groups;
   find_users(&alone, tt_result(l.placeholder), l.op->block);
   if (!alone.first_user)
     alone.first_user = alone.last_user = l.placeholder->next;
-  while (*place && ((*place)->first_user != alone.first_user || (*place)->last_user != alone.last_user ||
-                    (*place)->count == MAX_GROUP_LOADS || gathers(*place) != tt_gathers(l.op)))
+  while (*place && !belongs(*place, &l, &alone))
     place = &(*place)->next;
   if (!*place)
     *place = tt_arena_copy(s->arena, &alone, sizeof alone);
+  find_users(*place, tt_result(l.placeholder), l.op->block);
   (*place)->loads[(*place)->count++] = l;
 }
 
@@ -150,7 +160,9 @@ static tt_value *make_barriers(tt_builder *b, int stages, int arrivals) {
   return barriers;
 }
 
-static bool is_shared_by_pair(const splitter *s, const ring *r) { return s->paired && r->in_loop; }
+static bool is_shared_by_pair(const splitter *s, const ring *r) {
+  return s->paired && r->in_loop && !gathers(r->model);
+}
 
 static void make_ring(const splitter *s, tt_builder *b, ring *r) {
   for (int i = 0; i < r->model->count; i++) {
@@ -184,12 +196,16 @@ static position advance(tt_builder *b, const ring *r, tt_value **count) {
 
 static void consume(const splitter *s, tt_builder *b, const group *g, position at) {
   const ring *r = g->ring;
+  bool feeds_wgmma = false;
+  for (int i = 0; gathers(g) && i < g->count; i++)
+    TT_FOR_USES (use, tt_result(g->loads[i].placeholder))
+      feeds_wgmma |= use->op->kind != TT_TTG_LOCAL_LOAD;
   for (int i = 0; i < g->count; i++)
     tt_replace_all_uses(tt_result(g->loads[i].placeholder), tt_ttg_memdesc_index(b, r->buffers[i], at.stage));
   tt_value *full = tt_ttg_memdesc_index(b, r->full, at.stage), *empty = tt_ttg_memdesc_index(b, r->empty, at.stage);
   *b = tt_builder_before(g->first_user);
   tt_ttng_wait_barrier(b, full, at.parity);
-  if (gathers(g))
+  if (feeds_wgmma)
     tt_ttng_fence_async_shared(b);
   *b = tt_builder_after(g->last_user);
   tt_ttng_arrive_barrier_set_cluster(tt_ttng_arrive_barrier(b, empty, NULL), is_shared_by_pair(s, r));

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import same_stores
 
-BODIES = ["sum", "two_sums", "chain", "chain_on_one_tile", "reread", "branch", "nest", "lookup"]
+BODIES = ["sum", "two_sums", "chain", "chain_on_one_tile", "reread", "branch", "nest", "lookup", "fork", "decode"]
 TRIPS = {"n": "%n", "id": "%own", "two": "%two_steps"}
 STORES = ["f32", "f16", "transposed", "both"]
 HINT = "{tt.divisibility = 16 : i32}"
@@ -73,7 +73,29 @@ class Kernel:
         values = keys if kind == "chain_on_one_tile" else self.load("%b", self.right, k, "%step")
         return self.dot(odds, values, self.op(f"arith.negf {x} : {self.sums}"))
 
+    def vector(self, k):
+        """Part of the table, repeated in every row."""
+        line, row = f"tensor<{self.columns}xi32>", f"tensor<1x{self.columns}xi32>"
+        pointers, tile = line.replace("i32", "!tt.ptr<i32>"), self.sums.replace("f32", "i32")
+        first = self.op(f"tt.addptr %table, {k} : !tt.ptr<i32>, i32")
+        first = self.op(f"tt.splat {first} : !tt.ptr<i32> -> {pointers}")
+        offsets = self.op(f"tt.make_range {{start = 0 : i32, end = {self.columns} : i32}} : {line}")
+        value = self.op(f"tt.load {self.op(f'tt.addptr {first}, {offsets} : {pointers}, {line}')} : {pointers}")
+        value = self.op(f"tt.expand_dims {value} {{axis = 0 : i32}} : {line} -> {row}")
+        return self.op(f"arith.sitofp {self.op(f'tt.broadcast {value} : {row} -> {tile}')} : {tile} to {self.sums}")
+
+    def fork(self, k, x, y):
+        """Two dots that need nothing but tiles, and two that need those, as in attention's backward pass."""
+        keys, values = self.load("%b", self.right, k, "%c0"), self.load("%b", self.right, k, "%step")
+        odds = self.op(f"arith.subf {self.dot('%query', keys, '%zero')}, {self.vector(k)} : {self.sums}")
+        x = self.dot(self.op(f"arith.truncf {odds} : {self.sums} to {self.left}"), values, x)
+        change = self.op(f"arith.subf {self.dot('%query', values, '%zero')}, {odds} : {self.sums}")
+        change = self.op(f"arith.mulf {change}, {self.vector('%c3')} : {self.sums}")
+        return x, self.dot(self.op(f"arith.truncf {change} : {self.sums} to {self.left}"), keys, y)
+
     def body(self, kind, k, x, y):
+        if kind == "fork":
+            return self.fork(k, x, y)
         if kind.startswith("chain"):
             return self.chain(kind, k, x), y
         if kind == "nest":
@@ -82,6 +104,10 @@ class Kernel:
             index = self.op(f"tt.load {self.op(f'tt.addptr %table, {k} : !tt.ptr<i32>, i32')} : !tt.ptr<i32>")
             k = self.op(f"arith.muli {self.op(f'arith.andi {index}, %c1 : i32')}, %step : i32")
         a, b = self.load("%a", self.left, "%row", k), self.load("%b", self.right, k, "%c0")
+        if kind == "decode":
+            small = self.right.replace("f16", "i8")
+            b = self.op(f"arith.fptosi {self.op(f'arith.negf {b} : {self.right}')} : {self.right} to {small}")
+            b = self.op(f"arith.sitofp {b} : {small} to {self.right}")
         x = self.dot(a, b, x)
         if kind == "two_sums":
             y = self.dot(a, self.load("%b", self.right, k, "%step"), y)
