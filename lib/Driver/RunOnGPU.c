@@ -25,9 +25,13 @@ const char *tt_native_target(void) {
 }
 
 static bool lower(const tt_runtime *gpu, tt_module *module) {
-  TT_FOR_NESTED_OPS (op, module->op)
-    if (op->kind == TT_GPU_MODULE || op->kind == TT_GPU_BINARY)
-      return true;
+  bool has_code = false, has_host = false;
+  TT_FOR_NESTED_OPS (op, module->op) {
+    has_code |= op->kind == TT_GPU_MODULE || op->kind == TT_GPU_BINARY;
+    has_host |= op->kind == TT_GPU_LAUNCH_FUNC && !tt_inherited_attr(op, TT_TARGET_ATTR);
+  }
+  if (has_code && !has_host)
+    return true;
   return tt_lower_for(module, tt_runtime_target(gpu));
 }
 

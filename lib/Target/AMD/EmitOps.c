@@ -1,6 +1,7 @@
 // What the shared emitter needs to know of AMD's GPUs, and the ops for ids, LDS, barriers and shuffles.
 
 #include "Emit.h"
+#include "tt/Transforms/GPU/Lowering.h"
 
 #include <inttypes.h>
 
@@ -32,7 +33,7 @@ static void emit_id(tt_emitter *e, tt_op *op) {
   uint64_t ones = INT32_MAX;
   switch (op->kind) {
   case TT_GPU_THREAD_ID:
-    id = dim ? tt_ll_constant(g, 32, 0) : tt_amd_id(g, "workitem", dim);
+    id = dim && !tt_op_attr(e->function, TT_ANY_BLOCK_ATTR) ? tt_ll_constant(g, 32, 0) : tt_amd_id(g, "workitem", dim);
     ones = ~UINT64_C(0) >> __builtin_clzll((uint64_t)(in_kernel(e) ? block_threads(e->function) : MAX_THREADS) - 1);
     break;
   case TT_GPU_BLOCK_ID: id = tt_amd_id(g, "workgroup", dim); break;
@@ -112,6 +113,15 @@ static tt_node *move_word(tt_graph *g, tt_shuffle_mode mode, tt_node *word, tt_n
   return tt_ll_call(g, 32, TT_LL_READS, "@llvm.amdgcn.ds.bpermute", TT_NODES(address, word));
 }
 
+static void emit_private_memory(tt_emitter *e, tt_op *op) {
+  tt_node *bytes = tt_ll_constant(e->g, 32, (uint64_t)tt_simt_private_memory_bytes(op));
+  tt_node *memory =
+      tt_ll_instruction(e->g, TT_LL_STRUCT, TT_LL_WRITES, "alloca i8,", 1, &bytes, ", align 16, addrspace(5)");
+  memory->members = "ptr addrspace(5)";
+  memory = tt_ll_cast(e->g, TT_LL_POINTER, TT_EVAL_NONE, "addrspacecast", memory);
+  *tt_define_lanes(e, tt_result(op)) = tt_ll_cast(e->g, 64, TT_EVAL_NONE, "ptrtoint", memory);
+}
+
 static bool emit_op(tt_emitter *e, tt_op *op) {
   switch (op->kind) {
   case TT_GPU_THREAD_ID:
@@ -121,6 +131,7 @@ static bool emit_op(tt_emitter *e, tt_op *op) {
   case TT_GPU_BARRIER: emit_barrier(e->g, "workgroup", "@llvm.amdgcn.s.barrier"); break;
   case TT_SIMT_WARP_BARRIER: emit_barrier(e->g, "wavefront", "@llvm.amdgcn.wave.barrier"); break;
   case TT_SIMT_SHARED_MEMORY: return emit_shared_memory(e, op);
+  case TT_SIMT_PRIVATE_MEMORY: emit_private_memory(e, op); break;
   case TT_SIMT_SHUFFLE: tt_emit_shuffle(e, op, move_word); break;
   case TT_SIMT_LOAD: return tt_amd_emit_load(e, op);
   case TT_SIMT_STORE: return tt_amd_emit_store(e, op);
@@ -138,8 +149,8 @@ static bool emit_op(tt_emitter *e, tt_op *op) {
 
 static void print_kernel_attributes(tt_op *kernel, tt_text *out) {
   int threads = block_threads(kernel);
-  tt_text_printf(out, "\"amdgpu-flat-work-group-size\"=\"%d,%d\" \"uniform-work-group-size\"=\"true\"", threads,
-                 threads);
+  tt_text_printf(out, "\"amdgpu-flat-work-group-size\"=\"%d,%d\" \"uniform-work-group-size\"=\"true\"",
+                 tt_op_attr(kernel, TT_ANY_BLOCK_ATTR) ? 1 : threads, threads);
   int64_t registers = tt_attr_int_or(tt_inherited_attr(kernel, "ttg.maxnreg"), 0);
   // LLVM limits registers by the waves that are to share a SIMD. It ignores a number that LDS does not allow.
   int64_t waves = registers > 0 ? TT_MIN((SIMD_REGISTERS + registers - 1) / registers, SIMD_WAVES) : 0;

@@ -10,6 +10,7 @@
 #include "tt/Target/LLVM/Graph.h"
 #include "tt/Target/LLVM/Launch.h"
 #include "tt/Target/NVIDIA/Translate.h"
+#include "tt/Transforms/GPU/Lowering.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -39,6 +40,8 @@ static bool is_for_amd(const tt_op *module) {
 }
 
 bool tt_translate_kernels(tt_op *gpu_module, tt_code_format code_format, const tt_vendor_tools *tools, tt_text *code) {
+  if (!tt_lower_kernels(gpu_module))
+    return false;
   return (is_for_amd(gpu_module) ? tt_amd_translate : tt_nvidia_translate)(gpu_module, code_format, tools, code);
 }
 
@@ -108,11 +111,17 @@ static bool convert(tt_op *module, const format *f, tt_attr *handler, const tt_g
   bool ok = true;
   for (int i = 0; ok && i < (targets ? targets->count : 1); i++) {
     tt_text code = {0};
-    ok = (!targets || choose_chip(module, targets->items[i])) &&
-         tt_translate_kernels(module, f->code, &(tt_vendor_tools){options->toolkit, options->l, options->opts}, &code);
+    // Lowering for one chip changes the module, so all but the last get a copy.
+    tt_builder b = tt_builder_after(module);
+    tt_op *source =
+        targets && i + 1 < targets->count ? tt_clone(&b, module, &(tt_map){.arena = &module->module->arena}) : module;
+    ok = (!targets || choose_chip(source, targets->items[i])) &&
+         tt_translate_kernels(source, f->code, &(tt_vendor_tools){options->toolkit, options->l, options->opts}, &code);
     if (ok)
       arrput(objects, make_object(module, targets ? targets->items[i] : NULL, f, options->section, &code));
     tt_text_free(&code);
+    if (source != module)
+      tt_erase_op(source);
   }
   if (ok) {
     tt_builder b = tt_builder_before(module);

@@ -23,7 +23,16 @@ static const struct {
     {"linalg-comprehensive-module-bufferize{allow-return-memref=true preserve-arguments=true "
      "fully-dynamic-layout-maps=false}",
      ALL},
-    {"func.func(convert-linalg-tiled-loops-to-scf,convert-linalg-to-loops,cpu-expand-complex,mark-host-accesses)", ALL},
+
+    // What is left of Linalg goes through parallel loops, and joins the program's own kernels.
+    {"func.func(convert-linalg-tiled-loops-to-scf,convert-linalg-to-grid-loops,"
+     "gpu-map-parallel-loops{anchor-attr=gpu.grid},convert-parallel-loops-to-gpu,gpu-expand-copies,"
+     "convert-linalg-to-loops,cpu-expand-complex,gpu-launch-sink-index-computations)",
+     ALL},
+    {"gpu-kernel-outlining", ALL},
+    {"gpu-merge-modules", ALL},
+    {"gpu.module(convert-linalg-to-loops,cpu-expand-complex)", ALL},
+    {"func.func(mark-host-accesses)", ALL},
 
     // Simplify, and leave only plain ops on tensors.
     {"lift-cf-to-scf", ALL},

@@ -192,7 +192,7 @@ static void emit_terminator(tt_emitter *e, tt_op *op, const tt_map *joins, const
     tt_ll_branch(e->g, tt_lane(e, tt_scf_condition_condition(op), 0), again->block, exit->block);
   } else if (op->kind == TT_SCF_YIELD && exit) {
     jump(e, exit, tt_operands(op));
-  } else if (op->kind == TT_GPU_RETURN || op->kind == TT_TRITON_RETURN) {
+  } else if (op->kind == TT_GPU_RETURN || op->kind == TT_FUNC_RETURN || op->kind == TT_TRITON_RETURN) {
     tt_node **words = tt_all_words(e, tt_operands(op));
     tt_ll_return(e->g, (int)arrlen(words), words);
     arrfree(words);

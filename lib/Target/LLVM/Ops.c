@@ -122,7 +122,7 @@ void tt_emit_shuffle(tt_emitter *e, tt_op *op, tt_word_mover *move) {
 }
 
 static bool emit_call(tt_emitter *e, tt_op *op) {
-  const char *name = tt_triton_call_callee(op);
+  const char *name = tt_op_attr(op, "callee")->text;
   tt_op *callee = tt_lookup_symbol(op, name);
   if (!callee || callee->block != e->function->block || !callee->regions[0].first || tt_is_launch_function(callee) ||
       (callee->kind == TT_GPU_FUNC && tt_gpu_func_kernel(callee)))
@@ -157,6 +157,29 @@ static bool emit_extern(tt_emitter *e, tt_op *op) {
   return true;
 }
 
+static bool emit_global(tt_emitter *e, tt_op *op) {
+  tt_op *global = tt_lookup_symbol(op, tt_simt_global_memory_name(op));
+  tt_attr *value = global && global->kind == TT_MEMREF_GLOBAL ? tt_memref_global_initial_value(global) : NULL;
+  if (!value)
+    return tt_op_error(op, "@%s must be a memref.global with a value", tt_simt_global_memory_name(op));
+  const char *name = tt_arena_printf(e->arena, "@$global%d", global->id);
+  if (!tt_map_get(&e->declared, global)) {
+    tt_map_put(&e->declared, global, global);
+    tt_type *type = tt_op_attr(global, "type")->type;
+    size_t size = (size_t)TT_MAX(type->num_elements * tt_storage_bytes(type->element), 1);
+    char *bytes = tt_arena_alloc(e->arena, size);
+    if (value->kind == TT_ATTR_DENSE)
+      tt_dense_copy(value, bytes);
+    tt_text_printf(&e->globals, "%s = internal addrspace(1) global [%zu x i8] c\"", name, size);
+    tt_ll_escape(&e->globals, bytes, size);
+    tt_text_puts(&e->globals, "\", align 16\n");
+  }
+  e->module->needs_llvm = true;
+  *tt_define_lanes(e, tt_result(op)) =
+      tt_ll_name(e->g, 64, tt_arena_printf(e->arena, "ptrtoint (ptr addrspace(1) %s to i64)", name));
+  return true;
+}
+
 static bool emit(tt_emitter *e, tt_op *op) {
   tt_scalar_fn fn;
   switch (op->kind) {
@@ -169,6 +192,8 @@ static bool emit(tt_emitter *e, tt_op *op) {
   case TT_TRITON_PRECISE_DIVF:
   case TT_TRITON_PRECISE_SQRT: evaluate(e, op->info->eval, 1, tt_operands(op), tt_result(op)); break;
   case TT_SIMT_PTRADD: emit_ptradd(e, op); break;
+  case TT_SIMT_GLOBAL_MEMORY: return emit_global(e, op);
+  case TT_VECTOR_FROM_ELEMENTS:
   case TT_SIMT_CONCAT: emit_concat(e, op); break;
   case TT_VECTOR_BROADCAST:
     e->lanes[tt_result(op)->id] = broadcast_lanes(e, op->operands[0], tt_lane_count(tt_result(op)));
@@ -176,6 +201,7 @@ static bool emit(tt_emitter *e, tt_op *op) {
   case TT_VECTOR_EXTRACT: emit_extract(e, op); break;
   case TT_VECTOR_SHUFFLE: emit_vector_shuffle(e, op); break;
   case TT_VECTOR_BITCAST: return emit_vector_bitcast(e, op);
+  case TT_FUNC_CALL:
   case TT_TRITON_CALL: return emit_call(e, op);
   case TT_TRITON_EXTERN_ELEMENTWISE: return emit_extern(e, op);
   case TT_LLVM_INTR_ASSUME: break;

@@ -1,6 +1,7 @@
 // What the shared emitter needs to know of NVIDIA's GPUs, and the ops for ids, barriers and shuffles.
 
 #include "Emit.h"
+#include "tt/Transforms/GPU/Lowering.h"
 
 #include <inttypes.h>
 
@@ -22,7 +23,8 @@ static void emit_id(tt_emitter *e, tt_op *op, const char *special_register, int6
 static void emit_thread_id(tt_emitter *e, tt_op *op) {
   bool in_kernel = e->function->kind == TT_GPU_FUNC && tt_gpu_func_kernel(e->function);
   int threads = in_kernel ? block_threads(e->function) : MAX_THREADS;
-  emit_id(e, op, "tid", tt_gpu_thread_id_dimension(op) == TT_GPU_X ? threads - 1 : 0);
+  emit_id(e, op, "tid",
+          tt_gpu_thread_id_dimension(op) == TT_GPU_X || tt_op_attr(e->function, TT_ANY_BLOCK_ATTR) ? threads - 1 : 0);
 }
 
 static void emit_shared_memory(tt_emitter *e, tt_op *op) {
@@ -42,6 +44,35 @@ static tt_node *move_word(tt_graph *g, tt_shuffle_mode mode, tt_node *word, tt_n
   return tt_ll_call(g, word->type, TT_LL_READS, callee, TT_NODES(all, word, lane, bound));
 }
 
+/// The lanes beyond the width take part only if they are here.
+static bool emit_partial_shuffle(tt_emitter *e, tt_op *op) {
+  if (tt_gpu_shuffle_mode(op) != TT_GPU_SHUFFLE_IDX || tt_result(op)->type != tt_i32(tt_op_context(op)) ||
+      op->results[1]->uses)
+    return tt_op_error(op, "gpu.shuffle cannot be compiled in a kernel that came from Triton");
+  tt_graph *g = e->g;
+  tt_node *width = tt_ll_resize(g, tt_lane(e, tt_gpu_shuffle_width(op), 0), 64, false);
+  tt_node *mask = tt_ll_int_with(g, TT_EVAL_ADDI, tt_ll_int(g, TT_EVAL_SHLI, tt_ll_constant(g, 64, 1), width), -1);
+  mask = tt_ll_resize(g, mask, 32, false);
+  mask = tt_ll_int(g, TT_EVAL_ORI, mask, tt_asm_statement(g, 32, TT_LL_WRITES, "activemask.b32 $0;"));
+  tt_node *word = tt_ll_as_integer(g, tt_lane(e, tt_gpu_shuffle_value(op), 0));
+  *tt_define_lanes(e, tt_result(op)) = tt_asm_statement(g, 32, TT_LL_WRITES, "shfl.sync.idx.b32 $0, %n, %v, 31, %v;",
+                                                        word, tt_lane(e, tt_gpu_shuffle_offset(op), 0), mask);
+  return true;
+}
+
+static void emit_private_memory(tt_emitter *e, tt_op *op) {
+  tt_node *bytes = tt_ll_constant(e->g, 64, (uint64_t)tt_simt_private_memory_bytes(op));
+  tt_node *memory = tt_ll_instruction(e->g, TT_LL_POINTER, TT_LL_WRITES, "alloca i8,", 1, &bytes, ", align 16");
+  *tt_define_lanes(e, tt_result(op)) = tt_ll_cast(e->g, 64, TT_EVAL_NONE, "ptrtoint", memory);
+  e->module->needs_llvm = true;
+}
+
+static void emit_cluster_size(tt_emitter *e, tt_op *op) {
+  const char axis[] = {(char)('x' + tt_gpu_cluster_dim_blocks_dimension(op)), 0};
+  tt_node *size = tt_asm_statement(e->g, 32, TT_LL_PURE, "mov.u32 $0, %%cluster_nctaid.%s;", axis);
+  *tt_define_lanes(e, tt_result(op)) = tt_ll_resize(e->g, size, 64, false);
+}
+
 static bool emit_op(tt_emitter *e, tt_op *op) {
   tt_graph *g = e->g;
   switch (op->kind) {
@@ -49,6 +80,9 @@ static bool emit_op(tt_emitter *e, tt_op *op) {
   case TT_GPU_BLOCK_DIM: emit_id(e, op, "ntid", MAX_THREADS); break;
   case TT_GPU_BLOCK_ID: emit_id(e, op, "ctaid", op->props[0]->bits == TT_GPU_X ? INT32_MAX : UINT16_MAX); break;
   case TT_GPU_GRID_DIM: emit_id(e, op, "nctaid", op->props[0]->bits == TT_GPU_X ? INT32_MAX : UINT16_MAX); break;
+  case TT_GPU_CLUSTER_DIM_BLOCKS: emit_cluster_size(e, op); break;
+  case TT_GPU_SHUFFLE: return emit_partial_shuffle(e, op);
+  case TT_SIMT_PRIVATE_MEMORY: emit_private_memory(e, op); break;
   case TT_GPU_BARRIER: tt_asm_statement(g, TT_LL_VOID, TT_LL_WRITES, "bar.sync 0;"); break;
   case TT_SIMT_WARP_BARRIER: tt_asm_statement(g, TT_LL_VOID, TT_LL_WRITES, "bar.warp.sync 0xffffffff;"); break;
   case TT_SIMT_NAMED_BARRIER:
@@ -83,7 +117,8 @@ static bool moves_registers(tt_op *kernel) {
 }
 
 static void print_kernel_attributes(tt_op *kernel, tt_text *out) {
-  tt_text_printf(out, "\"nvvm.reqntid\"=\"%d\"", block_threads(kernel));
+  tt_text_printf(out, "\"nvvm.%s\"=\"%d\"", tt_op_attr(kernel, TT_ANY_BLOCK_ATTR) ? "maxntid" : "reqntid",
+                 block_threads(kernel));
   int64_t registers = tt_attr_int_or(tt_inherited_attr(kernel, "ttg.maxnreg"), 0);
   if (registers > 0)
     tt_text_printf(out, " \"nvvm.maxnreg\"=\"%" PRId64 "\"", registers);

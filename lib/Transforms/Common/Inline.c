@@ -138,7 +138,7 @@ bool tt_inline(tt_op *root, const tt_inline_options *options, tt_arena *arena) {
   TT_FOR_OPS (op, symbols) {
     if (tt_has_trait(op, TT_TRAIT_SYMBOL_TABLE) && !tt_inline(op, options, arena))
       return false;
-    if (is_function(op) && is_entry_point(op) && !inline_calls_in(&in, op, 0))
+    if ((is_function(op) || op->kind == TT_GPU_FUNC) && is_entry_point(op) && !inline_calls_in(&in, op, 0))
       return false;
   }
   erase_unused_functions(&in, symbols);

@@ -14,8 +14,8 @@ static tt_attr *mapping_of(tt_context *ctx, int level, int axis) {
   return tt_text_attr(ctx, TT_ATTR_OPAQUE, text, strlen(text));
 }
 
-static void map_loops(tt_op *op, int level, bool from_innermost) {
-  if (op->kind == TT_SCF_PARALLEL) {
+static void map_loops(tt_op *op, int level, bool from_innermost, const char *anchor) {
+  if (op->kind == TT_SCF_PARALLEL && (level || !*anchor || tt_op_attr(op, anchor))) {
     if (tt_op_attr(op, "mapping"))
       return;
     tt_attr **items = NULL;
@@ -28,7 +28,7 @@ static void map_loops(tt_op *op, int level, bool from_innermost) {
   for (int r = 0; r < op->num_regions; r++)
     TT_FOR_BLOCKS (block, &op->regions[r])
       TT_FOR_OPS (inner, block)
-        map_loops(inner, level, from_innermost);
+        map_loops(inner, level, from_innermost, anchor);
 }
 
 bool tt_gpu_map_parallel_loops(tt_op *root, const tt_gpu_map_parallel_loops_options *options, tt_arena *arena) {
@@ -36,6 +36,6 @@ bool tt_gpu_map_parallel_loops(tt_op *root, const tt_gpu_map_parallel_loops_opti
   bool from_innermost = !strcmp(options->mapping_policy, "innermost-first");
   if (!from_innermost && strcmp(options->mapping_policy, "outermost-first"))
     return tt_op_error(root, "mapping-policy is outermost-first or innermost-first, not '%s'", options->mapping_policy);
-  map_loops(root, 0, from_innermost);
+  map_loops(root, 0, from_innermost, options->anchor_attr);
   return true;
 }

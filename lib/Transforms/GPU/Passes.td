@@ -13,6 +13,18 @@ def BreakDownSubgroupReduce : Pass<"gpu-break-down-subgroup-reduce"> {
   let options = [Option<"max-shuffle-bitwidth", "INT", "32", "The bits that a shuffle moves">];
 }
 
+def ParallelLoopsToGPU : FunctionPass<"convert-parallel-loops-to-gpu"> {
+  let summary = "Turns nests of scf.parallel that are mapped to blocks and threads into gpu.launch";
+}
+
+def ExpandCopies : FunctionPass<"gpu-expand-copies"> {
+  let summary = "Turns gpu.memset, and gpu.memcpy of strided memrefs, into gpu.launch";
+}
+
+def MergeModules : Pass<"gpu-merge-modules"> {
+  let summary = "Moves the contents of all gpu.modules to one, @kernels";
+}
+
 def DecomposeMemrefs : Pass<"gpu-decompose-memrefs"> {
   let summary = "Has the loads, stores and subviews in gpu.launch compute their offsets from a base";
 }
@@ -41,7 +53,8 @@ def LowerAllReduce : Pass<"gpu-lower-all-reduce"> {
 
 def MapParallelLoops : FunctionPass<"gpu-map-parallel-loops"> {
   let summary = "Marks outer scf.parallel loops for blocks, and those within them for threads";
-  let options = [Option<"mapping-policy", "STRING", "outermost-first", "Which loop is x: outermost-first or innermost-first">];
+  let options = [Option<"mapping-policy", "STRING", "outermost-first", "Which loop is x: outermost-first or innermost-first">,
+                 Option<"anchor-attr", "STRING", "", "If given, only nests whose outer loop has this attribute">];
 }
 
 def SplitWideShuffles : Pass<"gpu-split-wide-shuffles"> {

@@ -54,6 +54,10 @@ def ConvertToParallelLoops : FunctionPass<"convert-linalg-to-parallel-loops"> {
   let summary = "Turns structured ops on buffers into scf.parallel, with scf.for for their reductions";
 }
 
+def ConvertToGridLoops : FunctionPass<"convert-linalg-to-grid-loops"> {
+  let summary = "Turns the host's ops on buffers into two scf.parallel loops, for blocks and threads, marked gpu.grid";
+}
+
 def ConvertToAffineLoops : FunctionPass<"convert-linalg-to-affine-loops"> {
   let summary = "Turns structured ops on buffers into nests of affine.for";
 }

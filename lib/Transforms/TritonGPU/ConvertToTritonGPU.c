@@ -95,7 +95,7 @@ static bool encode_signature(tt_op *function, int warps, tt_arena *arena) {
 
 bool tt_convert_triton_to_tritongpu(tt_op *function, const tt_convert_triton_to_tritongpu_options *options,
                                     tt_arena *arena) {
-  if (tt_is_launch_function(function))
+  if (tt_is_launch_function(function) || function->kind == TT_GPU_FUNC)
     return true;
   int64_t warps = warps_of_layouts(function);
   if (!warps)

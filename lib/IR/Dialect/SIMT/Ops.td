@@ -12,6 +12,20 @@ def SharedMemoryOp : SIMT_Op<"shared_memory", [Pure]> {
   let format = "attr-dict";
 }
 
+def PrivateMemoryOp : SIMT_Op<"private_memory", [Allocates]> {
+  let summary = "Bytes of the thread's own, aligned to 16; it stands in a function's first block";
+  let arguments = (ins I64Attr:$bytes);
+  let results = (outs AddressLike:$result);
+  let format = "$bytes attr-dict `:` type($result)";
+}
+
+def GlobalMemoryOp : SIMT_Op<"global_memory", [Pure]> {
+  let summary = "The address of a memref.global of the same gpu.module";
+  let arguments = (ins SymbolAttr:$name);
+  let results = (outs AddressLike:$result);
+  let format = "$name attr-dict `:` type($result)";
+}
+
 def PtraddOp : SIMT_Op<"ptradd", [Pure, Elementwise, SameType<["address", "result"]>]> {
   let summary = "Adds sign-extended offsets, times `scale` bytes, to addresses";
   let hasFolder = 1;

@@ -17,7 +17,7 @@ static void emit_op(emitter *e, tt_op *op) {
     tt_parts_of_type(e, op->results[i]->type);
   if (!e->failed && !tt_outline_loop(e, op) && !tt_emit_arithmetic(e, op) && !tt_emit_access(e, op) &&
       !tt_emit_vector(e, op) && !tt_emit_memref(e, op) && !tt_emit_control_flow(e, op) && !tt_emit_parallel(e, op) &&
-      !tt_emit_call(e, op))
+      !tt_emit_call(e, op) && !tt_emit_device_op(e, op))
     tt_refuse(e, "the CPU has no code for %s", op->info->name);
 }
 

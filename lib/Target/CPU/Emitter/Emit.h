@@ -125,12 +125,19 @@ int64_t tt_unpack(emitter *e, part words, int64_t at, tt_values values);
 /// The bits of a number or of each lane, zero-extended to a word.
 part tt_as_word(emitter *e, const tt_value *value);
 
+int64_t tt_put_word(emitter *e, part words, int64_t at, part word);
+/// These lay out numbers and memrefs as tt_cpu_tag says.
+part tt_describe(emitter *e, tt_values values);
+int64_t tt_describe_at(emitter *e, part words, int64_t at, tt_value *value);
+int64_t tt_described_size(emitter *e, tt_value *value);
+
 // Each of these returns false for an op that is not its own.
 
 bool tt_emit_arithmetic(emitter *e, tt_op *op);
 bool tt_emit_control_flow(emitter *e, tt_op *op);
 bool tt_emit_parallel(emitter *e, tt_op *op);
 bool tt_emit_call(emitter *e, tt_op *op);
+bool tt_emit_device_op(emitter *e, tt_op *op);
 bool tt_emit_memref(emitter *e, tt_op *op);
 bool tt_emit_access(emitter *e, tt_op *op);
 bool tt_emit_vector(emitter *e, tt_op *op);
@@ -164,6 +171,9 @@ int64_t tt_stored_size(tt_type *element);
 static inline int tt_capacity(parts memref) { return (memref.count - FIRST_SIZE_PART) / 2; }
 static inline part tt_size_part(parts memref, int dim) { return memref.at[FIRST_SIZE_PART + dim]; }
 static inline part tt_stride_part(parts memref, int dim) { return tt_size_part(memref, tt_capacity(memref) + dim); }
+/// For memref.alloc, memref.alloca and gpu.alloc.
+void tt_emit_allocation(emitter *e, tt_op *op);
+part tt_allocate_on_device(emitter *e, const tt_op *op, part bytes);
 part tt_rank_part(emitter *e, const tt_value *memref);
 /// The address of the element of a memref at `indices`.
 part tt_element_address(emitter *e, const tt_value *memref, const part *indices);

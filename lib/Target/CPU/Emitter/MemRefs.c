@@ -91,14 +91,17 @@ static part span_of(emitter *e, tt_type *type, view *v, tt_values symbols) {
   return span;
 }
 
-static void emit_allocation(emitter *e, tt_op *op) {
+void tt_emit_allocation(emitter *e, tt_op *op) {
   tt_type *type = tt_result(op)->type;
-  view v = row_major(e, type, (part){0}, tt_operand_group(op, 0));
+  int on_device = op->kind == TT_GPU_ALLOC; // its first operands are tokens
+  view v = row_major(e, type, (part){0}, tt_operand_group(op, on_device));
   int64_t element = tt_stored_size(type->element), alignment = tt_attr_int_or(tt_op_attr(op, "alignment"), 1);
-  part bytes = tt_multiply(e, span_of(e, type, &v, tt_operand_group(op, 1)), tt_index(e, element));
+  part bytes = tt_multiply(e, span_of(e, type, &v, tt_operand_group(op, on_device + 1)), tt_index(e, element));
   int64_t known_bytes = type->encoding ? TT_DYNAMIC : tt_size_product(type->num_elements, element);
-  if (op->kind == TT_MEMREF_ALLOC) {
-    v.address = tt_let(e, "ptr", "call ptr @tt_cpu_allocate(ptr %thread, $p, $p)", bytes, tt_index(e, alignment));
+  if (op->kind != TT_MEMREF_ALLOCA) {
+    v.address = on_device
+                    ? tt_allocate_on_device(e, op, bytes)
+                    : tt_let(e, "ptr", "call ptr @tt_cpu_allocate(ptr %thread, $p, $p)", bytes, tt_index(e, alignment));
     tt_leave_if(e, tt_let(e, "i1", "icmp eq $p, null", v.address));
   } else if (known_bytes >= 0 && alignment <= 64 &&
              !(tt_enclosing_op(op, TT_TRAIT_LOOP) && may_escape(tt_result(op)))) {
@@ -305,7 +308,7 @@ static void emit_copy(emitter *e, tt_value *from, tt_value *to) {
 bool tt_emit_memref(emitter *e, tt_op *op) {
   switch (op->kind) {
   case TT_MEMREF_ALLOC:
-  case TT_MEMREF_ALLOCA: emit_allocation(e, op); break;
+  case TT_MEMREF_ALLOCA: tt_emit_allocation(e, op); break;
   case TT_MEMREF_DEALLOC: tt_line(e, "call void @tt_cpu_free(ptr %thread, $p)", tt_part(e, op->operands[0])); break;
   case TT_MEMREF_GET_GLOBAL: emit_get_global(e, op); break;
   case TT_TRITON_PTR_TO_MEMREF: tt_define(e, tt_result(op), tt_part(e, op->operands[0]).text); break;

@@ -20,6 +20,12 @@ static const char prelude[] =
     "declare void @tt_cpu_printf(ptr, ptr, i64, ptr)\n"
     "declare void @tt_cpu_launch(ptr, ptr, i64, i64, i64, ptr)\n"
     "declare void @tt_cpu_access(ptr, ptr, i64)\n"
+    "declare void @tt_cpu_launch_threads(ptr, ptr, ptr, i64, ptr)\n"
+    "declare ptr @tt_cpu_allocate_on_device(ptr, i64, ptr)\n"
+    "declare void @tt_cpu_transfer(ptr, ptr)\n"
+    "declare void @tt_cpu_begin_task(ptr, i64, ptr)\n"
+    "declare i64 @tt_cpu_end_task(ptr)\n"
+    "declare void @tt_cpu_wait(ptr)\n"
     "declare void @tt_cpu_libdevice(ptr, ptr, i64, ptr) memory(argmem: readwrite)\n"
     "attributes #0 = { nounwind \"prefer-vector-width\"=\"512\" \"min-legal-vector-width\"=\"512\" }\n";
 
@@ -33,7 +39,7 @@ const char *tt_cpu_symbol_in(tt_arena *arena, const tt_op *op, const char *name)
   return tt_cpu_symbol_of(arena, has_one ? tt_arena_printf(arena, "%s%s", prefix->text, name) : name);
 }
 
-static int64_t put_word(emitter *e, part words, int64_t at, part word) {
+int64_t tt_put_word(emitter *e, part words, int64_t at, part word) {
   tt_line(e, "store $p, $p", word, tt_bytes_after(e, words, at));
   return at + WORD;
 }
@@ -44,20 +50,21 @@ static part tag_of(emitter *e, tt_type *type) {
   return tt_index(e, (int64_t)tt_cpu_tag(scalar, tt_is_complex(element), tt_is_any_memref(type)));
 }
 
-/// Lays out numbers and memrefs as tt_cpu_tag says.
-static part describe(emitter *e, tt_values values) {
+int64_t tt_described_size(emitter *e, tt_value *value) { return tt_packed_size(e, (tt_values){&value, 1}) + 3 * WORD; }
+
+int64_t tt_describe_at(emitter *e, part words, int64_t at, tt_value *value) {
+  at = tt_put_word(e, words, at, tag_of(e, value->type));
+  if (!tt_is_any_memref(value->type))
+    return tt_put_word(e, words, at, tt_as_word(e, value));
+  at = tt_put_word(e, words, at, tt_rank_part(e, value));
+  at = tt_put_word(e, words, at, tt_index(e, tt_capacity(tt_parts(e, value))));
+  return tt_pack(e, words, at, (tt_values){&value, 1}) - (tt_is_memref(value->type) ? 0 : WORD);
+}
+
+part tt_describe(emitter *e, tt_values values) {
   part words = tt_stack_slot(e, tt_packed_size(e, values) + 3 * WORD * values.count);
-  int64_t at = 0;
-  for (tt_value *const *value = values.at; value < values.at + values.count; value++) {
-    at = put_word(e, words, at, tag_of(e, (*value)->type));
-    if (!tt_is_any_memref((*value)->type)) {
-      at = put_word(e, words, at, tt_as_word(e, *value));
-      continue;
-    }
-    at = put_word(e, words, at, tt_rank_part(e, *value));
-    at = put_word(e, words, at, tt_index(e, tt_capacity(tt_parts(e, *value))));
-    at = tt_pack(e, words, at, (tt_values){value, 1}) - (tt_is_memref((*value)->type) ? 0 : WORD);
-  }
+  for (int64_t i = 0, at = 0; i < values.count; i++)
+    at = tt_describe_at(e, words, at, values.at[i]);
   return words;
 }
 
@@ -82,10 +89,10 @@ static void emit_runner_call(emitter *e, tt_op *op, const char *name) {
               function ? " with these types" : "");
     return;
   }
-  part words = describe(e, tt_operands(op));
+  part words = tt_describe(e, tt_operands(op));
   part result = tt_let(e, "i64", "call i64 @tt_cpu_call_runner(ptr %thread, $p, $p)", tt_string(e, name), words);
   part slot = tt_stack_slot(e, WORD);
-  put_word(e, slot, 0, result);
+  tt_put_word(e, slot, 0, result);
   tt_unpack(e, slot, 0, tt_results(op));
 }
 
@@ -136,8 +143,8 @@ static void emit_print(emitter *e, tt_op *op) {
   int lanes = source ? tt_lanes_of(source->type) : 0, count = source ? TT_MAX(lanes, 1) : 0;
   part words = tt_stack_slot(e, 2 * (int64_t)WORD * count), bits = source ? tt_as_word(e, source) : words;
   for (int i = 0; i < count; i++) {
-    int64_t at = put_word(e, words, 2 * (int64_t)WORD * i, tag_of(e, source->type));
-    put_word(e, words, at, lanes ? tt_let(e, "i64", "extractelement $p, i32 $i", bits, i) : bits);
+    int64_t at = tt_put_word(e, words, 2 * (int64_t)WORD * i, tag_of(e, source->type));
+    tt_put_word(e, words, at, lanes ? tt_let(e, "i64", "extractelement $p, i32 $i", bits, i) : bits);
   }
   if (source)
     add_conversions(&format, source->type, 0);
@@ -146,26 +153,14 @@ static void emit_print(emitter *e, tt_op *op) {
   tt_text_free(&format);
 }
 
-static void emit_offload(emitter *e, tt_op *op) {
-  if (op->kind == TT_TRITON_LAUNCH) {
-    part words = describe(e, (tt_values){op->operands + 1, op->num_operands - 1});
-    tt_line(e, "call void @tt_cpu_launch(ptr %thread, $p, $p, i64 $i, i64 $i, $p)",
-            tt_string(e, tt_triton_launch_kernel(op)), tt_part(e, tt_triton_launch_programs(op)),
-            tt_triton_launch_inputs(op).count, op->num_operands - 1, words);
-  } else {
-    tt_line(e, "call void @tt_cpu_access(ptr %thread, $p, i64 $i)", describe(e, tt_operands(op)),
-            tt_triton_host_access_writes(op));
-  }
-  tt_leave_if_failed(e);
-}
-
 bool tt_emit_call(emitter *e, tt_op *op) {
   switch (op->kind) {
-  case TT_TRITON_LAUNCH:
-  case TT_TRITON_HOST_ACCESS: emit_offload(e, op); break;
+
   case TT_FUNC_CALL: emit_call(e, op); break;
   case TT_VECTOR_PRINT: emit_print(e, op); break;
-  case TT_SIMT_PRINTF: call_printf(e, tt_simt_printf_format(op), op->num_operands, describe(e, tt_operands(op))); break;
+  case TT_SIMT_PRINTF:
+    call_printf(e, tt_simt_printf_format(op), op->num_operands, tt_describe(e, tt_operands(op)));
+    break;
   default: return false;
   }
   return true;

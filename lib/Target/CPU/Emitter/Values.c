@@ -51,6 +51,10 @@ static parts memref_parts(emitter *e, tt_type *type) {
 }
 
 parts tt_parts_of_type(emitter *e, tt_type *type) {
+  if (tt_is_async_value(type))
+    return tt_parts_of_type(e, type->element);
+  if (type->kind == TT_TYPE_OPAQUE && (type == tt_gpu_token_type(type->ctx) || type == tt_async_token_type(type->ctx)))
+    return new_parts(e, 1, "i64");
   if (tt_is_any_memref(type))
     return memref_parts(e, type);
   if (tt_is_complex(type))

@@ -39,6 +39,8 @@ static void add_affine_loop(tt_loop_nest *nest, tt_mixed range) {
 }
 
 tt_loop_nest tt_build_loop_nest(tt_builder *b, tt_loop_form form, tt_mixed_list ranges, uint32_t serial) {
+  if (form == TT_GRID_LOOPS)
+    return tt_build_grid_nest(b, ranges, serial);
   tt_loop_nest nest = {.inside = *b};
   for (int i = 0; form == TT_AFFINE_LOOPS && i < ranges.count; i++)
     add_affine_loop(&nest, ranges.at[i]);
@@ -108,16 +110,18 @@ static void lower_structured(const tt_structured *s, tt_loop_form form, tt_arena
   tt_erase_op(s->op);
 }
 
+void tt_lower_to_loops(tt_op *op, tt_loop_form form, tt_arena *arena) {
+  tt_structured s;
+  if (tt_as_structured(op, &s))
+    lower_structured(&s, form, arena);
+  else
+    tt_lower_tm_tensor_op(op, form == TT_AFFINE_LOOPS ? TT_SERIAL_LOOPS : form, arena);
+}
+
 static bool convert(tt_op *root, tt_loop_form form, tt_arena *arena) {
-  for (tt_op **op = tt_collect_ops(root, arena); *op; op++) {
-    tt_structured s;
-    if (!(*op)->block || !tt_has_trait(*op, TT_TRAIT_ON_MEM_REFS) || !tt_is_on_buffers(*op))
-      continue;
-    if (tt_as_structured(*op, &s))
-      lower_structured(&s, form, arena);
-    else
-      tt_lower_tm_tensor_op(*op, form == TT_PARALLEL_LOOPS ? form : TT_SERIAL_LOOPS, arena);
-  }
+  for (tt_op **op = tt_collect_ops(root, arena); *op; op++)
+    if ((*op)->block && tt_has_trait(*op, TT_TRAIT_ON_MEM_REFS) && tt_is_on_buffers(*op))
+      tt_lower_to_loops(*op, form, arena);
   return true;
 }
 

@@ -13,13 +13,16 @@ static tt_value *apply_body(tt_builder *b, const tt_op *op, tt_values args, tt_a
   return tt_mapped(&map, body->last->operands[0]);
 }
 
-/// Loops over the lines of `buffer` that run along `dim`.
-static tt_loop_nest for_each_line(tt_builder *b, tt_loop_form form, tt_value *buffer, int dim) {
+static tt_mixed_list lines_along(tt_builder *b, tt_value *buffer, int dim) {
   tt_mixed_list ranges = {0};
   for (int d = 0; d < buffer->type->rank; d++)
     if (d != dim)
       tt_mixed_push(&ranges, tt_dim(b, buffer, d));
-  return tt_build_loop_nest(b, form, ranges, 0);
+  return ranges;
+}
+
+static tt_loop_nest for_each_line(tt_builder *b, tt_loop_form form, tt_value *buffer, int dim) {
+  return tt_build_loop_nest(b, form, lines_along(b, buffer, dim), 0);
 }
 
 static tt_value *line_of(tt_loop_nest *nest, tt_value *buffer, int dim) {
@@ -62,11 +65,26 @@ static void lower_scan(tt_op *op, tt_loop_form form, tt_arena *arena) {
   tt_scf_yield(&b, TT_VALUES(total));
 }
 
-static void lower_scatter(tt_op *op, tt_arena *arena) {
+/// Only one of an update's own elements reaches each place, unless its indices move it along them.
+static uint32_t serial_in_scatter(const tt_op *op) {
+  if (tt_tm_tensor_scatter_unique_indices(op))
+    return 0;
+  int first_within = op->operands[2]->type->rank - op->operands[0]->type->rank + 1;
+  tt_ints map = tt_tm_tensor_scatter_dimension_map(op);
+  uint32_t serial = 1;
+  for (int i = 0; i < op->operands[1]->type->shape[1]; i++) {
+    int64_t dim = map.count ? map.at[i] : i;
+    serial |= dim >= first_within ? 1u << (dim - first_within + 1) : 0;
+  }
+  return serial;
+}
+
+static void lower_scatter(tt_op *op, tt_loop_form form, tt_arena *arena) {
   tt_builder b = tt_builder_before(op);
   tt_value *updates = op->operands[0], *indices = op->operands[1], *out = op->operands[2];
   tt_mixed_list ranges = tt_dims(&b, updates), at = tt_mixed_repeat(out->type->rank, 0);
-  tt_loop_nest nest = tt_build_loop_nest(&b, TT_SERIAL_LOOPS, ranges, 0);
+  tt_loop_nest nest =
+      tt_build_loop_nest(&b, form == TT_GRID_LOOPS ? form : TT_SERIAL_LOOPS, ranges, serial_in_scatter(op));
   b = nest.inside;
   for (int i = 1; i < nest.depth; i++)
     at.at[at.count - nest.depth + i] = tt_dynamic(nest.counters[i]);
@@ -116,18 +134,60 @@ static void merge_runs(const sorter *s, tt_builder *outside, tt_value *start, tt
   tt_scf_yield(b, TT_VALUES(left, tt_arith_select(b, take_right, next, right)));
 }
 
-/// Merges each pair of runs of `width` elements, and returns the new width.
-static tt_value *merge_all_runs(const sorter *s, tt_builder *b, tt_value *width) {
+static void merge_pair(const sorter *s, tt_builder *b, tt_value *start, tt_value *width) {
+  tt_value *middle = tt_arith_minsi(b, tt_arith_addi(b, start, width), s->length);
+  merge_runs(s, b, start, middle, tt_arith_minsi(b, tt_arith_addi(b, middle, width), s->length));
+}
+
+/// Moves the builder into a loop that doubles the width of the runs, which it returns.
+static tt_value *for_each_width(const sorter *s, tt_builder *b) {
+  tt_types index = TT_TYPES(s->one->type);
+  tt_op *loop = tt_scf_while(b, index, TT_VALUES(s->one));
+  *b = tt_builder_at_end(tt_add_block(&loop->regions[0], index));
+  tt_scf_condition(b, tt_arith_cmpi(b, TT_CMPI_SLT, b->block->args[0], s->length), tt_block_args(b->block));
+  *b = tt_builder_at_end(tt_add_block(&loop->regions[1], index));
+  tt_value *width = b->block->args[0];
+  *b = tt_builder_before(tt_scf_yield(b, TT_VALUES(tt_arith_addi(b, width, width))));
+  return width;
+}
+
+static void sort_lines(sorter *s, tt_builder *b, tt_loop_form form, tt_values inits, int dim) {
+  tt_loop_nest nest = for_each_line(b, form, inits.at[0], dim);
+  for (int i = 0; i < s->count; i++) {
+    s->lines[i] = line_of(&nest, inits.at[i], dim);
+    s->spares[i] = tt_alloc_buffer(&nest.inside, tt_dims(&nest.inside, s->lines[i]), s->lines[i]->type->element);
+  }
+  tt_builder inside = nest.inside;
+  tt_value *width = for_each_width(s, &inside);
   for (int i = 0; i < s->count; i++)
-    tt_memref_copy(b, s->lines[i], s->spares[i]);
-  tt_value *twice = tt_arith_addi(b, width, width);
-  tt_op *loop = tt_scf_for(b, s->zero, s->length, twice, TT_NO_VALUES);
-  tt_builder inside = tt_builder_at_end(tt_scf_for_body(loop));
-  tt_value *start = tt_scf_for_counter(loop);
-  tt_value *middle = tt_arith_minsi(&inside, tt_arith_addi(&inside, start, width), s->length);
-  merge_runs(s, &inside, start, middle, tt_arith_minsi(&inside, tt_arith_addi(&inside, start, twice), s->length));
+    tt_memref_copy(&inside, s->lines[i], s->spares[i]);
+  tt_op *loop = tt_scf_for(&inside, s->zero, s->length, tt_arith_addi(&inside, width, width), TT_NO_VALUES);
+  inside = tt_builder_at_end(tt_scf_for_body(loop));
+  merge_pair(s, &inside, tt_scf_for_counter(loop), width);
   tt_scf_yield(&inside, TT_NO_VALUES);
-  return twice;
+  for (int i = 0; i < s->count; i++)
+    tt_memref_dealloc(&nest.inside, s->spares[i]);
+}
+
+/// The host doubles the width, and a thread merges one pair of runs.
+static void sort_on_grids(sorter *s, tt_builder *b, tt_values inits, int dim) {
+  tt_value **copies = TT_NEW_ARRAY(s->arena, tt_value *, s->count);
+  for (int i = 0; i < s->count; i++)
+    copies[i] = tt_alloc_buffer(b, tt_dims(b, inits.at[i]), inits.at[i]->type->element);
+  tt_builder inside = *b;
+  tt_value *width = for_each_width(s, &inside), *twice = tt_arith_addi(&inside, width, width);
+  for (int i = 0; i < s->count; i++)
+    tt_lower_to_loops(tt_linalg_copy(&inside, inits.at[i], copies[i]), TT_GRID_LOOPS, s->arena);
+  tt_mixed_list ranges = lines_along(&inside, inits.at[0], dim);
+  tt_mixed_push(&ranges, tt_dynamic(tt_arith_ceildivsi(&inside, s->length, twice)));
+  tt_loop_nest nest = tt_build_grid_nest(&inside, ranges, 0);
+  tt_value *start = tt_arith_muli(&nest.inside, nest.counters[--nest.depth], twice);
+  for (int i = 0; i < s->count; i++) {
+    s->lines[i] = line_of(&nest, inits.at[i], dim);
+    s->spares[i] = line_of(&nest, copies[i], dim);
+    tt_memref_dealloc(b, copies[i]);
+  }
+  merge_pair(s, &nest.inside, start, width);
 }
 
 static void lower_sort(tt_op *op, tt_loop_form form, tt_arena *arena) {
@@ -138,27 +198,17 @@ static void lower_sort(tt_op *op, tt_loop_form form, tt_arena *arena) {
   s.one = tt_constant_index(&b, 1);
   s.lines = TT_NEW_ARRAY(arena, tt_value *, 2 * s.count);
   s.spares = s.lines + s.count;
-  tt_loop_nest nest = for_each_line(&b, form, inits.at[0], dim);
-  for (int i = 0; i < s.count; i++) {
-    s.lines[i] = line_of(&nest, inits.at[i], dim);
-    s.spares[i] = tt_alloc_buffer(&nest.inside, tt_dims(&nest.inside, s.lines[i]), s.lines[i]->type->element);
-  }
-  s.length = length_of(&nest.inside, s.lines[0]);
-
-  tt_types index = TT_TYPES(s.one->type);
-  tt_op *loop = tt_scf_while(&nest.inside, index, TT_VALUES(s.one));
-  b = tt_builder_at_end(tt_add_block(&loop->regions[0], index));
-  tt_scf_condition(&b, tt_arith_cmpi(&b, TT_CMPI_SLT, b.block->args[0], s.length), tt_block_args(b.block));
-  b = tt_builder_at_end(tt_add_block(&loop->regions[1], index));
-  tt_scf_yield(&b, TT_VALUES(merge_all_runs(&s, &b, b.block->args[0])));
-  for (int i = 0; i < s.count; i++)
-    tt_memref_dealloc(&nest.inside, s.spares[i]);
+  s.length = tt_mixed_value(&b, tt_dim(&b, inits.at[0], dim));
+  if (form == TT_GRID_LOOPS)
+    sort_on_grids(&s, &b, inits, dim);
+  else
+    sort_lines(&s, &b, form, inits, dim);
 }
 
 void tt_lower_tm_tensor_op(tt_op *op, tt_loop_form form, tt_arena *arena) {
   switch (op->kind) {
   case TT_TM_TENSOR_SCAN: lower_scan(op, form, arena); break;
-  case TT_TM_TENSOR_SCATTER: lower_scatter(op, arena); break;
+  case TT_TM_TENSOR_SCATTER: lower_scatter(op, form, arena); break;
   case TT_TM_TENSOR_SORT: lower_sort(op, form, arena); break;
   default: return;
   }

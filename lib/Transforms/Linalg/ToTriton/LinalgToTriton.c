@@ -163,7 +163,7 @@ static void convert_function(tt_op *host, int *serial, tt_arena *arena) {
     } else if (works_on_elements(op) && may_launch(op, host)) {
       const char *obstacle = tt_kernel_obstacle(op);
       if (obstacle) {
-        tt_op_remark(op, "%s runs on the host: %s", op->info->name, obstacle);
+        tt_op_remark(op, "%s gets a plain kernel of its own: %s", op->info->name, obstacle);
         continue;
       }
       if (op->num_results)

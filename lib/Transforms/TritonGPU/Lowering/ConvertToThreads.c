@@ -173,10 +173,12 @@ bool tt_convert_tritongpu_to_threads(tt_op *root, tt_arena *arena) {
       continue;
     if (!b.block) {
       tt_op *taken = tt_lookup_symbol(root, "kernels");
-      if (taken && taken->block == op->block && taken->kind != TT_TRITON_FUNC)
+      taken = taken && taken->block == op->block && taken->kind != TT_TRITON_FUNC ? taken : NULL;
+      if (taken && taken->kind != TT_GPU_MODULE)
         return tt_op_error(taken, "the lowered kernels need the name @kernels; rename this %s", taken->info->name);
       tt_builder outside = tt_builder_before(op);
-      b = tt_builder_at_end(tt_add_block(&tt_gpu_module(&outside, "kernels")->regions[0], TT_NO_TYPES));
+      b = tt_builder_at_end(taken ? tt_gpu_module_body(taken)
+                                  : tt_add_block(&tt_gpu_module(&outside, "kernels")->regions[0], TT_NO_TYPES));
     }
     if (is_kernel(op) && !lower_kernel(&b, op, arena))
       return false;
