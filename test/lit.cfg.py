@@ -15,6 +15,7 @@ config.excludes = ["Inputs"]
 config.test_source_root = str(Path(__file__).parent)
 config.test_exec_root = str(build / "test")
 config.environment["PATH"] = os.pathsep.join([str(build / "bin"), lit_config.params["path"], os.environ["PATH"]])
+config.environment["TMPDIR"] = str(build / "test")  # for the reproducers of passes that fail
 config.substitutions.append(("%python", lit_config.params["python"]))
 same_results = Path(__file__).parent / "Transforms/Linalg/Inputs/same-results.py"
 config.substitutions.append(("%same_results", f"{lit_config.params['python']} {same_results}"))

@@ -17,13 +17,15 @@ static const char usage[] =
     "Runs a function of an IR module, or of tt-translate's output.\n\n"
     "  --device=D             cuda, hip, cpu or interp; default: what the input was compiled for, else the best "
     "present\n"
-    "  --check-leaks          in the interpreter, fail if a buffer is neither freed nor returned\n"
+    "  --check                in the interpreter, look for races, undefined values, overflows and false hints\n"
+    "  --check-leaks           in the interpreter, fail if a buffer is neither freed nor returned\n"
     "  --poison               in the interpreter, fill new buffers and empty tensors with NaN or -1, not zeros\n"
     "  --compare              run the device and the interpreter, and fail if their results differ\n"
     "  --programs=A,B         interpret only these programs of the grid, counted with x fastest\n"
     "  --entry=NAME           default: the only public function, else main\n"
     "  --grid=X[,Y[,Z]]       the range of tt.get_program_id; default 1\n"
-    "  --arg=VALUE            one for each parameter: a number, @FILE.npy, random:SHAPE, desc:ARRAY or ptrs:ARRAY,...\n"
+    "  --arg=VALUE            one for each parameter: a number, @FILE.npy, random:SHAPE, empty:SHAPE,\n"
+    "                         desc:ARRAY or ptrs:ARRAY,...\n"
     "  --save=N=FILE.npy      write the buffer of --arg number N (from 0) after the run\n"
     "  --result=K=FILE.npy    write the function's result K, which is otherwise printed\n"
     "  --benchmark=FILE.json  time further runs\n"
@@ -63,6 +65,7 @@ static bool parse_flag(int flag, command_line *c) {
   case 'r': return parse_numbered_file(optarg, &options->results, &c->error);
   case 't': return parse_threads(optarg, &options->threads, &c->error);
   case 'P': return parse_programs(optarg, &c->programs, &options->interpreter.programs, &c->error);
+  case 'C': return options->interpreter.checks_values = options->interpreter.checks_races = true;
   case 'c': return c->compare = true;
   case 'e': options->entry = optarg; return true;
   case 'b': options->benchmark = optarg; return true;
@@ -78,6 +81,8 @@ static bool check_flags(command_line *c, char **inputs) {
   const tt_run_options *o = &c->options;
   if (inputs[0] && inputs[1])
     return tt_fail(&c->error, "give at most one input file, not '%s'", inputs[1]);
+  if (o->interpreter.checks_values && o->device != TT_DEVICE_INTERPRETER)
+    return tt_fail(&c->error, "--check needs --device=interp");
   if (c->compare && o->device == TT_DEVICE_INTERPRETER)
     return tt_fail(&c->error, "--compare runs a device against the interpreter, so it needs another --device");
   if (c->compare && (o->saves || o->results || o->benchmark || o->output))
@@ -96,7 +101,8 @@ static bool compare(tt_module *module, const tt_run_options *options) {
 static int run(const char *input, const command_line *c) {
   tt_context *ctx = tt_context_create(tt_all_dialects);
   tt_module *module = tt_load_module(ctx, input);
-  bool ok = module && (c->compare ? compare : tt_run)(module, &c->options);
+  bool ok = module && (!c->options.interpreter.checks_values || tt_check_initialised(module, &c->options)) &&
+            (c->compare ? compare : tt_run)(module, &c->options);
   if (module)
     tt_module_destroy(module);
   tt_context_destroy(ctx);
@@ -107,6 +113,7 @@ int main(int argc, char **argv) {
   static const struct option flags[] = {{"device", required_argument, NULL, 'd'},
                                         {"check-leaks", no_argument, NULL, 'l'},
                                         {"poison", no_argument, NULL, 'p'},
+                                        {"check", no_argument, NULL, 'C'},
                                         {"compare", no_argument, NULL, 'c'},
                                         {"programs", required_argument, NULL, 'P'},
                                         {"entry", required_argument, NULL, 'e'},

@@ -67,11 +67,16 @@ static void add_buffer(const argument *a, const tt_npy *array, int parameter, co
   if (parameter >= 0)
     run->buffer_of[a->number] = (int)arrlen(run->buffers);
   name = tt_arena_printf(&run->arena, "%sargument %d", name, a->number);
-  arrput(run->buffers, ((tt_buffer){.array = *array, .name = name, .parameter = parameter}));
+  arrput(run->buffers, ((tt_buffer){.array = *array,
+                                    .name = name,
+                                    .parameter = parameter,
+                                    .is_uninitialised = after(a->text, "empty:") || after(a->text, "desc:empty:")}));
 }
 
 static bool read_array(const argument *a, const char *text, tt_scalar_type type, tt_npy *array) {
   tt_error error;
+  if (after(text, "empty:"))
+    text = tt_arena_printf(&a->run->arena, "random:%s:0:0", after(text, "empty:"));
   if (after(text, "random:"))
     return tt_generate_array(&a->run->arena, text, type, (int)arrlen(a->run->buffers), array) ||
            REFUSE(a,
@@ -79,7 +84,7 @@ static bool read_array(const argument *a, const char *text, tt_scalar_type type,
                   "at most 2^33 elements, not '%s'",
                   text);
   if (*text != '@')
-    return REFUSE(a, "expected an array, as @FILE.npy or random:SHAPE, not '%s'", text);
+    return REFUSE(a, "expected an array, as @FILE.npy, random:SHAPE or empty:SHAPE, not '%s'", text);
   if (!tt_npy_read(&a->run->arena, text + 1, array, &error))
     return REFUSE(a, "%s", error.message);
   return check_elements(a, text + 1, array, type);

@@ -50,10 +50,11 @@ tt_module *tt_copy_module(const tt_module *module) {
 static bool interpret(tt_reference *r, tt_interpreter_options how, tt_outcome *outcome) {
   tt_run_options options = r->options;
   how.programs = how.programs.count ? how.programs : options.interpreter.programs;
+  how.checks_races = options.interpreter.checks_races && !how.variation;
   how.most_jumps = options.interpreter.most_jumps;
   options.interpreter = how;
   options.outcome = outcome;
-  options.poison = how.variation % 2;
+  options.poison = how.variation % 2 || how.poisoned;
   return tt_run(r->module, &options);
 }
 
@@ -198,14 +199,66 @@ bool tt_reference_check(tt_reference *r, tt_module *module, tt_device device, co
   tt_run_options options = r->options;
   options.device = device;
   options.outcome = &outcome;
-  options.poison = false;
-  options.interpreter.most_jumps = 0;
+  options.poison = true;
+  options.interpreter = (tt_interpreter_options){.programs = options.interpreter.programs};
   tt_module *copy = device == TT_DEVICE_INTERPRETER ? NULL : tt_copy_module(module);
   bool ok = (tt_run(copy ? copy : module, &options) ||
              tt_op_error(r->entry, "%s makes the run fail, which the interpreter finished before", subject)) &&
             compare(r, &outcome, subject);
   tt_module_destroy(copy);
   tt_free_outcome(&outcome);
+  return ok;
+}
+
+// Uninitialised memory
+
+/// Describes the first element that changes if the arrays of `op` are poisoned, and only then.
+static bool depends_on(tt_reference *r, const tt_op *op, tt_text *out) {
+  tt_outcome poisoned = {0}, again = {0};
+  bool runs = interpret(r, (tt_interpreter_options){.poisoned = op, .is_quiet = true}, &poisoned);
+  for (int number = 0; runs && !out->chars && number < arrlen(poisoned.arrays); number++) {
+    const tt_outcome_array *expected = &r->outcome.arrays[number], *found = &poisoned.arrays[number];
+    for (int64_t i = 0; !out->chars && i < TT_MIN(expected->count, found->count); i++) {
+      if (is_same(expected, found, i))
+        continue;
+      if (!again.arrays) // a printed time differs in every run
+        interpret(r, (tt_interpreter_options){0}, &again);
+      if (number < arrlen(again.arrays) && i < again.arrays[number].count &&
+          is_same(expected, &again.arrays[number], i))
+        print_place(expected, i, out);
+    }
+  }
+  if (!runs)
+    tt_text_puts(out, "whether the run succeeds");
+  tt_free_outcome(&poisoned);
+  tt_free_outcome(&again);
+  return out->chars;
+}
+
+bool tt_check_initialised(tt_module *module, const tt_run_options *options) {
+  tt_op *entry = tt_find_interpreted_entry(&(tt_run_state){.options = options, .op = module->op}, module);
+  if (!entry || entry->kind != TT_FUNC_FUNC)
+    return entry;
+  tt_reference *r = tt_reference_create(module, options, false);
+  tt_text place = {0};
+  bool ok = r && !depends_on(r, r->module->op, &place);
+  if (r && !ok) {
+    const tt_op *culprit = r->entry;
+    TT_FOR_NESTED_OPS (op, r->module->op) {
+      tt_text own = {0};
+      bool allocates = op->kind == TT_TENSOR_EMPTY || tt_has_trait(op, TT_TRAIT_ALLOCATES) ||
+                       op->kind == TT_BUFFERIZATION_ALLOC_TENSOR;
+      if (culprit == r->entry && allocates && depends_on(r, op, &own)) {
+        culprit = op;
+        tt_text_free(&place);
+        place = own;
+      }
+    }
+    tt_op_error(culprit, "uninitialised: %s depends on elements of this %s that have never been given a value",
+                place.chars, culprit->info->name);
+  }
+  tt_text_free(&place);
+  tt_reference_destroy(r);
   return ok;
 }
 

@@ -15,6 +15,7 @@ typedef struct tt_buffer {
   int parameter;    // that points at it, or -1 if only a table does
   int table_length; // if not 0, this is a table of the addresses of the buffers that follow it
   uint64_t address; // on the device
+  bool is_uninitialised;
 } tt_buffer;
 
 typedef struct tt_run_state {

@@ -87,7 +87,8 @@ static bool interpret(tt_run_state *run, void *unused, FILE *output) {
   for (int i = 0; i < count; i++) {
     tt_buffer *buffer = &run->buffers[i];
     buffer->address = tt_interpreter_address(i);
-    buffers[i] = (tt_interpreter_buffer){buffer->array.data, buffer->array.size, buffer->name};
+    buffers[i] =
+        (tt_interpreter_buffer){buffer->array.data, buffer->array.size, buffer->name, buffer->is_uninitialised};
   }
   tt_place_addresses(run);
   uint64_t **results = TT_NEW_ARRAY(&run->arena, uint64_t *, types.count);

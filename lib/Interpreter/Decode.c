@@ -304,6 +304,10 @@ static const code *decode_body(decoder *d, tt_region *region, int lanes, tt_type
   define_region(d, region);
   c->arguments = arguments_of(d, region);
   bool ok = tt_decode_blocks(d, region, (region_exit){c->results, EXIT_LABEL, NULL});
+  if (d->machine->options.checks_values && !d->has_arrays && d->level == TILE_LEVEL) {
+    c->doubts = c->frame_size;
+    c->frame_size *= 2;
+  }
   c->instructions = keep(d, d->instructions, sizeof(instruction) * arrlenu(d->instructions));
   c->labels = keep(d, d->labels, sizeof(int) * arrlenu(d->labels));
   c->captures = keep(d, d->captures, sizeof(capture) * arrlenu(d->captures));

@@ -56,6 +56,7 @@ typedef enum level { ANY_LEVEL, TILE_LEVEL, THREAD_LEVEL, HOST_LEVEL, ARRAY_LEVE
 typedef struct code {
   level level;
   int lanes, frame_size;
+  int doubts; // if not 0, how far behind each word its doubt lies
   instruction *instructions;
   int *labels; // the instruction at each
   slot *arguments, *results;
@@ -144,6 +145,7 @@ typedef struct frame_header {
 typedef struct machine {
   const tt_interpreter_launch *launch;
   tt_interpreter_options options;
+  struct global_history *history;
   int64_t jumps;
   bool has_varied; // some value has strayed
   FILE *output;
@@ -187,10 +189,12 @@ struct actor {
   thread_block *block;
   int warp, role; // -1 where the actor is none
   int first_thread;
-  int outer_lane;    // for which a combiner runs, else -1
-  struct nest *nest; // of the structured op whose body this is in
-  int nest_lane;     // in that body, or -1 for the actor that runs the body
-  bool is_host;      // runs a whole program, outside its kernels
+  int outer_lane;      // for which a combiner runs, else -1
+  struct nest *nest;   // of the structured op whose body this is in
+  int nest_lane;       // in that body, or -1 for the actor that runs the body
+  bool is_host;        // runs a whole program, outside its kernels
+  tt_type *element_of; // if not NULL, a fault is about this `element` of such a tile
+  int element;
   int agent;
   uint32_t awaited;   // the phase that ends the barrier at which it has arrived, or 0
   uint32_t *arrivals; // the same for each of XeGPU's barriers, made on first use

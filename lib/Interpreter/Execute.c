@@ -1,10 +1,18 @@
 // Runs one actor. When a branch parts a warp, the lanes at the earliest instruction go on and the others are parked
 // until those catch up. Code is laid out in source order, so lanes meet again where structured control flow joins.
 
-#include "Engine.h"
+#include "Debugger.h"
 
 #include <inttypes.h>
 #include <limits.h>
+
+static void print_element(tt_type *tile, int64_t element, tt_text *text) {
+  for (int64_t dim = 0, rest = tile->num_elements; dim < tile->rank; dim++) {
+    rest /= tile->shape[dim];
+    tt_text_printf(text, "%s%" PRId64 "%s", dim ? ", " : ", element [", element / rest % tile->shape[dim],
+                   dim == tile->rank - 1 ? "]" : "");
+  }
+}
 
 bool tt_fault(actor *a, int lane, const char *format, ...) {
   tt_text text = {0};
@@ -21,6 +29,8 @@ bool tt_fault(actor *a, int lane, const char *format, ...) {
     tt_text_printf(&text, ", warp %d", a->warp);
   else if (a->warp >= 0)
     tt_text_printf(&text, ", thread %d", thread_of(a, lane));
+  if (a->element_of)
+    print_element(a->element_of, a->element, &text);
   if (!a->machine->options.is_quiet)
     tt_op_error(a->ins->op, "%s", text.chars);
   tt_text_free(&text);
@@ -145,7 +155,8 @@ void tt_resume_actor(actor *a) {
     const instruction *ins = a->ins = &a->code->instructions[a->pc++];
     if (a->started_dots && !tt_check_accumulators(a))
       break;
-    if (!(a->active == a->started ? ins->run(a, ins->op) : run_some_lanes(a, ins, &saved)))
+    if (a->code->doubts ? !tt_spread_doubts(a) || !ins->run(a, ins->op) || !tt_check_claims(a)
+                        : !(a->active == a->started ? ins->run(a, ins->op) : run_some_lanes(a, ins, &saved)))
       break;
   }
   if (a->state == BLOCKED)

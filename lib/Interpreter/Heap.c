@@ -223,7 +223,8 @@ bool tt_find_pinned(const heap *h, const void *key, uint64_t *handle) {
 }
 
 array *tt_poison_array(actor *a, array *x) {
-  if (x && a->machine->poisons)
+  const tt_op *only = a->machine->options.poisoned;
+  if (x && a->machine->poisons && (!only || tt_is_within(a->ins->op, only)))
     memset(x->storage->bytes, 0xff, (size_t)x->storage->size);
   return x;
 }

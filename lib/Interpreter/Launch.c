@@ -2,6 +2,7 @@
 // end unless it keeps polling global memory; only then does the next start beside it. Within a cluster, each actor
 // runs until it must wait.
 
+#include "Debugger.h"
 #include "Heap.h"
 #include "tt/IR/Dialect/Compound.h"
 
@@ -334,6 +335,7 @@ static bool launch_first_that_applies(machine *m, tt_op *entry) {
 void tt_start_machine(machine *m, const tt_interpreter_launch *launch) {
   *m = (machine){.launch = launch, .output = launch->output ? launch->output : stdout, .functions.arena = &m->arena};
   m->options = launch->options;
+  m->options.checks_races |= m->options.checks_values; // which visits every access
   m->multiprocessors = launch->multiprocessors ? launch->multiprocessors : DEFAULT_MULTIPROCESSORS;
   if (m->options.programs.count) // so that a persistent kernel has a block for each program
     m->multiprocessors = AMPLE_MULTIPROCESSORS;
@@ -343,6 +345,7 @@ void tt_start_machine(machine *m, const tt_interpreter_launch *launch) {
 }
 
 void tt_free_machine(machine *m) {
+  tt_free_global_history(m);
   tt_free_heap(m->heap);
   arrfree(m->maps);
   arrfree(m->scratch);
@@ -350,6 +353,8 @@ void tt_free_machine(machine *m) {
 }
 
 bool tt_interpret(tt_op *entry, const tt_interpreter_launch *launch) {
+  if (launch->options.checks_values && !tt_check_parameter_claims(entry, launch->arguments, launch->argument_count))
+    return false;
   machine m;
   entry = tt_expanded_twin(entry);
   tt_start_machine(&m, launch);

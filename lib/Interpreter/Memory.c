@@ -1,7 +1,7 @@
 // Loads, stores and atomics. Every form, from a descriptor's tile to a thread's vector, comes down to a list of
 // addresses with a run of elements at each.
 
-#include "Engine.h"
+#include "Debugger.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -51,14 +51,6 @@ bool tt_load_global(actor *a, int count, const uint64_t *addresses, const uint64
   return true;
 }
 
-typedef struct accesses {
-  const uint64_t *addresses, *mask; // `mask` may be NULL
-  int count;                        // of addresses in one lane
-  int run, bytes;                   // elements at each address, and the size of one
-  tt_scalar_type type;
-  bool shared;
-} accesses;
-
 static accesses accesses_through(actor *a, tt_value *pointers, tt_value *mask, tt_type *values) {
   tt_type *pointer = tt_element_type(pointers->type);
   int count = (int)tt_words_of(pointers->type);
@@ -71,12 +63,9 @@ static accesses accesses_through(actor *a, tt_value *pointers, tt_value *mask, t
                     pointer->kind == TT_TYPE_ADDRESS && pointer->address_space == TT_SHARED_SPACE};
 }
 
-/// Visits the accesses that take place. `at` indexes the address, and `first` the first of its elements.
-#define FOR_ACCESSES(x, a)                                                                                             \
-  for (int row = 0, lanes = (a)->lanes; row < (x).count; row++)                                                        \
-    FOR_ACTIVE_LANES (lane, a)                                                                                         \
-      for (int at = row * lanes + lane, first = row * (x).run * lanes + lane; at >= 0; at = -1)                        \
-        if (!(x).mask || (x).mask[at])
+static bool passes_checks(actor *a, accesses x, const uint64_t *values, bool is_atomic) {
+  return !a->machine->options.checks_races || x.shared || tt_check_accesses(a, x, values, is_atomic);
+}
 
 static shared_access shared_at(accesses x, int at, int lane, unsigned flags) {
   return (shared_access){.address = x.addresses[at], .size = x.run * x.bytes, .lane = lane, .flags = flags};
@@ -84,6 +73,8 @@ static shared_access shared_at(accesses x, int at, int lane, unsigned flags) {
 
 /// Leaves the masked elements of `values` as they are.
 static bool load(actor *a, accesses x, uint64_t *values) {
+  if (!passes_checks(a, x, NULL, false))
+    return false;
   FOR_ACCESSES (x, a) {
     const uint8_t *bytes = x.shared ? tt_read_shared(a, shared_at(x, at, lane, 0))
                                     : global_bytes(a, x.addresses[at], x.run * x.bytes, lane);
@@ -106,6 +97,8 @@ static void note_write(actor *a, accesses x, int at) {
 }
 
 static bool store(actor *a, accesses x, const uint64_t *values) {
+  if (!passes_checks(a, x, values, false))
+    return false;
   uint8_t staged[MAX_RUN_BYTES];
   FOR_ACCESSES (x, a) {
     uint8_t *bytes = x.shared ? staged : global_bytes(a, x.addresses[at], x.run * x.bytes, lane);
@@ -152,6 +145,8 @@ static uint64_t updated(actor *a, update u, tt_scalar_type type, uint64_t old, i
 
 /// `olds` may be NULL.
 static bool update_atomically(actor *a, accesses x, update u, uint64_t *olds) {
+  if (!passes_checks(a, x, u.values, true))
+    return false;
   bool happened = false, changed = false;
   uint8_t staged[MAX_RUN_BYTES];
   if (olds)

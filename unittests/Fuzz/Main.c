@@ -151,6 +151,7 @@ static bool fails_alike(const tt_text *text, void *data) {
 static void save_reduced(const settings *settings, board *b, trial *t) {
   const char *path = FORMAT(&t->w, "%s/%s-%" PRId64 ".mlir", settings->out, settings->campaign.target, b->seed);
   search s = {settings, t, path, &b->finding, b->finding, !strstr(b->finding.message, "changes a result")};
+  t->run.interpreter.checks_races = true; // an edit may make one
   save(&s, &t->text);
   pid_t child = fork();
   if (!child) {

@@ -20,6 +20,9 @@ bool tt_reference_check(tt_reference *reference, tt_module *module, tt_device de
 /// The arguments of the reference, given or generated: an stb_ds array.
 const char **tt_reference_arguments(const tt_reference *reference);
 
+/// Faults if a whole program's results depend on what a new buffer or an empty tensor holds, and says which one.
+bool tt_check_initialised(tt_module *module, const tt_run_options *options);
+
 /// A copy that shares the text of `module`.
 tt_module *tt_copy_module(const tt_module *module);
 

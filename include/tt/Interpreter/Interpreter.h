@@ -13,6 +13,7 @@ typedef struct tt_interpreter_buffer {
   void *data;
   size_t size;
   const char *name; // for messages, such as "argument 2"
+  bool is_uninitialised;
 } tt_interpreter_buffer;
 
 /// The address at which a kernel sees buffer number `index`. Buffers lie far apart, so no stray access finds another.
@@ -29,8 +30,10 @@ typedef struct tt_interpreter_watch {
 typedef struct tt_interpreter_options {
   /// If not 0, the run uses the compiler's freedoms in a way that depends on this number.
   unsigned variation;
-  bool is_quiet;    // a fault ends the run without a message
-  tt_ints programs; // of a kernel's grid, numbered with x fastest: only these run. Empty for all
+  bool checks_races, checks_values; // see "Finding bugs" in docs/interpreter.md
+  const tt_op *poisoned;            // if not NULL, only the arrays that are made within this op are poisoned
+  bool is_quiet;                    // a fault ends the run without a message
+  tt_ints programs;                 // of a kernel's grid, numbered with x fastest: only these run. Empty for all
   tt_interpreter_watch *watch;
   int64_t most_jumps; // if not 0, a run that takes more is a fault
 } tt_interpreter_options;
