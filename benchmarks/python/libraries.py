@@ -36,7 +36,7 @@ def prepare(call: operators.Call) -> Callable[[], list[Any]]:
             return kept
         torch.manual_seed(1)
         outputs = [x for x in outputs if x.requires_grad]
-        return kept + list(torch.autograd.grad(outputs, leaves, [torch.randn_like(x) for x in outputs]))
+        return kept + [x.detach() for x in torch.autograd.grad(outputs, leaves, [torch.randn_like(x) for x in outputs])]
 
     return step
 

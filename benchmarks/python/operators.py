@@ -114,7 +114,13 @@ CASES: dict[str, Callable[[Sizes], Call]] = {
     ),
     "liger/group_norm": lambda s: (
         liger("group_norm", "GroupNorm"),
-        [s.leaf(s.rows // 64, 64, s.hidden), s.leaf(64), s.leaf(64), 64, 16, 1e-6],
+        # It sums gradients by atomics, whose order shows in bfloat16.
+        [
+            *(learned(s.normal(*shape), torch.float32) for shape in ((s.rows // 64, 64, s.hidden), (64,), (64,))),
+            64,
+            16,
+            1e-6,
+        ],
     ),
     "liger/dyt": lambda s: (liger("dyt", "DyT"), [rows(s), s.leaf(1), s.leaf(s.hidden), s.leaf(s.hidden)]),
     "liger/rope": rope,

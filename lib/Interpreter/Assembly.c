@@ -290,6 +290,13 @@ static bool read_instruction(reader *r, statement *s) {
   return (accept(r, ';') || !*r->at) && is_supported(s);
 }
 
+/// Launches run one after another here, so none has another to wait for.
+static bool skip_grid_dependency(reader *r) {
+  bool found = !strncmp(r->at, "griddepcontrol.", strlen("griddepcontrol."));
+  r->at += found ? strcspn(r->at, ";") : 0;
+  return found;
+}
+
 /// How a value's `pack` elements fill registers: narrow ones share 32 bits.
 typedef struct packing {
   int width, per_register, registers;
@@ -336,7 +343,7 @@ static bool prepare_assembly(decoder *d, instruction *ins) {
     bool declares = !strncmp(start, ".reg", 4);
     r->at += declares ? 4 : 0;
     if (declares ? read_declaration(r)
-                 : accept(r, '{') || accept(r, '}') || accept(r, ';') ||
+                 : accept(r, '{') || accept(r, '}') || accept(r, ';') || skip_grid_dependency(r) ||
                        read_instruction(r, &r->out->statements[r->out->num_statements++]))
       continue;
     return tt_op_error(op, "the interpreter cannot run the PTX \"%.*s\"; it runs only arithmetic on registers",

@@ -88,7 +88,9 @@ def test_ones_nones_types_constants_and_names(tmp_path):
 def test_for_a_gpu(tmp_path, mock_cuda):
     scale[(1,)](normal(8), zeros(8), 8, 2.0, num_warps=2)
     tiletools.export(tmp_path, target="sm_80,sm_90a")
-    body = "return !scale_launch(&(scale_arguments){NULL, NULL, 9, 2.5, 1}, (int64_t[]){7, 1, 1}, NULL, &(tt_error){0});"
+    body = (
+        "return !scale_launch(&(scale_arguments){NULL, NULL, 9, 2.5, 1}, (int64_t[]){7, 1, 1}, NULL, &(tt_error){0});"
+    )
     assert "grid 7 1 1, threads 64" in run_c(tmp_path, body, LD_LIBRARY_PATH=mock_cuda)
 
 

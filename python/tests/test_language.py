@@ -17,8 +17,11 @@ close = numpy.testing.assert_allclose
 make_descriptor = getattr(tl, "make_tensor_descriptor", None) or tl._experimental_make_tensor_descriptor
 
 
-def needs(*version):
-    return pytest.mark.skipif(tuple(map(int, triton.__version__.split(".")[:2])) < version, reason="Triton is older")
+RELEASE = tuple(map(int, triton.__version__.split(".")[:2]))
+
+
+def needs(*release):
+    return pytest.mark.skipif(release > RELEASE, reason="Triton is older")
 
 
 @triton.jit
@@ -147,7 +150,21 @@ def test_random_numbers_and_assembly():
     close(bits.array, 4 * numpy.arange(1024))
 
 
-@pytest.mark.skipif(not hasattr(tl, "make_block_ptr"), reason="Triton is newer")
+@needs(3, 9)
+def test_atomic_loads_and_stores():
+    @triton.jit
+    def kernel(x, out, flag):
+        i = tl.arange(0, 8)
+        tl.atomic_store(out + i, tl.fdiv(tl.atomic_load(x + i), 2.0, approx=True), i < 7)
+        tl.atomic_store(flag, tl.atomic_load(flag) + 1)
+
+    x, out, flag = normal(8), zeros(8), Tensor([4], "int32")
+    kernel[(1,)](x, out, flag)
+    close(out.array, [*x.array[:7] / 2, 0], rtol=1e-6)
+    assert flag.array[0] == 5
+
+
+@pytest.mark.skipif(RELEASE >= (3, 9), reason="Triton is newer")
 @pytest.mark.filterwarnings("ignore:.*make_block_ptr")
 def test_block_pointers():
     @triton.jit
@@ -191,6 +208,20 @@ def test_descriptors_from_the_host():
     kernel[(1,)](*(TensorDescriptor(x, x.shape, [x.shape[1], 1], [64, 64]) for x in tensors), 96)
     a, b, c = (x.array.astype("f") for x in tensors)
     close(c, a @ b.T + 1, atol=1e-3)
+
+
+@needs(3, 4)
+def test_dependent_launch():
+    @triton.jit
+    def kernel(out):
+        tl.extra.cuda.gdc_wait()
+        tl.store(out, 1.0)
+        tl.extra.cuda.gdc_launch_dependents()
+
+    tiletools.enable(interpret=True)
+    out = zeros(1)
+    kernel[(1,)](out, launch_pdl=True)
+    assert out.array[0] == 1
 
 
 def test_scaled_dot():

@@ -137,7 +137,8 @@ static tt_type *parse_pointer(tt_parser *p) {
 
 static tt_type *parse_descriptor(tt_parser *p) {
   const char *at = p->at;
-  tt_type *tile = tt_parse_type(p);
+  tt_type *tile =
+      tt_is_digit(*at) ? parse_tensor(p) : tt_parse_type(p); // after Triton 3.6, only its shape and elements
   if (!tt_is_tensor(tile))
     tt_parse_error(p, at, "a descriptor holds the type of its tile, such as tensor<64x64xf16>");
   return tt_descriptor_type(tile);
@@ -177,8 +178,9 @@ static tt_type *parse_tensor_desc(tt_parser *p) {
   tt_type *element = tt_parse_type(p);
   tt_tensor_desc desc = {.count = 1};
   if (tt_accept(p, ",") && !read_tensor_desc_attr(tt_parse_attr(p), &desc))
-    tt_parse_error(p, at, "expected #xegpu.block_tdesc_attr<memory_space, array_length, boundary_check> or "
-                          "#xegpu.scatter_tdesc_attr<memory_space, chunk_size> after the element");
+    tt_parse_error(p, at,
+                   "expected #xegpu.block_tdesc_attr<memory_space, array_length, boundary_check> or "
+                   "#xegpu.scatter_tdesc_attr<memory_space, chunk_size> after the element");
   tt_type *type = tt_tensor_desc_type(s.rank, s.sizes, element, desc);
   if (s.rank < 1 || s.rank > 2 || tt_is_shaped(element) || !tt_is_number_like(element))
     tt_parse_error(p, at, "a tensor descriptor has one or two dimensions of numbers");

@@ -204,8 +204,8 @@ static const tt_old_op ops[] = {
     {NULL, TT_TRITON_GET_PROGRAM_ID, parse_plain, NULL},
     {NULL, TT_TRITON_GET_NUM_PROGRAMS, parse_plain, NULL},
     {NULL, TT_TRITON_ADDPTR, parse_plain, NULL},
-    {NULL, TT_TRITON_LOAD, parse_plain, NULL},
-    {NULL, TT_TRITON_STORE, parse_plain, NULL},
+    {NULL, TT_TRITON_LOAD, parse_plain, tt_upgrade_cache_policy},
+    {NULL, TT_TRITON_STORE, parse_plain, tt_upgrade_cache_policy},
     {NULL, TT_TRITON_SPLAT, parse_plain, NULL},
     {NULL, TT_TRITON_EXPAND_DIMS, parse_plain, NULL},
     {NULL, TT_TRITON_CAT, parse_plain, NULL},
@@ -220,7 +220,7 @@ static const tt_old_op ops[] = {
     {0},
 };
 
-static const tt_old_op *const tables[] = {ops, tt_old_structured_ops, NULL};
+static const tt_old_op *const tables[] = {ops, tt_other_triton_ops, tt_old_structured_ops, NULL};
 
 static const tt_old_type types[] = {{"!tt.f8", 8}};
 

@@ -17,11 +17,12 @@ void tt_retype(tt_op *op, tt_type_change *change, tt_arena *arena);
 
 #define TT_INSERT_SLICE_ASYNC "triton_gpu.insert_slice_async"
 
-extern const tt_old_op tt_old_structured_ops[];
+extern const tt_old_op tt_old_structured_ops[], tt_other_triton_ops[];
 
 void tt_upgrade_functions(tt_module *module);
 void tt_upgrade_loose_types(tt_module *module);
 bool tt_upgrade_shared_tensors(tt_module *module);
+void tt_upgrade_cache_policy(tt_parser *p, tt_op_state *state, tt_builder *b);
 void tt_upgrade_reduce(tt_parser *p, tt_op_state *state, tt_builder *b);
 void tt_upgrade_fp_to_fp(tt_parser *p, tt_op_state *state, tt_builder *b);
 

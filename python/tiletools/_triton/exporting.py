@@ -199,7 +199,9 @@ class Kernel:
     def _add_parameters(self) -> None:
         for variant in self.variants:
             passed = dict(variant.passed())
-            ones = {n: "i" for n, value in variant.constants.items() if value == 1 and not self._is_constexpr(variant, n)}
+            ones = {
+                n: "i" for n, value in variant.constants.items() if value == 1 and not self._is_constexpr(variant, n)
+            }
             for name, kind in {**passed, **ones}.items():
                 self._add_field(name, kind)
         order = list(self.python_names)
@@ -262,7 +264,10 @@ class Kernel:
 
     def _require_heuristics(self, variant: Variant) -> None:
         python = self.python_names
-        values = {**variant.launch.values, **{python[n]: value for n, value in variant.constants.items() if n in python}}
+        values = {
+            **variant.launch.values,
+            **{python[n]: value for n, value in variant.constants.items() if n in python},
+        }
         metadata = variant.launch.kernel.metadata
         values.update(num_warps=metadata.num_warps, num_stages=metadata.num_stages)
         texts = {python[n]: self._integer(n) if kind == "i" else None for n, kind in variant.passed() if n in python}
@@ -277,7 +282,11 @@ class Kernel:
 
     def distance(self, variant: Variant) -> str:
         sizes = [(identifier(key), variant.launch.values.get(key)) for key in self.state.tuning_keys]
-        factors = [f"tt_distance((double)a->{n}, {size:d})" for n, size in sizes if self.fields.get(n) == "i" and isinstance(size, int)]
+        factors = [
+            f"tt_distance((double)a->{n}, {size:d})"
+            for n, size in sizes
+            if self.fields.get(n) == "i" and isinstance(size, int)
+        ]
         return " * ".join(factors) or "1"
 
 
@@ -346,7 +355,9 @@ def export(folder: Path, target: str | None) -> list[Path]:
     texts: dict[str, tuple[str, str]] = {}
     for function, state in dispatching.states():
         if state.launches:
-            kernel = Kernel(function, state, [w for w in wrappers if dispatching.jit_function_of(w) is function], target)
+            kernel = Kernel(
+                function, state, [w for w in wrappers if dispatching.jit_function_of(w) is function], target
+            )
             name = identifier(function.__name__)
             while name in texts:
                 name += "_"
