@@ -76,7 +76,8 @@ typedef struct meaning {
 extern const meaning tt_value_meanings[], tt_region_meanings[], tt_memory_meanings[], tt_buffer_meanings[],
     tt_barrier_meanings[], tt_matrix_meanings[], tt_tma_meanings[], tt_print_meanings[], tt_assembly_meanings[],
     tt_view_meanings[], tt_allocation_meanings[], tt_tensor_meanings[], tt_counter_meanings[], tt_line_meanings[],
-    tt_vector_meanings[], tt_transfer_meanings[], tt_kernel_meanings[], tt_thread_meanings[], tt_subgroup_meanings[];
+    tt_vector_meanings[], tt_transfer_meanings[], tt_kernel_meanings[], tt_thread_meanings[], tt_subgroup_meanings[],
+    tt_block_load_meanings[];
 /// For all structured ops, and for all of the complex dialect.
 extern const meaning tt_structured_meaning, tt_complex_meaning;
 
@@ -315,8 +316,10 @@ bool tt_give_kernel_memory(actor *a, const tt_op *kernel);
 /// What the op of `kind`, such as gpu.thread_id, gives.
 uint64_t tt_thread_index(const actor *a, int kind, int dim, int lane);
 
-// Subgroups.c
+// Subgroups.c and BlockLoads.c
 
+/// Reports an op of Intel's lanes on another chip.
+bool tt_prepare_subgroup(decoder *d, instruction *ins);
 int64_t tt_words_of_tensor_desc(tt_type *type);
 /// The lanes of a kernel's actors. That is 1 for a kernel written in XeGPU, of which each thread is a subgroup.
 int tt_kernel_lanes(const tt_op *kernel);

@@ -1,6 +1,6 @@
 // Dots of tiles, and the vendors' matrix instructions. Floats are summed in double and rounded once for each op. The
-// fragments and descriptors follow the tables of the PTX ISA and of AMD's manuals, and share no code with the layouts
-// that passes use.
+// fragments and descriptors follow the tables of the PTX ISA and of AMD's and Intel's manuals, and share no code with
+// the layouts that passes use.
 
 #include "Engine.h"
 
@@ -418,7 +418,7 @@ static bool prepare_mfma(decoder *d, instruction *ins) {
   return true;
 }
 
-// Intel's dpas.
+// Intel's dpas, by "Mapping Matrix Data to Invocations" of SPV_INTEL_subgroup_matrix_multiply_accumulate.
 
 static tt_scalar_type dpas_factor_type(const tt_value *factor) {
   tt_scalar_type type = scalar_of(factor);
@@ -447,7 +447,21 @@ static bool run_subgroup_dpas(actor *a, tt_op *op) {
   return true;
 }
 
+/// A lane gives a column of B and of C. Of A it gives one column, or two neighbours if K is twice the lanes.
+static bool run_dpas(actor *a, tt_op *op) {
+  int lanes = a->lanes;
+  product p = make_product(a, 1, a->ins->out->size / lanes, lanes, a->ins->in[1].size / lanes);
+  for (int row = 0, run = p.k / lanes; row < p.m; row++)
+    for (int k = 0; k < p.k; k++)
+      p.a[row * p.k + k] = operand_at(a, 0)[(row * run + k % run) * lanes + k / run];
+  memcpy(p.b, operand_at(a, 1), sizeof(uint64_t) * (size_t)a->ins->in[1].size);
+  memcpy(p.c, operand_at(a, 2), sizeof(uint64_t) * (size_t)a->ins->in[2].size);
+  tt_scalar_type factor = scalar_of(tt_xe_dpas_a(op));
+  return tt_require_convergence(a) && multiply(a, p, 1, factor, factor, scalar_of(tt_result(op))) && give_tile(a, p);
+}
+
 const meaning tt_matrix_meanings[] = {
+    {TT_XE_DPAS, run_dpas, THREAD_LEVEL, tt_prepare_subgroup},
     {TT_XEGPU_DPAS, run_subgroup_dpas, ANY_LEVEL, NULL},
     {TT_AMDGCN_MFMA, run_mfma, THREAD_LEVEL, prepare_mfma},
     {TT_TRITON_DOT, run_dot, TILE_LEVEL, NULL},

@@ -27,6 +27,10 @@
   {TT_FAMILY_MFMA, oldest, dropped, 0, operand, sum, {"m0 m1 m2 m3 " k, run}, {"n0 n1 n2 n3 " k, run}, __VA_ARGS__, false, false}
 #define RUN_OF_COLUMNS {"m0 m1 m2 m3 n2 n3", "n0 n1"}
 
+// From Intel's cl_intel_subgroup_matrix_multiply_accumulate, for 8 rows and subgroups of 16.
+#define DPAS(operand, sum, k, run, depth) \
+  {TT_FAMILY_DPAS, TT_XE_HPC, 0, 0, operand, sum, {k, run "m0 m1 m2"}, {"n0 n1 n2 n3", depth}, {"n0 n1 n2 n3", "m0 m1 m2"}, false, false}
+
 const tt_matrix_instruction tt_matrix_instructions[] = {
     {TT_FAMILY_MMA, 89, 90, 120, TT_F8E4M3FN, TT_F32, M16N8K32},
     {TT_FAMILY_MMA, 89, 90, 120, TT_F8E5M2, TT_F32, M16N8K32},
@@ -50,6 +54,9 @@ const tt_matrix_instruction tt_matrix_instructions[] = {
     MFMA(TT_CDNA3, 0, TT_F32, TT_F32, "k1 k2", "k0", RUN_OF_COLUMNS),
     MFMA(TT_CDNA2, 0, TT_F32, TT_F32, "k0 k1", "", RUN_OF_COLUMNS),
     MFMA(TT_CDNA2, 0, TT_F64, TT_F64, "k0 k1", "", {"m0 m1 m2 m3 n0 n1", "n2 n3"}),
+    DPAS(TT_F16, TT_F32, "k0 k1 k2 k3", "", "k0 k1 k2 k3"),
+    DPAS(TT_BF16, TT_F32, "k0 k1 k2 k3", "", "k0 k1 k2 k3"),
+    DPAS(TT_INTEGER, TT_INTEGER, "k1 k2 k3 k4", "k0 ", "k0 k1 k2 k3 k4"),
     {0},
 };
 // clang-format on
@@ -238,6 +245,10 @@ tt_dot_layouts tt_layouts_for(const tt_matrix_instruction *instruction, const tt
   for (int i = 0; i < products; i++) {
     int dim = next[m] < rows && (i % 2 == 0 || next[n] >= columns) ? m : n;
     name(&names, (char[]){'p', (char)('0' + i)}, take_step(shape, dim, next));
+  }
+  if (instruction->family == TT_FAMILY_DPAS) { // block loads need a subgroup's rows and columns to be neighbours
+    next[m] = TT_MAX(next[m], rows);
+    next[n] = TT_MAX(next[n], columns);
   }
   tt_linear_map warp = {0};
   for (int dim = n; dim >= 0; dim--)

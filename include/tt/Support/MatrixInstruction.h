@@ -14,7 +14,7 @@ typedef struct tt_fragment_form {
   const char *lanes, *registers;
 } tt_fragment_form;
 
-typedef enum tt_matrix_family { TT_FAMILY_MMA, TT_FAMILY_MFMA } tt_matrix_family;
+typedef enum tt_matrix_family { TT_FAMILY_MMA, TT_FAMILY_MFMA, TT_FAMILY_DPAS } tt_matrix_family;
 
 typedef struct tt_matrix_instruction {
   tt_matrix_family family;

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /// The chips that a pass runs for. BY_CAPABILITY is all, with the option compute-capability.
-typedef enum chips { ALL, BY_CAPABILITY, WITH_ROLES, WITHOUT_ROLES, VOLTA } chips;
+typedef enum chips { ALL, BY_CAPABILITY, WITH_ROLES, WITHOUT_ROLES, WITH_DESCRIPTORS, XE_HPC, VOLTA } chips;
 
 static const struct {
   const char *text;
@@ -46,8 +46,8 @@ static const struct {
     {"loop-invariant-code-motion", ALL},
     {"cse", ALL},
 
-    // Add variants that use wider accesses, or TMA.
-    {"triton-specialize-tiles", WITH_ROLES},
+    // Add variants that use wider accesses, TMA or block loads.
+    {"triton-specialize-tiles", WITH_DESCRIPTORS},
     {"triton-specialize-alignment", ALL},
     {"triton-fold-ranges", ALL},
     {"loop-invariant-code-motion", ALL},
@@ -83,12 +83,27 @@ static const struct {
     {"canonicalize", ALL},
     {"loop-invariant-code-motion", ALL},
     {"cse", ALL},
+
+    // Move transposition and packing into block loads, and deal the values of whole subgroups out to lanes.
+    {"imex-xegpu-hoist-transpose", XE_HPC},
+    {"imex-xegpu-apply-vnni-transformation", XE_HPC},
+    {"imex-xegpu-optimize-transpose{device=pvc}", XE_HPC},
+    {"imex-propagate-packed-layout", XE_HPC},
+    {"imex-vector-linearize", XE_HPC},
+    {"xegpu-deal-to-lanes", XE_HPC},
+    {"imex-remove-single-elem-vector", XE_HPC},
+    {"canonicalize", XE_HPC},
+    {"loop-invariant-code-motion", XE_HPC},
+    {"cse", XE_HPC},
+    {"xe-sink-block-loads", XE_HPC},
 };
 
 static bool includes(chips chips, const tt_chip *chip) {
   switch (chips) {
   case WITH_ROLES: return chip->warp_roles;
   case WITHOUT_ROLES: return !chip->warp_roles;
+  case WITH_DESCRIPTORS: return chip->warp_roles || chip->capability == TT_XE_HPC;
+  case XE_HPC: return chip->capability == TT_XE_HPC;
   case VOLTA: return chip->capability == 70;
   default: return true;
   }

@@ -32,18 +32,49 @@ static tt_op *packing_at(const tt_use *use) {
   return cast && tt_packed_matrix(cast) == matrix ? cast : NULL;
 }
 
+/// Whether the op gives each lane a column, which it holds in the same order whether that is packed or not.
+static bool takes_columns(const tt_op *op) {
+  return op->kind == TT_XE_TO_LANES && tt_xe_to_lanes_unit(op) == 1 && op->operands[0]->type->shape[1] == TT_XE_LANES;
+}
+
+static bool takes_all_rows(const tt_op *op) {
+  return op->kind == TT_VECTOR_EXTRACT_STRIDED_SLICE &&
+         tt_result(op)->type->shape[0] == op->operands[0]->type->shape[0];
+}
+
 static bool is_only_used_packed(const tt_value *matrix) {
   TT_FOR_USES (use, matrix)
-    if (!packing_at(use))
+    if (!packing_at(use) && !takes_columns(use->op) &&
+        !(takes_all_rows(use->op) && is_only_used_packed(tt_result(use->op))))
       return false;
   return true;
 }
 
-static void use_packed(const tt_use *use, tt_value *packed) {
-  tt_op *cast = packing_at(use), *shuffle = cast->operands[0]->op;
-  tt_replace_op(NULL, cast, packed);
-  tt_erase_op(shuffle);
-  tt_erase_op(use->op);
+static tt_value *packed_slice(tt_op *slice, tt_value *packed) {
+  tt_builder b = tt_builder_before(slice);
+  tt_ints offsets = tt_vector_extract_strided_slice_offsets(slice);
+  tt_type *type = tt_packed_type(tt_result(slice)->type, tt_packing_factor(packed->type));
+  return tt_vector_extract_strided_slice(&b, type, packed, TT_INTS(0, offsets.count > 1 ? offsets.at[1] : 0, 0),
+                                         (tt_ints){type->shape, type->rank}, TT_INTS(1, 1, 1));
+}
+
+static void use_packed(const tt_value *matrix, tt_value *packed) {
+  TT_FOR_USES (use, matrix) {
+    tt_op *op = use->op, *cast = packing_at(use);
+    if (takes_columns(op)) {
+      tt_xe_to_lanes_set_source(op, packed);
+      tt_xe_to_lanes_set_unit(op, tt_packing_factor(packed->type));
+      continue;
+    }
+    if (cast) {
+      tt_op *shuffle = cast->operands[0]->op;
+      tt_replace_op(NULL, cast, packed);
+      tt_erase_op(shuffle);
+    } else {
+      use_packed(tt_result(op), packed_slice(op, packed));
+    }
+    tt_erase_op(op);
+  }
 }
 
 static void fuse(tt_op *load) {
@@ -60,8 +91,7 @@ static void fuse(tt_op *load) {
   block->type = tt_block_load_type(desc, true, factor);
   if (factor > 1) {
     tt_xegpu_load_nd_set_transpose_bit_width(load, WORD_BITS);
-    TT_FOR_USES (use, tt_result(transpose))
-      use_packed(use, block);
+    use_packed(tt_result(transpose), block);
   }
   tt_replace_op(NULL, transpose, block);
 }

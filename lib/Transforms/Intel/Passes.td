@@ -26,3 +26,11 @@ def ImexXegpuOptimizeTranspose : FunctionPass<"imex-xegpu-optimize-transpose"> {
   let summary = "Has a block load do the transposition, and the packing, that follow it";
   let options = [Option<"device", "STRING", "pvc", "The chip whose block loads set the limits">];
 }
+
+def XeSinkBlockLoads : FunctionPass<"xe-sink-block-loads"> {
+  let summary = "Moves each block load down to its first user, to save registers";
+}
+
+def XegpuDealToLanes : FunctionPass<"xegpu-deal-to-lanes"> {
+  let summary = "Replaces the loads and products of whole subgroups by the instructions of each lane";
+}

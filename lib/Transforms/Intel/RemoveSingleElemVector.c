@@ -100,9 +100,11 @@ static void remove_singles(tt_op *op, tt_arena *arena) {
 }
 
 bool tt_imex_remove_single_elem_vector(tt_op *function, tt_arena *arena) {
+  int before = function->module->num_ops;
   tt_pass_in_form(&scalar, function, arena);
   for (tt_op **op = tt_collect_ops(function, arena); *op; op++)
     remove_singles(*op, arena);
-  tt_apply_patterns(function, &(tt_patterns){0});
+  if (function->module->num_ops != before)
+    tt_apply_patterns(function, &(tt_patterns){0});
   return true;
 }

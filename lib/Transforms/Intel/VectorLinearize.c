@@ -159,10 +159,12 @@ static void linearize(tt_op *op, tt_arena *arena) {
 }
 
 bool tt_imex_vector_linearize(tt_op *function, tt_arena *arena) {
+  int before = function->module->num_ops;
   tt_pass_in_form(&flat, function, arena);
   for (tt_op **op = tt_collect_ops(function, arena); *op; op++)
     if (has_matrix(*op))
       linearize(*op, arena);
-  tt_apply_patterns(function, &(tt_patterns){0});
+  if (function->module->num_ops != before)
+    tt_apply_patterns(function, &(tt_patterns){0});
   return true;
 }

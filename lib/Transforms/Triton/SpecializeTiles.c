@@ -4,13 +4,17 @@
 // Every load that a loop's dot multiplies as it is must have a descriptor, or there is no variant. Other loads that
 // reach dots, and stores of what comes from dots, get one if they can.
 //
+// For Ponte Vecchio only loads get one, and the variant makes them itself from numbers that the launch passes.
+//
 // Needs calls inlined and block pointers rewritten. It finds more after canonicalize, cse and code motion.
 
 #include "TileDescriptors.h"
 #include "TileWindows.h"
 #include "tt/IR/Dialect/SCF.h"
 #include "tt/IR/Dialect/Triton.h"
+#include "tt/IR/Dialect/Xe.h"
 #include "tt/IR/Rewriter.h"
+
 #include "tt/Transforms/Triton/Passes.h"
 #include "tt/Transforms/Triton/Reordering.h"
 
@@ -33,6 +37,7 @@ typedef struct specializer {
   tt_map required, operands, products; // sets of values: multiplied in loops, reaching dots, and coming from dots
   bool any_required;
   candidate *chosen;
+  tt_tile_engine engine;
   const tt_axis_info *axes; // made on demand
 } specializer;
 
@@ -92,7 +97,7 @@ static bool is_matrix(tt_type *type) {
 static bool is_candidate(specializer *s, const tt_op *op) {
   if (op->kind == TT_TRITON_LOAD)
     return tt_map_get(&s->operands, tt_result(op)) && is_matrix(tt_result(op)->type);
-  return op->kind == TT_TRITON_STORE && tt_map_get(&s->products, tt_triton_store_value(op)) &&
+  return op->kind == TT_TRITON_STORE && s->engine == TT_TMA && tt_map_get(&s->products, tt_triton_store_value(op)) &&
          is_matrix(tt_triton_store_value(op)->type);
 }
 
@@ -106,7 +111,7 @@ static const char *try_form(specializer *s, tt_intervals *all, candidate c) {
     return tt_arena_printf(s->arena, "it must stay in order with a %s of this kernel", obstacle->info->name);
   if (arrlen(s->chosen) == MAX_DESCRIPTORS)
     return "the kernel has too many tiled accesses";
-  const char *failure = tt_describe_tile(all, op, c.access, &c.descriptor);
+  const char *failure = tt_describe_tile(s->engine, all, op, c.access, &c.descriptor);
   if (!failure)
     arrput(s->chosen, c);
   return failure;
@@ -114,7 +119,7 @@ static const char *try_form(specializer *s, tt_intervals *all, candidate c) {
 
 static const char *try_candidate(specializer *s, tt_intervals *all, tt_op *op) {
   const char *failure = try_form(s, all, (candidate){.op = op, .access = tt_tile_access_of(all->analysis, op)});
-  const tt_tile_access *window = failure ? tt_tile_window_of(all->analysis, op) : NULL;
+  const tt_tile_access *window = failure && s->engine == TT_TMA ? tt_tile_window_of(all->analysis, op) : NULL;
   if (!window || window->failure)
     return failure;
   s->axes = s->axes ? s->axes : tt_analyze_axes(s->kernel, s->arena);
@@ -132,7 +137,8 @@ static bool choose(specializer *s, tt_intervals *all, bool required) {
       continue;
     const char *failure = try_candidate(s, all, op);
     if (failure)
-      tt_op_remark(op, "this %s cannot use TMA: %s", op->kind == TT_TRITON_LOAD ? "load" : "store", failure);
+      tt_op_remark(op, "this %s cannot use %s: %s", op->kind == TT_TRITON_LOAD ? "load" : "store",
+                   s->engine == TT_TMA ? "TMA" : "block loads", failure);
     complete &= !failure;
   }
   return complete;
@@ -192,10 +198,32 @@ static void use_descriptor(const candidate *c, const tt_map *copies, tt_map *fir
   tt_replace_op(NULL, op, rearrange(&b, tile, a.stored, (tt_ints){a.to_used, a.rank}, a.used, tt_result(op)->type));
 }
 
+/// A number of the launch function, as the variant at `b` has it.
+static tt_value *passed_number(tt_variant_builder *v, tt_builder *b, tt_value *number) {
+  if (tt_constant_attr(number))
+    return tt_arith_constant(b, tt_constant_attr(number));
+  if (!tt_map_get(&v->copies, number))
+    tt_map_put(&v->copies, number, tt_add_variant_argument(v, number));
+  return tt_map_get(&v->copies, number);
+}
+
+static tt_value *make_in_variant(tt_variant_builder *v, tt_tile_descriptor descriptor) {
+  tt_builder b = tt_builder_at_start(v->variant->regions[0].first);
+  descriptor.base = b.block->args[descriptor.base->index];
+  descriptor.offset = passed_number(v, &b, descriptor.offset);
+  for (int i = 0; i < descriptor.tile->rank; i++) {
+    descriptor.sizes[i] = passed_number(v, &b, descriptor.sizes[i]);
+    descriptor.strides[i] = passed_number(v, &b, descriptor.strides[i]);
+  }
+  return tt_build_tile_descriptor(&b, &descriptor);
+}
+
 static tt_value *parameter_for(specializer *s, tt_variant_builder *v, const candidate *c) {
   for (const candidate *earlier = s->chosen; earlier < c; earlier++)
     if (!memcmp(&earlier->descriptor, &c->descriptor, sizeof(c->descriptor)))
       return earlier->parameter;
+  if (s->engine == TT_BLOCK_LOADS)
+    return make_in_variant(v, c->descriptor);
   return tt_add_variant_argument(v, tt_build_tile_descriptor(&v->b, &c->descriptor));
 }
 
@@ -211,11 +239,19 @@ static void build_variant(specializer *s, tt_variant_builder *v, tt_guard *guard
 }
 
 static void specialize(tt_op *kernel, tt_arena *arena) {
-  specializer s = {kernel, arena, {.arena = arena}, {.arena = arena}, {.arena = arena}, false, NULL, NULL};
+  specializer s = {kernel,
+                   arena,
+                   {.arena = arena},
+                   {.arena = arena},
+                   {.arena = arena},
+                   false,
+                   NULL,
+                   tt_has_block_loads(kernel) ? TT_BLOCK_LOADS : TT_TMA,
+                   NULL};
   find_dot_values(&s);
   if (!s.any_required)
     return;
-  tt_variant_builder v = tt_begin_variant(kernel, "tma", arena);
+  tt_variant_builder v = tt_begin_variant(kernel, s.engine == TT_TMA ? "tma" : "blocks", arena);
   tt_guard guard = tt_guard_create(&v.b, arena);
   tt_intervals all = tt_intervals_create(&guard, tt_analyze_tiles(kernel, arena), &v);
   if (choose(&s, &all, true)) {

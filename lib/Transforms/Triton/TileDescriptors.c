@@ -1,12 +1,16 @@
 // The limits are those of cuTensorMapEncodeTiled in the CUDA driver's reference. Beyond them, a copy traps unless it
 // starts on a 16-byte boundary, a store traps on a negative coordinate, and a store writes whole 16-byte chunks.
+//
+// Those of block loads are under "Restrictions" in SPV_INTEL_2d_block_io, but for a stricter pitch and width.
 
 #include "TileDescriptors.h"
 #include "tt/IR/Dialect/Triton.h"
 
 enum { ALIGNMENT = 16, MAX_BOX = 256, MIN_ROWS = 8, MIN_ROW_BYTES = 32, STRIDE_BITS = 40 };
+enum { SURFACE_ALIGNMENT = 64, LEAST_SURFACE_BYTES = 64, MOST_SURFACE_SIZE = 1 << 24, WORD_BYTES = 4 };
 
 typedef struct describer {
+  tt_tile_engine engine;
   tt_intervals *all;
   tt_guard *g;
   const tt_tile_access *access;
@@ -22,6 +26,8 @@ static const char *check_shape(describer *d) {
   tt_type *element = access->base->type->element;
   if (!tt_is_number_like(element) || !tt_is_power_of_two(tt_element_bits(element)) || tt_element_bits(element) < 8)
     return "its elements are not numbers of 1, 2, 4 or 8 bytes";
+  if (d->engine == TT_BLOCK_LOADS && d->element_bytes > 2)
+    return "dpas multiplies only elements of 1 or 2 bytes";
   if (access->rank > TT_MAX_DESCRIPTOR_RANK)
     return "its tile and its scalar offsets need more than 5 dimensions";
   if (access->rank < 2 || access->dims[access->rank - 2].source < 0)
@@ -34,7 +40,7 @@ static const char *check_shape(describer *d) {
   int64_t shape[TT_MAX_DESCRIPTOR_RANK];
   for (int i = 0; i < access->rank; i++) {
     shape[i] = access->dims[i].extent;
-    if (i < access->rank - 1 && shape[i] > MAX_BOX)
+    if (d->engine == TT_TMA && i < access->rank - 1 && shape[i] > MAX_BOX)
       return "its tile has more than 256 rows";
   }
   d->out->tile = tt_tensor_type(access->rank, shape, element, NULL);
@@ -44,10 +50,12 @@ static const char *check_shape(describer *d) {
 static const char *require_base(describer *d) {
   d->out->base = tt_map_get(&d->all->copies, d->access->base);
   d->out->offset = tt_uniform_number(d->all, d->access->offset);
-  if (tt_divisibility_hint(d->access->base) < ALIGNMENT)
-    tt_require_low_zeros(d->g, d->out->base, ALIGNMENT);
-  tt_require_multiple(d->g, d->out->offset, aligned_elements(d));
-  return d->g->impossible ? "its first element is not at a multiple of 16 bytes" : NULL;
+  int bytes = d->engine == TT_TMA ? ALIGNMENT : SURFACE_ALIGNMENT;
+  if (tt_divisibility_hint(d->access->base) < bytes)
+    tt_require_low_zeros(d->g, d->out->base, bytes);
+  tt_require_multiple(d->g, d->out->offset, bytes / d->element_bytes);
+  return d->g->impossible ? tt_arena_printf(d->g->arena, "its first element is not at a multiple of %d bytes", bytes)
+                          : NULL;
 }
 
 static const char *require_strides(describer *d) {
@@ -89,6 +97,25 @@ static const char *require_coordinates(describer *d) {
   return d->g->impossible
              ? "its tile may start at a negative index, and hints do not show that it is aligned; see tl.multiple_of"
              : NULL;
+}
+
+/// The last two dimensions are a surface, and the others move its base.
+static const char *require_surface(describer *d) {
+  int inner = d->access->rank - 1;
+  for (int i = 0; i < inner - 1; i++)
+    tt_require_multiple(d->g, d->out->strides[i], SURFACE_ALIGNMENT / d->element_bytes);
+  if (d->g->impossible)
+    return "its matrices are not a multiple of 64 bytes apart";
+  tt_value *width = d->out->sizes[inner], *pitch = d->out->strides[inner - 1];
+  tt_require_at_least(d->g, width, LEAST_SURFACE_BYTES / d->element_bytes);
+  tt_require_at_least(d->g, tt_guard_sub(d->g, pitch, width), 0);
+  tt_require_at_most(d->g, pitch, MOST_SURFACE_SIZE / d->element_bytes);
+  tt_require_at_most(d->g, d->out->sizes[inner - 1], MOST_SURFACE_SIZE);
+  if (d->g->impossible)
+    return "its rows overlap, are shorter than 64 bytes, or are too long or too many";
+  tt_require_multiple(d->g, width, WORD_BYTES / d->element_bytes);
+  tt_require_poly_multiple(d->all, d->access->dims[inner].start, WORD_BYTES / d->element_bytes);
+  return d->g->impossible ? "its rows may not start and end at multiples of 4 bytes" : NULL;
 }
 
 static const char *require_whole_chunks(describer *d) {
@@ -133,11 +160,16 @@ static const char *require_assumptions(describer *d) {
   return d->g->impossible ? "its indices may wrap around or overflow; mask them, and compute offsets in 64 bits" : NULL;
 }
 
-const char *tt_describe_tile(tt_intervals *all, tt_op *op, const tt_tile_access *access, tt_tile_descriptor *out) {
-  static const char *(*const steps[])(describer *) = {check_shape,         require_base,         require_strides,
-                                                      require_coordinates, require_whole_chunks, require_assumptions};
-  describer d = {all, all->guard, access, op->kind == TT_TRITON_STORE, tt_element_bytes(access->base->type->element),
-                 out};
+const char *tt_describe_tile(tt_tile_engine engine, tt_intervals *all, tt_op *op, const tt_tile_access *access,
+                             tt_tile_descriptor *out) {
+  const char *(*const steps[])(describer *) = {check_shape,
+                                               require_base,
+                                               require_strides,
+                                               require_coordinates,
+                                               engine == TT_TMA ? require_whole_chunks : require_surface,
+                                               require_assumptions};
+  describer d = {
+      engine, all, all->guard, access, op->kind == TT_TRITON_STORE, tt_element_bytes(access->base->type->element), out};
   tt_intervals_move_to(all, op);
   int conditions = (int)arrlen(d.g->conditions);
   *out = (tt_tile_descriptor){0};

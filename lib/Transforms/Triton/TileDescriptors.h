@@ -1,5 +1,5 @@
 // Turns a tile access into the operands of a tensor descriptor, with the conditions under which a copy through the
-// descriptor is legal for TMA and does what the access does.
+// descriptor is legal for the hardware and does what the access does.
 
 #ifndef TT_LIB_TRANSFORMS_TRITON_TILEDESCRIPTORS_H
 #define TT_LIB_TRANSFORMS_TRITON_TILEDESCRIPTORS_H
@@ -15,8 +15,12 @@ typedef struct tt_tile_descriptor {
   tt_value *sizes[TT_MAX_DESCRIPTOR_RANK], *strides[TT_MAX_DESCRIPTOR_RANK];
 } tt_tile_descriptor;
 
+/// NVIDIA's TMA, or the 2D block loads of Intel's Ponte Vecchio.
+typedef enum tt_tile_engine { TT_TMA, TT_BLOCK_LOADS } tt_tile_engine;
+
 /// Returns NULL, or why no launch could meet the conditions. The guard is then as it was.
-const char *tt_describe_tile(tt_intervals *all, tt_op *op, const tt_tile_access *access, tt_tile_descriptor *out);
+const char *tt_describe_tile(tt_tile_engine engine, tt_intervals *all, tt_op *op, const tt_tile_access *access,
+                             tt_tile_descriptor *out);
 tt_value *tt_build_tile_descriptor(tt_builder *b, const tt_tile_descriptor *descriptor);
 
 #endif

@@ -199,7 +199,8 @@ static const tt_matrix_instruction *choose_instruction(const accelerator *acc, c
 
 static void use_instruction(const accelerator *acc, tt_op *dot, const tt_matrix_instruction *instruction, int k_width) {
   int warps[TT_MAX_RANK];
-  deal_warps(acc, dot, TT_MAX(tt_instruction_size(instruction, 'm'), TT_MMA_M), warps);
+  int rows = tt_instruction_size(instruction, 'm');
+  deal_warps(acc, dot, instruction->family == TT_FAMILY_DPAS && acc->chained ? rows : TT_MAX(rows, TT_MMA_M), warps);
   tt_tile_shape shape = tt_tile_shape_of_type(tt_result(dot)->type);
   tt_dot_layouts layouts = tt_layouts_for(instruction, &shape, tt_dot_k(dot), warps, k_width);
   tt_set_dot_layouts(dot, &layouts);
@@ -234,7 +235,7 @@ static void accelerate(const accelerator *acc, tt_op *dot) {
   else if (instruction && instruction->family == TT_FAMILY_MFMA)
     use_mfma(acc, dot, *instruction);
   else if (instruction)
-    use_instruction(acc, dot, instruction, k_width);
+    use_instruction(acc, dot, instruction, instruction->family == TT_FAMILY_DPAS ? 1 : k_width);
   else
     use_multiply_adds(dot);
 }

@@ -13,6 +13,8 @@ enum {
   SPILLING_REGISTERS = 224,
   LONG_SHARE = 32, // elements of a row for each thread, beyond which more warps hide latency better
   ACCESS_BYTES = 16,
+  XE_WARPS = 32,     // subgroups of a block, if each is to have the larger register file
+  XE_REGISTERS = 64, // for a dot's tiles; its operands stay in registers too
 };
 
 typedef struct demand {
@@ -21,7 +23,7 @@ typedef struct demand {
   int bytes;        // of the narrowest element that is moved in tiles of that size
   int64_t live;     // the most bytes of tiles that are in registers at once
   int64_t dot_elements;
-  bool reduces, scans, loops;
+  bool reduces, scans, loops, uses_dpas;
 } demand;
 
 // Register pressure. Addresses, masks and broadcasts are computed where they are used, so only data counts.
@@ -144,7 +146,9 @@ static int warps_for_tiles(const demand *d) {
 }
 
 static int warps_that_hold(const demand *d, int warps, int registers) {
-  while (warps < FULL_WARPS && d->live > (int64_t)warps * d->lanes * registers * 4)
+  int most = d->uses_dpas ? XE_WARPS : FULL_WARPS;
+  registers = d->uses_dpas ? XE_REGISTERS : registers;
+  while (warps < most && d->live > (int64_t)warps * d->lanes * registers * 4)
     warps *= 2;
   return warps;
 }
@@ -185,6 +189,7 @@ bool tt_tritongpu_choose_warps(tt_op *kernel, tt_arena *arena) {
       .lanes = tt_warp_size(kernel), .elements = 1, .bytes = ACCESS_BYTES, .live = most_live_bytes(kernel, arena)};
   TT_FOR_NESTED_OPS (op, kernel)
     add_op(&d, op);
+  d.uses_dpas = d.dot_elements && tt_has_block_loads(kernel);
   tt_set_attr(kernel, TT_NUM_WARPS_ATTR, tt_i32_attr(tt_op_context(kernel), choose(kernel, &d)));
   return true;
 }

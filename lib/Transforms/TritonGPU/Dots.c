@@ -11,7 +11,8 @@ bool tt_instruction_has_types(const tt_matrix_instruction *instruction, const tt
   tt_type *element = tt_dot_operand_of(dot, TT_OPERAND_A)->type->element;
   tt_scalar_type sum = tt_result(dot)->type->element->scalar;
   bool is_mfma = instruction->family == TT_FAMILY_MFMA;
-  if (is_mfma && sum.format != TT_INTEGER && sum.width == 16) // the lowering sums these in f32
+  if (instruction->family != TT_FAMILY_MMA && sum.format != TT_INTEGER &&
+      sum.width == 16) // the lowering sums these in f32
     sum.format = TT_F32;
   if (element != tt_dot_operand_of(dot, TT_OPERAND_B)->type->element ||
       element->scalar.format != instruction->operand || sum.format != instruction->sum)

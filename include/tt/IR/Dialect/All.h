@@ -31,6 +31,7 @@
 #include "tt/IR/Dialect/TritonNvidiaGPU.h"
 #include "tt/IR/Dialect/UB.h"
 #include "tt/IR/Dialect/Vector.h"
+#include "tt/IR/Dialect/Xe.h"
 #include "tt/IR/Dialect/XeGPU.h"
 
 /// For tt_context_create.

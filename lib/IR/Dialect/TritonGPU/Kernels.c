@@ -2,6 +2,7 @@
 
 #include "tt/IR/Dialect/TritonGPU.h"
 
+#include "tt/IR/Dialect/Xe.h"
 #include "tt/Support/Chip.h"
 
 enum { DEFAULT_WARPS = 4, DEFAULT_LANES = 32 };
@@ -25,8 +26,17 @@ tt_warp_range tt_warps_of(const tt_op *op) {
   return (tt_warp_range){0, (int)tt_attr_int_or(tt_inherited_attr(op, TT_NUM_WARPS_ATTR), DEFAULT_WARPS), -1};
 }
 
-int tt_warp_size(const tt_op *op) {
+static const tt_chip *chip_of(const tt_op *op) {
   tt_attr *target = tt_inherited_attr(op, TT_TARGET_ATTR);
-  const tt_chip *chip = target && target->kind == TT_ATTR_STRING ? tt_find_chip(target->text) : NULL;
+  return target && target->kind == TT_ATTR_STRING ? tt_find_chip(target->text) : NULL;
+}
+
+int tt_warp_size(const tt_op *op) {
+  const tt_chip *chip = chip_of(op);
   return chip ? chip->warp_size : DEFAULT_LANES;
+}
+
+bool tt_has_block_loads(const tt_op *op) {
+  const tt_chip *chip = chip_of(op);
+  return chip && chip->capability == TT_XE_HPC;
 }

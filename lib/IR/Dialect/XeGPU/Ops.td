@@ -1,6 +1,6 @@
 include "Base.td"
 
-def XeGPU : Dialect<"xegpu", "xegpu", 40>;
+def XeGPU : Dialect<"xegpu", "xegpu", 38>;
 class XeGPU_Op<string mnemonic, list<Trait> traits = []> : Op<XeGPU, mnemonic, traits>;
 
 def BlockDesc : Type<"the descriptor of a block", "tt_is_block_desc">;

@@ -3,6 +3,7 @@
 
 #include "Costs.h"
 
+#include "../Blocks.h"
 #include "../Dots.h"
 #include "Rules.h"
 #include "tt/IR/Dialect/All.h"
@@ -135,7 +136,18 @@ int64_t tt_shared_read_cost(const tt_layout *layout, int element_bytes) {
   return (int64_t)tt_layout_registers(layout) * CYCLE / TT_MIN(run, TT_MAX(4 / TT_MAX(element_bytes, 1), 1));
 }
 
+/// Each block load gives a lane 32 bytes. Where none fits, every element has an address of its own.
+static int64_t block_load_cost(const tt_op *op, const tt_layout *layout) {
+  tt_access_pattern rows = {.dim = layout->shape.rank - 1, .width = 1, .bytes = tt_element_bytes(tt_result(op)->type)};
+  rows.dense = tt_tile_mask(&layout->shape, rows.dim);
+  tt_block_plan plan;
+  return tt_plan_blocks(layout, rows.bytes, &plan) ? (int64_t)tt_layout_registers(layout) * rows.bytes / 4
+                                                   : tt_access_cost(&rows, layout);
+}
+
 int64_t tt_compute_cost(const tt_op *op, const tt_layout *layout) {
+  if (tt_may_load_blocks(op))
+    return block_load_cost(op, layout);
   uint32_t registers = tt_linear_image_bits(&layout->reg), axis;
   switch (op->kind) {
   case TT_TRITON_REDUCE:

@@ -60,10 +60,25 @@ static tt_value *emit_cast(tt_builder *b, tt_value *vector, tt_type *element) {
   return tt_triton_fp_to_fp(b, type, vector);
 }
 
+static tt_value *whole_matrix(tt_builder *b, tt_value *share, int64_t rows, int unit) {
+  int64_t shape[] = {rows, share->type->num_elements * TT_XE_LANES / rows};
+  return tt_xe_from_lanes(b, tt_with_shape(share->type, 2, shape), share, unit);
+}
+
+/// XeGPU's product of whole matrices, with B not yet packed.
+static tt_value *emit_dpas(tt_builder *b, tt_value *rows, tt_value *columns, tt_value *sum) {
+  rows = whole_matrix(b, rows, TT_DPAS_ROWS, tt_register_count(rows) / TT_DPAS_ROWS);
+  columns = whole_matrix(b, columns, tt_register_count(columns), 1);
+  tt_value *acc = whole_matrix(b, sum, TT_DPAS_ROWS, 1);
+  return tt_xe_to_lanes(b, sum->type, tt_xegpu_dpas(b, acc->type, rows, columns, acc), 1);
+}
+
 static tt_value *emit_instruction(tt_builder *b, const tt_matrix_instruction *instruction, tt_value *rows,
                                   tt_value *columns, tt_value *sum) {
   if (instruction->family == TT_FAMILY_MFMA)
     return tt_amdgcn_mfma(b, columns, rows, sum);
+  if (instruction->family == TT_FAMILY_DPAS)
+    return emit_dpas(b, rows, columns, sum);
   sum = tt_ptx_mma(b, rows, columns, sum);
   if (instruction->along_m)
     tt_ptx_mma_set_a_by_columns(sum->op, true);

@@ -1,0 +1,272 @@
+// Replaces XeGPU's ops on whole subgroups by the instructions that each lane runs. For each element of a whole value it
+// notes which lane holds it, and in which register. So slices, packings and reshapes cost nothing, and elements pass
+// between lanes only if a user needs them elsewhere, as after a transposition that no load took over.
+//
+// Needs descriptors of addresses, and whole values that only XeGPU's loads and products, ops that move elements, and
+// xe.to_lanes use.
+
+#include "Vectors.h"
+
+#include "tt/IR/Printer.h"
+#include "tt/Transforms/Intel/Passes.h"
+
+enum { LANES = TT_XE_LANES, LANE_BITS = 4, WORD_BYTES = 4 };
+
+typedef struct holder {
+  tt_value *registers;
+  int index, lane;
+} holder;
+
+typedef struct dealer {
+  tt_arena *arena;
+  tt_map holders; // from a whole value to a holder for each element
+} dealer;
+
+static holder *new_holders(dealer *d, const tt_value *whole) {
+  holder *holders = TT_NEW_ARRAY(d->arena, holder, whole->type->num_elements);
+  tt_map_put(&d->holders, whole, holders);
+  return holders;
+}
+
+/// The element of a whole value that a lane has in a register, when lanes take `unit` elements at a time.
+static int64_t element_of(int lane, int64_t index, int64_t unit) {
+  return (index / unit * LANES + lane) * unit + index % unit;
+}
+
+static void set_share(dealer *d, const tt_value *whole, tt_value *share, int64_t unit) {
+  holder *holders = new_holders(d, whole);
+  for (int index = 0; index < share->type->num_elements; index++)
+    for (int lane = 0; lane < LANES; lane++)
+      holders[element_of(lane, index, unit)] = (holder){share, index, lane};
+}
+
+// Shares
+
+static bool is_same_register(holder a, holder b) { return a.registers == b.registers && a.index == b.index; }
+
+/// Entry `lane` of a table that has `bits` for each.
+static tt_value *look_up(tt_builder *b, uint64_t table, int bits, tt_type *type) {
+  tt_value *thread = tt_cast_int(b, tt_gpu_thread_id(b, TT_GPU_X), tt_i64(b->ctx));
+  tt_value *lane = tt_arith_andi(b, thread, tt_constant_i64(b, LANES - 1));
+  tt_value *shift = tt_arith_muli(b, lane, tt_constant_i64(b, bits));
+  tt_value *entry = tt_arith_shrui(b, tt_constant_bits(b, lane->type, table), shift);
+  return tt_cast_int(b, tt_arith_andi(b, entry, tt_constant_i64(b, tt_low_bits(bits))), type);
+}
+
+/// Gives each lane the element that `wanted` names for it, with a shuffle for each register among them.
+static tt_value *fetch(tt_builder *b, const holder *wanted) {
+  tt_value *result = NULL;
+  for (uint32_t left = tt_low_bits(LANES), takers; left; left &= ~takers) {
+    holder first = wanted[__builtin_ctz(left)];
+    uint64_t sources = 0;
+    bool crosses = false;
+    takers = 0;
+    for (int lane = 0; lane < LANES; lane++) {
+      bool takes = is_same_register(wanted[lane], first);
+      takers |= (uint32_t)takes << lane;
+      sources |= (uint64_t)wanted[lane].lane << LANE_BITS * lane;
+      crosses |= takes && wanted[lane].lane != lane;
+    }
+    tt_value *element = tt_vector_extract(b, first.registers, TT_INTS(first.index));
+    if (crosses)
+      element = tt_simt_shuffle(b, TT_SHUFFLE_IDX, element, look_up(b, sources, LANE_BITS, tt_i32(b->ctx)));
+    result = result ? tt_arith_select(b, look_up(b, takers, 1, tt_i1(b->ctx)), element, result) : element;
+  }
+  return result;
+}
+
+static tt_value *share_of(dealer *d, tt_builder *b, const tt_value *whole, int64_t unit) {
+  const holder *holders = tt_map_get(&d->holders, whole);
+  int count = (int)(whole->type->num_elements / LANES);
+  holder *wanted = TT_NEW_ARRAY(d->arena, holder, count * LANES);
+  int64_t *mask = TT_NEW_ARRAY(d->arena, int64_t, count);
+  bool is_shuffle = true;
+  for (int i = 0; i < count * LANES; i++) {
+    wanted[i] = holders[element_of(i % LANES, i / LANES, unit)];
+    mask[i / LANES] = wanted[i - i % LANES].index;
+    is_shuffle &=
+        wanted[i].registers == wanted->registers && wanted[i].lane == i % LANES && wanted[i].index == mask[i / LANES];
+  }
+  if (is_shuffle)
+    return tt_vector_shuffle(b, wanted->registers, wanted->registers, (tt_ints){mask, count});
+  tt_value **elements = TT_NEW_ARRAY(d->arena, tt_value *, count);
+  for (int i = 0; i < count; i++)
+    elements[i] = fetch(b, wanted + i * LANES);
+  return tt_simt_concat(b, (tt_values){elements, count});
+}
+
+static void move_elements(dealer *d, const tt_op *op) {
+  const int64_t *picks = tt_vector_picks(op, d->arena), count = op->operands[0]->type->num_elements;
+  const holder *first = tt_map_get(&d->holders, op->operands[0]);
+  const holder *last = tt_map_get(&d->holders, op->operands[op->num_operands - 1]);
+  holder *holders = new_holders(d, tt_result(op));
+  for (int64_t i = 0; i < tt_result(op)->type->num_elements; i++)
+    holders[i] = picks[i] < count ? first[picks[i]] : last[picks[i] - count];
+}
+
+// Products
+
+static bool multiply(dealer *d, tt_builder *b, const tt_op *op) {
+  tt_value *lhs = tt_xegpu_dpas_lhs(op), *rhs = tt_xegpu_dpas_rhs(op), *acc = tt_xegpu_dpas_acc(op);
+  tt_type *type = tt_result(op)->type, *factor = lhs->type->element;
+  int64_t depth = lhs->type->num_elements / TT_DPAS_ROWS;
+  bool is_float = factor->scalar.format == TT_F16 || factor->scalar.format == TT_BF16;
+  if (type->shape[0] != TT_DPAS_ROWS || type->shape[1] != LANES || rhs->type->element != factor ||
+      (!is_float && factor != tt_i8(b->ctx)) || type->element != (is_float ? tt_f32(b->ctx) : tt_i32(b->ctx)) ||
+      depth * tt_element_bytes(factor) != TT_XE_BLOCK_BYTES)
+    return tt_op_error(op, "no dpas instruction multiplies %s by %s", tt_type_text(lhs->type), tt_type_text(rhs->type));
+  tt_value *rows = share_of(d, b, lhs, depth / LANES);
+  tt_value *columns = share_of(d, b, rhs, rhs->type->rank == 3 ? rhs->type->shape[2] : 1);
+  tt_value *sum = acc ? share_of(d, b, acc, 1) : tt_constant_int(b, tt_vector_type(TT_DPAS_ROWS, type->element), 0);
+  set_share(d, tt_result(op), tt_xe_dpas(b, rows, columns, sum), 1);
+  return true;
+}
+
+// Loads
+
+/// The operands of xe.block_load for the first element of a descriptor's block; `x` counts elements.
+typedef struct surface {
+  tt_value *base, *width, *height, *pitch, *x, *y;
+} surface;
+
+static tt_value *as_i32(tt_builder *b, tt_mixed index) {
+  tt_op *cast = tt_defined_by(index.value, TT_ARITH_INDEX_CAST);
+  return index.value ? tt_cast_int(b, cast ? cast->operands[0] : index.value, tt_i32(b->ctx))
+                     : tt_constant_i32(b, index.number);
+}
+
+static tt_value *plus(tt_builder *b, tt_value *value, int64_t number) {
+  return tt_arith_addi(b, value, tt_constant_i32(b, number));
+}
+
+static bool find_surface(tt_builder *b, const tt_value *desc, surface *s) {
+  const tt_op *op = desc->op;
+  if (tt_defined_by(desc, TT_XEGPU_UPDATE_ND_OFFSET) && find_surface(b, op->operands[0], s)) {
+    tt_mixed_list offsets = tt_xegpu_update_nd_offset_offsets(op);
+    s->y = tt_arith_addi(b, s->y, as_i32(b, offsets.at[0]));
+    s->x = tt_arith_addi(b, s->x, as_i32(b, offsets.at[1]));
+    return true;
+  }
+  if (!tt_defined_by(desc, TT_XEGPU_CREATE_ND_TDESC) ||
+      op->operands[0]->type != tt_address_type(b->ctx, TT_GLOBAL_SPACE))
+    return false;
+  tt_mixed_list offsets = tt_xegpu_create_nd_tdesc_offsets(op), shape = tt_xegpu_create_nd_tdesc_shape(op);
+  tt_mixed_list strides = tt_xegpu_create_nd_tdesc_strides(op);
+  if (offsets.count != 2 || desc->type->rank != 2 || !tt_mixed_is(strides.at[1], 1))
+    return false;
+  tt_value *bytes = tt_constant_i32(b, tt_element_bytes(desc->type->element));
+  s->base = op->operands[0];
+  s->width = tt_arith_muli(b, as_i32(b, shape.at[1]), bytes);
+  s->height = as_i32(b, shape.at[0]);
+  s->pitch = tt_arith_muli(b, as_i32(b, strides.at[0]), bytes);
+  s->y = as_i32(b, offsets.at[0]);
+  s->x = as_i32(b, offsets.at[1]);
+  return true;
+}
+
+/// What one instruction reads.
+typedef struct piece {
+  tt_xe_block_form form;
+  int64_t rows, columns;
+} piece;
+
+/// The form that the load names, if it divides the blocks. A load that is not transposed may also take the other,
+/// since both give a lane whole columns of 16-bit elements. False if none does.
+static bool choose_piece(const tt_op *load, piece *p) {
+  tt_type *desc = load->operands[0]->type;
+  int bits = desc->element->scalar.width;
+  int64_t depth = 8 * TT_XE_BLOCK_BYTES / bits, columns = desc->shape[1] * tt_tensor_desc_of(desc).count;
+  piece plain = {TT_XE_PLAIN, TT_DPAS_ROWS, 2 * depth}, packed = {TT_XE_PACKED, depth, LANES};
+  bool transposes = tt_block_load_transposes(load), packs = tt_xegpu_load_nd_packed(load);
+  piece pieces[] = {packs ? packed : plain, packs ? plain : packed, {TT_XE_TRANSPOSED, LANES, depth}};
+  if (bits != 8 && bits != 16 && bits != 32)
+    return false;
+  for (int i = transposes || bits == 32 ? 2 : 0; i < TT_COUNT(pieces); i++)
+    if (desc->shape[0] % pieces[i].rows == 0 && columns % pieces[i].columns == 0)
+      return *p = pieces[i], true;
+  return false;
+}
+
+/// The place in a load's result of the element at a row and a column of its blocks.
+static int64_t place_in_result(const tt_op *load, int64_t row, int64_t column, bool transposes, int factor) {
+  tt_type *desc = load->operands[0]->type;
+  int64_t block = column / desc->shape[1], length = desc->shape[!transposes];
+  column %= desc->shape[1];
+  int64_t outer = transposes ? column : row, inner = transposes ? row : column;
+  return block * desc->num_elements + (outer / factor * length + inner) * factor + outer % factor;
+}
+
+static void note_piece(const tt_op *load, piece p, int64_t top, int64_t left, tt_value *registers, holder *holders) {
+  bool transposes = tt_block_load_transposes(load);
+  int factor = tt_block_load_factor(load), unit = (int)(p.columns / 2 / LANES);
+  for (int lane = 0; lane < LANES; lane++)
+    for (int i = 0; i < registers->type->num_elements; i++) {
+      int64_t row = p.form == TT_XE_TRANSPOSED ? lane : i, column = p.form == TT_XE_TRANSPOSED ? i : lane;
+      if (p.form == TT_XE_PLAIN) {
+        row = i / unit % p.rows;
+        column = element_of(lane, i / unit / p.rows * unit + i % unit, unit);
+      }
+      holders[place_in_result(load, top + row, left + column, transposes, factor)] = (holder){registers, i, lane};
+    }
+}
+
+static bool load(dealer *d, tt_builder *b, const tt_op *op) {
+  tt_type *desc = op->operands[0]->type;
+  surface s;
+  piece p;
+  if (!find_surface(b, op->operands[0], &s))
+    return tt_op_error(op, "cannot follow this load's descriptor to an address of rows with a stride of 1");
+  if (!choose_piece(op, &p))
+    return tt_op_error(op, "no block load of the hardware divides %s", tt_type_text(desc));
+  int bytes = tt_element_bytes(desc->element), step = p.form == TT_XE_TRANSPOSED ? WORD_BYTES / bytes : 1;
+  tt_type *type = tt_vector_type(TT_XE_BLOCK_BYTES / bytes, desc->element);
+  tt_value *x = tt_arith_shrsi(b, s.x, tt_constant_i32(b, tt_log2((uint64_t)step)));
+  holder *holders = new_holders(d, tt_result(op));
+  for (int64_t top = 0; top < desc->shape[0]; top += p.rows)
+    for (int64_t left = 0; left < desc->shape[1] * tt_tensor_desc_of(desc).count; left += p.columns) {
+      tt_value *y = plus(b, s.y, top);
+      tt_value *registers =
+          tt_xe_block_load(b, type, p.form, s.base, s.width, s.height, s.pitch, plus(b, x, left / step), y);
+      note_piece(op, p, top, left, registers, holders);
+    }
+  return true;
+}
+
+// The pass
+
+static int count_whole_operands(const dealer *d, const tt_op *op) {
+  int count = 0;
+  for (int i = 0; i < op->num_operands; i++)
+    count += tt_map_get(&d->holders, op->operands[i]) != NULL;
+  return count;
+}
+
+static bool deal(dealer *d, tt_op *op) {
+  tt_builder b = tt_builder_before(op);
+  int whole = count_whole_operands(d, op);
+  bool all_whole = whole && whole == op->num_operands;
+  if (op->kind == TT_XEGPU_LOAD_ND)
+    return load(d, &b, op);
+  if (op->kind == TT_XEGPU_DPAS && all_whole)
+    return multiply(d, &b, op);
+  if (op->kind == TT_XE_FROM_LANES && !whole)
+    set_share(d, tt_result(op), op->operands[0], tt_xe_from_lanes_unit(op));
+  else if (op->kind == TT_XE_TO_LANES && whole)
+    tt_replace_op(NULL, op, share_of(d, &b, op->operands[0], tt_xe_to_lanes_unit(op)));
+  else if (all_whole && tt_only_moves_elements(op) && tt_is_vector(tt_result(op)->type))
+    move_elements(d, op);
+  else if (whole || op->kind == TT_XE_TO_LANES ||
+           (op->kind / 256 == TT_XEGPU_DPAS / 256 && !tt_has_trait(op, TT_TRAIT_VIEW)))
+    return tt_op_error(op, "%s on a whole subgroup's values cannot be dealt out to lanes", op->info->name);
+  return true;
+}
+
+bool tt_xegpu_deal_to_lanes(tt_op *function, tt_arena *arena) {
+  dealer d = {arena, {.arena = arena}};
+  for (tt_op **op = tt_collect_ops(function, arena); *op; op++)
+    if (!deal(&d, *op))
+      return false;
+  if (d.holders.entries)
+    tt_erase_dead_ops(function);
+  return true;
+}
