@@ -117,6 +117,20 @@ def quantized(m: int, n: int, k: int, bits: int, settings: dict[str, int]) -> Ca
     return plain(matmuls.quantized, m, n, k, settings | {"BITS": bits}, *operands)
 
 
+def listed(heights: list[int], n: int, k: int) -> Case:
+    a, b, c = halves(sum(heights), k), halves(len(heights), k, n), halves(sum(heights), n)
+    firsts = [sum(heights[:i]) for i in range(len(heights))]
+    table = [[m, n, k, first * k, i * k * n, first * n] for i, (m, first) in enumerate(zip(heights, firsts))]
+    arguments = [a, b, c, torch.tensor(table, device="cuda").int(), len(heights)]
+    grid = (torch.cuda.get_device_properties().multi_processor_count,)
+    return Case(matmuls.listed, grid, arguments, 2, SQUARE | {"num_warps": 8}, 2 * sum(heights) * n * k)
+
+
+def full_precision(n: int) -> Case:
+    settings = SQUARE | {"BN": 64, "BK": 32, "num_stages": 3}
+    return plain(matmuls.full_precision, n, n, n, settings, halves(n, n).float(), halves(n, n).float())
+
+
 def gated(m: int, n: int, k: int) -> Case:
     case = plain(matmuls.gated, m, n, k, WIDE | {"BN": 128}, halves(m, k), halves(n, k), halves(n, k))
     return replace(case, flops=2 * case.flops)
@@ -179,6 +193,16 @@ def template_flex(heads: int, length: int, d: int) -> Case:
     return template(2 * heads * length**2 * d, lambda q, k, v: flex_attention(q, k, v, block_mask=mask), *tensors)
 
 
+def template_flex_backward(heads: int, length: int, d: int) -> Case:
+    mask = create_block_mask(lambda batch, head, row, column: row >= column, None, None, length, length)
+    tensors = [halves(1, heads, length, d).requires_grad_() for _ in range(3)]
+    return template(7 * heads * length**2 * d, lambda q, k, v: flex_attention(q, k, v, block_mask=mask), *tensors)
+
+
+def template_batched(count: int, n: int) -> Case:
+    return template(2 * count * n**3, torch.bmm, halves(count, n, n), halves(count, n, n))
+
+
 CASES: dict[str, Callable[[], Case]] = {
     "wrapped": lambda: wrapped(4096, 4096, 4096, WIDE),
     "wrapped_ragged": lambda: wrapped(3000, 5008, 2064, SQUARE),
@@ -194,6 +218,8 @@ CASES: dict[str, Callable[[], Case]] = {
     "weights_i8": lambda: quantized(4096, 4096, 4096, 8, SQUARE),
     "weights_i4": lambda: quantized(2048, 4096, 4096, 4, SQUARE),
     "weights_i4_decode": lambda: quantized(16, 16384, 8192, 4, SMALL | {"BM": 16, "BK": 128}),
+    "listed": lambda: listed([1024, 2048, 512, 3072], 2048, 2048),
+    "full_precision": lambda: full_precision(2048),
     "gated": lambda: gated(4096, 4096, 2048),
     "convolution": lambda: convolution(64, 28, 256),
     "packed_d128": lambda: packed(16, 128, 128, [3000, 500, 4096, 77, 1900, 2500]),
@@ -213,6 +239,9 @@ CASES: dict[str, Callable[[], Case]] = {
     "paged_d64": lambda: paged(32, 4096, 64, 128, 64),
     "template_flex_d128": lambda: template_flex(32, 4096, 128),
     "template_flex_d64": lambda: template_flex(32, 4096, 64),
+    "template_flex_backward_d128": lambda: template_flex_backward(16, 4096, 128),
+    "template_flex_backward_d64": lambda: template_flex_backward(32, 4096, 64),
+    "template_batched": lambda: template_batched(32, 1024),
     "template_linear": lambda: template_linear(4096, 4096, 2048),
 }
 OLDER_CASES: dict[str, Callable[[], Case]] = {

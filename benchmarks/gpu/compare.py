@@ -51,7 +51,7 @@ def run_tiletools(case: Case, ir: str, tools: Path, folder: Path, target: str) -
             flags.append(f"--save={passed}={folder}/output.npy")
         if torch.is_tensor(argument):
             tensor = torch.zeros_like(argument) if i == case.output else argument
-            numpy.save(folder / f"{i}.npy", tensor.view(RAW.get(tensor.dtype, tensor.dtype)).cpu().numpy())
+            numpy.save(folder / f"{i}.npy", tensor.view(RAW.get(tensor.dtype, tensor.dtype)).detach().cpu().numpy())
             flags.append(f"--arg=@{folder}/{i}.npy")
         elif argument == 1:
             continue  # Triton compiles it in

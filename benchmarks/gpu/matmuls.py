@@ -197,3 +197,37 @@ def convolution(x, w, y, COUNT, H, W, C, F, BM: tl.constexpr, BN: tl.constexpr, 
         patch = tl.load(x + (pixels + down * W + right)[:, None] * C + channels[None, :], live[:, None], 0.0)
         total = tl.dot(patch, tl.load(w + (rn[None, :] * 9 + tap) * C + channels[:, None]), total)
     tl.store(y + pixels[:, None] * F + rn[None, :], total, (pixels < COUNT)[:, None])
+
+
+@triton.jit
+def listed(a, b, c, table, count, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
+    """A grouped matmul whose sizes and places are in a table, and whose tiles are dealt out to a fixed grid."""
+    tile, end = tl.program_id(0), 0
+    for group in range(count):
+        M, N, K = tl.load(table + 6 * group), tl.load(table + 6 * group + 1), tl.load(table + 6 * group + 2)
+        N, K = tl.multiple_of(N, 16), tl.multiple_of(K, 16)
+        start, end = end, end + M // BM * (N // BN)
+        while tile < end:
+            rm = (tile - start) // (N // BN) * BM + tl.arange(0, BM)
+            rn, rk = (tile - start) % (N // BN) * BN + tl.arange(0, BN), tl.arange(0, BK)
+            left = a + tl.multiple_of(tl.load(table + 6 * group + 3), 16) + rm[:, None] * K + rk[None, :]
+            right = b + tl.multiple_of(tl.load(table + 6 * group + 4), 16) + rk[:, None] * N + rn[None, :]
+            total = tl.zeros((BM, BN), tl.float32)
+            for _ in range(0, K, BK):
+                total = tl.dot(tl.load(left), tl.load(right), total)
+                left += BK
+                right += BK * N
+            tl.store(c + tl.multiple_of(tl.load(table + 6 * group + 5), 16) + rm[:, None] * N + rn[None, :], total)
+            tile += tl.num_programs(0)
+
+
+@triton.jit
+def full_precision(a, b, c, M, N, K, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
+    """f32 without tensor cores."""
+    i, j = grouped_tile(tl.program_id(0), tl.cdiv(M, BM), tl.cdiv(N, BN), 8)
+    rm, rn, rk = i * BM + tl.arange(0, BM), j * BN + tl.arange(0, BN), tl.arange(0, BK)
+    total = tl.zeros((BM, BN), tl.float32)
+    for k in range(0, K, BK):
+        left, right = tl.load(a + rm[:, None] * K + (k + rk)[None, :]), tl.load(b + (k + rk)[:, None] * N + rn[None, :])
+        total = tl.dot(left, right, total, input_precision="ieee")
+    tl.store(c + rm[:, None] * N + rn[None, :], total)

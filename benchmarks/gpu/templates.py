@@ -11,12 +11,21 @@ OPTIONS = {"max_autotune_gemm": True, "max_autotune_gemm_backends": "TRITON"}
 
 
 def catch(function: Callable[..., Any], *inputs: Any) -> tuple[Any, tuple[int, ...], list[Any], dict[str, int]]:
-    """The kernel, its grid, its arguments and its hints. A template takes its grid as three more arguments."""
+    """The last template, with the backward pass if the inputs want gradients.
+
+    Gives the kernel, its grid, its arguments and its hints. A template takes its grid as three more arguments.
+    """
     compiled = torch.compile(function, dynamic=False, options=OPTIONS)
-    compiled(*inputs)
+
+    def call() -> None:
+        result = compiled(*inputs)
+        if result.requires_grad:
+            result.backward(torch.randn_like(result))
+
+    call()
     with mock.patch.object(CachingAutotuner, "run", autospec=True, side_effect=CachingAutotuner.run) as run:
-        compiled(*inputs)
-    tuner, *arguments = next(call.args for call in run.call_args_list if "_tem_" in call.args[0].fn.__name__)
+        call()
+    tuner, *arguments = next(call.args for call in run.call_args_list[::-1] if "_tem_" in call.args[0].fn.__name__)
     config = tuner.launchers[0].config
     hints = {"num_warps": config.num_warps, "num_stages": config.num_stages}
     kernel = tuner.fn if tuner.fn.fn else tuner._reload_kernel().fn  # one compiled by a worker has lost its source

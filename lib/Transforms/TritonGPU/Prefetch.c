@@ -60,13 +60,13 @@ static bool can_delay(const tt_op *load, const tt_op *dot) {
   return true;
 }
 
-/// A part holds whole instructions, and the runs that a thread reads at once.
+/// A part holds whole instructions, and the runs that a thread reads at once. Multiply-adds widen theirs to 32 bits.
 static int64_t part_length(const tt_op *dot, const tt_chip *chip) {
   tt_matrix_tiling tiling;
   const tt_layout *a = tt_layout_of(tt_triton_dot_a(dot)->type);
   int64_t length = TT_MAX(PART_BYTES / tt_element_bytes(tt_triton_dot_a(dot)->type), tt_dot_k(dot) / MOST_PARTS);
   if (!tt_find_tiling(dot, chip->capability, &tiling))
-    return length;
+    return TT_MIN(length, PART_BYTES / 4);
   uint32_t within = tt_linear_image_bits(&a->lane) | tt_linear_image_bits(&tiling.a);
   return TT_MAX(length, INT64_C(2) << tt_log2(tt_tile_coordinate(&a->shape, within, a->shape.rank - 1)));
 }
