@@ -82,6 +82,7 @@ def export(name: str, folder: Path) -> None:
 def seeded_weights(model: torch.nn.Module, names: list[str]) -> list[Any]:
     """Biases and the statistics of norms start as 0 or 1, which would hide a fault in their use."""
     weights = weights_of(model)
+    assert set(weights) == set(names), f"the export has other weights: {set(weights) ^ set(names)}"
     for weight in weights.values():
         if weight.is_floating_point() and weight.dim() == 1:
             weight += 0.2 * torch.rand_like(weight) - 0.1

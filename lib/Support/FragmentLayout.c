@@ -95,7 +95,7 @@ tt_layout tt_layout_mma_operand(const tt_layout *accumulator, tt_dot_operand ope
   return layout;
 }
 
-tt_layout tt_layout_register_tiled(const tt_tile_shape *shape, int warp_size, int num_warps) {
+tt_layout tt_layout_register_tiled(const tt_tile_shape *shape, int warp_size, int num_warps, bool b_runs_along_k) {
   int m = shape->rank - 2, n = shape->rank - 1, thread_bits = log2_of(warp_size * num_warps);
   int share_bits = TT_MAX(tt_tile_bits(shape) - thread_bits, 0);
   int share[TT_MAX_RANK] = {0};
@@ -103,8 +103,9 @@ tt_layout tt_layout_register_tiled(const tt_tile_shape *shape, int warp_size, in
   share[n] = TT_MIN(shape->bits[n], share_bits - share[m]);
 
   // Runs of up to four columns stay in a thread. A warp spans eight runs, so that it reads a row of B in one turn.
+  // If B runs along K instead, only neighbouring columns lie in different banks.
   tt_layout layout = {.shape = *shape};
-  add_registers(&layout, tt_low_bits(TT_MIN(share[n], 2)));
+  add_registers(&layout, tt_low_bits(b_runs_along_k ? 0 : TT_MIN(share[n], 2)));
   int columns = shape->bits[n] - share[n], first_columns = TT_MIN(columns, 3), rows = shape->bits[m] - share[m];
   for (int i = 0; i < thread_bits; i++) {
     int dim = i >= first_columns && i < first_columns + rows ? m : n;

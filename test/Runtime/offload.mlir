@@ -10,7 +10,7 @@
 // CHECK: load a code object
 // CHECK-DAG: upload 32
 // CHECK-DAG: upload 16
-// CHECK: launch main_matmul_1
+// CHECK: launch main_matmul_0
 // CHECK: launch main_matmul_0
 // CHECK: download 32
 // CHECK: clear 256 MB
@@ -18,10 +18,10 @@
 // TIMES: {"median_us": {{39\.9|40\.0}}
 
 // RUN: not env MOCK_HIP_FAIL=kernel %{run} 2>&1 | FileCheck %s --check-prefix=FAULT
-// FAULT: error: in the launch of @main_matmul_1: the kernel failed
+// FAULT: error: in the launch of @main_matmul_0: the kernel failed
 
 // RUN: not env MOCK_HIP_FAIL=memory %{run} 2>&1 | FileCheck %s --check-prefix=MEMORY
-// MEMORY: error: in the launch of @main_matmul_1: cannot allocate {{[0-9]+}} bytes on the device
+// MEMORY: error: in the launch of @main_matmul_0: cannot allocate {{[0-9]+}} bytes on the device
 
 // RUN: not env %{run} --device=cpu 2>&1 | FileCheck %s --check-prefix=CPU
 // CPU: error: this was compiled for gfx942, not for the CPU

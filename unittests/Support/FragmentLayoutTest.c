@@ -92,7 +92,7 @@ static void register_tiles_use_every_thread(void **state) {
   for (unsigned trial = 0, seed = 2; trial < TRIALS; trial++) {
     tt_tile_shape shape = random_result(&seed);
     int warp_bits = (int)random_below(&seed, 6), k = 1 << random_below(&seed, 6);
-    tt_layout c = tt_layout_register_tiled(&shape, 32, 1 << warp_bits);
+    tt_layout c = tt_layout_register_tiled(&shape, 32, 1 << warp_bits, warp_bits % 2);
     tt_layout a = tt_layout_whole_operand(&c, TT_OPERAND_A, k), b = tt_layout_whole_operand(&c, TT_OPERAND_B, k);
     assert_true(tt_layout_is_valid(&a) && tt_layout_is_valid(&b) && tt_layout_is_valid(&c));
     assert_int_equal(c.reg.count, TT_MAX(tt_tile_bits(&shape) - 5 - warp_bits, 0));

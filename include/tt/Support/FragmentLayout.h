@@ -26,7 +26,7 @@ tt_layout tt_layout_wgmma(const tt_tile_shape *shape, const int *warps, int inst
 tt_layout tt_layout_mma_operand(const tt_layout *accumulator, tt_dot_operand operand, int64_t k, int k_width);
 
 /// An accumulator for multiply-adds, in which a thread's share is as square as can be.
-tt_layout tt_layout_register_tiled(const tt_tile_shape *shape, int warp_size, int num_warps);
+tt_layout tt_layout_register_tiled(const tt_tile_shape *shape, int warp_size, int num_warps, bool b_runs_along_k);
 /// The operand in which each thread has the whole rows or columns for its share of any accumulator.
 tt_layout tt_layout_whole_operand(const tt_layout *accumulator, tt_dot_operand operand, int64_t k);
 

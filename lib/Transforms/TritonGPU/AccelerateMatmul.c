@@ -220,7 +220,8 @@ static void use_mfma(const accelerator *acc, tt_op *dot, tt_matrix_instruction i
 
 static void use_multiply_adds(tt_op *dot) {
   tt_tile_shape shape = tt_tile_shape_of_type(tt_result(dot)->type);
-  tt_layout layout = tt_layout_register_tiled(&shape, tt_warp_size(dot), tt_num_warps(dot));
+  bool along_k = tt_fastest_dim(tt_triton_dot_b(dot)) == tt_inner_dim(shape.rank, TT_OPERAND_B);
+  tt_layout layout = tt_layout_register_tiled(&shape, tt_warp_size(dot), tt_num_warps(dot), along_k);
   tt_accumulate_in(dot, &layout);
   tt_give_whole_operands(dot);
 }

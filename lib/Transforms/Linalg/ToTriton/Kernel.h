@@ -17,7 +17,7 @@ typedef struct position {
 typedef struct axis {
   uint32_t loops;
   tt_mixed size;
-  int64_t tile;
+  int64_t tile, likely_size;
   tt_value *index, *mask; // of the tile's elements; no mask if all exist
 } axis;
 
@@ -30,6 +30,11 @@ typedef struct frame {
   tt_map *known;   // from a tensor to the elements of it that have been built
   tt_value *guard; // a further mask for loads, or NULL
 } frame;
+
+typedef struct row_reduction {
+  tt_op *op;
+  position at;
+} row_reduction;
 
 typedef struct kernel {
   tt_arena *arena;
@@ -44,9 +49,14 @@ typedef struct kernel {
   int num_members;
   tt_op *anchor; // the reduction that has a loop in the kernel, or NULL
   position anchor_at, anchor_loops;
-  bool reduces_rows;  // members reduce along the last loop, which one tile covers
-  int crossing;       // another loop than the last along which an input is contiguous, or -1
-  tt_value **symbols; // stb_ds; values of the host or of the kernel
+  bool reduces_rows; // members reduce along the last loop
+  bool walks_rows;   // which one tile may not cover, so that each reduction and the result take a loop over it
+  row_reduction *row_reductions; // stb_ds; those members, each after its users
+  tt_op *walk;                   // the loop that is open for the result
+  int64_t assumed_size;          // of an axis that is dynamic
+  int64_t tile_elements;         // of a dot's result
+  int crossing;                  // another loop than the last along which an input is contiguous, or -1
+  tt_value **symbols;            // stb_ds; values of the host or of the kernel
 
   tt_op *function;
   tt_builder b;
@@ -137,7 +147,21 @@ typedef struct attention {
 /// For an anchor that is a dot, whose reduction runs over the keys.
 bool tt_match_attention(kernel *k, const tt_structured *s, const uint32_t sides[2], attention *a);
 
+// Split.c
+
+/// On the op that reduces parts: the name of the op that was split.
+#define PART_OF_ATTR "part_of"
+
+/// If the anchor has too few results to occupy a GPU, replaces it by ops that reduce parts and then combine those.
+/// Returns the new ops as a list that ends with NULL, or else NULL.
+tt_op **tt_split_anchor(kernel *k, tt_arena *arena);
+
 // Schedules.c
+
+enum { ENOUGH_PROGRAMS = 96 }; // to occupy most of a large GPU
+
+/// Sums and products of narrow floats are kept in f32.
+tt_type *tt_total_type(const tt_op *combiner);
 
 /// Builds the anchor, leaves the frame of the root's tile, and returns the number of programs.
 tt_mixed tt_schedule_kernel(kernel *k);

@@ -137,8 +137,8 @@ static bool reduces_rows(const kernel *k, const tt_structured *s, const position
   int64_t ranges[TT_MAX_DIMS];
   tt_static_loop_ranges(s, ranges);
   int64_t length = combined ? ranges[last_loop(combined)] : 0;
-  return last && tt_is_power_of_two(combined) && tt_loops_in(p) == (k->parallel & ~last) && length > 0 &&
-         length <= LONGEST_ROW && length == k->sizes.at[last_loop(last)].number && tt_has_combiners(s);
+  return last && tt_is_power_of_two(combined) && tt_loops_in(p) == (k->parallel & ~last) && length &&
+         length == k->sizes.at[last_loop(last)].number && tt_has_combiners(s);
 }
 
 static bool admit(kernel *k, tt_op *op) {
@@ -161,7 +161,10 @@ static void join(kernel *k, tt_op *op, const position *p) {
     read_operands(k, &s, &loops, 0);
   } else if (!k->anchor && reduces_rows(k, &s, p)) {
     position loops = tt_loops_at(&s, p, k->origin.at[last_loop(k->parallel)]);
+    int64_t length = k->sizes.at[last_loop(k->parallel)].number;
     k->reduces_rows = admit(k, op);
+    k->walks_rows = length == TT_DYNAMIC || length > LONGEST_ROW;
+    arrput(k->row_reductions, ((row_reduction){op, *p}));
     read_operands(k, &s, &loops, 0);
   } else if (!k->anchor && !k->reduces_rows && tt_loops_in(p) == k->parallel &&
              k->sizes.count + s.num_loops <= TT_MAX_DIMS) {

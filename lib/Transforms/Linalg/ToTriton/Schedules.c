@@ -8,12 +8,13 @@
 #include <math.h>
 
 enum {
-  ELEMENTS = 1024,      // of a tile without dots
-  ENOUGH_PROGRAMS = 96, // to occupy most of a large GPU
-  GROUP_ROWS = 8,       // of tiles that run together, and so share their operands in the L2 cache
+  ELEMENTS = 1024, // of a tile without dots
+
+  GROUP_ROWS = 8, // of tiles that run together, and so share their operands in the L2 cache
   SHORT_REDUCTION = 16,
-  SMALLEST_SIDE = 16,  // of a matrix instruction
-  ASSUMED_SIZE = 2048, // where it is dynamic
+  DYNAMIC_ROW_TILE = 256,
+  SMALLEST_SIDE = 16, // of a matrix instruction
+
 };
 
 static axis axis_of(kernel *k, uint32_t loops) {
@@ -21,15 +22,15 @@ static axis axis_of(kernel *k, uint32_t loops) {
   for (int loop = 0; loop < k->sizes.count; loop++)
     if (loops >> loop & 1)
       a.size = tt_mixed_mul(&k->host, a.size, k->sizes.at[loop]);
+  a.likely_size = a.size.value ? k->assumed_size : TT_MAX(a.size.number, 1);
   return a;
 }
 
-static int64_t likely_size(const axis *a) { return a->size.value ? ASSUMED_SIZE : TT_MAX(a->size.number, 1); }
-static int64_t likely_tiles(const axis *a) { return (likely_size(a) + a->tile - 1) / a->tile; }
+static int64_t likely_tiles(const axis *a) { return (a->likely_size + a->tile - 1) / a->tile; }
 
 static void set_tile(axis *a, int64_t least, int64_t most) {
   a->tile = least;
-  while (a->tile < most && a->tile < likely_size(a))
+  while (a->tile < most && a->tile < a->likely_size)
     a->tile *= 2;
 }
 
@@ -85,8 +86,7 @@ static void leave_loop(kernel *k, tt_op *loop, tt_value **totals) {
 
 // Reductions in any order
 
-/// Sums and products of narrow floats are kept in f32.
-static tt_type *total_type(const tt_op *combiner) {
+tt_type *tt_total_type(const tt_op *combiner) {
   tt_type *type = tt_kernel_type(tt_result(combiner)->type);
   bool rounds = combiner->kind == TT_ARITH_ADDF || combiner->kind == TT_ARITH_MULF;
   return rounds && tt_element_bits(type) < 32 ? tt_f32(type->ctx) : type;
@@ -111,8 +111,8 @@ static tt_value *combined(kernel *k, const tt_op *combiner, tt_value *x, tt_valu
 static tt_value *term_of(kernel *k, const tt_structured *s, int result, const tt_map *values, const axis *steps) {
   const tt_op *combiner = tt_combiner_of(s, result);
   tt_value *term = combiner->operands[combiner->operands[0] == s->body->args[s->inputs.count + result]];
-  term = converted(k, tt_body_value(k, values, term), total_type(combiner));
-  return tt_tile_select(k, steps->mask, term, tt_neutral_element(&k->b, combiner, total_type(combiner)));
+  term = converted(k, tt_body_value(k, values, term), tt_total_type(combiner));
+  return tt_tile_select(k, steps->mask, term, tt_neutral_element(&k->b, combiner, tt_total_type(combiner)));
 }
 
 static tt_value *reduce_columns(kernel *k, const tt_op *combiner, tt_value *tile) {
@@ -130,7 +130,7 @@ static tt_value *with_init(kernel *k, const tt_structured *s, int result, const 
   const tt_op *combiner = tt_combiner_of(s, result);
   tt_value *init = tt_element_of(k, s->inits.at[result], p);
   tt_type *type = tt_element_type(init->type);
-  total = combined(k, combiner, total, converted(k, init, total_type(combiner)));
+  total = combined(k, combiner, total, converted(k, init, tt_total_type(combiner)));
   return converted(k, total, type);
 }
 
@@ -152,23 +152,33 @@ static bool is_contiguous_along_steps(const kernel *k, const tt_structured *s) {
   return !p.rank || p.at[p.rank - 1]->dims & k->reductions;
 }
 
+static void start_totals(kernel *k, const tt_structured *s, const axis *rows, const axis *steps, tt_value **totals) {
+  for (int i = 0; i < s->inits.count; i++) {
+    const tt_op *combiner = tt_combiner_of(s, i);
+    totals[i] = tt_neutral_element(&k->b, combiner, tile_type(rows->tile, steps->tile, tt_total_type(combiner)));
+  }
+}
+
+/// Is the body of `loop`, whose steps are the frame's second axis.
+static void add_to_totals(kernel *k, const tt_structured *s, const position *loops, tt_op *loop, tt_value **totals) {
+  tt_map values = tt_run_body(k, s, loops, NULL);
+  for (int i = 0; i < s->inits.count; i++)
+    totals[i] =
+        combined(k, tt_combiner_of(s, i), tt_scf_for_carried(loop).at[i], term_of(k, s, i, &values, &k->frame.axes[1]));
+  leave_loop(k, loop, totals);
+}
+
 static tt_mixed schedule_tree(kernel *k, const tt_structured *s, tt_value **totals) {
   axis rows = axis_of(k, k->parallel), steps = axis_of(k, k->reductions), none = axis_of(k, 0);
   set_tile(&rows, 1, is_contiguous_along_steps(k, s) ? 1 : 16);
   set_tile(&steps, 2, (likely_tiles(&rows) < ENOUGH_PROGRAMS ? 8 : 1) * ELEMENTS / rows.tile);
   set_tile(&rows, rows.tile, ELEMENTS / steps.tile);
   tt_mixed programs = place_programs(k, &rows, &none);
-  for (int i = 0; i < s->inits.count; i++) {
-    const tt_op *combiner = tt_combiner_of(s, i);
-    totals[i] = tt_neutral_element(&k->b, combiner, tile_type(rows.tile, steps.tile, total_type(combiner)));
-  }
+  start_totals(k, s, &rows, &steps, totals);
   tt_op *loop = enter_loop(k, &steps, s->inits.count, totals);
   tt_place_axis(k, &steps, tt_scf_for_counter(loop), 1);
   enter_frame(k, 2, (axis[]){rows, steps});
-  tt_map values = tt_run_body(k, s, &k->anchor_loops, NULL);
-  for (int i = 0; i < s->inits.count; i++)
-    totals[i] = combined(k, tt_combiner_of(s, i), tt_scf_for_carried(loop).at[i], term_of(k, s, i, &values, &steps));
-  leave_loop(k, loop, totals);
+  add_to_totals(k, s, &k->anchor_loops, loop, totals);
   enter_frame(k, 1, &rows);
   for (int i = 0; i < s->inits.count; i++)
     totals[i] = with_init(k, s, i, &k->anchor_at, reduce_columns(k, tt_combiner_of(s, i), totals[i]));
@@ -213,7 +223,7 @@ static void choose_dot_tiles(const kernel *k, int bytes, const axis *batch, axis
   for (int i = !is_wide; i < TT_COUNT(shapes) - (bytes <= 2 ? 2 : 0); i++) {
     set_tile(rows, SMALLEST_SIDE, shapes[i][0]);
     set_tile(columns, SMALLEST_SIDE, shapes[i][1]);
-    if (likely_size(batch) * likely_tiles(rows) * likely_tiles(columns) >= ENOUGH_PROGRAMS)
+    if (batch->likely_size * likely_tiles(rows) * likely_tiles(columns) >= ENOUGH_PROGRAMS)
       break;
   }
   set_tile(steps, bytes == 1 ? 2 * SMALLEST_SIDE : SMALLEST_SIDE, (is_wide ? 128 : 64) / bytes);
@@ -281,8 +291,9 @@ static tt_mixed schedule_dot(kernel *k, const tt_structured *s, const uint32_t s
   axis rows = axis_of(k, sides[left]), columns = axis_of(k, sides[!left]), steps = axis_of(k, k->reductions);
   axis batch = axis_of(k, k->parallel & ~sides[0] & ~sides[1]);
   choose_dot_tiles(k, tt_element_bytes(s->body->args[0]->type), &batch, &rows, &columns, &steps);
+  k->tile_elements = rows.tile * columns.tile;
   tt_mixed programs = place_grouped(k, &batch, &rows, &columns);
-  *total = tt_constant_bits(&k->b, tile_type(rows.tile, columns.tile, total_type(tt_combiner_of(s, 0))), 0);
+  *total = tt_constant_bits(&k->b, tile_type(rows.tile, columns.tile, tt_total_type(tt_combiner_of(s, 0))), 0);
   tt_op *loop = enter_loop(k, &steps, 1, total);
   tt_value *x = dot_operand(k, s, &k->anchor_loops, left, &batch, &rows, steps, tt_scf_for_counter(loop), 1);
   tt_value *y = dot_operand(k, s, &k->anchor_loops, !left, &batch, &columns, steps, tt_scf_for_counter(loop), 0);
@@ -372,6 +383,54 @@ static uint32_t column_loops(const kernel *k) {
   return loops;
 }
 
+/// Tells the frame the results of the reductions that are `done`.
+static void recall_rows(kernel *k, tt_value *const *results, int done) {
+  for (int i = 0; i < done; i++) {
+    const row_reduction *r = &k->row_reductions[arrlen(k->row_reductions) - 1 - i];
+    for (int j = 0; j < r->op->num_results; j++)
+      tt_remember_element(k, r->op->results[j], &r->at, *results++);
+  }
+}
+
+static tt_op *enter_rows(kernel *k, const axis *rows, axis columns, tt_value *const *results, int done, int count,
+                         tt_value *const *inits) {
+  tt_op *loop = enter_loop(k, &columns, count, inits);
+  tt_place_axis(k, &columns, tt_scf_for_counter(loop), 1);
+  enter_frame(k, 2, (axis[]){*rows, columns});
+  recall_rows(k, results, done);
+  return loop;
+}
+
+/// Each reduction walks its own range, and computes on the way the members that it needs.
+static tt_mixed schedule_walks(kernel *k) {
+  axis columns = axis_of(k, last_loop_bit(k->parallel)), rows = axis_of(k, k->parallel & ~columns.loops);
+  axis none = axis_of(k, 0);
+  set_tile(&columns, 1, columns.size.value ? DYNAMIC_ROW_TILE : 8 * ELEMENTS);
+  set_tile(&rows, 1, ELEMENTS / columns.tile);
+  tt_mixed programs = place_programs(k, &rows, &none);
+  tt_value **results = NULL;
+  int count = (int)arrlen(k->row_reductions);
+  for (int done = 0; done < count; done++) {
+    const row_reduction *r = &k->row_reductions[count - 1 - done];
+    tt_structured s;
+    tt_as_structured(r->op, &s);
+    axis steps = columns;
+    steps.size = tt_mixed_folded(tt_loop_ranges(&k->host, &s).at[last_loop(tt_combined_loops(&s))]);
+    tt_value **totals = TT_NEW_ARRAY(k->arena, tt_value *, s.inits.count);
+    start_totals(k, &s, &rows, &steps, totals);
+    tt_op *loop = enter_rows(k, &rows, steps, results, done, s.inits.count, totals);
+    position loops = tt_loops_at(&s, &r->at, k->origin.at[last_loop(k->parallel)]);
+    add_to_totals(k, &s, &loops, loop, totals);
+    enter_frame(k, 1, &rows);
+    recall_rows(k, results, done);
+    for (int i = 0; i < s.inits.count; i++)
+      arrput(results, with_init(k, &s, i, &r->at, reduce_columns(k, tt_combiner_of(&s, i), totals[i])));
+  }
+  k->walk = enter_rows(k, &rows, columns, results, count, 0, NULL);
+  arrfree(results);
+  return programs;
+}
+
 static tt_mixed schedule_elements(kernel *k) {
   axis columns = axis_of(k, column_loops(k)), rows = axis_of(k, k->parallel & ~columns.loops);
   bool is_narrow = rows.loops && (k->crossing >= 0 || columns.size.value);
@@ -385,11 +444,11 @@ static tt_mixed schedule_elements(kernel *k) {
 tt_mixed tt_schedule_kernel(kernel *k) {
   tt_structured s;
   if (!tt_as_structured(k->anchor, &s))
-    return schedule_elements(k);
+    return k->walks_rows ? schedule_walks(k) : schedule_elements(k);
   tt_value **totals = TT_NEW_ARRAY(k->arena, tt_value *, s.inits.count);
   uint32_t sides[2];
   axis steps = axis_of(k, k->reductions);
-  bool is_long = likely_size(&steps) > SHORT_REDUCTION;
+  bool is_long = steps.likely_size > SHORT_REDUCTION;
   attention a;
   bool is_dot = tt_plan_dot(k, sides);
   tt_mixed programs = is_dot && tt_match_attention(k, &s, sides, &a) ? schedule_attention(k, &s, sides, &a, totals)
