@@ -1,3 +1,15 @@
+# tt_export(TARGET NAME) makes a target Tiletools::NAME, both installed and to a project that builds this one.
+function(tt_export target name)
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  set_property(GLOBAL APPEND PROPERTY TT_INSTALLED_TARGETS ${target})
+  get_target_property(type ${target} TYPE)
+  if(type STREQUAL EXECUTABLE)
+    add_executable(Tiletools::${name} ALIAS ${target})
+  else()
+    add_library(Tiletools::${name} ALIAS ${target})
+  endif()
+endfunction()
+
 # tt_add_library(FOLDER [RECURSE] [DEPENDS target...]) builds lib/FOLDER as a static library: Target/LLVM is TTTargetLLVM.
 function(tt_add_library folder)
   cmake_parse_arguments(PARSE_ARGV 1 arg "RECURSE" "" "DEPENDS")
@@ -9,8 +21,11 @@ function(tt_add_library folder)
   file(${glob} sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/lib/${folder}/*.c)
   add_library(${name} STATIC ${sources})
   set_target_properties(${name} PROPERTIES LINKER_LANGUAGE C)
-  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include)
+  target_include_directories(${name} PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include;${PROJECT_BINARY_DIR}/include>"
+                                            $<INSTALL_INTERFACE:include>)
   target_link_libraries(${name} PUBLIC ${arg_DEPENDS})
+  string(REGEX REPLACE "/(Absent$)?" "" exported ${folder})
+  tt_export(${name} ${exported})
 endfunction()
 
 # tt_generate(FOLDER file...) adds to FOLDER's library the C for TableGen files, named relative to lib/.
@@ -40,5 +55,6 @@ function(tt_add_shared_library name file library)
   set_target_properties(${name} PROPERTIES OUTPUT_NAME ${file} SOVERSION 1)
   target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
   target_link_libraries(${name} PRIVATE ${library})
+  tt_export(${name} ${file})
   target_link_options(${name} PRIVATE LINKER:-u,tt_version,-u,tt_prepare,-u,tt_launch,-u,tt_call,--gc-sections,-Bsymbolic)
 endfunction()

@@ -1,7 +1,9 @@
 # Each library depends only on those above it.
 
 tt_add_library(Support DEPENDS m ${CMAKE_DL_LIBS})
-target_include_directories(TTSupport SYSTEM PUBLIC ${TT_STB_INCLUDE_DIR} ${TT_UTHASH_INCLUDE_DIR} ${TT_XXHASH_INCLUDE_DIR})
+target_include_directories(TTSupport SYSTEM PUBLIC $<INSTALL_INTERFACE:include/tt/External>
+                           "$<BUILD_INTERFACE:${TT_STB_INCLUDE_DIR};${TT_UTHASH_INCLUDE_DIR};${TT_XXHASH_INCLUDE_DIR}>")
+target_compile_options(TTSupport PRIVATE -ffunction-sections -fdata-sections) # the runtime library takes only a part
 
 tt_add_library(Runtime DEPENDS TTSupport ${CMAKE_DL_LIBS})
 foreach(vendor CUDA HIP)

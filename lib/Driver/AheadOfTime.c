@@ -3,6 +3,7 @@
 #include "Compile.h"
 
 #include "tt/IR/Dialect/All.h"
+#include "tt/IR/Reader.h"
 #include "tt/Target/CPU/Target.h"
 
 static bool same_parameters(const tt_kernel *a, const tt_kernel *b) {
@@ -62,8 +63,25 @@ void tt_set_symbol_prefix(tt_module *module, const char *prefix) {
     tt_set_attr(module->op, TT_CPU_PREFIX_ATTR, tt_string_attr(tt_op_context(module->op), prefix));
 }
 
+static bool has_only_kernels(tt_module *module) {
+  TT_FOR_NESTED_OPS (op, module->op)
+    if (op->kind == TT_FUNC_FUNC && tt_parent_op(op)->kind != TT_GPU_MODULE)
+      return false;
+  return tt_lowered_target(module) && !tt_is_for_cpu(module->op);
+}
+
+/// A build can then link every header's object, without knowing what its source holds.
+static bool write_empty_object(tt_context *ctx, tt_text *out) {
+  tt_module *empty = tt_read_module(ctx, "<empty>", "", 0, 0);
+  bool ok = tt_cpu_translate(empty->op, TT_CODE_OBJECT, out);
+  tt_module_destroy(empty);
+  return ok;
+}
+
 bool tt_translate_program(tt_module *const *modules, int count, tt_program_format format, const char *prefix,
                           tt_text *out) {
+  if (format == TT_PROGRAM_HOST_OBJECT && has_only_kernels(*modules))
+    return write_empty_object(tt_op_context((*modules)->op), out);
   tt_arena arena = {0};
   tt_package package = {0};
   bool ok = true;
@@ -78,8 +96,6 @@ bool tt_translate_program(tt_module *const *modules, int count, tt_program_forma
     tt_package_write(&package, out);
   else if (host)
     tt_text_append(out, host->object, host->object_size);
-  else if (ok)
-    ok = tt_op_error((*modules)->op, "the module has only kernels for a GPU, and no code for the host");
   tt_free_package_arrays(&package);
   tt_arena_free(&arena);
   return ok;

@@ -5,7 +5,7 @@
 
 static void code_parameter(codec *c, tt_parameter *parameter, int later_parameters) {
   CODE(parameter->kind, TT_PARAMETER_SCALAR, TT_PARAMETER_DESCRIPTOR);
-  code_type(c, &parameter->type, parameter->kind == TT_PARAMETER_SCALAR);
+  tt_code_type(c, &parameter->type, parameter->kind == TT_PARAMETER_SCALAR);
   CODE(parameter->rank, 0, later_parameters / 2);
   CODE(parameter->divisibility, 1, INT32_MAX);
 }
@@ -17,7 +17,7 @@ static void code_step(codec *c, const tt_kernel *kernel, int index) {
   for (int i = 0; i < tt_launch_opcode_operand_count(step->opcode); i++)
     CODE(step->operands[i], 0, index - 1);
   switch (step->opcode) {
-  case TT_LAUNCH_CONSTANT: step->immediate = (int64_t)code_word(c, (uint64_t)step->immediate, 8); break;
+  case TT_LAUNCH_CONSTANT: step->immediate = (int64_t)tt_code_word(c, (uint64_t)step->immediate, 8); break;
   case TT_LAUNCH_ARGUMENT: CODE(step->immediate, 0, kernel->parameter_count - 1); break;
   case TT_LAUNCH_GRID: CODE(step->immediate, 0, 2); break;
   case TT_LAUNCH_CMPI: CODE(step->immediate, TT_CMPI_EQ, TT_CMPI_UGE); break;
@@ -34,14 +34,14 @@ static void code_tensor_map(codec *c, tt_tensor_map *map, int last_value) {
       CODE(map->strides[d - 1], 0, last_value);
     CODE(map->box[d], 1, 256);
   }
-  code_type(c, &map->element, 8);
+  tt_code_type(c, &map->element, 8);
   CODE(map->swizzle, 0, 128);
   if (!tt_is_power_of_two(map->element.width) || map->swizzle % 32 || map->swizzle == 96)
-    reject(c, "tensor map");
+    tt_code_reject(c, "tensor map");
 }
 
 static void code_variant(codec *c, tt_variant *variant, int last_value) {
-  variant->symbol = code_string(c, variant->symbol);
+  variant->symbol = tt_code_string(c, variant->symbol);
   CODE(variant->threads, 1, INT32_MAX);
   CODE(variant->shared_bytes, 0, INT32_MAX);
   CODE(variant->cluster_size, 1, INT32_MAX);
@@ -59,7 +59,7 @@ static void code_variant(codec *c, tt_variant *variant, int last_value) {
 }
 
 static void code_kernel(codec *c, tt_kernel *kernel) {
-  kernel->name = code_string(c, kernel->name);
+  kernel->name = tt_code_string(c, kernel->name);
   CODE(kernel->cooperative, 0, 1);
   CODE(kernel->pdl, 0, 1);
   CODE_ARRAY(kernel->parameters, kernel->parameter_count);
@@ -75,20 +75,20 @@ static void code_kernel(codec *c, tt_kernel *kernel) {
 
 static const void *code_constants(codec *c, const void *bytes, size_t *size) {
   if (c->output)
-    return code_bytes(c, bytes, size);
-  *size = (size_t)code_count(c, 0, 1);
+    return tt_code_bytes(c, bytes, size);
+  *size = (size_t)tt_code_count(c, 0, 1);
   c->next += *size;
   return memcpy(tt_arena_alloc_aligned(c->arena, *size), c->next - *size, *size);
 }
 
 static void code_binary(codec *c, void *root) {
   tt_binary *binary = root;
-  binary->target = code_string(c, binary->target);
+  binary->target = tt_code_string(c, binary->target);
   CODE_ARRAY(binary->kernels, binary->kernel_count);
   for (int i = 0; i < binary->kernel_count; i++)
     code_kernel(c, &binary->kernels[i]);
-  binary->assembly = code_string(c, binary->assembly);
-  binary->object = code_bytes(c, binary->object, &binary->object_size);
+  binary->assembly = tt_code_string(c, binary->assembly);
+  binary->object = tt_code_bytes(c, binary->object, &binary->object_size);
   if (c->output ? binary->constants_size : c->next != c->end)
     binary->constants = code_constants(c, binary->constants, &binary->constants_size);
 }

@@ -26,15 +26,13 @@ int tt_launch_opcode_operand_count(tt_launch_opcode opcode) {
   }
 }
 
+/// A step's unused operands are 0.
 static uint64_t compute(const tt_kernel *kernel, const tt_launch_step *step, const uint64_t *values) {
-  uint64_t operands[3] = {0};
-  for (int i = 0; i < tt_launch_opcode_operand_count(step->opcode); i++)
-    operands[i] = values[step->operands[i]];
   tt_scalar_fn fn = {.op = tt_launch_opcode_meaning(step->opcode),
                      .operand = {TT_INTEGER, kernel->steps[step->operands[0]].width},
                      .result = {TT_INTEGER, step->width},
                      .mode = (int)step->immediate};
-  return tt_scalar_eval(&fn, operands[0], operands[1], operands[2]);
+  return tt_scalar_eval(&fn, values[step->operands[0]], values[step->operands[1]], 0);
 }
 
 bool tt_check_launch(const tt_kernel *kernel, const uint64_t *arguments, const int64_t grid[3], tt_error *error) {
@@ -59,12 +57,22 @@ const tt_variant *tt_kernel_choose_variant(const tt_kernel *kernel, const uint64
     return NULL;
   for (int i = 0; i < kernel->step_count; i++) {
     const tt_launch_step *step = &kernel->steps[i];
+    const int *at = step->operands;
     uint64_t value;
     switch (step->opcode) {
     case TT_LAUNCH_CONSTANT: value = (uint64_t)step->immediate; break;
     case TT_LAUNCH_ARGUMENT: value = arguments[step->immediate]; break;
     case TT_LAUNCH_GRID: value = (uint64_t)grid[step->immediate]; break;
     case TT_LAUNCH_MULTIPROCESSORS: value = (uint64_t)multiprocessors; break;
+    // Most steps are of these kinds, and a call of the evaluator for each would double the cost of a launch.
+    case TT_LAUNCH_EXTUI: value = values[at[0]]; break;
+    case TT_LAUNCH_EXTSI: value = (uint64_t)tt_sign_extend(values[at[0]], kernel->steps[at[0]].width); break;
+    case TT_LAUNCH_ADDI: value = values[at[0]] + values[at[1]]; break;
+    case TT_LAUNCH_SUBI: value = values[at[0]] - values[at[1]]; break;
+    case TT_LAUNCH_MULI: value = values[at[0]] * values[at[1]]; break;
+    case TT_LAUNCH_ANDI: value = values[at[0]] & values[at[1]]; break;
+    case TT_LAUNCH_ORI: value = values[at[0]] | values[at[1]]; break;
+    case TT_LAUNCH_SELECT: value = values[at[values[at[0]] ? 1 : 2]]; break;
     default: value = compute(kernel, step, values);
     }
     values[i] = tt_truncate_bits(value, step->width);

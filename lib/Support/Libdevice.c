@@ -290,7 +290,8 @@ __attribute__((noinline)) static uint64_t eval_element(const tt_libdevice_fn *fn
 void tt_libdevice_eval(const tt_libdevice_fn *fn, size_t count, uint64_t *result, const uint64_t *const *operands) {
   if (fn->row->op) {
     tt_scalar_fn scalar = {fn->row->op, fn->operands[0], fn->result, fn->row->op == TT_EVAL_FPOWI ? 32 : 0};
-    tt_scalar_eval_array(&scalar, count, result, operands[0], fn->operand_count > 1 ? operands[1] : NULL, NULL);
+    for (size_t i = 0; i < count; i++) // tt_scalar_eval_array would add a quarter to the runtime library
+      result[i] = tt_scalar_eval(&scalar, operands[0][i], operands[fn->operand_count > 1][i], 0);
     return;
   }
   static const int modes[] = {FE_TONEAREST, FE_DOWNWARD, FE_UPWARD, FE_TOWARDZERO};

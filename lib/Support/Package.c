@@ -4,11 +4,11 @@
 
 #include "Codec.h"
 
-static void code_size(codec *c, int64_t *size) { *size = (int64_t)code_word(c, (uint64_t)*size, 8); }
+static void code_size(codec *c, int64_t *size) { *size = (int64_t)tt_code_word(c, (uint64_t)*size, 8); }
 
 static void code_value_type(codec *c, tt_value_type *value) {
   CODE(value->form, TT_FORM_NUMBER, TT_FORM_PACKED);
-  code_type(c, &value->type, 1);
+  tt_code_type(c, &value->type, 1);
   CODE(value->is_complex, 0, value->form != TT_FORM_NUMBER);
   CODE(value->is_unsigned, 0, 1);
   CODE(value->is_strided, 0, value->form == TT_FORM_MEMREF);
@@ -24,7 +24,7 @@ static void code_value_type(codec *c, tt_value_type *value) {
     if ((value->shape[d] < 0 && !is_any) ||
         (value->form == TT_FORM_PACKED &&
          (__builtin_mul_overflow(count, value->shape[d], &count) || count > INT32_MAX)))
-      reject(c, "size");
+      tt_code_reject(c, "size");
     if (value->is_strided)
       code_size(c, &value->strides[d]);
   }
@@ -33,8 +33,8 @@ static void code_value_type(codec *c, tt_value_type *value) {
 }
 
 static void code_function(codec *c, tt_host_function *function) {
-  function->name = code_string(c, function->name);
-  function->symbol = code_string(c, function->symbol);
+  function->name = tt_code_string(c, function->name);
+  function->symbol = tt_code_string(c, function->symbol);
   CODE(function->is_kernel, 0, 1);
   CODE_ARRAY(function->parameters, function->parameter_count);
   for (int i = 0; i < function->parameter_count; i++)
@@ -49,7 +49,7 @@ static void code_binary(codec *c, tt_binary *binary) {
   tt_text bytes = {0};
   if (c->output)
     tt_binary_write(binary, &bytes);
-  size_t size = (size_t)code_count(c, (int)tt_text_length(&bytes), 1);
+  size_t size = (size_t)tt_code_count(c, (int)tt_text_length(&bytes), 1);
   if (c->output) {
     tt_text_append(c->output, bytes.chars, size);
     tt_text_free(&bytes);
@@ -61,14 +61,14 @@ static void code_binary(codec *c, tt_binary *binary) {
   if (read)
     *binary = *read;
   else
-    reject(c, tt_arena_printf(c->arena, "binary (%s)", error.message));
+    tt_code_reject(c, tt_arena_printf(c->arena, "binary (%s)", error.message));
 }
 
 static void code_target(codec *c, tt_target_code *code) {
   CODE_ARRAY(code->binaries, code->binary_count);
   for (int i = 0; i < code->binary_count; i++)
     code_binary(c, &code->binaries[i]);
-  if (!code_number(c, code->host != NULL, !code->binary_count, 1, "host code"))
+  if (!tt_code_number(c, code->host != NULL, !code->binary_count, 1, "host code"))
     return;
   if (!c->output)
     code->host = TT_NEW(c->arena, tt_binary);
@@ -79,7 +79,7 @@ static void code_package(codec *c, void *root) {
   tt_package *package = root;
   CODE_ARRAY(package->codes, package->code_count);
   if (!package->code_count)
-    reject(c, "number of targets");
+    tt_code_reject(c, "number of targets");
   for (int i = 0; i < package->code_count; i++)
     code_target(c, &package->codes[i]);
   CODE_ARRAY(package->functions, package->function_count);

@@ -28,7 +28,6 @@
 // RUN: FileCheck %s --check-prefix=GPU < gpu.h
 // RUN: not tt-translate sm_80.mlir cpu.mlir --emit=header 2>&1 | FileCheck %s --check-prefix=MIXED
 // RUN: tt-opt %examples/softmax.ttir --target=sm_90a | not tt-translate sm_80.mlir - --emit=program 2>&1 | FileCheck %s --check-prefix=OTHER
-// RUN: not tt-translate sm_80.mlir --emit=host-obj 2>&1 | FileCheck %s --check-prefix=NO-HOST
 // RUN: not tt-translate %s --emit=header 2>&1 | FileCheck %s --check-prefix=SOURCE
 // RUN: not tt-translate cpu.mlir --emit=header --prefix='a b' 2>&1 | FileCheck %s --check-prefix=PREFIX
 
@@ -44,7 +43,6 @@
 // GPU-NEXT:   const tt_tensor *arg0, tt_error *error)
 // MIXED:   error: the CPU cannot be one of several targets
 // OTHER:   error: its entries, or their code for the host, differ
-// NO-HOST: error: the module has only kernels for a GPU
 // SOURCE:  error: {{.*}} run tt-opt --target first
 // PREFIX:  error: --prefix takes the start of a C identifier, not 'a b'
 

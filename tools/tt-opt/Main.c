@@ -3,6 +3,7 @@
 #include "Failures.h"
 
 #include "tt/Driver/Compare.h"
+#include "tt/Driver/Opt.h"
 #include "tt/IR/Dialect/All.h"
 #include "tt/IR/Expectations.h"
 #include "tt/IR/Printer.h"
@@ -168,10 +169,10 @@ static int run(options *o) {
   return ok ? 0 : FAILED;
 }
 
-int main(int argc, char **argv) {
+int tt_opt_main(int argc, char **argv, const tt_pass_info *own_passes) {
   options o;
   int status;
-  if (parse_options(argc, argv, &o, &status))
+  if (parse_options(argc, argv, own_passes, &o, &status))
     status = run(&o);
   free_options(&o);
   return status;

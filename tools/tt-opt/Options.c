@@ -78,13 +78,13 @@ typedef struct command_line {
   int status; // to exit with, if the tool does not go on
 } command_line;
 
-static void print_help(void) {
+static void print_help(const options *o) {
   puts("usage: tt-opt [FILE] [FLAG...] [-o FILE]\nReads IR, runs passes on it in the order given, and prints it.\n");
   for (const struct flag *f = flags; f < flags + TT_COUNT(flags); f++)
     printf("  --%s%s%-*s %s\n", f->name, f->value ? "=" : " ", 28 - (int)strlen(f->name), f->value ? f->value : "",
            f->help);
   puts("\nPasses, with options as in --PASS=\"a=1 b=2,3\":\n");
-  for (const tt_pass_info *const *table = tt_all_passes; *table; table++)
+  for (const tt_pass_info *const *table = o->passes; *table; table++)
     for (const tt_pass_info *pass = *table; pass->name; pass++) {
       printf("  --%s\n      %s\n", pass->name, pass->summary);
       for (const tt_option_info *option = pass->options; option && option < pass->options + pass->num_options; option++)
@@ -92,7 +92,7 @@ static void print_help(void) {
     }
 }
 
-static struct option *long_options(void) {
+static struct option *long_options(const options *o) {
   struct option *list = NULL;
   for (const struct flag *f = flags; f < flags + TT_COUNT(flags); f++)
     arrput(list, ((struct option){f->name,
@@ -101,7 +101,7 @@ static struct option *long_options(void) {
                                                      : required_argument,
                                   NULL, f->id}));
   int id = PASS; // getopt takes flags with one id for spellings of the same flag
-  for (const tt_pass_info *const *table = tt_all_passes; *table; table++)
+  for (const tt_pass_info *const *table = o->passes; *table; table++)
     for (const tt_pass_info *pass = *table; pass->name; pass++)
       arrput(list, ((struct option){pass->name, optional_argument, NULL, id++}));
   arrput(list, (struct option){0});
@@ -182,7 +182,7 @@ static bool add_target(command_line *c, const char *target) {
 static bool add_passes(command_line *c, action a) {
   tt_pipeline *pipeline = c->options->pipeline;
   if (a.id >= PASS)
-    return tt_pipeline_add(pipeline, tt_find_pass(tt_all_passes, a.name, strlen(a.name)), a.value, &c->error);
+    return tt_pipeline_add(pipeline, tt_find_pass(c->options->passes, a.name, strlen(a.name)), a.value, &c->error);
   if (a.id == PASS_PIPELINE)
     return tt_pipeline_parse(pipeline, a.value, &c->error);
   return a.id != TARGET || add_target(c, a.value);
@@ -208,7 +208,7 @@ static bool read_flags(command_line *c, int argc, char **argv, const struct opti
   for (int id, index = 0; (id = getopt_long_only(argc, argv, "o:", list, &index)) != -1;) {
     if (id == HELP || id == VERSION) {
       if (id == HELP)
-        print_help();
+        print_help(c->options);
       else
         puts("tt-opt " TT_VERSION);
       c->status = 0;
@@ -239,16 +239,22 @@ static bool check_flags(command_line *c) {
 
 void free_options(options *o) {
   tt_pipeline_destroy(o->pipeline);
+  arrfree(o->passes);
   arrfree(o->flags);
   arrfree(o->run.arguments);
   arrfree(o->programs);
   tt_arena_free(&o->arena);
 }
 
-bool parse_options(int argc, char **argv, options *o, int *status) {
-  *o = (options){.pipeline = tt_pipeline_create(tt_all_passes), .run.grid = {1, 1, 1}};
+bool parse_options(int argc, char **argv, const tt_pass_info *own_passes, options *o, int *status) {
+  *o = (options){.run.grid = {1, 1, 1}};
+  for (const tt_pass_info *const *table = tt_all_passes; *table; table++)
+    arrput(o->passes, *table);
+  arrput(o->passes, own_passes);
+  arrput(o->passes, NULL);
+  o->pipeline = tt_pipeline_create(o->passes);
   command_line c = {.options = o, .status = BAD_COMMAND_LINE};
-  struct option *list = long_options();
+  struct option *list = long_options(o);
   bool ok = read_flags(&c, argc, argv, list) && build_pipeline(&c) && check_flags(&c);
   *status = c.status;
   if (!ok && c.status)

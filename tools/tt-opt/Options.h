@@ -11,6 +11,7 @@ enum { FAILED = 1, BAD_COMMAND_LINE = 2 };
 
 typedef struct options {
   const char *input, *output;
+  const tt_pass_info **passes; // the tables, as an stb_ds array that ends with NULL
   tt_pipeline *pipeline;
   const tt_analysis_report *report; // printed instead of the IR
   unsigned read_flags, print_flags;
@@ -24,7 +25,7 @@ typedef struct options {
 } options;
 
 /// Returns false if the tool is to exit with `*status` at once. The caller frees the options in any case.
-bool parse_options(int argc, char **argv, options *o, int *status);
+bool parse_options(int argc, char **argv, const tt_pass_info *own_passes, options *o, int *status);
 void free_options(options *o);
 
 #endif
