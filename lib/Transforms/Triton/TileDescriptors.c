@@ -74,10 +74,24 @@ static const char *require_strides(describer *d) {
   return d->g->impossible ? "a stride is not a positive multiple of 16 bytes; pad the rows" : NULL;
 }
 
+/// A surface is no wider than its pitch, so it pays to know that the last start is a multiple of the tile's extent.
+static tt_value *last_start(describer *d, const tt_tile_dim *dim, tt_value *high) {
+  if (d->engine == TT_TMA || d->g->impossible || dim != &d->access->dims[d->access->rank - 1])
+    return high;
+  int conditions = (int)arrlen(d->g->conditions);
+  tt_require_poly_multiple(d->all, dim->start, dim->extent);
+  if (d->g->impossible || arrlen(d->g->conditions) > conditions) {
+    tt_guard_roll_back(d->g, conditions);
+    return high;
+  }
+  tt_value *extent = tt_guard_constant(d->g, dim->extent);
+  return tt_guard_mul(d->g, tt_guard_div(d->g, high, extent), extent);
+}
+
 /// Without a mask, the size is that which just holds every tile. TMA touches only what a tile covers.
 static tt_value *size_of(describer *d, const tt_tile_dim *dim, tt_interval start) {
   if (!dim->num_bounds)
-    return tt_guard_plus(d->g, start.high, dim->extent);
+    return tt_guard_plus(d->g, last_start(d, dim, start.high), dim->extent);
   tt_value *size = tt_uniform_number(d->all, dim->bounds[0]);
   for (int i = 1; i < dim->num_bounds; i++)
     size = tt_guard_min(d->g, size, tt_uniform_number(d->all, dim->bounds[i]));

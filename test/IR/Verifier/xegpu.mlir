@@ -108,3 +108,21 @@ func.func @f() {
   %x = region.env_region "anywhere" -> i32 {}
   return
 }
+// -----
+func.func @f(%x: vector<8x16xf16>) {
+  // expected-error @+1 {{a sixteenth}}
+  %y = xe.to_lanes %x by 3 : vector<8x16xf16> to vector<8xf16>
+  return
+}
+// -----
+func.func @f(%a: vector<8xf32>) {
+  // expected-error @+1 {{no dpas multiplies}}
+  %d = xe.dpas %a, %a, %a : vector<8xf32> * vector<8xf32> -> vector<8xf32>
+  return
+}
+// -----
+func.func @f(%p: !llvm.ptr<1>, %n: i32) {
+  // expected-error @+1 {{8 to 16 bits}}
+  %x = xe.block_load packed %p[%n, %n], %n, %n, %n : !llvm.ptr<1> -> vector<8xf32>
+  return
+}

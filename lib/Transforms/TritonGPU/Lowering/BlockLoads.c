@@ -80,11 +80,19 @@ static void load_block(tt_builder *b, const tt_block_plan *plan, tt_value *desc,
   }
 }
 
+/// The first index of the subgroup's share. It takes a shuffle, which no later pass would move out of a loop.
+static tt_value *first_index(const tt_lowering *l, const tt_layout *layout) {
+  tt_builder b = tt_builder_after_value(l->thread);
+  tt_lowering at_start = *l;
+  at_start.b = &b;
+  return tt_emit_linear(&b, &layout->warp, tt_emit_warp(&at_start));
+}
+
 static tt_value *load_blocks(tt_lowering *l, source *s, const tt_block_plan *plan) {
   tt_builder *b = l->b;
   tt_tensor_desc form = {.count = plan->count};
   tt_type *type = tt_tensor_desc_type(2, (int64_t[]){plan->rows, plan->columns}, s->element, form);
-  tt_value *first = tt_emit_linear(b, &s->layout->warp, tt_emit_warp(l)), **shares = NULL, *desc = NULL;
+  tt_value *first = first_index(l, s->layout), **shares = NULL, *desc = NULL;
   tt_linear_map origins = tt_fragment_origins(s->layout, &plan->registers);
   const tt_tile_shape *shape = &s->layout->shape;
   uint32_t within = tt_tile_mask(shape, s->rank - 2) | tt_tile_mask(shape, s->rank - 1), leading = 0;
