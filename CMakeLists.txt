@@ -38,6 +38,7 @@ execute_process(COMMAND ${TT_LLVM_CONFIG} --bindir OUTPUT_VARIABLE TT_LLVM_BIN_D
 include(cmake/Libraries.cmake)
 include(cmake/CUDA.cmake)
 include(cmake/ROCm.cmake)
+include(cmake/Intel.cmake)
 include(cmake/LLVM.cmake)
 include(cmake/AddKernel.cmake)
 add_subdirectory(lib)

@@ -20,12 +20,15 @@ bool parse_grid(const char *text, int64_t grid[3], tt_error *error) {
 }
 
 bool parse_device(const char *text, tt_device *device, tt_error *error) {
-  *device = !strcmp(text, "cuda")     ? TT_DEVICE_CUDA
-            : !strcmp(text, "hip")    ? TT_DEVICE_HIP
-            : !strcmp(text, "cpu")    ? TT_DEVICE_CPU
-            : !strcmp(text, "interp") ? TT_DEVICE_INTERPRETER
-                                      : TT_DEVICE_DEFAULT;
-  return *device != TT_DEVICE_DEFAULT || tt_fail(error, "a device is cuda, hip, cpu or interp, not '%s'", text);
+  *device = !strcmp(text, "cuda")         ? TT_DEVICE_CUDA
+            : !strcmp(text, "hip")        ? TT_DEVICE_HIP
+            : !strcmp(text, "opencl")     ? TT_DEVICE_OPENCL
+            : !strcmp(text, "level-zero") ? TT_DEVICE_LEVEL_ZERO
+            : !strcmp(text, "cpu")        ? TT_DEVICE_CPU
+            : !strcmp(text, "interp")     ? TT_DEVICE_INTERPRETER
+                                          : TT_DEVICE_DEFAULT;
+  return *device != TT_DEVICE_DEFAULT ||
+         tt_fail(error, "a device is cuda, hip, level-zero, opencl, cpu or interp, not '%s'", text);
 }
 
 bool parse_programs(const char *text, int64_t **list, tt_ints *programs, tt_error *error) {

@@ -15,8 +15,8 @@ enum { FAILED = 1, BAD_COMMAND_LINE = 2, MOST_THREADS = 4096 };
 static const char usage[] =
     "usage: tt-run [FILE] [flags]\n"
     "Runs a function of an IR module, or of tt-translate's output.\n\n"
-    "  --device=D             cuda, hip, cpu or interp; default: what the input was compiled for, else the best "
-    "present\n"
+    "  --device=D             cuda, hip, level-zero, opencl, cpu or interp; default: what the input was compiled for,\n"
+    "                         else the best present\n"
     "  --check                in the interpreter, look for races, undefined values, overflows and false hints\n"
     "  --check-leaks           in the interpreter, fail if a buffer is neither freed nor returned\n"
     "  --poison               in the interpreter, fill new buffers and empty tensors with NaN or -1, not zeros\n"

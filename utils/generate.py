@@ -270,6 +270,7 @@ def dialect_code(records: Records) -> tuple[list[str], list[str]]:
     ops = [Op(records, record, i) for i, record in enumerate(records.instances("Op"))]
     table = f"tt_{dialect['prefix']}_dialect"
     header = ['#include "tt/IR/Builder.h"', f"extern tt_dialect {table};"]
+    header += [f'#include "{name}"' for name in dialect.get("includes", [])]
     header += [enumeration(record) for record in records.instances("EnumAttr") if record["prefix"]]
     header += ["enum {", *(f"  {op.c_name.upper()} = {dialect['id'] * 256 + op.index + 1}," for op in ops), "};"]
     source = ["static tt_op_info ops[] = {", *(op.row() for op in ops), "};"]

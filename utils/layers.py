@@ -25,6 +25,7 @@ LAYERS = [
     "Target/LLVM",
     "Target/NVIDIA",
     "Target/AMD",
+    "Target/Intel",
     "Target/CPU",
     "Target/GPU",
     "Driver",

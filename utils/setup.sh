@@ -70,7 +70,7 @@ unpack_headers() {
 # The compiler comes too, since conda-forge's LLVM needs its C++ library. It does not see the system's headers.
 use_conda_toolchain() {
   conda_install "$toolchain" llvmdev=22 llvm-tools=22 lld=22 lit gcc gxx cmake ninja python numpy xxhash zlib zstd \
-    cmocka mpfr || die "cannot install from conda-forge; install the packages that utils/setup.sh lists, and try again"
+    cmocka mpfr spirv-headers || die "cannot install from conda-forge; install the packages that utils/setup.sh lists, and try again"
   unpack_headers || die "cannot get libstb-dev and uthash-dev; run 'apt-get update' as root, and try again"
   export PATH=$toolchain/bin:$PATH
   cmake_options+=("-DCMAKE_C_COMPILER=$toolchain/bin/gcc" "-DTT_LLVM_CONFIG=$toolchain/bin/llvm-config"
@@ -80,7 +80,7 @@ use_conda_toolchain() {
 find_toolchain() {
   if [[ -n ${TT_CONDA:-} || -e $toolchain/.packages ]] ||
     ! apt_install gcc g++ cmake ninja-build python3-numpy llvm-22-dev llvm-22-tools lld-22 libstb-dev uthash-dev \
-      libxxhash-dev zlib1g-dev libzstd-dev libcmocka-dev libmpfr-dev; then
+      libxxhash-dev zlib1g-dev libzstd-dev libcmocka-dev libmpfr-dev spirv-headers; then
     use_conda_toolchain
   fi
   for python in "$(type -P python3)" /usr/bin/python3; do

@@ -75,6 +75,8 @@ static tt_device device_for(const char *target) {
   if (target && !strcmp(target, TT_CPU_TARGET))
     return TT_DEVICE_CPU;
   const tt_chip *chip = target ? tt_find_chip(target) : NULL;
+  if (chip && chip->vendor == TT_INTEL)
+    return TT_DEVICE_SPIRV;
   return chip && chip->vendor == TT_AMD ? TT_DEVICE_HIP : TT_DEVICE_CUDA;
 }
 

@@ -18,6 +18,7 @@ typedef struct entry {
 const char *tt_native_target(void) {
   tt_runtime *gpu = tt_cuda_open(&(tt_error){0});
   gpu = gpu ? gpu : tt_hip_open(&(tt_error){0});
+  gpu = gpu ? gpu : tt_level_zero_open(&(tt_error){0});
   const tt_chip *chip = gpu ? tt_find_chip(tt_runtime_target(gpu)) : NULL;
   if (gpu)
     tt_runtime_close(gpu);
@@ -128,9 +129,19 @@ static bool run_program(tt_run_state *run, tt_module *module, tt_runtime *gpu) {
   return ok;
 }
 
+static tt_runtime *open_device(tt_device device, tt_error *error) {
+  switch (device) {
+  case TT_DEVICE_HIP: return tt_hip_open(error);
+  case TT_DEVICE_OPENCL: return tt_opencl_open(error);
+  case TT_DEVICE_LEVEL_ZERO: return tt_level_zero_open(error);
+  case TT_DEVICE_SPIRV: return tt_spirv_open(error);
+  default: return tt_cuda_open(error);
+  }
+}
+
 bool tt_run_on_gpu(tt_run_state *run, tt_module *module, tt_device device) {
   tt_error error;
-  tt_runtime *gpu = (device == TT_DEVICE_HIP ? tt_hip_open : tt_cuda_open)(&error);
+  tt_runtime *gpu = open_device(device, &error);
   if (!gpu) { // no place in the input is at fault
     tt_report(tt_op_context(run->op), &(tt_diagnostic){TT_SEVERITY_ERROR, error.message, .module = module});
     return false;

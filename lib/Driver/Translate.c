@@ -9,6 +9,7 @@
 #include "tt/Support/Pages.h"
 #include "tt/Target/CPU/Target.h"
 #include "tt/Target/GPU/Passes.h"
+#include "tt/Target/Intel/Translate.h"
 #include "tt/Target/LLVM/Launch.h"
 
 #include "Run.h"
@@ -64,7 +65,7 @@ static bool extract(tt_op *op, tt_code_format format, tt_text *out) {
     tt_text_puts(out, binary->assembly);
   else if (format == TT_CODE_OBJECT && binary->object_size && !binary->constants_size)
     tt_text_append(out, binary->object, binary->object_size);
-  else
+  else if (format != TT_CODE_ASSEMBLY || !tt_spirv_disassemble(binary->object, binary->object_size, out))
     return tt_op_error(op, "this binary does not hold that form of the code: translate tt-opt's output instead");
   return true;
 }

@@ -29,7 +29,10 @@ typedef enum tt_device {
   TT_DEVICE_INTERPRETER,
   TT_DEVICE_CUDA,
   TT_DEVICE_HIP,
-  TT_DEVICE_CPU
+  TT_DEVICE_CPU,
+  TT_DEVICE_OPENCL,
+  TT_DEVICE_LEVEL_ZERO,
+  TT_DEVICE_SPIRV, // either of the two before
 } tt_device;
 
 typedef struct tt_numbered_file {

@@ -14,6 +14,11 @@ typedef struct tt_loaded_kernel tt_loaded_kernel;
 tt_runtime *tt_cuda_open(tt_error *error);
 /// Uses the calling thread's current device.
 tt_runtime *tt_hip_open(tt_error *error);
+/// These make a context of their own, on the first GPU. OpenCL takes another device if there is no GPU.
+tt_runtime *tt_opencl_open(tt_error *error);
+tt_runtime *tt_level_zero_open(tt_error *error);
+/// Whichever of the two has the better device.
+tt_runtime *tt_spirv_open(tt_error *error);
 /// Also frees the memory and the kernels that came from `runtime`.
 void tt_runtime_close(tt_runtime *runtime);
 /// The device's name as a target, such as "sm_90a" or "gfx942".

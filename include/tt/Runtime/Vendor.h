@@ -55,6 +55,7 @@ struct tt_runtime {
   int multiprocessors, max_shared_bytes, max_blocks[3];
   int dlpack_type, ordinal;     // the device, as a tensor names it
   bool is_shared;               // the caller may have come to use the context, so closing leaves it alive
+  bool is_processor;            // the device is the CPU
   uint64_t *allocations;        // stb_ds
   void **modules;               // stb_ds
   const tt_binary *last_binary; // that the last module came from

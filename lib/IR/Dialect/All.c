@@ -30,5 +30,6 @@ tt_dialect *const tt_all_dialects[] = {&tt_builtin_dialect,
                                        &tt_simt_dialect,
                                        &tt_ptx_dialect,
                                        &tt_amdgcn_dialect,
+                                       &tt_spirv_dialect,
                                        &tt_upgrade_dialect,
                                        NULL};

@@ -218,6 +218,10 @@ static tt_type *parse_dialect_type(tt_parser *p) {
     return parse_bracketed(p, parse_descriptor);
   if (tt_accept(p, "!xegpu.tensor_desc"))
     return parse_bracketed(p, parse_tensor_desc);
+  if (tt_accept(p, "!spirv.ptr"))
+    return parse_bracketed(p, tt_parse_spirv_pointer);
+  if (tt_accept(p, "!spirv.array"))
+    return parse_bracketed(p, tt_parse_spirv_array);
   if (tt_accept(p, "!async.value"))
     return tt_async_value_type(parse_bracketed(p, tt_parse_type));
   if (tt_accept(p, "!ttng.tensor_map"))

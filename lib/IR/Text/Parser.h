@@ -153,4 +153,9 @@ void tt_parse_with_format(tt_parser *p, tt_op_state *state);
 enum { TT_TEXT_PIECE = 1 << 18 };
 void tt_release_text(const tt_parser *p, const char *begin, const char *end);
 
+// SPIRVTypes.c: what stands between the angle brackets
+
+tt_type *tt_parse_spirv_pointer(tt_parser *p);
+tt_type *tt_parse_spirv_array(tt_parser *p);
+
 #endif

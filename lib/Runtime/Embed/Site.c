@@ -13,7 +13,7 @@ static int capability(const char *target) { return strncmp(target, "sm_", 3) ? 0
 
 /// NVIDIA's driver compiles the PTX of an older chip for a newer one, unless its name ends with a letter.
 static bool runs_on(const char *target, const char *device) {
-  return !strcmp(target, device) ||
+  return !strcmp(target, device) || (!strcmp(target, "spirv") && !strcmp(device, "pvc")) ||
          (capability(target) && capability(target) <= capability(device) && target[strlen(target) - 1] != 'a');
 }
 
@@ -21,7 +21,8 @@ static const tt_target_code *best_code(const tt_package *package, const char *de
   const tt_target_code *best = NULL;
   for (const tt_target_code *code = package->codes; code < package->codes + package->code_count; code++)
     if (code->binary_count && runs_on(code->binaries->target, device) &&
-        (!best || capability(code->binaries->target) > capability(best->binaries->target)))
+        (!best || !strcmp(best->binaries->target, "spirv") ||
+         capability(code->binaries->target) > capability(best->binaries->target)))
       best = code;
   return best;
 }
@@ -29,7 +30,7 @@ static const tt_target_code *best_code(const tt_package *package, const char *de
 static tt_runtime *tt_runtime_open_for(const char *target, tt_error *error) {
   const tt_chip *chip = tt_find_chip(target);
   if (chip)
-    return (chip->vendor == TT_AMD ? tt_hip_open : tt_cuda_open)(error);
+    return (chip->vendor == TT_AMD ? tt_hip_open : chip->vendor == TT_INTEL ? tt_spirv_open : tt_cuda_open)(error);
   tt_fail(error, "this runtime does not know the target '%s'", target);
   return NULL;
 }

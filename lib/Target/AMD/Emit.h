@@ -27,13 +27,4 @@ void tt_amd_emit_assert(tt_emitter *e, tt_op *op);
 /// One of "workitem" and "workgroup".
 tt_node *tt_amd_id(tt_graph *g, const char *level, int dim);
 
-// LLVM's vectors and pointers, which the graph knows only by the text of their types.
-
-const char *tt_amd_vector_type(tt_graph *g, tt_ll_type element, int count);
-/// A single element stands for itself.
-tt_node *tt_amd_vector(tt_graph *g, tt_ll_type element, int count, tt_node *const *elements);
-void tt_amd_elements(tt_graph *g, tt_node *vector, tt_ll_type element, int count, tt_node **elements);
-tt_node *tt_amd_typed(tt_graph *g, tt_node_kind kind, const char *type, const char *text, int count,
-                      tt_node *const *operands);
-
 #endif

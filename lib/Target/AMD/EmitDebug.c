@@ -40,10 +40,8 @@ void tt_amd_emit_printf(tt_emitter *e, tt_op *op) {
 
 void tt_amd_emit_assert(tt_emitter *e, tt_op *op) {
   tt_graph *g = e->g;
-  tt_attr *source = tt_source_position(op->loc);
-  const char *ir_file = op->module->file_name ? op->module->file_name : "unknown";
-  const char *text = tt_arena_printf(e->arena, "%s:%d: assertion failed: %s", source ? source->text : ir_file,
-                                     source ? source->line : op->line, tt_cf_assert_msg(op));
+  const char *text = tt_assertion_text(e, op);
+
   tt_ll_block *fails = tt_ll_new_block(g), *holds = tt_ll_new_block(g);
   tt_ll_branch(g, tt_lane(e, tt_cf_assert_condition(op), 0), holds, fails);
   tt_ll_open_scope(g);

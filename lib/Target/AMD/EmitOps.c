@@ -21,8 +21,8 @@ tt_node *tt_amd_id(tt_graph *g, const char *level, int dim) {
 
 static tt_node *hidden_argument(tt_graph *g, int offset, int bits) {
   const char *type = "ptr addrspace(4)";
-  tt_node *at = tt_amd_typed(g, TT_NODE_CALL, type, "@llvm.amdgcn.implicitarg.ptr", 0, NULL);
-  at = tt_amd_typed(g, TT_NODE_LIST, type, "getelementptr i8,", TT_NODES(at, tt_ll_constant(g, 64, (uint64_t)offset)));
+  tt_node *at = tt_ll_typed(g, TT_NODE_CALL, type, "@llvm.amdgcn.implicitarg.ptr", 0, NULL);
+  at = tt_ll_typed(g, TT_NODE_LIST, type, "getelementptr i8,", TT_NODES(at, tt_ll_constant(g, 64, (uint64_t)offset)));
   return tt_ll_instruction(g, bits, TT_LL_PURE, tt_arena_printf(g->arena, "load i%d,", bits), 1, &at, NULL);
 }
 

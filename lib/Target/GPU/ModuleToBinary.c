@@ -7,6 +7,7 @@
 #include "tt/Target/AMD/Translate.h"
 #include "tt/Target/GPU/Passes.h"
 #include "tt/Target/GPU/Translate.h"
+#include "tt/Target/Intel/Translate.h"
 #include "tt/Target/LLVM/Graph.h"
 #include "tt/Target/LLVM/Launch.h"
 #include "tt/Target/NVIDIA/Translate.h"
@@ -33,16 +34,21 @@ static const format *find_format(const char *name) {
   return NULL;
 }
 
-static bool is_for_amd(const tt_op *module) {
+static const struct {
+  const char *attribute; // that names a target
+  bool (*translate)(tt_op *gpu_module, tt_code_format format, const tt_vendor_tools *tools, tt_text *code);
+} vendors[] = {[TT_NVIDIA] = {"#nvvm.target", tt_nvidia_translate},
+               [TT_AMD] = {"#rocdl.target", tt_amd_translate},
+               [TT_INTEL] = {"#spirv.target", tt_intel_translate}};
+
+static tt_vendor vendor_of(const tt_op *module) {
   tt_attr *target = tt_inherited_attr(module, TT_TARGET_ATTR);
   const tt_chip *chip = target && target->kind == TT_ATTR_STRING ? tt_find_chip(target->text) : NULL;
-  return chip && chip->vendor == TT_AMD;
+  return chip ? chip->vendor : !target && tt_inherited_attr(module, TT_SPIRV_TARGET_ENV_ATTR) ? TT_INTEL : TT_NVIDIA;
 }
 
 bool tt_translate_kernels(tt_op *gpu_module, tt_code_format code_format, const tt_vendor_tools *tools, tt_text *code) {
-  if (!tt_lower_kernels(gpu_module))
-    return false;
-  return (is_for_amd(gpu_module) ? tt_amd_translate : tt_nvidia_translate)(gpu_module, code_format, tools, code);
+  return tt_lower_kernels(gpu_module) && vendors[vendor_of(gpu_module)].translate(gpu_module, code_format, tools, code);
 }
 
 static tt_attr *make_object(tt_op *module, tt_attr *target, const format *f, const char *section, const tt_text *code) {
@@ -50,7 +56,7 @@ static tt_attr *make_object(tt_op *module, tt_attr *target, const format *f, con
   if (target)
     tt_text_printf(&head, "%s,", target->text);
   else
-    tt_text_printf(&head, "#%s.target<chip = \"%s\">,", is_for_amd(module) ? "rocdl" : "nvvm",
+    tt_text_printf(&head, "%s<chip = \"%s\">,", vendors[vendor_of(module)].attribute,
                    tt_inherited_attr(module, TT_TARGET_ATTR)->text);
   if (section && *section) {
     tt_text_puts(&head, " properties = {section = \"");
@@ -66,14 +72,19 @@ static tt_attr *make_object(tt_op *module, tt_attr *target, const format *f, con
 /// Records the chip of a #nvvm.target or #rocdl.target: the oldest if it names none, and sm_90a for sm_90.
 static bool choose_chip(tt_op *module, tt_attr *target) {
   const char *text = target->kind == TT_ATTR_OPAQUE ? target->text : "", *field = strstr(text, "chip");
+  if (strstr(text, "#spirv.target_env") == text) {
+    tt_set_attr(module, TT_TARGET_ATTR, NULL);
+    tt_set_attr(module, TT_SPIRV_TARGET_ENV_ATTR, target);
+    return true;
+  }
   bool is_amd = strstr(text, "#rocdl.target") == text;
   if (!is_amd && strstr(text, "#nvvm.target") != text)
-    return tt_op_error(module, "a module's targets must be #nvvm.target or #rocdl.target");
+    return tt_op_error(module, "a module's targets must be #nvvm.target, #rocdl.target or #spirv.target_env");
   char name[32] = "";
   if (field && sscanf(field, "chip = \"%31[a-z0-9_]", name) != 1)
     return tt_op_error(module, "the chip of %s must be a name in quotes", text);
   const tt_chip *chip = tt_find_chip(!field ? (is_amd ? "gfx90a" : "sm_70") : strcmp(name, "sm_90") ? name : "sm_90a");
-  if (!chip || (chip->vendor == TT_AMD) != is_amd)
+  if (!chip || chip->vendor != (is_amd ? TT_AMD : TT_NVIDIA))
     return tt_op_error(module, "code cannot be made for the chip '%s' of %s", name, text);
   tt_set_attr(module, TT_TARGET_ATTR, tt_string_attr(tt_op_context(module), chip->name));
   return true;
@@ -105,6 +116,9 @@ static bool convert(tt_op *module, const format *f, tt_attr *handler, const tt_g
     if (op->kind == TT_LLVM_FUNC && op->regions->first)
       adopt_function(op);
   tt_attr *targets = tt_inherited_attr(module, TT_TARGET_ATTR) ? NULL : tt_gpu_module_targets(module), **objects = NULL;
+  tt_attr *environment = tt_inherited_attr(module, TT_SPIRV_TARGET_ENV_ATTR);
+  if (!tt_inherited_attr(module, TT_TARGET_ATTR) && !targets && environment)
+    targets = tt_list_attr(tt_op_context(module), TT_ATTR_ARRAY, 1, &environment);
   if (!tt_inherited_attr(module, TT_TARGET_ATTR) && (!targets || !targets->count))
     return tt_op_error(module,
                        "the module records no target: compile it with tt-opt --target, or give it target attributes");

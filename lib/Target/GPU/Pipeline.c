@@ -8,7 +8,7 @@
 #include <string.h>
 
 /// The chips that a pass runs for. BY_CAPABILITY is all, with the option compute-capability.
-typedef enum chips { ALL, BY_CAPABILITY, WITH_ROLES, WITHOUT_ROLES, WITH_DESCRIPTORS, XE_HPC, VOLTA } chips;
+typedef enum chips { ALL, BY_CAPABILITY, WITH_ROLES, WITHOUT_ROLES, WITH_DESCRIPTORS, XE_HPC, INTEL, VOLTA } chips;
 
 static const struct {
   const char *text;
@@ -96,6 +96,10 @@ static const struct {
     {"loop-invariant-code-motion", XE_HPC},
     {"cse", XE_HPC},
     {"xe-sink-block-loads", XE_HPC},
+
+    // Say what SPIR-V may be made of that, and how it runs.
+    {"set-spirv-capabilities", INTEL},
+    {"set-spirv-abi-attrs", INTEL},
 };
 
 static bool includes(chips chips, const tt_chip *chip) {
@@ -105,6 +109,7 @@ static bool includes(chips chips, const tt_chip *chip) {
   case WITH_DESCRIPTORS: return chip->warp_roles || chip->capability == TT_XE_HPC;
   case XE_HPC: return chip->capability == TT_XE_HPC;
   case VOLTA: return chip->capability == 70;
+  case INTEL: return chip->vendor == TT_INTEL;
   default: return true;
   }
 }

@@ -11,6 +11,8 @@ tt_node *tt_ll_intrinsic(tt_graph *g, const char *name, int count, tt_node *cons
   static const char *const suffixes[] = {[-TT_LL_HALF] = "f16",    [-TT_LL_BFLOAT] = "bf16",
                                          [-TT_LL_FLOAT] = "f32",   [-TT_LL_DOUBLE] = "f64",
                                          [-TT_LL_HALF2] = "v2f16", [-TT_LL_BFLOAT2] = "v2bf16"};
+  if (g->arithmetic->intrinsic)
+    return g->arithmetic->intrinsic(g, name, count, operands);
   tt_ll_type type = operands[0]->type;
   const char *callee = type > 0 ? tt_arena_printf(g->arena, "@llvm.%s.i%d", name, type)
                                 : tt_arena_printf(g->arena, "@llvm.%s.%s", name, suffixes[-type]);
@@ -266,6 +268,8 @@ static bool evaluate_pair(tt_graph *g, const tt_scalar_fn *fn, tt_node *const x[
     for (int i = 1; i < 3; i++)
       pairs[i] = tt_ll_pack(g, (tt_node *[]){x[i], y[i]}, 2);
     result = tt_ll_select(g, x[0], pairs[1], pairs[2]);
+  } else if (g->arithmetic->lacks_16_bit_floats) {
+    return false;
   } else if (fn->op == TT_EVAL_SITOFP || fn->op == TT_EVAL_UITOFP) {
     result = fn->operand.width == 8 && fn->result.format == TT_F16 ? bytes_to_halves(g, fn, x[0], y[0]) : NULL;
   } else if (fn->operand.width == 16 && fn->op >= TT_EVAL_ADDF && fn->op <= TT_EVAL_ABSF) {

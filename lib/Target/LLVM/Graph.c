@@ -73,6 +73,11 @@ tt_node *tt_ll_constant(tt_graph *g, tt_ll_type type, uint64_t bits) {
   return tt_ll_add(g, &(tt_node){TT_NODE_CONSTANT, type, .bits = tt_truncate_bits(bits, tt_ll_width(type))});
 }
 
+tt_node *tt_ll_float(tt_graph *g, tt_ll_type type, double value) {
+  return tt_ll_constant(g, type,
+                        tt_float_from_double(type == TT_LL_FLOAT ? TT_F32 : TT_F64, value, TT_ROUND_TO_NEAREST_EVEN));
+}
+
 tt_node *tt_ll_name(tt_graph *g, tt_ll_type type, const char *name) {
   return tt_ll_add(g, &(tt_node){TT_NODE_NAME, type, .text = name});
 }

@@ -214,7 +214,8 @@ static tt_node *multiply_high(tt_graph *g, bool is_signed, tt_node *a, tt_node *
   const char *extend = is_signed ? "sext" : "zext";
   tt_node *x = tt_ll_cast(g, wide, TT_EVAL_NONE, extend, a);
   tt_node *product = tt_ll_binary(g, wide, TT_EVAL_NONE, "mul", x, tt_ll_cast(g, wide, TT_EVAL_NONE, extend, b));
-  tt_node *amount = tt_ll_name(g, wide, tt_arena_printf(g->arena, "%d", a->type));
+  tt_node *amount = wide <= 64 ? tt_ll_constant(g, wide, (uint64_t)a->type)
+                               : tt_ll_name(g, wide, tt_arena_printf(g->arena, "%d", a->type));
   return tt_ll_cast(g, a->type, TT_EVAL_NONE, "trunc", tt_ll_binary(g, wide, TT_EVAL_NONE, "lshr", product, amount));
 }
 

@@ -31,6 +31,13 @@ const char *tt_define_string(tt_emitter *e, const char *string) {
   return tt_arena_printf(e->arena, "ptr addrspacecast (ptr addrspace(1) @$string%d to ptr)", id);
 }
 
+const char *tt_assertion_text(tt_emitter *e, const tt_op *op) {
+  tt_attr *source = tt_source_position(op->loc);
+  const char *ir_file = op->module->file_name ? op->module->file_name : "unknown";
+  return tt_arena_printf(e->arena, "%s:%d: assertion failed: %s", source ? source->text : ir_file,
+                         source ? source->line : op->line, tt_cf_assert_msg(op));
+}
+
 static void declare_callee(void *context, const tt_node *call) {
   tt_emitter *e = context;
   tt_op *op = call->importer;
@@ -110,7 +117,8 @@ static void print_kernel_header(tt_emitter *e, const char *symbol, tt_text *out)
     define_kernel_argument(e, entry->args[i], tt_arena_printf(e->arena, "%%a%d", i), out);
   }
   tt_text_puts(out, ") convergent nounwind ");
-  e->target->print_kernel_attributes(e->function, out);
+  if (e->target->print_kernel_attributes)
+    e->target->print_kernel_attributes(e->function, out);
 }
 
 static void print_function_header(tt_emitter *e, const char *symbol, tt_text *out) {
@@ -146,7 +154,10 @@ static bool emit_function(tt_emitter *e, tt_op *function, tt_text *out) {
   tt_ll_begin(&graph);
   (is_kernel ? print_kernel_header : print_function_header)(e, tt_llvm_symbol(e->arena, tt_symbol_name(function)), out);
   tt_emit_function_body(e);
+  if (e->target->write_function)
+    return !e->failed && e->target->write_function(e);
   tt_text_puts(out, " {\n");
+
   if (!e->failed)
     tt_ll_print(&graph, out, &e->module->text, declare_callee, e);
   if (!e->failed && !e->module->needs_llvm)

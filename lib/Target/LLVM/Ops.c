@@ -114,8 +114,12 @@ static tt_node *shuffle_word(tt_graph *g, tt_word_mover *move, tt_shuffle_mode m
 }
 
 void tt_emit_shuffle(tt_emitter *e, tt_op *op, tt_word_mover *move) {
+  tt_emit_shuffle_by(e, op, tt_ll_as_integer(e->g, tt_lane(e, tt_simt_shuffle_lane(op), 0)), move);
+}
+
+void tt_emit_shuffle_by(tt_emitter *e, tt_op *op, tt_node *lane, tt_word_mover *move) {
   tt_node **words = tt_words(e, tt_simt_shuffle_value(op));
-  tt_node *lane = tt_ll_as_integer(e->g, tt_lane(e, tt_simt_shuffle_lane(op), 0));
+
   for (int i = 0; i < tt_word_count(tt_result(op)); i++)
     words[i] = shuffle_word(e->g, move, tt_simt_shuffle_mode(op), words[i], lane);
   tt_define_words(e, tt_result(op), words);
@@ -123,6 +127,8 @@ void tt_emit_shuffle(tt_emitter *e, tt_op *op, tt_word_mover *move) {
 
 static bool emit_call(tt_emitter *e, tt_op *op) {
   const char *name = tt_op_attr(op, "callee")->text;
+  if (e->target->write_function)
+    return tt_op_error(op, "this target has no calls: run --inline first");
   tt_op *callee = tt_lookup_symbol(op, name);
   if (!callee || callee->block != e->function->block || !callee->regions[0].first || tt_is_launch_function(callee) ||
       (callee->kind == TT_GPU_FUNC && tt_gpu_func_kernel(callee)))

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-static void mark_live(tt_graph *g) {
+void tt_ll_mark_live(tt_graph *g) {
   tt_node **work = NULL;
   for (tt_ll_block *block = g->entry; block; block = block->next)
     for (tt_node *node = block->first; node; node = node->next)
@@ -182,7 +182,7 @@ static void print_node(tt_text *out, const tt_node *node) {
 
 void tt_ll_print(tt_graph *g, tt_text *out, tt_text *types, void (*on_call)(void *context, const tt_node *call),
                  void *context) {
-  mark_live(g);
+  tt_ll_mark_live(g);
   for (tt_ll_block *block = g->entry; block; block = block->next) {
     if (g->has_late_reads)
       sink_late_reads(block);

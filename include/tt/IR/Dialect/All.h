@@ -23,6 +23,7 @@
 #include "tt/IR/Dialect/Region.h"
 #include "tt/IR/Dialect/SCF.h"
 #include "tt/IR/Dialect/SIMT.h"
+#include "tt/IR/Dialect/SPIRV.h"
 #include "tt/IR/Dialect/Shapes.h"
 #include "tt/IR/Dialect/TMTensor.h"
 #include "tt/IR/Dialect/Tensor.h"

@@ -23,6 +23,9 @@ typedef struct tt_llvm_target {
   bool (*emit_library_call)(tt_emitter *e, tt_op *op, tt_node *const *arguments, tt_node **result);
   /// Optional. Appends the function that was just printed as the target's own assembly, or returns false.
   bool (*write_assembly)(tt_emitter *e, tt_text *out);
+  /// For a target without LLVM: takes the graph of each function, which is then not printed.
+  bool (*write_function)(tt_emitter *e);
+  void *state; // the target's own
 } tt_llvm_target;
 
 /// A function that a library must define.
@@ -90,7 +93,11 @@ void tt_define_words(tt_emitter *e, const tt_value *value, tt_node *const *words
 typedef tt_node *tt_word_mover(tt_graph *g, tt_shuffle_mode mode, tt_node *word, tt_node *lane);
 /// Emits a simt.shuffle of any type.
 void tt_emit_shuffle(tt_emitter *e, tt_op *op, tt_word_mover *move);
+/// The same, with `lane` in place of the op's own.
+void tt_emit_shuffle_by(tt_emitter *e, tt_op *op, tt_node *lane, tt_word_mover *move);
 
+/// What a cf.assert says when it fails, with its place.
+const char *tt_assertion_text(tt_emitter *e, const tt_op *op);
 /// Defines a constant string, and returns a generic pointer to it as an operand's text.
 const char *tt_define_string(tt_emitter *e, const char *string);
 

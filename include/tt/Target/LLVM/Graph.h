@@ -76,6 +76,9 @@ typedef struct tt_ll_arithmetic {
   tt_node *(*evaluate)(tt_graph *g, const tt_scalar_fn *fn, tt_node *const *operands);
   /// Converts two floats at once, or returns false.
   bool (*convert_pair)(tt_graph *g, const tt_scalar_fn *fn, tt_node *const in[2], tt_node *out[2]);
+  /// For a target without LLVM: stands in for tt_ll_intrinsic, and for llvm.fptosi.sat and llvm.fptoui.sat.
+  tt_node *(*intrinsic)(tt_graph *g, const char *name, int count, tt_node *const *operands);
+  tt_node *(*saturate)(tt_graph *g, tt_node *whole, int width, bool is_signed);
   bool lacks_16_bit_floats; // has no instruction for them but the conversions between f16 and f32
   bool mixes_up_zeros;      // its instruction for llvm.minnum does not put -0 below +0
 } tt_ll_arithmetic;
@@ -118,6 +121,8 @@ void tt_ll_return(tt_graph *g, int count, tt_node *const *values);
 /// Adds a node like `pattern`, or finds one.
 tt_node *tt_ll_add(tt_graph *g, const tt_node *pattern);
 tt_node *tt_ll_constant(tt_graph *g, tt_ll_type type, uint64_t bits);
+/// An f32 or an f64.
+tt_node *tt_ll_float(tt_graph *g, tt_ll_type type, double value);
 tt_node *tt_ll_name(tt_graph *g, tt_ll_type type, const char *name);
 tt_node *tt_ll_binary(tt_graph *g, tt_ll_type type, tt_scalar_op op, const char *opcode, tt_node *a, tt_node *b);
 tt_node *tt_ll_cast(tt_graph *g, tt_ll_type type, tt_scalar_op op, const char *opcode, tt_node *a);
@@ -156,6 +161,15 @@ void tt_ll_unpack(tt_graph *g, tt_node *word, tt_node **lanes, int count);
 /// The half of a wider integer that a lane is, if it is one.
 const tt_node *tt_ll_half_of(const tt_node *lane);
 
+// LLVM's vectors and pointers, which the graph knows only by the text of their types.
+
+const char *tt_ll_vector_type(tt_graph *g, tt_ll_type element, int count);
+/// A single element stands for itself.
+tt_node *tt_ll_vector(tt_graph *g, tt_ll_type element, int count, tt_node *const *elements);
+void tt_ll_elements(tt_graph *g, tt_node *vector, tt_ll_type element, int count, tt_node **elements);
+tt_node *tt_ll_typed(tt_graph *g, tt_node_kind kind, const char *type, const char *text, int count,
+                     tt_node *const *operands);
+
 // Arithmetic
 
 /// Any integer op of two operands but a comparison.
@@ -181,6 +195,8 @@ tt_node *tt_ll_convert(tt_graph *g, tt_node *a, tt_scalar_type from, tt_scalar_t
 
 // Printing
 
+/// Sets `live` on the nodes with effects, and on those that they need.
+void tt_ll_mark_live(tt_graph *g);
 /// Prints the blocks, and definitions for `types`, which must come before them. `on_call` hears of every live call.
 void tt_ll_print(tt_graph *g, tt_text *out, tt_text *types, void (*on_call)(void *context, const tt_node *call),
                  void *context);

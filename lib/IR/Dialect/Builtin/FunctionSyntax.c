@@ -90,6 +90,8 @@ void tt_function_parse(tt_parser *p, tt_op_state *state) {
     tt_parse_gpu_memory(p, state, &arguments);
   if (declares(state->info, "kernel") && tt_accept(p, "kernel"))
     tt_state_set_attr(p, state, "kernel", tt_unit_attr(ctx));
+  if (declares(state->info, "function_control"))
+    tt_state_set_attr(p, state, "function_control", tt_parse_attr(p));
   tt_parse_attr_dict(p, state, "attributes");
 
   tt_region *body = tt_add_region(p, state);
@@ -147,8 +149,14 @@ void tt_function_print(tt_printer *p, tt_op *op) {
     tt_print_gpu_memory(p, op);
   if (declares(op->info, "kernel") && tt_op_attr(op, "kernel"))
     tt_put(p, " kernel");
+  if (declares(op->info, "function_control")) {
+    tt_put(p, " ");
+    tt_put_attr(p, tt_op_attr(op, "function_control"));
+  }
+
   tt_put_attr_dict(p, op, "attributes",
-                   "sym_name sym_visibility function_type arg_attrs res_attrs kernel workgroup_attributions linkage");
+                   "sym_name sym_visibility function_type arg_attrs res_attrs kernel workgroup_attributions linkage "
+                   "function_control");
   if (op->regions[0].first) {
     tt_put(p, " ");
     tt_put_region(p, &op->regions[0], TT_HIDE_ARGUMENTS);

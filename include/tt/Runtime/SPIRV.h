@@ -1,0 +1,44 @@
+// What the two runtimes that load SPIR-V share. Each has one queue, and its state starts with a tt_spirv_runtime.
+
+#ifndef TT_RUNTIME_SPIRV_H
+#define TT_RUNTIME_SPIRV_H
+
+#include "tt/Runtime/Vendor.h"
+#include "tt/Support/Assertion.h"
+
+#include <pthread.h>
+
+typedef struct tt_spirv_runtime {
+  tt_runtime runtime;
+  pthread_mutex_t lock; // a kernel's arguments are state of the driver until it is queued
+  uint64_t assertion;   // the device's tt_assertion, once a kernel that asserts is loaded
+  bool may_have_failed; // such a kernel was launched since the last wait
+} tt_spirv_runtime;
+
+/// `size` is that of the runtime's whole state.
+void *tt_spirv_runtime_create(const tt_vendor_calls *calls, size_t size);
+/// Records what a device with these PCI ids is, as a target.
+void tt_spirv_identify(tt_runtime *r, uint32_t vendor, uint32_t device);
+/// Checks that a binary holds SPIR-V, and gives the options to build it with. `prefix` is "-cl" or "-ze".
+const char *tt_spirv_build_options(tt_runtime *r, const tt_binary *binary, const char *prefix, tt_error *error);
+/// Reports a module that the driver refused, with its build log, which may be NULL.
+bool tt_spirv_refused(tt_runtime *r, const tt_binary *binary, const char *status, const char *log, tt_error *error);
+/// Checks a kernel's parameters and threads against its variant, and makes room for an assertion if it takes one.
+bool tt_spirv_accept(tt_runtime *r, const tt_variant *variant, uint32_t parameters, size_t most_threads,
+                     tt_error *error);
+
+typedef struct tt_spirv_argument {
+  const void *value;
+  size_t size;
+  bool is_pointer;
+} tt_spirv_argument;
+
+/// `index` may be that of the assertion's record, after the variant's arguments.
+tt_spirv_argument tt_spirv_argument_of(tt_runtime *r, const tt_prepared_launch *launch, int index);
+/// Calls `queue` under the lock. An embedder cannot wait on a queue that it does not know, so for one this waits.
+bool tt_spirv_queue(tt_runtime *r, const tt_prepared_launch *launch, void *stream,
+                    bool (*queue)(tt_runtime *r, const tt_prepared_launch *launch, tt_error *error), tt_error *error);
+/// Reports an assertion that has failed since the last call. All launches have finished.
+bool tt_spirv_check_assertions(tt_runtime *r, tt_error *error);
+
+#endif

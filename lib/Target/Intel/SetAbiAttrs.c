@@ -1,0 +1,38 @@
+// Gives each kernel a spirv.entry_point_abi, which convert-gpu-to-spirv turns into its entry point's execution modes.
+// One that is already given stands.
+//
+// A kernel that was compiled for a target has its warps along x, and needs subgroups of their size. Any other is marked
+// as IMEX does it: for OpenCL each thread is a whole subgroup, and Vulkan, which fixes a block's size in the code, gets
+// the known size or else one thread.
+
+#include "Modules.h"
+
+static void read_known_size(const tt_op *kernel, int size[3]) {
+  tt_attr *known = tt_op_attr(kernel, "known_block_size");
+  known = known ? known : tt_op_attr(kernel, "gpu.known_block_size");
+  for (int d = 0; d < 3; d++)
+    size[d] = known && known->kind == TT_ATTR_INT_ARRAY && known->count == 3 ? (int)TT_MAX(known->ints[d], 1) : 1;
+}
+
+static void mark(tt_op *kernel, bool is_vulkan) {
+  tt_context *ctx = tt_op_context(kernel);
+  tt_spirv_abi abi = {0};
+  if (tt_inherited_attr(kernel, TT_TARGET_ATTR))
+    abi = (tt_spirv_abi){{tt_num_warps(kernel) * tt_warp_size(kernel), 1, 1}, tt_warp_size(kernel)};
+  else if (is_vulkan)
+    read_known_size(kernel, abi.workgroup_size);
+  else
+    tt_set_attr(kernel, "VectorComputeFunctionINTEL", tt_unit_attr(ctx));
+  tt_set_attr(kernel, TT_SPIRV_ABI_ATTR, tt_spirv_abi_attr(ctx, &abi));
+}
+
+bool tt_set_spirv_abi_attrs(tt_op *root, const tt_set_spirv_abi_attrs_options *options, tt_arena *arena) {
+  bool is_vulkan;
+  if (!tt_read_client_api(root, options->client_api, &is_vulkan))
+    return false;
+  for (tt_op **module = tt_gpu_modules(root, arena); *module; module++)
+    TT_FOR_OPS (op, tt_gpu_module_body(*module))
+      if (tt_is_gpu_kernel(op) && !tt_op_attr(op, TT_SPIRV_ABI_ATTR))
+        mark(op, is_vulkan);
+  return true;
+}
