@@ -24,6 +24,7 @@ tt_add_unittests(Analysis TTAnalysis)
 tt_add_unittests(IR TTTargetGPU)
 target_compile_definitions(TextTest PRIVATE TT_IR_TESTS="${PROJECT_SOURCE_DIR}/test/IR")
 tt_add_unittests(Driver TTShared pthread)
+target_compile_definitions(ThreadsTest PRIVATE TT_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
 
 file(GLOB fuzz_sources CONFIGURE_DEPENDS Fuzz/*.c)
 add_executable(tt-fuzz ${fuzz_sources} ../tools/RunFlags.c)

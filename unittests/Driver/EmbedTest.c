@@ -185,52 +185,27 @@ static void reports_bad_input(void **state) {
   assert_refused(tt_compile(scale_source, strlen(scale_source), OPTIONS("target=sm_80,cpu"), &error), "one of several");
 }
 
-typedef struct worker {
-  pthread_t thread;
-  const char *source, *target;
-  tt_program *shared, *own;
-  bool scaled;
-} worker;
+static void *scale_on_thread(void *program) { return scales(program, 7, NULL) ? program : NULL; }
 
-static void *work(void *data) {
-  worker *w = data;
-  w->own = tt_compile(w->source, strlen(w->source), OPTIONS(w->target), &(tt_error){0});
-  w->scaled = scales(w->shared, 7, NULL);
-  return NULL;
-}
-
-static void threads_get_the_same_bytes(void **state) {
+static void threads_share_a_program(void **state) {
   (void)state;
-  static const char *const targets[] = {"target=sm_90a", "target=cpu", "target=sm_80", "target=gfx942"};
-  tt_program *shared = compile(scale_source, OPTIONS("target=cpu"));
-  worker workers[THREADS];
-  for (int i = 0; i < THREADS; i++) {
-    workers[i] = (worker){.source = i < THREADS / 2 ? scale_source : twice_source, targets[i % 4], shared};
-    assert_false(pthread_create(&workers[i].thread, NULL, work, &workers[i]));
+  FOR_HOST_PROGRAMS (program, scale_source) {
+    pthread_t threads[THREADS];
+    for (int i = 0; i < THREADS; i++)
+      assert_false(pthread_create(&threads[i], NULL, scale_on_thread, program));
+    for (int i = 0; i < THREADS; i++) {
+      void *result;
+      pthread_join(threads[i], &result);
+      assert_non_null(result);
+    }
   }
-  for (worker *w = workers; w < workers + THREADS; w++) {
-    pthread_join(w->thread, NULL);
-    assert_true(w->scaled);
-    tt_program *alone = compile(w->source, OPTIONS(w->target));
-    size_t size, own_size;
-    const void *bytes = tt_program_bytes(alone, &size), *own_bytes = tt_program_bytes(w->own, &own_size);
-    assert_int_equal(size, own_size);
-    assert_memory_equal(bytes, own_bytes, size);
-    tt_program_free(alone);
-    tt_program_free(w->own);
-  }
-  tt_program_free(shared);
 }
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(threads_get_the_same_bytes), // first, so that the threads also race to open LLVM
-      cmocka_unit_test(launches_with_pointers),
-      cmocka_unit_test(describes_entries),
-      cmocka_unit_test(checks_arguments),
-      cmocka_unit_test(fills_descriptors),
-      cmocka_unit_test(calls_functions),
-      cmocka_unit_test(saves_and_loads),
-      cmocka_unit_test(reports_bad_input)};
+      cmocka_unit_test(threads_share_a_program), cmocka_unit_test(launches_with_pointers),
+      cmocka_unit_test(describes_entries),       cmocka_unit_test(checks_arguments),
+      cmocka_unit_test(fills_descriptors),       cmocka_unit_test(calls_functions),
+      cmocka_unit_test(saves_and_loads),         cmocka_unit_test(reports_bad_input)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
