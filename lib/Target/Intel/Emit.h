@@ -55,6 +55,8 @@ tt_node *tt_intel_is_sound(tt_emitter *e);
 bool tt_intel_emit_load(tt_emitter *e, tt_op *op);
 bool tt_intel_emit_store(tt_emitter *e, tt_op *op);
 bool tt_intel_emit_atomic(tt_emitter *e, tt_op *op);
+void tt_intel_emit_dpas(tt_emitter *e, tt_op *op);
+void tt_intel_emit_block_load(tt_emitter *e, tt_op *op);
 bool tt_intel_emit_printf(tt_emitter *e, tt_op *op);
 void tt_intel_emit_assert(tt_emitter *e, tt_op *op);
 

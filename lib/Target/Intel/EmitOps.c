@@ -2,6 +2,8 @@
 
 #include "Emit.h"
 
+#include "tt/Support/Chip.h"
+
 enum { MAX_THREADS = 1024 };
 
 tt_node *tt_intel_op(tt_graph *g, tt_ll_type type, tt_ll_effect effect, const char *name, const char *attributes,
@@ -105,6 +107,12 @@ static bool emit_op(tt_emitter *e, tt_op *op) {
   case TT_SIMT_STORE: return tt_intel_emit_store(e, op);
   case TT_SIMT_ATOMIC_RMW:
   case TT_SIMT_ATOMIC_CAS: return tt_intel_emit_atomic(e, op);
+  case TT_XE_DPAS:
+  case TT_XE_BLOCK_LOAD:
+    if (e->target->chip != TT_XE_HPC)
+      return tt_op_error(op, "%s needs the target pvc", op->info->name);
+    (op->kind == TT_XE_DPAS ? tt_intel_emit_dpas : tt_intel_emit_block_load)(e, op);
+    break;
   case TT_SIMT_PRINTF: return tt_intel_emit_printf(e, op);
   case TT_CF_ASSERT: tt_intel_emit_assert(e, op); break;
   case TT_TRITON_ELEMENTWISE_INLINE_ASM:
