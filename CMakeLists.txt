@@ -5,6 +5,7 @@ option(TT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TT_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(TT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(TT_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
+option(TT_LIBFUZZER "With clang, build the readers' targets for libFuzzer" OFF)
 option(TT_WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_C_STANDARD 17)
@@ -26,6 +27,10 @@ if(TT_SANITIZE)
 elseif(TT_SANITIZE_THREADS)
   add_compile_options(-fsanitize=thread)
   add_link_options(-fsanitize=thread)
+endif()
+
+if(TT_LIBFUZZER)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter OPTIONAL_COMPONENTS Development.Module)

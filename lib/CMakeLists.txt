@@ -5,6 +5,10 @@ target_include_directories(TTSupport SYSTEM PUBLIC $<INSTALL_INTERFACE:include/t
                            "$<BUILD_INTERFACE:${TT_STB_INCLUDE_DIR};${TT_UTHASH_INCLUDE_DIR};${TT_XXHASH_INCLUDE_DIR}>")
 target_compile_options(TTSupport PRIVATE -ffunction-sections -fdata-sections) # the runtime library takes only a part
 
+if(TT_LIBFUZZER)
+  set_source_files_properties(Support/Arena.c PROPERTIES COMPILE_DEFINITIONS TT_LIBFUZZER)
+endif()
+
 tt_add_library(Runtime DEPENDS TTSupport ${CMAKE_DL_LIBS})
 foreach(vendor CUDA HIP OpenCL LevelZero)
   if(TT_${vendor}_INCLUDE_DIR)

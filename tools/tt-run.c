@@ -4,6 +4,7 @@
 
 #include "tt/Driver/Compare.h"
 #include "tt/IR/Dialect/All.h"
+#include "tt/Support/File.h"
 
 #include <getopt.h>
 #include <stdio.h>
@@ -103,8 +104,12 @@ static int run(const char *input, const command_line *c) {
   tt_module *module = tt_load_module(ctx, input);
   bool ok = module && (!c->options.interpreter.checks_values || tt_check_initialised(module, &c->options)) &&
             (c->compare ? compare : tt_run)(module, &c->options);
-  if (module)
-    tt_module_destroy(module);
+  tt_error error;
+  if (!tt_write_file(NULL, NULL, 0, &error)) { // flushes what was printed
+    fprintf(stderr, "tt-run: error: %s\n", error.message);
+    ok = false;
+  }
+  tt_module_destroy(module);
   tt_context_destroy(ctx);
   return ok ? 0 : FAILED;
 }

@@ -25,7 +25,7 @@ tt_module *tt_load_module(tt_context *ctx, const char *path) {
   tt_text text = {0};
   tt_error error;
   tt_module *module = NULL;
-  if (tt_read_file(path, &text, &error))
+  if (tt_read_text_file(path, TT_MAX_TEXT_BYTES, &text, &error))
     module = tt_read_module(ctx, name, text.chars, tt_text_length(&text), 0);
   else
     tt_report(ctx, &(tt_diagnostic){TT_SEVERITY_ERROR, error.message, .module = &(tt_module){.file_name = name}});

@@ -9,13 +9,15 @@
 
 enum { ROUNDING_ULPS = 2, APPROXIMATION_ULPS = 4 };
 
-/// From -1 to 1, and never near 0.
+/// From -1 to 1.
 static double direction(machine *m, uint64_t bits) {
   unsigned variation = m->options.variation;
   m->has_varied = true;
   if (variation <= 2)
     return variation == 1 ? 1 : -1;
   uint64_t hash = tt_mix_bits(bits + tt_mix_bits(variation));
+  if (variation % 4 == 3 && hash & 2) // steps of one rounding would often cancel
+    return 0;
   return (hash & 1 ? 0.5 : -0.5) * (1 + (double)(hash >> 56) / 256);
 }
 
@@ -25,7 +27,7 @@ static double epsilon(tt_number_format format) {
 
 static uint64_t stray(machine *m, tt_number_format format, uint64_t bits, double error) {
   double value = tt_float_to_double(format, bits), way = direction(m, bits);
-  if (!isfinite(value) || !isfinite(error))
+  if (!isfinite(value) || !isfinite(error) || way == 0)
     return bits;
   return tt_float_from_double(format, value + way * fmax(error, 0x1p-1074),
                               way > 0 ? TT_ROUND_UPWARD : TT_ROUND_DOWNWARD);

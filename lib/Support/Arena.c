@@ -55,6 +55,10 @@ static void grow(tt_arena *arena) {
 }
 
 void *tt_arena_alloc(tt_arena *arena, size_t size) {
+#ifdef TT_LIBFUZZER // so that AddressSanitizer sees where each allocation ends
+  if (size)
+    return add_chunk(arena, size);
+#endif
   size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
   if (!arena->next || size > (size_t)(arena->end - arena->next)) {
     if (size > CHUNK_SIZE / 4)

@@ -1,6 +1,7 @@
 #include "tt/Support/File.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,27 +10,43 @@
 
 static bool is_standard_stream(const char *path) { return !path || !strcmp(path, "-"); }
 
-bool tt_read_file(const char *path, tt_text *contents, tt_error *error) {
-  FILE *file = is_standard_stream(path) ? stdin : fopen(path, "rb");
-  if (!file)
-    return tt_fail(error, "cannot open %s: %s", path, strerror(errno));
+bool tt_looks_binary(const char *bytes, size_t size) { return memchr(bytes, 0, TT_MIN(size, 1024)); }
+
+static bool read_stream(FILE *file, const char *name, size_t most, tt_text *contents, tt_error *error) {
   struct stat status;
-  if (!fstat(fileno(file), &status) && S_ISREG(status.st_mode))
-    arrsetcap(contents->chars, tt_text_length(contents) + (size_t)status.st_size + 1);
+  size_t known = !fstat(fileno(file), &status) && S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
   char chunk[1 << 16];
-  size_t count;
-  do {
+  size_t count = fread(chunk, 1, sizeof chunk, file), total = count;
+  bool goes_on = most == SIZE_MAX || !tt_looks_binary(chunk, count);
+  if (goes_on && known <= most)
+    arrsetcap(contents->chars, tt_text_length(contents) + known + 1);
+  tt_text_append(contents, chunk, count);
+  for (; goes_on && count == sizeof chunk; total += count) {
+    if (TT_MAX(known, total) > most)
+      return tt_fail(error, "%s is too large: the limit is %zu GiB", name, most >> 30);
     count = fread(chunk, 1, sizeof chunk, file);
     tt_text_append(contents, chunk, count);
-  } while (count == sizeof chunk);
-  bool ok = !ferror(file) || tt_fail(error, "cannot read %s: %s", path ? path : "-", strerror(errno));
-  if (file != stdin)
-    fclose(file);
+  }
+  return !ferror(file) || tt_fail(error, "cannot read %s: %s", name, strerror(errno));
+}
+
+bool tt_read_text_file(const char *path, size_t most, tt_text *contents, tt_error *error) {
+  if (is_standard_stream(path))
+    return read_stream(stdin, "standard input", most, contents, error);
+  FILE *file = fopen(path, "rb");
+  if (!file)
+    return tt_fail(error, "cannot open %s: %s", path, strerror(errno));
+  bool ok = read_stream(file, path, most, contents, error);
+  fclose(file);
   return ok;
 }
 
+bool tt_read_file(const char *path, tt_text *contents, tt_error *error) {
+  return tt_read_text_file(path, SIZE_MAX, contents, error);
+}
+
 static bool write_all(FILE *file, const void *data, size_t size) {
-  return (!size || fwrite(data, 1, size, file) == size) && !fflush(file);
+  return (!size || fwrite(data, 1, size, file) == size) && !fflush(file) && !ferror(file);
 }
 
 static bool write_and_close(FILE *file, const void *data, size_t size) {
@@ -39,8 +56,12 @@ static bool write_and_close(FILE *file, const void *data, size_t size) {
   return !fclose(file) && written;
 }
 
-/// Writes beside the file and renames, which replaces it whole or not at all.
+/// Writes beside the file and renames, which replaces it whole or not at all. Signals wait, so that no part stays
+/// behind.
 static bool replace(const char *path, const struct stat *old, const void *data, size_t size) {
+  sigset_t all, before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &before);
   tt_text temporary = {0};
   tt_text_printf(&temporary, "%s.%ld.part", path, (long)gettid());
   bool ok = write_and_close(fopen(temporary.chars, "wb"), data, size) &&
@@ -49,6 +70,7 @@ static bool replace(const char *path, const struct stat *old, const void *data, 
   if (!ok)
     unlink(temporary.chars);
   tt_text_free(&temporary);
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
   errno = reason;
   return ok;
 }

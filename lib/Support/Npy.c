@@ -58,9 +58,13 @@ static void swap_bytes(char *data, size_t size, int element_size) {
     }
 }
 
-static bool parse(tt_arena *arena, const char *path, const tt_text *file, tt_npy *array, tt_error *error) {
-  const uint8_t *bytes = (const uint8_t *)file->chars;
-  size_t size = tt_text_length(file);
+bool tt_npy_parse(tt_arena *arena, const char *path, const uint8_t *bytes, size_t size, tt_npy *array,
+                  tt_error *error) {
+  if (size >= 2 && !memcmp(bytes, "PK", 2))
+    return tt_fail(error,
+                   "%s is a zip archive, such as an .npz or a PyTorch checkpoint: load it, and write one array with "
+                   "numpy.save, as in numpy.save('a.npy', numpy.load('all.npz')['a'])",
+                   path);
   if (size < 12 || memcmp(bytes, magic, sizeof magic))
     return tt_fail(error, "%s is not a .npy file: write it with numpy.save", path);
   if (bytes[6] < 1 || bytes[6] > 3)
@@ -71,7 +75,7 @@ static bool parse(tt_arena *arena, const char *path, const tt_text *file, tt_npy
   if (length > size - start)
     return tt_fail(error, "%s is cut off in its header", path);
 
-  const char *header = tt_arena_string(arena, file->chars + start, length);
+  const char *header = tt_arena_string(arena, (const char *)bytes + start, length);
   *array = (tt_npy){.fortran_order = !strncmp(find_value(header, "fortran_order"), "True", 4)};
   if (!parse_element_type(find_value(header, "descr"), array))
     return tt_fail(error, "%s must hold booleans, integers or floats of 1, 2, 4 or 8 bytes, or complex numbers", path);
@@ -88,7 +92,8 @@ static bool parse(tt_arena *arena, const char *path, const tt_text *file, tt_npy
 
 bool tt_npy_read(tt_arena *arena, const char *path, tt_npy *array, tt_error *error) {
   tt_text file = {0};
-  bool ok = tt_read_file(path, &file, error) && parse(arena, path, &file, array, error);
+  bool ok = tt_read_file(path, &file, error) &&
+            tt_npy_parse(arena, path, (const uint8_t *)file.chars, tt_text_length(&file), array, error);
   tt_text_free(&file);
   return ok;
 }

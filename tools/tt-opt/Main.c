@@ -159,8 +159,8 @@ static int run(options *o) {
     flush_to_stderr(&text);
   }
   tt_error error = {0};
-  bool ok = tt_read_file(o->input, &text, &error) && (o->split ? process_parts : process)(o, &text, &out) &&
-            (!o->reduce || reduce(o, &text, &out, &error)) &&
+  bool ok = tt_read_text_file(o->input, TT_MAX_TEXT_BYTES, &text, &error) &&
+            (o->split ? process_parts : process)(o, &text, &out) && (!o->reduce || reduce(o, &text, &out, &error)) &&
             tt_write_file(o->output, out.chars, tt_text_length(&out), &error);
   if (*error.message)
     fprintf(stderr, "tt-opt: error: %s\n", error.message);

@@ -8,6 +8,8 @@
 /// How deep regions, types, attributes and locations may nest, together.
 enum { TT_MAX_NESTING = 256 };
 
+#define TT_MAX_TEXT_BYTES ((size_t)64 << 30)
+
 enum tt_read_flags {
   TT_READ_UNKNOWN_OPS = 1 << 0, // accept, in generic form, ops that no dialect declares
   TT_READ_UNVERIFIED = 1 << 1,  // leave tt_verify to the caller

@@ -8,7 +8,11 @@
 
 /// Appends to `contents`, whose `chars` is then never NULL.
 bool tt_read_file(const char *path, tt_text *contents, tt_error *error);
-/// A failure leaves an existing file as it was.
+/// The same, but refuses more than `most` bytes, and stops after the start of a file that tt_looks_binary.
+bool tt_read_text_file(const char *path, size_t most, tt_text *contents, tt_error *error);
+/// Whether there is a zero byte near the start.
+bool tt_looks_binary(const char *bytes, size_t size);
+/// A failure or a signal leaves an existing file as it was.
 bool tt_write_file(const char *path, const void *data, size_t size, tt_error *error);
 
 /// The program or the shared library that holds this code.

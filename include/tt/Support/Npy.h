@@ -21,6 +21,8 @@ typedef struct tt_npy {
 
 /// The data lives in `arena`.
 bool tt_npy_read(tt_arena *arena, const char *path, tt_npy *array, tt_error *error);
+/// The same for a file's bytes. `path` is for messages.
+bool tt_npy_parse(tt_arena *arena, const char *path, const uint8_t *bytes, size_t size, tt_npy *array, tt_error *error);
 bool tt_npy_write(const char *path, const tt_npy *array, tt_error *error);
 
 #endif

@@ -227,8 +227,11 @@ tt_span tt_parse_opaque(tt_parser *p) {
       tt_text_append(&text, at, (size_t)(next - at));
     at = next;
   }
+  if (tt_text_length(&text) > INT32_MAX)
+    tt_parse_error(p, head.at, "an attribute or a type has less than 2 GiB of text");
   tt_seek(p, stop);
-  tt_span copy = {tt_arena_string(&p->arena, text.chars, tt_text_length(&text)), (int)tt_text_length(&text)};
+  size_t length = p->failed ? (size_t)head.length : tt_text_length(&text);
+  tt_span copy = {tt_arena_string(&p->arena, text.chars, length), (int)length};
   tt_text_free(&text);
   return copy;
 }

@@ -74,6 +74,9 @@ static inline int tt_hex_digit(char c) {
 }
 bool tt_span_is(tt_span span, const char *text);
 
+// OtherFormats.c
+void tt_refuse_other_formats(tt_parser *p);
+
 // Lexer.c
 const char *tt_skip_space(const char *at);
 /// Gives the context the error, once nothing can take it back.

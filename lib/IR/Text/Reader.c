@@ -359,18 +359,9 @@ static void parse_op(tt_parser *p, tt_block *block) {
   name_results(p, op, num_results, names);
 }
 
-static void refuse_other_encodings(tt_parser *p) {
-  if (!strncmp(p->at, "\xFF\xFE", 2) || !strncmp(p->at, "\xFE\xFF", 2))
-    tt_parse_error(p, p->at, "this file is in UTF-16; save it as UTF-8");
-  else if (!strncmp(p->at, "ML\xEFR", 4))
-    tt_parse_error(p, p->at, "this file is MLIR bytecode; print it as text with the tool that wrote it");
-  else if (p->module->text_length > INT32_MAX)
-    tt_parse_error(p, p->at, "a file of IR has less than 2 GiB");
-}
-
 static void parse_file(tt_parser *p) {
   tt_region *body = &p->module->op->regions[0];
-  refuse_other_encodings(p);
+  tt_refuse_other_formats(p);
   tt_seek(p, p->at);
   tt_open_scope(p, body, true);
   while (p->at != p->end) {
