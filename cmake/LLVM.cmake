@@ -17,7 +17,7 @@ list(TRANSFORM functions PREPEND "-Wl,-u," OUTPUT_VARIABLE roots)
 set(discard ${PROJECT_BINARY_DIR}/llvm-discard.ld)
 file(CONFIGURE OUTPUT ${discard} CONTENT "SECTIONS { /DISCARD/ : { *(.eh_frame) } } INSERT AFTER .text;\n")
 
-set(components nvptx amdgpu nativecodegen orcjit passes irreader linker)
+set(components nvptx amdgpu x86codegen aarch64codegen orcjit passes irreader linker)
 execute_process(COMMAND ${TT_LLVM_CONFIG} --link-static --libfiles ${components}
                 OUTPUT_VARIABLE archives OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 separate_arguments(archives)

@@ -26,7 +26,9 @@ config.substitutions.append(("%examples", str(Path(__file__).parent.parent / "ex
 
 if Path("/dev/nvidiactl").exists():
     config.available_features.add("cuda")
-for tool in ("ptxas", "cuobjdump"):
+if "avx2" in Path("/proc/cpuinfo").read_text():
+    config.available_features.add("avx2")
+for tool in ("ptxas", "cuobjdump", "qemu-aarch64", "aarch64-linux-gnu-gcc"):
     if shutil.which(tool):
         config.available_features.add(tool)
 if (build / "lib/libdevice.10.bc").exists():

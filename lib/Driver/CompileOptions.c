@@ -14,6 +14,7 @@ static const struct option {
   bool in_key;
 } known[] = {
     {"target", TEXT, AT(target.target), true},
+    {"cpu", TEXT, AT(target.cpu), true},
     {"interpret", SWITCH, AT(interpret), true},
     {"num-warps", COUNT, AT(target.num_warps), true},
     {"num-stages", COUNT, AT(target.num_stages), true},

@@ -181,7 +181,25 @@ static bool print(actor *a, tt_op *op, int lane) {
 }
 PER_LANE(run_print, print)
 
+static uint64_t add_pieces(tt_word_pieces pieces, uint64_t x, uint64_t y, uint64_t sum) {
+  const tt_scalar_type f32 = {TT_F32, 32};
+  for (int shift = 0; pieces == TT_PIECES_BF16 && shift < 32; shift += 16)
+    sum = tt_scalar_eval(&(tt_scalar_fn){TT_EVAL_FMA, f32, f32, 0}, x << shift & 0xFFFF0000, y << shift & 0xFFFF0000,
+                         sum);
+  for (int shift = 0; pieces != TT_PIECES_BF16 && shift < 32; shift += 8)
+    sum += (uint64_t)((pieces == TT_PIECES_U8S8 ? (uint8_t)(x >> shift) : (int8_t)(x >> shift)) * (int8_t)(y >> shift));
+  return (uint32_t)sum;
+}
+
+static bool run_word_dot(actor *a, tt_op *op) {
+  for (int i = 0; i < a->ins->out->size; i++)
+    result_at(a, 0)[i] =
+        add_pieces(tt_vector_word_dot_pieces(op), operand_at(a, 0)[i], operand_at(a, 1)[i], operand_at(a, 2)[i]);
+  return true;
+}
+
 const meaning tt_vector_meanings[] = {
+    {TT_VECTOR_WORD_DOT, run_word_dot, ANY_LEVEL, NULL},
     {TT_VECTOR_BROADCAST, run_picks, ANY_LEVEL, prepare_picks},
     {TT_VECTOR_SHUFFLE, run_picks, ANY_LEVEL, prepare_picks},
     {TT_VECTOR_INTERLEAVE, run_picks, ANY_LEVEL, prepare_picks},

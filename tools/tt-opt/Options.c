@@ -15,7 +15,7 @@
 
 // clang-format off
 enum {
-  TARGET = 256, NUM_WARPS, NUM_STAGES, FP_FUSION, COOPERATIVE, PDL, MAXNREG, NUM_CTAS, PASS_PIPELINE, STOP_AFTER,
+  TARGET = 256, CPU, NUM_WARPS, NUM_STAGES, FP_FUSION, COOPERATIVE, PDL, MAXNREG, NUM_CTAS, PASS_PIPELINE, STOP_AFTER,
   DISABLE_PASS, PRINT_ANALYSIS, PRINT_LAYOUTS, REMARKS, DUMP_PIPELINE, PRINT_AFTER_ALL, TIMING, PRINT_GENERIC,
   PRINT_DEBUGINFO, ALLOW_UNKNOWN, VERIFY_EACH, SPLIT, VERIFY_DIAGNOSTICS, EXECUTE, ENTRY, GRID, ARG, PROGRAMS, REDUCE,
   VERSION, HELP, PASS,
@@ -30,6 +30,7 @@ static const struct flag {
 } flags[] = {
     {TARGET, "target", "T",
      "Run the whole pipeline for a target such as sm_80 or sm_90a, or native for the GPU present"},
+    {CPU, "cpu", "NAME", "For --target=cpu: another processor than this one, such as x86-64-v3 or neoverse-n1"},
     {NUM_WARPS, "num-warps", "N", "A hint for --target: the warps of a block"},
     {NUM_STAGES, "num-stages", "N", "A hint for --target: the stages of a pipelined loop"},
     {FP_FUSION, "fp-fusion", "on|off", "Whether a multiply and an add may be fused"},
@@ -150,6 +151,7 @@ static bool read_flag(command_line *c, action a) {
   case ARG: arrput(o->run.arguments, a.value); break;
   case REDUCE: o->reduce = a.value; break;
   case 'o': o->output = a.value; break;
+  case CPU: c->target.cpu = a.value; break;
   case COOPERATIVE: c->target.cooperative = true; break;
   case PDL: c->target.pdl = true; break;
   case REMARKS: o->remarks = true; break;

@@ -5,6 +5,7 @@ def Group : PassGroup<"cpu_target">;
 def SetTarget : Pass<"cpu-set-target"> {
   let summary = "Records the CPU as the module's target, and the launch options";
   let options = [
+    Option<"cpu", "STRING", "native", "The processor, if not the one that translates the module">,
     Option<"fp-fusion", "BOOL", "true", "Whether a multiply and an add may be fused">,
     Option<"cooperative", "BOOL", "false", "Whether all programs must run at once">,
   ];

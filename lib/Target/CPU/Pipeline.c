@@ -5,7 +5,6 @@
 #include "tt/Target/CPU/Target.h"
 
 #include <string.h>
-#include <unistd.h>
 
 static const char schedule[] = "linalg-schedule", vectorize[] = "cpu-vectorize-kernels";
 
@@ -51,42 +50,17 @@ static const char *const passes[] = {
     "cse",
 };
 
-static int host_vector_bytes(void) {
-#if defined(__x86_64__)
-  return __builtin_cpu_supports("avx512f") ? 64 : __builtin_cpu_supports("avx") ? 32 : 16;
-#else
-  return 16;
-#endif
-}
-
-static int host_registers(void) {
-#if defined(__x86_64__)
-  return __builtin_cpu_supports("avx512f") ? 32 : 16;
-#else
-  return 32;
-#endif
-}
-
-/// The options of linalg-schedule for this machine. Code for any number of threads is right on every other.
-static void describe_host(tt_text *out) {
-  int vector_bytes = host_vector_bytes(), registers = host_registers();
-  long cache_bytes = sysconf(_SC_LEVEL2_CACHE_SIZE), threads = sysconf(_SC_NPROCESSORS_ONLN);
-  tt_text_printf(out, "{vector-bytes=%d registers=%d threads=%ld", vector_bytes, registers, TT_MAX(threads, 2));
-  if (cache_bytes > 0)
-    tt_text_printf(out, " cache-bytes=%ld", cache_bytes);
-  tt_text_puts(out, "}");
-}
-
-void tt_cpu_pipeline(bool fp_fusion, bool cooperative, tt_text *out) {
-  tt_text_printf(out, "cpu-set-target{fp-fusion=%s cooperative=%s}", fp_fusion ? "true" : "false",
-                 cooperative ? "true" : "false");
+void tt_cpu_pipeline(const tt_cpu_processor *processor, bool fp_fusion, bool cooperative, tt_text *out) {
+  tt_text options = {0};
+  int vector_bytes = tt_describe_for_schedule(processor, &options);
+  tt_text_printf(out, "cpu-set-target{cpu=%s fp-fusion=%s cooperative=%s}", processor ? processor->name : "native",
+                 fp_fusion ? "true" : "false", cooperative ? "true" : "false");
   for (int i = 0; i < TT_COUNT(passes); i++) {
-    tt_text_printf(out, ",%s", passes[i]);
-    if (passes[i] == schedule)
-      describe_host(out);
+    tt_text_printf(out, ",%s%s", passes[i], passes[i] == schedule ? options.chars : "");
     if (passes[i] == vectorize)
-      tt_text_printf(out, "{lanes=%d}", host_vector_bytes() / (int)sizeof(float));
+      tt_text_printf(out, "{lanes=%d}", vector_bytes / (int)sizeof(float));
   }
+  tt_text_free(&options);
 }
 
 bool tt_is_for_cpu(const tt_op *module) {
@@ -97,6 +71,11 @@ bool tt_is_for_cpu(const tt_op *module) {
 bool tt_cpu_set_target(tt_op *root, const tt_cpu_set_target_options *options, tt_arena *arena) {
   (void)arena;
   tt_context *ctx = tt_op_context(root);
+  tt_error error;
+  bool is_native = !options->cpu || !strcmp(options->cpu, "native");
+  if (!is_native && !tt_find_processor(options->cpu, &error))
+    return tt_op_error(root, "%s", error.message);
+  tt_set_attr(root, TT_PROCESSOR_ATTR, is_native ? NULL : tt_string_attr(ctx, options->cpu));
   tt_set_attr(root, TT_TARGET_ATTR, tt_string_attr(ctx, TT_CPU_TARGET));
   if (!options->fp_fusion)
     tt_set_attr(root, "ttg.fp-fusion", tt_bool_attr(ctx, false));

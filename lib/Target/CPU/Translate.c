@@ -1,4 +1,4 @@
-// Machine code for this machine's processor. A binary's target is "cpu", and then the extensions that its code may use.
+// Machine code for a processor. A binary's target is "cpu", and then the extensions that its code may use.
 
 #include "Emitter/Emit.h"
 #include "tt/Support/Pages.h"
@@ -58,12 +58,20 @@ static bool compile(const tt_llvm_module *llvm, tt_llvm_machine machine, tt_code
   return ok;
 }
 
+static bool describe_machine(const tt_op *module, tt_arena *arena, tt_llvm_machine *machine) {
+  tt_error error;
+  tt_attr *name = tt_op_attr(module, TT_PROCESSOR_ATTR);
+  const tt_cpu_processor *p = name ? tt_find_processor(name->kind == TT_ATTR_STRING ? name->text : "", &error) : NULL;
+  if (p)
+    *machine = (tt_llvm_machine){p->triple, p->base, p->features, .is_host = true};
+  return p || (!name && tt_llvm_describe_host(arena, machine, &error)) || tt_op_error(module, "%s", error.message);
+}
+
 static bool translate(tt_op *module, tt_code_format format, const constant_pool *pool, tt_text *code) {
   tt_arena arena = {0};
   tt_llvm_machine machine;
   tt_llvm_module llvm = {0};
-  tt_error error;
-  bool ok = (tt_llvm_describe_host(&arena, &machine, &error) || tt_op_error(module, "%s", error.message)) &&
+  bool ok = describe_machine(module, &arena, &machine) &&
             tt_cpu_emit(module, &machine, format != TT_CODE_LLVM, pool, &arena, &llvm);
   if (ok && format == TT_CODE_LLVM)
     tt_text_append(code, llvm.text.chars, tt_text_length(&llvm.text));

@@ -117,8 +117,13 @@ static bool includes(chips chips, const tt_chip *chip) {
 static const char *word(bool value) { return value ? "true" : "false"; }
 
 bool tt_gpu_pipeline(const tt_target_options *options, tt_text *out, tt_error *error) {
+  const tt_cpu_processor *processor = NULL;
+  if (options->cpu && strcmp(options->cpu, "native") != 0 && !(processor = tt_find_processor(options->cpu, error)))
+    return false;
+  if (processor && strcmp(options->target, TT_CPU_TARGET) != 0)
+    return tt_fail(error, "a processor is chosen only for the target cpu, not for %s", options->target);
   if (!strcmp(options->target, TT_CPU_TARGET)) {
-    tt_cpu_pipeline(!options->no_fp_fusion, options->cooperative, out);
+    tt_cpu_pipeline(processor, !options->no_fp_fusion, options->cooperative, out);
     return true;
   }
   const tt_chip *chip = tt_find_chip(options->target);

@@ -172,7 +172,9 @@ def Schedule : FunctionPass<"linalg-schedule"> {
   let options = [Option<"vector-bytes", "INT", "32", "The size of a vector register">,
                  Option<"registers", "INT", "16", "How many vector registers there are">,
                  Option<"cache-bytes", "INT", "524288", "The size of the largest cache that a core has to itself">,
-                 Option<"threads", "INT", "8", "How many threads to make work for; 1 makes no parallel loops">];
+                 Option<"threads", "INT", "8", "How many threads to make work for; 1 makes no parallel loops">,
+                 Option<"bf16-dots", "BOOL", "false", "Whether vector.word_dot may take bf16">,
+                 Option<"byte-dots", "STRING", "", "The bytes that vector.word_dot may take: u8s8 or s8s8">];
 }
 
 def TestLinalgCodegenStrategy : FunctionPass<"test-linalg-codegen-strategy"> {

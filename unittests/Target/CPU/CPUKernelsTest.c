@@ -6,7 +6,7 @@
 static const char *write_for_cpu(writer *w) {
   write_random_kernel(w);
   tt_text text = {0};
-  tt_cpu_pipeline(false, false, &text);
+  tt_cpu_pipeline(NULL, false, false, &text);
   const char *passes = FORMAT(w, "%s", text.chars);
   tt_text_free(&text);
   return passes;

@@ -14,8 +14,21 @@
 /// On a builtin.module: what its symbols have before their names.
 #define TT_CPU_PREFIX_ATTR "cpu.prefix"
 
+/// On a module that is not for the machine that translates it: the name of its processor.
+#define TT_PROCESSOR_ATTR "cpu.processor"
+
+typedef struct tt_cpu_processor {
+  const char *name, *triple, *base, *features; // as LLVM spells them
+  int cache_bytes;
+} tt_cpu_processor;
+
+const tt_cpu_processor *tt_find_processor(const char *name, tt_error *error);
+bool tt_lists_feature(const char *features, const char *feature);
+/// Appends the options of linalg-schedule, and returns the bytes of a vector. NULL stands for this machine's processor.
+int tt_describe_for_schedule(const tt_cpu_processor *processor, tt_text *out);
+
 /// Appends the pipeline, as text for tt_pipeline_parse.
-void tt_cpu_pipeline(bool fp_fusion, bool cooperative, tt_text *out);
+void tt_cpu_pipeline(const tt_cpu_processor *processor, bool fp_fusion, bool cooperative, tt_text *out);
 /// Whether a builtin.module has been through the pipeline.
 bool tt_is_for_cpu(const tt_op *module);
 

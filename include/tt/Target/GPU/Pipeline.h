@@ -11,6 +11,7 @@ typedef struct tt_target_options {
   const char *target;
   int num_warps, num_stages, maxnreg, num_ctas;
   bool no_fp_fusion, cooperative, pdl;
+  const char *cpu;
 } tt_target_options;
 
 /// Appends the pipeline, as text for tt_pipeline_parse. Fails for an unknown target.

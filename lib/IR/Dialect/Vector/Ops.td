@@ -144,6 +144,19 @@ def FmaOp : VectorDialect_Op<"fma", [Pure, Elementwise, SameType<["lhs", "rhs", 
   let eval = "FMA";
 }
 
+def WordPieces : EnumAttr<"tt_word_pieces", "TT_PIECES", ["bf16", "u8s8", "s8s8"]>;
+
+def WordDotOp : VectorDialect_Op<"word_dot", [Pure, Elementwise, SameType<["lhs", "rhs"]>, SameType<["acc", "result"]>]> {
+  let summary = "acc plus the products of the pieces of two 32-bit words: two bf16, or four bytes, unsigned or signed";
+  let description = [{
+    With bf16, each product is added and rounded in turn, the upper one first. Subnormal numbers may count as zero.
+  }];
+  let arguments = (ins WordPieces:$pieces, IntegerLike:$lhs, IntegerLike:$rhs, NumberLike:$acc);
+  let results = (outs NumberLike:$result);
+  let format = "$pieces `,` $lhs `,` $rhs `,` $acc attr-dict `:` type($lhs) `,` type($acc)";
+  let hasVerifier = 1;
+}
+
 def OuterproductOp : VectorDialect_Op<"outerproduct", [Pure]> {
   let summary = "Each element of lhs times rhs, which is a vector or a scalar, combined with acc";
   let arguments = (ins Vector:$lhs, AnyType:$rhs, Optional<Vector>:$acc, Default<Kind, 0>:$kind);

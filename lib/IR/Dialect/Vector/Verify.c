@@ -56,6 +56,14 @@ bool tt_vector_bitcast_verify(tt_op *op) {
                              "both are numbers, with as many bits in all, and only their last sizes differ");
 }
 
+bool tt_vector_word_dot_verify(tt_op *op) {
+  tt_type *words = op->operands[0]->type, *i32 = tt_i32(words->ctx);
+  tt_type *sum = tt_vector_word_dot_pieces(op) == TT_PIECES_BF16 ? tt_f32(words->ctx) : i32;
+  return (!tt_is_tensor(words) && tt_element_type(words) == i32 &&
+          tt_result(op)->type == tt_with_element(words, sum)) ||
+         tt_op_error(op, "the words are i32 or vectors of it, and the sums are as many f32 for bf16, or i32 for bytes");
+}
+
 /// That a box of `sizes` at `offsets`, which line up at their ends, lies in `whole`.
 static bool check_box(const tt_op *op, tt_type *whole, tt_ints offsets, tt_ints sizes, tt_ints strides) {
   if (!tt_check_range(op, "number of offsets", offsets.count, sizes.count, whole->rank) ||

@@ -2,13 +2,18 @@
 
 #include "Emit.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+enum { LONGEST_STEP = 4 }; // between lanes that are loaded in whole vectors
 
 typedef struct access {
   tt_type *type; // a number, a pointer or a vector
   part address;  // of the first lane or, if `scattered`, of each
   bool scattered, is_volatile;
-  part mask; // or no text
+  part mask;  // or no text
+  part first; // if `step` is not 0: the first lane's address, and the few elements between neighbouring lanes
+  int step;
 } access;
 
 static int stored_bytes(const access *a) { return (int)tt_stored_size(tt_element_type(a->type)); }
@@ -102,7 +107,37 @@ static void transfer_run(emitter *e, const access *a, part value, part *result) 
     *result = tt_let(e, value.type, "load $t, $p, align 1", value, slot);
 }
 
+/// Loads all from the first lane's element to the last's, in whole vectors, and picks the lanes. Where a mask may end
+/// early, the vectors take only its elements. Otherwise the last one overlaps its neighbour.
+static bool load_and_pick(emitter *e, const access *a, part other, part *result) {
+  int lanes = tt_lanes_of(a->type);
+  access run = {.type = a->type, .mask = a->mask};
+  if (!a->step || lanes < a->step || redirects(e, &run))
+    return false;
+  const char *element = tt_parts_of_type(e, a->type->element).at->type;
+  int64_t *picks = TT_NEW_ARRAY(e->arena, int64_t, lanes);
+  *result = other;
+  for (int k = 0; k < a->step; k++) {
+    int start = k * lanes - (k == a->step - 1 && !a->mask.text ? a->step - 1 : 0);
+    for (int i = 0; i < lanes; i++)
+      picks[i] = (start + i) % a->step ? lanes : (start + i) / a->step;
+    run.mask =
+        a->mask.text ? tt_shuffle(e, a->mask, (part){a->mask.type, "zeroinitializer"}, "i1", lanes, picks) : a->mask;
+    run.address = tt_bytes_after(e, a->first, (int64_t)start * stored_bytes(a));
+    part loaded;
+    transfer(e, &run, (part){other.type, "zeroinitializer"}, &loaded);
+    for (int i = 0; i < lanes; i++)
+      picks[i] = i * a->step / lanes == k ? lanes + i * a->step - start : i;
+    *result = tt_shuffle(e, *result, loaded, element, lanes, picks);
+  }
+  if (a->mask.text)
+    *result = tt_let(e, other.type, "select $p, $p, $p", a->mask, *result, other);
+  return true;
+}
+
 static void move(emitter *e, const access *a, part value, part *result) {
+  if (result && !is_padded(a) && load_and_pick(e, a, value, result))
+    return;
   value = to_stored(e, a, value);
   (!redirects(e, a)                        ? transfer
    : a->scattered || !tt_lanes_of(a->type) ? transfer_redirected
@@ -151,9 +186,14 @@ static access along(emitter *e, tt_type *vector, const tt_value *memref, tt_valu
   if (vector->rank > 1 && memref->type->element != vector)
     tt_refuse(e, "the CPU accesses vectors of one dimension: tt-opt --target=cpu lowers others");
   part stride = dim < 0 ? tt_index(e, 0) : tt_stride_part(tt_parts(e, memref), dim);
-  if (lanes > 1 && !tt_is_vector(memref->type->element) && strcmp(stride.text, "1") != 0)
-    a = each_after(e, a.address, vector->element, tt_multiply(e, tt_lane_numbers(e, lanes), tt_splat(e, stride, lanes)),
+  if (lanes > 1 && !tt_is_vector(memref->type->element) && strcmp(stride.text, "1") != 0) {
+    part first = a.address;
+    a = each_after(e, first, vector->element, tt_multiply(e, tt_lane_numbers(e, lanes), tt_splat(e, stride, lanes)),
                    lanes);
+    long step = strtol(stride.text, NULL, 10); // 0 for a name
+    a.first = first;
+    a.step = step > 0 && step <= LONGEST_STEP ? (int)step : 0;
+  }
   a.mask = mask;
   return a;
 }

@@ -114,6 +114,8 @@ part tt_lane_numbers(emitter *e, int lanes);
 /// A mask of the first `count` lanes.
 part tt_first_lanes(emitter *e, part count, int lanes);
 part tt_splat(emitter *e, part scalar, int lanes);
+/// `picks` has an entry for each lane of the result, and counts through `a` and then `b`, which may have no text.
+part tt_shuffle(emitter *e, part a, part b, const char *element, int lanes, const int64_t *picks);
 
 void tt_assign(emitter *e, tt_values targets, tt_values sources);
 /// Defines the values as what was last assigned to them.

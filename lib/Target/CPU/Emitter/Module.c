@@ -5,6 +5,7 @@
 #include "tt/Target/CPU/Target.h"
 
 #include "tt/Support/Runner.h"
+#include "tt/Target/CPU/Target.h"
 
 #include <string.h>
 
@@ -26,8 +27,7 @@ static const char prelude[] =
     "declare void @tt_cpu_begin_task(ptr, i64, ptr)\n"
     "declare i64 @tt_cpu_end_task(ptr)\n"
     "declare void @tt_cpu_wait(ptr)\n"
-    "declare void @tt_cpu_libdevice(ptr, ptr, i64, ptr) memory(argmem: readwrite)\n"
-    "attributes #0 = { nounwind \"prefer-vector-width\"=\"512\" \"min-legal-vector-width\"=\"512\" }\n";
+    "declare void @tt_cpu_libdevice(ptr, ptr, i64, ptr) memory(argmem: readwrite)\n";
 
 const char *tt_cpu_symbol_of(tt_arena *arena, const char *name) {
   return tt_arena_printf(arena, "tt_entry_%s", tt_llvm_symbol(arena, name));
@@ -210,6 +210,11 @@ bool tt_cpu_emit(tt_op *root, const tt_llvm_machine *machine, bool keep_data_apa
   e.values = TT_NEW_ARRAY(arena, parts, root->module->num_values);
   e.slots = TT_NEW_ARRAY(arena, parts, root->module->num_values);
   tt_text_printf(&module->text, "target triple = \"%s\"\n\n%s", machine->triple, prelude);
+  tt_attr *name = tt_op_attr(root, TT_PROCESSOR_ATTR);
+  tt_text_printf(&module->text,
+                 "attributes #0 = { nounwind \"prefer-vector-width\"=\"512\" \"min-legal-vector-width\"=\"512\" "
+                 "\"tune-cpu\"=\"%s\" }\n",
+                 name ? name->text : machine->chip);
   if (pool->symbol)
     tt_text_printf(&module->text, "%s = external constant [0 x i8], align 64\n", pool->symbol);
   if (tt_has_feature(&e, "avx512f"))

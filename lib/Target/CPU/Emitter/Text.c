@@ -1,6 +1,7 @@
 // Instructions, labels and functions as text.
 
 #include "Emit.h"
+#include "tt/Target/CPU/Target.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -134,13 +135,7 @@ const char *tt_end_task_frame(emitter *e) {
   return name;
 }
 
-bool tt_has_feature(const emitter *e, const char *feature) {
-  size_t length = strlen(feature);
-  for (const char *at = e->machine->features; (at = strchr(at, '+')); at++)
-    if (!strncmp(at + 1, feature, length) && (!at[1 + length] || at[1 + length] == ','))
-      return true;
-  return false;
-}
+bool tt_has_feature(const emitter *e, const char *feature) { return tt_lists_feature(e->machine->features, feature); }
 
 void tt_refuse(emitter *e, const char *format, ...) {
   if (e->failed)

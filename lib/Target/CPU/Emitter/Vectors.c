@@ -2,8 +2,7 @@
 
 #include "Emit.h"
 
-/// `picks` has an entry for each lane of the result, and counts through `a` and then `b`, which may have no text.
-static part shuffle(emitter *e, part a, part b, const char *element, int lanes, const int64_t *picks) {
+part tt_shuffle(emitter *e, part a, part b, const char *element, int lanes, const int64_t *picks) {
   tt_text list = {0};
   for (int i = 0; i < lanes; i++)
     tt_text_printf(&list, picks[i] < 0 ? "%si32 poison" : "%si32 %d", i ? ", " : "", (int)picks[i]);
@@ -20,7 +19,7 @@ static part run_of(emitter *e, part vector, const char *element, int first, int 
   int64_t *picks = TT_NEW_ARRAY(e->arena, int64_t, count + padding);
   for (int i = 0; i < count + padding; i++)
     picks[i] = i < count ? first + i : -1;
-  return shuffle(e, vector, (part){0}, element, count + padding, picks);
+  return tt_shuffle(e, vector, (part){0}, element, count + padding, picks);
 }
 
 static void row_major_steps(tt_type *type, int64_t *steps) {
@@ -40,8 +39,8 @@ static int64_t *places(emitter *e, tt_type *shape, int64_t first, const int64_t 
 }
 
 static part pick(emitter *e, const tt_value *source, tt_type *result, int64_t first, const int64_t *steps) {
-  return shuffle(e, tt_part(e, source), (part){0}, element_type(e, result), tt_lanes_of(result),
-                 places(e, result, first, steps));
+  return tt_shuffle(e, tt_part(e, source), (part){0}, element_type(e, result), tt_lanes_of(result),
+                    places(e, result, first, steps));
 }
 
 static part broadcast(emitter *e, const tt_value *source, tt_type *result) {
@@ -87,7 +86,7 @@ static part insert_box(emitter *e, tt_op *op, tt_ints offsets) {
     if (replaced[i] >= 0 && replaced[i] < lanes)
       picks[replaced[i]] = lanes + i;
   part padded = run_of(e, tt_part(e, op->operands[0]), element_type(e, whole), 0, count, lanes - count);
-  return shuffle(e, tt_part(e, op->operands[1]), padded, element_type(e, whole), lanes, picks);
+  return tt_shuffle(e, tt_part(e, op->operands[1]), padded, element_type(e, whole), lanes, picks);
 }
 
 static part lane_at(emitter *e, tt_type *vector, const tt_mixed_list *position) {
@@ -154,7 +153,7 @@ static part shuffle_rows(emitter *e, tt_op *op) {
   part a = tt_part(e, op->operands[0]), b = tt_part(e, op->operands[1]);
   a = first < both ? run_of(e, a, element, 0, first, both - first) : a;
   b = second < both ? run_of(e, b, element, 0, second, both - second) : b;
-  return shuffle(e, a, b, element, lanes, picks);
+  return tt_shuffle(e, a, b, element, lanes, picks);
 }
 
 /// Compares in 32 bits, which fills half as many registers.
@@ -204,6 +203,63 @@ static part reduce(emitter *e, tt_op *op) {
   return total;
 }
 
+typedef struct dot_instruction {
+  const char *feature, *intrinsic, *piece;
+  tt_word_pieces pieces;
+  int lanes, count; // of pieces in a word
+} dot_instruction;
+
+/// The narrowest that holds `lanes`, or else the widest.
+static const dot_instruction *find_dot(const emitter *e, tt_word_pieces pieces, int lanes) {
+  static const dot_instruction all[] = {
+      {"avx512bf16", "x86.avx512bf16.dpbf16ps.256", "bfloat", TT_PIECES_BF16, 8, 2},
+      {"avx512bf16", "x86.avx512bf16.dpbf16ps.512", "bfloat", TT_PIECES_BF16, 16, 2},
+      {"avxvnni", "x86.avx512.vpdpbusd.256", "i8", TT_PIECES_U8S8, 8, 4},
+      {"avx512vnni", "x86.avx512.vpdpbusd.256", "i8", TT_PIECES_U8S8, 8, 4},
+      {"avx512vnni", "x86.avx512.vpdpbusd.512", "i8", TT_PIECES_U8S8, 16, 4},
+      {"dotprod", "aarch64.neon.sdot.v4i32.v16i8", "i8", TT_PIECES_S8S8, 4, 4},
+  };
+  const dot_instruction *found = NULL;
+  for (const dot_instruction *d = all; d < all + TT_COUNT(all); d++)
+    if (d->pieces == pieces && tt_has_feature(e, d->feature) && (!found || found->lanes < lanes))
+      found = d;
+  return found;
+}
+
+/// Of the lanes from `first` on, as many as the instruction takes.
+static part dot_of_run(emitter *e, tt_op *op, const dot_instruction *d, int first, int count) {
+  part in[3];
+  for (int i = 0; i < 3; i++) {
+    tt_type *type = op->operands[i]->type;
+    in[i] = tt_part(e, op->operands[i]);
+    in[i] = tt_is_vector(type) ? run_of(e, in[i], element_type(e, type), first, count, d->lanes - count)
+                               : tt_splat(e, in[i], d->lanes);
+    const char *pieces = tt_lanes_type(e, d->lanes * d->count, d->piece);
+    in[i] = i < 2 ? tt_let(e, pieces, "bitcast $p to $s", in[i], pieces) : in[i];
+  }
+  return tt_let(e, in[2].type, "call $t @llvm.$s($p, $p, $p)", in[2], d->intrinsic, in[2], in[0], in[1]);
+}
+
+static part word_dot(emitter *e, tt_op *op) {
+  tt_type *type = tt_result(op)->type;
+  int lanes = tt_lanes_of(type);
+  const dot_instruction *d = find_dot(e, tt_vector_word_dot_pieces(op), lanes);
+  part all = tt_part(e, op->operands[2]);
+  if (!d)
+    tt_refuse(e, "this processor has no instruction for such a vector.word_dot: name one that has with tt-opt --cpu");
+  else if (!lanes)
+    return tt_let(e, NULL, "extractelement $p, i32 0", dot_of_run(e, op, d, 0, 1));
+  int64_t *picks = TT_NEW_ARRAY(e->arena, int64_t, lanes);
+  for (int first = 0; d && first < lanes; first += d->lanes) {
+    int count = TT_MIN(d->lanes, lanes - first);
+    for (int i = 0; i < lanes; i++)
+      picks[i] = i >= first && i < first + count ? lanes + i - first : i;
+    part run = run_of(e, dot_of_run(e, op, d, first, count), element_type(e, type), 0, count, lanes - count);
+    all = tt_shuffle(e, all, run, element_type(e, type), lanes, picks);
+  }
+  return all;
+}
+
 bool tt_emit_vector(emitter *e, tt_op *op) {
   part result;
   switch (op->kind) {
@@ -219,6 +275,7 @@ bool tt_emit_vector(emitter *e, tt_op *op) {
   case TT_VECTOR_STEP: result = tt_lane_numbers(e, tt_lanes_of(tt_result(op)->type)); break;
   case TT_VECTOR_CREATE_MASK:
   case TT_VECTOR_CONSTANT_MASK: result = box_mask(e, op); break;
+  case TT_VECTOR_WORD_DOT: result = word_dot(e, op); break;
   case TT_VECTOR_REDUCTION: result = reduce(e, op); break;
   default: return false;
   }

@@ -4,6 +4,7 @@
 
 #include "tt/IR/Dialect/Bufferization.h"
 #include "tt/IR/Dialect/Shapes.h"
+#include "tt/IR/Dialect/Tensor.h"
 
 #include <math.h>
 
@@ -73,11 +74,19 @@ static bool can_pack(const planner *p, int operand) {
          tt_is_projected_permutation(p->s->maps[operand], false);
 }
 
+/// Ops that take single elements, as for an embedding, can read the packed constant too.
+static bool has_one_main_use(const tt_value *constant) {
+  int count = 0;
+  TT_FOR_USES (use, constant)
+    count += use->op->kind != TT_TENSOR_EXTRACT;
+  return count == 1;
+}
+
 /// A constant that has other users is not copied.
 static bool is_own_constant(const planner *p, int operand) {
   tt_value *value = p->s->op->operands[operand];
   tt_attr *dense = tt_constant_attr(value);
-  return can_pack(p, operand) && dense && tt_has_one_use(value) && !tt_dense_is_splat(dense) &&
+  return can_pack(p, operand) && dense && has_one_main_use(value) && !tt_dense_is_splat(dense) &&
          dense->count < INT32_MAX / 4 && dense->type->rank < TT_MAX_DIMS;
 }
 
@@ -332,8 +341,11 @@ static void survey(planner *p) {
 }
 
 tt_plan tt_plan_for(const tt_structured *s, const tt_processor *processor, int64_t threads) {
-  planner p = {
-      s, processor, {.lane_loop = -1}, .independent = tt_independent_loops(s), .is_contraction = tt_is_contraction(s)};
+  planner p = {s,
+               processor,
+               {.lane_loop = -1},
+               .independent = tt_independent_loops(s),
+               .is_contraction = tt_is_contraction(s) || tt_is_word_product(s)};
   survey(&p);
   choose_loops(&p);
   if (p.plan.lane_loop >= 0) {

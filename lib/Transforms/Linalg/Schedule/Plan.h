@@ -25,4 +25,8 @@ typedef struct tt_plan {
 /// `threads` is 1 where loops must stay sequential.
 tt_plan tt_plan_for(const tt_structured *s, const tt_processor *processor, int64_t threads);
 
+/// Rewrites a product of bf16 or of bytes as one of 32-bit words, if the processor has the instruction and that pays.
+void tt_use_word_dots(tt_op *op, const tt_processor *processor);
+bool tt_is_word_product(const tt_structured *s);
+
 #endif

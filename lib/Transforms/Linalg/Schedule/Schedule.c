@@ -7,6 +7,8 @@
 #include "tt/IR/Dialect/All.h"
 #include "tt/IR/Rewriter.h"
 
+#include <string.h>
+
 /// An op, and the elementwise op that takes its result, if they are scheduled together. The loops of both are in one
 /// order: the epilogue has the core's independent ones.
 typedef struct group {
@@ -368,8 +370,14 @@ bool tt_linalg_schedule(tt_op *root, const tt_linalg_schedule_options *options, 
                        "a processor has at least 1 thread, 1024 bytes of cache and 4 registers, whose bytes are a "
                        "power of two up to %d",
                        MOST_VECTOR_BYTES);
+  const char *bytes = options->byte_dots ? options->byte_dots : "";
+  if (*bytes && strcmp(bytes, "u8s8") != 0 && strcmp(bytes, "s8s8") != 0)
+    return tt_op_error(root, "byte-dots is u8s8 or s8s8, not '%s'", bytes);
   merge_short_rows(root, options, arena);
   drop_single_windows(root, arena);
+  for (tt_op **op = tt_collect_ops(root, arena); *op; op++)
+    if ((*op)->block)
+      tt_use_word_dots(*op, options);
   scheduler sc = {options, NULL, root->module->num_ops, {.arena = arena}};
   TT_FOR_NESTED_OPS (op, root)
     if (tt_has_trait(op, TT_TRAIT_STRUCTURED) && !tt_enclosing_op(op, TT_TRAIT_STRUCTURED))

@@ -4,6 +4,7 @@
 
 #include "tt/IR/Dialect/SCF.h"
 #include "tt/IR/Dialect/Shapes.h"
+#include "tt/IR/Dialect/Tensor.h"
 #include "tt/IR/Rewriter.h"
 #include "tt/Support/Pages.h"
 
@@ -144,6 +145,24 @@ static tt_value *constant_behind(tt_value *part, int dim, int64_t width) {
   return fits ? part : NULL;
 }
 
+/// Then the constant need not be kept for the ops that take single elements of it.
+static void redirect_extracts(tt_value *constant, const order *o, tt_value *panels) {
+  tt_op **extracts = NULL;
+  TT_FOR_USES (use, constant)
+    if (use->op->kind == TT_TENSOR_EXTRACT)
+      arrput(extracts, use->op);
+  for (int k = 0; k < arrlen(extracts); k++) {
+    tt_builder b = tt_builder_before(extracts[k]);
+    tt_value *at[TT_MAX_DIMS], *width = tt_constant_index(&b, panels->type->shape[o->count]);
+    for (int i = 0; i < o->count; i++)
+      at[i + 1] = tt_tensor_extract_indices(extracts[k]).at[o->dims[i]];
+    at[0] = tt_arith_divui(&b, at[o->count], width);
+    at[o->count] = tt_arith_remui(&b, at[o->count], width);
+    tt_replace_op(NULL, extracts[k], tt_tensor_extract(&b, panels, (tt_values){at, o->count + 1}));
+  }
+  arrfree(extracts);
+}
+
 /// `known` has a constant's panels under a key that names the constant, the order and the width.
 static tt_value *find_panels(tt_value *constant, order o, int64_t width, tt_map *known) {
   tt_builder b = tt_builder_after_value(constant);
@@ -151,8 +170,10 @@ static tt_value *find_panels(tt_value *constant, order o, int64_t width, tt_map 
                       tt_projection_map(b.ctx, o.count, (tt_ints){o.dims, o.count})};
   tt_attr *key = tt_list_attr(b.ctx, TT_ATTR_ARRAY, TT_COUNT(parts), parts);
   tt_value *panels = tt_map_get(known, key);
-  if (!panels)
+  if (!panels) {
     tt_map_put(known, key, panels = tt_arith_constant(&b, panels_of(tt_constant_attr(constant), o, width)));
+    redirect_extracts(constant, &o, panels);
+  }
   return panels;
 }
 
