@@ -68,7 +68,22 @@ def convolution(n: int, side: int, channels: int) -> Case:
 SQUARE = (4096, 4096)
 CASES = {
     "dense-f16-4096": dense(4096, "f16"),
+    "dense-f16-1000": dense(1000, "f16"),
     "dense-f32-2048": dense(2048, "f32"),
+    "skinny-f32": Case(
+        [(32, 3072), (768, 3072)],
+        (32, 768),
+        "f32",
+        "%r = linalg.matmul_transpose_b ins(%a, %b : T0, T1) outs(%zeros : TR) -> TR",
+        lambda a, b: a @ b.T,
+    ),
+    "batched-f16": Case(
+        [(32, 512, 512)] * 2,
+        (32, 512, 512),
+        "f16",
+        "%r = linalg.batch_matmul ins(%a, %b : T0, T1) outs(%zeros : TR) -> TR",
+        lambda a, b: a @ b,
+    ),
     "convolution-f16": convolution(32, 28, 128),
     "attention-f16": Case(
         [(32, 2048, 128)] * 3,
@@ -91,6 +106,13 @@ CASES = {
         "%r = linalg.reduce { arith.addf } ins(%a : T0) outs(%zeros : TR) dimensions = [1]",
         lambda a: a.sum(1),
     ),
+    "total": Case(
+        [SQUARE],
+        (),
+        "f32",
+        "%r = linalg.reduce { arith.maximumf } ins(%a : T0) outs(%zeros : TR) dimensions = [0, 1]",
+        lambda a: a.max(),
+    ),
     "transpose": Case(
         [SQUARE],
         SQUARE,
@@ -112,7 +134,7 @@ def program(case: Case) -> str:
 }}
 """
     for name, shape in [*enumerate(case.shapes), ("R", case.result)]:
-        text = text.replace(f"T{name}", f"tensor<{'x'.join(map(str, shape))}xELEMENT>")
+        text = text.replace(f"T{name}", f"tensor<{'x'.join(map(str, [*shape, 'ELEMENT']))}>")
     return text.replace("ELEMENT", case.element)
 
 

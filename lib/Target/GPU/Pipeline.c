@@ -27,7 +27,7 @@ static const struct {
     // What is left of Linalg goes through parallel loops, and joins the program's own kernels.
     {"func.func(convert-linalg-tiled-loops-to-scf,convert-linalg-to-grid-loops,"
      "gpu-map-parallel-loops{anchor-attr=gpu.grid},convert-parallel-loops-to-gpu,gpu-expand-copies,"
-     "convert-linalg-to-loops,cpu-expand-complex,gpu-launch-sink-index-computations)",
+     "convert-linalg-to-loops,cpu-expand-complex,gpu-eliminate-barriers,gpu-launch-sink-index-computations)",
      ALL},
     {"gpu-kernel-outlining", ALL},
     {"gpu-merge-modules", ALL},

@@ -332,3 +332,80 @@ func.func @main(%a: tensor<4x3xf32>, %init: tensor<6xf32>) -> tensor<6xf32> {
   } -> tensor<6xf32>
   return %r : tensor<6xf32>
 }
+
+// -----
+
+// A skinny product is split along K, and its parts are summed in the kernel of the softmax.
+// tolerance: 1e-5
+// CHECK: tt.launch "main_matmul_1" {{.*}} -> tensor<6x8x16xf32>
+// CHECK: tt.launch "main_generic_0"
+// CHECK-NOT: tt.launch
+func.func @main(%a: tensor<8x384xf32>, %b: tensor<384x16xf32>, %c: tensor<8x16xf32>) -> tensor<8x16xf32> {
+  %p = linalg.matmul ins(%a, %b : tensor<8x384xf32>, tensor<384x16xf32>) outs(%c : tensor<8x16xf32>) -> tensor<8x16xf32>
+  %e = tensor.empty() : tensor<8x16xf32>
+  %r = linalg.softmax dimension(1) ins(%p : tensor<8x16xf32>) outs(%e : tensor<8x16xf32>) -> tensor<8x16xf32>
+  return %r : tensor<8x16xf32>
+}
+
+// -----
+
+// A convolution is split along its channels, and the parts of an f16 sum are f32.
+// CHECK: tt.launch "main_conv_2d_nhwc_hwcf_{{.}}" {{.*}} -> tensor<6x1x3x3x8xf32>
+func.func @main(%a: tensor<1x4x4x384xf16>, %w: tensor<2x2x384x8xf16>, %c: tensor<1x3x3x8xf16>) -> tensor<1x3x3x8xf16> {
+  %r = linalg.conv_2d_nhwc_hwcf ins(%a, %w : tensor<1x4x4x384xf16>, tensor<2x2x384x8xf16>)
+      outs(%c : tensor<1x3x3x8xf16>) -> tensor<1x3x3x8xf16>
+  return %r : tensor<1x3x3x8xf16>
+}
+
+// -----
+
+// A long reduction with one result is split too.
+// CHECK: tt.launch {{.*}} -> tensor<8xi32>
+// CHECK: tt.launch {{.*}} -> tensor<i32>
+func.func @main(%a: tensor<65536xi32>, %b: tensor<65536xi32>, %c: tensor<i32>) -> tensor<i32> {
+  %r = linalg.dot ins(%a, %b : tensor<65536xi32>, tensor<65536xi32>) outs(%c : tensor<i32>) -> tensor<i32>
+  return %r : tensor<i32>
+}
+
+// -----
+
+// Rows of dynamic length are walked once for each reduction, and once for the result.
+// CHECK: tt.launch
+// CHECK-NOT: tt.launch
+// CHECK-COUNT-3: scf.for
+func.func @main(%a: tensor<3x?x?xf32>) -> tensor<3x?x?xf32> {
+  %r = linalg.softmax dimension(2) ins(%a : tensor<3x?x?xf32>) outs(%a : tensor<3x?x?xf32>) -> tensor<3x?x?xf32>
+  return %r : tensor<3x?x?xf32>
+}
+
+// -----
+
+// Two equal products of dynamic size share their kernels, of which the host picks the largest that fills the GPU.
+// CHECK: scf.if
+// CHECK-NEXT: tt.launch "[[LARGE:main_matmul_.]]"
+// CHECK: tt.launch "[[SMALL:main_matmul_.]]"
+// CHECK: tt.launch "[[LARGE]]"
+// CHECK: tt.launch "[[SMALL]]"
+func.func @main(%a: tensor<?x16xf32>, %b: tensor<16x512xf32>, %c: tensor<?x512xf32>, %d: tensor<?x16xf32>)
+    -> (tensor<?x512xf32>, tensor<?x512xf32>) {
+  %p = linalg.matmul ins(%a, %b : tensor<?x16xf32>, tensor<16x512xf32>) outs(%c : tensor<?x512xf32>) -> tensor<?x512xf32>
+  %q = linalg.matmul ins(%d, %b : tensor<?x16xf32>, tensor<16x512xf32>) outs(%c : tensor<?x512xf32>) -> tensor<?x512xf32>
+  return %p, %q : tensor<?x512xf32>, tensor<?x512xf32>
+}
+
+// -----
+
+// A running sum along rows takes in its producer, and carries a total from tile to tile.
+// CHECK: tt.launch "main_scan_0"
+// CHECK-NOT: tt.launch
+// CHECK: tt.scan
+func.func @main(%a: tensor<2x5000xi32>, %totals: tensor<2xi32>) -> tensor<2x5000xi32> {
+  %squares = linalg.mul ins(%a, %a : tensor<2x5000xi32>, tensor<2x5000xi32>) outs(%a : tensor<2x5000xi32>) -> tensor<2x5000xi32>
+  %r:2 = tm_tensor.scan dimension(1) inclusive(true) ins(%squares : tensor<2x5000xi32>)
+      outs(%a, %totals : tensor<2x5000xi32>, tensor<2xi32>) {
+  ^bb0(%x: i32, %y: i32):
+    %z = arith.addi %x, %y : i32
+    tm_tensor.yield %z : i32
+  } -> tensor<2x5000xi32>, tensor<2xi32>
+  return %r#0 : tensor<2x5000xi32>
+}

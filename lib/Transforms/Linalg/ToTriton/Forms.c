@@ -56,7 +56,7 @@ static bool writes_every_element(const tt_structured *s) {
 const char *tt_kernel_obstacle(const tt_op *op) {
   if (!has_kernel_types(tt_operands(op)))
     return "kernels take only arrays of floats and of signless integers of 1, 8, 16, 32 or 64 bits";
-  if (op->kind == TT_TENSOR_EXTRACT_SLICE || op->kind == TT_TENSOR_INSERT_SLICE)
+  if (op->kind == TT_TENSOR_EXTRACT_SLICE || op->kind == TT_TENSOR_INSERT_SLICE || tt_row_scan_combiner(op))
     return NULL;
   tt_structured s;
   if (!tt_as_structured(op, &s))
@@ -130,12 +130,12 @@ tt_value *tt_neutral_element(tt_builder *b, const tt_op *combiner, tt_type *type
   }
 }
 
-tt_op *tt_combiner_of(const tt_structured *s, int result) {
+static tt_op *combiner_in(const tt_block *body, int total, int result) {
   static const int kinds[] = {TT_ARITH_ADDF,    TT_ARITH_MULF,  TT_ARITH_MAXIMUMF, TT_ARITH_MINIMUMF, TT_ARITH_MAXNUMF,
                               TT_ARITH_MINNUMF, TT_ARITH_ADDI,  TT_ARITH_MULI,     TT_ARITH_ANDI,     TT_ARITH_ORI,
                               TT_ARITH_XORI,    TT_ARITH_MAXSI, TT_ARITH_MINSI,    TT_ARITH_MAXUI,    TT_ARITH_MINUI};
-  tt_op *op = tt_only_user(s->body->args[s->inputs.count + result]);
-  if (!op || op != s->body->last->operands[result]->op || !tt_has_one_use(tt_result(op)))
+  tt_op *op = tt_only_user(body->args[total]);
+  if (!op || op != body->last->operands[result]->op || !tt_has_one_use(tt_result(op)))
     return NULL;
   // Floats of 8 bits may lack the neutral element.
   if (tt_is_float_like(tt_result(op)->type) && tt_element_bits(tt_result(op)->type) < 16)
@@ -144,6 +144,24 @@ tt_op *tt_combiner_of(const tt_structured *s, int result) {
     if (op->kind == kinds[i])
       return op;
   return NULL;
+}
+
+tt_op *tt_combiner_of(const tt_structured *s, int result) {
+  return combiner_in(s->body, s->inputs.count + result, result);
+}
+
+tt_op *tt_row_scan_combiner(const tt_op *op) {
+  if (op->kind != TT_TM_TENSOR_SCAN || op->num_results != 2 || op->results[1]->uses || !tt_tm_tensor_scan_inclusive(op))
+    return NULL;
+  tt_type *type = tt_result(op)->type;
+  int last = type->rank - 1;
+  while (last >= 0 && type->shape[last] == 1)
+    last--;
+  const tt_block *body = op->regions[0].first;
+  tt_op *combiner = last == tt_tm_tensor_scan_dimension(op) ? combiner_in(body, 0, 0) : NULL;
+  return combiner && combiner == tt_only_user(body->args[1]) && body->first == combiner && combiner->next == body->last
+             ? combiner
+             : NULL;
 }
 
 bool tt_has_combiners(const tt_structured *s) {

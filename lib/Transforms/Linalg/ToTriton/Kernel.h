@@ -53,6 +53,7 @@ typedef struct kernel {
   bool walks_rows;   // which one tile may not cover, so that each reduction and the result take a loop over it
   row_reduction *row_reductions; // stb_ds; those members, each after its users
   tt_op *walk;                   // the loop that is open for the result
+  tt_value *carried;             // what that loop yields, or NULL
   int64_t assumed_size;          // of an axis that is dynamic
   int64_t tile_elements;         // of a dot's result
   int crossing;                  // another loop than the last along which an input is contiguous, or -1
@@ -79,6 +80,8 @@ uint32_t tt_combined_loops(const tt_structured *s);
 bool tt_is_kernel_view(const tt_op *op);
 /// The op that combines init number `result` with a term, if it may do so in any order.
 tt_op *tt_combiner_of(const tt_structured *s, int result);
+/// The same for a tm_tensor.scan, if a kernel can run it along rows: it is inclusive, and its totals are unused.
+tt_op *tt_row_scan_combiner(const tt_op *op);
 bool tt_has_combiners(const tt_structured *s);
 tt_value *tt_neutral_element(tt_builder *b, const tt_op *combiner, tt_type *type);
 /// Whether the op adds the products of its two inputs, in types that tt.dot takes.
@@ -153,8 +156,7 @@ bool tt_match_attention(kernel *k, const tt_structured *s, const uint32_t sides[
 #define PART_OF_ATTR "part_of"
 
 /// If the anchor has too few results to occupy a GPU, replaces it by ops that reduce parts and then combine those.
-/// Returns the new ops as a list that ends with NULL, or else NULL.
-tt_op **tt_split_anchor(kernel *k, tt_arena *arena);
+void tt_split_anchor(kernel *k);
 
 // Schedules.c
 

@@ -13,7 +13,7 @@ typedef struct converter {
   tt_arena *arena;
   tt_op *host;
   tt_map kernels; // of the host's module, by their fingerprints
-  tt_map parts;   // from an op that has been split to those that took its place
+
   int serial;
 } converter;
 
@@ -110,7 +110,7 @@ static outputs outputs_of(kernel *k) {
     tt_value *result = k->root->results[i];
     tt_mixed_list sizes = k->sizes;
     sizes.count = result->type->rank;
-    if (result->uses || tt_results_are_unused(k->root)) {
+    if (result->uses || (!i && tt_results_are_unused(k->root))) {
       arrput(o.results, result);
       arrput(o.inits, tt_empty_tensor(&k->host, sizes, result->type->element));
     }
@@ -131,7 +131,7 @@ static version build_kernel(kernel *k, const outputs *o, converter *c) {
   for (int i = 0; i < arrlen(o->results); i++)
     tt_store_tile(k, o->inits[i], tiles[i]);
   if (k->walk) {
-    tt_scf_yield(&k->b, TT_NO_VALUES);
+    tt_scf_yield(&k->b, (tt_values){&k->carried, k->carried != NULL});
     k->b = tt_builder_after(k->walk);
   }
   tt_triton_return(&k->b, TT_NO_VALUES);
@@ -190,19 +190,9 @@ static void launch_root(kernel *k, converter *c) {
 static void convert_root(tt_op *op, tt_value *destination, converter *c) {
   tt_arena arena = {0};
   kernel k = plan_kernel(op, destination, assumed_sizes[0], &arena);
-  tt_op *anchor = k.anchor, **parts = tt_split_anchor(&k, c->arena);
-  if (parts) {
-    tt_map_put(&c->parts, anchor, parts);
-    free_kernel(&k);
-  }
-  if (parts && anchor != op)
-    k = plan_kernel(op, destination, assumed_sizes[0], &arena);
-  if (!parts || anchor != op)
-    launch_root(&k, c);
+  launch_root(&k, c);
   tt_arena_free(&arena);
 }
-
-static void convert_ops(tt_op **first, converter *c);
 
 /// Any two buffers may alias, so the op computes tensors, and further kernels copy those.
 static void convert_on_buffers(tt_op *op, converter *c) {
@@ -220,7 +210,8 @@ static void convert_on_buffers(tt_op *op, converter *c) {
     convert_root(tt_linalg_copy(&b, computed->results[i], operands[init]), op->operands[init], c);
   }
   tt_erase_op(op);
-  convert_ops((tt_op *[]){computed, NULL}, c);
+  if (!tt_is_dead(computed))
+    convert_root(computed, NULL, c);
 }
 
 static bool works_on_elements(const tt_op *op) {
@@ -292,18 +283,30 @@ static void convert_op(tt_op *op, converter *c) {
   }
 }
 
-/// For a list that ends with NULL.
-static void convert_ops(tt_op **first, converter *c) {
-  tt_op **at = first;
+static void split_reduction(tt_op *op, const converter *c) {
+  tt_structured s;
+  if (!op->num_results || !tt_as_structured(op, &s) || !tt_combined_loops(&s) || !may_launch(op, c->host) ||
+      tt_kernel_obstacle(op))
+    return;
+  tt_arena arena = {0};
+  kernel k = plan_kernel(op, NULL, assumed_sizes[0], &arena);
+  tt_split_anchor(&k);
+  free_kernel(&k);
+  tt_arena_free(&arena);
+}
+
+static void convert_function(converter *c) {
+  for (tt_op **op = tt_collect_ops(c->host, c->arena); *op; op++)
+    expose_written_slice(*op);
+  for (tt_op **op = tt_collect_ops(c->host, c->arena); *op; op++)
+    if ((*op)->block)
+      split_reduction(*op, c);
+  tt_op **first = tt_collect_ops(c->host, c->arena), **at = first;
   while (*at)
     at++;
-  while (at > first) {
-    tt_op *op = *--at;
-    if (op->block)
-      convert_op(op, c);
-    if (tt_map_get(&c->parts, op))
-      convert_ops(tt_map_get(&c->parts, op), c);
-  }
+  while (at > first)
+    convert_op(*--at, c);
+  tt_erase_dead_ops(c->host);
 }
 
 static void convert_module(tt_op *module, converter *c) {
@@ -312,10 +315,7 @@ static void convert_module(tt_op *module, converter *c) {
     if (op->kind != TT_FUNC_FUNC)
       continue;
     c->host = op;
-    for (tt_op **inner = tt_collect_ops(op, c->arena); *inner; inner++)
-      expose_written_slice(*inner);
-    convert_ops(tt_collect_ops(op, c->arena), c);
-    tt_erase_dead_ops(op);
+    convert_function(c);
   }
   TT_FOR_OPS (op, module->regions[0].first)
     if (op->kind == TT_BUILTIN_MODULE)
@@ -325,6 +325,6 @@ static void convert_module(tt_op *module, converter *c) {
 bool tt_linalg_to_triton(tt_op *root, tt_arena *arena) {
   if (root->kind != TT_BUILTIN_MODULE)
     return tt_op_error(root, "linalg-to-triton works on a module, not on %s", root->info->name);
-  convert_module(root, &(converter){.arena = arena, .parts = {.arena = arena}});
+  convert_module(root, &(converter){.arena = arena});
   return true;
 }

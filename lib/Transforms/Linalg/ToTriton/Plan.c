@@ -152,13 +152,15 @@ static void join(kernel *k, tt_op *op, const position *p) {
   if (!tt_as_structured(op, &s)) {
     admit(k, op);
     if (op->kind != TT_TENSOR_INSERT_SLICE) {
-      position source = tt_source_at(k, op, p);
+      position source = op->kind == TT_TM_TENSOR_SCAN ? *p : tt_source_at(k, op, p);
       read_at(k, op->operands[0], &source);
     }
   } else if (!tt_combined_loops(&s)) {
     position loops = tt_loops_at(&s, p, NULL);
     admit(k, op);
     read_operands(k, &s, &loops, 0);
+  } else if (k->root->kind == TT_TM_TENSOR_SCAN) {
+    return;
   } else if (!k->anchor && reduces_rows(k, &s, p)) {
     position loops = tt_loops_at(&s, p, k->origin.at[last_loop(k->parallel)]);
     int64_t length = k->sizes.at[last_loop(k->parallel)].number;
@@ -199,7 +201,8 @@ static void read_at(kernel *k, tt_value *value, const position *p) {
   note_crossing(k, p);
   // A destination may be among the buffers that the producer reads.
   if (!op || k->destination || !tt_is_tensor(value->type) || op->block != k->root->block ||
-      k->num_members >= MAX_MEMBERS || (!tt_is_kernel_view(op) && (tt_kernel_obstacle(op) || tt_effects(op))))
+      k->num_members >= MAX_MEMBERS || op->kind == TT_TM_TENSOR_SCAN ||
+      (!tt_is_kernel_view(op) && (tt_kernel_obstacle(op) || tt_effects(op))))
     return;
   reads *r = reads_of(k, op, p);
   r->missing = memcmp(r->at.at, p->at, sizeof p->at) ? -1 : r->missing - 1;
@@ -211,7 +214,9 @@ static void read_at(kernel *k, tt_value *value, const position *p) {
 static tt_mixed_list result_sizes(kernel *k) {
   if (k->root->kind != TT_TENSOR_EXTRACT_SLICE)
     return tt_dims(&k->host,
-                   k->root->operands[k->root->kind == TT_TENSOR_INSERT_SLICE ? 1 : k->root->num_operands - 1]);
+                   k->root->operands[k->root->kind == TT_TENSOR_INSERT_SLICE || k->root->kind == TT_TM_TENSOR_SCAN
+                                         ? 1
+                                         : k->root->num_operands - 1]);
   tt_slice slice = tt_slice_of(k->root);
   tt_mixed_list sizes = {0};
   for (int d = 0; d < slice.sizes.count; d++)

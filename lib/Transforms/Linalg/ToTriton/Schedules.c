@@ -307,17 +307,35 @@ static tt_mixed schedule_dot(kernel *k, const tt_structured *s, const uint32_t s
 // Attention
 
 enum { OUTPUT, GREATEST, SUM, ATTENTION_TOTALS };
+enum { MOST_SCALE = 1 << 16 };
+
+/// If the scores are the products times a positive constant, gives that, and else 0. The roundings on the way are left
+/// out.
+static double scale_of(tt_value *scores, const tt_value *products) {
+  double scale = 1;
+  for (uint64_t bits; scores != products; scores = scores->op->operands[0]) {
+    const tt_op *op = scores->op;
+    if (op && (op->kind == TT_ARITH_EXTF || op->kind == TT_ARITH_TRUNCF))
+      continue;
+    if (!op || (op->kind != TT_ARITH_MULF && op->kind != TT_ARITH_DIVF) || !tt_match_bits(op->operands[1], &bits))
+      return 0;
+    double factor = tt_float_to_double(scores->type->element->scalar.format, bits);
+    scale *= op->kind == TT_ARITH_MULF ? factor : 1 / factor;
+  }
+  return scale > 0 && scale <= MOST_SCALE ? scale : 0;
+}
 
 /// Takes a tile of scores into the totals, which are all relative to the greatest score so far, and returns its
 /// weights.
-static tt_value *update_softmax(kernel *k, const attention *a, tt_value *scores, tt_value **totals) {
+static tt_value *update_softmax(kernel *k, const attention *a, tt_value *scores,
+                                tt_value *(*power)(tt_builder *, tt_value *), tt_value **totals) {
   tt_builder *b = &k->b;
   tt_value *greatest = combined(k, a->greatest, totals[GREATEST], reduce_columns(k, a->greatest, scores));
   // A row that is masked so far must not turn into NaN.
   tt_value *is_masked = tt_arith_cmpf(b, TT_CMPF_OEQ, greatest, tt_constant_float(b, greatest->type, -INFINITY));
   tt_value *shift = tt_arith_select(b, is_masked, tt_constant_float(b, greatest->type, 0), greatest);
-  tt_value *weights = tt_math_exp(b, tt_tile_binary(k, tt_arith_subf, scores, shift));
-  tt_value *decay = tt_math_exp(b, tt_arith_subf(b, totals[GREATEST], shift));
+  tt_value *weights = power(b, tt_tile_binary(k, tt_arith_subf, scores, shift));
+  tt_value *decay = power(b, tt_arith_subf(b, totals[GREATEST], shift));
   tt_value *sum = reduce_columns(k, a->sum, weights);
   totals[SUM] = tt_arith_addf(b, tt_arith_mulf(b, totals[SUM], decay), sum);
   totals[OUTPUT] = tt_tile_binary(k, tt_arith_mulf, totals[OUTPUT], decay);
@@ -353,9 +371,14 @@ static tt_mixed schedule_attention(kernel *k, const tt_structured *s, const uint
   tt_value *scores = tt_triton_dot(&k->b, queries, right, tt_constant_float(&k->b, square, 0));
   enter_frame(k, 3, (axis[]){batch, rows, keys});
   tt_remember_element(k, tt_result(first.op), &a->products_at, finish_dot(k, &first, &a->products_at, scores));
+  tt_value *products = scores;
   scores = converted(k, tt_element_of(k, a->scores, &a->scores_at), f32);
+  double scale = scale_of(scores, products);
+  if (scale)
+    scores = tt_arith_mulf(&k->b, products, tt_constant_float(&k->b, square, scale * M_LOG2E));
   scores = tt_tile_select(k, keys.mask, scores, tt_constant_float(&k->b, f32, -INFINITY));
-  tt_value *weights = converted(k, update_softmax(k, a, scores, totals), s->body->args[0]->type);
+  tt_value *weights =
+      converted(k, update_softmax(k, a, scores, scale ? tt_math_exp2 : tt_math_exp, totals), s->body->args[0]->type);
   right = dot_operand(k, s, &k->anchor_loops, 1, &batch, &columns, keys, tt_scf_for_counter(loop), 0);
   totals[OUTPUT] = tt_triton_dot(&k->b, weights, right, totals[OUTPUT]);
   leave_loop(k, loop, totals);
@@ -431,6 +454,36 @@ static tt_mixed schedule_walks(kernel *k) {
   return programs;
 }
 
+static tt_value *scan_columns(kernel *k, const tt_op *combiner, tt_value *tile) {
+  tt_type *element = tile->type->element;
+  tt_op *scan = tt_triton_scan(&k->b, TT_TYPES(tile->type), TT_VALUES(tile), 1, false);
+  tt_block *block = tt_add_block(&scan->regions[0], TT_TYPES(element, element));
+  k->b = tt_builder_at_end(block);
+  tt_triton_scan_return(&k->b, TT_VALUES(combined(k, combiner, block->args[0], block->args[1])));
+  k->b = tt_builder_after(scan);
+  return tt_result(scan);
+}
+
+/// Walks along the rows, and carries the total of the tiles so far.
+static tt_mixed schedule_scan(kernel *k, const tt_op *combiner) {
+  axis columns = axis_of(k, last_loop_bit(k->parallel)), rows = axis_of(k, k->parallel & ~columns.loops);
+  axis none = axis_of(k, 0);
+  set_tile(&columns, 2, (columns.size.value ? 1 : 4) * ELEMENTS);
+  set_tile(&rows, 1, ELEMENTS / columns.tile);
+  tt_mixed programs = place_programs(k, &rows, &none);
+  tt_type *type = tt_total_type(combiner);
+  tt_value *start = tt_neutral_element(&k->b, combiner, tile_type(rows.tile, 1, type));
+  k->walk = enter_rows(k, &rows, columns, NULL, 0, 1, &start);
+  tt_value *terms = converted(k, tt_element_of(k, k->root->operands[0], &k->origin), type);
+  terms = tt_spread(k, terms, tile_type(rows.tile, columns.tile, type));
+  tt_value *before = tt_scf_for_carried(k->walk).at[0];
+  k->carried = combined(k, combiner, before, reduce_columns(k, combiner, terms));
+  tt_value *totals = combined(k, combiner, before, scan_columns(k, combiner, terms));
+  tt_remember_element(k, tt_result(k->root), &k->origin,
+                      converted(k, totals, tt_kernel_type(tt_result(k->root)->type->element)));
+  return programs;
+}
+
 static tt_mixed schedule_elements(kernel *k) {
   axis columns = axis_of(k, column_loops(k)), rows = axis_of(k, k->parallel & ~columns.loops);
   bool is_narrow = rows.loops && (k->crossing >= 0 || columns.size.value);
@@ -442,6 +495,8 @@ static tt_mixed schedule_elements(kernel *k) {
 }
 
 tt_mixed tt_schedule_kernel(kernel *k) {
+  if (k->root->kind == TT_TM_TENSOR_SCAN)
+    return schedule_scan(k, tt_row_scan_combiner(k->root));
   tt_structured s;
   if (!tt_as_structured(k->anchor, &s))
     return k->walks_rows ? schedule_walks(k) : schedule_elements(k);

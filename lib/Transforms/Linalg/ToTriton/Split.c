@@ -169,12 +169,12 @@ static tt_value *add_to_init(tt_builder *b, const tt_structured *s, tt_value *pa
   return tt_result(op);
 }
 
-tt_op **tt_split_anchor(kernel *k, tt_arena *arena) {
+void tt_split_anchor(kernel *k) {
   tt_structured s;
   if (!tt_as_structured(k->anchor, &s) || s.inits.count != 1 || !tt_has_combiners(&s) || tt_body_uses_indices(&s) ||
-      tt_op_attr(s.op, PART_OF_ATTR) || s.num_loops + s.inits.at[0]->type->rank + 2 > TT_MAX_DIMS ||
-      static_size(k, k->parallel) <= 0 || static_size(k, k->reductions) <= 0)
-    return NULL;
+      s.num_loops + s.inits.at[0]->type->rank + 2 > TT_MAX_DIMS || static_size(k, k->parallel) <= 0 ||
+      static_size(k, k->reductions) <= 0)
+    return;
   uint32_t sides[2];
   bool is_dot = tt_plan_dot(k, sides);
   int64_t length = static_size(k, k->reductions), results = static_size(k, k->parallel), step = 1;
@@ -185,18 +185,12 @@ tt_op **tt_split_anchor(kernel *k, tt_arena *arena) {
   int loop = 0;
   int64_t parts = choose_parts(&s, wanted, length, step, &loop);
   if (parts < 2)
-    return NULL;
-  tt_op *before = s.op->prev, **made = NULL;
+    return;
+
   tt_builder b = tt_builder_before(s.op);
-  tt_value *partial = reduce_parts(&b, &s, loop, parts, is_dot, arena);
+  tt_value *partial = reduce_parts(&b, &s, loop, parts, is_dot, k->arena);
   tt_set_attr(partial->op, PART_OF_ATTR, tt_string_attr(b.ctx, s.op->info->name));
   tt_value *total = add_to_init(&b, &s, is_dot ? partial : merge_parts(&b, tt_combiner_of(&s, 0), partial));
 
-  for (tt_op *op = before ? before->next : b.block->first; op != s.op; op = op->next)
-    arrput(made, op);
-  arrput(made, NULL);
   tt_replace_op(NULL, s.op, total);
-  tt_op **list = tt_arena_copy(arena, made, sizeof *made * arrlenu(made));
-  arrfree(made);
-  return list;
 }
