@@ -23,6 +23,8 @@ typedef struct tt_conversion {
   tt_map symbols; // a name, as an attribute -> the variable or the imported function
   tt_op *scanned; // the function that `asserts` is about
   bool asserts;
+  tt_op *searched; // the function that `multiplies` is about
+  bool multiplies;
   tt_map formats; // a text, as an attribute -> the name of its variable
   int format_count;
 } tt_conversion;
@@ -55,6 +57,7 @@ tt_node *tt_intel_is_sound(tt_emitter *e);
 bool tt_intel_emit_load(tt_emitter *e, tt_op *op);
 bool tt_intel_emit_store(tt_emitter *e, tt_op *op);
 bool tt_intel_emit_atomic(tt_emitter *e, tt_op *op);
+int tt_intel_words_per_phi(tt_emitter *e, const tt_value *value);
 void tt_intel_emit_dpas(tt_emitter *e, tt_op *op);
 void tt_intel_emit_block_load(tt_emitter *e, tt_op *op);
 bool tt_intel_emit_printf(tt_emitter *e, tt_op *op);

@@ -6,6 +6,23 @@
 
 enum { WORDS = 8 };
 
+static bool multiplies(tt_emitter *e) {
+  tt_conversion *c = tt_conversion_of(e);
+  if (c->searched != e->function) {
+    c->searched = e->function;
+    c->multiplies = false;
+    TT_FOR_NESTED_OPS (op, e->function)
+      c->multiplies |= op->kind == TT_XE_DPAS;
+  }
+  return c->multiplies;
+}
+
+/// An accumulator that crossed a branch as scalars would be copied together before each dpas, and apart after it.
+int tt_intel_words_per_phi(tt_emitter *e, const tt_value *value) {
+  bool may_accumulate = tt_lane_count(value) % TT_DPAS_ROWS == 0 && tt_element_bits(value->type) == 32;
+  return may_accumulate && multiplies(e) ? TT_DPAS_ROWS : 1;
+}
+
 /// The lanes of a value as a vector of `length` integers.
 static tt_node *as_integers(tt_emitter *e, const tt_value *value, int length) {
   int run = tt_lane_count(value) / length;

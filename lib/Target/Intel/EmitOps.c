@@ -130,5 +130,6 @@ tt_llvm_target tt_intel_target(int chip, tt_conversion *conversion) {
                           .global_pointer = TT_GLOBAL_BYTES,
                           .emit_op = emit_op,
                           .emit_library_call = tt_intel_emit_library_call,
+                          .words_per_phi = tt_intel_words_per_phi,
                           .state = conversion};
 }

@@ -11,28 +11,47 @@ typedef struct join {
 
 static void emit_region(tt_emitter *e, tt_region *region, const join *exit, const join *again);
 
+static int words_per_phi(tt_emitter *e, const tt_value *value) {
+  return e->target->words_per_phi ? e->target->words_per_phi(e, value) : 1;
+}
+
 static join make_join(tt_emitter *e, tt_values values) {
   int count = 0;
   for (int i = 0; i < values.count; i++)
     count += tt_word_count(values.at[i]);
   join j = {tt_ll_new_block(e->g), values, TT_NEW_ARRAY(e->arena, tt_node *, count)};
-  for (int i = 0, next = 0; i < values.count; i++)
-    for (int word = 0; word < tt_word_count(values.at[i]); word++)
-      j.phis[next++] = tt_ll_phi(e->g, j.block, tt_word_type(values.at[i]));
+  tt_node **next = j.phis;
+  for (int i = 0; i < values.count; i++) {
+    tt_ll_type type = tt_word_type(values.at[i]);
+    for (int word = 0, run = words_per_phi(e, values.at[i]); word < tt_word_count(values.at[i]); word += run, next++) {
+      *next = tt_ll_phi(e->g, j.block, run > 1 ? TT_LL_STRUCT : type);
+      (*next)->members = run > 1 ? tt_ll_vector_type(e->g, type, run) : NULL;
+    }
+  }
   return j;
 }
 
 static void enter(tt_emitter *e, const join *j) {
   tt_ll_enter(e->g, j->block);
-  tt_define_all_words(e, j->values, j->phis);
+  tt_node **next = j->phis;
+  for (int i = 0; i < j->values.count; i++) {
+    const tt_value *value = j->values.at[i];
+    tt_node **words = TT_NEW_ARRAY(e->arena, tt_node *, tt_word_count(value));
+    for (int word = 0, run = words_per_phi(e, value); word < tt_word_count(value); word += run)
+      tt_ll_elements(e->g, *next++, tt_word_type(value), run, words + word);
+    tt_define_words(e, value, words);
+  }
 }
 
-/// Passes values from the current block, to the join's words from `first` on.
+/// Passes values from the current block, to the join's phis from `first` on.
 static void pass(tt_emitter *e, const join *to, int first, tt_values values) {
-  tt_node **words = tt_all_words(e, values);
-  for (int i = 0; i < arrlen(words); i++)
-    tt_ll_add_incoming(e->g, to->phis[first + i], words[i]);
-  arrfree(words);
+  tt_node **next = to->phis + first;
+  for (int i = 0; i < values.count; i++) {
+    const tt_value *value = values.at[i];
+    tt_node **words = tt_words(e, value);
+    for (int word = 0, run = words_per_phi(e, value); word < tt_word_count(value); word += run)
+      tt_ll_add_incoming(e->g, *next++, tt_ll_vector(e->g, tt_word_type(value), run, words + word));
+  }
 }
 
 static void jump(tt_emitter *e, const join *to, tt_values values) {
