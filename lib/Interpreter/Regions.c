@@ -70,7 +70,8 @@ static void reduce_in_place(actor *a, uint64_t *const *tensors, int n, lines l) 
         bool is_last = line == l.count - 1 && i + 3 * gap >= l.length;
         if (++count < WARP && !is_last)
           continue;
-        if (!combine_at(a, tensors, n, count, left, right, left))
+        bool swaps = a->machine->options.variation % 2; // a target need not keep the order
+        if (!combine_at(a, tensors, n, count, swaps ? right : left, swaps ? left : right, left))
           return;
         count = 0;
       }

@@ -26,6 +26,17 @@ static const char *loaded_size(writer *w, const axis *a, const char *program) {
   return load(w, advance(w, table, with_constant(w, "andi", program, 63, i32), i32, "i32"), NULL, NULL, i32);
 }
 
+/// Once its matrices are made, a summed axis may get its blocks or its length from memory.
+static void loosen(writer *w, axis *a) {
+  if (one_in(w, 8))
+    a->blocks = array_parameter(w, NULL, "i32", blocks_of(a), FORMAT(w, ":0:%d", blocks_of(a) - 1));
+  if (!one_in(w, 6))
+    return;
+  a->bound = with_constant(w, "maxsi", loaded_size(w, a, "%pid"), 1, i32);
+  a->bound = one_in(w, 2) ? a->bound : with_constant(w, "maxsi", with_constant(w, "andi", a->bound, -16, i32), 1, i32);
+  a->edge = a->edge == EVEN ? MASKED : a->edge;
+}
+
 static const char *block_count(writer *w, const axis *a) {
   return with_constant(w, "divsi", with_constant(w, "addi", a->bound, a->block - 1, i32), a->block, i32);
 }
@@ -95,7 +106,7 @@ static const char *write_k_loop(matmul *x, const char *init, const char *first, 
   const char *second = x->has_second ? carry(w, &l, constant(w, x->p.c, 0), type(w, x->p.c)) : NULL;
   x->k.start = first;
   for (int i = 0; i < 2; i++)
-    if (!l.descends && !x->k.table && operands[i]->addressing != DESCRIPTOR && !one_in(w, 3))
+    if (!l.descends && is_steady(&x->k) && operands[i]->addressing != DESCRIPTOR && !one_in(w, 3))
       places[i] = carry(w, &l, place_of(w, operands[i]), place_type(w, operands[i]));
   open_loop(w, &l, &x->k, first, end);
   const char *a = touch_operand(w, load_tile(w, &x->a, places[0]), x->p.a);
@@ -180,11 +191,12 @@ static void choose_matmul(matmul *x) {
                        : is_float(x->p.c)          ? ONE_OF(w, "f16", "f16", "bf16", "f8E4M3FN")
                                                    : ONE_OF(w, "i8", "f16");
   x->c = any_matrix(w, stored, &x->m, &x->n, ":1:4");
+  loosen(w, &x->k);
 }
 
 void write_matmul(writer *w, tt_text *out) {
   matmul x = {.w = w};
-  w->grid[2] = 1 + one_in(w, 6);
+  w->grid[2] = 1 + one_in(w, 4);
   WRITE(w, "%%zero = arith.constant 0 : i32\n%%pid = tt.get_program_id x : i32\n");
   choose_matmul(&x);
   int tiles = blocks_of(&x.m) * blocks_of(&x.n), order = below(w, 8);
@@ -269,7 +281,7 @@ static void write_key_loop(attention *x, const char *first, const char *end, boo
   const char *places[2] = {0};
   x->keys.start = first;
   for (int i = 0; i < 2; i++)
-    if (!l.descends && !x->keys.table && operands[i]->addressing != DESCRIPTOR && one_in(w, 2))
+    if (!l.descends && is_steady(&x->keys) && operands[i]->addressing != DESCRIPTOR && one_in(w, 2))
       places[i] = carry(w, &l, place_of(w, operands[i]), place_type(w, operands[i]));
   open_loop(w, &l, &x->keys, first, end);
   const char *k = load_tile(w, &x->k, places[0]), *v = one_in(w, 3) ? load_tile(w, &x->v, places[1]) : NULL;
@@ -324,6 +336,7 @@ void write_attention(writer *w, tt_text *out) {
   x.k = any_matrix(w, element, &x.head, &x.keys, ":-1:1");
   x.v = any_matrix(w, element, &x.keys, &x.value_head, SMALL);
   matrix o = any_matrix(w, one_in(w, 2) ? "f32" : element, &x.queries, &x.value_head, ":1:4");
+  loosen(w, &x.keys);
   x.q = touch_operand(w, load_tile(w, &q, NULL), x.scores.a);
   x.sum = constant(w, x.output.c, 0);
   x.largest = constant(w, rows_of(&x), -1000);

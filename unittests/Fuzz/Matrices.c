@@ -36,7 +36,10 @@ matrix any_matrix(writer *w, const char *element, axis *rows, axis *columns, con
   if (w->grid[2] > 1) {
     const char *step =
         one_in(w, 2) ? size_parameter(w, NULL, outer->size * stride) : binary(w, "muli", outer->bound, m.stride, i32);
-    const char *offset = cast(w, binary(w, "muli", define(w, "tt.get_program_id z : i32"), step, i32), i32, m.width);
+    const char *number = define(w, "tt.get_program_id z : i32");
+    if (values[1] == '-' && one_in(w, 3)) // an input may be chosen by a table, as experts are
+      number = load(w, advance(w, array_parameter(w, NULL, "i32", 2, ":0:1"), number, i32, "i32"), NULL, NULL, i32);
+    const char *offset = cast(w, binary(w, "muli", number, step, i32), i32, m.width);
     m.base = advance(w, m.base, offset, (tile){.element = element}, m.width);
   }
   return m;
@@ -207,7 +210,7 @@ const char *carry(writer *w, loop *l, const char *init, const char *type) {
 }
 
 void open_loop(writer *w, loop *l, axis *a, const char *first, const char *end) {
-  bool counts_blocks = l->descends || one_in(w, 2);
+  bool counts_blocks = l->descends || a->blocks || one_in(w, 2);
   const char *step = constant(w, i32, counts_blocks ? 1 : a->block), *counter = new_name(w);
   if (counts_blocks) {
     first = with_constant(w, "divsi", first, a->block, i32);
@@ -218,6 +221,8 @@ void open_loop(writer *w, loop *l, axis *a, const char *first, const char *end) 
         end, step, l->carried, l->types);
   if (l->descends)
     counter = binary(w, "subi", with_constant(w, "subi", end, 1, i32), counter, i32);
+  if (a->blocks)
+    counter = load(w, advance(w, a->blocks, counter, i32, "i32"), NULL, NULL, i32);
   a->start = counts_blocks ? with_constant(w, "muli", counter, a->block, i32) : counter;
 }
 

@@ -12,8 +12,9 @@ typedef struct axis {
   int size, block;
   const char *bound; // the size, as a value
   edge edge;
-  const char *start; // of the present tile
-  const char *table; // if not NULL, an array that loads look their indices up in
+  const char *start;  // of the present tile
+  const char *table;  // if not NULL, an array that loads look their indices up in
+  const char *blocks; // if not NULL, an array that a loop looks its blocks up in
 } axis;
 
 typedef enum addressing { POINTERS, BLOCK_POINTER, DESCRIPTOR } addressing;
@@ -32,6 +33,8 @@ typedef struct matrix {
 /// A size of up to `most_blocks`, and how its edge is treated. Indices that are summed over never wrap.
 axis any_axis(writer *w, int block, int most_blocks, bool is_summed);
 static inline int blocks_of(const axis *a) { return (a->size + a->block - 1) / a->block; }
+/// Whether a loop over it may carry places.
+static inline bool is_steady(const axis *a) { return !a->table && !a->blocks; }
 /// The indices of the present tile.
 const char *indices_of(writer *w, const axis *a);
 /// Adds the parameters, for as many matrices as the grid has programs along z.

@@ -1,45 +1,25 @@
-// Writes Triton kernels from the stored values backward: each op is chosen to give a wanted type. Floats are summed
-// only where they hold small integers, so that few results depend on the compiler's freedoms.
+// Loads, arithmetic, the ops that move elements, reductions and scans.
 
-#include "Tiles.h"
+#include "Kernel.h"
 
-enum { MOST_RANK = 3, MOST_KNOWN = 256, MOST_OUTPUTS = 4, MOST_N = 48, INPUT_MARGIN = MOST_N * MOST_N + 1024 };
-
-typedef struct kernel {
-  writer *w;
-  int most;        // elements of a tile
-  int known_count; // of the values that are in scope
-  struct {
-    const char *name, *type;
-  } known[MOST_KNOWN];
-  int output_count;
-  struct output {
-    const char *name;
-    tile part; // of one program
-  } outputs[MOST_OUTPUTS];
-} kernel;
-
-static const char *write_value(kernel *k, tile t, int depth);
-
-static const char *any_element(kernel *k) {
+const char *any_element(kernel *k) {
   return ONE_OF(k->w, "i1", "i8", "i16", "i32", "i32", "i64", "f16", "bf16", "f32", "f32", "f64");
 }
 
-static const char *any_stored_element(kernel *k) {
+const char *any_stored_element(kernel *k) {
   return one_in(k->w, 12) ? ONE_OF(k->w, "f8E4M3FN", "f8E5M2") : any_element(k);
 }
 
-static tile any_shape(kernel *k, const char *element, int size) {
+tile any_shape(kernel *k, const char *element, int size) {
   tile t = {element, 1 + below(k->w, MOST_RANK), {1, 1, 1}};
   for (; size > 1; size /= 2)
     t.shape[below(k->w, t.rank)] *= 2;
   return t;
 }
 
-/// A size for one more dimension beside those of `t`.
-static int any_extent(kernel *k, tile t) { return 1 << below(k->w, 1 + tt_log2(TT_MAX(k->most / size_of(t), 1))); }
+int any_extent(kernel *k, tile t) { return 1 << below(k->w, 1 + tt_log2(TT_MAX(k->most / size_of(t), 1))); }
 
-static const char *remember(kernel *k, const char *name, tile t) {
+const char *remember(kernel *k, const char *name, tile t) {
   if (k->known_count < MOST_KNOWN) {
     k->known[k->known_count].name = name;
     k->known[k->known_count++].type = type(k->w, t);
@@ -49,14 +29,12 @@ static const char *remember(kernel *k, const char *name, tile t) {
 
 // Addresses
 
-/// Small inputs hold integers from -3 to 4.
-static const char *input(kernel *k, tile t, bool is_small) {
+const char *input(kernel *k, tile t, bool is_small) {
   return array_parameter(k->w, FORMAT(k->w, "%%%s_%s", is_small ? "small" : "any", t.element), t.element,
                          (int)k->w->grid[0] * k->most + INPUT_MARGIN, is_small ? ":-3:4" : ":any");
 }
 
-/// Numbers the elements from `first`, in row-major or column-major order.
-static const char *positions(writer *w, tile t, const char *first, bool by_columns) {
+const char *positions(writer *w, tile t, const char *first, bool by_columns) {
   t = of(t, "i32");
   const char *sum = splat(w, first, t);
   for (int i = 0, stride = 1; i < t.rank; i++) {
@@ -67,13 +45,13 @@ static const char *positions(writer *w, tile t, const char *first, bool by_colum
   return sum;
 }
 
-static const char *pointers_at(writer *w, const char *base, const char *offsets, tile t) {
+const char *pointers_at(writer *w, const char *base, const char *offsets, tile t) {
   const char *width = one_in(w, 6) ? "i64" : "i32";
   offsets = cast(w, offsets, of(t, "i32"), width);
   return advance(w, splat(w, base, pointers_to(w, t)), offsets, t, width);
 }
 
-static const char *edge_mask(writer *w, tile t) {
+const char *edge_mask(writer *w, tile t) {
   t = of(t, "i32");
   const char *at = !t.rank        ? "%pid"
                    : one_in(w, 4) ? positions(w, t, "%pid", false)
@@ -83,11 +61,11 @@ static const char *edge_mask(writer *w, tile t) {
   return one_in(w, 5) ? binary(w, ONE_OF(w, "andi", "andi", "ori"), mask, edge_mask(w, t), of(t, "i1")) : mask;
 }
 
-static const char *any_mask(kernel *k, tile t, int depth) {
+const char *any_mask(kernel *k, tile t, int depth) {
   return one_in(k->w, 2) ? NULL : one_in(k->w, 4) ? write_value(k, of(t, "i1"), depth - 1) : edge_mask(k->w, t);
 }
 
-static const char *write_offsets(kernel *k, tile t, int depth) {
+const char *write_offsets(kernel *k, tile t, int depth) {
   writer *w = k->w;
   t = of(t, "i32");
   int choice = below(w, 10);
@@ -144,8 +122,7 @@ static const char *write_leaf(kernel *k, tile t, int depth) {
   return cast(w, write_load(k, stored, one_in(w, 4), depth), stored, t.element);
 }
 
-/// Integers from -4 to 4.
-static const char *write_small(kernel *k, tile t, int depth) {
+const char *write_small(kernel *k, tile t, int depth) {
   writer *w = k->w;
   if (!one_in(w, 3))
     return t.rank == 2 && one_in(w, 3) ? transpose(w, write_load(k, flipped(t), true, depth), flipped(t))
@@ -377,135 +354,14 @@ static const char *write_histogram(kernel *k, tile t, int depth) {
   return cast(w, reform(w, "histogram", bins, "", from, counts), counts, t.element);
 }
 
-// Loops
-
-/// The bounds of a loop of up to a few trips, whose counter is from -48 to 64.
-static const char *any_bounds(writer *w) {
-  const char *lower = ONE_OF(w, "%zero", "%zero", "%zero", "%zero", "%pid", "%m", "%minus_m");
-  const char *upper = ONE_OF(w, "%n", "%n", "%m", "%m", "%pid", "%zero", "%sixteen", "%sixty_four");
-  return FORMAT(w, "%s to %s step %s", lower, upper, ONE_OF(w, "%sixteen", "%sixteen", "%sixteen", "%n", "%twenty"));
-}
-
-/// A number from 0 to 112 that rises with the counter or, as in Triton's descending loops, falls.
-static const char *progress(writer *w, const char *counter) {
-  return one_in(w, 4) ? binary(w, "subi", "%sixty_four", counter, i32) : with_constant(w, "addi", counter, MOST_N, i32);
-}
-
-static const char *write_operand_in_loop(kernel *k, tile t, const char *pointers) {
-  writer *w = k->w;
-  const char *mask = one_in(w, 2) ? NULL : edge_mask(w, t);
-  return load(w, pointers, mask, mask && one_in(w, 2) ? constant(w, t, below(w, 3)) : NULL, t);
-}
-
-/// A matmul's loop, which carries the pointers of one operand and computes those of the other.
-static const char *write_dot_loop(kernel *k, const product *p, const char *init, int depth) {
-  writer *w = k->w;
-  const char *base = input(k, p->a, true), *a_type = type(w, pointers_to(w, p->a));
-  const char *first = pointers_at(w, base, positions(w, p->a, "%n", one_in(w, 4)), p->a);
-  const char *name = new_name(w), *i = new_name(w), *sum = new_name(w), *at = new_name(w);
-  WRITE(w, "%s:2 = scf.for %s = %s iter_args(%s = %s, %s = %s) -> (%s, %s) : i32 {\n", name, i, any_bounds(w), sum,
-        init, at, first, type(w, p->c), a_type);
-  int scope = k->known_count;
-  remember(k, i, i32);
-  const char *a = write_operand_in_loop(k, p->a, at), *b = progress(w, i);
-  b = one_in(w, 5) ? write_small(k, p->b, depth)
-                   : write_operand_in_loop(k, p->b, pointers_at(w, base, positions(w, p->b, b, one_in(w, 2)), p->b));
-  if (one_in(w, 6))
-    sum = binary(w, is_float(p->c) ? "subf" : "subi", constant(w, p->c, 1), sum, p->c);
-  sum = dot(w, p, a, b, sum);
-  at = advance(w, at, constant(w, of(p->a, "i32"), NUMBER_OF(w, 64, 64, 16, 3)), p->a, "i32");
-  WRITE(w, "scf.yield %s, %s : %s, %s\n}\n", sum, at, type(w, p->c), a_type);
-  k->known_count = scope;
-  return FORMAT(w, "%s#0", name);
-}
-
-static const char *write_dot(kernel *k, tile t, int depth);
-
-/// Sometimes another dot's result, so that dots form chains.
-static const char *write_factor(kernel *k, tile t, int depth) {
-  writer *w = k->w;
-  if (depth <= 0 || !one_in(w, 3))
-    return write_small(k, t, depth);
-  tile wide = of(t, "f32");
-  const char *value = with_constant(w, "maximumf", write_dot(k, wide, depth - 1), -3, wide);
-  return cast(w, with_constant(w, "minimumf", value, 4, wide), wide, t.element);
-}
-
-static const char *write_dot(kernel *k, tile t, int depth) {
-  writer *w = k->w;
-  if (t.rank < 2)
-    return NULL;
-  int most = k->most / (size_of(t) / TT_MIN(t.shape[t.rank - 2], t.shape[t.rank - 1])), inner = 8 << below(w, 4);
-  product p = any_product(w, t, TT_MAX(TT_MIN(inner, most), 1));
-  const char *sum = one_in(w, 2) ? constant(w, p.c, 0) : write_small(k, p.c, depth - 1);
-  if (one_in(w, 2)) {
-    sum = write_dot_loop(k, &p, sum, depth);
-  } else {
-    const char *a = write_factor(k, p.a, depth), *b = write_factor(k, p.b, depth);
-    const char *alone = one_in(w, 3) ? dot(w, &p, a, b, constant(w, p.c, 0)) : NULL;
-    sum = alone ? binary(w, is_float(p.c) ? "addf" : "addi", sum, alone, p.c) : dot(w, &p, a, b, sum);
-  }
-  // A product keeps a later, inexact sum from moving into the accumulator.
-  return cast(w, is_float(p.c) ? with_constant(w, "mulf", sum, 3, p.c) : sum, p.c, t.element);
-}
-
-static const char *write_if(kernel *k, tile t, int depth) {
-  writer *w = k->w;
-  const char *condition = write_value(k, (tile){.element = "i1"}, depth - 1);
-  const char *name = define(w, "scf.if %s -> (%s) {", condition, type(w, t));
-  for (int side = 0, scope = k->known_count; side < 2; side++, k->known_count = scope)
-    WRITE(w, "scf.yield %s : %s\n%s\n", write_value(k, t, depth - side), type(w, t), side ? "}" : "} else {");
-  return name;
-}
-
-static const char *write_step(kernel *k, const char *carried, const char *counter, tile t, int depth) {
-  writer *w = k->w;
-  remember(k, counter, i32);
-  const char *change = write_value(k, t, depth);
-  if (one_in(w, 3)) {
-    const char *offsets = positions(w, t, progress(w, counter), false);
-    change = any_binary(w, change, write_operand_in_loop(k, t, pointers_at(w, input(k, t, false), offsets, t)), t);
-  }
-  return one_in(w, 4) ? change : binary(w, is_float(t) ? "subf" : "addi", carried, change, t);
-}
-
-static const char *write_for(kernel *k, tile t, int depth) {
-  writer *w = k->w;
-  const char *first = write_value(k, t, depth - 1), *second = write_value(k, t, depth - 2), *both = type(w, t);
-  const char *name = new_name(w), *i = new_name(w), *x = new_name(w), *y = new_name(w);
-  WRITE(w, "%s:2 = scf.for %s = %s iter_args(%s = %s, %s = %s) -> (%s, %s) : i32 {\n", name, i, any_bounds(w), x, first,
-        y, second, both, both);
-  int scope = k->known_count;
-  const char *next_y = one_in(w, 2) ? write_step(k, remember(k, y, t), i, t, depth - 1) : one_in(w, 2) ? x : y;
-  const char *next_x = write_step(k, remember(k, x, t), i, t, depth);
-  WRITE(w, "scf.yield %s, %s : %s, %s\n}\n", next_x, next_y, both, both);
-  k->known_count = scope;
-  return FORMAT(w, "%s#%d", name, one_in(w, 4));
-}
-
-static const char *write_while(kernel *k, tile t, int depth) {
-  writer *w = k->w;
-  bool descends = one_in(w, 3);
-  const char *init = write_value(k, t, depth - 1), *name = new_name(w), *i = new_name(w), *x = new_name(w);
-  const char *types = FORMAT(w, "%s, i32", type(w, t)), *end = ONE_OF(w, "%m", "%sixteen");
-  WRITE(w, "%s:2 = scf.while (%s = %s, %s = %s) : (%s) -> (%s) {\n", name, x, init, i, descends ? "%n" : "%pid", types,
-        types);
-  const char *again = binary(w, descends ? "cmpi sgt," : "cmpi slt,", i, end, i32);
-  WRITE(w, "scf.condition(%s) %s, %s : %s\n} do {\n^bb0(%s: %s, %s: i32):\n", again, x, i, types, x, type(w, t), i);
-  int scope = k->known_count;
-  const char *next = write_step(k, remember(k, x, t), i, t, depth);
-  WRITE(w, "scf.yield %s, %s : %s\n}\n", next, with_constant(w, "addi", i, descends ? -16 : 16, i32), types);
-  k->known_count = scope;
-  return FORMAT(w, "%s#0", name);
-}
-
-static const char *write_value(kernel *k, tile t, int depth) {
+const char *write_value(kernel *k, tile t, int depth) {
   static const char *(*const makers[])(kernel *, tile, int) = {
       write_arithmetic, write_arithmetic, write_arithmetic, write_arithmetic, write_rare_op, write_select,
       write_cast,       write_repeat,     write_repeat,     write_reshape,    write_trans,   write_join,
       write_split,      write_reduce,     write_reduce,     write_scan,       write_gather,  write_dot,
       write_dot,        write_if,         write_for,        write_for,        write_while,   write_leaf,
-      write_histogram,  write_index,      write_index,      write_reordering,
+      write_histogram,  write_index,      write_index,      write_reordering, write_idiom,   write_idiom,
+      write_idiom,
   };
   const char *wanted = type(k->w, t), *value = NULL;
   for (int i = k->known_count - 1; i >= 0; i--)
@@ -514,113 +370,4 @@ static const char *write_value(kernel *k, tile t, int depth) {
   while (!value)
     value = depth > 0 ? makers[below(k->w, TT_COUNT(makers))](k, t, depth - 1) : write_leaf(k, t, depth);
   return remember(k, value, t);
-}
-
-// Effects
-
-static tile any_output_shape(kernel *k, const char *element) {
-  writer *w = k->w;
-  if (one_in(w, 4) && k->most >= 1024)
-    return (tile){element, 2, {16 << below(w, 2 + (k->most > 1024)), 16 << below(w, 2 + (k->most > 1024))}};
-  return one_in(w, 16) ? (tile){.element = element} : any_shape(k, element, any_extent(k, i32));
-}
-
-static struct output new_output(kernel *k, tile t, const char *values) {
-  return (struct output){array_parameter(k->w, NULL, t.element, (int)k->w->grid[0] * size_of(t), values), t};
-}
-
-/// The program's own part of an output, in either order.
-static const char *own_pointers(writer *w, struct output out) {
-  const char *first = with_constant(w, "muli", "%pid", size_of(out.part), i32);
-  return pointers_at(w, out.name, positions(w, out.part, first, one_in(w, 4)), out.part);
-}
-
-/// Perhaps with what this output or an earlier one holds, in another order: threads must see each other's stores.
-static void write_store(kernel *k) {
-  writer *w = k->w;
-  struct output *earlier = k->output_count && one_in(w, 2) ? &k->outputs[below(w, k->output_count)] : NULL;
-  tile stored = earlier ? earlier->part : any_output_shape(k, any_stored_element(k));
-  tile t = of(stored, is_float(stored) && width_of(stored) == 8 ? "f32" : stored.element);
-  struct output out = earlier && one_in(w, 2) ? *earlier : new_output(k, stored, ":any");
-  const char *value = write_value(k, t, between(w, 1, 4));
-  if (earlier || one_in(w, 4)) {
-    const char *old = load(w, own_pointers(w, earlier ? *earlier : out), NULL, NULL, stored);
-    value = binary(w, is_float(t) ? "minimumf" : "subi", value, cast(w, old, stored, t.element), t);
-  }
-  if (is_float(t) && one_in(w, 8) && !earlier)
-    value = any_function(w, value, t);
-  else if (k->output_count < MOST_OUTPUTS)
-    k->outputs[k->output_count++] = out;
-  const char *at = own_pointers(w, out), *mask = any_mask(k, t, 1);
-  store(w, at, cast(w, value, t, stored.element), mask, stored);
-}
-
-/// Programs and elements meet at the same addresses, in any order.
-static void write_shared_atomic(kernel *k) {
-  writer *w = k->w;
-  tile t = any_output_shape(k, ONE_OF(w, "i32", "i32", "i64", "f32", "f32", "f64", "f16", "bf16"));
-  const char *value = is_float(t) ? write_small(k, t, 2) : write_value(k, t, 2);
-  int places = width_of(t) == 16 ? size_of(t) : any_extent(k, i32);
-  const char *base = array_parameter(w, NULL, t.element, places, ":1:4");
-  const char *offsets = width_of(t) == 16 ? positions(w, t, "%zero", one_in(w, 2)) : write_offsets(k, t, 2);
-  const char *at = pointers_at(w, base, with_constant(w, "andi", offsets, places - 1, of(t, "i32")), t);
-  const char *mask = any_mask(k, t, 1);
-  atomic(w, is_float(t) ? "fadd" : ONE_OF(w, "add", "add", "max", "min", "umax", "umin", "and", "or", "xor"), at, value,
-         mask, t);
-}
-
-/// Each element has an address of its own, so the old values are known.
-static void write_own_atomic(kernel *k) {
-  writer *w = k->w;
-  tile t = any_output_shape(k, ONE_OF(w, "i32", "i32", "i64", "f32", "f16"));
-  const char *value = write_small(k, t, 2), *at = own_pointers(w, new_output(k, t, ":1:4")), *mask = NULL, *old;
-  if (!is_float(t) && one_in(w, 3)) {
-    old = define(w, "tt.atomic_cas acq_rel, gpu, %s, %s, %s : (%s, %s, %s) -> %s", at, write_small(k, t, 1), value,
-                 type(w, pointers_to(w, t)), type(w, t), type(w, t), type(w, t));
-  } else {
-    mask = any_mask(k, t, 1);
-    old = atomic(w, is_float(t) ? "fadd" : ONE_OF(w, "add", "exch", "max", "umin", "xor"), at, value, mask, t);
-  }
-  old = mask ? select_of(w, mask, old, value, t) : old;
-  const char *mixed = any_binary(w, remember(k, old, t), write_value(k, t, 2), t);
-  store(w, own_pointers(w, new_output(k, t, ":0:0")), mixed, NULL, t);
-}
-
-static void write_statement(kernel *k, int depth) {
-  writer *w = k->w;
-  int choice = below(w, 16), scope = k->known_count;
-  if (choice > 3 || depth == 2) {
-    (choice == 4 ? write_shared_atomic : choice == 5 ? write_own_atomic : write_store)(k);
-    return;
-  }
-  if (choice == 0)
-    WRITE(w, "scf.if %s {\n", write_value(k, (tile){.element = "i1"}, 1));
-  else
-    WRITE(w, "scf.for %s = %s : i32 {\n", remember(k, new_name(w), i32), any_bounds(w));
-  for (int i = one_in(w, 3); i >= 0; i--)
-    write_statement(k, depth + 1);
-  WRITE(w, "}\n");
-  k->known_count = scope;
-}
-
-void write_kernel(writer *w, tt_text *out) {
-  kernel k = {.w = w, .most = NUMBER_OF(w, 64, 256, 1024, 1024, 4096)};
-  w->grid[0] = NUMBER_OF(w, 1, 2, 2, 3);
-  size_parameter(w, "%n", NUMBER_OF(w, 16, 32, MOST_N, MOST_N));
-  size_parameter(w, "%m", between(w, 1, MOST_N));
-  WRITE(w,
-        "%%pid = tt.get_program_id x : i32\n%%zero = arith.constant 0 : i32\n%%sixteen = arith.constant 16 : i32\n"
-        "%%twenty = arith.constant 20 : i32\n%%sixty_four = arith.constant 64 : i32\n"
-        "%%minus_m = arith.subi %%zero, %%m : i32\n"
-        "%%one64 = arith.constant 1 : i64\n%%n64 = arith.extsi %%n : i32 to i64\n"
-        "%%size = arith.constant %d : i32\n%%start = arith.muli %%pid, %%size : i32\n",
-        k.most);
-  for (int i = NUMBER_OF(w, 0, 0, 1, 1, 2); i >= 0; i--) {
-    if (one_in(w, 12))
-      WRITE(w, "cf.cond_br %s, ^leave%d, ^stay%d\n^leave%d:\ntt.return\n^stay%d:\n",
-            write_value(&k, (tile){.element = "i1"}, 1), i, i, i, i);
-    write_statement(&k, 0);
-  }
-  WRITE(w, "tt.return\n");
-  finish_module(w, "tt.func public @kernel", "", out);
 }
