@@ -12,9 +12,11 @@
 
 enum { HOPPER = 90, BLACKWELL = 100 };
 enum { MOST_OPERAND_BYTES = 256 }; // of an A operand that a thread keeps in registers
+enum { MOST_DOT_REGISTERS = 176 };
 
 typedef struct accelerator {
   int capability;
+  bool holds_operands;
   bool *follows_dot; // by value id, for the values older than the pass
   int num_values;
   bool chained; // some dot's A operand comes from another dot
@@ -108,13 +110,27 @@ static bool is_decoded(const accelerator *acc, const tt_op *dot, tt_value *value
   return loop && value->op && tt_is_within(value->op, loop) && !tt_source_load(value) && !follows_dot(acc, value);
 }
 
-/// A computed A stays in registers, unless a loop would hold it there, or it must pass between warps anyway. One that
-/// lies across is turned on its way there.
+/// What a thread would need to hold the first operands and the results of all the loop's dots.
+static int64_t dot_registers(const tt_op *loop) {
+  int64_t bytes = 0;
+  TT_FOR_NESTED_OPS (op, loop)
+    for (int i = 0; i < 2 && tt_is_dot(op); i++) {
+      tt_type *type = (i ? tt_result(op) : op->operands[0])->type;
+      bytes += type->num_elements * tt_element_bytes(type);
+    }
+  return bytes / 4 / tt_num_warps(loop) / tt_warp_size(loop);
+}
+
+/// A computed A stays in registers, unless it must pass between warps anyway. One that lies across is turned on its way
+/// there. A loop holds one there only for a dot so narrow that reading A would take longer than multiplying.
 static bool stays_in_registers(const accelerator *acc, const tt_op *dot, const tt_layout *layout) {
   tt_value *a = tt_skip_conversions(tt_triton_dot_a(dot));
   tt_op *loop = tt_enclosing_op(dot, TT_TRAIT_LOOP);
-  if ((loop && !tt_is_defined_within(a, loop)) ||
-      tt_layout_registers(layout) * tt_element_bytes(a->type) > MOST_OPERAND_BYTES)
+  int64_t bytes = (int64_t)tt_layout_registers(layout) * tt_element_bytes(a->type);
+  if (loop && !tt_is_defined_within(a, loop))
+    return acc->holds_operands && tt_result(dot)->type->shape[1] < TT_WGMMA_M &&
+           dot_registers(loop) <= MOST_DOT_REGISTERS && !tt_linear_unused_inputs(&layout->warp);
+  if (bytes > MOST_OPERAND_BYTES)
     return false;
   if (tt_source_load(a))
     return lies_across(dot, TT_OPERAND_A);
@@ -252,7 +268,8 @@ bool tt_tritongpu_accelerate_matmul(tt_op *function, const tt_tritongpu_accelera
   if (!dots)
     return true;
 
-  accelerator acc = {.capability = capability, .num_values = function->module->num_values};
+  accelerator acc = {
+      .capability = capability, .holds_operands = options->hold, .num_values = function->module->num_values};
   acc.follows_dot = TT_NEW_ARRAY(arena, bool, acc.num_values);
   find_chains(&acc, function);
   for (int i = 0; i < arrlen(dots); i++)

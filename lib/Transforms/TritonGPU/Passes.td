@@ -26,7 +26,8 @@ def RemoveLayoutConversions : FunctionPass<"tritongpu-remove-layout-conversions"
 
 def AccelerateMatmul : FunctionPass<"tritongpu-accelerate-matmul"> {
   let summary = "Gives each dot a matrix instruction, or multiply-adds, and the layouts for it";
-  let options = [Option<"compute-capability", "INT", "80", "The device's compute capability, such as 90; 910 for gfx90a, 942 for gfx942">];
+  let options = [Option<"compute-capability", "INT", "80", "The device's compute capability, such as 90; 910 for gfx90a, 942 for gfx942">,
+                 Option<"hold", "BOOL", "true", "Let a loop hold the first operand of a narrow wgmma in registers">];
 }
 
 def DecomposeConversions : FunctionPass<"tritongpu-decompose-conversions"> {
@@ -40,7 +41,8 @@ def FuseTransposition : FunctionPass<"tritongpu-fuse-transposition"> {
 def Pipeline : FunctionPass<"tritongpu-pipeline"> {
   let summary = "Copies the operands of a loop's dots iterations ahead, and leaves wgmma in flight";
   let options = [
-    Option<"num-stages", "INT", "2", "Stages of loops without tt.num_stages; 0 takes the kernel's hint or chooses">
+    Option<"num-stages", "INT", "2", "Stages of loops without tt.num_stages; 0 takes the kernel's hint or chooses">,
+    Option<"lag", "BOOL", "true", "Spend a stage to save the second barrier of a loop whose dots stay in flight">
   ];
 }
 
@@ -90,7 +92,8 @@ def OverlapDots : FunctionPass<"tritongpu-overlap-dots"> {
   let summary = "Leaves the consumers' dots in flight beside other work";
   let options = [Option<"rotate", "BOOL", "true", "Put off the second of two dots by an iteration">,
                  Option<"turns", "BOOL", "true", "Have warp groups take turns to issue dots">,
-                 Option<"early", "BOOL", "true", "Issue other dots as early as registers allow">];
+                 Option<"early", "BOOL", "true", "Issue other dots as early as registers allow">,
+                 Option<"carry", "BOOL", "true", "Let the last of those finish in the next iteration">];
 }
 
 

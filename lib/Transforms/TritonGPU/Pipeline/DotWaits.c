@@ -9,10 +9,11 @@ static bool is_waiting_dot(const tt_op *op) {
   return op->kind == TT_TTNG_WARP_GROUP_DOT && !tt_ttng_warp_group_dot_is_async(op) && !tt_imprecise_span(op);
 }
 
-static bool outlives_iteration(const tt_value *operand, const tt_op *loop) {
+static bool outlives_iteration(const tt_value *operand, const tt_pipeline_plan *plan) {
   while (operand->op && tt_has_trait(operand->op, TT_TRAIT_VIEW))
     operand = operand->op->operands[0];
-  return tt_is_memdesc(operand->type) && !tt_is_defined_within(operand, loop);
+  return tt_is_memdesc(operand->type) &&
+         (!tt_is_defined_within(operand, plan->loop) || (operand->op && tt_plan_replaces(plan, operand->op)));
 }
 
 static bool only_accumulates(const tt_value *value, const tt_op *loop) {
@@ -21,19 +22,20 @@ static bool only_accumulates(const tt_value *value, const tt_op *loop) {
          tt_ttng_warp_group_dot_c(user) == value;
 }
 
-static bool can_stay_in_flight(const tt_op *dot, const tt_op *loop) {
+static bool can_stay_in_flight(const tt_op *dot, const tt_pipeline_plan *plan) {
+  const tt_op *loop = plan->loop;
   const tt_value *sum = tt_result(dot);
   if (tt_only_user(sum) == tt_scf_for_yield(loop))
     sum = tt_scf_for_carried(loop).at[sum->uses->index];
   return is_waiting_dot(dot) && tt_parent_op(dot) == loop && only_accumulates(sum, loop) &&
-         outlives_iteration(tt_ttng_warp_group_dot_a(dot), loop) &&
-         outlives_iteration(tt_ttng_warp_group_dot_b(dot), loop);
+         outlives_iteration(tt_ttng_warp_group_dot_a(dot), plan) &&
+         outlives_iteration(tt_ttng_warp_group_dot_b(dot), plan);
 }
 
-bool tt_dots_can_stay_in_flight(const tt_op *loop) {
+bool tt_dots_can_stay_in_flight(const tt_pipeline_plan *plan) {
   bool any = false;
-  TT_FOR_NESTED_OPS (op, loop) {
-    if (op->kind == TT_TTNG_WARP_GROUP_DOT && !can_stay_in_flight(op, loop))
+  TT_FOR_NESTED_OPS (op, plan->loop) {
+    if (op->kind == TT_TTNG_WARP_GROUP_DOT && !can_stay_in_flight(op, plan))
       return false;
     any |= op->kind == TT_TTNG_WARP_GROUP_DOT;
   }

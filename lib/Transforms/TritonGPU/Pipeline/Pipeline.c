@@ -7,7 +7,8 @@
 //   wait for stage i; barrier; start the first wgmma; produce stage i - 1; the rest of the body
 //
 // One barrier publishes stage i and shows that every warp is done with stage i - 1. Dots that stay in flight still read
-// stage i - 1 there, so the producer comes last, behind a wait for them and a second barrier.
+// stage i - 1 there, so the producer lags, and fills stage i - 2. With too few stages for that it comes last,
+// behind a wait for them and a second barrier.
 //
 // A producer would stall on the loads that give it addresses. So those first get a producer of their own, which keeps
 // their results one iteration ahead in registers, and which the other then copies like any address arithmetic.
@@ -237,7 +238,7 @@ static void fetch_tiles(const tt_pipeline_plan *plan, tt_arena *arena) {
   }
 }
 
-/// Returns the stage that an iteration reads. `previous` is the stage before it.
+/// Returns the stage that an iteration reads. `previous` is the one that it fills.
 static tt_value *carry_stages(const tt_pipeline_plan *plan, tt_value **previous) {
   tt_builder before = tt_builder_before(plan->loop), b = tt_builder_before(tt_scf_for_yield(plan->loop));
   tt_value *zero = tt_constant_i32(&before, 0), *one = tt_constant_i32(&before, 1);
@@ -247,6 +248,11 @@ static tt_value *carry_stages(const tt_pipeline_plan *plan, tt_value **previous)
   tt_value *wraps = tt_arith_cmpi(&b, TT_CMPI_EQ, stage, last);
   carry_on(plan->loop, stage, tt_arith_select(&b, wraps, zero, tt_arith_addi(&b, stage, one)));
   carry_on(plan->loop, *previous, stage);
+  if (plan->lags) {
+    tt_value *older = tt_scf_for_add_carried(plan->loop, tt_constant_i32(&before, plan->stages - 2));
+    carry_on(plan->loop, older, *previous);
+    *previous = older;
+  }
   return stage;
 }
 
@@ -270,7 +276,7 @@ static void read_ring(const tt_stream *stream, tt_value *stage) {
 }
 
 static tt_op *synchronize(tt_builder *b, const tt_pipeline_plan *plan) {
-  tt_ttg_async_wait(b, plan->stages - 2);
+  tt_ttg_async_wait(b, plan->stages - 2 - plan->lags);
   return tt_gpu_barrier(b);
 }
 
@@ -326,7 +332,7 @@ static void pipeline(const tt_pipeline_plan *plan, const tt_chip *chip, tt_map *
     stream->ring = tt_ttg_local_alloc(&b, type, NULL);
   }
 
-  tt_values primed = build_prologue(&p, &b, plan->stages);
+  tt_values primed = build_prologue(&p, &b, plan->stages - plan->lags);
   tt_value *previous, *stage = carry_stages(plan, &previous);
   b = tt_builder_before(plan->streams[0].load);
   tt_op *barrier = synchronize(&b, plan), *branch = produce_in_loop(&p, &b, primed, previous);
@@ -334,8 +340,9 @@ static void pipeline(const tt_pipeline_plan *plan, const tt_chip *chip, tt_map *
     read_ring(&plan->streams[i], stage);
 
   tt_op *end = loop, *place = hiding_place(barrier, chip);
-  if (tt_dots_can_stay_in_flight(loop)) {
-    end = tt_leave_dots_in_flight(loop);
+  bool in_flight = tt_dots_can_stay_in_flight(plan);
+  end = in_flight ? tt_leave_dots_in_flight(loop) : end;
+  if (in_flight && !plan->lags) {
     b = tt_builder_before(tt_scf_for_yield(loop));
     move_producer(branch, tt_gpu_barrier(&b));
   } else {
@@ -375,7 +382,7 @@ static bool applies_to(const tt_op *function) {
 bool tt_tritongpu_pipeline(tt_op *function, const tt_tritongpu_pipeline_options *options, tt_arena *arena) {
   if (!applies_to(function))
     return true;
-  tt_pipeliner pipeliner = {.chip = tt_chip_of(function), .arena = arena};
+  tt_pipeliner pipeliner = {.may_lag = options->lag, .chip = tt_chip_of(function), .arena = arena};
   if (!pipeliner.chip)
     return false;
   tt_op **loops = NULL;

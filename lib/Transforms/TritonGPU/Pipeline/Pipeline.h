@@ -28,12 +28,14 @@ typedef struct tt_pipeliner {
   const tt_axis_info *axes;
   const tt_alias_info *aliases;
   tt_arena *arena;
+  bool may_lag;
 } tt_pipeliner;
 
 typedef struct tt_pipeline_plan {
   tt_op *loop;
   tt_stream *streams; // an stb_ds array
   int stages;
+  bool lags; // an iteration refills the stage before the last one, which its dots in flight no longer read
 } tt_pipeline_plan;
 
 /// Without `hint`, it chooses the stages. False if the loop is best left as it is.
@@ -41,11 +43,14 @@ bool tt_plan_pipeline(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan, int
 /// Whether `user` is an allocation that a stage of the ring replaces.
 bool tt_stream_replaces(const tt_stream *stream, const tt_op *user);
 
+/// Whether any of the streams does.
+bool tt_plan_replaces(const tt_pipeline_plan *plan, const tt_op *user);
+
 /// The ops whose operands are those of `op`: itself, then all within it.
 #define TT_FOR_OP_AND_NESTED(inner, op) for (tt_op *inner = (op); inner; inner = tt_next_nested_op(op, inner))
 
 /// Whether the loop's wgmmas only accumulate, from buffers that outlive an iteration.
-bool tt_dots_can_stay_in_flight(const tt_op *loop);
+bool tt_dots_can_stay_in_flight(const tt_pipeline_plan *plan);
 /// Ends each iteration by waiting for the dots of the one before, and waits for all after the loop. Returns that wait.
 tt_op *tt_leave_dots_in_flight(tt_op *loop);
 /// Makes the other wgmmas in `block` asynchronous, and waits as late as is safe. Ops in `passable` need no wait;

@@ -136,7 +136,7 @@ static bool is_used_from(const tt_value *buffer, tt_op *loop) {
   return false;
 }
 
-static bool is_replaced(const tt_pipeline_plan *plan, const tt_op *alloc) {
+bool tt_plan_replaces(const tt_pipeline_plan *plan, const tt_op *alloc) {
   for (int i = 0; i < arrlen(plan->streams); i++)
     if (tt_ttg_local_alloc_src(alloc) == plan->streams[i].tile && tt_stream_replaces(&plan->streams[i], alloc))
       return true;
@@ -149,7 +149,7 @@ static int64_t other_bytes(const tt_pipeliner *pipeliner, const tt_pipeline_plan
   tt_op *function = tt_enclosing_op(plan->loop, TT_TRAIT_FUNCTION);
   TT_FOR_NESTED_OPS (op, function)
     if (op->kind == TT_TTG_LOCAL_ALLOC &&
-        (tt_is_within(op, plan->loop) ? !is_replaced(plan, op) : is_used_from(tt_result(op), plan->loop)))
+        (tt_is_within(op, plan->loop) ? !tt_plan_replaces(plan, op) : is_used_from(tt_result(op), plan->loop)))
       buffers += tt_align_up(bytes_of(tt_result(op)->type), BUFFER_ALIGNMENT);
   TT_FOR_NESTED_OPS (op, plan->loop)
     if (op->kind != TT_TTG_LOCAL_ALLOC) {
@@ -184,6 +184,15 @@ static int count_stages(const tt_pipeliner *pipeliner, const tt_pipeline_plan *p
   while (stages > 1 && others + ring_bytes(plan, stages) > shared_bytes)
     stages--;
   return stages;
+}
+
+/// Lagging takes a stage from those that are on their way. One more makes up for that, unless it crowds out a block.
+static void plan_lag(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan) {
+  int64_t others = other_bytes(pipeliner, plan) + BUFFER_ALIGNMENT, room = pipeliner->chip->shared_bytes;
+  bool grows = room / (others + ring_bytes(plan, plan->stages + 1)) >=
+               TT_MAX(room / (others + ring_bytes(plan, plan->stages)), 1);
+  plan->lags = plan->stages + grows > USUAL_STAGES && plan->stages < useful_stages(plan->loop);
+  plan->stages += plan->lags && grows;
 }
 
 /// Drops the last stream that has a ring only to arrive early, or else the last of all.
@@ -246,5 +255,7 @@ bool tt_plan_pipeline(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan, int
   }
   while (arrlen(plan->streams) && (plan->stages = count_stages(pipeliner, plan, hint)) < 2)
     drop_stream(plan);
+  if (arrlen(plan->streams) && pipeliner->may_lag && tt_dots_can_stay_in_flight(plan))
+    plan_lag(pipeliner, plan);
   return arrlen(plan->streams) > 0;
 }

@@ -49,11 +49,16 @@ static int held_registers(const tt_value *value) {
   return repeats || !tt_is_float_like(value->type) ? 0 : (int)tt_registers_of(value->type);
 }
 
-/// The most registers that are live between two ops of a block, from `first` up to `end`.
-static int most_live(const tt_op *first, const tt_op *end, tt_arena *arena) {
+int tt_most_live(const tt_op *first, const tt_op *end, tt_arena *arena) {
   tt_map seen = {.arena = arena};
   int live = 0, most = 0;
   bool within = false;
+  TT_FOR_OPS (op, first->block)
+    for (int i = 0; i < op->num_operands; i++)
+      if (tt_value_block(op->operands[i]) != first->block && !tt_map_get(&seen, op->operands[i])) {
+        live += held_registers(op->operands[i]);
+        tt_map_put(&seen, op->operands[i], op);
+      }
   for (tt_op *op = first->block->last; op != first->prev; op = op->prev) {
     for (int i = 0; i < op->num_results; i++)
       live -= tt_map_get(&seen, op->results[i]) ? held_registers(op->results[i]) : 0;
@@ -76,15 +81,16 @@ static bool is_ring_wait(const tt_op *op) {
   return op->kind == TT_TTNG_WAIT_BARRIER || op->kind == TT_TTNG_FENCE_ASYNC_SHARED;
 }
 
-/// Puts a dot, whose operands are already in shared memory, right behind an earlier one. The waits for stages between
+/// Puts a dot, whose operands are already at hand, right behind an earlier one. The waits for stages between
 /// them go first, since one of them may be for those operands.
 static bool issue_behind(tt_op *dot, tt_op *earlier, int registers, tt_arena *arena) {
   enum { MAX_DEPTH = 12, SPARE_REGISTERS = 24 };
   tt_builder b = tt_builder_after(tt_step_of(earlier).last);
   tt_op *limit = tt_constant_bool(&b, true)->op; // marks the place
+  tt_value *a = tt_ttng_warp_group_dot_a(dot);
   bool fresh = tt_constant_attr(tt_ttng_warp_group_dot_c(dot));
-  if (!fresh || !tt_is_memdesc(tt_ttng_warp_group_dot_a(dot)->type) ||
-      most_live(limit, dot, arena) + tt_registers_of(tt_result(dot)->type) + SPARE_REGISTERS > registers)
+  if (!fresh || (tt_is_tensor(a->type) && tt_value_block(a) == dot->block) ||
+      tt_most_live(limit, dot, arena) + tt_registers_of(tt_result(dot)->type) + SPARE_REGISTERS > registers)
     return false;
   for (int move = 0; move < 2; move++)
     for (tt_op *op = limit, *next, *end = dot->next; op != end; op = next) {

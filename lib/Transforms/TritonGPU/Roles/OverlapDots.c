@@ -10,6 +10,8 @@
 #include "../Pipeline/Pipeline.h"
 #include "Roles.h"
 
+enum { SPARE_REGISTERS = 32 };
+
 typedef tt_dot_step step;
 
 /// Whether the loop never fills the operand's memory itself.
@@ -128,7 +130,7 @@ static bool is_short(tt_op *loop) {
 }
 
 static bool can_rotate(const rotation *r, int registers) {
-  enum { SPARE_REGISTERS = 32 };
+
   tt_op *loop = r->loop, *late = r->late.dot;
   if (r->index < 0 || is_short(loop) || !has_stable_buffers(r->early.dot, loop) || !has_stable_buffers(late, loop))
     return false;
@@ -294,16 +296,61 @@ static void rotate(rotation *r, bool take_turns) {
   arrfree(r->kept);
 }
 
+/// Whether a wait passes on nothing but ring stages, and sums that the next iteration only adds to.
+static bool only_ends_sums(const tt_op *wait, tt_op *loop) {
+  for (int i = 0; i < wait->num_results; i++) {
+    tt_value *result = wait->results[i];
+    if (tt_is_memdesc(result->type) && is_stable(wait->operands[i], loop))
+      continue;
+    tt_value *carried =
+        tt_only_user(result) == tt_scf_for_yield(loop) ? tt_scf_for_carried(loop).at[result->uses->index] : NULL;
+    tt_op *user = carried ? tt_only_user(carried) : NULL;
+    if (!user || user->kind != TT_TTNG_WARP_GROUP_DOT || tt_ttng_warp_group_dot_c(user) != carried)
+      return false;
+  }
+  return true;
+}
+
+/// Leaves an iteration's last dots in flight until the next one's first wait, which covers all older dots.
+static void finish_in_next_iteration(tt_op *loop, int registers, tt_arena *arena) {
+  tt_op *first = NULL, *last = NULL;
+  int64_t dots = 0, operands = 0;
+  TT_FOR_OPS (op, tt_scf_for_body(loop)) {
+    dots += op->kind == TT_TTNG_WARP_GROUP_DOT;
+    if (op->kind == TT_TTNG_WARP_GROUP_DOT && tt_is_defined_within(op->operands[0], loop))
+      operands += tt_registers_of(op->operands[0]->type);
+    last = op->kind == TT_TTNG_WARP_GROUP_DOT_WAIT ? op : last;
+    first = first ? first : last;
+  }
+  if (first == last || !only_ends_sums(last, loop) ||
+      tt_most_live(first->block->first, first, arena) + operands + SPARE_REGISTERS > registers)
+    return;
+  tt_op *yield = tt_scf_for_yield(loop);
+  for (tt_op *op = last->next; op != yield; op = op->next)
+    if (op->kind != TT_TTNG_ARRIVE_BARRIER)
+      return;
+  tt_ttng_warp_group_dot_wait_set_pendings(last, dots);
+  tt_builder inside = tt_builder_after(first), after = tt_builder_after(loop);
+  for (int i = 0; i < last->num_results; i++)
+    if (tt_is_tensor(last->results[i]->type))
+      wait_for(&after, TT_VALUES(loop->results[last->results[i]->uses->index]), 0);
+  while (last->next != yield)
+    release_later(last->next, loop, &inside, &after);
+}
+
 /// A stage that is released late holds up only the next iteration's loads, so a dot can fly past the rings' ops.
-static void wait_late(tt_op *loop, int registers, tt_arena *arena) {
+static void wait_late(tt_op *loop, int registers, const tt_tritongpu_overlap_dots_options *options, tt_arena *arena) {
   tt_block *body = tt_scf_for_body(loop);
-  tt_issue_dots_early(body, registers, arena);
+  if (options->early)
+    tt_issue_dots_early(body, registers, arena);
   tt_map passable = {.arena = arena};
   TT_FOR_OPS (op, body)
     if (op->kind == TT_TTNG_WAIT_BARRIER || op->kind == TT_TTNG_ARRIVE_BARRIER ||
         op->kind == TT_TTNG_FENCE_ASYNC_SHARED || (op->kind == TT_TTG_LOCAL_LOAD && is_stable(op->operands[0], loop)))
       tt_map_put(&passable, op, op);
   tt_delay_dot_waits(body, &passable);
+  if (options->carry)
+    finish_in_next_iteration(loop, registers, arena);
 }
 
 /// Returns whether the loop takes turns.
@@ -327,7 +374,7 @@ static bool overlap_loop(tt_op *loop, int registers, const tt_tritongpu_overlap_
       turns = options->turns && tt_num_warps(loop) > TT_GROUP_WARPS;
       rotate(&r, turns);
     } else {
-      wait_late(loop, options->early ? registers : 0, arena);
+      wait_late(loop, registers, options, arena);
     }
   }
   arrfree(dots);

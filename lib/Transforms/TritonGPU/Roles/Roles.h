@@ -104,6 +104,8 @@ typedef struct tt_dot_step {
 
 tt_dot_step tt_step_of(tt_op *dot);
 
+/// The most registers that are live between two ops of a loop's body, from `first` up to `end`.
+int tt_most_live(const tt_op *first, const tt_op *end, tt_arena *arena);
 /// Starts the consumers' own small loads before the loop's first dot, which then hides their latency.
 void tt_load_early(tt_op *loop, tt_op *dot);
 /// Issues each dot that needs no other right behind the first, if a thread's `registers` hold its result meanwhile.
