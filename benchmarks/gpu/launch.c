@@ -50,7 +50,8 @@ static void prepare(workload *w, const char *folder) {
   CU(cuModuleLoadData(&module, tt_program_assembly(program)));
   CU(cuModuleGetFunction(&w->function, module, w->kernel->name));
   CU(cuFuncSetAttribute(w->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, w->kernel->shared_bytes));
-  CU(cuFuncGetAttribute(&w->threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, w->function));
+  snprintf(text, sizeof text, ".entry %s(", w->kernel->name);
+  w->threads = (int)strtol(strstr(strstr(tt_program_assembly(program), text), "ntid ") + strlen("ntid "), NULL, 10);
   for (int i = 0; i < w->kernel->parameter_count; i++) {
     w->pointers[i] = &w->words[i];
     w->args[i] = tt_entry_parameter(w->kernel, i)->kind == TT_SLOT_NUMBER

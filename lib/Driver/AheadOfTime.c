@@ -25,11 +25,11 @@ static bool same_entries(const tt_target_code *a, const tt_target_code *b) {
   return same;
 }
 
-static bool add_module(tt_package *package, tt_module *module, const char *prefix, tt_arena *arena) {
+static bool add_module(tt_package *package, tt_module *module, const char *prefix, bool is_linked, tt_arena *arena) {
   if (!tt_lowered_target(module))
     return tt_op_error(module->op, "there is no gpu.module to translate: run tt-opt --target first");
   tt_set_symbol_prefix(module, prefix);
-  if (!tt_embed_code(module, &(tt_vendor_tools){0}) || !tt_add_to_package(package, module, arena))
+  if (!tt_embed_code(module, &(tt_vendor_tools){0}, is_linked) || !tt_add_to_package(package, module, arena))
     return false;
   const tt_target_code *first = package->codes, *last = &arrlast(package->codes);
   if (first != last && !(first->binary_count && last->binary_count))
@@ -86,7 +86,7 @@ bool tt_translate_program(tt_module *const *modules, int count, tt_program_forma
   tt_package package = {0};
   bool ok = true;
   for (int i = 0; ok && i < count; i++)
-    ok = add_module(&package, modules[i], prefix, &arena);
+    ok = add_module(&package, modules[i], prefix, format != TT_PROGRAM_SAVED, &arena);
   const tt_binary *host = ok ? package.codes->host : NULL;
   if (host && host->constants_size && format != TT_PROGRAM_SAVED)
     ok = tt_op_error((*modules)->op, "this binary's constants cannot be linked: translate tt-opt's output instead");

@@ -15,6 +15,7 @@ typedef struct job {
   tt_compile_options options;
   tt_arena arena;
   tt_text log;
+  tt_module **modules; // stb_ds; one for each target
 } job;
 
 void tt_log_diagnostic(const tt_diagnostic *diagnostic, void *log) {
@@ -66,13 +67,11 @@ static bool add_target(job *j, const char *target, bool is_alone, tt_package *pa
   tt_module *module = read_module(j);
   if (!module)
     return false;
-  bool ok =
-      (is_alone || strcmp(target, TT_CPU_TARGET) != 0 ||
-       tt_op_error(module->op, "the CPU cannot be one of several targets, since its pointers mean other memory")) &&
-      lower(j, module, target) && tt_embed_code(module, &j->options.tools) &&
-      tt_add_to_package(package, module, &j->arena);
-  destroy(module);
-  return ok;
+  arrput(j->modules, module);
+  if (!is_alone && !strcmp(target, TT_CPU_TARGET))
+    return tt_op_error(module->op, "the CPU cannot be one of several targets, since its pointers mean other memory");
+  return lower(j, module, target) && tt_embed_code(module, &j->options.tools, false) &&
+         tt_add_to_package(package, module, &j->arena);
 }
 
 static bool compile(job *j, tt_text *bytes) {
@@ -84,6 +83,9 @@ static bool compile(job *j, tt_text *bytes) {
   if (ok)
     tt_package_write(&package, bytes);
   tt_free_package_arrays(&package);
+  for (int i = 0; i < arrlen(j->modules); i++)
+    destroy(j->modules[i]);
+  arrfree(j->modules);
   arrfree(targets);
   return ok;
 }

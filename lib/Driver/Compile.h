@@ -22,6 +22,7 @@ void tt_print_compile_options(const tt_compile_options *options, tt_text *out);
 /// The target that a module has been lowered for, or NULL.
 const char *tt_lowered_target(tt_module *module);
 /// Adds one more target to a package whose arrays are stb_ds's: that of a module whose binaries are embedded.
+/// The package uses the module's constants where they lie.
 bool tt_add_to_package(tt_package *package, tt_module *module, tt_arena *arena);
 void tt_free_package_arrays(tt_package *package);
 bool tt_describe_value(const tt_op *function, tt_type *type, tt_arena *arena, tt_value_type *value);

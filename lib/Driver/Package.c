@@ -92,11 +92,12 @@ bool tt_add_to_package(tt_package *package, tt_module *module, tt_arena *arena) 
     tt_binary *binary = tt_embedded_binary(op, arena);
     if (!binary)
       return false;
-    binary->constants = tt_arena_copy(arena, binary->constants, binary->constants_size); // the module ends first
     if (!strcmp(tt_symbol_name(op), TT_CPU_BINARY))
       code->host = binary;
     else
       arrput(code->binaries, *binary);
+    if (code->host && arrlen(code->binaries) > 1)
+      return tt_op_error(op, "a program launches the kernels of one binary, and this module has a second");
   }
   if (code->host && !code->binaries &&
       chip_around(module->op)) // it has no kernels, but may still use the device's memory

@@ -29,10 +29,6 @@ int tt_choose_entry(const tt_run_state *run, const char **names) {
   return -1;
 }
 
-bool tt_lower_for(tt_module *module, const char *target) {
-  return tt_lower_with(module, &(tt_target_options){.target = target});
-}
-
 bool tt_lower_with(tt_module *module, const tt_target_options *options) {
   tt_pipeline *pipeline = tt_pipeline_create(tt_all_passes);
   tt_text text = {0};
@@ -94,9 +90,7 @@ static tt_device default_device(tt_module *module) {
 bool tt_run(tt_module *module, const tt_run_options *options) {
   tt_run_state run = {.options = options, .op = module->op};
   tt_device device = options->device ? options->device : default_device(module);
-  bool ok = device == TT_DEVICE_INTERPRETER ? tt_run_interpreted(&run, module)
-            : device == TT_DEVICE_CPU       ? tt_run_on_cpu(&run, module)
-                                            : tt_run_on_gpu(&run, module, device);
+  bool ok = device == TT_DEVICE_INTERPRETER ? tt_run_interpreted(&run, module) : tt_run_compiled(&run, module, device);
   arrfree(run.buffers);
   tt_arena_free(&run.arena);
   return ok;

@@ -4,7 +4,7 @@
 #define TT_DRIVER_RUN_H
 
 #include "tt/Driver/Driver.h"
-#include "tt/Runtime/CPU.h"
+#include "tt/Runtime/Program.h"
 #include "tt/Support/Npy.h"
 #include "tt/Support/Runner.h"
 #include "tt/Target/GPU/Pipeline.h"
@@ -52,18 +52,17 @@ int tt_choose_entry(const tt_run_state *run, const char **names);
 /// NULL after an error.
 tt_op *tt_find_interpreted_entry(tt_run_state *run, tt_module *module);
 bool tt_run_interpreted(tt_run_state *run, tt_module *module);
-bool tt_run_on_gpu(tt_run_state *run, tt_module *module, tt_device device);
-bool tt_run_on_cpu(tt_run_state *run, tt_module *module);
-/// Runs an entry of the module's binary for the CPU. Without a GPU, or kernels for it, those are NULL.
-bool tt_run_host_code(tt_run_state *run, tt_module *module, tt_runtime *gpu, tt_offload *offload);
-/// Runs the pipeline of a target, with its default options.
-bool tt_lower_for(tt_module *module, const char *target);
+/// Compiles whatever part of the way the module has not come yet, and runs it as a tt_program.
+bool tt_run_compiled(tt_run_state *run, tt_module *module, tt_device device);
+/// Runs a loaded kernel for the CPU, or a whole program's host code.
+bool tt_run_host_code(tt_run_state *run, const tt_program_item *item, const tt_site *site, tt_cpu_entry *code);
+/// Runs the pipeline of a target.
 bool tt_lower_with(tt_module *module, const tt_target_options *options);
 /// Calls `function` with the stream that the program prints to. A failed run leaves the options' file as it was.
 bool tt_with_output(tt_run_state *run, bool (*function)(tt_run_state *run, void *data, FILE *output), void *data);
 bool tt_save_timing(tt_run_state *run, const tt_timing *timing, tt_error *error);
-/// Runs gpu-module-to-binary with its defaults, and compiles the host's side for the CPU.
-bool tt_embed_binaries(tt_module *module);
-bool tt_embed_code(tt_module *module, const tt_vendor_tools *tools);
+/// Runs gpu-module-to-binary, and compiles the host's side for the CPU. An object that `is_linked` holds all its
+/// constants.
+bool tt_embed_code(tt_module *module, const tt_vendor_tools *tools, bool is_linked);
 
 #endif

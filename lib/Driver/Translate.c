@@ -41,14 +41,12 @@ static bool has_host_code(tt_module *module) {
   return false;
 }
 
-bool tt_embed_binaries(tt_module *module) { return tt_embed_code(module, &(tt_vendor_tools){0}); }
-
-bool tt_embed_code(tt_module *module, const tt_vendor_tools *tools) {
+bool tt_embed_code(tt_module *module, const tt_vendor_tools *tools, bool is_linked) {
   TT_FOR_NESTED_OPS (op, module->op)
     if (op->kind == TT_GPU_BINARY && !strcmp(tt_symbol_name(op), TT_CPU_BINARY))
       return true;
   if (tt_is_for_cpu(module->op))
-    return tt_cpu_embed_binary(module->op);
+    return (is_linked ? tt_cpu_embed_binary : tt_cpu_embed_for_loading)(module->op);
   tt_arena arena = {0};
   tt_gpu_module_to_binary_options options = {
       .format = "fatbin", .opts = tools->options, .l = tools->libraries, .toolkit = tools->toolkit};
@@ -87,7 +85,7 @@ bool tt_translate(tt_module *module, tt_code_format format, tt_text *out) {
   if (format != TT_CODE_BINARY)
     return code->kind == TT_GPU_BINARY ? extract(code, format, out)
                                        : tt_translate_kernels(code, format, &(tt_vendor_tools){0}, out);
-  if (!(for_cpu ? tt_cpu_embed_for_loading(module->op) : tt_embed_binaries(module)))
+  if (!(for_cpu ? tt_cpu_embed_for_loading(module->op) : tt_embed_code(module, &(tt_vendor_tools){0}, false)))
     return false;
   tt_print_module(module, TT_PRINT_LOCATIONS, out);
   return true;

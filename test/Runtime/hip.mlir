@@ -26,7 +26,7 @@
 // WIDE: error: the grid needs 16777216 blocks along x, and the device allows 16777215 of 256 threads
 
 // RUN: not env MOCK_HIP_CHIP=gfx90a %{run} 2>&1 | FileCheck %s --check-prefix=OTHER
-// OTHER: error: code for gfx942 does not run on this device: compile it for gfx90a
+// OTHER: error: this program is for gfx942, and the device is gfx90a
 
 // RUN: not env MOCK_HIP_CHIP=gfx1100 %mock_hip tt-run %s --device=hip --arg=@%t.npy 2>&1 | FileCheck %s --check-prefix=UNKNOWN
 // UNKNOWN: error: there is no pipeline for the target 'gfx1100'

@@ -30,17 +30,18 @@ static bool place(call *c, int number, int device_type, int device_id, void **me
          tt_fail(c->error, "the caller gave no memory for result %d", number);
 }
 
-static void copy_densely(void *memory, const tt_host_value *value) {
-  uint64_t to[2 + 2 * TT_PACKAGE_MAX_RANK] = {0},
-                      from[TT_COUNT(to)] = {(uintptr_t)value->data, (uint64_t)value->offset};
-  tt_host_value dense = {value->type, value->is_complex, .data = memory, .rank = value->rank, .sizes = value->sizes};
-  tt_put_words(&(tt_value_type){TT_FORM_MEMREF, .rank = value->rank}, &dense, to);
-  for (int d = 0; d < value->rank; d++) {
-    from[2 + d] = (uint64_t)value->sizes[d];
-    from[2 + value->rank + d] = (uint64_t)value->strides[d];
-  }
-  if (!value->data)
-    from[0] = (uintptr_t)&value->bits;
+static void copy_densely(call *c, void *memory, const tt_host_value *value) {
+  int64_t any[TT_PACKAGE_MAX_RANK];
+  for (int d = 0; d < value->rank; d++)
+    any[d] = TT_ANY;
+  tt_value_type types[2] = {{TT_FORM_MEMREF, value->type, value->is_complex, .rank = value->rank, .strides = any}};
+  types[1] = types[0];
+  types[1].is_strided = true;
+  tt_host_value arrays[] = {*value, *value};
+  arrays[0].data = memory;
+  arrays[0].offset = 0;
+  arrays[1].data = value->data ? value->data : (void *)&value->bits;
+  const uint64_t *to = tt_put_words(types, 2, arrays, &c->arena), *from = to + 2 + 2 * value->rank;
   if (tt_host_count(value))
     tt_cpu_copy(to, from, value->rank, value->rank, element_bytes(value));
 }
@@ -49,7 +50,7 @@ static bool deliver_on_host(call *c, int number) {
   void *memory;
   if (!place(c, number, TT_DL_CPU, 0, &memory))
     return false;
-  copy_densely(memory, &c->results[number]);
+  copy_densely(c, memory, &c->results[number]);
   return true;
 }
 
@@ -63,24 +64,12 @@ static bool interpret(call *c) {
   return ok;
 }
 
-static uint64_t *new_words(call *c, const tt_value_type *types, int count) {
-  int64_t total = 1;
-  for (int i = 0; i < count; i++)
-    total += tt_words_for(&types[i]);
-  return TT_NEW_ARRAY(&c->arena, uint64_t, total);
-}
-
 static bool execute(call *c, tt_cpu *cpu, tt_cpu_entry *code) {
   const tt_host_function *f = c->item->function;
-  uint64_t *arguments = new_words(c, f->parameters, f->parameter_count);
-  uint64_t *results = new_words(c, f->results, f->result_count);
-  for (int64_t i = 0, at = 0; i < f->parameter_count; at += tt_words_for(&f->parameters[i++]))
-    tt_put_words(&f->parameters[i], &c->arguments[i], arguments + at);
-  if (!tt_cpu_call(cpu, code, arguments, results, stdout, c->error))
-    return false;
-  for (int64_t i = 0, at = 0; i < f->result_count; at += tt_words_for(&f->results[i++]))
-    c->results[i] = tt_take_words(&f->results[i], results + at, &c->arena);
-  return true;
+  const uint64_t *arguments = tt_put_words(f->parameters, f->parameter_count, c->arguments, &c->arena);
+  uint64_t *results = tt_put_words(f->results, f->result_count, NULL, &c->arena);
+  return tt_cpu_call(cpu, code, arguments, results, stdout, c->error) &&
+         (c->results = tt_take_words(f->results, f->result_count, results, &c->arena));
 }
 
 static bool call_on_cpu(call *c, tt_cpu *cpu, tt_cpu_entry *code) {
@@ -152,7 +141,7 @@ static bool deliver_on_device(call *c, tt_site *site, int number) {
     count[0] = tt_host_count(&value);
     count[1] = 1;
     void *copy = tt_arena_alloc(&c->arena, (size_t)(*count * element_bytes(&value)));
-    copy_densely(copy, &value);
+    copy_densely(c, copy, &value);
     value = (tt_host_value){value.type, value.is_complex, 0, copy, 1, 0, count, count + 1};
   }
   return tt_offload_export(site->offload, &value, (uintptr_t)memory, c->error);

@@ -48,18 +48,9 @@ void tt_release_cpu(tt_program *p, void *given) {
 static bool launch_on_host(const tt_program_item *item, tt_cpu_entry *code, const int64_t grid[3],
                            const uint64_t *arguments, void *stream, tt_error *error) {
   tt_program *p = item->program;
-  int count = item->entry.parameter_count;
-  int64_t programs;
-  if (!tt_check_launch(item->kernel, arguments, grid, error))
+  uint64_t words[item->entry.parameter_count + 3];
+  if (!tt_check_launch(item->kernel, arguments, grid, error) || !tt_kernel_words(item, grid, arguments, words, error))
     return false;
-  if (__builtin_mul_overflow(grid[0] * grid[1], grid[2], &programs))
-    return tt_fail(error, "the grid has more than 2^63 programs");
-  uint64_t words[count + 3];
-  for (int i = 0; i < count; i++)
-    words[i] =
-        item->slots[i].kind == TT_SLOT_NUMBER ? tt_truncate_bits(arguments[i], item->slots[i].bits) : arguments[i];
-  for (int d = 0; d < 3; d++)
-    words[count + d] = (uint64_t)grid[d];
   bool ok;
   if (p->engine) {
     pthread_mutex_lock(&p->lock);

@@ -27,7 +27,7 @@ static const tt_target_code *best_code(const tt_package *package, const char *de
   return best;
 }
 
-static tt_runtime *tt_runtime_open_for(const char *target, tt_error *error) {
+static tt_runtime *open_for(const char *target, tt_error *error) {
   const tt_chip *chip = tt_find_chip(target);
   if (chip)
     return (chip->vendor == TT_AMD ? tt_hip_open : chip->vendor == TT_INTEL ? tt_spirv_open : tt_cuda_open)(error);
@@ -35,24 +35,36 @@ static tt_runtime *tt_runtime_open_for(const char *target, tt_error *error) {
   return NULL;
 }
 
+static void add_site(tt_program *p, const tt_target_code *code, tt_runtime *gpu) {
+  tt_site *site = tt_arena_alloc(&p->arena, sizeof *site + sizeof *site->loaded * (size_t)p->item_count);
+  *site = (tt_site){.next = p->sites, .code = code, .gpu = gpu};
+  p->sites = site;
+}
+
+bool tt_program_attach(tt_program *p, tt_runtime *gpu, tt_error *error) {
+  const tt_target_code *code = best_code(p->package, gpu->target);
+  if (code)
+    add_site(p, code, gpu);
+  return code ||
+         tt_fail(error, "this program is for %s, and the device is %s: compile it for that", p->target, gpu->target);
+}
+
 /// Of several vendors, the first whose device has code here is taken.
-static tt_runtime *open_gpu(const tt_program *p, const tt_target_code **code, tt_error *error) {
-  bool has_device = false;
-  for (int i = 0; i < p->package->code_count; i++) {
-    const tt_binary *binary = p->package->codes[i].binaries;
-    tt_error reason;
-    tt_runtime *gpu = p->package->codes[i].binary_count ? tt_runtime_open_for(binary->target, &reason) : NULL;
-    if (gpu && (*code = best_code(p->package, gpu->target))) {
-      gpu->is_shared = true;
-      return gpu;
-    }
-    if (gpu) {
-      has_device = true;
-      tt_fail(error, "this program is for %s, and the device is %s: compile it for that", p->target, gpu->target);
-      tt_runtime_close(gpu);
-    } else if (!has_device && p->package->codes[i].binary_count) {
-      *error = reason;
-    }
+static tt_site *open_site(tt_program *p, tt_error *error) {
+  const tt_target_code *code = p->package->codes;
+  if (!code->binary_count) {
+    add_site(p, code, NULL);
+    return p->sites;
+  }
+  tt_error ignored;
+  for (bool has_device = false; code < p->package->codes + p->package->code_count; code++) {
+    tt_runtime *gpu = code->binary_count ? open_for(code->binaries->target, has_device ? &ignored : error) : NULL;
+    if (!gpu)
+      continue;
+    has_device = gpu->is_shared = true;
+    if (tt_program_attach(p, gpu, error))
+      return p->sites;
+    tt_runtime_close(gpu);
   }
   return NULL;
 }
@@ -61,17 +73,6 @@ static tt_site *current_site(tt_program *p) {
   tt_site *site = atomic_load_explicit(&p->sites, memory_order_acquire);
   while (site && site->gpu && site->gpu->calls->is_current && !site->gpu->calls->is_current(site->gpu))
     site = site->next;
-  return site;
-}
-
-static tt_site *add_site(tt_program *p, tt_error *error) {
-  const tt_target_code *code = p->package->codes;
-  tt_runtime *gpu = NULL;
-  if (code->binary_count && !(gpu = open_gpu(p, &code, error)))
-    return NULL;
-  tt_site *site = tt_arena_alloc(&p->arena, sizeof *site + sizeof *site->loaded * (size_t)p->item_count);
-  *site = (tt_site){.next = p->sites, .code = code, .gpu = gpu};
-  p->sites = site;
   return site;
 }
 
@@ -108,7 +109,7 @@ void *tt_load_item(const tt_program_item *item, tt_site **found, tt_error *error
   if (!loaded) {
     pthread_mutex_lock(&p->lock);
     site = current_site(p);
-    site = site ? site : add_site(p, error);
+    site = site ? site : open_site(p, error);
     if (site && !(loaded = site->loaded[item->number]))
       site->loaded[item->number] = loaded = (item->function ? load_function : load_kernel)(item, site, error);
     pthread_mutex_unlock(&p->lock);

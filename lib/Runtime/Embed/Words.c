@@ -1,4 +1,4 @@
-// Lays out a function's values as tt/Runtime/CPU.h says.
+// Lays out the values of a function or a kernel as tt/Runtime/CPU.h says.
 
 #include "tt/Runtime/Program.h"
 
@@ -13,7 +13,7 @@ static int64_t element_count(const tt_value_type *type) {
   return count;
 }
 
-int64_t tt_words_for(const tt_value_type *type) {
+static int64_t word_count(const tt_value_type *type) {
   switch (type->form) {
   case TT_FORM_NUMBER: return 1;
   case TT_FORM_PACKED: return element_count(type) << type->is_complex;
@@ -43,7 +43,7 @@ bool tt_check_array(const tt_value_type *type, const tt_host_value *value, tt_er
   return true;
 }
 
-void tt_put_words(const tt_value_type *type, const tt_host_value *value, uint64_t *words) {
+static void put_value(const tt_value_type *type, const tt_host_value *value, uint64_t *words) {
   size_t bytes = (size_t)tt_stored_bytes(type->type);
   if (type->form == TT_FORM_NUMBER) {
     *words = value->bits;
@@ -64,18 +64,18 @@ void tt_put_words(const tt_value_type *type, const tt_host_value *value, uint64_
                                                                      : (uint64_t)value->strides[d];
     }
     if (type->form == TT_FORM_UNRANKED_MEMREF)
-      words[tt_words_for(type) - 1] = (uint64_t)value->rank;
+      words[word_count(type) - 1] = (uint64_t)value->rank;
   }
 }
 
-tt_host_value tt_take_words(const tt_value_type *type, uint64_t *words, tt_arena *arena) {
+static tt_host_value take_value(const tt_value_type *type, uint64_t *words, tt_arena *arena) {
   tt_host_value value = {type->type, type->is_complex, .rank = type->rank};
   if (type->form == TT_FORM_MEMREF || type->form == TT_FORM_UNRANKED_MEMREF) {
     value.data = (void *)(uintptr_t)words[0];
     value.offset = (int64_t)words[1];
     value.sizes = (const int64_t *)words + 2;
     value.strides = value.sizes + capacity(type);
-    value.rank = type->form == TT_FORM_MEMREF ? type->rank : (int)words[tt_words_for(type) - 1];
+    value.rank = type->form == TT_FORM_MEMREF ? type->rank : (int)words[word_count(type) - 1];
     return value;
   }
   if (value.is_complex)
@@ -87,4 +87,31 @@ tt_host_value tt_take_words(const tt_value_type *type, uint64_t *words, tt_arena
   value.sizes = type->shape;
   value.strides = strides;
   return value;
+}
+
+uint64_t *tt_put_words(const tt_value_type *types, int count, const tt_host_value *values, tt_arena *arena) {
+  int64_t total = 0;
+  for (int i = 0; i < count; i++)
+    total += word_count(&types[i]);
+  uint64_t *words = TT_NEW_ARRAY(arena, uint64_t, total + 1);
+  for (int64_t i = 0, at = 0; values && i < count; at += word_count(&types[i++]))
+    put_value(&types[i], &values[i], words + at);
+  return words;
+}
+
+tt_host_value *tt_take_words(const tt_value_type *types, int count, uint64_t *words, tt_arena *arena) {
+  tt_host_value *values = TT_NEW_ARRAY(arena, tt_host_value, count);
+  for (int i = 0; i < count; words += word_count(&types[i++]))
+    values[i] = take_value(&types[i], words, arena);
+  return values;
+}
+
+bool tt_kernel_words(const tt_program_item *item, const int64_t grid[3], const uint64_t *arguments, uint64_t *words,
+                     tt_error *error) {
+  for (const tt_slot *slot = item->slots; slot < item->slots + item->entry.parameter_count; slot++)
+    *words++ = tt_truncate_bits(*arguments++, slot->kind == TT_SLOT_NUMBER ? slot->bits : 64);
+  memcpy(words, grid, 3 * sizeof *grid);
+  int64_t programs;
+  return !__builtin_mul_overflow(grid[0] * grid[1], grid[2], &programs) ||
+         tt_fail(error, "the grid has more than 2^63 programs");
 }
