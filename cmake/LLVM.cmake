@@ -25,6 +25,12 @@ list(FILTER archives EXCLUDE REGEX Polly)
 list(GET archives 0 archive)
 get_filename_component(archive_dir ${archive} DIRECTORY)
 
+set(zstd -lzstd)
+if(SKBUILD) # a wheel may count on the system's zlib, but not on its Zstandard
+  find_library(TT_ZSTD NAMES libzstd.a zstd HINTS ${archive_dir} REQUIRED)
+  set(zstd ${TT_ZSTD})
+endif()
+
 set(TT_LLVM_LIBRARY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libTTLLVM.so)
 set(ours ${PROJECT_SOURCE_DIR}/lib/Target/LLVM/Library)
 set(compile ${CMAKE_C_COMPILER} -O2 -fPIC -I${PROJECT_SOURCE_DIR}/include -isystem ${TT_LLVM_INCLUDE_DIR})
@@ -40,7 +46,7 @@ add_custom_command(
   COMMAND ${compile} -shared -B${lld_dir} -fuse-ld=lld -o ${TT_LLVM_LIBRARY} ${roots} ${ours}/Host.c ${gate} ${archives}
           -Wl,--version-script=${PROJECT_BINARY_DIR}/llvm-exports.map,-T,${discard}
           -Wl,--gc-sections,--icf=all,--strip-all,-z,defs,-z,nodelete
-          -static-libgcc -l:libstdc++.a -L${archive_dir} -lz -lzstd -lm
+          -static-libgcc -l:libstdc++.a -L${archive_dir} -lz ${zstd} -lm
   DEPENDS ${ours}/Host.c ${gate} ${PROJECT_BINARY_DIR}/llvm-exports.map ${archives}
   COMMENT "Linking lib/libTTLLVM.so"
   VERBATIM)

@@ -79,8 +79,8 @@ use_conda_toolchain() {
 
 find_toolchain() {
   if [[ -n ${TT_CONDA:-} || -e $toolchain/.packages ]] ||
-    ! apt_install gcc g++ cmake ninja-build python3-numpy llvm-22-dev llvm-22-tools lld-22 libstb-dev uthash-dev \
-      libxxhash-dev zlib1g-dev libzstd-dev libcmocka-dev libmpfr-dev spirv-headers; then
+    ! apt_install gcc g++ cmake ninja-build python3-dev python3-numpy llvm-22-dev llvm-22-tools lld-22 libstb-dev \
+      uthash-dev libxxhash-dev zlib1g-dev libzstd-dev libcmocka-dev libmpfr-dev spirv-headers; then
     use_conda_toolchain
   fi
   for python in "$(type -P python3)" /usr/bin/python3; do

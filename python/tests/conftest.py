@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import tiletools
 
-BUILD = Path(tiletools.__file__).parents[2]
+BUILD = Path(os.environ.get("TT_BUILD") or Path(tiletools.__file__).parents[2])
 
 
 @pytest.fixture(scope="session", autouse=True)

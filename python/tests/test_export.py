@@ -2,28 +2,26 @@
 
 import itertools
 import subprocess
-from pathlib import Path
 
 import pytest
 import tiletools
-from conftest import BUILD
 
 triton = pytest.importorskip("triton")
 
 import triton.language as tl
 from helpers import matmul, normal, scale, zeros
+from tiletools.__main__ import c_flags
 from tiletools._triton import heuristics
 
 pytestmark = pytest.mark.usefixtures("enabled")
-INCLUDE = Path(__file__).parents[2] / "include"
 
 
 def run_c(folder, body, **variables):
     """Runs the body of a main() that sees every header in the folder."""
     includes = "".join(f'#include "{header.name}"\n' for header in folder.glob("*.h"))
     (folder / "main.c").write_text(f"{includes}#include <stdio.h>\nint main(void) {{\n{body}\n}}\n")
-    flags = ["-std=c11", "-Wall", "-Wextra", "-Werror", f"-I{INCLUDE}", f"-L{BUILD}/lib", f"-Wl,-rpath,{BUILD}/lib"]
-    subprocess.run(["cc", *flags, *folder.glob("*.c"), "-ltiletools-runtime", "-o", folder / "main"], check=True)
+    flags = ["-std=c11", "-Wall", "-Wextra", "-Werror"]
+    subprocess.run(["cc", *flags, *folder.glob("*.c"), *c_flags(), "-o", folder / "main"], check=True)
     return subprocess.run([folder / "main"], env=variables, check=True, capture_output=True, text=True).stdout
 
 

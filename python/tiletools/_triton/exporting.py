@@ -18,7 +18,7 @@ from .heuristics import c_integer
 from .launching import Leaf, leaves_of
 
 HEADER = Template("""\
-// Written by tiletools.export. Compile $name.c, and link it with the runtime library.
+// Written by tiletools.export. Build $name.c with the flags that `python -m tiletools` prints.
 
 #ifndef TT_EXPORTED_$name
 #define TT_EXPORTED_$name

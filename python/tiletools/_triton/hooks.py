@@ -49,7 +49,11 @@ def _hook_triton() -> None:
 
 
 def _forget_host_driver() -> None:
-    triton.runtime.driver.__init__()
+    """Triton keeps its choice in `_active` since 3.5, and before that behind a proxy."""
+    config = triton.runtime.driver
+    active = vars(config).get("_active") or vars(config).get("active")
+    if active is not None and HostDriver in type(vars(active).get("_obj", active)).__mro__:
+        config.__init__()
 
 
 def _hook_inductor() -> None:
