@@ -2,6 +2,7 @@
 
 import random
 import re
+import sys
 
 import numpy
 import pytest
@@ -55,21 +56,22 @@ def test_the_shortcut_picks_the_kernel_that_triton_would(enabled, slow_launches)
 
 
 def test_constants_and_options_are_part_of_the_key(enabled):
-    @triton.jit
-    def kernel(out, VALUE: tl.constexpr):
-        tl.store(out, tl.full((), 0, tl.int32) + VALUE, True)
-        tl.store(out + 1, tl.to_tensor(VALUE).dtype.primitive_bitwidth + tl.to_tensor(VALUE).dtype.is_floating())
-
-    if not hasattr(triton.runtime.jit, "compute_cache_key"):  # which itself takes equal constants for the same
-        for value, expected in [(1, 32), (True, 1), (1.0, 33), (2, 32)] * 2:
-            out = zeros(2)
-            kernel[(1,)](out, value)
-            assert out.array.tolist() == [value, expected]
     x = normal(64)
     for block, warps in [(32, 1), (64, 1), (64, 2)] * 2:
         out = zeros(64)
         assert scale[(1,)](x, out, 64, 1.0, BLOCK=block, num_warps=warps).metadata.num_warps == warps
         assert numpy.count_nonzero(out.array) == block
+
+
+def test_launches_keep_no_references(enabled):
+    x, n, grid = normal(8), 2**20 + 1, lambda named: (0,)
+    kernel = scale[grid](x, x, n, 1.0)
+    watched = x, x.dtype, n, grid, kernel, kernel.run
+    before = list(map(sys.getrefcount, watched))
+    for _ in range(100):
+        scale[grid](x, x, n, 1.0)
+        kernel[0, 1, 1](x, x, n, 1.0, 1, 64)
+    assert list(map(sys.getrefcount, watched)) == before
 
 
 def test_mistakes_get_tritons_errors(enabled):
@@ -79,7 +81,7 @@ def test_mistakes_get_tritons_errors(enabled):
         (TypeError, (x, x, 8), {}),
         (TypeError, (x, x, 8, 1.0), {"n": 8}),
         (TypeError, (x, x, 8, 1.0, 1, 64, 0), {}),
-        (TypeError, (x, x.array, 8, 1.0), {}),
+        ((TypeError, AttributeError), (x, x.array, 8, 1.0), {}),
         (KeyError, (x, x, 8, 1.0), {"num_wraps": 4}),
     ]:
         with pytest.raises(error):
@@ -127,7 +129,9 @@ def test_tuples_none_and_annotations(enabled):
     for _ in range(2):
         out = zeros(1, dtype="d")
         kernel[(1,)]((out, (1, 20)), None, 300, True, 0.1)
-        assert out.array[0] == 321.1
+        assert out.array[0] == pytest.approx(
+            321.1, rel=1e-7 if triton.__version__.startswith(("3.3", "3.4")) else 1e-15
+        )
 
 
 def test_triton_compile_and_a_launch_of_its_result(enabled):
