@@ -46,8 +46,14 @@ def difference(ours: list[Any], theirs: list[Any]) -> list[float]:
     return [float((x.float() - y.float()).norm() / y.float().norm().clamp(min=1e-30)) for x, y in pairs]
 
 
+def likeliest_first(configs: list[Any]) -> list[Any]:
+    """Those with 4 or 8 warps and about 3 stages usually win. Ties are in a random but fixed order."""
+    shuffled = random.Random(0).sample(configs, len(configs))
+    return sorted(shuffled, key=lambda config: (config.num_warps not in (4, 8), abs(config.num_stages - 3)))
+
+
 class Tuning:
-    """Gives both compilers the same sample of each kernel's configurations, and times those briefly."""
+    """Gives both compilers the same few of each kernel's configurations, and times those briefly."""
 
     def __init__(self, count: int) -> None:
         self.tuners: dict[str, Any] = {}
@@ -56,8 +62,7 @@ class Tuning:
         def sample(tuner: Any, arguments: Any) -> Any:
             self.tuners[tuner.base_fn.__name__] = tuner
             tuner.do_bench, tuner.cache_results = self.time, False
-            configs = prune(tuner, arguments)
-            return random.Random(0).sample(configs, len(configs))[: count or None]
+            return likeliest_first(prune(tuner, arguments))[: count or None]
 
         triton.runtime.Autotuner.prune_configs = sample
 

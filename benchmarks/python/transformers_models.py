@@ -95,11 +95,10 @@ def compile_times(folder: Path) -> tuple[int, dict[str, float]]:
 
 def report(name: str, root: Path, first: dict[str, Any], times: dict[str, list[float]]) -> None:
     (theirs, _), (ours, fallbacks) = first["triton"], first["tiletools"]
-    errors = [numpy.linalg.norm(x - y) / max(numpy.linalg.norm(y), 1e-30) for x, y in zip(ours, theirs, strict=True)]
+    errors = [numpy.linalg.norm(x - y) / (numpy.linalg.norm(y) + 1e-30) for x, y in zip(ours, theirs, strict=True)]
     print(f"{name}: loss {theirs[0]:.6f} and {ours[0]:.6f}; logits differ by {errors[1]:.1e}", end=", ")
-    print(
-        f"gradients by {numpy.max(errors[2:]):.1e} at most; {sum(map(bool, fallbacks))} of {len(fallbacks)} left to Triton"
-    )
+    print(f"gradients by {numpy.max(errors[2:]):.1e} at most", end="; ")
+    print(f"{sum(map(bool, fallbacks))} of {len(fallbacks)} kernels left to Triton")
     for side in SIDES:
         count, stages = compile_times(root / name / side)
         parts = ", ".join(f"{stage} {seconds:.2f}" for stage, seconds in stages.items())

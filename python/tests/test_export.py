@@ -61,23 +61,23 @@ def test_winners_are_picked_by_size_and_assumptions(tmp_path):
 
 def test_ones_nones_types_constants_and_names(tmp_path):
     @triton.jit
-    def größe(double, bias, int, MODE: tl.constexpr):
-        value = int if bias is None else int + tl.load(bias)
+    def delete(double, größe, int, MODE: tl.constexpr):
+        value = int if größe is None else int + tl.load(größe)
         tl.store(double, value * 2 if MODE == 'twice "??/' else value)
 
-    größe[(1,)](zeros(1), None, 1, "once")
-    größe[(1,)](zeros(1, dtype="d"), zeros(1), 5, 'twice "??/')
+    delete[(1,)](zeros(1), None, 1, "once")
+    delete[(1,)](zeros(1, dtype="d"), zeros(1), 5, 'twice "??/')
     tiletools.export(tmp_path)
     body = r"""
         _Alignas(16) float f = 0, bias = 3;
         _Alignas(16) double d = 0;
         tt_error error;
         const char *twice = "twice \"?\?/";
-        gru00f6u00dfe_arguments all[] = {{&f, NULL, 1, "fp32", "once"}, {&d, &bias, 7, "fp64", twice},
+        delete__arguments all[] = {{&f, NULL, 1, "fp32", "once"}, {&d, &bias, 7, "fp64", twice},
                                          {&f, NULL, 2, "fp32", "once"}, {&f, &bias, 7, "fp32", twice},
                                          {&d, NULL, 7, "fp64", twice}, {&d, &bias, 7, "fp64", NULL}};
         for (int i = 0; i < 6; i++)
-          printf("%d ", gru00f6u00dfe_launch(&all[i], (int64_t[]){1, 1, 1}, NULL, &error));
+          printf("%d ", delete__launch(&all[i], (int64_t[]){1, 1, 1}, NULL, &error));
         printf("%g %g", f, d);
     """
     assert run_c(tmp_path, body) == "1 1 0 0 0 0 1 20"

@@ -1,24 +1,30 @@
 """JITFunction.run with a shortcut in C for launches like an earlier one, and the notes that export() reads."""
 
 import inspect
+import sys
 import threading
 import weakref
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from functools import partial
+from types import SimpleNamespace
 from typing import Any
 
 import triton
-from triton.runtime import Autotuner, JITFunction, driver
+from triton.runtime import Autotuner, JITFunction, KernelInterface, driver
 
 from .. import _native
 from .._native import dispatch
 from . import compiling
-from .launching import has_launch_hooks
+from .launching import hook_holder
 
 triton_run = JITFunction.run
 triton_bench = Autotuner._bench
 triton_prune_configs = Autotuner.prune_configs
-_knobs = getattr(triton, "knobs", None)
+_no_knobs = SimpleNamespace(debug=False, instrumentation_mode="")
+_runtime_knobs = triton.knobs.runtime if hasattr(triton, "knobs") else _no_knobs
+_compilation_knobs: Any = getattr(getattr(triton, "knobs", None), "compilation", None)
+_compilation_knobs = _compilation_knobs if hasattr(_compilation_knobs, "instrumentation_mode") else _no_knobs
 _STATE = "_tiletools"  # the attribute of a JITFunction that holds its State
 
 
@@ -35,6 +41,9 @@ class Launch:
 class State:
     """What is known of one JITFunction."""
 
+    driver: Any = None  # Triton's, and two of its functions
+    current_device: Any = None
+    current_stream: Any = None
     # For each device: Triton's own cache of kernels, and the table that stands for it until that is cleared.
     tables: dict[int, tuple[dict[str, Any], "_native.Table"]] = field(default_factory=dict)
     tuning_keys: tuple[str, ...] = ()
@@ -74,17 +83,35 @@ def _new_table(function: Any) -> "_native.Table":
     return names, {name: index for index, name in enumerate(names)}, defaults, constexprs, {}
 
 
-def _is_plain(function: Any) -> bool:
-    """Whether a launch depends on nothing but its arguments."""
-    if function.pre_run_hooks or function.debug or has_launch_hooks():
-        return False
-    if _knobs and (_knobs.runtime.debug or getattr(_knobs.compilation, "instrumentation_mode", "")):
-        return False
+def _shortcut(function: Any, grid: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """Launches through C if nothing but the arguments matters and they are like earlier ones, and else through Triton.
+
+    Every step here adds to each launch, so it calls no other Python.
+    """
+    state = function.__dict__.get(_STATE)
+    if state is None or state.driver is not driver.active:
+        return _run_in_triton(function, grid, (), args, kwargs)
+    device = state.current_device()
+    known = state.tables.get(device)
+    enter, leave = hook_holder.launch_enter_hook, hook_holder.launch_exit_hook
+    if (
+        known is None
+        or not known[0]
+        or known[0] is not function.device_caches[device][0]
+        or (enter and getattr(enter, "calls", True))
+        or (leave and getattr(leave, "calls", True))
+        or function.pre_run_hooks
+        or function.debug
+        or _runtime_knobs.debug
+        or _compilation_knobs.instrumentation_mode
+    ):
+        return _run_in_triton(function, grid, (), args, kwargs)
     for (name, _), (value, scope) in function.used_global_vals.items():
         now = scope.get(name)
         if now is not value and now != value:
-            return False
-    return True
+            return _run_in_triton(function, grid, (), args, kwargs)
+    found = dispatch(known[1], grid, state.current_stream(device), args, kwargs)
+    return _run_in_triton(function, grid, found, args, kwargs) if type(found) is tuple else found
 
 
 def _note(function: Any, state: State, kernel: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
@@ -96,29 +123,49 @@ def _note(function: Any, state: State, kernel: Any, args: tuple[Any, ...], kwarg
     state.launches.setdefault(key, Launch(kernel, kept, is_on_host))
 
 
+def _prepare(function: Any) -> tuple[State, "_native.Table"]:
+    state, active = _state_of(function), driver.active
+    device = active.get_current_device()
+    state.driver, state.current_device, state.current_stream = (
+        active,
+        active.get_current_device,
+        active.get_current_stream,
+    )
+    torch = sys.modules.get("torch")
+    if torch and state.current_device is torch.cuda.current_device:
+        state.current_device = torch._C._cuda_getDevice  # the rest of that only initializes CUDA, as it just has
+    kernels = function.device_caches[device][0]
+    if not kernels or state.tables.get(device, (None,))[0] is not kernels:
+        state.tables[device] = kernels, _new_table(function)
+    return state, state.tables[device][1]
+
+
+def _run_in_triton(function: Any, grid: Any, key: Hashable, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    state, table = _prepare(function)
+    kernel = triton_run(function, *args, grid=grid, warmup=False, **kwargs)
+    if compiling.BINARY in getattr(kernel, "asm", ()):
+        if not getattr(_tuning, "active", False):
+            _note(function, state, kernel, args, kwargs)
+        if key and isinstance(kernel.run, _native.Launcher):
+            parameters = function.signature.parameters.values()
+            if all(p.kind is p.POSITIONAL_OR_KEYWORD for p in parameters):
+                table[-1][key] = kernel, kernel.run
+    return kernel
+
+
 def run(self: Any, *args: Any, grid: Any, warmup: bool, **kwargs: Any) -> Any:
     """Takes the place of JITFunction.run."""
-    active = driver.active
-    device = active.get_current_device()
-    state = self.__dict__.get(_STATE) or _state_of(self)
-    kernels = self.device_caches[device][0]
-    known = state.tables.get(device)
-    if known is None or known[0] is not kernels or not kernels:
-        known = state.tables[device] = kernels, _new_table(self)
-    key = ()
-    if not warmup and _is_plain(self):
-        key = dispatch(known[1], grid, active.get_current_stream(device), args, kwargs)
-        if type(key) is not tuple:
-            return key
+    if not warmup:
+        return _shortcut(self, grid, *args, **kwargs)
+    _prepare(self)
+    return triton_run(self, *args, grid=grid, warmup=True, **kwargs)
 
-    kernel = triton_run(self, *args, grid=grid, warmup=warmup, **kwargs)
-    if not warmup and compiling.BINARY in getattr(kernel, "asm", ()):
-        if not getattr(_tuning, "active", False):
-            _note(self, state, kernel, args, kwargs)
-        is_simple = all(p.kind is p.POSITIONAL_OR_KEYWORD for p in self.signature.parameters.values())
-        if key and is_simple and isinstance(kernel.run, _native.Launcher):
-            known[1][-1][key] = kernel, kernel.run
-    return kernel
+
+def with_grid(self: Any, grid: Any) -> Any:
+    """Takes the place of JITFunction.__getitem__, and skips run() unless someone has replaced that."""
+    if type(self).run is run and "run" not in self.__dict__:
+        return partial(_shortcut, self, grid)
+    return KernelInterface.__getitem__(self, grid)
 
 
 def jit_function_of(wrapper: Any) -> Any:

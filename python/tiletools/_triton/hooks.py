@@ -41,6 +41,7 @@ def _hook_triton() -> None:
     _set(compiler.CompiledKernel, "_init_handles", launching.init_handles)
     _set(compiler.CompiledKernel, "launch_metadata", launching.launch_metadata)
     _set(triton.JITFunction, "run", dispatching.run)
+    _set(triton.JITFunction, "__getitem__", dispatching.with_grid)
     _set(triton.runtime.Autotuner, "_bench", dispatching.bench)
     _set(triton.runtime.Autotuner, "prune_configs", dispatching.prune_configs)
     _set_item(triton.backends.backends, "cpu", triton.backends.Backend(compiling.HostBackend, HostDriver))
@@ -61,7 +62,7 @@ def _hook_inductor() -> None:
     tag = os.environ.get("TORCH_COMPILE_CACHE_KEY_TAG", "")
     if compiling.fingerprint() not in tag:
         _set_item(os.environ, "TORCH_COMPILE_CACHE_KEY_TAG", tag + compiling.fingerprint())
-    config = sys.modules.get("torch.compiler.config")
+    config: Any = sys.modules.get("torch.compiler.config")
     if hasattr(config, "cache_key_tag") and compiling.fingerprint() not in config.cache_key_tag:
         _set(config, "cache_key_tag", config.cache_key_tag + compiling.fingerprint())
 

@@ -15,7 +15,7 @@ from . import compiling
 
 triton_init_handles = CompiledKernel._init_handles
 triton_launch_metadata = CompiledKernel.launch_metadata
-_hook_holder = triton.knobs.runtime if hasattr(triton, "knobs") else CompiledKernel
+hook_holder = triton.knobs.runtime if hasattr(triton, "knobs") else CompiledKernel
 
 # A GPU's code is never unloaded: launches may be in flight, and CUDA graphs refer to it.
 _loaded: dict[str, Program] = {}
@@ -23,15 +23,11 @@ _loaded: dict[str, Program] = {}
 Path = tuple[int, ...]
 
 
-def has_launch_hooks() -> bool:
-    """A hook is None, a function, or since Triton 3.5 a chain of them."""
-    enter, leave = _hook_holder.launch_enter_hook, _hook_holder.launch_exit_hook
-    return bool(getattr(enter, "calls", enter) or getattr(leave, "calls", leave))
-
-
 def launch_metadata(kernel: Any, *arguments: Any) -> Any:
     """Takes the place of CompiledKernel.launch_metadata, which builds it even if no hook will read it."""
-    return triton_launch_metadata(kernel, *arguments) if has_launch_hooks() else None
+    enter, leave = hook_holder.launch_enter_hook, hook_holder.launch_exit_hook  # None, functions, or chains of them
+    is_read = getattr(enter, "calls", enter) or getattr(leave, "calls", leave)
+    return triton_launch_metadata(kernel, *arguments) if is_read else None
 
 
 @dataclass(frozen=True)
