@@ -14,7 +14,8 @@ BUFFERIZE = "linalg-comprehensive-module-bufferize{allow-return-memref=true}"
 GENERALIZE = "convert-elementwise-to-linalg,linalg-generalize-named-ops"
 TILE = "linalg-tile{tile-sizes=4,8,4}"
 TILED_LOOPS = "linalg-tile{tile-sizes=4,8 loop-type=tiled_loop}"
-VECTORIZE = "linalg-strategy-vectorize-pass"
+LAUNCHES = "convert-linalg-to-parallel-loops,gpu-map-parallel-loops,convert-parallel-loops-to-gpu"
+VECTORIZE =  "linalg-strategy-vectorize-pass"
 
 # Each pass, and those that prepare its input.
 PASSES = {
@@ -50,6 +51,10 @@ PASSES = {
     "linalg-strategy-lower-vectors-pass": f"{TILE},{VECTORIZE}",
     "linalg-strategy-remove-markers-pass": "",
     "linalg-schedule": GENERALIZE,
+    "imex-remove-temporaries": f"{GENERALIZE},{TILE},{BUFFERIZE}",
+    "imex-lower-memref-copy": f"{GENERALIZE},{TILE},{BUFFERIZE}",
+    "imex-add-outer-parallel-loop": f"{GENERALIZE},{BUFFERIZE},convert-linalg-to-loops",
+    "insert-gpu-allocs": f"{GENERALIZE},{BUFFERIZE},{LAUNCHES}",
 }
 
 

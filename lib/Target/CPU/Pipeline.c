@@ -38,6 +38,7 @@ static const char *const passes[] = {
 
     // Linalg on buffers.
     "convert-linalg-tiled-loops-to-scf",
+    "func.func(imex-remove-temporaries{distinct-arguments=false})",
     "convert-linalg-to-parallel-loops",
     "canonicalize",
     "hoist-allocations",

@@ -25,13 +25,18 @@ static const struct {
      ALL},
 
     // What is left of Linalg goes through parallel loops, and joins the program's own kernels.
+    {"func.func(imex-remove-temporaries{distinct-arguments=false},imex-lower-memref-copy{only-strided=true})", ALL},
+    // A short loop costs less in one thread than its buffers would on their way to the host and back.
     {"func.func(convert-linalg-tiled-loops-to-scf,convert-linalg-to-grid-loops,"
+     "imex-add-outer-parallel-loop{max-iterations=64 after-launches=true mark=gpu.grid},"
      "gpu-map-parallel-loops{anchor-attr=gpu.grid},convert-parallel-loops-to-gpu,gpu-expand-copies,"
      "convert-linalg-to-loops,cpu-expand-complex,gpu-eliminate-barriers,gpu-launch-sink-index-computations)",
      ALL},
+    {"insert-gpu-allocs{only-allocations=true}", ALL},
     {"gpu-kernel-outlining", ALL},
+    {"bf16-to-gpu{copy-buffers=false}", INTEL},
     {"gpu-merge-modules", ALL},
-    {"gpu.module(convert-linalg-to-loops,cpu-expand-complex)", ALL},
+    {"gpu.module(convert-linalg-to-loops,cpu-expand-complex,cast-index{only-provable=true})", ALL},
     {"func.func(mark-host-accesses)", ALL},
 
     // Simplify, and leave only plain ops on tensors.
@@ -80,6 +85,7 @@ static const struct {
     // Go down to threads.
     {"convert-tritongpu-to-threads", ALL},
     {"tritongpu-narrow-divisions", ALL},
+    {"imex-emulate-non-native-bf16", INTEL},
     {"canonicalize", ALL},
     {"loop-invariant-code-motion", ALL},
     {"cse", ALL},

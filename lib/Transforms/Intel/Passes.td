@@ -34,3 +34,46 @@ def XeSinkBlockLoads : FunctionPass<"xe-sink-block-loads"> {
 def XegpuDealToLanes : FunctionPass<"xegpu-deal-to-lanes"> {
   let summary = "Replaces the loads and products of whole subgroups by the instructions of each lane";
 }
+
+// The host and its memory.
+
+def ImexRemoveTemporaries : FunctionPass<"imex-remove-temporaries"> {
+  let summary = "Computes in the target of a copy what a temporary buffer held only to be copied there";
+  let options = [Option<"distinct-arguments", "BOOL", "true", "Take a function's parameters not to overlap each other or a global">];
+}
+
+def ImexLowerMemrefCopy : FunctionPass<"imex-lower-memref-copy"> {
+  let summary = "Turns memref.copy into linalg.generic, or into nothing if one allocation can serve for both sides";
+  let options = [Option<"only-strided", "BOOL", "false", "Leave a copy between two row-major buffers">];
+}
+
+def ImexAddOuterParallelLoop : FunctionPass<"imex-add-outer-parallel-loop"> {
+  let summary = "Puts the serial loops at the top of a function in an scf.parallel of one iteration";
+  let options = [Option<"max-iterations", "INT", "0", "If not 0, only loops that are known to run at most so often">,
+                 Option<"after-launches", "BOOL", "false", "Only loops that follow a launch, or a marked scf.parallel">,
+                 Option<"mark", "STRING", "", "An attribute for the new loops">];
+}
+
+def InsertGpuAllocs : Pass<"insert-gpu-allocs"> {
+  let summary = "Gives launches the device's memory, in place of allocations and as copies of other buffers";
+  let options = [Option<"client-api", "STRING", "opencl", "opencl for gpu.alloc, or vulkan for memref.alloc">,
+                 Option<"in-regions", "BOOL", "false", "Change just the allocations in regions of #region.gpu_env">,
+                 Option<"is-usm-args", "BOOL", "false", "The device reaches a function's parameters as they are">,
+                 Option<"only-allocations", "BOOL", "false", "Copy nothing, since the runtime mirrors the host's buffers">];
+}
+
+// Types.
+
+def Bf16ToGpu : Pass<"bf16-to-gpu"> {
+  let summary = "Has kernels hold bf16 as i16 and compute in f32, and has the host pass them views of i16";
+  let options = [Option<"copy-buffers", "BOOL", "true", "Copy a buffer that is not from gpu.alloc; else its kernels keep bf16">];
+}
+
+def ImexEmulateNonNativeBf16 : FunctionPass<"imex-emulate-non-native-bf16"> {
+  let summary = "Has kernels do the arithmetic of bf16 in f32, and round each result";
+}
+
+def CastIndex : FunctionPass<"cast-index"> {
+  let summary = "Has kernels multiply and divide indices in 32 bits";
+  let options = [Option<"only-provable", "BOOL", "false", "Only where the operands and the result are known to fit">];
+}
