@@ -19,7 +19,7 @@ static const char usage[] =
     "  --device=D             cuda, hip, level-zero, opencl, cpu or interp; default: what the input was compiled for,\n"
     "                         else the best present\n"
     "  --check                in the interpreter, look for races, undefined values, overflows and false hints\n"
-    "  --check-leaks           in the interpreter, fail if a buffer is neither freed nor returned\n"
+    "  --check-leaks          in the interpreter, fail if a buffer is neither freed nor returned\n"
     "  --poison               in the interpreter, fill new buffers and empty tensors with NaN or -1, not zeros\n"
     "  --compare              run the device and the interpreter, and fail if their results differ\n"
     "  --programs=A,B         interpret only these programs of the grid, counted with x fastest\n"
@@ -31,7 +31,11 @@ static const char usage[] =
     "  --result=K=FILE.npy    write the function's result K, which is otherwise printed\n"
     "  --benchmark=FILE.json  time further runs\n"
     "  --threads=N            on the CPU; default: one for each core\n"
-    "  -o FILE                write what the interpreter prints there\n";
+    "  -o FILE                write what the program prints there; not for a kernel on a GPU\n"
+    "  --version              print the version\n\n"
+    "A SHAPE is like 64x128. Types that NumPy lacks, such as bf16, are unsigned integers of their width in .npy "
+    "files.\n"
+    "Example: tt-run softmax.ttir --grid=64 --arg=random:64x781 --arg=empty:64x781 --arg=781 --save=1=out.npy\n";
 
 typedef struct command_line {
   tt_run_options options;
@@ -115,31 +119,27 @@ static int run(const char *input, const command_line *c) {
 }
 
 int main(int argc, char **argv) {
-  static const struct option flags[] = {{"device", required_argument, NULL, 'd'},
-                                        {"check-leaks", no_argument, NULL, 'l'},
-                                        {"poison", no_argument, NULL, 'p'},
-                                        {"check", no_argument, NULL, 'C'},
-                                        {"compare", no_argument, NULL, 'c'},
-                                        {"programs", required_argument, NULL, 'P'},
-                                        {"entry", required_argument, NULL, 'e'},
-                                        {"grid", required_argument, NULL, 'g'},
-                                        {"arg", required_argument, NULL, 'a'},
-                                        {"save", required_argument, NULL, 's'},
-                                        {"result", required_argument, NULL, 'r'},
-                                        {"benchmark", required_argument, NULL, 'b'},
-                                        {"threads", required_argument, NULL, 't'},
-                                        {"help", no_argument, NULL, 'h'},
-                                        {0}};
+  static const struct option flags[] = {
+      {"device", required_argument, NULL, 'd'},  {"check-leaks", no_argument, NULL, 'l'},
+      {"poison", no_argument, NULL, 'p'},        {"check", no_argument, NULL, 'C'},
+      {"compare", no_argument, NULL, 'c'},       {"programs", required_argument, NULL, 'P'},
+      {"entry", required_argument, NULL, 'e'},   {"grid", required_argument, NULL, 'g'},
+      {"arg", required_argument, NULL, 'a'},     {"save", required_argument, NULL, 's'},
+      {"result", required_argument, NULL, 'r'},  {"benchmark", required_argument, NULL, 'b'},
+      {"threads", required_argument, NULL, 't'}, {"version", no_argument, NULL, 'v'},
+      {"help", no_argument, NULL, 'h'},          {0}};
   command_line c = {.options.grid = {1, 1, 1}};
   bool ok = true;
   int flag;
-  while (ok && (flag = getopt_long_only(argc, argv, "o:", flags, NULL)) != -1 && flag != 'h')
+  while (ok && (flag = getopt_long_only(argc, argv, "o:", flags, NULL)) != -1 && flag != 'h' && flag != 'v')
     ok = parse_flag(flag, &c);
   int status = 0;
-  if (!ok || (flag != 'h' && !check_flags(&c, argv + optind)))
+  if (!ok || (flag == -1 && !check_flags(&c, argv + optind)))
     status = BAD_COMMAND_LINE;
   else if (flag == 'h')
     fputs(usage, stdout);
+  else if (flag == 'v')
+    printf("tt-run %s\n", tt_version());
   else
     status = run(argv[optind], &c);
   if (*c.error.message)

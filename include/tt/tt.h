@@ -32,6 +32,7 @@ typedef struct tt_program tt_program;
 /// `options` is NULL or ends with NULL. Each is "NAME=VALUE"; a switch takes on or off.
 ///
 ///   target        sm_90a, gfx942, cpu, ..., or GPUs with commas between. Default: the input's, else native
+///   cpu           another processor than this one, as tt-opt's --cpu
 ///   interpret     a switch: run in the interpreter, on host memory. Without a target, the IR is run as it is
 ///   num-warps, num-stages, num-ctas, maxnreg, and the switches fp-fusion, cooperative and pdl: Triton's launch options
 ///   name          what messages call the text

@@ -80,10 +80,13 @@ typedef struct command_line {
 } command_line;
 
 static void print_help(const options *o) {
-  puts("usage: tt-opt [FILE] [FLAG...] [-o FILE]\nReads IR, runs passes on it in the order given, and prints it.\n");
+  puts("usage: tt-opt [FILE] [FLAG...] [-o FILE]\n"
+       "Reads IR from a file or standard input, runs passes on it in the order given, and prints it.\n");
   for (const struct flag *f = flags; f < flags + TT_COUNT(flags); f++)
     printf("  --%s%s%-*s %s\n", f->name, f->value ? "=" : " ", 28 - (int)strlen(f->name), f->value ? f->value : "",
            f->help);
+  puts("\nTargets: cpu, sm_70, sm_75, sm_80, sm_86, sm_89, sm_90a, sm_100, sm_120, gfx90a, gfx942, spirv, pvc, native\n"
+       "Example: tt-opt matmul.ttir --target=sm_90a --num-warps=8 | tt-translate -o matmul.bin");
   puts("\nPasses, with options as in --PASS=\"a=1 b=2,3\":\n");
   for (const tt_pass_info *const *table = o->passes; *table; table++)
     for (const tt_pass_info *pass = *table; pass->name; pass++) {

@@ -4,6 +4,7 @@
 #include "tt/Runtime/Load.h"
 
 #include <string.h>
+#include <sys/auxv.h>
 
 static bool lacks(const char *name, size_t length) {
   (void)name, (void)length;
@@ -20,6 +21,11 @@ static bool lacks(const char *name, size_t length) {
 #if __GNUC__ >= 12 || __clang_major__ >= 19
   ASK("f16c") ASK("lzcnt") ASK("movbe") ASK("avxvnni") ASK("avx512fp16") ASK("amx-tile") ASK("amx-bf16") ASK("amx-int8")
 #endif
+#elif defined(__aarch64__)
+  if (length == strlen("lse") && !memcmp(name, "lse", length))
+    return !(getauxval(AT_HWCAP) & HWCAP_ATOMICS);
+  if (length == strlen("dotprod") && !memcmp(name, "dotprod", length))
+    return !(getauxval(AT_HWCAP) & HWCAP_ASIMDDP);
 #endif
       // clang-format on
       return false;

@@ -134,8 +134,7 @@ bool tt_gpu_pipeline(const tt_target_options *options, tt_text *out, tt_error *e
   }
   const tt_chip *chip = tt_find_chip(options->target);
   if (!chip)
-    return tt_fail(error, "there is no pipeline for the target '%s'; docs/targets.md lists the targets",
-                   options->target);
+    return tt_fail(error, "there is no pipeline for the target '%s'; tt-opt --help lists the targets", options->target);
   tt_text_printf(out,
                  "gpu-set-target{target=%s num-warps=%d num-stages=%d maxnreg=%d num-ctas=%d fp-fusion=%s "
                  "cooperative=%s pdl=%s}",
