@@ -20,24 +20,31 @@ static tt_mixed oldest_equal(checker *c, tt_mixed size) {
   return size;
 }
 
+/// A size that has not been asked for is dynamic, without a value. A result of a structured op shares the list of its init.
+static tt_mixed *sizes_of(checker *c, const tt_value *array) {
+  tt_mixed *known = tt_map_get(&c->sizes, array);
+  if (known)
+    return known;
+  tt_map_put(&c->sizes, array, known = TT_NEW_ARRAY(c->arena, tt_mixed, array->type->rank + 1));
+  for (int d = 0; d < array->type->rank; d++)
+    known[d].number = array->type->shape[d];
+  return known;
+}
+
 static tt_mixed size_of(checker *c, tt_value *array, int dim) {
   if (array->type->shape[dim] != TT_DYNAMIC)
     return tt_static(array->type->shape[dim]);
-  tt_mixed *known = tt_map_get(&c->sizes, array);
-  if (!known)
-    tt_map_put(&c->sizes, array, known = TT_NEW_ARRAY(c->arena, tt_mixed, 2 * array->type->rank));
-  tt_mixed *is_known = known + array->type->rank;
-  if (!is_known[dim].number) {
+  tt_mixed *size = sizes_of(c, array) + dim;
+  if (!size->value && size->number == TT_DYNAMIC) {
     tt_builder b = tt_builder_after_value(array);
-    known[dim] = tt_dim(&b, array, dim);
-    is_known[dim].number = true;
-    const tt_op *read = known[dim].value ? known[dim].value->op : NULL;
+    *size = tt_dim(&b, array, dim);
+    const tt_op *read = size->value ? size->value->op : NULL;
     int64_t index;
     if (read && (read->kind == TT_TENSOR_DIM || read->kind == TT_MEMREF_DIM) && read->operands[0] != array &&
         tt_match_int(read->operands[1], &index) && index >= 0 && index < read->operands[0]->type->rank)
-      known[dim] = size_of(c, read->operands[0], (int)index);
+      *size = size_of(c, read->operands[0], (int)index);
   }
-  return known[dim] = oldest_equal(c, known[dim]);
+  return *size = oldest_equal(c, *size);
 }
 
 static tt_value *compare(checker *c, tt_int_predicate predicate, tt_mixed x, tt_mixed y) {
@@ -88,6 +95,9 @@ static void check_structured(checker *c, const tt_structured *s) {
     tt_loop_source(s, loop, &operands[loop], &dims[loop]);
     ranges.at[loop] = size_of(c, s->op->operands[operands[loop]], dims[loop]);
   }
+  for (int i = 0, result = 0; i < s->inits.count; i++)
+    if (tt_is_tensor(s->inits.at[i]->type))
+      tt_map_put(&c->sizes, s->op->results[result++], sizes_of(c, s->inits.at[i]));
   const char *name = s->op->info->name;
   for (int i = 0; i < s->op->num_operands; i++)
     for (int d = 0; d < s->maps[i]->count; d++) {

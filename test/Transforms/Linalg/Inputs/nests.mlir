@@ -1,39 +1,9 @@
-// RUN: tt-opt %s --convert-linalg-to-loops | FileCheck %s
-// RUN: tt-opt %s --convert-linalg-to-parallel-loops | FileCheck %s --check-prefix=PARALLEL
-// RUN: tt-opt %s --convert-linalg-to-affine-loops | FileCheck %s --check-prefix=AFFINE
-// RUN: tt-run %s --device=interp --entry=main > %t.before
-// RUN: tt-opt %s --convert-linalg-to-loops | tt-run --device=interp --entry=main | diff %t.before -
-// RUN: tt-opt %s --convert-linalg-to-parallel-loops | tt-run --device=interp --entry=main | diff %t.before -
-// RUN: tt-opt %s --convert-linalg-to-affine-loops | tt-run --device=interp --entry=main | diff %t.before -
-
-// CHECK-LABEL: func private @matmul
-// CHECK-SAME: (%[[A:.*]]: memref<?x4xi32>, %[[B:.*]]: memref<4x4xi32>, %[[C:.*]]: memref<?x4xi32>)
-// CHECK: scf.for %[[M:.*]] =
-// CHECK-NEXT: scf.for %[[N:.*]] =
-// CHECK-NEXT: scf.for %[[K:.*]] =
-// CHECK-NEXT: memref.load %[[A]][%[[M]], %[[K]]]
-// CHECK-NEXT: memref.load %[[B]][%[[K]], %[[N]]]
-// CHECK-NEXT: memref.load %[[C]][%[[M]], %[[N]]]
-// CHECK: memref.store %{{.*}}, %[[C]][%[[M]], %[[N]]]
-// PARALLEL-LABEL: func private @matmul
-// PARALLEL: scf.parallel (%{{.*}}, %{{.*}}) =
-// PARALLEL-NEXT: scf.for
-// AFFINE-LABEL: func private @matmul
-// AFFINE: affine.for %{{.*}} = 0 to %
-// AFFINE-NEXT: affine.for %{{.*}} = 0 to 4
-// AFFINE: affine.store
 func.func private @matmul(%a: memref<?x4xi32>, %b: memref<4x4xi32>, %c: memref<?x4xi32>) {
   linalg.matmul ins(%a, %b : memref<?x4xi32>, memref<4x4xi32>) outs(%c : memref<?x4xi32>)
   return
 }
 
 // An init that the body ignores is not loaded.
-// CHECK-LABEL: func private @count
-// CHECK: scf.for %[[I:.*]] =
-// CHECK-NEXT: scf.for %[[J:.*]] =
-// CHECK-NEXT: arith.muli %[[I]], %[[I]]
-// CHECK-NOT: memref.load
-// CHECK: memref.store
 func.func private @count(%out: memref<4x4xi32>) {
   linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>], iterator_types = ["parallel", "parallel"]}
       outs(%out : memref<4x4xi32>) {
@@ -48,17 +18,12 @@ func.func private @count(%out: memref<4x4xi32>) {
   return
 }
 
-// AFFINE-LABEL: func private @convolve
-// AFFINE: affine.load %{{.*}}[%{{.*}} + %{{.*}}, %{{.*}} + %{{.*}}]
 func.func private @convolve(%in: memref<4x4xi32>, %window: memref<2x2xi32>, %out: memref<3x3xi32>) {
   linalg.conv_2d ins(%in, %window : memref<4x4xi32>, memref<2x2xi32>) outs(%out : memref<3x3xi32>)
   return
 }
 
 // Iterations that store to one element do not run in parallel, whatever the op calls them.
-// PARALLEL-LABEL: func private @last_of_each_row
-// PARALLEL: scf.parallel (%{{[^,]*}}) =
-// PARALLEL-NEXT: scf.for
 func.func private @last_of_each_row(%in: memref<4x4xi32>, %out: memref<4xi32>) {
   linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i)>],
                   iterator_types = ["parallel", "parallel"]} ins(%in : memref<4x4xi32>) outs(%out : memref<4xi32>) {
@@ -68,15 +33,11 @@ func.func private @last_of_each_row(%in: memref<4x4xi32>, %out: memref<4xi32>) {
   return
 }
 
-// CHECK-LABEL: func private @on_tensors
-// CHECK-NEXT: linalg.fill
 func.func private @on_tensors(%x: f32, %t: tensor<4xf32>) -> tensor<4xf32> {
   %filled = linalg.fill ins(%x : f32) outs(%t : tensor<4xf32>) -> tensor<4xf32>
   return %filled : tensor<4xf32>
 }
 
-// CHECK-LABEL: func @main
-// CHECK-NOT: linalg.
 func.func @main() -> (memref<4x4xi32>, memref<3x3xi32>, memref<4xi32>, memref<i32>) {
   %two = arith.constant 2 : i32
   %a = memref.alloca() : memref<4x4xi32>
