@@ -78,7 +78,7 @@ def build_with(fault: Fault, build: Path, folder: Path) -> Path:
     (folder / "faulty.c").write_text(text.replace(fault.right, fault.wrong, 1))
     entry = next(e for e in json.loads((build / "compile_commands.json").read_text()) if e["file"] == str(source))
     compile_ = re.sub(r" -o .*", f" -w -I{source.parent} -c {folder}/faulty.c -o {folder}/faulty.o", entry["command"])
-    commands = subprocess.check_output(["ninja", "-t", "commands", "-s", "tt-fuzz"], cwd=build, text=True)
+    commands = subprocess.check_output(["ninja", "-t", "commands", "-s", "bin/tt-fuzz"], cwd=build, text=True)
     link = commands.replace("-o bin/tt-fuzz", f"{folder}/faulty.o -o {folder}/tt-fuzz")
     subprocess.run(f"{compile_} && {link}", shell=True, cwd=build, check=True)
     return folder / "tt-fuzz"

@@ -58,7 +58,7 @@ static bool run_query(actor *a, tt_op *op) {
   }
   case TT_TTG_NUM_MULTIPROCESSORS: return fill(a, m->multiprocessors);
   case TT_SIMT_SHARED_MEMORY: return fill(a, SHARED_BASE);
-  default: return fill(a, 0);
+  default: return fill(a, m->options.variation % 2); // ub.poison
   }
 }
 

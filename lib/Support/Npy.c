@@ -22,28 +22,33 @@ static const char *find_value(const char *header, const char *key) {
 }
 
 static bool parse_element_type(const char *text, tt_npy *array) {
-  char order, digits[3], quote;
-  if (sscanf(text, "%*1['\"]%c%c%2[0-9]%c", &order, &array->kind, digits, &quote) != 4)
+  if (*text != '\'' && *text != '"')
+    return false;
+  bool has_order = text[1] && strchr("<>|=", text[1]); // NumPy writes one, but needs none
+  char order = has_order ? text[1] : '=', digits[3], quote;
+  if (sscanf(text + 1 + has_order, "%c%2[0-9]%c", &array->kind, digits, &quote) != 3)
     return false;
   array->element_size = (int)strtol(digits, NULL, 10);
   bool fits = array->kind == 'c' ? array->element_size == 8 || array->element_size == 16
                                  : array->element_size <= 8 && tt_is_power_of_two(array->element_size);
   array->big_endian = order == '>';
-  return strchr("<>|=", order) && strchr("biufcV", array->kind) && fits && quote == *text;
+  return strchr("biufcV", array->kind) && fits && quote == *text;
 }
 
 static bool parse_shape(const char *text, tt_npy *array) {
   if (*text != '(')
     return false;
   array->size = (size_t)array->element_size;
+  int64_t span = array->element_size; // of the sizes that are not 0, which NumPy limits too
   for (text = skip_spaces(text + 1); *text != ')'; text = skip_spaces(text + (*text == ','))) {
     if (!isdigit((unsigned char)*text) || array->rank == TT_NPY_MAX_RANK)
       return false;
     char *end;
     errno = 0;
     int64_t extent = array->shape[array->rank++] = strtoll(text, &end, 10);
-    if (errno || __builtin_mul_overflow(array->size, extent, &array->size))
+    if (errno || __builtin_mul_overflow(span, TT_MAX(extent, 1), &span))
       return false;
+    array->size *= (size_t)extent;
     text = skip_spaces(end + (*end == 'L')); // Python 2 wrote long integers so
   }
   return true;

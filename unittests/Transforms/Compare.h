@@ -81,7 +81,7 @@ static inline bool run_kernel(tt_module *module, memory *m) {
   TT_FOR_NESTED_OPS (op, module->op)
     if (tt_has_trait(op, TT_TRAIT_FUNCTION) && !strcmp(tt_symbol_name(op), "kernel"))
       kernel = op;
-#define BUFFER(name) {m->name, sizeof m->name, #name}
+#define BUFFER(name) {m->name, sizeof m->name, #name, false}
   tt_interpreter_buffer buffers[] = {BUFFER(any),     BUFFER(small_i8), BUFFER(small_f16), BUFFER(small_f32),
                                      BUFFER(special), BUFFER(out_i32),  BUFFER(out_f32)};
   uint64_t arguments[] = {[TT_COUNT(buffers)] = 48, 37};
@@ -130,8 +130,7 @@ typedef struct property {
   int seeds;
   /// Writes the kernel's ops, and returns the pipeline.
   const char *(*write)(writer *w);
-  bool (*accepts)(tt_module *result);        // or NULL
-  bool (*run)(tt_module *result, memory *m); // NULL for the interpreter
+
 } property;
 
 static inline bool holds_for(const property *p, unsigned seed, memory m[2], bool after_every_pass) {
@@ -142,8 +141,7 @@ static inline bool holds_for(const property *p, unsigned seed, memory m[2], bool
   tt_context *ctx = tt_context_create(tt_all_dialects);
   tt_module *module = tt_read_module(ctx, "kernel", w.text.chars, tt_text_length(&w.text), 0);
   bool ok = module && run_kernel(module, &m[0]) && run_passes(module, passes, after_every_pass ? m : NULL) &&
-            (!p->accepts || p->accepts(module)) && (p->run ? p->run : run_kernel)(module, &m[1]) &&
-            same_outputs(&m[0], &m[1]);
+            run_kernel(module, &m[1]) && same_outputs(&m[0], &m[1]);
   if (after_every_pass) {
     fprintf(stderr, "seed %u fails\n", seed);
     printf("// seed %u: %s\n%s", seed, passes, w.text.chars);

@@ -1,5 +1,5 @@
 // The one comparator of results. A reference is a module's run in the interpreter. Another run agrees with it if each
-// element is the same, or strays no further than the compiler's freedoms let it; docs/testing.md says how that is
+// element is the same, or strays no further than the compiler's freedoms let it; docs/debugging.md says how that is
 // found.
 
 #ifndef TT_DRIVER_COMPARE_H

@@ -30,7 +30,7 @@ typedef struct tt_interpreter_watch {
 typedef struct tt_interpreter_options {
   /// If not 0, the run uses the compiler's freedoms in a way that depends on this number.
   unsigned variation;
-  bool checks_races, checks_values; // see "Finding bugs" in docs/interpreter.md
+  bool checks_races, checks_values; // tt-run --check; see docs/debugging.md
   const tt_op *poisoned;            // if not NULL, only the arrays that are made within this op are poisoned
   bool is_quiet;                    // a fault ends the run without a message
   tt_ints programs;                 // of a kernel's grid, numbered with x fastest: only these run. Empty for all

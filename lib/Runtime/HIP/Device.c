@@ -115,9 +115,10 @@ static bool find(tt_runtime *r, void *module, const tt_variant *variant, void **
 /// A kernel's LDS is part of its descriptor, so a launch adds only the dynamic part.
 static bool queue(tt_runtime *r, const tt_prepared_launch *launch, void *stream, tt_error *error) {
   const unsigned *blocks = launch->blocks, threads = launch->threads[0];
-  if ((uint64_t)blocks[0] * threads > UINT32_MAX) // a dispatch packet counts threads in 32 bits
-    return tt_fail(error, "the grid needs %u blocks along x, and the device allows %u of %u threads", blocks[0],
-                   UINT32_MAX / threads, threads);
+  for (int d = 0; d < 3; d++)
+    if ((uint64_t)blocks[d] * launch->threads[d] > UINT32_MAX) // a dispatch packet counts threads in 32 bits
+      return tt_fail(error, "the grid needs %u blocks along %c, and the device allows %u of %u threads", blocks[d],
+                     "xyz"[d], UINT32_MAX / launch->threads[d], launch->threads[d]);
   if (!launch->kernel->cooperative)
     return CALL(hipModuleLaunchKernel, launch->function, blocks[0], blocks[1], blocks[2], threads, launch->threads[1],
                 launch->threads[2], launch->dynamic_shared_bytes, stream, launch->arguments, NULL);

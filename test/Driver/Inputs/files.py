@@ -65,6 +65,13 @@ def ordinary_arrays():
             assert done.returncode == 0 and np.array_equal(np.load("out.npy"), array), (array, done)
 
 
+def terse_header():
+    header = b'{"shape":(2,),"descr":"f4","fortran_order":False}\n'
+    Path("terse.npy").write_bytes(b"\x93NUMPY\1\0" + bytes([len(header), 0]) + header + np.load("x.npy").tobytes())
+    assert np.array_equal(np.load("terse.npy"), [10, 20])
+    assert b"1.800000e+01" in run("tt-run", "clean.mlir", "--device=interp", "--arg=@terse.npy").stdout
+
+
 def mistakes():
     np.savez("all.npz", a=np.ones(2, "f4"))
     Path("kernel.py").write_text("# A kernel.\nimport triton\n")
@@ -140,5 +147,5 @@ def failed_writes():
     assert os.listdir("out") == ["old"] and old.read_text() == "old"
 
 
-for check in ordinary_ir, ordinary_arrays, mistakes, limits, failed_writes:
+for check in ordinary_ir, ordinary_arrays, terse_header, mistakes, limits, failed_writes:
     check()

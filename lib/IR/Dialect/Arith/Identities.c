@@ -1,34 +1,11 @@
 // Algebraic identities, as data. Each holds for every input, with wrapping integers and with NaN, infinities and -0,
 // and none makes code worse, so their order does not matter. A commutative op matches in either order.
 
+#include "Identities.h"
+
 #include "../Folding.h"
 
 #include <math.h>
-
-typedef enum term_kind {
-  TERM_ANY,
-  TERM_CONSTANT,
-  TERM_INTEGER, // `number`, wrapped to the type's width
-  TERM_SIGNED_MIN,
-  TERM_SIGNED_MAX,
-  TERM_FLOAT,
-  TERM_OP,
-} term_kind;
-
-enum { UNNAMED, NAME_X, NAME_Y, NAME_Z, NAME_W, NUM_NAMES };
-
-typedef const struct term {
-  term_kind kind;
-  int name; // equal names stand for the same value
-  double number;
-  int op;
-  const struct term *operands[3];
-} term;
-
-typedef const struct identity {
-  term *from, *to;
-  bool (*applies)(tt_op *op); // or NULL
-} identity;
 
 typedef struct bindings {
   tt_value *at[NUM_NAMES];
@@ -128,6 +105,8 @@ static identity *const identities[256] = {
 };
 // clang-format on
 
+identity *tt_identities_of(int kind) { return identities[kind % 256]; }
+
 static uint64_t integer_bits(term *t, tt_type *type) {
   int width = tt_element_bits(type);
   uint64_t sign = UINT64_C(1) << (width - 1);
@@ -194,7 +173,7 @@ static tt_value *build(tt_builder *b, term *t, const bindings *names, tt_type *t
 tt_value *tt_apply_identities(tt_builder *b, tt_op *op, bool may_build) {
   if (op->kind / 256 != tt_arith_dialect.id)
     return NULL;
-  for (identity *rule = identities[op->kind % 256]; rule && rule->from; rule++) {
+  for (identity *rule = tt_identities_of(op->kind); rule && rule->from; rule++) {
     bindings names = {0};
     if ((may_build || rule->to->kind != TERM_OP) && match_op(rule->from, op, &names) &&
         (!rule->applies || rule->applies(op)))

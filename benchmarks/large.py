@@ -1,0 +1,93 @@
+#!/usr/bin/env python3
+"""Measures the tools' CPU time and memory on a long kernel and on a heavy model, each at two sizes ten times apart."""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+TILE, POINTERS = "tensor<256xf32>", "tensor<256x!tt.ptr<f32>>"
+SIDE = 1024  # a matrix of weights has 4 MiB
+
+
+def write_kernel(path: Path, ops: int) -> None:
+    """Each round loads, computes, sums a row and stores."""
+    with path.open("w") as file:
+        file.write(f"""tt.func public @long(%x: !tt.ptr<f32>, %y: !tt.ptr<f32>) {{
+  %i = tt.make_range {{start = 0 : i32, end = 256 : i32}} : tensor<256xi32>
+  %xs = tt.splat %x : !tt.ptr<f32> -> {POINTERS}
+  %ys = tt.splat %y : !tt.ptr<f32> -> {POINTERS}
+  %v0 = arith.constant dense<1.0> : {TILE}
+""")
+        for n in range(ops // 14):
+            file.write(f"""  %c{n} = arith.constant dense<{256 * n}> : tensor<256xi32>
+  %o{n} = arith.addi %i, %c{n} : tensor<256xi32>
+  %p{n} = tt.addptr %xs, %o{n} : {POINTERS}, tensor<256xi32>
+  %l{n} = tt.load %p{n} : {POINTERS}
+  %m{n} = arith.mulf %l{n}, %v{n} : {TILE}
+  %e{n} = math.absf %m{n} : {TILE}
+  %r{n} = "tt.reduce"(%e{n}) <{{axis = 0 : i32}}> ({{
+  ^bb0(%a: f32, %b: f32):
+    %sum = arith.addf %a, %b : f32
+    tt.reduce.return %sum : f32
+  }}) : ({TILE}) -> f32
+  %s{n} = tt.splat %r{n} : f32 -> {TILE}
+  %v{n + 1} = arith.divf %e{n}, %s{n} : {TILE}
+  %q{n} = tt.addptr %ys, %o{n} : {POINTERS}, tensor<256xi32>
+  tt.store %q{n}, %v{n + 1} : {POINTERS}
+""")
+        file.write("  tt.return\n}\n")
+
+
+def write_model(path: Path, megabytes: int) -> None:
+    row, matrix, layers = f"tensor<1x{SIDE}xf32>", f"tensor<{SIDE}x{SIDE}xf32>", megabytes // 4
+    with path.open("w") as file:
+        file.write(f"func.func @main(%x0: {row}) -> {row} {{\n  %zeros = arith.constant dense<0.0> : {row}\n")
+        for n in range(layers):
+            file.write(f"  %w{n} = arith.constant dense_resource<w{n}> : {matrix}\n")
+            file.write(f"  %x{n + 1} = linalg.matmul ins(%x{n}, %w{n} : {row}, {matrix}) outs(%zeros : {row}) -> {row}\n")
+        file.write(f"  return %x{layers} : {row}\n}}\n{{-# dialect_resources: {{builtin: {{\n")
+        for n in range(layers):
+            file.write(f'{"," if n else ""}w{n}: "0x04000000{n % 256:02X}{n // 256:02X}003A{"0000803A" * (SIDE**2 - 1)}"\n')
+        file.write("}} #-}\n")
+
+
+def measure(command: list[str]) -> tuple[float, float]:
+    """Seconds, and the most megabytes."""
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as child:
+        _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        sys.exit(f"{command} failed")
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--bin", type=Path, default=Path("build/bin"))
+    parser.add_argument("--ops", type=int, default=100_000, help="of the larger kernel; 0 for none")
+    parser.add_argument("--megabytes", type=int, default=1040, help="of the larger model's weights; 0 for none")
+    options = parser.parse_args()
+    checked = "tt-run --device=interp --check --arg=random:2097152 --arg=empty:2097152"
+    cases = [
+        (write_kernel, options.ops, ["tt-opt", "tt-opt --target=sm_90a", "tt-opt --target=cpu", checked]),
+        (write_model, options.megabytes, ["tt-opt --target=sm_90a", f"tt-run --device=cpu --arg=random:1x{SIDE}"]),
+    ]
+    with tempfile.TemporaryDirectory() as folder:
+        for write, size, commands in (case for case in cases if case[1]):
+            files = [Path(folder, "small.mlir"), Path(folder, "large.mlir")]
+            write(files[0], size // 10)
+            write(files[1], size)
+            for command in commands:
+                tool, *flags = command.split()
+                small, large = (measure([str(options.bin / tool), str(file), *flags]) for file in files)
+                print(
+                    f"{write.__name__[6:]:7}{command[:32]:33}{large[0]:7.2f} s {large[0] / small[0]:5.1f}x"
+                    f"{large[1]:8.0f} MB {large[1] / small[1]:5.1f}x",
+                    flush=True,
+                )
+
+
+if __name__ == "__main__":
+    main()
