@@ -182,12 +182,12 @@ static void run(tt_module *module, uint8_t *input, uint8_t *output) {
   if (entry->kind == TT_GPU_MODULE)
     entry = tt_gpu_module_body(entry)->first;
   memset(output, 0, BYTES);
-  tt_interpreter_launch launch = {.grid = {1, 1, 1},
-                                  .arguments = (uint64_t[]){tt_interpreter_address(0), tt_interpreter_address(1)},
-                                  .argument_count = 2,
-                                  .buffers =
-                                      (tt_interpreter_buffer[]){{input, BYTES, "input"}, {output, BYTES, "output"}},
-                                  .buffer_count = 2};
+  tt_interpreter_launch launch = {
+      .grid = {1, 1, 1},
+      .arguments = (uint64_t[]){tt_interpreter_address(0), tt_interpreter_address(1)},
+      .argument_count = 2,
+      .buffers = (tt_interpreter_buffer[]){{input, BYTES, "input", false}, {output, BYTES, "output", false}},
+      .buffer_count = 2};
   assert_true(tt_interpret(entry, &launch));
 }
 

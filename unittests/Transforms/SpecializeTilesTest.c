@@ -324,7 +324,8 @@ static void run(tt_op *function, const launch *l, float *inputs, outcome *out) {
   for (int i = 0; i < PARAMETERS; i++)
     arguments[i] = i < MATRICES ? (uint64_t)l->arguments[i] : (uint32_t)l->arguments[i];
   size_t bytes = sizeof(out->stored);
-  tt_interpreter_buffer buffers[] = {{inputs, bytes, "a"}, {inputs + FLOATS, bytes, "b"}, {out->stored, bytes, "c"}};
+  tt_interpreter_buffer buffers[] = {
+      {inputs, bytes, "a", false}, {inputs + FLOATS, bytes, "b", false}, {out->stored, bytes, "c", false}};
   FILE *printed = tmpfile();
   assert_non_null(printed);
   tt_interpreter_launch options = {
