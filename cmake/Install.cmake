@@ -13,7 +13,7 @@ install(DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/ DESTINATION lib
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ ${PROJECT_BINARY_DIR}/include/ DESTINATION include FILES_MATCHING PATTERN "*.h")
 # The IR's headers use its arrays, whose layout must be the one that the libraries were built with.
 install(FILES ${TT_STB_INCLUDE_DIR}/stb_ds.h DESTINATION include/tt/External)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ ${PROJECT_SOURCE_DIR}/examples DESTINATION share/doc/tiletools
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples DESTINATION share/doc/tiletools
         PATTERN __pycache__ EXCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/tiletools)
 

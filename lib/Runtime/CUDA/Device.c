@@ -50,12 +50,7 @@ static bool enter_context(tt_runtime *r, tt_error *error) {
 static bool is_current(tt_runtime *r) {
   tt_cuda *cuda = tt_as_cuda(r);
   unsigned long long id;
-  CUcontext context;
-  if (cuda->cuCtxGetId(NULL, &id) == CUDA_SUCCESS)
-    return id == cuda->context_id;
-  return cuda->retained_context && cuda->cuCtxGetCurrent(&context) == CUDA_SUCCESS && !context &&
-         cuda->cuCtxSetCurrent(cuda->retained_context) == CUDA_SUCCESS && cuda->cuCtxGetId(NULL, &id) == CUDA_SUCCESS &&
-         id == cuda->context_id;
+  return cuda->cuCtxGetId(NULL, &id) == CUDA_SUCCESS && id == cuda->context_id;
 }
 
 static bool read_limits(tt_runtime *r, tt_error *error) {

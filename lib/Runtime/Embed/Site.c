@@ -49,6 +49,13 @@ bool tt_program_attach(tt_program *p, tt_runtime *gpu, tt_error *error) {
          tt_fail(error, "this program is for %s, and the device is %s: compile it for that", p->target, gpu->target);
 }
 
+static tt_site *current_site(tt_program *p) {
+  tt_site *site = atomic_load_explicit(&p->sites, memory_order_acquire);
+  while (site && site->gpu && site->gpu->calls->is_current && !site->gpu->calls->is_current(site->gpu))
+    site = site->next;
+  return site;
+}
+
 /// Of several vendors, the first whose device has code here is taken.
 static tt_site *open_site(tt_program *p, tt_error *error) {
   const tt_target_code *code = p->package->codes;
@@ -62,18 +69,14 @@ static tt_site *open_site(tt_program *p, tt_error *error) {
     if (!gpu)
       continue;
     has_device = gpu->is_shared = true;
-    if (tt_program_attach(p, gpu, error))
+    tt_site *site = current_site(p); // the thread may have had no context until now
+    if (!site && tt_program_attach(p, gpu, error))
       return p->sites;
     tt_runtime_close(gpu);
+    if (site)
+      return site;
   }
   return NULL;
-}
-
-static tt_site *current_site(tt_program *p) {
-  tt_site *site = atomic_load_explicit(&p->sites, memory_order_acquire);
-  while (site && site->gpu && site->gpu->calls->is_current && !site->gpu->calls->is_current(site->gpu))
-    site = site->next;
-  return site;
 }
 
 static void *load_kernel(const tt_program_item *item, tt_site *site, tt_error *error) {

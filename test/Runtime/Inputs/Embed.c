@@ -70,6 +70,24 @@ static bool softmax(const tt_entry *kernel) {
 
 static void *softmax_on_thread(void *kernel) { return TT(softmax(kernel)), NULL; }
 
+static void use_another_context(const tt_entry *kernel) {
+  CUcontext first, second;
+  CUdeviceptr memory;
+  CU(cuCtxGetCurrent(&first));
+#if CUDA_VERSION >= 13000
+  CU(cuCtxCreate(&second, NULL, 0, 0));
+#else
+  CU(cuCtxCreate(&second, 0, 0));
+#endif
+  CU(cuMemAlloc(&memory, COUNT * sizeof(float)));
+  fill(memory, 1);
+  TT(tt_launch(kernel, (int64_t[]){ROWS, 1, 1}, (uint64_t[]){memory, memory, COLUMNS}, NULL, &error));
+  CU(cuCtxSynchronize());
+  expect("another context", memory, COUNT, 1.f / COLUMNS);
+  CU(cuMemFree(memory));
+  CU(cuCtxSetCurrent(first));
+}
+
 static void *place(void *user, int index, const tt_tensor *result) {
   return index == 0 && result->device_type == (user == (void *)y ? TT_DL_CUDA : TT_DL_CPU) ? user : NULL;
 }
@@ -136,6 +154,7 @@ int main(int argc, char **argv) {
     pthread_join(thread, NULL);
     expect("a thread without a context", y, COUNT, 1.f / COLUMNS);
   }
+  use_another_context(kernel);
 
   float from[] = {1, 2, 3}, to[3] = {0};
   TT(twice(function, 3, from, to));

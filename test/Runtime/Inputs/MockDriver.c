@@ -26,6 +26,13 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) { return 
 CUresult cuDevicePrimaryCtxRelease(CUdevice device) { return CUDA_SUCCESS; }
 CUresult cuCtxGetCurrent(CUcontext *context) { return *context = current, CUDA_SUCCESS; }
 CUresult cuCtxSetCurrent(CUcontext context) { return current = context, CUDA_SUCCESS; }
+#if CUDA_VERSION >= 13000
+CUresult cuCtxCreate(CUcontext *context, CUctxCreateParams *parameters, unsigned flags, CUdevice device) {
+#else
+CUresult cuCtxCreate(CUcontext *context, unsigned flags, CUdevice device) {
+#endif
+  return current = *context = (CUcontext)2, CUDA_SUCCESS;
+}
 CUresult cuCtxGetId(CUcontext context, unsigned long long *id) {
   return (*id = (size_t)(context ? context : current)) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
 }
