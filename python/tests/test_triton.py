@@ -37,8 +37,11 @@ def test_disable():
     run, compile = triton.JITFunction.run, triton.compile
     tiletools.enable()
     tiletools.enable()
-    scale[(1,)](normal(8), zeros(8), 8, 2.0)
+    x = Tensor([1, 2], "f")
+    kernel = scale[(1,)](x, x, 2, 2.0)
     tiletools.disable()
+    kernel[1, 1, 1](x, x, 2, 2.0, 1, 64, stream=0)  # what is already loaded keeps working
+    assert x.array.tolist() == [4, 8]
     assert (triton.JITFunction.run, triton.compile) == (run, compile)
     assert not scale.device_caches and "cpu" not in triton.backends.backends
 

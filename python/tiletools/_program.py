@@ -104,16 +104,21 @@ def _spell(name: str, value: Option) -> bytes:
     return os.fsencode(f"{name.replace('_', '-')}={('off', 'on')[value] if isinstance(value, bool) else value}")
 
 
+def compile_quietly(text: str | bytes, options: dict[str, Option]) -> tuple[Program, str]:
+    spelled = tuple(_spell(name, value) for name, value in options.items() if value is not None)
+    handle, remarks = _native.compile(text.encode(errors="surrogateescape") if isinstance(text, str) else text, spelled)
+    return Program(handle), remarks.decode(errors="replace")
+
+
 def compile(text: str | bytes, target: str | None = None, **options: Option) -> Program:
     """Compiles Triton IR or Linalg, by default for the GPU that is present, or else the CPU.
 
     The options are those of tt_compile in tt.h, such as num_warps=8, fp_fusion=False or interpret=True.
     """
-    spelled = tuple(_spell(name, value) for name, value in {"target": target, **options}.items() if value is not None)
-    handle, remarks = _native.compile(text.encode(errors="surrogateescape") if isinstance(text, str) else text, spelled)
+    program, remarks = compile_quietly(text, {"target": target, **options})
     if remarks:
-        warnings.warn(remarks.decode(errors="replace"), stacklevel=2)
-    return Program(handle)
+        warnings.warn(remarks, stacklevel=2)
+    return program
 
 
 def load(data: bytes) -> Program:

@@ -5,6 +5,7 @@ import dataclasses
 import functools
 import hashlib
 import inspect
+import os
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -15,7 +16,7 @@ from triton.backends.nvidia import compiler as nvidia
 from triton.compiler import compiler as triton_compiler
 
 from .. import _native
-from .._program import Option, Program, compile
+from .._program import Option, Program, compile_quietly
 
 HOPPER = 90  # what the front end is told where there is no GPU
 BINARY = "tiletools"  # the last stage. Nobody may take its file for a cubin
@@ -67,16 +68,15 @@ def _ptxas(capability: int) -> str:
 
 def compile_for_gpu(text: str, name: str, options: Any, capability: int) -> Program:
     libraries = [path for _, path in options.extern_libs if not Path(path).is_relative_to(Path(nvidia.__file__).parent)]
-    return compile(
-        text,
-        chip_name(capability),
-        name=f"{name}.ttir",
-        toolkit=_ptxas(capability),
-        tool_options=getattr(options, "ptx_options", None),
-        libraries=",".join(libraries) or None,
-        cache=False,  # Triton has its own
-        **launch_options(options),
-    )
+    ours: dict[str, Option] = {
+        "target": chip_name(capability),
+        "name": f"{name}.ttir",
+        "toolkit": _ptxas(capability),
+        "tool_options": getattr(options, "ptx_options", None),
+        "libraries": ",".join(libraries) or None,
+        "cache": False,  # Triton has its own
+    }
+    return compile_quietly(text, {**ours, **launch_options(options)})[0]  # Triton too keeps ptxas's remarks to itself
 
 
 def _obstacle(source: Any, options: dict[str, Any]) -> str | None:
@@ -85,6 +85,8 @@ def _obstacle(source: Any, options: dict[str, Any]) -> str | None:
         return None if str(source).endswith(".ttir") else "its source is not Triton IR"
     if source.ext != "ttir":
         return "it is written in Gluon"
+    if os.environ.get("TRITON_STORE_BINARY_ONLY") == "1":
+        return "TRITON_STORE_BINARY_ONLY keeps nothing but cubins"
     for name in ("instrumentation_mode", "ir_override", "clc"):
         if options.get(name):
             return f"it has the option {name}"

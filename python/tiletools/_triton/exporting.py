@@ -101,7 +101,7 @@ RESERVED = re.compile(
     "alignas|alignof|asm|auto|bool|case|catch|char|complex|const|constexpr|default|delete|do|double|enum|errno|explicit|"
     "export|extern|false|float|friend|goto|inline|int|linux|long|mutable|namespace|new|operator|private|protected|"
     "public|register|restrict|short|signed|sizeof|static|stderr|stdin|stdout|struct|switch|template|this|throw|true|"
-    "typedef|typename|typeof|union|unix|unsigned|using|virtual|void|volatile|EOF|NULL|BUFSIZ|u?int[0-9]+_t"
+    "typedef|typename|typeof|union|unix|unsigned|using|virtual|void|volatile|tt|EOF|NULL|BUFSIZ|u?int[0-9]+_t"
 )
 C_TYPES = {"p": "const void *", "i": "int64_t ", "f": "double ", "s": "const char *"}
 GIVEN = {"p": "TT_GIVEN_POINTER, .pointer", "i": "TT_GIVEN_INTEGER, .integer", "f": "TT_GIVEN_FLOAT, .real"}

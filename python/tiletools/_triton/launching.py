@@ -79,12 +79,10 @@ class Host:
     interpret = False
 
     def __init__(self, kernel: Any, plan: bytes) -> None:
-        self._text, self._metadata, self._plan = kernel.asm.get("ttir"), kernel.metadata, plan
+        self._text, self._metadata, self._plan = kernel.asm["ttir"], kernel.metadata, plan
 
     @functools.cached_property
     def launcher(self) -> Callable[..., None]:
-        if self._text is None:
-            raise _native.Error("with TRITON_STORE_BINARY_ONLY, kernels cannot take CPU tensors")
         metadata = self._metadata
         target = compiling.chip_name(int(metadata.arch[2:])) if self.interpret else "cpu"
         options = compiling.launch_options(metadata)
@@ -157,5 +155,6 @@ def init_handles(kernel: Any) -> None:
         launcher = Flattener(kernel, leaves, launcher)
 
     kernel.n_regs, kernel.n_spills, kernel.n_max_threads = max(registers, 1), local_bytes // 4, 1024
-    vars(kernel).update(run=launcher, _run=launcher, function=0, module=0)  # `_run` since Triton 3.5
+    # `module` stays None, or Triton would unload it. The launcher is `_run` since Triton 3.5.
+    vars(kernel).update(run=launcher, _run=launcher, function=0, _init_handles=lambda: None)
     record(Compilation(kernel.name, None, kernel.metadata.tiletools_seconds))
