@@ -26,7 +26,7 @@ class Fault(NamedTuple):
 # fmt: off
 FAULTS = [
     Fault("cse merges loads across a store", "Transforms/Common/CSE.c",
-          "t->epoch += writes;", "", "passes", "kernel"),
+          "effects & (TT_EFFECT_WRITES | TT_TRAIT_ORDERED)", "effects & TT_TRAIT_ORDERED", "passes", "kernel"),
     Fault("code motion hoists a load out of a loop that stores", "Transforms/Common/LoopInvariantCodeMotion.c",
           "(TT_EFFECT_WRITES | TT_TRAIT_ORDERED)", "TT_TRAIT_ORDERED", "passes", "kernel"),
     Fault("a select becomes the `other` of a load with another mask", "Transforms/Triton/Combine.c",

@@ -112,6 +112,7 @@ static void write_statement(kernel *k, int depth) {
 
 void write_kernel(writer *w, tt_text *out) {
   kernel k = {.w = w, .most = NUMBER_OF(w, 64, 256, 1024, 1024, 4096)};
+  k.is_finite = one_in(w, 2);
   w->grid[0] = NUMBER_OF(w, 1, 2, 2, 3);
   size_parameter(w, "%n", NUMBER_OF(w, 16, 32, MOST_N, MOST_N));
   size_parameter(w, "%m", between(w, 1, MOST_N));

@@ -11,6 +11,7 @@ enum { MOST_RANK = 3, MOST_KNOWN = 256, MOST_OUTPUTS = 4, MOST_N = 48, INPUT_MAR
 typedef struct kernel {
   writer *w;
   int most;        // elements of a tile
+  bool is_finite;  // else NaN would swallow most reductions
   int known_count; // of the values that are in scope
   struct {
     const char *name, *type;

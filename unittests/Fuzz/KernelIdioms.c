@@ -15,7 +15,7 @@ static const char *maximum_of_scaled(kernel *k, tile t, int depth) {
     return NULL;
   tile from = with_dim(t, t.rank, any_extent(k, t));
   const char *value = write_value(k, from, depth);
-  value = with_constant(w, "mulf", value, NUMBER_OF(w, 3, 2, 0, -2), from);
+  value = with_constant(w, "mulf", value, NUMBER_OF(w, 3, 2, 0, -1, -2), from);
   return reduce(w, ONE_OF(w, "maximumf", "maximumf", "minimumf"), value, from, t.rank);
 }
 

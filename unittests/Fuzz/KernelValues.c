@@ -31,7 +31,10 @@ const char *remember(kernel *k, const char *name, tile t) {
 
 const char *input(kernel *k, tile t, bool is_small) {
   return array_parameter(k->w, FORMAT(k->w, "%%%s_%s", is_small ? "small" : "any", t.element), t.element,
-                         (int)k->w->grid[0] * k->most + INPUT_MARGIN, is_small ? ":-3:4" : ":any");
+                         (int)k->w->grid[0] * k->most + INPUT_MARGIN,
+                         is_small                      ? ":-3:4"
+                         : k->is_finite && is_float(t) ? ""
+                                                       : ":any");
 }
 
 const char *positions(writer *w, tile t, const char *first, bool by_columns) {

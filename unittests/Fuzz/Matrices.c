@@ -5,7 +5,8 @@ axis any_axis(writer *w, int block, int most_blocks, bool is_summed) {
   if (!one_in(w, 4)) {
     int step = NUMBER_OF(w, 1, 8, 16, 16);
     a.size -= step * below(w, TT_MAX(block / step, 1));
-    a.edge = is_summed ? NUMBER_OF(w, MASKED, MASKED_BY_REST) : NUMBER_OF(w, MASKED, MASKED, MASKED, WRAPPED, CLAMPED);
+    a.edge = is_summed && !one_in(w, 5) ? NUMBER_OF(w, MASKED, MASKED_BY_REST)
+                                        : NUMBER_OF(w, MASKED, MASKED, MASKED, WRAPPED, CLAMPED);
   }
   a.bound = one_in(w, 4) ? constant(w, i32, a.size) : size_parameter(w, NULL, a.size);
   return a;

@@ -30,11 +30,11 @@ typedef struct matrix {
   addressing addressing;
 } matrix;
 
-/// A size of up to `most_blocks`, and how its edge is treated. Indices that are summed over never wrap.
+/// A size of up to `most_blocks`, and how its edge is treated. Indices that are summed over seldom wrap.
 axis any_axis(writer *w, int block, int most_blocks, bool is_summed);
 static inline int blocks_of(const axis *a) { return (a->size + a->block - 1) / a->block; }
 /// Whether a loop over it may carry places.
-static inline bool is_steady(const axis *a) { return !a->table && !a->blocks; }
+static inline bool is_steady(const axis *a) { return !a->table && !a->blocks && a->edge < WRAPPED; }
 /// The indices of the present tile.
 const char *indices_of(writer *w, const axis *a);
 /// Adds the parameters, for as many matrices as the grid has programs along z.
