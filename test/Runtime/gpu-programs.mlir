@@ -264,12 +264,62 @@ module attributes {gpu.container_module} {
     return
   }
 
+  // Only some lanes reduce, and a vector and a complex number come from the host.
+  // CHECK-NEXT: ( 9, 18 )
+  // CHECK-NEXT: 2.5
+  // CHECK-NEXT: 32, 32,
+  func.func private @divergence() {
+    %c0 = arith.constant 0 : index
+    %c1 = arith.constant 1 : index
+    %c2 = arith.constant 2 : index
+    %c6 = arith.constant 6 : index
+    %c64 = arith.constant 64 : index
+    %m = call @counted(%c2) : (index) -> memref<?xi32>
+    %pair = vector.load %m[%c0] : memref<?xi32>, vector<2xi32>
+    %ones = arith.constant dense<1> : vector<2xi32>
+    %factors = arith.addi %pair, %ones : vector<2xi32>
+    %constant = complex.constant [1.0 : f32, 2.5 : f32] : complex<f32>
+    %cell = memref.alloca() : memref<complex<f32>>
+    memref.store %constant, %cell[] : memref<complex<f32>>
+    %z = memref.load %cell[] : memref<complex<f32>>
+    gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
+        threads(%x, %y, %w) in (%sx = %c64, %sy = %c1, %sz = %c1) {
+      %one = arith.constant 1 : i32
+      scf.for %step = %c0 to %c2 step %c1 {
+        %count = gpu.subgroup_reduce add %one cluster(size = 32) : (i32) -> i32
+        %is_first = arith.cmpi eq, %x, %c0 : index
+        scf.if %is_first {
+          memref.store %count, %m[%step] : memref<?xi32>
+        }
+      }
+      %low = arith.cmpi ult, %x, %c6 : index
+      %odd = arith.index_cast %x : index to i1
+      %takes_part = arith.andi %low, %odd : i1
+      scf.if %takes_part {
+        %i = arith.index_cast %x : index to i32
+        %both = vector.broadcast %i : i32 to vector<2xi32>
+        %scaled = arith.muli %both, %factors : vector<2xi32>
+        %sums = gpu.subgroup_reduce add %scaled : (vector<2xi32>) -> vector<2xi32>
+        %is_one = arith.cmpi eq, %x, %c1 : index
+        scf.if %is_one {
+          vector.print %sums : vector<2xi32>
+          %im = complex.im %z : complex<f32>
+          vector.print %im : f32
+        }
+      }
+      gpu.terminator
+    }
+    call @show(%m) : (memref<?xi32>) -> ()
+    return
+  }
+
   func.func @main() {
     call @memories() : () -> ()
     call @tokens() : () -> ()
     call @views() : () -> ()
     call @reductions() : () -> ()
     call @vectors_and_loops() : () -> ()
+    call @divergence() : () -> ()
     return
   }
 }

@@ -176,7 +176,7 @@ bool tt_llvm_emit(tt_op *gpu_module, const tt_llvm_target *target, tt_llvm_modul
   tt_text functions = {0};
   bool ok = true;
   for (tt_op *op = tt_gpu_module_body(gpu_module)->first; ok && op; op = op->next) {
-    if (op->kind == TT_MEMREF_GLOBAL)
+    if (op->kind == TT_MEMREF_GLOBAL || op->kind == TT_LLVM_MLIR_GLOBAL)
       continue;
     if (!tt_has_trait(op, TT_TRAIT_FUNCTION))
       ok = tt_op_error(op, "%s cannot be compiled as part of a gpu.module", op->info->name);

@@ -135,6 +135,15 @@ static uint32_t from_lane(uint32_t value, unsigned lane) {
 
 uint32_t host_ds_bpermute(uint32_t address, uint32_t value) { return from_lane(value, address / 4); }
 
+uint64_t host_ballot_i64(unsigned holds) {
+  static uint64_t votes[2][MOST_THREADS / WAVE];
+  unsigned wave = the.thread / WAVE, round = the.of_wave[wave].round % 2;
+  votes[round][wave] = (the.of_wave[wave].arrived ? votes[round][wave] : 0) | (uint64_t)(holds & 1)
+                                                                                  << the.thread % WAVE;
+  host_wave_barrier();
+  return votes[round][wave];
+}
+
 uint32_t host_ds_swizzle(uint32_t value, uint32_t masks) {
   return from_lane(value, (the.thread & 32) | (((the.thread & masks) | masks >> 5) ^ masks >> 10) % 32);
 }

@@ -86,7 +86,7 @@ def kernel_header(match):
 def retarget(text):
     text = text.replace(", addrspace(5)", "")
     text = re.sub(r"addrspacecast ptr addrspace\(5\)", "bitcast ptr", text)
-    text = re.sub(r"(?m)^(target |declare .*@__oc|@\$shared).*", "", text)
+    text = re.sub(r"(?m)^(target |declare .*@(__oc|llvm\.amdgcn)|@\$shared).*", "", text)
     text = re.sub(r"ptrtoint \(ptr addrspace\(3\) @\$shared\d+ to i32\)", str(LDS_START), text)
     text = re.sub(r"define amdgpu_kernel void @(\S+?)\((.*)\) convergent.*\n(\w+):", kernel_header, text)
     text = text.replace("@llvm.amdgcn.exp2.", "@llvm.exp2.").replace("@llvm.trap", "@host_trap")

@@ -20,6 +20,8 @@ bool tt_only_moves_elements(const tt_op *op);
 int64_t *tt_vector_picks(const tt_op *op, tt_arena *arena);
 /// The value that combining leaves the other as it is, NaN and -0 included.
 tt_value *tt_neutral_value(tt_builder *b, tt_combining_kind kind, tt_type *type);
+/// The C format of a vector.print, which has a conversion for each element.
+void tt_vector_print_format(const tt_op *op, tt_text *format);
 /// The arith op of a reduction's kind.
 tt_value *tt_combine_values(tt_builder *b, tt_combining_kind kind, tt_value *x, tt_value *y);
 

@@ -42,11 +42,12 @@ static bool is_written(const tt_op *launch, int operand) {
 
 static void emit_launch(emitter *e, tt_op *op) {
   tt_values operands = tt_gpu_launch_func_kernel_operands(op);
-  int64_t size = WORD, at = 0;
+  int64_t size = WORD, at = 0, count = 0;
   for (int i = 0; i < operands.count; i++) {
     tt_type *type = operands.at[i]->type;
-    if (!tt_is_memref(type) && (tt_is_shaped(type) || !tt_is_number_like(type)))
-      tt_refuse(e, "a launch passes numbers and memrefs with a rank, not %s", tt_type_text(type));
+    if (!tt_is_memref(type) && !tt_is_complex(type) && !tt_is_number_like(type))
+      tt_refuse(e, "a launch passes numbers, vectors and memrefs with a rank, not %s", tt_type_text(type));
+    count += tt_described_count(type);
     size += tt_described_size(e, operands.at[i]) + WORD + tt_described_size(e, whole_of(operands.at[i]));
   }
   part words = tt_stack_slot(e, size);
@@ -58,7 +59,7 @@ static void emit_launch(emitter *e, tt_op *op) {
   }
   tt_gpu_launch_info info = tt_gpu_launch_info_of(op);
   tt_line(e, "call void @tt_cpu_launch_threads(ptr %thread, $p, $p, i64 $i, $p)",
-          tt_string(e, tt_gpu_launch_func_kernel(op)), describe_shape(e, &info), operands.count, words);
+          tt_string(e, tt_gpu_launch_func_kernel(op)), describe_shape(e, &info), (int)count, words);
 }
 
 part tt_allocate_on_device(emitter *e, const tt_op *op, part bytes) {

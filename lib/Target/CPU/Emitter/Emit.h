@@ -131,6 +131,9 @@ int64_t tt_put_word(emitter *e, part words, int64_t at, part word);
 /// These lay out numbers and memrefs as tt_cpu_tag says.
 part tt_describe(emitter *e, tt_values values);
 int64_t tt_describe_at(emitter *e, part words, int64_t at, tt_value *value);
+static inline int64_t tt_described_count(tt_type *type) {
+  return tt_is_complex(type) ? 2 : tt_is_vector(type) ? type->num_elements : 1;
+}
 int64_t tt_described_size(emitter *e, tt_value *value);
 
 // Each of these returns false for an op that is not its own.

@@ -50,12 +50,29 @@ static part tag_of(emitter *e, tt_type *type) {
   return tt_index(e, (int64_t)tt_cpu_tag(scalar, tt_is_complex(element), tt_is_any_memref(type)));
 }
 
-int64_t tt_described_size(emitter *e, tt_value *value) { return tt_packed_size(e, (tt_values){&value, 1}) + 3 * WORD; }
+int64_t tt_described_size(emitter *e, tt_value *value) {
+  return tt_is_any_memref(value->type) ? tt_packed_size(e, (tt_values){&value, 1}) + 3 * WORD
+                                       : 2 * WORD * tt_described_count(value->type);
+}
+
+/// Each element of a vector, and each part of a complex number, is an argument of its own.
+static int64_t describe_numbers(emitter *e, part words, int64_t at, tt_value *value) {
+  tt_type *type = value->type;
+  part bits = tt_is_complex(type) ? words : tt_as_word(e, value);
+  for (int i = 0; i < tt_described_count(type); i++) {
+    at = tt_put_word(e, words, at, tag_of(e, tt_is_complex(type) ? type->element : type));
+    at = tt_put_word(e, words, at,
+                     tt_is_complex(type)  ? tt_parts(e, value).at[i]
+                     : tt_is_vector(type) ? tt_let(e, "i64", "extractelement $p, i32 $i", bits, i)
+                                          : bits);
+  }
+  return at;
+}
 
 int64_t tt_describe_at(emitter *e, part words, int64_t at, tt_value *value) {
-  at = tt_put_word(e, words, at, tag_of(e, value->type));
   if (!tt_is_any_memref(value->type))
-    return tt_put_word(e, words, at, tt_as_word(e, value));
+    return describe_numbers(e, words, at, value);
+  at = tt_put_word(e, words, at, tag_of(e, value->type));
   at = tt_put_word(e, words, at, tt_rank_part(e, value));
   at = tt_put_word(e, words, at, tt_index(e, tt_capacity(tt_parts(e, value))));
   return tt_pack(e, words, at, (tt_values){&value, 1}) - (tt_is_memref(value->type) ? 0 : WORD);
@@ -116,39 +133,19 @@ static void call_printf(emitter *e, const char *format, int count, part words) {
   tt_line(e, "call void @tt_cpu_printf(ptr %thread, $p, i64 $i, $p)", tt_string(e, format), count, words);
 }
 
-static void add_conversions(tt_text *format, tt_type *type, int dim) {
-  if (dim == type->rank) {
-    tt_type *number = tt_element_type(type);
-    bool is_unsigned = number->signedness == TT_UNSIGNED || number->kind == TT_TYPE_INDEX || number->scalar.width == 1;
-    tt_text_puts(format, tt_is_float_like(number) ? "%g" : is_unsigned ? "%u" : "%d");
-    return;
-  }
-  for (int64_t i = 0; i < type->shape[dim]; i++) {
-    tt_text_puts(format, i ? ", " : "( ");
-    add_conversions(format, type, dim + 1);
-  }
-  tt_text_puts(format, " )");
-}
-
 static void emit_print(emitter *e, tt_op *op) {
-  static const char *const punctuation[] = {"", "\n", ", ", "( ", " )"};
+
   tt_value *source = tt_vector_print_source(op);
   if (source && !tt_is_number_like(source->type)) {
     tt_refuse(e, "the CPU prints only numbers and vectors");
     return;
   }
   tt_text format = {0};
-  for (const char *c = tt_vector_print_string_literal(op); c && *c; c++)
-    tt_text_append(&format, *c == '%' ? "%%" : c, 1 + (*c == '%'));
-  int lanes = source ? tt_lanes_of(source->type) : 0, count = source ? TT_MAX(lanes, 1) : 0;
-  part words = tt_stack_slot(e, 2 * (int64_t)WORD * count), bits = source ? tt_as_word(e, source) : words;
-  for (int i = 0; i < count; i++) {
-    int64_t at = tt_put_word(e, words, 2 * (int64_t)WORD * i, tag_of(e, source->type));
-    tt_put_word(e, words, at, lanes ? tt_let(e, "i64", "extractelement $p, i32 $i", bits, i) : bits);
-  }
+  tt_vector_print_format(op, &format);
+  int count = source ? (int)source->type->num_elements : 0;
+  part words = tt_stack_slot(e, 2 * (int64_t)WORD * count);
   if (source)
-    add_conversions(&format, source->type, 0);
-  tt_text_puts(&format, tt_vector_print_string_literal(op) ? "" : punctuation[tt_vector_print_punctuation(op)]);
+    tt_describe_at(e, words, 0, source);
   call_printf(e, format.chars, count, words);
   tt_text_free(&format);
 }

@@ -38,6 +38,20 @@ static tt_value *memref_parameter(lowering *l, tt_block *entry, tt_type *type) {
   return tt_memref_from(l, &v, type);
 }
 
+/// A vector passes as its elements, and a complex number as its parts.
+static tt_value *number_parameter(lowering *l, tt_block *entry, tt_type *type) {
+  tt_type *lowered = tt_lowered_kernel_type(type);
+  tt_value **lanes = TT_NEW_ARRAY(l->arena, tt_value *, lowered->num_elements);
+  for (int64_t i = 0; i < lowered->num_elements; i++)
+    lanes[i] = tt_add_block_arg(entry, tt_element_type(lowered));
+  return tt_wrap(&l->b, tt_from_lanes(&l->b, lowered, lanes), type);
+}
+
+static bool can_pass(tt_type *type) {
+  return tt_is_memref(type) ? !tt_is_in_workgroup_space(type)
+                            : (tt_is_vector(type) || tt_is_complex(type) ? type->element : type)->scalar.width;
+}
+
 static void lower_parameters(lowering *l) {
   tt_op *kernel = l->function;
   tt_block *entry = tt_gpu_func_body(kernel);
@@ -46,7 +60,7 @@ static void lower_parameters(lowering *l) {
   l->b = tt_builder_at_start(entry);
   for (int i = 0; i < count && !l->failed; i++) {
     tt_type *type = entry->args[i]->type;
-    if (i < parameters && (tt_is_memref(type) ? tt_is_in_workgroup_space(type) : !type->scalar.width)) {
+    if (i < parameters && !can_pass(type)) {
       l->failed = !tt_op_error(kernel, "a launch cannot pass parameter %d, which is %s", i, tt_type_text(type));
       return;
     }
@@ -54,7 +68,7 @@ static void lower_parameters(lowering *l) {
       type = tt_memref_type(type->rank, type->shape, type->element, type->encoding, tt_gpu_workgroup_space(type->ctx));
     tt_value *value = i >= parameters      ? tt_kernel_memory(l, kernel, type)
                       : tt_is_memref(type) ? memref_parameter(l, entry, type)
-                                           : tt_add_block_arg(entry, type);
+                                           : number_parameter(l, entry, type);
     if (value)
       tt_replace_all_uses(entry->args[i], value);
   }
@@ -190,12 +204,16 @@ static void mark_block_shapes(tt_op *module, tt_op **functions) {
 /// Returns whether the function has memory of its own in each thread.
 static bool lower_reductions(const lowering *l, tt_op *function) {
   bool has_private = is_kernel(function) && tt_gpu_private_memory(function).count, has_reductions = false;
-  TT_FOR_NESTED_OPS (op, function) {
+  for (tt_op **at = tt_collect_ops(function, l->arena); *at; at++) {
+    tt_op *op = *at;
     has_private |= op->kind == TT_MEMREF_ALLOCA || op->kind == TT_MEMREF_ALLOC;
     has_reductions |=
         op->kind == TT_GPU_ALL_REDUCE || op->kind == TT_GPU_SUBGROUP_REDUCE || op->kind == TT_GPU_GLOBAL_ID;
     if (op->kind == TT_GPU_ALL_REDUCE)
       tt_gpu_all_reduce_set_uniform(op, true);
+    if (op->kind == TT_GPU_SUBGROUP_REDUCE && !tt_gpu_subgroup_reduce_uniform(op) &&
+        (op->block != function->regions[0].first || !is_kernel(function)))
+      tt_add_uniform_reduction(l->chip, op);
   }
   tt_subgroups subgroups = {l->chip->warp_size, 32, true};
   tt_patterns patterns = {0};

@@ -43,6 +43,9 @@ bool tt_lower_loop(lowering *l, tt_op *op);
 bool tt_lower_vector_op(lowering *l, tt_op *op);
 bool tt_lower_thread_op(lowering *l, tt_op *op);
 
+/// Puts a gpu.subgroup_reduce under a branch, whose other side has a uniform one for when all lanes are here.
+void tt_add_uniform_reduction(const tt_chip *chip, tt_op *op);
+
 typedef struct view {
   tt_value *address, *offset, *sizes[TT_MAX_DIMS], *strides[TT_MAX_DIMS];
   int rank;

@@ -52,6 +52,13 @@ static tt_value *number_from(lowering *l, tt_value *number, tt_value *source, tt
   return tt_with_bits(b, tt_arith_ori(b, high, tt_with_bits(b, low, i64)), number->type);
 }
 
+static tt_value *value_from(lowering *l, tt_value *value, tt_value *source, tt_value *width) {
+  tt_value **lanes = TT_NEW_ARRAY(l->arena, tt_value *, value->type->num_elements);
+  for (int64_t i = 0; i < value->type->num_elements; i++)
+    lanes[i] = number_from(l, tt_element_at(&l->b, value, i), source, width);
+  return tt_from_lanes(&l->b, value->type, lanes);
+}
+
 static void lower_shuffle(lowering *l, tt_op *op) {
   tt_builder *b = &l->b;
   tt_value *lane = tt_build_thread_place(b, l->chip->warp_size).lane, *source = tt_gpu_shuffle_offset(op);
@@ -64,11 +71,60 @@ static void lower_shuffle(lowering *l, tt_op *op) {
   width = tt_arith_maxsi(b, width, tt_constant_i32(b, 0));
   tt_value *is_valid = tt_arith_cmpi(b, TT_CMPI_ULT, source, width), *value = tt_unwrap(b, tt_gpu_shuffle_value(op));
   source = tt_arith_select(b, is_valid, source, lane);
-  tt_value **lanes = TT_NEW_ARRAY(l->arena, tt_value *, value->type->num_elements);
-  for (int64_t i = 0; i < value->type->num_elements; i++)
-    lanes[i] = number_from(l, tt_element_at(b, value, i), source, width);
-  value = tt_wrap(b, tt_from_lanes(b, value->type, lanes), tt_result(op)->type);
+  value = tt_wrap(b, value_from(l, value, source, width), tt_result(op)->type);
   tt_replace_results(NULL, op, TT_VALUES(value, is_valid));
+}
+
+/// A bit for each lane that is here, as an i64.
+static tt_value *active_lanes(tt_builder *b, const tt_chip *chip) {
+  tt_value *yes = tt_constant_bool(b, true);
+  if (chip->vendor == TT_AMD)
+    return tt_triton_extern_elementwise(b, tt_i64(b->ctx), TT_VALUES(yes), "", "", "llvm.amdgcn.ballot.i64", false);
+  tt_op *read =
+      tt_triton_elementwise_inline_asm(b, TT_TYPES(tt_i32(b->ctx)), "activemask.b32 $0;", "=r", false, 1, TT_NO_VALUES);
+  return tt_arith_extui(b, tt_i64(b->ctx), tt_result(read));
+}
+
+void tt_add_uniform_reduction(const tt_chip *chip, tt_op *op) {
+  if (chip->vendor == TT_INTEL)
+    return;
+  tt_builder b = tt_builder_before(op);
+  tt_value *active = active_lanes(&b, chip),
+           *all = tt_constant_bits(&b, active->type, UINT64_MAX >> (64 - chip->warp_size));
+  tt_op *choice = tt_scf_if(&b, TT_TYPES(tt_result(op)->type), tt_arith_cmpi(&b, TT_CMPI_EQ, active, all), true);
+  tt_replace_all_uses(tt_result(op), tt_result(choice));
+  b = tt_builder_at_end(tt_scf_if_then(choice));
+  tt_op *uniform = tt_build_like(&b, op, tt_operands(op), TT_TYPES(tt_result(op)->type));
+  tt_gpu_subgroup_reduce_set_uniform(uniform, true);
+  tt_scf_yield(&b, tt_results(uniform));
+  b = tt_builder_at_end(tt_scf_if_else(choice));
+  tt_move_before(op, tt_scf_yield(&b, tt_results(op)));
+}
+
+/// Each lane reads all the active ones of its cluster in turn.
+static void lower_divergent_reduction(lowering *l, tt_op *op) {
+  tt_builder *b = &l->b;
+  int64_t size = tt_attr_int_or(tt_op_attr(op, "cluster_size"), l->chip->warp_size);
+  int64_t stride = tt_gpu_subgroup_reduce_cluster_stride(op);
+  if (size * stride > l->chip->warp_size || l->chip->vendor == TT_INTEL) {
+    l->failed = !tt_op_error(op, "on %s, a cluster of gpu.subgroup_reduce has at most %d lanes%s", l->chip->name,
+                             l->chip->warp_size,
+                             l->chip->vendor == TT_INTEL ? ", and under a branch or loop it must be `uniform`" : "");
+    return;
+  }
+  tt_value *lane = tt_build_thread_place(b, l->chip->warp_size).lane, *active = active_lanes(b, l->chip);
+  tt_value *first = tt_arith_andi(b, lane, tt_constant_i32(b, ~((size - 1) * stride)));
+  tt_value *value = tt_unwrap(b, op->operands[0]), *total = value, *seen = tt_constant_bool(b, false);
+  for (int64_t i = 0; i < size; i++) {
+    tt_value *other = tt_arith_addi(b, first, tt_constant_i32(b, i * stride));
+    tt_value *is_here = tt_with_bits(b, tt_arith_shrui(b, active, tt_with_bits(b, other, active->type)), seen->type);
+    other = tt_arith_select(b, is_here, other, lane);
+    tt_value *term = value_from(l, value, other, tt_constant_i32(b, 0));
+    term = tt_arith_select(b, seen, tt_combine_values(b, tt_gpu_subgroup_reduce_op(op), total, term), term);
+    total = tt_arith_select(b, is_here, term, total);
+    seen = tt_arith_ori(b, seen, is_here);
+  }
+  tt_replace_op(NULL, op, tt_wrap(b, total, tt_result(op)->type));
 }
 
 /// As C passes it, but with integers of 64 bits.
@@ -110,6 +166,20 @@ static void lower_printf(lowering *l, tt_op *op) {
   arrfree(arguments);
 }
 
+static void lower_print(lowering *l, tt_op *op) {
+  tt_value *source = tt_vector_print_source(op);
+  int count = source ? (int)source->type->num_elements : 0;
+  tt_value **lanes = TT_NEW_ARRAY(l->arena, tt_value *, count);
+  for (int i = 0; i < count; i++)
+    lanes[i] = tt_element_at(&l->b, tt_unwrap(&l->b, source), i);
+  tt_text format = {0};
+  tt_vector_print_format(op, &format);
+  tt_op *call = tt_gpu_printf(&l->b, format.chars, (tt_values){lanes, count});
+  tt_text_free(&format);
+  lower_printf(l, call);
+  tt_erase_op(op);
+}
+
 bool tt_lower_thread_op(lowering *l, tt_op *op) {
   tt_value *id;
   switch (op->kind) {
@@ -126,12 +196,8 @@ bool tt_lower_thread_op(lowering *l, tt_op *op) {
     break;
   case TT_GPU_SHUFFLE: lower_shuffle(l, op); break;
   case TT_GPU_PRINTF: lower_printf(l, op); break;
-  case TT_GPU_SUBGROUP_REDUCE:
-    l->failed = !tt_op_error(op,
-                             "under a branch or loop, gpu.subgroup_reduce must be `uniform`; and its numbers must be "
-                             "signless, and its cluster within a subgroup of %d",
-                             l->chip->warp_size);
-    break;
+  case TT_GPU_SUBGROUP_REDUCE: lower_divergent_reduction(l, op); break;
+  case TT_VECTOR_PRINT: lower_print(l, op); break;
   case TT_GPU_ALL_REDUCE: l->failed = !tt_op_error(op, "only a kernel can hold gpu.all_reduce"); break;
   case TT_GPU_LAUNCH:
   case TT_GPU_LAUNCH_FUNC: l->failed = !tt_op_error(op, "only the host can launch a kernel"); break;

@@ -36,7 +36,8 @@ static bool is_linalg(const tt_op *op) {
 static bool can_pass(const tt_value *value) {
   tt_strides strides;
   tt_type *type = value->type;
-  return tt_is_memref(type) ? tt_memref_strides(type, &strides) && tt_storage_bytes(type->element) : type->scalar.width;
+  return tt_is_memref(type) ? tt_memref_strides(type, &strides) && tt_storage_bytes(type->element)
+                            : tt_storage_bytes(type);
 }
 
 /// NULL if a thread can run all that `op` holds; else why not.
@@ -52,32 +53,17 @@ static const char *obstacle(const tt_op *op) {
         (inner != op && inner->kind == TT_TM_TENSOR_SORT))
       return "it holds what only the host can do";
     for (int i = 0; i < inner->num_operands; i++)
-      if (!tt_is_defined_within(inner->operands[i], op) && !can_pass(inner->operands[i]) &&
-          !tt_is_complex(inner->operands[i]->type) && !tt_constant_attr(inner->operands[i]))
+      if (!tt_is_defined_within(inner->operands[i], op) && !can_pass(inner->operands[i]))
         return "it takes a value that a launch cannot pass";
   }
   return NULL;
 }
 
-/// Globals stay the host's, and a complex number passes as its parts.
-static void prepare_captures(tt_op *outer, tt_arena *arena) {
-  tt_builder host = tt_builder_before(outer);
-  for (tt_op **at = tt_collect_ops(outer, arena); *at; at++) {
-    tt_op *op = *at;
-    if (op->kind == TT_MEMREF_GET_GLOBAL)
-      tt_move_before(op, outer);
-    for (int i = 0; i < op->num_operands; i++) {
-      tt_value *value = op->operands[i];
-      if (!tt_is_complex(value->type) || tt_is_defined_within(value, outer))
-        continue;
-      tt_builder b = tt_builder_before(op);
-      tt_value *re = tt_complex_re(&host, value), *im = tt_complex_im(&host, value);
-      tt_set_operand(op, i,
-                     tt_result(tt_build(&b, &(tt_op_state){tt_op_info_of(b.ctx, TT_COMPLEX_CREATE),
-                                                           {{&re, 1}, {&im, 1}},
-                                                           .results = TT_TYPES(value->type)})));
-    }
-  }
+/// Outlining would give the kernel a copy.
+static void keep_globals_outside(tt_op *outer, tt_arena *arena) {
+  for (tt_op **op = tt_collect_ops(outer, arena); *op; op++)
+    if ((*op)->kind == TT_MEMREF_GET_GLOBAL)
+      tt_move_before(*op, outer);
 }
 
 static bool is_worth_a_grid(const tt_op *op) {
@@ -142,6 +128,6 @@ bool tt_convert_linalg_to_grid_loops(tt_op *function, tt_arena *arena) {
   convert_within(function, has_launches, arena);
   for (tt_op **op = tt_collect_ops(function, arena); *op; op++)
     if ((*op)->kind == TT_SCF_PARALLEL && tt_op_attr(*op, "gpu.grid"))
-      prepare_captures(*op, arena);
+      keep_globals_outside(*op, arena);
   return true;
 }
