@@ -117,7 +117,10 @@ bool tt_nvidia_emit_ptx(tt_emitter *e, tt_op *op) {
   case TT_PTX_TMA_LOAD: return tt_nvidia_require(e, op, 90) && emit_tma_load(e, op);
   case TT_PTX_TMA_STORE: return tt_nvidia_require(e, op, 90) && emit_tma_store(e, op);
   case TT_PTX_TMA_COMMIT: STATEMENT("cp.async.bulk.commit_group;"); break;
-  case TT_PTX_TMA_WAIT: STATEMENT("cp.async.bulk.wait_group.read %d;", (int)tt_ptx_tma_wait_pendings(op)); break;
+  case TT_PTX_TMA_WAIT:
+    STATEMENT(tt_ptx_tma_wait_written(op) ? "cp.async.bulk.wait_group %d;" : "cp.async.bulk.wait_group.read %d;",
+              (int)tt_ptx_tma_wait_pendings(op));
+    break;
   case TT_PTX_PREFETCH_TENSOR_MAP:
     STATEMENT("%pprefetch.tensormap %a;", scalar(e, tt_ptx_prefetch_tensor_map_pred(op)),
               scalar(e, tt_ptx_prefetch_tensor_map_map(op)));

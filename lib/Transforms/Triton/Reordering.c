@@ -85,9 +85,7 @@ static bool is_final_atomic(tt_op *kernel, tt_op *op, const tt_op *load) {
 
 tt_op *tt_find_ordering_obstacle(tt_op *kernel, const tt_op *access, tt_value *base, tt_arena *arena) {
   bool is_load = access->kind == TT_TRITON_LOAD;
-  // Asynchronous stores land in any order, so one in a loop could overtake that of an earlier trip.
-  if (!is_load && tt_enclosing_op(access, TT_TRAIT_LOOP))
-    return tt_enclosing_op(access, TT_TRAIT_LOOP);
+
   TT_FOR_NESTED_OPS (op, kernel) {
     // An assertion may be what keeps a load within bounds. A store is never made early.
     if (orders_memory(op) && !(is_load ? is_final_atomic(kernel, op, access) : op->kind == TT_TRITON_ASSERT))

@@ -129,6 +129,13 @@ static bool is_large_select(const tt_op *op) {
          type->num_elements >= MIN_ELEMENTS && !tt_constant_attr(tt_arith_select_true_value(op));
 }
 
+/// A loop over a fixed stretch from some start is the one that was written for the diagonal.
+static bool is_open_loop(const tt_op *op) {
+  const tt_op *sum = op->kind == TT_SCF_FOR ? tt_defined_by(tt_scf_for_upper(op), TT_ARITH_ADDI) : NULL;
+  return op->kind == TT_SCF_FOR &&
+         !(sum && sum->operands[0] == tt_scf_for_lower(op) && tt_constant_attr(sum->operands[1]));
+}
+
 bool tt_triton_skip_masks(tt_op *function, tt_arena *arena) {
   tt_map firsts = {.arena = arena};
   const tt_op *last_dot = NULL;
@@ -136,7 +143,7 @@ bool tt_triton_skip_masks(tt_op *function, tt_arena *arena) {
   for (tt_op **op = tt_collect_ops(function, arena); *op; op++) {
     last_dot = (*op)->kind == TT_TRITON_DOT ? *op : last_dot;
     mask m = {.loop = tt_parent_op(*op)};
-    if (last_dot && last_dot->block == (*op)->block && m.loop->kind == TT_SCF_FOR && is_large_select(*op) &&
+    if (last_dot && last_dot->block == (*op)->block && is_open_loop(m.loop) && is_large_select(*op) &&
         read_mask(&m, tt_arith_select_condition(*op)) && m.varies) {
       skip(*op, &m, &firsts);
       changed = true;

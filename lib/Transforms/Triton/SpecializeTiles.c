@@ -97,8 +97,11 @@ static bool is_matrix(tt_type *type) {
 static bool is_candidate(specializer *s, const tt_op *op) {
   if (op->kind == TT_TRITON_LOAD)
     return tt_map_get(&s->operands, tt_result(op)) && is_matrix(tt_result(op)->type);
-  return op->kind == TT_TRITON_STORE && s->engine == TT_TMA && tt_map_get(&s->products, tt_triton_store_value(op)) &&
-         is_matrix(tt_triton_store_value(op)->type);
+  if (op->kind != TT_TRITON_STORE || s->engine != TT_TMA || !is_matrix(tt_triton_store_value(op)->type))
+    return false;
+  // A loop's state comes from the dots of the trip before.
+  return tt_map_get(&s->products, tt_triton_store_value(op)) ||
+         (tt_parent_op(op)->kind == TT_SCF_FOR && has_any(&s->products, tt_operands(op->block->last)));
 }
 
 /// Returns NULL, or why the access stays as it is.

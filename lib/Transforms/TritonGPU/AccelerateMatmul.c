@@ -12,11 +12,10 @@
 
 enum { HOPPER = 90, BLACKWELL = 100 };
 enum { MOST_OPERAND_BYTES = 256 }; // of an A operand that a thread keeps in registers
-enum { MOST_DOT_REGISTERS = 176 };
 
 typedef struct accelerator {
   int capability;
-  bool holds_operands;
+  int64_t held_registers;
   bool *follows_dot; // by value id, for the values older than the pass
   int num_values;
   bool chained; // some dot's A operand comes from another dot
@@ -128,8 +127,8 @@ static bool stays_in_registers(const accelerator *acc, const tt_op *dot, const t
   tt_op *loop = tt_enclosing_op(dot, TT_TRAIT_LOOP);
   int64_t bytes = (int64_t)tt_layout_registers(layout) * tt_element_bytes(a->type);
   if (loop && !tt_is_defined_within(a, loop))
-    return acc->holds_operands && tt_result(dot)->type->shape[1] < TT_WGMMA_M &&
-           dot_registers(loop) <= MOST_DOT_REGISTERS && !tt_linear_unused_inputs(&layout->warp);
+    return tt_result(dot)->type->shape[1] < TT_WGMMA_M && dot_registers(loop) <= acc->held_registers &&
+           !tt_linear_unused_inputs(&layout->warp);
   if (bytes > MOST_OPERAND_BYTES)
     return false;
   if (tt_source_load(a))
@@ -269,7 +268,7 @@ bool tt_tritongpu_accelerate_matmul(tt_op *function, const tt_tritongpu_accelera
     return true;
 
   accelerator acc = {
-      .capability = capability, .holds_operands = options->hold, .num_values = function->module->num_values};
+      .capability = capability, .held_registers = options->hold, .num_values = function->module->num_values};
   acc.follows_dot = TT_NEW_ARRAY(arena, bool, acc.num_values);
   find_chains(&acc, function);
   for (int i = 0; i < arrlen(dots); i++)

@@ -81,13 +81,17 @@ static void add_lifetimes(lifetimes *l, const tt_op *op) {
   for (int i = 0; !op->prev && i < op->block->num_args; i++)
     if (tt_is_float_like(op->block->args[i]->type) || is_accumulator(op->block->args[i]))
       add_lifetime(l, op->block->args[i], l->first[op->id]);
+  // A select that ends a branch works in place, and its result is the branch's.
+  if (op->kind == TT_ARITH_SELECT && tt_parent_op(op)->kind == TT_SCF_IF &&
+      tt_only_user(tt_result(op)) == op->block->last)
+    return;
   bool data = makes_data(op, l->is_data);
   for (int i = 0; i < op->num_results; i++)
     if (data || (op->num_regions && tt_is_float_like(op->results[i]->type)))
       add_lifetime(l, op->results[i], l->last[op->id]);
 }
 
-static int64_t most_live_bytes(tt_op *kernel, tt_arena *arena) {
+int64_t tt_most_live_bytes(tt_op *kernel, tt_arena *arena) {
   const tt_module *module = kernel->module;
   lifetimes l = {TT_NEW_ARRAY(arena, int, module->num_ops), TT_NEW_ARRAY(arena, int, module->num_ops),
                  TT_NEW_ARRAY(arena, bool, module->num_values), TT_NEW_ARRAY(arena, int64_t, module->num_ops)};
@@ -186,7 +190,7 @@ bool tt_tritongpu_choose_warps(tt_op *kernel, tt_arena *arena) {
       has_any_layout(kernel))
     return true;
   demand d = {
-      .lanes = tt_warp_size(kernel), .elements = 1, .bytes = ACCESS_BYTES, .live = most_live_bytes(kernel, arena)};
+      .lanes = tt_warp_size(kernel), .elements = 1, .bytes = ACCESS_BYTES, .live = tt_most_live_bytes(kernel, arena)};
   TT_FOR_NESTED_OPS (op, kernel)
     add_op(&d, op);
   d.uses_dpas = d.dot_elements && tt_has_block_loads(kernel);

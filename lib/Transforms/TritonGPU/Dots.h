@@ -30,6 +30,9 @@ static inline int64_t tt_registers_of(tt_type *type) {
   return layout ? tt_layout_registers(layout) * tt_element_bytes(type) / 4 : 0;
 }
 
+/// The most bytes of tiles that a kernel without layouts has in registers at once.
+int64_t tt_most_live_bytes(tt_op *kernel, tt_arena *arena);
+
 static inline bool tt_dot_has_layouts(const tt_op *dot) {
   return tt_layout_of(tt_triton_dot_a(dot)->type) && tt_layout_of(tt_triton_dot_b(dot)->type) &&
          tt_layout_of(tt_result(dot)->type);

@@ -27,7 +27,7 @@ def RemoveLayoutConversions : FunctionPass<"tritongpu-remove-layout-conversions"
 def AccelerateMatmul : FunctionPass<"tritongpu-accelerate-matmul"> {
   let summary = "Gives each dot a matrix instruction, or multiply-adds, and the layouts for it";
   let options = [Option<"compute-capability", "INT", "80", "The device's compute capability, such as 90; 910 for gfx90a, 942 for gfx942">,
-                 Option<"hold", "BOOL", "true", "Let a loop hold the first operand of a narrow wgmma in registers">];
+                 Option<"hold", "INT", "176", "Registers that a loop's dots may take if it holds a narrow wgmma's first operand">];
 }
 
 def DecomposeConversions : FunctionPass<"tritongpu-decompose-conversions"> {

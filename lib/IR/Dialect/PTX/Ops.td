@@ -157,8 +157,8 @@ def TmaCommitOp : PTX_Op<"tma_commit", [Ordered]> {
 }
 
 def TmaWaitOp : PTX_Op<"tma_wait", [Ordered]> {
-  let summary = "cp.async.bulk.wait_group.read";
-  let arguments = (ins I32Attr:$pendings);
+  let summary = "cp.async.bulk.wait_group, with .read unless the copies must be `written`";
+  let arguments = (ins I32Attr:$pendings, UnitAttr:$written);
   let verifier = "tt_wait_verify";
   let format = "attr-dict";
 }

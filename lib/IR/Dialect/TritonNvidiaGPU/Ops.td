@@ -101,8 +101,10 @@ def AsyncTmaStoreOp : TritonNvidiaGPU_Op<"async_tma_store", [WritesGlobal, Order
   let description = [{
     Each warp holds whole boxes of the map's shape, which `box` repeats. It sends them one by one through its own row of
     `staging`, a memdesc<warps x bytes x i8>, and waits for no other warp.
+    If `ordered`, a warp's earlier boxes have reached memory first.
   }];
-  let arguments = (ins TensorMap:$map, Variadic<I32>:$indices, Tensor:$src, MemDesc:$staging, I32ArrayAttr:$box);
+  let arguments = (ins TensorMap:$map, Variadic<I32>:$indices, Tensor:$src, MemDesc:$staging, I32ArrayAttr:$box,
+                       UnitAttr:$ordered);
   let hasVerifier = 1;
   let format = "$map `[` $indices `]` $src `,` $staging attr-dict `:` type($src) `,` type($staging)";
 }

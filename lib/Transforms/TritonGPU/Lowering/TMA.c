@@ -106,7 +106,8 @@ static bool lower_tma_store(tt_lowering *l, tt_op *op) {
   for (uint32_t n = 0; n < 1u << boxes.across.count; n++) {
     uint32_t first = tt_linear_apply(&boxes.across, n);
     if (n == 0 || n >= STAGING_SLOTS) {
-      tt_ptx_tma_wait(b, n ? STAGING_SLOTS - 1 : 0);
+      tt_ptx_tma_wait_set_written(tt_ptx_tma_wait(b, n ? STAGING_SLOTS - 1 : 0),
+                                  !n && tt_ttng_async_tma_store_ordered(op));
       tt_simt_warp_barrier(b);
     }
     tt_value *slot = tt_simt_ptradd(b, row, tt_constant_i32(b, n % STAGING_SLOTS * slot_bytes), 1);

@@ -194,27 +194,6 @@ static const tt_op *choose_gathers(tt_op *variant, tt_op *original, bool all_or_
   return slice_obstacle(variant, &slice, original, aliases, arena);
 }
 
-static void plan(tt_op *variant, const tt_tritongpu_plan_roles_options *options) {
-  demand d = demand_of(variant);
-  int warps = options->warps ? (int)options->warps : choose_warps(&d);
-  int occupancy = options->occupancy ? (int)options->occupancy : choose_occupancy(&d, warps);
-  tt_context *ctx = tt_op_context(variant);
-  tt_set_attr(variant, TT_NUM_WARPS_ATTR, tt_i32_attr(ctx, warps));
-  tt_set_attr(variant, TT_OCCUPANCY_ATTR, tt_i32_attr(ctx, occupancy));
-  if (d.gathers)
-    tt_set_attr(variant, TT_GATHER_ATTR, tt_i32_attr(ctx, choose_gather_registers(&d, warps, occupancy)));
-  if (options->pairs && d.rows >= INT64_C(2) * GROUP_ROWS && occupancy == 1 && !d.gathers)
-    tt_set_attr(variant, TT_PAIRS_ATTR, tt_unit_attr(ctx));
-}
-
-static bool uses_descriptors(const tt_op *variant) {
-  tt_types inputs = tt_function_signature(variant)->inputs;
-  for (int i = 0; i < inputs.count; i++)
-    if (tt_is_descriptor(inputs.at[i]))
-      return true;
-  return false;
-}
-
 static bool has_only_vectors(tt_op *variant, const tt_slice *slice) {
   TT_FOR_NESTED_OPS (op, variant)
     for (int i = 0; i < op->num_results && !tt_is_produced(op); i++)
@@ -234,43 +213,87 @@ static bool is_vector_by_dots(const tt_op *op) {
          type->num_elements >= MIN_ELEMENTS && type->num_elements <= MAX_ELEMENTS && has_dots(loop, false);
 }
 
-/// Has a producer that issues only TMA also gather the scales, sums and biases that each iteration loads. The consumers
-/// would stall on them for longer than a dot takes.
+/// Has the producer also gather the scales, sums and biases that each iteration loads. The consumers would stall on
+/// them for longer than a dot takes. One that gathers tiles keeps the vectors' layouts, which may have no runs.
 static void gather_vectors(tt_op *variant, tt_op *kernel, tt_arena *arena) {
   enum { MAX_TRIES = 8 };
   const tt_alias_info *aliases = NULL;
   const tt_axis_info *axes = NULL;
   tt_context *ctx = tt_op_context(variant);
+  bool alone = !tt_gathers(variant);
   int tries = 0, chosen = 0;
   TT_FOR_NESTED_OPS (op, variant) {
     if (!is_vector_by_dots(op) || tries++ >= MAX_TRIES)
       continue;
     aliases = aliases ? aliases : tt_analyze_aliases(variant, arena);
     axes = axes ? axes : tt_analyze_axes(variant, arena);
-    if (!can_gather(kernel, op, aliases, arena) || !tt_gather_width(op, axes))
+    if (!can_gather(kernel, op, aliases, arena) || !tt_gather_width(op, axes) ||
+        (!alone && tt_element_bytes(tt_result(op)->type) < TT_SMALLEST_COPY_BYTES))
       continue;
     tt_set_attr(op, TT_GATHER_ATTR, tt_unit_attr(ctx));
-    tt_set_attr(variant, TT_GATHER_ATTR, tt_i32_attr(ctx, TT_VECTOR_REGISTERS));
+    if (alone)
+      tt_set_attr(variant, TT_GATHER_ATTR, tt_i32_attr(ctx, TT_VECTOR_REGISTERS));
     tt_slice slice = tt_slice_loads(variant, arena);
-    if (slice_obstacle(variant, &slice, kernel, aliases, arena) || !has_only_vectors(variant, &slice))
+    if (slice_obstacle(variant, &slice, kernel, aliases, arena) || (alone && !has_only_vectors(variant, &slice)))
       tt_set_attr(op, TT_GATHER_ATTR, NULL);
     chosen += tt_gathers(op);
   }
-  if (!chosen)
+  if (alone && !chosen)
     tt_set_attr(variant, TT_GATHER_ATTR, NULL);
+}
+
+static void plan(tt_op *variant, tt_op *original, const tt_tritongpu_plan_roles_options *options, tt_arena *arena) {
+  demand d = demand_of(variant);
+  d.words = TT_MAX(d.words, tt_most_live_bytes(variant, arena) / 4);
+  int warps = options->warps ? (int)options->warps : choose_warps(&d);
+  int occupancy = options->occupancy ? (int)options->occupancy : choose_occupancy(&d, warps);
+  tt_context *ctx = tt_op_context(variant);
+  tt_set_attr(variant, TT_NUM_WARPS_ATTR, tt_i32_attr(ctx, warps));
+  tt_set_attr(variant, TT_OCCUPANCY_ATTR, tt_i32_attr(ctx, occupancy));
+  if (d.gathers)
+    tt_set_attr(variant, TT_GATHER_ATTR, tt_i32_attr(ctx, choose_gather_registers(&d, warps, occupancy)));
+  if (options->pairs && d.rows >= INT64_C(2) * GROUP_ROWS && occupancy == 1 && !d.gathers)
+    tt_set_attr(variant, TT_PAIRS_ATTR, tt_unit_attr(ctx));
+  if (options->vectors)
+    gather_vectors(variant, original, arena);
+}
+
+static bool uses_descriptors(const tt_op *variant) {
+  tt_types inputs = tt_function_signature(variant)->inputs;
+  for (int i = 0; i < inputs.count; i++)
+    if (tt_is_descriptor(inputs.at[i]))
+      return true;
+  return false;
+}
+
+static bool is_too_small(tt_op *variant) {
+  int64_t hint = tt_attr_int_or(tt_inherited_attr(variant, TT_NUM_WARPS_ATTR), 0);
+  TT_FOR_NESTED_OPS (op, variant)
+    if (op->kind == TT_TRITON_DOT && tt_result(op)->type->num_elements >= GROUP_ROWS * GROUP_ROWS)
+      return false;
+  return hint > 0 && hint < TT_GROUP_WARPS;
 }
 
 /// Returns whether the variant stays.
 static bool plan_tma(tt_op *kernel, tt_op *variant, const tt_tritongpu_plan_roles_options *options, tt_arena *arena) {
+  if (is_too_small(variant)) {
+    tt_drop_variant(variant, variant, "its dots are small, and more programs fit on the fewer warps that it asks for");
+    return false;
+  }
   bool loads = tt_slice_loads(variant, arena).loads[0] != NULL;
   const tt_op *obstacle = loads ? choose_gathers(variant, kernel, false, arena) : variant;
   if (obstacle)
     tt_drop_variant(variant, obstacle, loads ? CANNOT_RUN_AHEAD : "nothing uses the tiles that it loads");
   else
-    plan(variant, options);
-  if (!obstacle && options->vectors && !tt_gathers(variant))
-    gather_vectors(variant, kernel, arena);
+    plan(variant, kernel, options, arena);
+
   return !obstacle;
+}
+
+static bool is_short(const tt_op *loop) {
+  enum { MAX_TRIPS = 4 };
+  uint64_t trips;
+  return tt_scf_for_trips(loop, &trips) && trips <= MAX_TRIPS;
 }
 
 /// Plans the kernel's variant with stronger hints, or else a new one that always applies.
@@ -278,7 +301,7 @@ static void plan_gathers(tt_op *kernel, const tt_tritongpu_plan_roles_options *o
   tt_op *hinted = tt_first_variant(kernel), *variant = hinted ? hinted : kernel;
   bool wanted = false;
   TT_FOR_NESTED_OPS (op, variant)
-    wanted |= is_large_load_by_dots(op, true);
+    wanted |= is_large_load_by_dots(op, true) && !is_short(tt_enclosing_op(op, TT_TRAIT_LOOP));
   // One warp group cannot gather as fast as two multiply, unless they also compute between their dots.
   demand d = demand_of(variant);
   if (!wanted || (!d.chained && d.rows > GROUP_ROWS))
@@ -291,7 +314,7 @@ static void plan_gathers(tt_op *kernel, const tt_tritongpu_plan_roles_options *o
   }
   const tt_op *obstacle = choose_gathers(variant, variant, true, arena);
   if (!obstacle)
-    plan(variant, options);
+    plan(variant, variant, options, arena);
   else if (!hinted)
     tt_drop_variant(variant, obstacle, CANNOT_RUN_AHEAD);
   else

@@ -43,6 +43,12 @@ static inline bool tt_gathers(const tt_op *op) { return tt_dict_get(op->attrs, T
 static inline bool tt_is_produced(const tt_op *op) { return op->kind == TT_TRITON_DESCRIPTOR_LOAD || tt_gathers(op); }
 static inline tt_block *tt_entry_of(const tt_op *function) { return function->regions[0].first; }
 
+/// Whether an op runs many times in a program. A persistent grid's loop does not count.
+static inline bool tt_repeats_in_program(const tt_op *op) {
+  tt_op *loop = tt_enclosing_op(op, TT_TRAIT_LOOP);
+  return loop && !tt_op_attr(loop, TT_PROGRAMS_ATTR);
+}
+
 /// The dimension of a tensor's only size above 1, else -1.
 static inline int tt_vector_dim(tt_type *type) {
   for (int dim = 0; dim < type->rank; dim++)

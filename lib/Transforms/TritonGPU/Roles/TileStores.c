@@ -79,7 +79,9 @@ static void use_tma(tt_op *variant, tt_op *store, tt_value *staging) {
   }
   tt_ints box = {sizes, 2};
   tt_value *map = tt_tensor_map_for(variant, tt_triton_descriptor_store_desc(store), box, (int)sizes[1] * bytes);
-  tt_ttng_async_tma_store(&b, map, tt_triton_descriptor_store_indices(store), tile, staging, box);
+  tt_op *sent = tt_ttng_async_tma_store(&b, map, tt_triton_descriptor_store_indices(store), tile, staging, box);
+  // TMA's stores land in any order, so one could overtake that of an earlier trip.
+  tt_ttng_async_tma_store_set_ordered(sent, tt_repeats_in_program(store));
   tt_op_remark(store, "stored by TMA");
   tt_erase_op(store);
 }

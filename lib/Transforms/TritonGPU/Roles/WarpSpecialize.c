@@ -100,14 +100,8 @@ static bool can_join(const splitter *s, const group *g, const ring *r, bool in_l
   return fits;
 }
 
-/// Whether a load runs many times in a program. A persistent grid's loop does not count.
-static bool is_in_loop(const tt_op *op) {
-  tt_op *loop = tt_enclosing_op(op, TT_TRAIT_LOOP);
-  return loop && !tt_op_attr(loop, TT_PROGRAMS_ATTR);
-}
-
 static void assign_ring(splitter *s, group *g) {
-  bool in_loop = is_in_loop(g->loads[0].op);
+  bool in_loop = tt_repeats_in_program(g->loads[0].op);
   ring **place = &s->rings;
   while (*place && !can_join(s, g, *place, in_loop))
     place = &(*place)->next;

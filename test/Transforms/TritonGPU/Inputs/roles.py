@@ -14,7 +14,19 @@ from pathlib import Path
 import numpy as np
 import same_stores
 
-BODIES = ["sum", "two_sums", "chain", "chain_on_one_tile", "reread", "branch", "nest", "lookup", "fork", "decode"]
+BODIES = [
+    "sum",
+    "two_sums",
+    "chain",
+    "chain_on_one_tile",
+    "reread",
+    "branch",
+    "nest",
+    "lookup",
+    "fork",
+    "decode",
+    "store",
+]
 TRIPS = {"n": "%n", "id": "%own", "two": "%two_steps"}
 STORES = ["f32", "f16", "transposed", "both"]
 HINT = "{tt.divisibility = 16 : i32}"
@@ -111,6 +123,8 @@ class Kernel:
         x = self.dot(a, b, x)
         if kind == "two_sums":
             y = self.dot(a, self.load("%b", self.right, k, "%step"), y)
+        elif kind == "store":
+            self.store("%half", self.op(f"arith.truncf {x} : {self.sums} to {self.left}"), self.left)
         elif kind == "reread":
             y = self.op(f"arith.addf {y}, {self.op(f'arith.extf {a} : {self.left} to {self.sums}')} : {self.sums}")
         elif kind == "branch":
