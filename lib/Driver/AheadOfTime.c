@@ -25,10 +25,19 @@ static bool same_entries(const tt_target_code *a, const tt_target_code *b) {
   return same;
 }
 
+#ifdef __aarch64__
+#define COMMON_PROCESSOR "cortex-a53"
+#else
+#define COMMON_PROCESSOR "x86-64-v3"
+#endif
+
 static bool add_module(tt_package *package, tt_module *module, const char *prefix, bool is_linked, tt_arena *arena) {
   if (!tt_lowered_target(module))
     return tt_op_error(module->op, "there is no gpu.module to translate: run tt-opt --target first");
   tt_set_symbol_prefix(module, prefix);
+  // The host's side of a GPU's program computes little, and is to run on other machines than this.
+  if (!tt_is_for_cpu(module->op) && !tt_op_attr(module->op, TT_PROCESSOR_ATTR))
+    tt_set_attr(module->op, TT_PROCESSOR_ATTR, tt_string_attr(tt_op_context(module->op), COMMON_PROCESSOR));
   if (!tt_embed_code(module, &(tt_vendor_tools){0}, is_linked) || !tt_add_to_package(package, module, arena))
     return false;
   const tt_target_code *first = package->codes, *last = &arrlast(package->codes);

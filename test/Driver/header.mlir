@@ -20,6 +20,9 @@
 // CHECK-NEXT: two 4 8 12
 // CHECK-NEXT: argument 0 of 'main' must have 1 dimensions, not 0
 
+// The host's side of a GPU's program does not depend on the processor that compiled it.
+// RUN: tt-opt %S/Inputs/program.mlir --target=gfx942 | tt-translate --emit=program | not grep -a 'avx512\|xsave'
+
 // Several targets make one header. Inputs that are not one program's are refused.
 // RUN: tt-opt %s --target=sm_80 -o sm_80.mlir
 // RUN: tt-opt %s --target=sm_90a -o sm_90a.mlir
