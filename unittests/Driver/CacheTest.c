@@ -2,12 +2,12 @@
 
 #include "Sources.h"
 
+#include <fcntl.h>
 #include <ftw.h>
 #include <glob.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -92,18 +92,24 @@ static void works_without_a_usable_folder(void **state) {
   assert_true(compiles(scale_source, NULL));
 }
 
-/// A limit on the size of files ends the child in the middle of its write. The CPU's code needs no other file.
+static bool dies_before_rename;
+
+/// Takes the place of the C library's, to leave what a kill in the middle of a write does.
+__attribute__((visibility("default"))) int rename(const char *from, const char *to) {
+  if (dies_before_rename && !truncate(from, 100))
+    raise(SIGKILL);
+  return renameat(AT_FDCWD, from, AT_FDCWD, to);
+}
+
 static void survives_a_kill(void **state) {
   (void)state;
   int status;
   if (!fork()) {
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    setrlimit(RLIMIT_FSIZE, &(struct rlimit){100, 100});
-    signal(SIGXFSZ, SIG_DFL);
+    dies_before_rename = true;
     _exit(compiles(scale_source, "target=cpu"));
   }
   wait(&status);
-  assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGXFSZ);
+  assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
   assert_int_equal(look(ENTRIES ".part").bytes, 100);
   assert_int_equal(look(ENTRIES).files, 1);
   assert_true(compiles(scale_source, "target=cpu"));
