@@ -31,6 +31,8 @@ if "avx2" in Path("/proc/cpuinfo").read_text():
 for tool in ("ptxas", "cuobjdump", "qemu-aarch64", "aarch64-linux-gnu-gcc"):
     if shutil.which(tool):
         config.available_features.add(tool)
+if shutil.which("ocloc") and shutil.which("iga64"):
+    config.available_features.add("ocloc")
 if (build / "lib/libdevice.10.bc").exists():
     config.available_features.add("libdevice")
 if (build / "mock-cuda/libcuda.so.1").exists():

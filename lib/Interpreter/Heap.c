@@ -146,6 +146,20 @@ static storage *add_storage(actor *a, storage_kind kind, uint8_t *bytes, int64_t
   return s;
 }
 
+/// Storages are listed in the order of their serial numbers.
+uint8_t *tt_bytes_in_storage(const heap *h, uint64_t address, int size) {
+  int64_t low = 0, high = arrlen(h->storages), offset = (int64_t)tt_truncate_bits(address, 40);
+  while (low < high) {
+    int64_t middle = (low + high) / 2;
+    const storage *s = h->storages[middle];
+    if (s->serial == address >> 40)
+      return s->bytes && !s->freed_by && s->kind != TENSOR_STORAGE && offset + size <= s->size ? s->bytes + offset
+                                                                                               : NULL;
+    *(s->serial < address >> 40 ? &low : &high) = middle + (s->serial < address >> 40);
+  }
+  return NULL;
+}
+
 static array *new_dense(actor *a, int lane, uint64_t *place, storage_kind kind, array model) {
   int64_t size = (int64_t)model.element.words * model.element.bytes;
   for (int dim = 0; dim < model.rank; dim++) {

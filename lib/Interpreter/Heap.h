@@ -113,6 +113,9 @@ bool tt_check_leaks(machine *m, const uint64_t *results, int count);
 void tt_free_heap(heap *h);
 handler tt_run_enter_scope, tt_run_leave_scope;
 
+/// The bytes at an address from memref.extract_aligned_pointer_as_index, or NULL if they are in no live storage.
+uint8_t *tt_bytes_in_storage(const heap *h, uint64_t address, int size);
+
 /// For its shape.
 array *tt_array_of(actor *a, int lane, uint64_t handle);
 /// For its elements.

@@ -2,6 +2,7 @@
 // addresses with a run of elements at each.
 
 #include "Debugger.h"
+#include "Heap.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -11,6 +12,10 @@ enum { MAX_RUN_BYTES = 16, LOWEST_HOST_ADDRESS = 4096 };
 static uint8_t *access_outside_buffers(actor *a, uint64_t address, int size, int lane) {
   const tt_interpreter_launch *launch = a->machine->launch;
   const char *name = a->ins->op->info->name;
+  uint8_t *bytes =
+      a->machine->heap && !launch->buffer_count ? tt_bytes_in_storage(a->machine->heap, address, size) : NULL;
+  if (bytes && !(address & (size - 1)))
+    return bytes;
   if (launch->host_addresses && address >= LOWEST_HOST_ADDRESS && !(address & (size - 1)))
     return (uint8_t *)(uintptr_t)address;
   uint64_t nearest = ((address + tt_interpreter_address(0) / 2) >> 40) - 1;

@@ -180,13 +180,7 @@ static bool access_chunks(actor *a, tt_op *op, int lane) {
 }
 PER_LANE(run_access_chunks, access_chunks)
 
-int tt_kernel_lanes(const tt_op *kernel) {
-  if (!tt_inherited_attr(kernel, TT_NUM_WARPS_ATTR))
-    TT_FOR_NESTED_OPS (op, kernel)
-      if (op->kind / 256 == TT_XEGPU_DPAS / 256)
-        return 1;
-  return tt_warp_size(kernel);
-}
+int tt_kernel_lanes(const tt_op *kernel) { return tt_threads_are_subgroups(kernel) ? 1 : tt_warp_size(kernel); }
 
 const meaning tt_subgroup_meanings[] = {
     {TT_XEGPU_CREATE_ND_TDESC, run_create_block, ARRAY_LEVEL, NULL},

@@ -96,6 +96,7 @@ static const struct {
     {"imex-xegpu-optimize-transpose{device=pvc}", XE_HPC},
     {"imex-propagate-packed-layout", XE_HPC},
     {"imex-vector-linearize", XE_HPC},
+    {"xegpu-expand-subgroups", XE_HPC},
     {"xegpu-deal-to-lanes", XE_HPC},
     {"imex-remove-single-elem-vector", XE_HPC},
     {"canonicalize", XE_HPC},

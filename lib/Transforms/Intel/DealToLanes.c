@@ -2,15 +2,17 @@
 // notes which lane holds it, and in which register. So slices, packings and reshapes cost nothing, and elements pass
 // between lanes only if a user needs them elsewhere, as after a transposition that no load took over.
 //
-// Needs descriptors of addresses, and whole values that only XeGPU's loads and products, ops that move elements, and
-// xe.to_lanes use.
+// A whole value that comes from no load, product or xe.from_lanes stays as it is, and every lane has all of it. So does
+// the operand of an op that cannot work on shares.
+//
+// Needs descriptors that are made of addresses, and passed through no control flow.
 
-#include "Vectors.h"
+#include "Subgroups.h"
 
 #include "tt/IR/Printer.h"
 #include "tt/Transforms/Intel/Passes.h"
 
-enum { LANES = TT_XE_LANES, LANE_BITS = 4, WORD_BYTES = 4 };
+enum { LANES = TT_XE_LANES, LANE_BITS = 4, WORD_BYTES = 4, EVERY_LANE = -1 };
 
 typedef struct holder {
   tt_value *registers;
@@ -40,7 +42,25 @@ static void set_share(dealer *d, const tt_value *whole, tt_value *share, int64_t
       holders[element_of(lane, index, unit)] = (holder){share, index, lane};
 }
 
+/// `value` may be a scalar.
+static const holder *holders_of(dealer *d, tt_builder *b, tt_value *value) {
+  const holder *known = tt_map_get(&d->holders, value);
+  if (known)
+    return known;
+  uint64_t bits;
+  tt_op *broadcast = tt_defined_by(value, TT_VECTOR_BROADCAST);
+  bool is_splat = tt_match_bits(value, &bits) || (broadcast && broadcast->operands[0]->type->num_elements == 1);
+  tt_value *all = tt_is_vector(value->type) ? tt_flatten_vector(b, value)
+                                            : tt_vector_broadcast(b, tt_vector_type(1, value->type), value);
+  holder *holders = TT_NEW_ARRAY(d->arena, holder, value->type->num_elements);
+  for (int i = 0; i < value->type->num_elements; i++)
+    holders[i] = (holder){all, is_splat ? 0 : i, EVERY_LANE};
+  return holders;
+}
+
 // Shares
+
+static bool is_in_lane(holder h, int lane) { return h.lane == lane || h.lane == EVERY_LANE; }
 
 static bool is_same_register(holder a, holder b) { return a.registers == b.registers && a.index == b.index; }
 
@@ -64,8 +84,8 @@ static tt_value *fetch(tt_builder *b, const holder *wanted) {
     for (int lane = 0; lane < LANES; lane++) {
       bool takes = is_same_register(wanted[lane], first);
       takers |= (uint32_t)takes << lane;
-      sources |= (uint64_t)wanted[lane].lane << LANE_BITS * lane;
-      crosses |= takes && wanted[lane].lane != lane;
+      sources |= (uint64_t)(wanted[lane].lane & (LANES - 1)) << LANE_BITS * lane;
+      crosses |= takes && !is_in_lane(wanted[lane], lane);
     }
     tt_value *element = tt_vector_extract(b, first.registers, TT_INTS(first.index));
     if (crosses)
@@ -75,8 +95,8 @@ static tt_value *fetch(tt_builder *b, const holder *wanted) {
   return result;
 }
 
-static tt_value *share_of(dealer *d, tt_builder *b, const tt_value *whole, int64_t unit) {
-  const holder *holders = tt_map_get(&d->holders, whole);
+static tt_value *share_of(dealer *d, tt_builder *b, tt_value *whole, int64_t unit) {
+  const holder *holders = holders_of(d, b, whole);
   int count = (int)(whole->type->num_elements / LANES);
   holder *wanted = TT_NEW_ARRAY(d->arena, holder, count * LANES);
   int64_t *mask = TT_NEW_ARRAY(d->arena, int64_t, count);
@@ -84,8 +104,8 @@ static tt_value *share_of(dealer *d, tt_builder *b, const tt_value *whole, int64
   for (int i = 0; i < count * LANES; i++) {
     wanted[i] = holders[element_of(i % LANES, i / LANES, unit)];
     mask[i / LANES] = wanted[i - i % LANES].index;
-    is_shuffle &=
-        wanted[i].registers == wanted->registers && wanted[i].lane == i % LANES && wanted[i].index == mask[i / LANES];
+    is_shuffle &= wanted[i].registers == wanted->registers && is_in_lane(wanted[i], i % LANES) &&
+                  wanted[i].index == mask[i / LANES];
   }
   if (is_shuffle)
     return tt_vector_shuffle(b, wanted->registers, wanted->registers, (tt_ints){mask, count});
@@ -95,10 +115,10 @@ static tt_value *share_of(dealer *d, tt_builder *b, const tt_value *whole, int64
   return tt_simt_concat(b, (tt_values){elements, count});
 }
 
-static void move_elements(dealer *d, const tt_op *op) {
+static void move_elements(dealer *d, tt_builder *b, const tt_op *op) {
   const int64_t *picks = tt_vector_picks(op, d->arena), count = op->operands[0]->type->num_elements;
-  const holder *first = tt_map_get(&d->holders, op->operands[0]);
-  const holder *last = tt_map_get(&d->holders, op->operands[op->num_operands - 1]);
+  const holder *first = holders_of(d, b, op->operands[0]);
+  const holder *last = holders_of(d, b, op->operands[op->num_operands - 1]);
   holder *holders = new_holders(d, tt_result(op));
   for (int64_t i = 0; i < tt_result(op)->type->num_elements; i++)
     holders[i] = picks[i] < count ? first[picks[i]] : last[picks[i] - count];
@@ -175,17 +195,19 @@ typedef struct piece {
 static bool choose_piece(const tt_op *load, piece *p) {
   tt_type *desc = load->operands[0]->type;
   int bits = desc->element->scalar.width;
-  int64_t depth = 8 * TT_XE_BLOCK_BYTES / bits, columns = desc->shape[1] * tt_tensor_desc_of(desc).count;
+  int64_t depth = 8 * TT_XE_BLOCK_BYTES / bits, columns = desc->shape[desc->rank - 1] * tt_tensor_desc_of(desc).count;
   piece plain = {TT_XE_PLAIN, TT_DPAS_ROWS, 2 * depth}, packed = {TT_XE_PACKED, depth, LANES};
   bool transposes = tt_block_load_transposes(load), packs = tt_xegpu_load_nd_packed(load);
   piece pieces[] = {packs ? packed : plain, packs ? plain : packed, {TT_XE_TRANSPOSED, LANES, depth}};
-  if (bits != 8 && bits != 16 && bits != 32)
+  if (desc->rank != 2 || (bits != 8 && bits != 16 && (bits != 32 || !transposes)))
     return false;
-  for (int i = transposes || bits == 32 ? 2 : 0; i < TT_COUNT(pieces); i++)
+  for (int i = transposes ? 2 : 0; i < (transposes ? TT_COUNT(pieces) : 2); i++)
     if (desc->shape[0] % pieces[i].rows == 0 && columns % pieces[i].columns == 0)
       return *p = pieces[i], true;
   return false;
 }
+
+bool tt_divides_into_block_loads(const tt_op *load) { return choose_piece(load, &(piece){0}); }
 
 /// The place in a load's result of the element at a row and a column of its blocks.
 static int64_t place_in_result(const tt_op *load, int64_t row, int64_t column, bool transposes, int factor) {
@@ -234,30 +256,75 @@ static bool load(dealer *d, tt_builder *b, const tt_op *op) {
 
 // The pass
 
-static int count_whole_operands(const dealer *d, const tt_op *op) {
-  int count = 0;
+static bool has_dealt_operand(const dealer *d, const tt_op *op) {
   for (int i = 0; i < op->num_operands; i++)
-    count += tt_map_get(&d->holders, op->operands[i]) != NULL;
-  return count;
+    if (tt_map_get(&d->holders, op->operands[i]))
+      return true;
+  return false;
+}
+
+/// The unit in which the first operand that is dealt has been, so that this one need not move.
+static int64_t unit_of_operands(const dealer *d, const tt_op *op) {
+  const holder *holders = NULL;
+  for (int i = 0; !holders; i++)
+    holders = tt_map_get(&d->holders, op->operands[i]);
+  int64_t count = tt_result(op)->type->num_elements / LANES, unit = 1;
+  while (unit < WORD_BYTES && count % (2 * unit) == 0 && holders[unit].lane == holders->lane)
+    unit *= 2;
+  return holders[unit].lane == holders->lane ? 1 : unit;
+}
+
+static void compute_on_shares(dealer *d, tt_builder *b, const tt_op *op) {
+  int64_t unit = unit_of_operands(d, op);
+  tt_value **shares = TT_NEW_ARRAY(d->arena, tt_value *, op->num_operands);
+  for (int i = 0; i < op->num_operands; i++)
+    shares[i] = tt_is_vector(op->operands[i]->type) ? share_of(d, b, op->operands[i], unit) : op->operands[i];
+  tt_type *whole = tt_result(op)->type, *type = tt_vector_type(whole->num_elements / LANES, whole->element);
+  set_share(d, tt_result(op), tt_result(tt_build_like(b, op, (tt_values){shares, op->num_operands}, TT_TYPES(type))),
+            unit);
+}
+
+static tt_value *in_every_lane(dealer *d, tt_builder *b, const tt_value *whole, const holder *holders) {
+  tt_value **elements = TT_NEW_ARRAY(d->arena, tt_value *, whole->type->num_elements);
+  for (int64_t i = 0; i < whole->type->num_elements; i++) {
+    elements[i] = tt_vector_extract(b, holders[i].registers, TT_INTS(holders[i].index));
+    if (holders[i].lane != EVERY_LANE)
+      elements[i] = tt_simt_shuffle(b, TT_SHUFFLE_IDX, elements[i], tt_constant_i32(b, holders[i].lane));
+  }
+  return tt_vector_shape_cast(b, whole->type, tt_simt_concat(b, (tt_values){elements, (int)whole->type->num_elements}));
+}
+
+static void deal_plain_op(dealer *d, tt_builder *b, tt_op *op) {
+  tt_type *type = op->num_results == 1 && tt_is_vector(tt_result(op)->type) ? tt_result(op)->type : NULL;
+  if (type && tt_only_moves_elements(op)) {
+    move_elements(d, b, op);
+  } else if (type && tt_is_plain_elementwise(op) && tt_is_pure(op) && type->num_elements % LANES == 0) {
+    compute_on_shares(d, b, op);
+  } else {
+    for (int i = 0; i < op->num_operands; i++)
+      if (tt_map_get(&d->holders, op->operands[i]))
+        tt_set_operand(op, i, in_every_lane(d, b, op->operands[i], tt_map_get(&d->holders, op->operands[i])));
+  }
 }
 
 static bool deal(dealer *d, tt_op *op) {
   tt_builder b = tt_builder_before(op);
-  int whole = count_whole_operands(d, op);
-  bool all_whole = whole && whole == op->num_operands;
+  if (op->kind / 256 == TT_XEGPU_DPAS / 256 && tt_enclosing_op(op, TT_TRAIT_FUNCTION)->kind != TT_GPU_FUNC)
+    return tt_op_error(op, "only a kernel can hold %s", op->info->name);
   if (op->kind == TT_XEGPU_LOAD_ND)
     return load(d, &b, op);
-  if (op->kind == TT_XEGPU_DPAS && all_whole)
+  if (op->kind == TT_XEGPU_DPAS)
     return multiply(d, &b, op);
-  if (op->kind == TT_XE_FROM_LANES && !whole)
-    set_share(d, tt_result(op), op->operands[0], tt_xe_from_lanes_unit(op));
-  else if (op->kind == TT_XE_TO_LANES && whole)
+  if (op->kind / 256 == TT_XEGPU_DPAS / 256 && !tt_has_trait(op, TT_TRAIT_VIEW))
+    return tt_op_error(op, "%s cannot be dealt out to lanes; run --xegpu-expand-subgroups first", op->info->name);
+  if (op->kind == TT_XE_TO_LANES) {
     tt_replace_op(NULL, op, share_of(d, &b, op->operands[0], tt_xe_to_lanes_unit(op)));
-  else if (all_whole && tt_only_moves_elements(op) && tt_is_vector(tt_result(op)->type))
-    move_elements(d, op);
-  else if (whole || op->kind == TT_XE_TO_LANES ||
-           (op->kind / 256 == TT_XEGPU_DPAS / 256 && !tt_has_trait(op, TT_TRAIT_VIEW)))
-    return tt_op_error(op, "%s on a whole subgroup's values cannot be dealt out to lanes", op->info->name);
+    return true;
+  }
+  if (has_dealt_operand(d, op))
+    deal_plain_op(d, &b, op);
+  if (op->kind == TT_XE_FROM_LANES)
+    set_share(d, tt_result(op), op->operands[0], tt_xe_from_lanes_unit(op));
   return true;
 }
 

@@ -35,6 +35,10 @@ def XegpuDealToLanes : FunctionPass<"xegpu-deal-to-lanes"> {
   let summary = "Replaces the loads and products of whole subgroups by the instructions of each lane";
 }
 
+def XegpuExpandSubgroups : Pass<"xegpu-expand-subgroups"> {
+  let summary = "Gives 16 lanes to each thread of a kernel that is written in XeGPU";
+}
+
 // The host and its memory.
 
 def ImexRemoveTemporaries : FunctionPass<"imex-remove-temporaries"> {

@@ -27,15 +27,19 @@ void tt_compute_in_form(const tt_vector_form *form, tt_op *op) {
 }
 
 void tt_pass_in_form(const tt_vector_form *form, tt_op *function, tt_arena *arena) {
+  tt_map changed = {.arena = arena};
   for (tt_op **op = tt_collect_ops(function, arena); *op; op++) {
     for (int i = 0; i < (*op)->num_operands; i++) {
-      tt_flow flow = tt_flow_of(*op, i);
+      tt_flow flow = tt_form_changes(form, (*op)->operands[i]) ? tt_flow_of(*op, i) : (tt_flow){0};
       if (!flow.count)
         continue;
       tt_builder b = tt_builder_before(*op);
       tt_set_operand(*op, i, tt_in_form(&b, form, (*op)->operands[i]));
-      for (int t = 0; t < flow.count; t++)
-        tt_define_in_form(form, flow.targets[t]);
+      for (int t = 0; t < flow.count; t++) {
+        if (!tt_map_get(&changed, flow.targets[t]))
+          tt_define_in_form(form, flow.targets[t]);
+        tt_map_put(&changed, flow.targets[t], *op);
+      }
     }
   }
 }

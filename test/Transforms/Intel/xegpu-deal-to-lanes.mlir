@@ -1,8 +1,7 @@
 // RUN: tt-opt %s --xegpu-deal-to-lanes | FileCheck %s --implicit-check-not=xegpu --implicit-check-not=_lanes
 // RUN: %python %S/Inputs/same_lanes.py %s --xegpu-deal-to-lanes
-// RUN: sed 's/vector.transpose %x, \[1, 0\].*/arith.negf %x : vector<16x16xf16>/' %s \
-// RUN:   | not tt-opt --xegpu-deal-to-lanes 2>&1 | FileCheck %s --check-prefix=REFUSED
-// REFUSED: error: arith.negf on a whole subgroup's values cannot be dealt out to lanes
+// RUN: sed 's/\[64, 1\]/[64, 2]/' %s | not tt-opt --xegpu-deal-to-lanes 2>&1 | FileCheck %s --check-prefix=REFUSED
+// REFUSED: error: cannot follow this load's descriptor to an address of rows with a stride of 1
 
 module attributes {ttg.target = "pvc", "ttg.num-warps" = 1 : i32} {
 gpu.module @kernels {

@@ -3,12 +3,14 @@
 #ifndef TT_IR_DIALECT_XEGPU_H
 #define TT_IR_DIALECT_XEGPU_H
 
-
 #include "tt/IR/Dialect/XeGPU/Ops.h"
 
 enum { TT_XEGPU_BARRIERS = 32 };
 
-
+/// Marks a kernel that was written in XeGPU, and whose threads have since become lanes.
+#define TT_ON_LANES_ATTR "xe.on_lanes"
+/// Whether a kernel is written in XeGPU, where each thread stands for a subgroup.
+bool tt_threads_are_subgroups(const tt_op *kernel);
 
 /// How many rows a packed (VNNI) matrix of this element interleaves: as many as fill 32 bits.
 static inline int tt_packing_factor(tt_type *type) { return TT_MAX(32 / TT_MAX(type->element->scalar.width, 1), 1); }

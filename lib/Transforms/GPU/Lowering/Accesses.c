@@ -197,22 +197,16 @@ static tt_value *update_by_swapping(lowering *l, tt_op *op, tt_value *address) {
 }
 
 static tt_value *lower_atomic(lowering *l, tt_op *op) {
-  static const struct {
-    tt_rmw_kind kind;
-    tt_atomic_kind instruction;
-  } direct[] = {{TT_RMW_ADDF, TT_ATOMIC_FADD}, {TT_RMW_ADDI, TT_ATOMIC_ADD},  {TT_RMW_ANDI, TT_ATOMIC_AND},
-                {TT_RMW_ORI, TT_ATOMIC_OR},    {TT_RMW_XORI, TT_ATOMIC_XOR},  {TT_RMW_MAXS, TT_ATOMIC_MAX},
-                {TT_RMW_MINS, TT_ATOMIC_MIN},  {TT_RMW_MAXU, TT_ATOMIC_UMAX}, {TT_RMW_MINU, TT_ATOMIC_UMIN}};
   int first = op->kind == TT_MEMREF_ATOMIC_RMW;
   tt_type *type = tt_result(op)->type;
   places p = block_at(l, op->operands[first], tt_operand_group(op, first + 1), type, NULL);
   if (!l->failed && (p.type != type || tt_is_vector(type)))
     l->failed = !tt_op_error(op, "a kernel's atomics take floats and signless integers");
-  for (int i = 0; !l->failed && first && type == stored_type(type) && type->scalar.width >= 32 && i < TT_COUNT(direct);
-       i++)
-    if (direct[i].kind == tt_memref_atomic_rmw_kind(op))
-      return tt_simt_atomic_rmw(&l->b, direct[i].instruction, p.addresses[0], op->operands[0], NULL,
-                                TT_SEMANTIC_ACQ_REL, TT_SCOPE_GPU);
+  tt_atomic_kind instruction;
+  if (!l->failed && first && type == stored_type(type) && type->scalar.width >= 32 &&
+      tt_instruction_for_rmw(tt_memref_atomic_rmw_kind(op), &instruction))
+    return tt_simt_atomic_rmw(&l->b, instruction, p.addresses[0], op->operands[0], NULL, TT_SEMANTIC_ACQ_REL,
+                              TT_SCOPE_GPU);
   return l->failed ? NULL : update_by_swapping(l, op, p.addresses[0]);
 }
 

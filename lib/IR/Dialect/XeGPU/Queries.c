@@ -1,6 +1,8 @@
-// The types of what block loads give.
+// What block loads give, and what a kernel's threads are.
 
 #include "tt/IR/Dialect/XeGPU.h"
+
+#include "tt/IR/Dialect/TritonGPU.h"
 
 #include <string.h>
 
@@ -36,4 +38,12 @@ int tt_block_load_factor(const tt_op *load) {
   if (tt_xegpu_load_nd_packed(load))
     return tt_packing_factor(type);
   return (int)TT_MAX(tt_attr_int_or(tt_op_attr(load, "transpose_bit_width"), 0) / tt_element_bits(type), 1);
+}
+
+bool tt_threads_are_subgroups(const tt_op *kernel) {
+  if (!tt_op_attr(kernel, TT_SIGNATURE_ATTR) && !tt_op_attr(kernel, TT_ON_LANES_ATTR))
+    TT_FOR_NESTED_OPS (op, kernel)
+      if (op->kind / 256 == TT_XEGPU_DPAS / 256)
+        return true;
+  return false;
 }
