@@ -24,13 +24,13 @@ tt_module *tt_load_module(tt_context *ctx, const char *path) {
     return tt_read_module(ctx, name, mapped, size, TT_READ_IN_PLACE | TT_READ_MAPPED);
   tt_text text = {0};
   tt_error error;
-  tt_module *module = NULL;
-  if (tt_read_text_file(path, TT_MAX_TEXT_BYTES, &text, &error))
-    module = tt_read_module(ctx, name, text.chars, tt_text_length(&text), 0);
-  else
-    tt_report(ctx, &(tt_diagnostic){TT_SEVERITY_ERROR, error.message, .module = &(tt_module){.file_name = name}});
+  if (tt_read_text_file(path, TT_MAX_TEXT_BYTES, &text, &error)) {
+    tt_arena_adopt(tt_context_arena(ctx), stbds_header(text.chars));
+    return tt_read_module(ctx, name, text.chars, tt_text_length(&text), TT_READ_IN_PLACE);
+  }
+  tt_report(ctx, &(tt_diagnostic){TT_SEVERITY_ERROR, error.message, .module = &(tt_module){.file_name = name}});
   tt_text_free(&text);
-  return module;
+  return NULL;
 }
 
 static bool has_host_code(tt_module *module) {

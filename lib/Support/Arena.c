@@ -22,6 +22,7 @@ struct tt_arena_chunk {
   struct tt_arena_chunk *next;
   void *mapping; // of a file or a huge page, or NULL
   size_t mapped_size;
+  void *adopted;
   int depth; // how many chunks are older
   max_align_t data[];
 };
@@ -118,6 +119,11 @@ const char *tt_arena_map_file(tt_arena *arena, const char *path, size_t *size) {
   return text == MAP_FAILED ? NULL : text;
 }
 
+void tt_arena_adopt(tt_arena *arena, void *block) {
+  add_chunk(arena, 0);
+  arena->chunks->adopted = block;
+}
+
 void tt_release_mapped(const char *begin, const char *end) {
   uintptr_t page = (uintptr_t)getpagesize();
   begin -= (uintptr_t)begin % page;
@@ -130,6 +136,7 @@ void tt_arena_free(tt_arena *arena) {
     next = chunk->next;
     if (chunk->mapping)
       munmap(chunk->mapping, chunk->mapped_size);
+    free(chunk->adopted);
     free(chunk);
   }
   *arena = (tt_arena){0};

@@ -41,6 +41,7 @@ typedef enum tt_cpu_schedule {
   TT_CPU_IN_RUNS,    // threads take runs of iterations, which shrink toward the end
   TT_CPU_ONE_BY_ONE, // iterations start strictly in order
   TT_CPU_ALL_AT_ONCE,
+  TT_CPU_IN_PARTS, // each thread takes runs of a part of its own, and then of the others' parts
 } tt_cpu_schedule;
 
 /// Within another parallel loop, the calling thread runs it all.

@@ -111,8 +111,9 @@ tt_span tt_parse_name(tt_parser *p, char sigil, const char *what) {
 }
 
 void tt_release_text(const tt_parser *p, const char *begin, const char *end) {
+  enum { MAPPED_AT_ONCE = 2 << 20 }; // a fault may bring back what was just released
   if (p->flags & TT_READ_MAPPED && begin >= p->module->text && begin < p->end)
-    tt_release_mapped(begin, end);
+    tt_release_mapped(begin - TT_MIN(begin - p->module->text, MAPPED_AT_ONCE), end);
 }
 
 /// The weights of a model are passed in pieces, as far as those have nothing but plain characters.

@@ -14,6 +14,7 @@
 enum { CACHE_LINE = 64, SIZE_CLASSES = 4 * 64, REMEMBERED_FUNCTIONS = 8 };
 
 struct tt_cpu_thread {
+  alignas(CACHE_LINE) _Atomic int64_t next; // in its part of a job
   alignas(CACHE_LINE) tt_cpu *cpu;
   pthread_t handle;
   bool in_parallel;

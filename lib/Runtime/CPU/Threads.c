@@ -1,5 +1,5 @@
 // Parallel loops. The caller publishes a job and works on it, and workers join as they notice it. The caller waits only
-// for those that joined, so a worker that is asleep or has no core delays nothing. Iterations are handed out in order.
+// for those that joined, so a worker that is asleep or has no core delays nothing.
 
 #include "State.h"
 
@@ -12,19 +12,35 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { OPEN = 1, MEMBER = 2, MOST_AT_ONCE = 4096, POLLS_PER_YIELD = 64 };
+enum { OPEN = 1, MEMBER = 2, MOST_AT_ONCE = 4096, POLLS_PER_YIELD = 64, RUNS = 4 };
 static const double spin_seconds = 1e-3; // then an idle worker sleeps
 
+/// Takes one in `shares` of the iterations that are left, again and again.
+static void take_runs(tt_cpu_thread *thread, _Atomic int64_t *next, int64_t end, int64_t shares) {
+  const job *j = &thread->cpu->job;
+  int64_t begin = atomic_load(next);
+  while (begin < end && !thread->cpu->failed) {
+    int64_t length = 1 + (end - begin - 1) / shares;
+    if (atomic_compare_exchange_weak(next, &begin, begin + length)) {
+      j->task(thread, j->context, begin, begin + length);
+      begin = atomic_load(next);
+    }
+  }
+}
+
+static int64_t start_of_part(const tt_cpu *cpu, int part) {
+  return cpu->job.count / cpu->thread_count * part + TT_MIN(cpu->job.count % cpu->thread_count, part);
+}
+
+/// With a part of its own, a thread reads memory in order, and meets again what it wrote in the loop before.
 static void take_iterations(tt_cpu_thread *thread) {
   tt_cpu *cpu = thread->cpu;
-  const job *j = &cpu->job;
-  int64_t begin = atomic_load(&cpu->next);
-  while (begin < j->count && !cpu->failed) {
-    int64_t length = j->schedule == TT_CPU_IN_RUNS ? 1 + (j->count - begin - 1) / (4 * cpu->thread_count) : 1;
-    if (atomic_compare_exchange_weak(&cpu->next, &begin, begin + length)) {
-      j->task(thread, j->context, begin, begin + length);
-      begin = atomic_load(&cpu->next);
-    }
+  tt_cpu_schedule schedule = cpu->job.schedule;
+  if (schedule != TT_CPU_IN_PARTS)
+    take_runs(thread, &cpu->next, cpu->job.count, schedule == TT_CPU_IN_RUNS ? RUNS * cpu->thread_count : INT64_MAX);
+  for (int i = 0; schedule == TT_CPU_IN_PARTS && i < cpu->thread_count; i++) {
+    int part = (int)(thread - cpu->threads + i) % cpu->thread_count;
+    take_runs(thread, &cpu->threads[part].next, start_of_part(cpu, part + 1), RUNS);
   }
 }
 
@@ -120,6 +136,8 @@ void tt_cpu_parallel(tt_cpu_thread *thread, tt_cpu_task *task, const uint64_t *c
     run_all_at_once(thread);
     return;
   }
+  for (int i = 0; schedule == TT_CPU_IN_PARTS && i < cpu->thread_count; i++)
+    atomic_store_explicit(&cpu->threads[i].next, start_of_part(cpu, i), memory_order_relaxed);
   start_workers(cpu);
   cpu->crew = OPEN;
   announce(cpu);

@@ -20,6 +20,10 @@ def VectorizeKernels : FunctionPass<"cpu-vectorize-kernels"> {
   let options = [Option<"lanes", "INT", "16", "The elements of a vector">];
 }
 
+def PrefetchPanels : Pass<"cpu-prefetch-panels"> {
+  let summary = "Has the register tiles that read one panel of a packed constant prefetch the next";
+}
+
 def RemoveLayouts : FunctionPass<"cpu-remove-layouts"> {
   let summary = "Takes TritonGPU IR back to plain tiles, with stack memory for shared memory";
 }

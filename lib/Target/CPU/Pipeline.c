@@ -49,6 +49,7 @@ static const char *const passes[] = {
     "cpu-expand-complex",
     "canonicalize",
     "cse",
+    "cpu-prefetch-panels",
 };
 
 void tt_cpu_pipeline(const tt_cpu_processor *processor, bool fp_fusion, bool cooperative, tt_text *out) {

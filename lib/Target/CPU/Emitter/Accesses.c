@@ -398,6 +398,10 @@ bool tt_emit_access(emitter *e, tt_op *op) {
   case TT_VECTOR_SCATTER: store(e, last, gathered(e, op)); break;
   case TT_VECTOR_TRANSFER_READ: emit_transfer_read(e, op); break;
   case TT_VECTOR_TRANSFER_WRITE: store(e, first, transferred(e, op, first->type)); break;
+  case TT_MEMREF_PREFETCH:
+    tt_line(e, "call void @llvm.prefetch($p, i32 $i, i32 $i, i32 1)", element_of(e, op, 0).address,
+            (int)tt_memref_prefetch_is_write(op), (int)tt_memref_prefetch_locality_hint(op) & 3);
+    break;
   case TT_TRITON_ADDPTR: emit_addptr(e, op); break;
   case TT_TRITON_LOAD: emit_pointer_load(e, op); break;
   case TT_TRITON_STORE: store(e, tt_triton_store_value(op), pointed_at(e, first, tt_triton_store_mask(op))); break;

@@ -30,6 +30,7 @@ typedef struct frame {
   tt_text prologue, body, epilogue;
   int64_t stack_bytes;
   part program[3], grid[3]; // in a kernel
+  bool outlines; // it is so long that each of its loops becomes a task
   struct frame *outer;
   int outer_next_id;
 } frame;
@@ -53,7 +54,7 @@ typedef struct emitter {
   tt_map defined;        // an attribute -> the name of the global or function made for it
   int next_id;           // of a name within a function
   int next_symbol;
-  bool outlines; // the function is so long that each of its loops becomes a task
+  
   bool failed;
 } emitter;
 
@@ -151,6 +152,7 @@ bool tt_emit_vector(emitter *e, tt_op *op);
 void tt_emit_region(emitter *e, tt_region *region, tt_values results, const char *label);
 /// Emits all but the terminator.
 void tt_emit_ops(emitter *e, tt_block *block);
+bool tt_is_long(const tt_op *function);
 /// Emits a loop as a call of a task, if that shortens a long function.
 bool tt_outline_loop(emitter *e, tt_op *op);
 /// The body of a kernel's entry.

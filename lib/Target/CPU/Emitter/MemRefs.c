@@ -151,7 +151,7 @@ static void emit_get_global(emitter *e, tt_op *op) {
     tt_map_put(&e->defined, global, name = tt_arena_printf(e->arena, "@data%d", e->next_symbol++));
     define_global(e, global, name);
   }
-  if (place || e->outlines)
+  if (place || e->frame->outlines)
     name = tt_let(e, "ptr", "getelementptr i8, ptr $s, $p", name, tt_index(e, (int64_t)place - !!place)).text;
   tt_define(e, tt_result(op), name);
 }

@@ -164,13 +164,9 @@ bool tt_emit_call(emitter *e, tt_op *op) {
 }
 
 static void emit_function(emitter *e, tt_op *function) {
-  enum { LONG_FUNCTION = 1000 };
-  int count = 0;
-  TT_FOR_OPS (op, function->regions[0].first)
-    count += op->num_regions ? 10 : 1;
-  e->outlines = function->kind == TT_FUNC_FUNC && count > LONG_FUNCTION;
   frame f;
   tt_begin_frame(e, &f);
+  f.outlines = tt_is_long(function);
   if (function->kind == TT_TRITON_FUNC && !tt_function_signature(function)->results.count) {
     tt_emit_launch(e, function);
   } else {

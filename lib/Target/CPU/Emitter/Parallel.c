@@ -186,17 +186,26 @@ static void emit_on_threads(emitter *e, const nest *outer, int shared) {
     define_counter(e, &n, dim, dim ? take_index(e, &rest, n.trips[dim]) : rest);
   emit_loops(e, &n, shared);
   leave_closure(e, &c);
-  call_task(e, end_task(e, loop), c.words, shared, outer->trips, TT_CPU_IN_RUNS);
+  call_task(e, end_task(e, loop), c.words, shared, outer->trips, TT_CPU_IN_PARTS);
 }
 
-/// A task has no threads to share a loop among, and its stack ends with it.
+/// LLVM's time grows faster than a function's length.
+bool tt_is_long(const tt_op *function) {
+  enum { MOST_LOOPS = 64 };
+  int loops = 0;
+  TT_FOR_OPS (op, function->regions[0].first)
+    loops += op->kind == TT_SCF_FOR || op->kind == TT_SCF_PARALLEL;
+  return loops > MOST_LOOPS;
+}
+
+/// A task has no threads to share a loop among and no grid, and its stack ends with it.
 static bool can_outline(const emitter *e, tt_op *loop) {
-  if (!e->outlines || e->frame->outer || loop->num_results ||
+  if (!e->frame->outlines || loop->num_results ||
       (loop->kind != TT_SCF_FOR && loop->kind != TT_SCF_PARALLEL))
     return false;
   for (tt_op *op = loop; op; op = tt_next_nested_op(loop, op)) {
     nest n = op->kind == TT_SCF_PARALLEL || op->kind == TT_SCF_FORALL ? nest_of(op) : (nest){0};
-    if (op->kind == TT_MEMREF_ALLOCA || (n.op && shared_loops(e, &n)))
+    if (op->kind == TT_MEMREF_ALLOCA || op->kind == TT_TRITON_GET_PROGRAM_ID || op->kind == TT_TRITON_GET_NUM_PROGRAMS || (n.op && shared_loops(e, &n)))
       return false;
   }
   return true;
@@ -246,6 +255,7 @@ static void load_grid(emitter *e, int64_t at) {
 void tt_emit_launch(emitter *e, tt_op *kernel) {
   frame f;
   tt_begin_frame(e, &f);
+  f.outlines = tt_is_long(kernel);
   int64_t end = tt_unpack(e, (part){"ptr", "%words"}, 0, tt_block_args(kernel->regions[0].first));
   load_grid(e, end);
   counted_loop loop = begin_task(e);

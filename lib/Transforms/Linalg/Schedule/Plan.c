@@ -202,6 +202,7 @@ static void choose_tile(planner *p) {
     rows = TT_MIN(plan->lanes, p->processor->registers / 2);
   } else if (shared_input(p) >= 0 && plan->row_loop >= 0) {
     choose_product_tile(p, &rows, &vectors);
+    plan->halves_rows = 2 * vectors >= CHAINS - 2 && rows > 2;
   }
   for (int loop = 0; loop < p->s->num_loops; loop++)
     plan->tile[loop] = loop == plan->lane_loop ? vectors * plan->lanes : loop == plan->row_loop ? rows : 1;

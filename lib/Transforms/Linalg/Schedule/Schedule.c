@@ -136,11 +136,26 @@ static uint32_t independent_loops(const tt_op *op) {
   return tt_independent_loops(&s);
 }
 
+/// Otherwise each row would be guarded in the innermost loop, and cost its time even if it is not there.
+static bool wants_fewer_rows(const tt_op *tile, const tt_plan *plan) {
+  tt_structured s;
+  int64_t ranges[TT_MAX_DIMS];
+  tt_as_structured(tile, &s);
+  tt_static_loop_ranges(&s, ranges);
+  return plan->halves_rows && plan->tile[plan->row_loop] > 1 && ranges[plan->row_loop] == TT_DYNAMIC;
+}
+
 static void make_register_tiles(scheduler *sc, group g, const tt_plan *plan) {
   uint32_t independent = independent_loops(g.core);
   cut outer = cut_group(g, plan->tile, independent, TT_FOR_LOOPS);
   for (ptrdiff_t i = 0; i < arrlen(outer.tiles); i++) {
     group tile = outer.tiles[i];
+    if (wants_fewer_rows(tile.core, plan)) {
+      tt_plan fewer = *plan;
+      fewer.tile[plan->row_loop] = plan->tile[plan->row_loop] > 2 ? 2 : 1;
+      make_register_tiles(sc, tile, &fewer);
+      continue;
+    }
     if (independent >> plan->lane_loop & 1)
       vectorize_inits(tile.core, &outer, plan->lanes);
     cut steps = cut_group((group){tile.core, NULL}, plan->tile, ~independent, TT_FOR_LOOPS);
