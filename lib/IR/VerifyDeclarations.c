@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { MIN_LANE_BITS = 5, MAX_LANE_BITS = 6, MAX_WARP_BITS = 5, MAX_STAGES = 1 << 10, MAX_VECTOR_ELEMENTS = 1 << 26 };
+enum { MIN_LANE_BITS = 4, MAX_LANE_BITS = 6, MAX_WARP_BITS = 5, MAX_STAGES = 1 << 10, MAX_VECTOR_ELEMENTS = 1 << 26 };
 
 static bool is_number(tt_type *type) { return !tt_is_shaped(type) && tt_is_number_like(type); }
 
@@ -40,7 +40,7 @@ static bool verify_layout(const tt_op *op, tt_type *type) {
   if (layout->shape.rank != type->rank || !has_shape(type, &layout->shape))
     return tt_op_error(op, "the layout of %s is for another shape", tt_type_text(type));
   if (layout->lane.count < MIN_LANE_BITS || layout->lane.count > MAX_LANE_BITS || layout->warp.count > MAX_WARP_BITS)
-    return tt_op_error(op, "the layout of %s must have 32 or 64 lanes and at most 32 warps", tt_type_text(type));
+    return tt_op_error(op, "the layout of %s must have 16, 32 or 64 lanes and at most 32 warps", tt_type_text(type));
   return tt_layout_is_valid(layout) ||
          tt_op_error(op, "the bases of %s must be distinct bits that reach every element", tt_type_text(type));
 }

@@ -88,13 +88,15 @@ static bool run_alloc(actor *a, tt_op *op) {
 
 static bool run_local_load(actor *a, tt_op *op) {
   tt_type *type = op->operands[0]->type;
-  if (!tt_ttg_local_load_offsets(op).count)
+  bool is_counted = op->kind == TT_TTG_LOCAL_LOAD_PART;
+  if (!is_counted && !tt_ttg_local_load_offsets(op).count)
     return tt_read_buffer(a, type, *operand_at(a, 0), result_at(a, 0));
   uint64_t *whole = tt_scratch(a, (size_t)type->num_elements);
   if (!tt_read_buffer(a, type, *operand_at(a, 0), whole))
     return false;
-  tt_linear_map places;
-  uint32_t origin = tt_local_load_origin(op, &places);
+  tt_linear_map places, origins = is_counted ? tt_local_load_origins(op, &places) : (tt_linear_map){0};
+  uint32_t origin = is_counted ? tt_linear_apply(&origins, (uint32_t)*operand_at(a, 1) & tt_low_bits(origins.count))
+                               : tt_local_load_origin(op, &places);
   for (uint32_t i = 0; i < 1u << places.count; i++)
     result_at(a, 0)[i] = whole[origin | tt_linear_apply(&places, i)];
   return true;
@@ -162,6 +164,7 @@ const meaning tt_buffer_meanings[] = {
     {TT_TTG_LOCAL_ALLOC, run_alloc, TILE_LEVEL, prepare_alloc},
     {TT_TTG_LOCAL_DEALLOC, NULL, TILE_LEVEL, NULL},
     {TT_TTG_LOCAL_LOAD, run_local_load, TILE_LEVEL, NULL},
+    {TT_TTG_LOCAL_LOAD_PART, run_local_load, TILE_LEVEL, NULL},
     {TT_TTG_LOCAL_STORE, run_local_store, TILE_LEVEL, NULL},
     {TT_TTG_MEMDESC_INDEX, run_index, TILE_LEVEL, NULL},
     {TT_TTG_MEMDESC_TRANS, tt_run_move, TILE_LEVEL, NULL},

@@ -79,6 +79,7 @@ static const struct {
     {"tritongpu-pipeline{num-stages=0}", ALL},
     {"canonicalize", ALL},
     {"tritongpu-reorder-instructions", ALL},
+    {"tritongpu-roll-dots", INTEL},
     {"tritongpu-prefetch", WITHOUT_ROLES},
     {"tritongpu-insert-fences", WITH_ROLES},
 

@@ -23,6 +23,15 @@ static bool check_count(const tt_op *root, const char *name, int64_t count, int 
                      power_of_two ? "a power of two " : "", most);
 }
 
+/// Hints count warps of 32 lanes. The devices of spirv have half of that, and few registers, so the threads are kept.
+static int64_t warps_for(const tt_op *root, const tt_gpu_set_target_options *options) {
+  enum { MOST_SUBGROUPS = 16 }; // some of Intel's GPUs take no more
+  const tt_chip *chip = tt_find_chip(options->target);
+  if (chip && chip->capability == TT_ANY_SPIRV)
+    return TT_MIN(2 * options->num_warps, MOST_SUBGROUPS);
+  return TT_MIN(options->num_warps, MOST_THREADS / tt_warp_size(root));
+}
+
 static void set_count(tt_op *root, const char *name, int64_t count) {
   if (count)
     tt_set_attr(root, name, tt_i32_attr(tt_op_context(root), count));
@@ -44,7 +53,7 @@ bool tt_gpu_set_target(tt_op *root, const tt_gpu_set_target_options *options, tt
   tt_set_attr(root, TT_TARGET_ATTR, tt_string_attr(ctx, options->target));
   // Layouts that the input already has fix the number of warps.
   if (!has_layouts(root))
-    set_count(root, TT_NUM_WARPS_ATTR, TT_MIN(options->num_warps, MOST_THREADS / tt_warp_size(root)));
+    set_count(root, TT_NUM_WARPS_ATTR, warps_for(root, options));
   set_count(root, TT_NUM_STAGES_ATTR, options->num_stages);
   set_count(root, "ttg.maxnreg", options->maxnreg);
   set_count(root, "ttg.num-ctas", options->num_ctas);

@@ -165,8 +165,9 @@ tt_shared_layout tt_widest_swizzle(tt_type *tile, bool transposed, int64_t panel
 
 bool tt_is_read_only(const tt_value *buffer) {
   TT_FOR_USES (use, buffer)
-    if (tt_has_trait(use->op, TT_TRAIT_VIEW) ? !tt_is_read_only(tt_result(use->op))
-                                             : !tt_is_dot(use->op) && use->op->kind != TT_TTG_LOCAL_LOAD)
+    if (tt_has_trait(use->op, TT_TRAIT_VIEW)
+            ? !tt_is_read_only(tt_result(use->op))
+            : !tt_is_dot(use->op) && use->op->kind != TT_TTG_LOCAL_LOAD && use->op->kind != TT_TTG_LOCAL_LOAD_PART)
       return false;
   return true;
 }
@@ -194,6 +195,25 @@ tt_value *tt_share_tile(tt_value *value, const tt_shared_layout *layout) {
     if (tt_ttg_local_alloc_src(op) == value && tt_result(op)->type == type && tt_is_read_only(tt_result(op)))
       return tt_result(op);
   return tt_ttg_local_alloc(&b, type, value);
+}
+
+bool tt_can_delay_read(const tt_op *load, const tt_op *dot) {
+  for (tt_op *op = load->next; op != dot; op = op->next)
+    for (tt_op *inner = op; inner; inner = tt_next_nested_op(op, inner))
+      if (!inner->num_regions && tt_effects(inner) & (TT_TRAIT_WRITES_SHARED | TT_TRAIT_ORDERED))
+        return false;
+  return true;
+}
+
+tt_type *tt_part_type(tt_type *type, tt_dot_operand operand, int64_t length) {
+  const tt_layout *whole = tt_layout_of(type);
+  int64_t sizes[TT_MAX_RANK] = {0};
+  for (int dim = 0; dim < type->rank; dim++)
+    sizes[dim] = dim == tt_inner_dim(type->rank, operand) ? length : type->shape[dim];
+  tt_tile_shape shape = tt_tile_shape_of(type->rank, sizes);
+  tt_linear_map map = tt_tile_resize(&whole->shape, &shape);
+  tt_layout layout = tt_layout_map(whole, &map, &shape);
+  return tt_tensor_type(type->rank, sizes, type->element, tt_layout_attr(type->ctx, &layout));
 }
 
 int tt_copy_width(const tt_layout *layout, tt_type *buffer) {

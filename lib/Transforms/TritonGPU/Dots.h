@@ -62,6 +62,10 @@ tt_shared_layout tt_widest_swizzle(tt_type *tile, bool transposed, int64_t panel
 tt_value *tt_share_tile(tt_value *value, const tt_shared_layout *layout);
 /// Whether a buffer and its views are only ever read, by dots and ttg.local_load.
 bool tt_is_read_only(const tt_value *buffer);
+/// Whether a read of shared memory may wait until a dot later in its block.
+bool tt_can_delay_read(const tt_op *load, const tt_op *dot);
+/// An operand's type for `length` along K.
+tt_type *tt_part_type(tt_type *type, tt_dot_operand operand, int64_t length);
 
 enum { TT_SMALLEST_COPY_BYTES = 4 }; // of cp.async
 /// How many consecutive registers, of at most 16 bytes, lie side by side and aligned in `buffer`.

@@ -46,6 +46,10 @@ def Pipeline : FunctionPass<"tritongpu-pipeline"> {
   ];
 }
 
+def RollDots : FunctionPass<"tritongpu-roll-dots"> {
+  let summary = "Makes a loop along K of each large dot that becomes multiply-adds";
+}
+
 def Prefetch : FunctionPass<"tritongpu-prefetch"> {
   let summary = "Splits a loop's dots along K, and reads each part's operands while the part before it runs";
 }

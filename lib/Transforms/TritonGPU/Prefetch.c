@@ -51,15 +51,6 @@ static tt_op *load_of(const splitter *s, tt_dot_operand operand) {
   return s->operands[operand].ops[s->operands[operand].count - 1];
 }
 
-/// Whether the reads may wait until the dot.
-static bool can_delay(const tt_op *load, const tt_op *dot) {
-  for (tt_op *op = load->next; op != dot; op = op->next)
-    for (tt_op *inner = op; inner; inner = tt_next_nested_op(op, inner))
-      if (!inner->num_regions && tt_effects(inner) & (TT_TRAIT_WRITES_SHARED | TT_TRAIT_ORDERED))
-        return false;
-  return true;
-}
-
 /// A part holds whole instructions, and the runs that a thread reads at once. Multiply-adds widen theirs to 32 bits.
 static int64_t part_length(const tt_op *dot, const tt_chip *chip) {
   tt_matrix_tiling tiling;
@@ -71,22 +62,11 @@ static int64_t part_length(const tt_op *dot, const tt_chip *chip) {
   return TT_MAX(length, INT64_C(2) << tt_log2(tt_tile_coordinate(&a->shape, within, a->shape.rank - 1)));
 }
 
-static tt_type *part_type(tt_type *type, tt_dot_operand operand, int64_t length) {
-  const tt_layout *whole = tt_layout_of(type);
-  int64_t sizes[TT_MAX_RANK] = {0};
-  for (int dim = 0; dim < type->rank; dim++)
-    sizes[dim] = dim == tt_inner_dim(type->rank, operand) ? length : type->shape[dim];
-  tt_tile_shape shape = tt_tile_shape_of(type->rank, sizes);
-  tt_linear_map map = tt_tile_resize(&whole->shape, &shape);
-  tt_layout layout = tt_layout_map(whole, &map, &shape);
-  return tt_tensor_type(type->rank, sizes, type->element, tt_layout_attr(type->ctx, &layout));
-}
-
 static fragments read_part(const splitter *s, tt_builder *b, int64_t first_k) {
   fragments f;
   for (tt_dot_operand operand = TT_OPERAND_A; operand <= TT_OPERAND_B; operand++) {
     tt_op *load = load_of(s, operand);
-    tt_type *type = part_type(tt_result(load)->type, operand, s->part);
+    tt_type *type = tt_part_type(tt_result(load)->type, operand, s->part);
     tt_ints old = tt_ttg_local_load_offsets(load);
     int64_t offsets[TT_MAX_RANK] = {0};
     for (int dim = 0; dim < old.count; dim++)
@@ -171,7 +151,7 @@ static bool plan(splitter *s, const tt_chip *chip) {
       (tt_element_bits(tt_result(dot)->type) < 32 && !tt_find_tiling(dot, chip->capability, &tiling)))
     return false;
   for (tt_dot_operand operand = TT_OPERAND_A; operand <= TT_OPERAND_B; operand++)
-    if (!find_chain(dot, operand, &s->operands[operand]) || !can_delay(load_of(s, operand), dot))
+    if (!find_chain(dot, operand, &s->operands[operand]) || !tt_can_delay_read(load_of(s, operand), dot))
       return false;
   s->part = part_length(dot, chip);
   int64_t operands = tt_registers_of(tt_triton_dot_a(dot)->type) + tt_registers_of(tt_triton_dot_b(dot)->type);

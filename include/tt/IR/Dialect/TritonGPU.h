@@ -37,6 +37,8 @@ tt_value *tt_ttg_memdesc_trans(tt_builder *b, tt_value *src, tt_ints order);
 /// The index in its buffer of the first element that a ttg.local_load reads. `places` takes an index of the result to
 /// the distance from there.
 uint32_t tt_local_load_origin(const tt_op *load, tt_linear_map *places);
+/// The same for a ttg.local_load_part, as a map from the part's number.
+tt_linear_map tt_local_load_origins(const tt_op *load, tt_linear_map *places);
 /// `value` itself if it has that encoding already.
 tt_value *tt_convert_layout(tt_builder *b, tt_value *value, tt_attr *encoding);
 /// Shared memory for `tile`, in `stages` copies unless that is 0.

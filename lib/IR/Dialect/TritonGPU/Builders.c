@@ -43,6 +43,13 @@ uint32_t tt_local_load_origin(const tt_op *load, tt_linear_map *places) {
   return origin;
 }
 
+tt_linear_map tt_local_load_origins(const tt_op *load, tt_linear_map *places) {
+  tt_tile_shape part = tt_tile_shape_of_type(tt_result(load)->type);
+  const tt_tile_shape *whole = &tt_shared_layout_of(tt_ttg_local_load_part_src(load)->type)->shape;
+  *places = tt_tile_resize(&part, whole);
+  return tt_linear_from_mask(tt_low_bits(tt_tile_bits(whole)) & ~tt_linear_image_bits(places));
+}
+
 tt_value *tt_convert_layout(tt_builder *b, tt_value *value, tt_attr *encoding) {
   if (value->type->encoding == encoding)
     return value;

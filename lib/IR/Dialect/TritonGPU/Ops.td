@@ -116,3 +116,14 @@ def NumMultiprocessorsOp : TritonGPU_Op<"num_multiprocessors", [Pure]> {
   let results = (outs I32:$result);
   let format = "attr-dict";
 }
+
+def LocalLoadPartOp : TritonGPU_Op<"local_load_part", [ReadsShared]> {
+  let summary = "Reads one of the equal parts of a tile in shared memory";
+  let description = [{
+    The parts have the result's shape, and are counted in row-major order. `part` wraps around.
+  }];
+  let arguments = (ins MemDesc:$src, I32:$part);
+  let results = (outs Tensor:$result);
+  let hasVerifier = 1;
+  let format = "$src `[` $part `]` attr-dict `:` type($src) `->` type($result)";
+}

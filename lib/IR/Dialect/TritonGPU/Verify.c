@@ -28,6 +28,15 @@ bool tt_ttg_local_load_verify(tt_op *op) {
   return tt_check_conversion(op, fits, "it reads a part of one stage, from multiples of the part's sizes");
 }
 
+bool tt_ttg_local_load_part_verify(tt_op *op) {
+  tt_type *whole = tt_ttg_local_load_part_src(op)->type, *part = tt_result(op)->type;
+  bool fits = part->encoding && part->element == whole->element && part->rank == whole->rank &&
+              tt_shared_layout_of(whole)->shape.rank == whole->rank;
+  for (int i = 0; fits && i < part->rank; i++)
+    fits = part->shape[i] <= whole->shape[i];
+  return tt_check_conversion(op, fits, "it reads a part of one stage");
+}
+
 bool tt_ttg_memdesc_index_verify(tt_op *op) {
   tt_type *all = tt_ttg_memdesc_index_src(op)->type;
   return tt_check_conversion(op,

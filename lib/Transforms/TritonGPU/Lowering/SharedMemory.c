@@ -44,6 +44,25 @@ static bool lower_local_load(tt_lowering *l, tt_op *op) {
       tt_emit_load_tile(l, tt_lowered(l, memdesc), &offsets, origin, tt_layout_of(type), tt_lower_type(type->element)));
 }
 
+/// The part's number stands above the thread's, as if each part were read by warps of its own.
+static bool lower_local_load_part(tt_lowering *l, tt_op *op) {
+  tt_value *memdesc = tt_ttg_local_load_part_src(op);
+  tt_type *type = tt_result(op)->type;
+  const tt_shared_layout *shared = tt_shared_layout_of(memdesc->type);
+  tt_linear_map places, origins = tt_local_load_origins(op, &places), offsets = tt_shared_offsets(shared);
+  tt_layout layout = {shared->shape, .reg = tt_linear_compose(&places, &tt_layout_of(type)->reg),
+                      .lane = tt_linear_compose(&places, &tt_layout_of(type)->lane),
+                      .warp = tt_linear_compose(&places, &tt_layout_of(type)->warp)};
+  tt_value *shift = tt_constant_i32(l->b, layout.lane.count + layout.warp.count);
+  layout.warp = tt_linear_concat(&layout.warp, &origins);
+  tt_lowering reader = *l;
+  reader.thread =
+      tt_arith_ori(l->b, l->thread, tt_arith_shli(l->b, tt_lowered(l, tt_ttg_local_load_part_part(op)), shift));
+  return tt_set_lowered(
+      l, tt_result(op),
+      tt_emit_load_tile(&reader, tt_lowered(l, memdesc), &offsets, 0, &layout, tt_lower_type(type->element)));
+}
+
 static bool lower_memdesc_index(tt_lowering *l, tt_op *op) {
   tt_value *buffer = tt_lowered(l, tt_ttg_memdesc_index_src(op)),
            *stage = tt_lowered(l, tt_ttg_memdesc_index_index(op));
@@ -130,9 +149,15 @@ static bool lower_histogram(tt_lowering *l, tt_op *op) {
 }
 
 const tt_lowering_rule tt_shared_memory_rules[] = {
-    {TT_TTG_CONVERT_LAYOUT, lower_convert_layout}, {TT_TTG_LOCAL_ALLOC, lower_local_alloc},
-    {TT_TTG_LOCAL_DEALLOC, lower_local_dealloc},   {TT_TTG_LOCAL_LOAD, lower_local_load},
-    {TT_TTG_LOCAL_STORE, lower_local_store},       {TT_TTG_MEMDESC_INDEX, lower_memdesc_index},
-    {TT_TTG_MEMDESC_TRANS, lower_memdesc_trans},   {TT_TRITON_GATHER, lower_gather},
-    {TT_TRITON_HISTOGRAM, lower_histogram},        {0},
+    {TT_TTG_CONVERT_LAYOUT, lower_convert_layout},
+    {TT_TTG_LOCAL_ALLOC, lower_local_alloc},
+    {TT_TTG_LOCAL_DEALLOC, lower_local_dealloc},
+    {TT_TTG_LOCAL_LOAD, lower_local_load},
+    {TT_TTG_LOCAL_STORE, lower_local_store},
+    {TT_TTG_MEMDESC_INDEX, lower_memdesc_index},
+    {TT_TTG_MEMDESC_TRANS, lower_memdesc_trans},
+    {TT_TRITON_GATHER, lower_gather},
+    {TT_TRITON_HISTOGRAM, lower_histogram},
+    {TT_TTG_LOCAL_LOAD_PART, lower_local_load_part},
+    {0},
 };
