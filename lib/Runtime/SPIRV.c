@@ -45,22 +45,19 @@ static bool clear_assertion(tt_runtime *r, tt_error *error) {
   return r->calls->clear(r, as_spirv(r)->assertion, sizeof(tt_assertion) / 4, error);
 }
 
-bool tt_spirv_accept(tt_runtime *r, const tt_variant *variant, uint32_t parameters, size_t most_threads,
-                     tt_error *error) {
-  uint32_t extra = parameters - (uint32_t)variant->argument_count;
-  if (extra > 1)
-    return tt_fail(error, "the binary is malformed: '%s' takes %u arguments, not %d", variant->symbol, parameters,
-                   variant->argument_count);
-  if ((size_t)variant->threads > most_threads)
-    return tt_fail(error,
-                   "'%s' has blocks of %d threads and this device allows it %zu: compile it with fewer --num-warps",
-                   variant->symbol, variant->threads, most_threads);
+bool tt_spirv_accept(tt_runtime *r, const tt_variant *variant, const tt_spirv_kernel *kernel, tt_error *error) {
+  uint32_t extra = kernel->parameters - (uint32_t)variant->argument_count;
+  if (extra > 2)
+    return tt_fail(error, "the binary is malformed: '%s' takes %u arguments, not %d", variant->symbol,
+                   kernel->parameters, variant->argument_count);
   return !extra || as_spirv(r)->assertion ||
          (tt_runtime_allocate(r, sizeof(tt_assertion), &as_spirv(r)->assertion, error) && clear_assertion(r, error));
 }
 
 tt_spirv_argument tt_spirv_argument_of(tt_runtime *r, const tt_prepared_launch *launch, int index) {
   const tt_kernel *kernel = launch->kernel;
+  if (index > launch->variant->argument_count)
+    return (tt_spirv_argument){.size = TT_MAX((size_t)launch->variant->shared_bytes + launch->dynamic_shared_bytes, 1)};
   if (index == launch->variant->argument_count) {
     as_spirv(r)->may_have_failed = true;
     return (tt_spirv_argument){&as_spirv(r)->assertion, sizeof(uint64_t), true};
@@ -80,6 +77,11 @@ bool tt_spirv_queue(tt_runtime *r, const tt_prepared_launch *launch, void *strea
     return tt_fail(error, "SPIR-V runs on a queue of the runtime's own: pass no stream");
   if (launch->cluster[0] * launch->cluster[1] * launch->cluster[2] != 1)
     return tt_fail(error, "SPIR-V has no clusters of blocks");
+  size_t threads = (size_t)launch->threads[0] * launch->threads[1] * launch->threads[2];
+  size_t most = ((const tt_spirv_kernel *)launch->function)->most_threads;
+  if (threads > most)
+    return tt_fail(error, "'%s' has blocks of %zu threads, and this device allows it %zu", launch->variant->symbol,
+                   threads, most);
   pthread_mutex_lock(&as_spirv(r)->lock);
   bool ok = queue(r, launch, error) && (!r->is_shared || tt_runtime_synchronize(r, error));
   pthread_mutex_unlock(&as_spirv(r)->lock);

@@ -23,17 +23,25 @@ void tt_spirv_identify(tt_runtime *r, uint32_t vendor, uint32_t device);
 const char *tt_spirv_build_options(tt_runtime *r, const tt_binary *binary, const char *prefix, tt_error *error);
 /// Reports a module that the driver refused, with its build log, which may be NULL.
 bool tt_spirv_refused(tt_runtime *r, const tt_binary *binary, const char *status, const char *log, tt_error *error);
-/// Checks a kernel's parameters and threads against its variant, and makes room for an assertion if it takes one.
-bool tt_spirv_accept(tt_runtime *r, const tt_variant *variant, uint32_t parameters, size_t most_threads,
-                     tt_error *error);
+
+/// What `find` gives.
+typedef struct tt_spirv_kernel {
+  void *handle;
+  uint32_t parameters;
+  size_t most_threads;
+  struct tt_spirv_kernel *next;
+} tt_spirv_kernel;
+
+/// Checks a kernel's parameters against its variant, and makes room for an assertion if it takes one.
+bool tt_spirv_accept(tt_runtime *r, const tt_variant *variant, const tt_spirv_kernel *kernel, tt_error *error);
 
 typedef struct tt_spirv_argument {
-  const void *value;
+  const void *value; // NULL for shared memory
   size_t size;
   bool is_pointer;
 } tt_spirv_argument;
 
-/// `index` may be that of the assertion's record, after the variant's arguments.
+/// `index` may be that of a parameter after the variant's arguments.
 tt_spirv_argument tt_spirv_argument_of(tt_runtime *r, const tt_prepared_launch *launch, int index);
 /// Calls `queue` under the lock. An embedder cannot wait on a queue that it does not know, so for one this waits.
 bool tt_spirv_queue(tt_runtime *r, const tt_prepared_launch *launch, void *stream,

@@ -23,11 +23,7 @@
 
 enum { MOST_HANDLES = 64, MOST_COMMANDS = 4096, STAMPS = 4096, ALIGNMENT = 128 };
 
-typedef struct kernel {
-  ze_kernel_handle_t handle;
-  uint32_t parameters;
-  struct kernel *next;
-} kernel;
+typedef tt_spirv_kernel kernel;
 
 typedef struct module {
   ze_module_handle_t handle;
@@ -243,11 +239,12 @@ static void unload(tt_runtime *r, void *loaded) {
 /// A kernel makes pointers of integers, so the driver cannot tell which memory it touches.
 static bool find(tt_runtime *r, void *loaded, const tt_variant *variant, void **function, tt_error *error) {
   module *m = loaded;
-  kernel *k = *function = TT_NEW(&r->arena, kernel);
+  ze_kernel_handle_t handle;
   if (!CALL(zeKernelCreate, m->handle,
-            &(ze_kernel_desc_t){ZE_STRUCTURE_TYPE_KERNEL_DESC, .pKernelName = variant->symbol}, &k->handle))
+            &(ze_kernel_desc_t){ZE_STRUCTURE_TYPE_KERNEL_DESC, .pKernelName = variant->symbol}, &handle))
     return false;
-  k->next = m->kernels;
+  kernel *k = *function = TT_NEW(&r->arena, kernel);
+  *k = (kernel){handle, .next = m->kernels};
   m->kernels = k;
   ze_kernel_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES};
   ze_kernel_indirect_access_flags_t everywhere = ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE |
@@ -256,7 +253,8 @@ static bool find(tt_runtime *r, void *loaded, const tt_variant *variant, void **
   if (!CALL(zeKernelGetProperties, k->handle, &properties) || !CALL(zeKernelSetIndirectAccess, k->handle, everywhere))
     return false;
   k->parameters = properties.numKernelArgs;
-  return tt_spirv_accept(r, variant, k->parameters, as_ze(r)->most_threads, error);
+  k->most_threads = as_ze(r)->most_threads;
+  return tt_spirv_accept(r, variant, k, error);
 }
 
 static bool queue_together(tt_runtime *r, const kernel *k, const ze_group_count_t *grid, tt_error *error) {

@@ -24,11 +24,7 @@
 enum { MOST_PLATFORMS = 32, MOST_DEVICES = 64, ALIGNMENT = 128 };
 enum { DEVICE_ID_INTEL = 0x4251 }; // of cl_intel_device_attribute_query
 
-typedef struct kernel {
-  cl_kernel handle;
-  cl_uint parameters;
-  struct kernel *next;
-} kernel;
+typedef tt_spirv_kernel kernel;
 
 typedef struct opencl {
   tt_spirv_runtime spirv;
@@ -224,11 +220,10 @@ static bool find(tt_runtime *r, void *module, const tt_variant *variant, void **
   if (!check(r, status, "clCreateKernel", error))
     return false;
   o->kernels = k;
-  size_t threads;
   return CALL(clGetKernelInfo, k->handle, CL_KERNEL_NUM_ARGS, sizeof k->parameters, &k->parameters, NULL) &&
-         CALL(clGetKernelWorkGroupInfo, k->handle, o->device, CL_KERNEL_WORK_GROUP_SIZE, sizeof threads, &threads,
-              NULL) &&
-         tt_spirv_accept(r, variant, k->parameters, threads, error);
+         CALL(clGetKernelWorkGroupInfo, k->handle, o->device, CL_KERNEL_WORK_GROUP_SIZE, sizeof k->most_threads,
+              &k->most_threads, NULL) &&
+         tt_spirv_accept(r, variant, k, error);
 }
 
 static bool queue_kernel(tt_runtime *r, const tt_prepared_launch *launch, tt_error *error) {

@@ -4,6 +4,7 @@
 #include "Emit.h"
 
 #include "tt/Support/Chip.h"
+#include "tt/Transforms/GPU/Lowering.h"
 
 /// A kernel cannot take a bool, and takes an f16 only with an extension, so narrow numbers come as integers.
 static tt_type *parameter_type(const tt_value *argument) {
@@ -112,16 +113,28 @@ static bool convert(tt_op *gpu_module, const tt_spirv_vce *allowed, tt_arena *ar
   return ok;
 }
 
-bool tt_convert_gpu_to_spirv(tt_op *root, tt_arena *arena) {
-  bool ok = true;
-  for (tt_op **module = tt_gpu_modules(root, arena); ok && *module; module++) {
-    if (tt_spirv_module_of(*module))
-      continue;
-    tt_spirv_vce allowed;
-    if (!tt_read_spirv_vce(tt_op_context(root), tt_inherited_attr(*module, TT_SPIRV_TARGET_ENV_ATTR), &allowed))
-      return tt_op_error(*module, "a gpu.module needs a " TT_SPIRV_TARGET_ENV_ATTR ": run --set-spirv-capabilities");
-    ok = convert(*module, &allowed, arena);
-    tt_free_spirv_vce(&allowed);
-  }
+bool tt_convert_lowered_kernels(tt_op *module, tt_arena *arena) {
+  tt_spirv_vce allowed;
+  if (!tt_read_spirv_vce(tt_op_context(module), tt_inherited_attr(module, TT_SPIRV_TARGET_ENV_ATTR), &allowed))
+    return tt_op_error(module, "a gpu.module needs a " TT_SPIRV_TARGET_ENV_ATTR ": run --set-spirv-capabilities");
+  bool ok = convert(module, &allowed, arena);
+  tt_free_spirv_vce(&allowed);
   return ok;
+}
+
+/// A kernel on memrefs no longer fits its launches once it is lowered, so the module gets its old body back.
+static bool convert_and_restore(tt_op *module, tt_arena *arena) {
+  tt_region old = {.op = module};
+  tt_clone_region(module->regions, &old, &(tt_map){.arena = arena});
+  bool ok = tt_lower_kernels(module) && tt_convert_lowered_kernels(module, arena);
+  tt_erase_block(module->regions->first);
+  tt_move_blocks(&old, module->regions);
+  return ok;
+}
+
+bool tt_convert_gpu_to_spirv(tt_op *root, tt_arena *arena) {
+  for (tt_op **module = tt_gpu_modules(root, arena); *module; module++)
+    if (!tt_spirv_module_of(*module) && !convert_and_restore(*module, arena))
+      return false;
+  return true;
 }

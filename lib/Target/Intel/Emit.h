@@ -13,8 +13,10 @@
 #include "tt/Target/LLVM/Emitter.h"
 
 #define TT_GLOBAL_BYTES "!spirv.ptr<i8, CrossWorkgroup>"
-/// The names of a kernel's last parameter, a tt_assertion, and of a thread's variable that is 0 once it has failed.
+/// The names of the parameters that a kernel may have after its own: see tt/Support/Assertion.h.
 #define TT_ASSERTION_NAME "%assertion"
+#define TT_SHARED_NAME "%shared"
+/// A thread's variable that is 0 once it has failed an assertion.
 #define TT_SOUND_NAME "%sound"
 
 typedef struct tt_conversion {
@@ -54,6 +56,8 @@ tt_node *tt_intel_built_in(tt_emitter *e, const char *name, int dim);
 /// Whether the thread has failed no assertion, without which it must leave global memory alone.
 tt_node *tt_intel_is_sound(tt_emitter *e);
 
+void tt_intel_emit_private_memory(tt_emitter *e, tt_op *op);
+bool tt_intel_emit_global(tt_emitter *e, tt_op *op, tt_op *global);
 bool tt_intel_emit_load(tt_emitter *e, tt_op *op);
 bool tt_intel_emit_store(tt_emitter *e, tt_op *op);
 bool tt_intel_emit_atomic(tt_emitter *e, tt_op *op);

@@ -5,27 +5,6 @@
 #include "tt/Support/Chip.h"
 #include "tt/Target/LLVM/Runs.h"
 
-enum { SHARED_ALIGNMENT = 16 }; // the longest run
-
-tt_node *tt_intel_pointer(tt_emitter *e, int space, tt_node *address, tt_ll_type element, int length) {
-  tt_graph *g = e->g;
-  tt_context *ctx = tt_op_context(e->function);
-  tt_type *pointee = tt_intel_type(ctx, element, length);
-  if (space != TT_SHARED_SPACE)
-    return tt_ll_typed(g, TT_NODE_CALL, tt_spirv_pointer_type(pointee, "CrossWorkgroup")->text, "@spirv.ConvertUToPtr",
-                       1, &address);
-  int64_t size = tt_attr_int_or(tt_inherited_attr(e->function, TT_SHARED_ATTR), 0);
-  tt_node *start = tt_intel_variable(
-      e, tt_arena_printf(e->arena, "%s.shared", tt_llvm_symbol(e->arena, tt_symbol_name(e->function))),
-      tt_spirv_array_type(tt_i8(ctx), TT_MAX(size, 1), 0), "Workgroup",
-      tt_dict_with(ctx, NULL, "alignment", tt_i32_attr(ctx, SHARED_ALIGNMENT)));
-  tt_node *byte =
-      tt_ll_typed(g, TT_NODE_CALL, "!spirv.ptr<i8, Workgroup>", "@spirv.AccessChain", TT_NODES(start, address));
-  return pointee == tt_i8(ctx) ? byte
-                               : tt_ll_typed(g, TT_NODE_CALL, tt_spirv_pointer_type(pointee, "Workgroup")->text,
-                                             "@spirv.Bitcast", 1, &byte);
-}
-
 static tt_node *run_pointer(const tt_runs *a, int run) {
   return tt_intel_pointer(a->e, a->space, tt_run_address(a, run), a->word, a->words);
 }

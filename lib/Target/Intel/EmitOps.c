@@ -21,22 +21,6 @@ tt_node *tt_intel_call(tt_graph *g, tt_ll_type element, int length, tt_ll_effect
                                  .importer = g->origin});
 }
 
-tt_node *tt_intel_variable(tt_emitter *e, const char *name, tt_type *pointee, const char *storage_class,
-                           tt_attr *attrs) {
-  tt_conversion *c = tt_conversion_of(e);
-  tt_type *type = tt_spirv_pointer_type(pointee, storage_class);
-  tt_attr *symbol = tt_string_attr(type->ctx, name);
-  if (!tt_map_get(&c->symbols, symbol)) {
-    tt_builder b = tt_builder_at_end(tt_spirv_module_body(c->module));
-    tt_op *variable =
-        tt_build_spirv(&b, TT_SPIRV_GLOBAL_VARIABLE, (tt_op_state){.props = {symbol, tt_type_attr(type)}});
-    for (int i = 0; attrs && i < attrs->count; i++)
-      tt_set_attr(variable, attrs->names[i]->text, attrs->items[i]);
-    tt_map_put(&c->symbols, symbol, variable);
-  }
-  return tt_ll_typed(e->g, TT_NODE_NAME, type->text, symbol->text, 0, NULL);
-}
-
 tt_node *tt_intel_built_in(tt_emitter *e, const char *name, int dim) {
   tt_graph *g = e->g;
   tt_context *ctx = tt_op_context(e->function);
@@ -102,6 +86,7 @@ static bool emit_op(tt_emitter *e, tt_op *op) {
   case TT_GPU_BARRIER: emit_barrier(e->g, "Workgroup"); break;
   case TT_SIMT_WARP_BARRIER: emit_barrier(e->g, "Subgroup"); break;
   case TT_SIMT_SHARED_MEMORY: *tt_define_lanes(e, tt_result(op)) = tt_ll_constant(e->g, 32, 0); break;
+  case TT_SIMT_PRIVATE_MEMORY: tt_intel_emit_private_memory(e, op); break;
   case TT_SIMT_SHUFFLE: emit_shuffle(e, op); break;
   case TT_SIMT_LOAD: return tt_intel_emit_load(e, op);
   case TT_SIMT_STORE: return tt_intel_emit_store(e, op);
@@ -129,6 +114,7 @@ tt_llvm_target tt_intel_target(int chip, tt_conversion *conversion) {
                           .kernel_convention = "",
                           .global_pointer = TT_GLOBAL_BYTES,
                           .emit_op = emit_op,
+                          .emit_global = tt_intel_emit_global,
                           .emit_library_call = tt_intel_emit_library_call,
                           .words_per_phi = tt_intel_words_per_phi,
                           .state = conversion};

@@ -21,6 +21,7 @@ typedef struct builder {
   tt_map named;      // a constant's attribute, a name or a label -> its value or block
   tt_map phis;       // a label -> the first node of its block
   tt_attr ***inputs;
+  int parameters; // the kernel's own
   bool failed;
 } builder;
 
@@ -93,12 +94,17 @@ static tt_value *constant(builder *t, tt_type *type, uint64_t bits) {
 static tt_value *define_name(builder *t, const tt_node *node) {
   tt_block *entry = tt_spirv_func_body(t->function);
   tt_type *type = type_of(t, node);
-  if (!strcmp(node->text, TT_ASSERTION_NAME))
-    return tt_add_block_arg(entry, type);
-  if (!strcmp(node->text, TT_SOUND_NAME)) {
-    tt_value *one = constant(t, tt_i32(t->ctx), 1), *variable = build_first(t, TT_SPIRV_VARIABLE, type, NULL);
+  if (!strcmp(node->text, TT_ASSERTION_NAME) || !strcmp(node->text, TT_SHARED_NAME)) {
+    if (entry->num_args == t->parameters)
+      tt_add_block_arg(entry, tt_spirv_pointer_type(tt_i8(t->ctx), "CrossWorkgroup"));
+    return strcmp(node->text, TT_SHARED_NAME) ? entry->args[t->parameters] : tt_add_block_arg(entry, type);
+  }
+  if (tt_is_spirv_pointer(type) && !strcmp(tt_as_spirv_type(type)->storage_class, "Function")) {
+    tt_value *variable = build_first(t, TT_SPIRV_VARIABLE, type, NULL);
     tt_builder b = tt_builder_before(t->preamble);
-    tt_build_spirv(&b, TT_SPIRV_STORE, (tt_op_state){.groups = {TT_VALUES(variable), TT_VALUES(one)}});
+    if (!strcmp(node->text, TT_SOUND_NAME))
+      tt_build_spirv(&b, TT_SPIRV_STORE,
+                     (tt_op_state){.groups = {TT_VALUES(variable), TT_VALUES(constant(t, tt_i32(t->ctx), 1))}});
     return variable;
   }
   if (*node->text == '%') { // %a0, %a1, ...
@@ -384,7 +390,8 @@ bool tt_build_instructions(tt_emitter *e, tt_op *function, tt_attr ***inputs) {
                .values = TT_NEW_ARRAY(e->arena, tt_value *, e->g->next_id),
                .named = {.arena = e->arena},
                .phis = {.arena = e->arena},
-               .inputs = inputs};
+               .inputs = inputs,
+               .parameters = tt_spirv_func_body(function)->num_args};
   tt_ll_mark_live(e->g);
   t.b = tt_builder_at_end(tt_spirv_func_body(function));
   t.preamble = build(&t, TT_SPIRV_UNDEF, tt_i32(t.ctx), TT_NO_VALUES)->op;

@@ -17,6 +17,8 @@ static inline bool tt_is_gpu_kernel(const tt_op *op) { return op->kind == TT_GPU
 
 /// The one within the gpu.module, or beside it. NULL, without an error, if there is none.
 tt_op *tt_spirv_module_of(tt_op *gpu_module);
+/// convert-gpu-to-spirv, for a gpu.module that has been through tt_lower_kernels.
+bool tt_convert_lowered_kernels(tt_op *gpu_module, tt_arena *arena);
 /// Adds what the types and ops of a spirv.module need.
 void tt_add_spirv_needs(tt_op *spirv_module, tt_spirv_vce *vce);
 /// Whether a capability is listed, or follows from one that is.

@@ -1,9 +1,9 @@
 // Gives each kernel a spirv.entry_point_abi, which convert-gpu-to-spirv turns into its entry point's execution modes.
 // One that is already given stands.
 //
-// A kernel that was compiled for a target has its warps along x, and needs subgroups of their size. Any other is marked
-// as IMEX does it: for OpenCL each thread is a whole subgroup, and Vulkan, which fixes a block's size in the code, gets
-// the known size or else one thread.
+// A kernel that was compiled for a target needs subgroups of a warp's size, and if it came from Triton it has its warps
+// along x. Without a target, each thread is a whole subgroup for OpenCL, as in IMEX. Vulkan fixes a block's size in the
+// code, and gets the known size or else one thread.
 
 #include "Modules.h"
 
@@ -18,10 +18,12 @@ static void mark(tt_op *kernel, bool is_vulkan) {
   tt_context *ctx = tt_op_context(kernel);
   tt_spirv_abi abi = {0};
   if (tt_inherited_attr(kernel, TT_TARGET_ATTR))
-    abi = (tt_spirv_abi){{tt_num_warps(kernel) * tt_warp_size(kernel), 1, 1}, tt_warp_size(kernel)};
+    abi.subgroup_size = tt_warp_size(kernel);
+  if (abi.subgroup_size && tt_op_attr(kernel, TT_SIGNATURE_ATTR))
+    abi = (tt_spirv_abi){{tt_num_warps(kernel) * abi.subgroup_size, 1, 1}, abi.subgroup_size};
   else if (is_vulkan)
     read_known_size(kernel, abi.workgroup_size);
-  else
+  else if (!abi.subgroup_size)
     tt_set_attr(kernel, "VectorComputeFunctionINTEL", tt_unit_attr(ctx));
   tt_set_attr(kernel, TT_SPIRV_ABI_ATTR, tt_spirv_abi_attr(ctx, &abi));
 }

@@ -1,6 +1,6 @@
 // Gives each gpu.module a spirv.target_env: what a driver of that API must accept. For OpenCL that is what IMEX assumes
-// of Intel's GPUs, and what the module's own ops add. convert-gpu-to-spirv refuses code that needs more, and asks the
-// driver only for what it uses. An environment that is already given stands.
+// of Intel's GPUs, and for a module with a target also what its threads need. convert-gpu-to-spirv refuses code that
+// needs more, and asks the driver only for what it uses. An environment that is already given stands.
 
 #include "Modules.h"
 
@@ -27,6 +27,7 @@ static const char *const opencl_capabilities[] = {"Addresses",
 static const char *const opencl_extensions[] = {"SPV_EXT_shader_atomic_float_add", "SPV_KHR_bfloat16",
                                                 "SPV_KHR_expect_assume", "SPV_INTEL_bfloat16_conversion",
                                                 "SPV_INTEL_vector_compute"};
+static const char *const thread_capabilities[] = {"SubgroupDispatch", "SubgroupShuffleINTEL", "Int64Atomics"};
 
 tt_op **tt_gpu_modules(tt_op *root, tt_arena *arena) {
   int count = root->kind == TT_GPU_MODULE;
@@ -49,15 +50,8 @@ static void describe_opencl(tt_op *module, tt_spirv_vce *vce) {
     arrput(vce->capabilities, opencl_capabilities[i]);
   for (int i = 0; i < TT_COUNT(opencl_extensions); i++)
     arrput(vce->extensions, opencl_extensions[i]);
-  if (tt_inherited_attr(module, TT_TARGET_ATTR))
-    tt_add_spirv_capability(vce, "SubgroupDispatch");
-  TT_FOR_NESTED_OPS (op, module) {
-    if (op->kind == TT_SIMT_SHUFFLE || op->kind == TT_GPU_SHUFFLE)
-      tt_add_spirv_capability(vce, "SubgroupShuffleINTEL");
-    bool is_atomic = op->kind == TT_SIMT_ATOMIC_RMW || op->kind == TT_SIMT_ATOMIC_CAS;
-    if (is_atomic && tt_element_bits(tt_result(op)->type) == 64)
-      tt_add_spirv_capability(vce, "Int64Atomics");
-  }
+  for (int i = 0; tt_inherited_attr(module, TT_TARGET_ATTR) && i < TT_COUNT(thread_capabilities); i++)
+    tt_add_spirv_capability(vce, thread_capabilities[i]);
 }
 
 bool tt_set_spirv_capabilities(tt_op *root, const tt_set_spirv_capabilities_options *options, tt_arena *arena) {

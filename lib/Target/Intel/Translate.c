@@ -8,7 +8,7 @@ static tt_attr *words_of(tt_op *module, tt_arena *arena) {
   if (!tt_op_attr(module, TT_SPIRV_WORDS_ATTR) && !tt_spirv_module_of(module) &&
       !(tt_set_spirv_capabilities(module, &(tt_set_spirv_capabilities_options){"opencl"}, arena) &&
         tt_set_spirv_abi_attrs(module, &(tt_set_spirv_abi_attrs_options){"opencl"}, arena) &&
-        tt_convert_gpu_to_spirv(module, arena)))
+        tt_convert_lowered_kernels(module, arena)))
     return NULL;
   if (!tt_serialize_spirv(module, arena))
     return NULL;

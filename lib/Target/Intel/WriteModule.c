@@ -135,6 +135,10 @@ uint32_t tt_type_id(tt_writer *w, tt_type *type) {
 /// `number` gives the bits of each element.
 static uint32_t composite_constant(tt_writer *w, tt_type *type, int64_t count, tt_attr *source,
                                    uint64_t (*number)(tt_attr *source, int64_t index)) {
+  if (count + 2 >= MOST_WORDS) {
+    fail(w, "a constant of SPIR-V has fewer than 65533 elements, and this is %s", tt_type_text(type));
+    return 0;
+  }
   uint32_t *words = TT_NEW_ARRAY(&w->arena, uint32_t, count + 2);
   words[0] = tt_type_id(w, type);
   for (int64_t i = 0; i < count && !w->failed; i++)
@@ -168,15 +172,20 @@ static void decorate(tt_writer *w, tt_op *op, const char *decoration, int count,
 
 static void write_variable(tt_writer *w, tt_op *op) {
   tt_type *type = tt_spirv_global_variable_type(op);
-  tt_attr *text = tt_op_attr(op, "text");
+  tt_attr *text = tt_op_attr(op, "text"), *value = tt_op_attr(op, "value");
   uint32_t words[4] = {tt_type_id(w, type)};
   words[1] = tt_id_of(w, op);
   words[2] = tt_enumerant(w, "StorageClass", tt_as_spirv_type(type)->storage_class);
   if (text) {
     words[3] = composite_constant(w, tt_spirv_pointee(type), (int64_t)text->length + 1, text, character_at);
     decorate(w, op, "Constant", 0, 0);
+  } else if (value && tt_dense_is_splat(value) && !tt_dense_at(value, 0)) {
+    words[3] = w->next_id++;
+    tt_write(w, TT_SECTION_GLOBALS, "OpConstantNull", TT_WORDS(tt_type_id(w, tt_spirv_pointee(type)), words[3]));
+  } else if (value) {
+    words[3] = composite_constant(w, tt_spirv_pointee(type), value->type->num_elements, value, tt_dense_at);
   }
-  tt_write(w, TT_SECTION_GLOBALS, "OpVariable", (tt_word_list){words, text ? 4 : 3});
+  tt_write(w, TT_SECTION_GLOBALS, "OpVariable", (tt_word_list){words, words[3] ? 4 : 3});
   if (tt_spirv_global_variable_built_in(op))
     decorate(w, op, "BuiltIn", 1, tt_enumerant(w, "BuiltIn", tt_spirv_global_variable_built_in(op)));
   if (tt_spirv_global_variable_alignment(op))

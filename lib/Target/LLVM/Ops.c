@@ -168,6 +168,8 @@ static bool emit_global(tt_emitter *e, tt_op *op) {
   tt_attr *value = global && global->kind == TT_MEMREF_GLOBAL ? tt_memref_global_initial_value(global) : NULL;
   if (!value)
     return tt_op_error(op, "@%s must be a memref.global with a value", tt_simt_global_memory_name(op));
+  if (e->target->emit_global)
+    return e->target->emit_global(e, op, global);
   const char *name = tt_arena_printf(e->arena, "@$global%d", global->id);
   if (!tt_map_get(&e->declared, global)) {
     tt_map_put(&e->declared, global, global);

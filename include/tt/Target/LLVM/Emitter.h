@@ -25,6 +25,8 @@ typedef struct tt_llvm_target {
   bool (*write_assembly)(tt_emitter *e, tt_text *out);
   /// For a target without LLVM: takes the graph of each function, which is then not printed.
   bool (*write_function)(tt_emitter *e);
+  /// For such a target too: emits a simt.global_memory, given its memref.global.
+  bool (*emit_global)(tt_emitter *e, tt_op *op, tt_op *global);
   /// Optional. How many words of a value share a phi, as a vector, so that they stay in consecutive registers.
   int (*words_per_phi)(tt_emitter *e, const tt_value *value);
   void *state; // the target's own

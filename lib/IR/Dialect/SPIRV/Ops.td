@@ -32,9 +32,9 @@ def FuncOp : SPIRV_Op<"func", [Isolated, Function]> {
 }
 
 def GlobalVariableOp : SPIRV_Op<"GlobalVariable"> {
-  let summary = "A built-in input, a block's shared memory, or an array of bytes that holds `text` and a zero";
+  let summary = "A variable of the module; an array may start as the dense `value`, or as `text` and a zero";
   let arguments = (ins StrAttr:$sym_name, TypeAttr:$type, OptionalAttr<StrAttr>:$built_in,
-                       OptionalAttr<I32Attr>:$alignment, OptionalAttr<StrAttr>:$text);
+                       OptionalAttr<I32Attr>:$alignment, OptionalAttr<StrAttr>:$text, OptionalAttr<AnyAttr>:$value);
   let format = "$sym_name (`built_in(` $built_in^ `)`)? attr-dict `:` $type";
   let hasVerifier = 1;
 }
@@ -315,6 +315,7 @@ def : Convert<"ConvertSToF", Integers, FloatLike>;
 def : Convert<"ConvertUToF", Integers, FloatLike>;
 def : Convert<"ConvertPtrToU", Pointer, Integers>;
 def : Convert<"ConvertUToPtr", Integers, Pointer>;
+def : Convert<"PtrCastToGeneric", Pointer, Pointer>;
 def : Convert<"Bitcast", AnyType, AnyType>;
 
 def PrintfOp : SPIRV_Op<"CL.printf", [Ordered]> {

@@ -63,7 +63,11 @@ bool tt_spirv_global_variable_verify(tt_op *op) {
   tt_type *pointee = tt_spirv_pointee(tt_spirv_global_variable_type(op));
   if (!pointee || !strcmp(tt_as_spirv_type(tt_spirv_global_variable_type(op))->storage_class, "Function"))
     return tt_op_error(op, "the type of a global variable is a !spirv.ptr, and not into Function");
-  tt_attr *text = tt_op_attr(op, "text");
+  tt_attr *text = tt_op_attr(op, "text"), *value = tt_op_attr(op, "value");
+  if (value && (text || value->kind != TT_ATTR_DENSE ||
+                pointee != tt_spirv_array_type(value->type->element, value->type->num_elements, 0)))
+    return tt_op_error(op,
+                       "a variable's value is dense, with the elements of the array that it is, and goes without text");
   return check_in_module(op) && tt_spirv_enumerants_verify(op) && check_alignment(op, tt_op_attr(op, "alignment")) &&
          (!text || tt_check_type(op, "pointee", pointee,
                                  tt_spirv_array_type(tt_i8(pointee->ctx), (int64_t)text->length + 1, 0)));
@@ -181,6 +185,8 @@ bool tt_spirv_select_verify(tt_op *op) {
 
 bool tt_spirv_convert_verify(tt_op *op) {
   tt_type *from = op->operands[0]->type, *to = tt_result(op)->type;
+  if (op->kind == TT_SPIRV_PTR_CAST_TO_GENERIC)
+    return tt_check_type(op, "result", to, tt_spirv_pointer_type(tt_spirv_pointee(from), "Generic"));
   if (op->kind != TT_SPIRV_BITCAST)
     return tt_check_conversion(op, from != to && from->num_elements == to->num_elements,
                                "it changes the elements' type, and keeps their number");

@@ -4,7 +4,7 @@
 
 #include "tt/IR/Printer.h"
 
-enum { MOST_THREADS = 1024, SHARED_ALIGNMENT = 16 };
+enum { MOST_THREADS = 1024, MOST_WARPS = 32, SHARED_ALIGNMENT = 16 };
 
 tt_type *tt_lowered_kernel_type(tt_type *type) {
   if (tt_is_memref(type))
@@ -168,7 +168,7 @@ static int64_t threads_of(const tt_op *launch) {
 }
 
 static void allow_threads(tt_op *function, int64_t threads) {
-  int64_t warps = (threads + tt_warp_size(function) - 1) / tt_warp_size(function);
+  int64_t warps = TT_MIN((threads + tt_warp_size(function) - 1) / tt_warp_size(function), MOST_WARPS);
   if (tt_op_attr(function, TT_ANY_BLOCK_ATTR))
     warps = TT_MAX(warps, tt_num_warps(function));
   tt_set_attr(function, TT_ANY_BLOCK_ATTR, tt_unit_attr(tt_op_context(function)));
