@@ -31,7 +31,8 @@ if "avx2" in Path("/proc/cpuinfo").read_text():
 for tool in ("ptxas", "cuobjdump", "qemu-aarch64", "aarch64-linux-gnu-gcc"):
     if shutil.which(tool):
         config.available_features.add(tool)
-if shutil.which("ocloc") and shutil.which("iga64"):
+# Intel's compiler is slow, and the sanitizers do not see into it.
+if shutil.which("ocloc") and shutil.which("iga64") and "sanitize" not in build.name:
     config.available_features.add("ocloc")
 if (build / "lib/libdevice.10.bc").exists():
     config.available_features.add("libdevice")

@@ -94,7 +94,7 @@ def check(seed, folder, flags):
     m, n, k = (r.randrange(64, 130, 4) // size + (flaw == "odd") - 32 // size * (flaw == "narrow") for _ in range(3))
     skip = 16 if flaw == "base" else r.choice([0, 64])
     a, b = numbers.integers(-2, 3, (2, m, k)), numbers.integers(-2, 3, (2, k, n))
-    stored = [lay_out(x.transpose(0, 2, 1) if t else x, size, flaw, skip) for x, t in zip((a, b), transposed)]
+    stored = [lay_out(x.transpose(0, 2, 1) if transposed[i] else x, size, flaw, skip) for i, x in enumerate((a, b))]
 
     lower = ["tt-opt", "--target=pvc", f"--num-warps={r.choice([1, 2, 4, 8, 32])}", *flags]
     text = subprocess.run(lower, input=kernel(element, tile, transposed), stdout=subprocess.PIPE, text=True, check=True)
