@@ -24,6 +24,9 @@ function(tt_add_library folder)
   target_include_directories(${name} PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include;${PROJECT_BINARY_DIR}/include>"
                                             $<INSTALL_INTERFACE:include>)
   target_link_libraries(${name} PUBLIC ${arg_DEPENDS})
+  if(folder MATCHES "^(Support|Runtime)") # the runtime library takes only what it uses of these
+    target_compile_options(${name} PRIVATE -ffunction-sections -fdata-sections)
+  endif()
   string(REGEX REPLACE "/(Absent$)?" "" exported ${folder})
   tt_export(${name} ${exported})
 endfunction()

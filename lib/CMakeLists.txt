@@ -3,7 +3,6 @@
 tt_add_library(Support DEPENDS m ${CMAKE_DL_LIBS})
 target_include_directories(TTSupport SYSTEM PUBLIC $<INSTALL_INTERFACE:include/tt/External>
                            "$<BUILD_INTERFACE:${TT_STB_INCLUDE_DIR};${TT_UTHASH_INCLUDE_DIR};${TT_XXHASH_INCLUDE_DIR}>")
-target_compile_options(TTSupport PRIVATE -ffunction-sections -fdata-sections) # the runtime library takes only a part
 
 if(TT_LIBFUZZER)
   set_source_files_properties(Support/Arena.c PROPERTIES COMPILE_DEFINITIONS TT_LIBFUZZER)
@@ -71,8 +70,9 @@ tt_generate(Target/GPU Target/GPU/Passes.td)
 
 tt_add_library(Driver DEPENDS TTTargetGPU TTInterpreter TTRuntimeEmbed)
 
-# The shared libraries export tt.h alone.
+# The shared libraries export tt.h, and what code for the CPU calls.
 tt_add_shared_library(TTSharedRuntime tiletools-runtime TTRuntimeEmbed)
+target_link_options(TTSharedRuntime PRIVATE LINKER:--discard-all)
 tt_add_shared_library(TTShared tiletools TTDriver)
 target_link_options(TTShared PRIVATE LINKER:-u,tt_compile,-u,tt_native_target)
 add_dependencies(TTShared TTLLVM)
