@@ -42,7 +42,7 @@ FAULTS = [
     Fault("TMA takes rows at any stride", "Transforms/Triton/TileDescriptors.c",
           "tt_require_multiple(d->g, stride, aligned_elements(d));", "", "sm_90a", "matmul"),
     Fault("TMA ignores that indices wrap", "Transforms/Triton/TileDescriptors.c",
-          "tt_require_at_most(d->g, range.high, assumption->max);", "", "sm_90a", "matmul"),
+          "tt_require_at_least(d->g, range.low, assumption->min);", "", "sm_90a", "matmul"),
     Fault("a producer gathers a load whose fill is not zero", "Transforms/TritonGPU/Roles/PlanRoles.c",
           "&bits) && !bits)", "&bits))", "sm_90a", "attention"),
     Fault("a persistent grid miscounts its last round", "Transforms/TritonGPU/Roles/MakePersistent.c",
@@ -88,7 +88,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("numbers", type=int, nargs="*", help="of the faults, from 1; default all")
     parser.add_argument("--build", type=Path, default=ROOT / "build")
-    parser.add_argument("--count", type=int, default=3000, help="the most programs for each fault")
+    parser.add_argument("--count", type=int, default=10000, help="the most programs for each fault")
     options = parser.parse_args()
     missed = 0
     for number in options.numbers or range(1, len(FAULTS) + 1):

@@ -137,7 +137,7 @@ static bool run_async_copy(actor *a, tt_op *op) {
   uint64_t *elements = tt_scratch(a, (size_t)a->ins->in->size), address = *operand(a, buffer);
   if (!check_contiguity(a, op, pointers, mask) ||
       !tt_load_global(a, a->ins->in->size, pointers, mask, tt_element_bytes(buffer->type), elements) ||
-      !write_whole(a, buffer->type, address, ACCESS_ASYNC | ACCESS_PENDING, elements))
+      !write_whole(a, buffer->type, address, ACCESS_PENDING, elements))
     return false;
   tt_enqueue(a, COPY_QUEUE, address, buffer_bytes(buffer->type));
   return true;
@@ -152,7 +152,7 @@ static bool run_cp_async(actor *a, tt_op *op) {
     if (!is_active(a, i))
       continue;
     const uint8_t *bytes = !mask || mask[i] ? tt_global_bytes(a, sources[i], size, i % WARP) : zeros;
-    shared_access x = {NULL, targets[i], size, i % WARP, ACCESS_ASYNC | ACCESS_PENDING, NULL};
+    shared_access x = {NULL, targets[i], size, i % WARP, ACCESS_PENDING, NULL};
     if (!bytes || !tt_write_shared(a, x, bytes))
       return false;
     tt_enqueue(a, COPY_QUEUE, targets[i], size);

@@ -370,10 +370,9 @@ void tt_tile_addresses(const uint64_t *view, tt_ints tile, uint32_t checked, int
 
 enum access_flags {
   ACCESS_ATOMIC = 1,
-  ACCESS_ASYNC = 2,     // by cp.async, TMA or wgmma
-  ACCESS_PROXY = 4,     // by TMA or wgmma, which see ordinary writes only after a proxy fence
-  ACCESS_PENDING = 8,   // by a copy that has not been waited for
-  ACCESS_REPEATED = 16, // several threads wrote the same bytes
+  ACCESS_PROXY = 2,    // by TMA or wgmma, which see ordinary writes only after a proxy fence
+  ACCESS_PENDING = 4,  // by a copy that has not been waited for
+  ACCESS_REPEATED = 8, // several threads wrote the same bytes
 };
 
 typedef struct shared_access {

@@ -113,9 +113,10 @@ static inline shadow *shadow_at(const thread_block *block, uint64_t offset) {
   return block->shadow + (offset >> block->granule_log2);
 }
 
+/// cp.async writes as ordinary stores do. One that completes on an mbarrier has that as its agent.
 static bool lacks_proxy_fence(const actor *a, const record *write) {
-  return !(write->flags & ACCESS_ASYNC) && a->fenced <= write->time &&
-         a->cluster->actors[write->agent]->fenced <= write->time;
+  return !(write->flags & ACCESS_PROXY) && a->fenced <= write->time &&
+         (write->agent >= arrlen(a->cluster->actors) || a->cluster->actors[write->agent]->fenced <= write->time);
 }
 
 static inline bool note_read(actor *a, const shared_access *x, shadow *s, record read) {

@@ -103,7 +103,7 @@ static bool run_tile_load(actor *a, tt_op *op) {
   bool to_all = tt_ttng_async_tma_copy_global_to_local_multicast(op);
   int shares = to_all ? a->machine->cluster_size : 1, share = to_all ? (int)(a->block - a->cluster->blocks) : 0;
   for (int rank = 0; rank < shares; rank++) {
-    shared_access x = {to_all ? &a->cluster->blocks[rank] : a->block, *operand(a, buffer), 0, 0, ACCESS_ASYNC, NULL};
+    shared_access x = {to_all ? &a->cluster->blocks[rank] : a->block, *operand(a, buffer), 0, 0, ACCESS_PROXY, NULL};
     x.completes_on = tt_find_mbarrier(a, x.block, *operand(a, tt_ttng_async_tma_copy_global_to_local_barrier(op)), 0);
     int written = x.completes_on ? tt_write_buffer(a, buffer->type, x, t.elements, share, shares) : -1;
     if (written < 0)
@@ -143,7 +143,7 @@ static bool deliver_box(actor *a, tt_op *op, transfer t, thread_block *block, in
     uint8_t bytes[PIECE_BYTES];
     for (int i = 0; i < run; i++)
       store_element(bytes + i * t.element_bytes, t.element_bytes, t.elements[first + i]);
-    shared_access x = {block, piece_address(t, start, first), PIECE_BYTES, lane, ACCESS_ASYNC, b};
+    shared_access x = {block, piece_address(t, start, first), PIECE_BYTES, lane, ACCESS_PROXY, b};
     if (!tt_write_shared(a, x, bytes))
       return false;
   }
