@@ -7,6 +7,7 @@
 #include "tt/Support/Chip.h"
 #include "tt/Target/CPU/Target.h"
 
+// NOLINTNEXTLINE(misc-redundant-expression)
 _Static_assert(TT_ANY == TT_DYNAMIC && (int)TT_PACKAGE_MAX_RANK == (int)TT_MAX_DIMS, "shapes are copied as they are");
 
 bool tt_describe_value(const tt_op *function, tt_type *type, tt_arena *arena, tt_value_type *value) {
