@@ -63,6 +63,13 @@ static void emit_concat(tt_emitter *e, tt_op *op) {
     memcpy(lanes, tt_lanes(e, op->operands[i]), sizeof *lanes * (size_t)tt_lane_count(op->operands[i]));
 }
 
+static void emit_insert(tt_emitter *e, tt_op *op) {
+  const int64_t *picks = tt_vector_picks(op, e->arena), count = tt_lane_count(op->operands[0]);
+  tt_node **lanes = tt_define_lanes(e, tt_result(op));
+  for (int i = 0; i < tt_lane_count(tt_result(op)); i++)
+    lanes[i] = picks[i] < count ? tt_lane(e, op->operands[0], (int)picks[i]) : tt_lane(e, op->operands[1], i);
+}
+
 static void emit_vector_shuffle(tt_emitter *e, tt_op *op) {
   tt_value *first = tt_vector_shuffle_v1(op), *second = tt_vector_shuffle_v2(op);
   tt_ints mask = tt_vector_shuffle_mask(op);
@@ -207,6 +214,11 @@ static bool emit(tt_emitter *e, tt_op *op) {
     e->lanes[tt_result(op)->id] = broadcast_lanes(e, op->operands[0], tt_lane_count(tt_result(op)));
     break;
   case TT_VECTOR_EXTRACT: emit_extract(e, op); break;
+  case TT_VECTOR_INSERT:
+    if (!tt_only_moves_elements(op))
+      return e->target->emit_op(e, op);
+    emit_insert(e, op);
+    break;
   case TT_VECTOR_SHUFFLE: emit_vector_shuffle(e, op); break;
   case TT_VECTOR_BITCAST: return emit_vector_bitcast(e, op);
   case TT_FUNC_CALL:

@@ -204,7 +204,8 @@ static bool choose_piece(const tt_op *load, piece *p) {
   for (int i = transposes ? 2 : 0; i < (transposes ? TT_COUNT(pieces) : 2); i++)
     if (desc->shape[0] % pieces[i].rows == 0 && columns % pieces[i].columns == 0)
       return *p = pieces[i], true;
-  return false;
+  *p = plain; // whose second block then goes unused
+  return !transposes && desc->shape[0] % plain.rows == 0 && columns % depth == 0;
 }
 
 bool tt_divides_into_block_loads(const tt_op *load) { return choose_piece(load, &(piece){0}); }
@@ -220,6 +221,7 @@ static int64_t place_in_result(const tt_op *load, int64_t row, int64_t column, b
 
 static void note_piece(const tt_op *load, piece p, int64_t top, int64_t left, tt_value *registers, holder *holders) {
   bool transposes = tt_block_load_transposes(load);
+  tt_type *desc = load->operands[0]->type;
   int factor = tt_block_load_factor(load), unit = (int)(p.columns / 2 / LANES);
   for (int lane = 0; lane < LANES; lane++)
     for (int i = 0; i < registers->type->num_elements; i++) {
@@ -228,7 +230,8 @@ static void note_piece(const tt_op *load, piece p, int64_t top, int64_t left, tt
         row = i / unit % p.rows;
         column = element_of(lane, i / unit / p.rows * unit + i % unit, unit);
       }
-      holders[place_in_result(load, top + row, left + column, transposes, factor)] = (holder){registers, i, lane};
+      if (left + column < desc->shape[1] * tt_tensor_desc_of(desc).count)
+        holders[place_in_result(load, top + row, left + column, transposes, factor)] = (holder){registers, i, lane};
     }
 }
 

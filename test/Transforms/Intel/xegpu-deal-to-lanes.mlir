@@ -39,6 +39,22 @@ gpu.func @product(%in: !llvm.ptr<1>, %out: !llvm.ptr<1>) kernel {
   gpu.return
 }
 
+// A single block of 8 rows takes half of a load.
+// CHECK-LABEL: @single
+// CHECK: xe.block_load plain
+// CHECK-NOT: simt.shuffle
+// CHECK: vector.insert
+gpu.func @single(%in: !llvm.ptr<1>, %out: !llvm.ptr<1>) kernel {
+  %at = xegpu.create_nd_tdesc %in[5, 6], [32, 64], [64, 1] : !llvm.ptr<1> -> !xegpu.tensor_desc<8x16xf16>
+  %x = xegpu.load_nd %at : !xegpu.tensor_desc<8x16xf16> -> vector<8x16xf16>
+  %wide = arith.extf %x : vector<8x16xf16> to vector<8x16xf32>
+  %share = xe.to_lanes %wide by 1 : vector<8x16xf32> to vector<8xf32>
+  %nine = arith.constant 9.0 : f32
+  %marked = vector.insert %nine, %share[2] : f32 into vector<8xf32>
+  func.call @put(%out, %marked) : (!llvm.ptr<1>, vector<8xf32>) -> ()
+  gpu.return
+}
+
 // A transposition that no load does passes elements between lanes.
 // CHECK-LABEL: @turned
 // CHECK: xe.block_load packed
