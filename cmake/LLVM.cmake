@@ -47,7 +47,7 @@ add_custom_command(
           -Wl,--version-script=${PROJECT_BINARY_DIR}/llvm-exports.map,-T,${discard}
           -Wl,--gc-sections,--icf=all,--strip-all,-z,defs,-z,nodelete
           -static-libgcc -l:libstdc++.a -L${archive_dir} -lz ${zstd} -lm
-  DEPENDS ${ours}/Host.c ${gate} ${PROJECT_BINARY_DIR}/llvm-exports.map ${archives}
+  DEPENDS ${ours}/Host.c ${PROJECT_SOURCE_DIR}/include/tt/Runtime/HostLibrary.h ${gate} ${PROJECT_BINARY_DIR}/llvm-exports.map ${archives}
   COMMENT "Linking lib/libTTLLVM.so"
   VERBATIM)
 add_custom_target(TTLLVM ALL DEPENDS ${TT_LLVM_LIBRARY})

@@ -15,6 +15,8 @@ typedef struct tt_host_library {
   void *(*define)(void *loaded, const char *name, void (*address)(void), char **message);
   void *(*find)(void *loaded, const char *name, char **message);
   void (*unload)(void *loaded);
+  /// Gives back the pages of the library's own code, which return when they are needed.
+  void (*shrink)(void);
 } tt_host_library;
 
 __attribute__((visibility("default"))) extern const tt_host_library tt_host;

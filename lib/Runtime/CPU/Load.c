@@ -15,6 +15,7 @@
 struct tt_llvm_object {
   const tt_host_library *host;
   void *loaded;
+  bool is_large; // so memory counts for more than the time to load
   tt_arena arena;
 };
 
@@ -50,6 +51,8 @@ tt_llvm_object *tt_llvm_load(const void *bytes, size_t size, const tt_cpu_symbol
 void *tt_llvm_find(tt_llvm_object *object, const char *name, tt_error *error) {
   char *message = NULL;
   void *address = object->host->find(object->loaded, name, &message);
+  if (object->is_large)
+    object->host->shrink();
   return unless_failed(address, message, error);
 }
 
@@ -89,6 +92,8 @@ tt_llvm_object *tt_cpu_load(const tt_binary *binary, tt_error *error) {
   tt_llvm_object *object = fits ? tt_llvm_load(binary->object, binary->object_size, tt_cpu_symbols, error) : NULL;
   if (!object || !binary->constants_size)
     return object;
+  object->is_large = true;
+  object->host->shrink();
   char *message = NULL;
   const char *symbol = tt_constants_symbol(&object->arena, binary->constants, binary->constants_size);
   if (object->host->define(object->loaded, symbol, (void (*)(void))binary->constants, &message))

@@ -9,6 +9,8 @@
 #include <llvm-c/Target.h>
 #include <pthread.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 static void initialize(void) {
   LLVMInitializeX86TargetInfo();
@@ -72,5 +74,13 @@ static void *find(void *loaded, const char *name, char **message) {
   return error ? fail(error, message) : (void *)(uintptr_t)address;
 }
 
+/// The linker puts all that is never written between these two.
+extern const char __ehdr_start[] __attribute__((visibility("hidden"))), _etext[] __attribute__((visibility("hidden")));
+
+static void shrink(void) {
+  size_t size = (size_t)(_etext - __ehdr_start);
+  madvise((void *)__ehdr_start, size - size % (size_t)getpagesize(), MADV_DONTNEED);
+}
+
 const tt_host_library tt_host = {
-    LLVMGetDefaultTargetTriple, LLVMGetHostCPUName, LLVMGetHostCPUFeatures, load, define, find, unload};
+    LLVMGetDefaultTargetTriple, LLVMGetHostCPUName, LLVMGetHostCPUFeatures, load, define, find, unload, shrink};
