@@ -54,3 +54,19 @@ if (build / "mock-hip/libamdhip64.so").exists():
         config.available_features.add("host-waves")
         script = Path(__file__).parent / "Runtime/Inputs/run-on-host.sh"
         config.substitutions.append(("%run_on_host", f"env {mock_hip} sh {script}"))
+if (build / "lib/libOpenCL-cpu.so").exists():
+    intel = (build / "lib/libOpenCL-cpu.so").readlink().parent.parent
+    config.available_features.add("spirv-tools")
+    config.substitutions += [(f"%{tool}", str(intel / "bin" / tool)) for tool in ("spirv-val", "spirv-as", "spirv-dis")]
+    # Intel's runtime does not free all that it allocates. Only its own device is listed, and no GPU.
+    opencl = f"ASAN_OPTIONS=detect_leaks=0 OCL_ICD_VENDORS={intel / 'etc/OpenCL/vendors'}"
+    config.substitutions.append(("%opencl", opencl))
+    if (driver := build / "test-level-zero/libTestLevelZero.so").exists():
+        checks = " ".join(
+            f"ZE_ENABLE_{name}=1" for name in ("VALIDATION_LAYER", "PARAMETER_VALIDATION", "HANDLE_LIFETIME")
+        )
+        level_zero = (
+            f"ASAN_OPTIONS=detect_leaks=0 LD_LIBRARY_PATH={intel / 'lib'} ZE_ENABLE_ALT_DRIVERS={driver} {checks}"
+        )
+        config.available_features |= {"opencl", "level-zero"}
+        config.substitutions.append(("%level_zero", level_zero))

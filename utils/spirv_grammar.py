@@ -47,7 +47,9 @@ def main() -> None:
         for name in ("spirv.core", "extinst.opencl.std.100")
     )
     kinds = [("Op", False, core["instructions"]), ("OpenCL.std", False, opencl["instructions"])]
-    kinds += [(k["kind"], k["category"] == "BitEnum", k["enumerants"]) for k in core["operand_kinds"] if "enumerants" in k]
+    kinds += [
+        (k["kind"], k["category"] == "BitEnum", k["enumerants"]) for k in core["operand_kinds"] if "enumerants" in k
+    ]
 
     pool, all_rows, tables = Pool(), list[str](), []
     for name, is_mask, records in kinds:

@@ -5,6 +5,7 @@
 
 #include "tt/IR/Printer.h"
 #include "tt/IR/Reader.h"
+#include "tt/Support/Chip.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -347,6 +348,15 @@ static tt_value *access_element(builder *t, const tt_node *node) {
                     inserts ? TT_VALUES(value_of(t, node->operands[1]), vector) : TT_VALUES(vector));
 }
 
+/// Intel's runtime for CPUs (2026.2) takes the result of LLVM's fneg to be the same in all threads, if it is kept
+/// across a barrier. LLVM would make an fneg of any plainer way to flip the sign.
+static tt_value *disguised_negation(builder *t, const tt_node *node) {
+  tt_value *a = value_of(t, node->operands[0]);
+  tt_value *bits = build(t, TT_SPIRV_BITCAST, tt_int_type(t->ctx, tt_ll_width(node->type)), TT_VALUES(a));
+  bits = build(t, TT_SPIRV_NOT, bits->type, TT_VALUES(bits));
+  return build(t, TT_SPIRV_CL_COPYSIGN, a->type, TT_VALUES(a, build(t, TT_SPIRV_BITCAST, a->type, TT_VALUES(bits))));
+}
+
 static tt_value *instruction(builder *t, const tt_node *node) {
   const tt_node *first = node->count ? node->operands[0] : node;
   if (is(node, "zext") || is(node, "sext")) {
@@ -359,6 +369,8 @@ static tt_value *instruction(builder *t, const tt_node *node) {
     return access_element(t, node);
   if (is(node, "fcmp true") || is(node, "fcmp false"))
     return constant(t, tt_i1(t->ctx), is(node, "fcmp true"));
+  if (is(node, "fneg") && t->e->g->chip == TT_ANY_SPIRV)
+    return disguised_negation(t, node);
   if (is(node, "freeze") || (is(node, "bitcast") && type_of(t, node) == type_of(t, first)))
     return value_of(t, first);
   if (node->kind == TT_NODE_BINARY && first->type > 0)
