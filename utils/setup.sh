@@ -118,6 +118,16 @@ find_rocm() {
     say "Going on without HIP's headers: AMD kernels will run only in the interpreter"
 }
 
+# cmake/Intel.cmake looks in build/intel. Only the tests need what is there.
+find_intel() {
+  [[ ! -e $toolchain/.packages ]] && apt_install opencl-c-headers libze-dev ||
+    say "Going on without the headers of OpenCL and Level Zero: SPIR-V can be written, but not run"
+  [[ $(uname -m) == x86_64 ]] || return 0
+  [[ -e build/intel ]] || say "The OpenCL runtime for CPUs is under Intel's licence"
+  conda_install "$root/build/intel" intel-opencl-rt spirv-tools level-zero ||
+    say "Going on without them: the tests that validate or run SPIR-V are skipped"
+}
+
 # build PRESET [CMAKE_OPTION...]
 build() {
   say "Building"
