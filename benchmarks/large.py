@@ -47,10 +47,14 @@ def write_model(path: Path, megabytes: int) -> None:
         file.write(f"func.func @main(%x0: {row}) -> {row} {{\n  %zeros = arith.constant dense<0.0> : {row}\n")
         for n in range(layers):
             file.write(f"  %w{n} = arith.constant dense_resource<w{n}> : {matrix}\n")
-            file.write(f"  %x{n + 1} = linalg.matmul ins(%x{n}, %w{n} : {row}, {matrix}) outs(%zeros : {row}) -> {row}\n")
+            file.write(
+                f"  %x{n + 1} = linalg.matmul ins(%x{n}, %w{n} : {row}, {matrix}) outs(%zeros : {row}) -> {row}\n"
+            )
         file.write(f"  return %x{layers} : {row}\n}}\n{{-# dialect_resources: {{builtin: {{\n")
         for n in range(layers):
-            file.write(f'{"," if n else ""}w{n}: "0x04000000{n % 256:02X}{n // 256:02X}003A{"0000803A" * (SIDE**2 - 1)}"\n')
+            file.write(
+                f'{"," if n else ""}w{n}: "0x04000000{n % 256:02X}{n // 256:02X}003A{"0000803A" * (SIDE**2 - 1)}"\n'
+            )
         file.write("}} #-}\n")
 
 

@@ -15,7 +15,7 @@ GENERALIZE = "convert-elementwise-to-linalg,linalg-generalize-named-ops"
 TILE = "linalg-tile{tile-sizes=4,8,4}"
 TILED_LOOPS = "linalg-tile{tile-sizes=4,8 loop-type=tiled_loop}"
 LAUNCHES = "convert-linalg-to-parallel-loops,gpu-map-parallel-loops,convert-parallel-loops-to-gpu"
-VECTORIZE =  "linalg-strategy-vectorize-pass"
+VECTORIZE = "linalg-strategy-vectorize-pass"
 
 # Each pass, and those that prepare its input.
 PASSES = {

@@ -134,7 +134,9 @@ def run(name: str, folder: Path, tools: Path, constants: bool) -> bool:
     for number, inputs in enumerate(case.inputs):
         arrays = [tensor.cpu().numpy() for tensor in inputs.values()]
         arguments = as_flags(arrays, folder / f"{name}.input{number}") + flags
-        subprocess.run([tools / "tt-run", binary, *arguments, f"--result=0={logits}", f"--benchmark={timing}"], check=True)
+        subprocess.run(
+            [tools / "tt-run", binary, *arguments, f"--result=0={logits}", f"--benchmark={timing}"], check=True
+        )
         wanted = case.model(**inputs).logits.cpu().numpy()
         error = float(numpy.abs(numpy.load(logits) - wanted).max() / numpy.abs(wanted).max())
         ours = json.loads(timing.read_text())["median_us"]

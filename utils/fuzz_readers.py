@@ -33,7 +33,7 @@ def number(value: int) -> bytes:
 def binaries() -> Iterator[bytes]:
     """Without the checksum, which the target adds, and without the machine code."""
     for example in sorted((ROOT / "examples").glob("*.ttir")):
-        command = [ROOT / "build/bin/tt-opt", example, "--target=sm_90a", "--gpu-module-to-binary"]
+        command = [str(ROOT / "build/bin/tt-opt"), str(example), "--target=sm_90a", "--gpu-module-to-binary"]
         text = subprocess.run(command, capture_output=True, check=True).stdout
         escaped = re.findall(rb'"(TILETOOL(?:[^"\\]|\\.)*)"', text)[0]
         raw = re.sub(rb"\\(?:([0-9A-F]{2})|(.))", lambda m: m[2] or bytes.fromhex(m[1].decode()), escaped)
@@ -68,7 +68,9 @@ def main() -> None:
         for i, seed in enumerate(SEEDS[reader]()):
             (corpus / f"seed-{i}").write_bytes(seed)
         limits = [f"-max_total_time={options.seconds}", f"-max_len={LONGEST}", "-timeout=10", "-rss_limit_mb=2048"]
-        failed |= subprocess.run([BUILD / f"bin/fuzz-{reader}", *limits, corpus], cwd=BUILD, check=False).returncode != 0
+        failed |= (
+            subprocess.run([BUILD / f"bin/fuzz-{reader}", *limits, corpus], cwd=BUILD, check=False).returncode != 0
+        )
     sys.exit(failed)
 
 

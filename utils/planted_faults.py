@@ -95,7 +95,7 @@ def main() -> None:
         fault = FAULTS[number - 1]
         flags = [f"--target={fault.target}", f"--kind={fault.kind}", "--failures=1"]
         with tempfile.TemporaryDirectory() as folder:
-            command = [build_with(fault, options.build, Path(folder)), *flags, f"--count={options.count}"]
+            command = [str(build_with(fault, options.build, Path(folder))), *flags, f"--count={options.count}"]
             output = subprocess.run(command, capture_output=True, text=True, check=False).stdout
         found = re.match(r"seed (\d+) \(\w+\) (.{,70})", output)
         # The same program must pass without the fault.

@@ -26,14 +26,14 @@ class Pool:
 def rows(pool: Pool, record: Record) -> list[str]:
     """One for each of the record's names. Any one of its capabilities or extensions enables it."""
     value = record.get("opcode", record.get("value"))
-    operands = record.get("operands", record.get("parameters", []))
+    operands = record.get("operands") or record.get("parameters", [])
     is_core = record.get("version", "1.0") in ("1.0", "1.1", "1.2")
     texts = [
         " ".join(operand["kind"] + operand.get("quantifier", "") for operand in operands),
         " ".join(record.get("capabilities", [])),
         "" if is_core else record.get("extensions", [""])[0],
     ]
-    names = [record.get("opname", record.get("enumerant")), *record.get("aliases", [])]
+    names = [record.get("opname") or record["enumerant"], *record.get("aliases", [])]
     return [f"{{{value}, {', '.join(str(pool.add(text)) for text in [name, *texts])}}}," for name in names]
 
 

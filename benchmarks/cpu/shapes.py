@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks and times Linalg ops of odd, dynamic and transposed shapes on the CPU, with the tools on PATH, against PyTorch.
+"""Checks and times Linalg ops of odd, dynamic and transposed shapes on the CPU: the tools on PATH against PyTorch.
 
 The peak is that of a loop of independent f32 multiply-adds on all cores, timed in the same run.
 """
@@ -180,7 +180,9 @@ def measure_peak(flags: list[str], scratch: Path) -> float:
   return %in : memref<{tasks}x{lanes}xf32>
 }}"""
     numpy.save(scratch / "0.npy", numpy.zeros((tasks, lanes), "f4"))
-    return 2e-9 * tasks * steps * lanes / seconds_of_ours(source, flags, [f"--arg=@{scratch}/0.npy", "--arg=1"], scratch)
+    return (
+        2e-9 * tasks * steps * lanes / seconds_of_ours(source, flags, [f"--arg=@{scratch}/0.npy", "--arg=1"], scratch)
+    )
 
 
 def measure(name: str, options: argparse.Namespace, peak: float, scratch: Path) -> bool:

@@ -120,7 +120,9 @@ def quantized(m: int, n: int, k: int, bits: int, settings: dict[str, int]) -> Ca
 def listed(heights: list[int], n: int, k: int) -> Case:
     a, b, c = halves(sum(heights), k), halves(len(heights), k, n), halves(sum(heights), n)
     firsts = [sum(heights[:i]) for i in range(len(heights))]
-    table = [[m, n, k, first * k, i * k * n, first * n] for i, (m, first) in enumerate(zip(heights, firsts))]
+    table = [
+        [m, n, k, first * k, i * k * n, first * n] for i, (m, first) in enumerate(zip(heights, firsts, strict=True))
+    ]
     arguments = [a, b, c, torch.tensor(table, device="cuda").int(), len(heights)]
     grid = (torch.cuda.get_device_properties().multi_processor_count,)
     return Case(matmuls.listed, grid, arguments, 2, SQUARE | {"num_warps": 8}, 2 * sum(heights) * n * k)

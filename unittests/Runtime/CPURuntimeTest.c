@@ -44,7 +44,9 @@ static void runs_each_iteration_once(void **state) {
   for (int threads = 1; threads <= 5; threads += 2) {
     tt_cpu *cpu = tt_cpu_open(threads);
     for (int count = 0; count <= COUNT; count += 1 + count / 8) {
-      tally t = {.task = count % 3 ? visit : visit_nested, .count = count, .schedule = count % 4 == 2 ? TT_CPU_IN_PARTS : count % 2};
+      tally t = {.task = count % 3 ? visit : visit_nested,
+                 .count = count,
+                 .schedule = count % 4 == 2 ? TT_CPU_IN_PARTS : count % 2};
       assert_true(run(cpu, &t, &(tt_error){0}));
       for (int i = 0; i < COUNT; i++)
         assert_int_equal(t.visits[i], count % 3 ? i < count : count);

@@ -1,6 +1,6 @@
-// Puts each serial loop at the top of a function in an scf.parallel of one iteration, which then becomes a kernel of one
-// thread. The ops that use the loop's results go with it. A loop stays if its results leave the block, or if it holds
-// what only the host can do or what is parallel already.
+// Puts each serial loop at the top of a function in an scf.parallel of one iteration, which then becomes a kernel of
+// one thread. The ops that use the loop's results go with it. A loop stays if its results leave the block, or if it
+// holds what only the host can do or what is parallel already.
 
 #include "Buffers.h"
 
@@ -15,8 +15,9 @@ static bool suits_a_kernel(const tt_op *op) {
     if (!tt_is_memref(type) && (tt_is_tensor(type) || !tt_is_number_like(type)))
       return false;
   }
-  return !is_launch(op) && op->kind != TT_SCF_FORALL && op->kind != TT_MEMREF_DEALLOC && op->kind != TT_MEMREF_GET_GLOBAL &&
-         op->kind / 256 != TT_GPU_LAUNCH / 256 && !tt_has_trait(op, TT_TRAIT_ALLOCATES | TT_TRAIT_ORDERED) &&
+  return !is_launch(op) && op->kind != TT_SCF_FORALL && op->kind != TT_MEMREF_DEALLOC &&
+         op->kind != TT_MEMREF_GET_GLOBAL && op->kind / 256 != TT_GPU_LAUNCH / 256 &&
+         !tt_has_trait(op, TT_TRAIT_ALLOCATES | TT_TRAIT_ORDERED) &&
          tt_has_trait(op, TT_TRAIT_PURE | TT_TRAIT_RECURSIVE_EFFECTS | TT_EFFECT_READS | TT_EFFECT_WRITES);
 }
 
@@ -87,7 +88,8 @@ static tt_op *wrap(tt_op *loop, const tt_op *last, const tt_map *lifted) {
   return outer;
 }
 
-bool tt_imex_add_outer_parallel_loop(tt_op *root, const tt_imex_add_outer_parallel_loop_options *options, tt_arena *arena) {
+bool tt_imex_add_outer_parallel_loop(tt_op *root, const tt_imex_add_outer_parallel_loop_options *options,
+                                     tt_arena *arena) {
   if (root->kind != TT_FUNC_FUNC || tt_parent_op(root)->kind == TT_GPU_MODULE)
     return true;
   bool may_wrap = !options->after_launches;

@@ -1,5 +1,5 @@
-// Has the kernels of a gpu.module hold bf16 as i16, for devices that lack the type. They compute in f32, and bf16 is left
-// only between a bitcast and a conversion. On the host, each buffer that they take becomes bytes with two views. A
+// Has the kernels of a gpu.module hold bf16 as i16, for devices that lack the type. They compute in f32, and bf16 is
+// left only between a bitcast and a conversion. On the host, each buffer that they take becomes bytes with two views. A
 // module stays as it is if an op in it computes on bf16 in memory, as an atomic sum does.
 
 #include "Buffers.h"
@@ -75,14 +75,16 @@ static bool any_is(tt_values values, bool (*test)(tt_type *)) {
 }
 
 static bool is_unsupported(tt_type *type) {
-  return (tt_is_any_tensor(type) && has_bf16(type)) || (tt_is_any_memref(type) && tt_is_vector(type->element) && has_bf16(type->element));
+  return (tt_is_any_tensor(type) && has_bf16(type)) ||
+         (tt_is_any_memref(type) && tt_is_vector(type->element) && has_bf16(type->element));
 }
 
 static bool can_convert(const tt_op *module) {
   bool has_any = false;
   TT_FOR_NESTED_OPS (op, module) {
     tt_values all[] = {tt_operands(op), tt_results(op),
-                       tt_has_trait(op, TT_TRAIT_FUNCTION) && op->regions[0].first ? tt_block_args(op->regions[0].first) : TT_NO_VALUES};
+                       tt_has_trait(op, TT_TRAIT_FUNCTION) && op->regions[0].first ? tt_block_args(op->regions[0].first)
+                                                                                   : TT_NO_VALUES};
     for (int i = 0; i < TT_COUNT(all); i++) {
       if (any_is(all[i], is_unsupported) || (any_is(all[i], is_bf16_buffer) && !only_moves(op))) {
         tt_op_remark(op, "the kernels of @%s keep bf16, which %s needs", tt_symbol_name(module), op->info->name);
@@ -96,7 +98,8 @@ static bool can_convert(const tt_op *module) {
 
 /// Builds a conversion that nothing folds, since its operand may be about to change its type.
 static tt_value *convert(tt_builder *b, int kind, tt_type *type, tt_value *x) {
-  return tt_result(tt_build(b, &(tt_op_state){.info = tt_op_info_of(b->ctx, kind), .groups = {{&x, 1}}, .results = {&type, 1}}));
+  return tt_result(
+      tt_build(b, &(tt_op_state){.info = tt_op_info_of(b->ctx, kind), .groups = {{&x, 1}}, .results = {&type, 1}}));
 }
 
 /// Gives `value` another type. Its users get it back in the old one.
@@ -148,8 +151,9 @@ static void pass_bits(tt_op *op, int index) {
 static void convert_op(tt_op *op) {
   if (op->kind == TT_ARITH_CONSTANT && has_bf16(tt_result(op)->type)) {
     tt_attr *value = op->props[0];
-    op->props[0] = value->kind == TT_ATTR_NUMBER ? tt_number_attr(as_bits(value->type), value->bits)
-                                                 : tt_dense_attr_of_bytes(as_bits(value->type), value->count, value->bytes, NULL);
+    op->props[0] = value->kind == TT_ATTR_NUMBER
+                       ? tt_number_attr(as_bits(value->type), value->bits)
+                       : tt_dense_attr_of_bytes(as_bits(value->type), value->count, value->bytes, NULL);
   } else if (!only_moves(op)) {
     return;
   }
@@ -188,8 +192,8 @@ static void convert_function(tt_op *function, tt_arena *arena) {
 // The host
 
 typedef struct host {
-  tt_map bits;  // the view of bf16 that stands for an allocation, to its view of i16
-  tt_map kept;  // modules
+  tt_map bits; // the view of bf16 that stands for an allocation, to its view of i16
+  tt_map kept; // modules
   tt_arena *arena;
 } host;
 
@@ -206,7 +210,8 @@ static tt_value *split(host *h, tt_op *alloc) {
   tt_mixed count = tt_static(tt_element_bytes(type));
   for (int d = 0; d < shape.count; d++)
     count = tt_mixed_mul(&b, count, shape.at[d]);
-  tt_type **types = tt_arena_copy(h->arena, tt_value_types(b.module, tt_results(alloc)).at, sizeof(tt_type *) * (size_t)alloc->num_results);
+  tt_type **types = tt_arena_copy(h->arena, tt_value_types(b.module, tt_results(alloc)).at,
+                                  sizeof(tt_type *) * (size_t)alloc->num_results);
   types[0] = tt_memref_type(1, &count.number, tt_i8(b.ctx), NULL, type->memory_space);
   tt_op *bytes = tt_gpu_alloc(&b, (tt_types){types, alloc->num_results}, tt_operand_group(alloc, 0),
                               (tt_values){&count.value, count.value != NULL}, TT_NO_VALUES);
@@ -216,7 +221,8 @@ static tt_value *split(host *h, tt_op *alloc) {
   TT_FOR_USES (use, old)
     if (use->op->kind == TT_GPU_DEALLOC)
       tt_set_operand(use->op, use->index, tt_result(bytes));
-  tt_replace_results(NULL, alloc, (tt_values){(tt_value *[]){floats, bytes->results[bytes->num_results - 1]}, alloc->num_results});
+  tt_replace_results(NULL, alloc,
+                     (tt_values){(tt_value *[]){floats, bytes->results[bytes->num_results - 1]}, alloc->num_results});
   return floats;
 }
 
@@ -230,7 +236,8 @@ static tt_value *allocation_of(const host *h, tt_value *view) {
 
 static bool can_copy(tt_op *launch, tt_value *view) {
   tt_type *type = tt_staged_buffer(view)->type;
-  return !launch->num_results && tt_is_memref(type) && has_bf16(type) && !type->memory_space && tt_is_staged_densely(type);
+  return !launch->num_results && tt_is_memref(type) && has_bf16(type) && !type->memory_space &&
+         tt_is_staged_densely(type);
 }
 
 static bool can_pass_bits(const host *h, tt_op *launch, bool may_copy) {

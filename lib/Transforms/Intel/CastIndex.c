@@ -1,5 +1,6 @@
-// Has kernels multiply and divide indices in 32 bits, which GPUs do several times as fast as in 64. A forward walk finds
-// a bound for each index that is never negative. It tells which ops provably fit, and how to widen a result again.
+// Has kernels multiply and divide indices in 32 bits, which GPUs do several times as fast as in 64. A forward walk
+// finds a bound for each index that is never negative. It tells which ops provably fit, and how to widen a result
+// again.
 
 #include "tt/IR/Dialect/All.h"
 #include "tt/IR/Rewriter.h"
@@ -27,7 +28,8 @@ static void set_bound(bounds *all, const tt_value *value, int64_t bound) {
 }
 
 static int64_t launch_size(const bounds *all, const tt_op *op, bool of_grid) {
-  static const char *const names[2][2] = {{"known_block_size", "gpu.known_block_size"}, {"known_grid_size", "gpu.known_grid_size"}};
+  static const char *const names[2][2] = {{"known_block_size", "gpu.known_block_size"},
+                                          {"known_grid_size", "gpu.known_grid_size"}};
   for (int i = 0; i < 2; i++) {
     tt_attr *sizes = tt_op_attr(all->kernel, names[of_grid][i]);
     if (sizes && sizes->kind == TT_ATTR_INT_ARRAY && sizes->count == 3)
@@ -37,7 +39,9 @@ static int64_t launch_size(const bounds *all, const tt_op *op, bool of_grid) {
 }
 
 static int64_t sum(int64_t x, int64_t y) { return x < 0 || y < 0 || __builtin_add_overflow(x, y, &x) ? UNKNOWN : x; }
-static int64_t product(int64_t x, int64_t y) { return x < 0 || y < 0 || __builtin_mul_overflow(x, y, &x) ? UNKNOWN : x; }
+static int64_t product(int64_t x, int64_t y) {
+  return x < 0 || y < 0 || __builtin_mul_overflow(x, y, &x) ? UNKNOWN : x;
+}
 
 static int64_t bound_of_expr(const bounds *all, const tt_op *apply, tt_expr *e) {
   if (e->kind == TT_EXPR_CONSTANT)

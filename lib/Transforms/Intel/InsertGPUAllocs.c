@@ -59,11 +59,13 @@ static life life_of(const inserter *in, const tt_value *buffer, tt_use **uses) {
   for (ptrdiff_t i = 0; i < arrlen(uses); i++) {
     tt_op *user = uses[i]->op, *launch = launch_of(user);
     l.ends |= user->kind == TT_MEMREF_DEALLOC || user->kind == TT_FUNC_RETURN || (launch && launch->num_results) ||
-              !tt_ancestor_in_block(user, buffer->op->block) || tt_parent_op(launch ? launch : user)->kind == TT_ASYNC_EXECUTE;
+              !tt_ancestor_in_block(user, buffer->op->block) ||
+              tt_parent_op(launch ? launch : user)->kind == TT_ASYNC_EXECUTE;
     if (launch || tt_is_view_use(uses[i]) || tt_reads_shape(user) || user->kind == TT_MEMREF_DEALLOC)
       continue;
     l.is_on_host = true;
-    l.is_local &= user->kind == TT_FUNC_RETURN ? !is_called(in, tt_parent_op(user)) : !tt_may_rename(user) && !calls_a_body(user);
+    l.is_local &=
+        user->kind == TT_FUNC_RETURN ? !is_called(in, tt_parent_op(user)) : !tt_may_rename(user) && !calls_a_body(user);
   }
   return l;
 }

@@ -21,7 +21,8 @@ bool tt_imex_lower_memref_copy(tt_op *root, const tt_imex_lower_memref_copy_opti
     tt_type *source = op->operands[0]->type, *target = op->operands[1]->type;
     if (tt_defined_by(op->operands[1], TT_MEMREF_ALLOC) && tt_remove_temporary(op, false, arena))
       continue;
-    if (tt_is_memref(source) && tt_is_memref(target) && (!options->only_strided || source->encoding || target->encoding))
+    if (tt_is_memref(source) && tt_is_memref(target) &&
+        (!options->only_strided || source->encoding || target->encoding))
       lower(op);
   }
   return true;

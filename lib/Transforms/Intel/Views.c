@@ -23,8 +23,8 @@ bool tt_may_rename(const tt_op *op) {
   for (int i = 0; i < op->num_results; i++)
     if (tt_is_any_memref(op->results[i]->type))
       return true;
-  return tt_has_trait(op, TT_TRAIT_TERMINATOR | TT_TRAIT_VIEW) || (op->num_regions && !tt_has_trait(op, TT_TRAIT_ON_MEM_REFS) &&
-                                                   op->kind != TT_MEMREF_GENERIC_ATOMIC_RMW) ||
+  return tt_has_trait(op, TT_TRAIT_TERMINATOR | TT_TRAIT_VIEW) ||
+         (op->num_regions && !tt_has_trait(op, TT_TRAIT_ON_MEM_REFS) && op->kind != TT_MEMREF_GENERIC_ATOMIC_RMW) ||
          op->kind == TT_MEMREF_EXTRACT_ALIGNED_POINTER_AS_INDEX || op->kind == TT_BUILTIN_UNREALIZED_CONVERSION_CAST ||
          (op->kind == TT_MEMREF_STORE && tt_is_any_memref(op->operands[0]->type));
 }
@@ -38,8 +38,9 @@ bool tt_writes_operand(const tt_op *op, int operand) {
 }
 
 static tt_type *with_element(tt_type *memref, tt_type *element) {
-  return tt_is_memref(memref) ? tt_memref_type(memref->rank, memref->shape, element, memref->encoding, memref->memory_space)
-                              : tt_unranked_memref_type(element, memref->memory_space);
+  return tt_is_memref(memref)
+             ? tt_memref_type(memref->rank, memref->shape, element, memref->encoding, memref->memory_space)
+             : tt_unranked_memref_type(element, memref->memory_space);
 }
 
 tt_value *tt_same_view_of(tt_builder *b, tt_value *view, const tt_value *base, tt_value *other) {

@@ -20,7 +20,8 @@ static tt_mixed oldest_equal(checker *c, tt_mixed size) {
   return size;
 }
 
-/// A size that has not been asked for is dynamic, without a value. A result of a structured op shares the list of its init.
+/// A size that has not been asked for is dynamic, without a value. A result of a structured op shares the list of its
+/// init.
 static tt_mixed *sizes_of(checker *c, const tt_value *array) {
   tt_mixed *known = tt_map_get(&c->sizes, array);
   if (known)

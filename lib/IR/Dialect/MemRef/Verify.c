@@ -12,7 +12,7 @@ bool tt_check_rmw_kind(const tt_op *op, tt_rmw_kind kind) {
                    kind == TT_RMW_MINIMUMF || kind == TT_RMW_MINNUMF;
   tt_type *type = tt_result(op)->type;
   return kind == TT_RMW_ASSIGN || on_floats == tt_is_float_like(type) ||
-          tt_op_error(op, "this kind of %s cannot take %s", op->info->name, tt_type_text(type));
+         tt_op_error(op, "this kind of %s cannot take %s", op->info->name, tt_type_text(type));
 }
 
 bool tt_memref_atomic_rmw_verify(tt_op *op) {

@@ -90,7 +90,9 @@ bool tt_xegpu_chunks_verify(tt_op *op) {
                        tt_shaped_vector_type(desc->rank, shape, desc->element));
 }
 
-bool tt_xegpu_atomic_rmw_verify(tt_op *op) { return tt_xegpu_chunks_verify(op) && tt_check_rmw_kind(op, tt_xegpu_atomic_rmw_kind(op)); }
+bool tt_xegpu_atomic_rmw_verify(tt_op *op) {
+  return tt_xegpu_chunks_verify(op) && tt_check_rmw_kind(op, tt_xegpu_atomic_rmw_kind(op));
+}
 
 // Products and barriers
 

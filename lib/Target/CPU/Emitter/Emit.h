@@ -30,7 +30,7 @@ typedef struct frame {
   tt_text prologue, body, epilogue;
   int64_t stack_bytes;
   part program[3], grid[3]; // in a kernel
-  bool outlines; // it is so long that each of its loops becomes a task
+  bool outlines;            // it is so long that each of its loops becomes a task
   struct frame *outer;
   int outer_next_id;
 } frame;
@@ -54,7 +54,7 @@ typedef struct emitter {
   tt_map defined;        // an attribute -> the name of the global or function made for it
   int next_id;           // of a name within a function
   int next_symbol;
-  
+
   bool failed;
 } emitter;
 

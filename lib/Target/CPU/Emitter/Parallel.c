@@ -200,12 +200,12 @@ bool tt_is_long(const tt_op *function) {
 
 /// A task has no threads to share a loop among and no grid, and its stack ends with it.
 static bool can_outline(const emitter *e, tt_op *loop) {
-  if (!e->frame->outlines || loop->num_results ||
-      (loop->kind != TT_SCF_FOR && loop->kind != TT_SCF_PARALLEL))
+  if (!e->frame->outlines || loop->num_results || (loop->kind != TT_SCF_FOR && loop->kind != TT_SCF_PARALLEL))
     return false;
   for (tt_op *op = loop; op; op = tt_next_nested_op(loop, op)) {
     nest n = op->kind == TT_SCF_PARALLEL || op->kind == TT_SCF_FORALL ? nest_of(op) : (nest){0};
-    if (op->kind == TT_MEMREF_ALLOCA || op->kind == TT_TRITON_GET_PROGRAM_ID || op->kind == TT_TRITON_GET_NUM_PROGRAMS || (n.op && shared_loops(e, &n)))
+    if (op->kind == TT_MEMREF_ALLOCA || op->kind == TT_TRITON_GET_PROGRAM_ID ||
+        op->kind == TT_TRITON_GET_NUM_PROGRAMS || (n.op && shared_loops(e, &n)))
       return false;
   }
   return true;

@@ -58,7 +58,8 @@ static void prefetch_tensor_maps(tt_lowering *l, tt_op *op) {
 
 static bool lower_warp_roles(tt_lowering *l, tt_op *op) {
   group_barrier_inits(l);
-prefetch_tensor_maps(l, op); tt_ptx_fence_proxy_async(l->b);
+  prefetch_tensor_maps(l, op);
+  tt_ptx_fence_proxy_async(l->b);
   tt_gpu_barrier(l->b);
   if (cluster_size(op) > 1)
     tt_ptx_cluster_barrier(l->b);

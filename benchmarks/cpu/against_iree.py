@@ -114,10 +114,10 @@ def compare(source: Path, names: list[str], scratch: Path) -> None:
         print(f"  {name}:", f"{usage.seconds:.1f} s ({usage.cpu_seconds:.1f} s)" if usage else "fails", flush=True)
     for label, inputs in inputs_of(source.stem, scratch).items():
         rounds = [
-            (run_ours(inputs, scratch), *((*time_iree(scratch / name, inputs), name) for name in compiled))
+            (run_ours(inputs, scratch), min((*time_iree(scratch / name, inputs), name) for name in compiled))
             for _ in range(ROUNDS)
         ]
-        (ms, megabytes), (their_ms, their_megabytes, best) = min(r[0] for r in rounds), min(min(r[1:]) for r in rounds)
+        (ms, megabytes), (their_ms, their_megabytes, best) = min(r[0] for r in rounds), min(r[1] for r in rounds)
         run_iree("iree-run-module", scratch / best, inputs, f"--output=@{scratch}/theirs.npy")
         got, want = (numpy.load(scratch / f"{side}.npy") for side in ("ours", "theirs"))
         assert abs(got - want).max() <= 1e-4 * abs(want).max(), "the results differ"
