@@ -267,7 +267,7 @@ module attributes {gpu.container_module} {
   // Only some lanes reduce, and a vector and a complex number come from the host.
   // CHECK-NEXT: ( 9, 18 )
   // CHECK-NEXT: 2.5
-  // CHECK-NEXT: 32, 32,
+  // CHECK-NEXT: 16, 16,
   func.func private @divergence() {
     %c0 = arith.constant 0 : index
     %c1 = arith.constant 1 : index
@@ -286,7 +286,7 @@ module attributes {gpu.container_module} {
         threads(%x, %y, %w) in (%sx = %c64, %sy = %c1, %sz = %c1) {
       %one = arith.constant 1 : i32
       scf.for %step = %c0 to %c2 step %c1 {
-        %count = gpu.subgroup_reduce add %one cluster(size = 32) : (i32) -> i32
+        %count = gpu.subgroup_reduce add %one cluster(size = 16) : (i32) -> i32
         %is_first = arith.cmpi eq, %x, %c0 : index
         scf.if %is_first {
           memref.store %count, %m[%step] : memref<?xi32>

@@ -80,14 +80,19 @@ static tt_value *active_lanes(tt_builder *b, const tt_chip *chip) {
   tt_value *yes = tt_constant_bool(b, true);
   if (chip->vendor == TT_AMD)
     return tt_triton_extern_elementwise(b, tt_i64(b->ctx), TT_VALUES(yes), "", "", "llvm.amdgcn.ballot.i64", false);
+  if (chip->vendor == TT_INTEL) { // of cl_khr_subgroup_non_uniform_arithmetic
+    tt_value *lane = tt_build_thread_place(b, chip->warp_size).lane;
+    tt_value *own = tt_arith_shli(b, tt_constant_i32(b, 1), lane);
+    tt_value *all = tt_triton_extern_elementwise(b, own->type, TT_VALUES(own), "", "",
+                                                 "_Z31sub_group_non_uniform_reduce_orj", false);
+    return tt_arith_extui(b, tt_i64(b->ctx), all);
+  }
   tt_op *read =
       tt_triton_elementwise_inline_asm(b, TT_TYPES(tt_i32(b->ctx)), "activemask.b32 $0;", "=r", false, 1, TT_NO_VALUES);
   return tt_arith_extui(b, tt_i64(b->ctx), tt_result(read));
 }
 
 void tt_add_uniform_reduction(const tt_chip *chip, tt_op *op) {
-  if (chip->vendor == TT_INTEL)
-    return;
   tt_builder b = tt_builder_before(op);
   tt_value *active = active_lanes(&b, chip),
            *all = tt_constant_bits(&b, active->type, UINT64_MAX >> (64 - chip->warp_size));
@@ -106,10 +111,9 @@ static void lower_divergent_reduction(lowering *l, tt_op *op) {
   tt_builder *b = &l->b;
   int64_t size = tt_attr_int_or(tt_op_attr(op, "cluster_size"), l->chip->warp_size);
   int64_t stride = tt_gpu_subgroup_reduce_cluster_stride(op);
-  if (size * stride > l->chip->warp_size || l->chip->vendor == TT_INTEL) {
-    l->failed = !tt_op_error(op, "on %s, a cluster of gpu.subgroup_reduce has at most %d lanes%s", l->chip->name,
-                             l->chip->warp_size,
-                             l->chip->vendor == TT_INTEL ? ", and under a branch or loop it must be `uniform`" : "");
+  if (size * stride > l->chip->warp_size) {
+    l->failed = !tt_op_error(op, "on %s, a cluster of gpu.subgroup_reduce has at most %d lanes", l->chip->name,
+                             l->chip->warp_size);
     return;
   }
   tt_value *lane = tt_build_thread_place(b, l->chip->warp_size).lane, *active = active_lanes(b, l->chip);
