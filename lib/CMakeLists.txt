@@ -54,7 +54,7 @@ tt_generate(Transforms/Linalg Transforms/Linalg/Passes.td)
 tt_add_library(Transforms/Intel DEPENDS TTTransformsCommon)
 tt_generate(Transforms/Intel Transforms/Intel/Passes.td)
 
-tt_add_library(Target/LLVM DEPENDS TTIRDialect ${CMAKE_DL_LIBS})
+tt_add_library(Target/LLVM DEPENDS TTIRDialect TTRuntimeCPU)
 target_include_directories(TTTargetLLVM SYSTEM PRIVATE ${TT_LLVM_INCLUDE_DIR})
 tt_add_library(Target/NVIDIA DEPENDS TTTargetLLVM)
 set_source_files_properties(Target/NVIDIA/Ptxas.c PROPERTIES COMPILE_DEFINITIONS TT_PTXAS="${TT_PTXAS}")

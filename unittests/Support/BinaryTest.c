@@ -21,7 +21,7 @@ static void write_example(tt_text *bytes) {
   tt_variant variants[] = {{"fast", 384, 65536, 2, 3, {6, 2, 2}, 3, arguments},
                            {"general", 128, 0, 1, 2, {4, 2, 2}, 2, arguments}};
   tt_kernel kernel = {"scale", false, true, 2, TT_COUNT(steps), 2, parameters, steps, variants};
-  tt_binary_write(&(tt_binary){"sm_90a", 1, &kernel, "ptx", "\0\1\2", 3}, bytes);
+  tt_binary_write(&(tt_binary){"sm_90a", 1, &kernel, "ptx", "\0\1\2", 3, .constants = NULL}, bytes);
 }
 
 static void reading_gives_what_was_written(void **state) {

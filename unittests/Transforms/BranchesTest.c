@@ -66,7 +66,7 @@ static bool has_no_branches(tt_module *module) {
 
 static void acyclic_graphs_are_lifted(void **state) {
   (void)state;
-  check_property((property){150, write_acyclic, has_no_branches, NULL});
+  check_property((property){150, write_acyclic, has_no_branches});
 }
 
 static void loops_keep_their_results(void **state) {

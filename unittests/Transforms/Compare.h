@@ -130,7 +130,7 @@ typedef struct property {
   int seeds;
   /// Writes the kernel's ops, and returns the pipeline.
   const char *(*write)(writer *w);
-
+  bool (*accepts)(tt_module *result); // or NULL
 } property;
 
 static inline bool holds_for(const property *p, unsigned seed, memory m[2], bool after_every_pass) {
@@ -141,7 +141,7 @@ static inline bool holds_for(const property *p, unsigned seed, memory m[2], bool
   tt_context *ctx = tt_context_create(tt_all_dialects);
   tt_module *module = tt_read_module(ctx, "kernel", w.text.chars, tt_text_length(&w.text), 0);
   bool ok = module && run_kernel(module, &m[0]) && run_passes(module, passes, after_every_pass ? m : NULL) &&
-            run_kernel(module, &m[1]) && same_outputs(&m[0], &m[1]);
+            (!p->accepts || p->accepts(module)) && run_kernel(module, &m[1]) && same_outputs(&m[0], &m[1]);
   if (after_every_pass) {
     fprintf(stderr, "seed %u fails\n", seed);
     printf("// seed %u: %s\n%s", seed, passes, w.text.chars);

@@ -46,4 +46,5 @@ with tempfile.TemporaryDirectory() as name:
         after = subprocess.run(["tt-opt", *sys.argv[2:]], input=part, text=True, check=True, stdout=subprocess.PIPE)
         wanted = results(INTERPRETER, part, flags, count, Path(name))
         for got, want in zip(results(RUNNER, after.stdout, flags, count, Path(name)), wanted, strict=True):
-            numpy.testing.assert_allclose(got, want, rtol=tolerance, atol=tolerance, strict=True)
+            assert (got.shape, got.dtype) == (want.shape, want.dtype)
+            numpy.testing.assert_allclose(got, want, rtol=tolerance, atol=tolerance)
