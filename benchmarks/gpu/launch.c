@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#define CU(call) ((call) == CUDA_SUCCESS || die(#call))
+#define CU(call) (void)((call) == CUDA_SUCCESS || die(#call))
 
 enum { BATCH = 100, ROUNDS = 301, MOST_PARAMETERS = 8, SIDE = 256 };
 typedef enum way { BARE, LAUNCH, CALL, WAYS } way;

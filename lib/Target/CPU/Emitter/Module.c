@@ -5,7 +5,6 @@
 #include "tt/Target/CPU/Target.h"
 
 #include "tt/Support/Runner.h"
-#include "tt/Target/CPU/Target.h"
 
 #include <string.h>
 
