@@ -1,5 +1,5 @@
 // Checks the accesses to arrays. In a kernel, each element of a memref has a history of its last write and two reads.
-// Only gpu.barrier orders threads there, so two accesses race if they come from different blocks of one launch, or from
+// Only barriers order threads there, so two accesses race if they come from different blocks of one launch, or from
 // different threads with no barrier between them. A thread that is a whole subgroup has its own clock, so that named
 // barriers count too.
 
@@ -10,6 +10,7 @@
 typedef struct visit {
   uint32_t block;    // its serial number, or 0 for no access
   uint32_t barriers; // passed so far, or the time for a thread with a clock
+  uint32_t meeting;  // when its warp last came together
   int op;
   uint16_t thread;
   bool is_atomic, is_repeated;
@@ -28,7 +29,10 @@ static bool is_concurrent(const actor *a, const visit *earlier, const visit *now
     return false;
   if (earlier->block != now->block || earlier->thread == now->thread)
     return earlier->block != now->block;
-  return has_clock(a) ? a->knows->of[earlier->thread] < earlier->barriers : earlier->barriers == now->barriers;
+  if (has_clock(a))
+    return a->knows->of[earlier->thread] < earlier->barriers;
+  bool have_met = earlier->thread / a->lanes == now->thread / a->lanes && earlier->meeting != now->meeting;
+  return earlier->barriers == now->barriers && !have_met;
 }
 
 static bool report_race(actor *a, int lane, const array *x, int64_t at, const char *verb, const visit *other,
@@ -47,7 +51,8 @@ static bool note_visit(actor *a, int lane, const array *x, int64_t at, access_ki
   storage *s = x->storage;
   history *h = &s->history[at / s->granule];
   uint32_t barriers = has_clock(a) ? a->cluster->now : a->block->named[0] ? a->block->named[0]->phase : 0;
-  visit now = {a->block->serial, barriers, a->ins->op->id, (uint16_t)thread_of(a, lane), kind == ATOMIC, false};
+  visit now = {a->block->serial, barriers, a->knows->of[a->agent], a->ins->op->id, (uint16_t)thread_of(a, lane),
+               kind == ATOMIC,   false};
   if (kind != WRITE && s->kind == WORKGROUP_STORAGE && !h->write.block)
     return tt_fault(a, lane, "uninitialised: %s reads byte %" PRId64 " of workgroup memory, which nothing has written",
                     a->ins->op->info->name, at);

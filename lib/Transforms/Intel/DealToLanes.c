@@ -128,12 +128,9 @@ static void move_elements(dealer *d, tt_builder *b, const tt_op *op) {
 
 static bool multiply(dealer *d, tt_builder *b, const tt_op *op) {
   tt_value *lhs = tt_xegpu_dpas_lhs(op), *rhs = tt_xegpu_dpas_rhs(op), *acc = tt_xegpu_dpas_acc(op);
-  tt_type *type = tt_result(op)->type, *factor = lhs->type->element;
+  tt_type *type = tt_result(op)->type;
   int64_t depth = lhs->type->num_elements / TT_DPAS_ROWS;
-  bool is_float = factor->scalar.format == TT_F16 || factor->scalar.format == TT_BF16;
-  if (type->shape[0] != TT_DPAS_ROWS || type->shape[1] != LANES || rhs->type->element != factor ||
-      (!is_float && factor != tt_i8(b->ctx)) || type->element != (is_float ? tt_f32(b->ctx) : tt_i32(b->ctx)) ||
-      depth * tt_element_bytes(factor) != TT_XE_BLOCK_BYTES)
+  if (!tt_is_one_dpas(op))
     return tt_op_error(op, "no dpas instruction multiplies %s by %s", tt_type_text(lhs->type), tt_type_text(rhs->type));
   tt_value *rows = share_of(d, b, lhs, depth / LANES);
   tt_value *columns = share_of(d, b, rhs, rhs->type->rank == 3 ? rhs->type->shape[2] : 1);

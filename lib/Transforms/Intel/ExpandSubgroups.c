@@ -48,6 +48,28 @@ static tt_builder in_first_lane(const tt_expander *x, tt_builder *b) {
   return tt_builder_before(tt_scf_yield(&inside, TT_NO_VALUES));
 }
 
+/// The first lane runs the op, and hands the others its result.
+static void run_once(const tt_expander *x, tt_op *op) {
+  tt_builder b = tt_builder_before(op);
+  tt_type *type = tt_result(op)->type;
+  tt_value *zero = tt_constant_i32(&b, 0), *nothing = tt_constant_bits(&b, type, 0);
+  tt_op *branch = tt_scf_if(&b, TT_TYPES(type), tt_arith_cmpi(&b, TT_CMPI_EQ, x->lane, zero), true);
+  tt_replace_all_uses(tt_result(op), tt_simt_shuffle(&b, TT_SHUFFLE_IDX, tt_result(branch), zero));
+  b = tt_builder_at_end(tt_scf_if_then(branch));
+  tt_move_before(op, tt_scf_yield(&b, tt_results(op)));
+  b = tt_builder_at_end(tt_scf_if_else(branch));
+  tt_scf_yield(&b, TT_VALUES(nothing));
+}
+
+/// The program counts on the order of a subgroup's accesses, whichever lanes make them. These barriers bind only the
+/// driver's compiler: on the chip, the lanes are one thread.
+static void order_write(tt_op *op) {
+  tt_builder before = tt_builder_before(op), after = tt_builder_after(op);
+  if (!op->prev || op->prev->kind != TT_SIMT_WARP_BARRIER)
+    tt_simt_warp_barrier(&before);
+  tt_simt_warp_barrier(&after);
+}
+
 static void divide_by_lanes(tt_op *id) {
   tt_builder b = tt_builder_after(id);
   tt_value *old = tt_create_value(b.module, tt_result(id)->type);
@@ -136,6 +158,8 @@ static void expand_barrier(tt_expander *x, tt_builder *b, tt_op *op) {
 // The pass
 
 static bool expand_op(tt_expander *x, tt_op *op) {
+  if (tt_has_trait(op, TT_EFFECT_WRITES))
+    order_write(op);
   tt_builder b = tt_builder_before(op);
   switch (op->kind) {
   case TT_GPU_THREAD_ID:
@@ -156,13 +180,13 @@ static bool expand_op(tt_expander *x, tt_op *op) {
   case TT_XEGPU_COMPILE_HINT:
   case TT_XEGPU_PREFETCH:
   case TT_XEGPU_PREFETCH_ND: tt_erase_op(op); return true;
-  case TT_XEGPU_DPAS: return true;
-  case TT_XEGPU_FENCE:
+  case TT_XEGPU_FENCE: tt_erase_op(op); return true; // each barrier and atomic is one
+  case TT_XEGPU_DPAS: return tt_is_one_dpas(op) || tt_split_product(op, x->arena);
+  case TT_MEMREF_ATOMIC_RMW:
+  case TT_MEMREF_GENERIC_ATOMIC_RMW: run_once(x, op); return true;
   case TT_GPU_SHUFFLE:
   case TT_GPU_ALL_REDUCE:
   case TT_GPU_SUBGROUP_REDUCE:
-  case TT_MEMREF_ATOMIC_RMW:
-  case TT_MEMREF_GENERIC_ATOMIC_RMW:
   case TT_FUNC_CALL:
     return tt_op_error(op, "%s cannot be compiled in a kernel whose threads are subgroups", op->info->name);
   default: return op->kind / 256 != TT_XEGPU_DPAS / 256 || tt_expand_access(x, op);

@@ -24,6 +24,13 @@ tt_type *tt_plain_desc_type(tt_type *desc);
 /// For an op that makes, moves or accesses a descriptor. False after an error.
 bool tt_expand_access(tt_expander *x, tt_op *op);
 
+// SplitProducts.c
+
+/// Whether an xegpu.dpas has the sizes and types of one instruction.
+bool tt_is_one_dpas(const tt_op *op);
+/// Replaces one that has not. False after an error.
+bool tt_split_product(tt_op *op, tt_arena *arena);
+
 // DealToLanes.c
 
 /// Whether the hardware's block loads can make up a load of this kind, from a tensor that keeps their rules.

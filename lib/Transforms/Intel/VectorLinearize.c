@@ -110,14 +110,7 @@ static tt_value *move_rows(tt_builder *b, const tt_op *op, tt_arena *arena) {
     else
       rows[row] = tt_vector_load(b, tt_vector_type(length, type->element), base, place);
   }
-  int64_t *order = TT_NEW_ARRAY(arena, int64_t, type->num_elements);
-  for (int64_t i = 0; i < type->num_elements; i++)
-    order[i] = i;
-  for (int64_t gap = 1; !stores && gap < count; gap *= 2)
-    for (int64_t i = 0; i + gap < count; i += 2 * gap)
-      rows[i] =
-          tt_vector_shuffle(b, rows[i], rows[i + gap], (tt_ints){order, (int)(length * TT_MIN(2 * gap, count - i))});
-  return *rows;
+  return stores ? NULL : tt_join_vectors(b, rows, count, arena);
 }
 
 static bool has_rows_in_memory(const tt_op *op) {

@@ -1,4 +1,5 @@
-// Changes the types in which ops and control flow work. Conversions between neighbours fold away later.
+// Changes the types in which ops and control flow work, and joins vectors. Conversions between neighbours fold away
+// later.
 
 #include "Vectors.h"
 
@@ -42,4 +43,15 @@ void tt_pass_in_form(const tt_vector_form *form, tt_op *function, tt_arena *aren
       }
     }
   }
+}
+
+tt_value *tt_join_vectors(tt_builder *b, tt_value **parts, int64_t count, tt_arena *arena) {
+  int64_t length = parts[0]->type->num_elements, *order = TT_NEW_ARRAY(arena, int64_t, count * length);
+  for (int64_t i = 0; i < count * length; i++)
+    order[i] = i;
+  for (int64_t gap = 1; gap < count; gap *= 2)
+    for (int64_t i = 0; i + gap < count; i += 2 * gap)
+      parts[i] =
+          tt_vector_shuffle(b, parts[i], parts[i + gap], (tt_ints){order, (int)(length * TT_MIN(2 * gap, count - i))});
+  return *parts;
 }

@@ -24,6 +24,9 @@ void tt_compute_in_form(const tt_vector_form *form, tt_op *op);
 /// The same for what the loops, conditions and branches in `function` pass on.
 void tt_pass_in_form(const tt_vector_form *form, tt_op *function, tt_arena *arena);
 
+/// Flat vectors of one length, end to end, by a tree of shuffles. Overwrites `parts`.
+tt_value *tt_join_vectors(tt_builder *b, tt_value **parts, int64_t count, tt_arena *arena);
+
 static inline bool tt_is_plain_elementwise(const tt_op *op) {
   return tt_has_trait(op, TT_TRAIT_ELEMENTWISE) && op->num_results && !op->num_regions;
 }

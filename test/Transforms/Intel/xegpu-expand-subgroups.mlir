@@ -2,11 +2,11 @@
 // RUN: tt-opt %s %{passes} | FileCheck %s
 // RUN: %same_results %s --target=pvc
 // RUN: tt-opt %s --target=pvc | tt-translate --emit=asm | FileCheck %s --check-prefix=CODE
-// RUN: sed 's/xegpu.compile_hint/xegpu.fence memory_kind = slm, fence_scope = gpu/' %s | not tt-opt %{passes} 2>&1 \
+// RUN: sed 's/%y = arith.addi %x, %x :\(.*\)/%y = gpu.subgroup_reduce add %x : (\1) -> \1/' %s | not tt-opt %{passes} 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=REFUSED
 // CODE-DAG: intel_sub_group_f16_f16_matrix_mad_k16
 // CODE-DAG: block_read_flat_transpose_u32_k8
-// REFUSED: error: xegpu.fence cannot be compiled in a kernel whose threads are subgroups
+// REFUSED: error: gpu.subgroup_reduce cannot be compiled in a kernel whose threads are subgroups
 
 // CHECK-LABEL: func.func @product
 // CHECK: %[[THREADS:.*]] = arith.constant 32 : index
@@ -133,6 +133,36 @@ func.func @exchange(%M: memref<4x16xi32>) {
       xegpu.nbarrier_arrive %barrier : !xegpu.nbarrier
       xegpu.nbarrier_wait %barrier : !xegpu.nbarrier
     }
+    gpu.terminator
+  }
+  return
+}
+
+// A subgroup reads what any of its lanes wrote, and runs an atomic once.
+// CHECK-LABEL: gpu.func @ordered_kernel
+// CHECK: simt.store
+// CHECK-NEXT: simt.warp_barrier
+// CHECK: scf.if
+// CHECK-NEXT: memref.atomic_rmw
+// CHECK: simt.shuffle
+func.func @ordered(%M: memref<48xi32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %threads = arith.constant 1 : index
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
+             threads(%tx, %ty, %tz) in (%sx = %threads, %sy = %c1, %sz = %c1) {
+    %from = xegpu.create_nd_tdesc %M[16] : memref<48xi32> -> !xegpu.tensor_desc<16xi32>
+    %to = xegpu.update_nd_offset %from, [-16] : !xegpu.tensor_desc<16xi32>
+    %x = xegpu.load_nd %from : !xegpu.tensor_desc<16xi32> -> vector<16xi32>
+    xegpu.store_nd %x, %to : vector<16xi32>, !xegpu.tensor_desc<16xi32>
+    xegpu.fence memory_kind = global, fence_scope = workgroup
+    %second = memref.load %M[%c1] : memref<48xi32>
+    %square = arith.muli %second, %second : i32
+    memref.store %square, %M[%c1] : memref<48xi32>
+    %seven = arith.constant 7 : i32
+    %old = memref.atomic_rmw addi %seven, %M[%c1] : (i32, memref<48xi32>) -> i32
+    %all = vector.broadcast %old : i32 to vector<16xi32>
+    xegpu.store_nd %all, %from : vector<16xi32>, !xegpu.tensor_desc<16xi32>
     gpu.terminator
   }
   return
