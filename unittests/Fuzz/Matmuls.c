@@ -1,9 +1,7 @@
-// Writes matmuls and attention as people do, so that they reach TMA, warp roles, persistent grids and pipelines, with
-// the odd sizes and small deviations that those paths must notice.
+// Writes matmuls as people do, so that they reach TMA, warp roles, persistent grids and pipelines, with the odd sizes
+// and small deviations that those paths must notice.
 
 #include "Matrices.h"
-
-#define SMALL ":-3:4"
 
 typedef struct matmul {
   writer *w;
@@ -13,56 +11,9 @@ typedef struct matmul {
   bool has_second, splits_k;
 } matmul;
 
-static const char *sum_op(tile t) { return is_float(t) ? "addf" : "addi"; }
-static const char *max_op(tile t) { return is_float(t) ? "maximumf" : "maxsi"; }
-
-static const char *index_table(writer *w, const axis *a) {
-  return array_parameter(w, NULL, "i32", blocks_of(a) * a->block, FORMAT(w, ":0:%d", a->size - 1));
-}
-
-/// A size that is read from memory, from 0 to that of the axis.
-static const char *loaded_size(writer *w, const axis *a, const char *program) {
-  const char *table = array_parameter(w, NULL, "i32", 64, FORMAT(w, ":0:%d", a->size));
-  return load(w, advance(w, table, with_constant(w, "andi", program, 63, i32), i32, "i32"), NULL, NULL, i32);
-}
-
-/// Once its matrices are made, a summed axis may get its blocks or its length from memory.
-static void loosen(writer *w, axis *a) {
-  if (one_in(w, 8))
-    a->blocks = array_parameter(w, NULL, "i32", blocks_of(a), FORMAT(w, ":0:%d", blocks_of(a) - 1));
-  if (!one_in(w, 6))
-    return;
-  a->bound = with_constant(w, "maxsi", loaded_size(w, a, "%pid"), 1, i32);
-  a->bound = one_in(w, 2) ? a->bound : with_constant(w, "maxsi", with_constant(w, "andi", a->bound, -16, i32), 1, i32);
-  a->edge = a->edge == EVEN ? MASKED : a->edge;
-}
-
 static const char *block_count(writer *w, const axis *a) {
   return with_constant(w, "divsi", with_constant(w, "addi", a->bound, a->block - 1, i32), a->block, i32);
 }
-
-/// Stores a line of an axis in an array of its own, with a part for each program.
-static void store_line(writer *w, const axis *a, const char *value, const char *element, const char *program,
-                       int programs) {
-  tile line = {element, 1, {a->block}}, ints = of(line, "i32");
-  const char *base = array_parameter(w, NULL, element, programs * (int)w->grid[2] * a->block, ":0:0");
-  const char *batch = with_constant(w, "muli", define(w, "tt.get_program_id z : i32"), programs, i32);
-  const char *first = with_constant(w, "muli", binary(w, "addi", batch, program, i32), a->block, i32);
-  const char *at = splat(w, advance(w, base, first, scalar_of(line), "i32"), pointers_to(w, line));
-  at = advance(w, at, range(w, a->block), line, "i32");
-  const char *indices = indices_of(w, a);
-  store(w, at, value, binary(w, "cmpi slt,", indices, splat(w, a->bound, ints), ints), line);
-}
-
-static const char *touch_operand(writer *w, const char *value, tile t) {
-  if (!one_in(w, 8))
-    return value;
-  tile wide = of(t, is_float(t) ? "f32" : "i32");
-  return cast(w, with_constant(w, one_in(w, 2) ? sum_op(t) : max_op(t), cast(w, value, t, wide.element), -1, wide),
-              wide, t.element);
-}
-
-// Matmuls
 
 /// Sets the starts of M and N from the number of a tile.
 static void place_tile(matmul *x, const char *number) {
@@ -137,17 +88,6 @@ static const char *write_sum(matmul *x, const char *number) {
   return write_k_loop(x, sum, first, end);
 }
 
-static const char *add_bias(matmul *x, const char *sum) {
-  writer *w = x->w;
-  int dim = below(w, 2);
-  const axis *a = dim ? &x->n : &x->m;
-  tile line = {x->p.c.element, 1, {a->block}};
-  const char *base =
-      splat(w, array_parameter(w, NULL, line.element, blocks_of(a) * a->block, SMALL), pointers_to(w, line));
-  const char *bias = load(w, advance(w, base, indices_of(w, a), line, "i32"), NULL, NULL, line);
-  return binary(w, sum_op(line), sum, spread(w, bias, x->p.c, dim), x->p.c);
-}
-
 static void write_tile(matmul *x, const char *number, int tiles) {
   writer *w = x->w;
   tile t = x->p.c;
@@ -156,7 +96,8 @@ static void write_tile(matmul *x, const char *number, int tiles) {
     add_to_tile(w, &x->c, sum);
     return;
   }
-  sum = one_in(w, 4) ? add_bias(x, sum) : sum;
+  bool by_rows = one_in(w, 2);
+  sum = one_in(w, 4) ? binary(w, sum_op(t), sum, load_bias(w, by_rows ? &x->m : &x->n, t, !by_rows), t) : sum;
   sum = one_in(w, 5) ? with_constant(w, max_op(t), sum, 1, t) : sum;
   if (one_in(w, 8))
     store_line(w, &x->m, reduce(w, max_op(t), sum, t, 1), t.element, number, tiles);
@@ -220,142 +161,4 @@ void write_matmul(writer *w, tt_text *out) {
   write_tile(&x, number, tiles);
   WRITE(w, "%stt.return\n", order ? "" : "}\n");
   finish_module(w, "tt.func public @matmul", "", out);
-}
-
-// Attention
-
-typedef struct attention {
-  writer *w;
-  product scores, output;
-  axis queries, keys, head, value_head;
-  matrix k, v;
-  const char *q;
-  bool has_softmax; // else the weights are small integers, and the result is exact
-  bool has_third_dot;
-  const char *sum, *largest, *total; // carried
-} attention;
-
-static tile rows_of(const attention *x) { return (tile){"f32", 1, {x->queries.block}}; }
-
-static const char *mask_scores(attention *x, const char *scores, bool is_causal) {
-  writer *w = x->w;
-  tile t = x->scores.c, ints = of(t, "i32");
-  const char *keys = spread(w, indices_of(w, &x->keys), ints, 1);
-  const char *keeps = binary(w, "cmpi slt,", keys, splat(w, x->keys.bound, ints), ints);
-  if (is_causal)
-    keeps = binary(w, "andi", keeps, binary(w, "cmpi sle,", keys, spread(w, indices_of(w, &x->queries), ints, 0), ints),
-                   of(t, "i1"));
-  return select_of(w, keeps, scores, constant(w, t, -10000), t);
-}
-
-/// Gives the weights, and rescales what is carried.
-static const char *weigh(attention *x, const char *scores) {
-  writer *w = x->w;
-  tile t = x->scores.c, rows = rows_of(x);
-  const char *largest = binary(w, "maximumf", x->largest, reduce(w, "maximumf", scores, t, 1), rows);
-  const char *change = binary(w, "subf", x->largest, largest, rows);
-  const char *weights = binary(w, "subf", scores, spread(w, largest, t, 0), t), *factor;
-  if (x->has_softmax) {
-    weights = define(w, "math.exp2 %s : %s", weights, type(w, t));
-    factor = define(w, "math.exp2 %s : %s", change, type(w, rows));
-  } else {
-    weights = with_constant(w, "maximumf", with_constant(w, "addf", weights, 4, t), -2, t);
-    const char *is_new = with_constant(w, "cmpf olt,", change, 0, rows), *minus_one = constant(w, rows, -1);
-    factor = select_of(w, is_new, minus_one, constant(w, rows, 1), rows);
-  }
-  const char *kept = binary(w, "mulf", x->total, factor, rows);
-  x->total = binary(w, "addf", kept, reduce(w, "addf", weights, t, 1), rows);
-  x->largest = largest;
-  if (x->has_softmax || !one_in(w, 4))
-    x->sum = binary(w, "mulf", x->sum, spread(w, factor, x->output.c, 0), x->output.c);
-  return cast(w, weights, t, x->output.a.element);
-}
-
-static void write_key_loop(attention *x, const char *first, const char *end, bool is_causal) {
-  writer *w = x->w;
-  loop l = {.descends = !strcmp(first, "%zero") && one_in(w, 10)};
-  x->sum = carry(w, &l, x->sum, type(w, x->output.c));
-  x->largest = carry(w, &l, x->largest, type(w, rows_of(x)));
-  x->total = carry(w, &l, x->total, type(w, rows_of(x)));
-  const matrix *operands[] = {&x->k, &x->v};
-  const char *places[2] = {0};
-  x->keys.start = first;
-  for (int i = 0; i < 2; i++)
-    if (!l.descends && is_steady(&x->keys) && operands[i]->addressing != DESCRIPTOR && one_in(w, 2))
-      places[i] = carry(w, &l, place_of(w, operands[i]), place_type(w, operands[i]));
-  open_loop(w, &l, &x->keys, first, end);
-  const char *k = load_tile(w, &x->k, places[0]), *v = one_in(w, 3) ? load_tile(w, &x->v, places[1]) : NULL;
-  const char *scores = dot(w, &x->scores, x->q, k, constant(w, x->scores.c, 0));
-  if (x->has_third_dot)
-    scores = dot(w, &x->scores, x->q, k, with_constant(w, "minimumf", scores, 3, x->scores.c));
-  if (is_causal || x->keys.edge != EVEN)
-    scores = mask_scores(x, scores, is_causal);
-  const char *weights = weigh(x, scores);
-  v = touch_operand(w, v ? v : load_tile(w, &x->v, places[1]), x->output.b);
-  const char *next[5] = {dot(w, &x->output, weights, v, x->sum), x->largest, x->total};
-  for (int i = 0, count = 3; i < 2; i++)
-    if (places[i])
-      next[count++] = next_place(w, operands[i], places[i], !i);
-  close_loop(w, &l, next);
-  x->sum = next[0], x->largest = next[1], x->total = next[2];
-}
-
-static axis any_head(writer *w, int block) {
-  axis a = one_in(w, 4) ? any_axis(w, block, 1, true) : (axis){block, block, constant(w, i32, block), .edge = EVEN};
-  a.start = "%zero";
-  return a;
-}
-
-static void choose_attention(attention *x) {
-  writer *w = x->w;
-  const char *element = ONE_OF(w, "f16", "f16", "f16", "f16", "bf16", "bf16", "f32", "f8E4M3FN");
-  int most = !strcmp(element, "f32") ? 32 : 128;
-  int m = NUMBER_OF(w, 16, 32, 64, 64, 64, 128, 128), n = NUMBER_OF(w, 16, 32, 32, 64, 64, 128);
-  int d = NUMBER_OF(w, 16, 32, 32, 64, 64, 128), e = one_in(w, 4) ? NUMBER_OF(w, 16, 32, 64) : d;
-  n = TT_MIN(n, most), d = TT_MIN(d, most), e = TT_MIN(e, most);
-  x->scores = (product){{element, 2, {m, d}}, {element, 2, {d, n}}, {"f32", 2, {m, n}}, "tf32"};
-  x->output = (product){{element, 2, {m, n}}, {element, 2, {n, e}}, {"f32", 2, {m, e}}, "tf32"};
-  x->queries = any_axis(w, m, m * n > 4096 ? 2 : 5, true);
-  x->keys = any_axis(w, n, m * n > 4096 ? 3 : NUMBER_OF(w, 2, 4, 9), true);
-  x->head = any_head(w, d);
-  x->value_head = any_head(w, e);
-  x->keys.table = one_in(w, 6) ? index_table(w, &x->keys) : NULL;
-  x->has_softmax = one_in(w, 4);
-  x->has_third_dot = one_in(w, 8);
-}
-
-void write_attention(writer *w, tt_text *out) {
-  attention x = {.w = w};
-  w->grid[2] = 1 + one_in(w, 4);
-  WRITE(w, "%%zero = arith.constant 0 : i32\n%%pid = tt.get_program_id x : i32\n");
-  choose_attention(&x);
-  w->grid[0] = blocks_of(&x.queries);
-  x.queries.start = with_constant(w, "muli", "%pid", x.queries.block, i32);
-  const char *element = x.scores.a.element;
-  matrix q = any_matrix(w, element, &x.queries, &x.head, ":-1:1");
-  x.k = any_matrix(w, element, &x.head, &x.keys, ":-1:1");
-  x.v = any_matrix(w, element, &x.keys, &x.value_head, SMALL);
-  matrix o = any_matrix(w, one_in(w, 2) ? "f32" : element, &x.queries, &x.value_head, ":1:4");
-  loosen(w, &x.keys);
-  x.q = touch_operand(w, load_tile(w, &q, NULL), x.scores.a);
-  x.sum = constant(w, x.output.c, 0);
-  x.largest = constant(w, rows_of(&x), -1000);
-  x.total = constant(w, rows_of(&x), 1);
-
-  int shape = below(w, 6);
-  const char *first = "%zero", *end = shape == 0 ? loaded_size(w, &x.keys, "%pid") : x.keys.bound;
-  if (shape >= 3)
-    end = binary(w, "minsi", with_constant(w, "addi", x.queries.start, x.queries.block, i32), end, i32);
-  if (shape == 5) { // the blocks below the diagonal need no causal mask
-    first = with_constant(w, "andi", binary(w, "minsi", x.queries.start, x.keys.bound, i32), -x.keys.block, i32);
-    write_key_loop(&x, "%zero", first, false);
-  }
-  write_key_loop(&x, first, end, shape >= 3);
-  if (x.has_softmax)
-    x.sum = binary(w, "divf", x.sum, spread(w, x.total, x.output.c, 0), x.output.c);
-  if (!one_in(w, 3))
-    store_line(w, &x.queries, binary(w, "addf", x.total, x.largest, rows_of(&x)), "f32", "%pid", (int)w->grid[0]);
-  store_tile(w, &o, cast(w, x.sum, x.output.c, o.element));
-  WRITE(w, "tt.return\n");
-  finish_module(w, "tt.func public @attention", "", out);
 }

@@ -12,6 +12,12 @@ axis any_axis(writer *w, int block, int most_blocks, bool is_summed) {
   return a;
 }
 
+axis any_head(writer *w, int block) {
+  axis a = one_in(w, 4) ? any_axis(w, block, 1, true) : (axis){block, block, constant(w, i32, block), .edge = EVEN};
+  a.start = "%zero";
+  return a;
+}
+
 static tile line_of(const axis *a) { return (tile){"i32", 1, {a->block}}; }
 
 const char *indices_of(writer *w, const axis *a) {
@@ -199,6 +205,67 @@ void store_tile(writer *w, const matrix *given, const char *value) {
 void add_to_tile(writer *w, const matrix *m, const char *value) {
   const char *pointers = pointers_of(w, m, false), *mask = mask_of(w, m, false);
   atomic(w, is_float(tile_of(m)) ? "fadd" : "add", pointers, value, mask, tile_of(m));
+}
+
+// What stands around dots
+
+const char *index_table(writer *w, const axis *a) {
+  return array_parameter(w, NULL, "i32", blocks_of(a) * a->block, FORMAT(w, ":0:%d", a->size - 1));
+}
+
+const char *loaded_size(writer *w, const axis *a, const char *program) {
+  const char *table = array_parameter(w, NULL, "i32", 64, FORMAT(w, ":0:%d", a->size));
+  return load(w, advance(w, table, with_constant(w, "andi", program, 63, i32), i32, "i32"), NULL, NULL, i32);
+}
+
+void loosen(writer *w, axis *a) {
+  if (one_in(w, 8))
+    a->blocks = array_parameter(w, NULL, "i32", blocks_of(a), FORMAT(w, ":0:%d", blocks_of(a) - 1));
+  if (!one_in(w, 6))
+    return;
+  a->bound = with_constant(w, "maxsi", loaded_size(w, a, "%pid"), 1, i32);
+  a->bound = one_in(w, 2) ? a->bound : with_constant(w, "maxsi", with_constant(w, "andi", a->bound, -16, i32), 1, i32);
+  a->edge = a->edge == EVEN ? MASKED : a->edge;
+}
+
+void store_line(writer *w, const axis *a, const char *value, const char *element, const char *program, int programs) {
+  tile line = {element, 1, {a->block}}, ints = of(line, "i32");
+  const char *base = array_parameter(w, NULL, element, programs * (int)w->grid[2] * a->block, ":0:0");
+  const char *batch = with_constant(w, "muli", define(w, "tt.get_program_id z : i32"), programs, i32);
+  const char *first = with_constant(w, "muli", binary(w, "addi", batch, program, i32), a->block, i32);
+  const char *at = splat(w, advance(w, base, first, scalar_of(line), "i32"), pointers_to(w, line));
+  at = advance(w, at, range(w, a->block), line, "i32");
+  const char *indices = indices_of(w, a);
+  store(w, at, value, binary(w, "cmpi slt,", indices, splat(w, a->bound, ints), ints), line);
+}
+
+const char *touch_operand(writer *w, const char *value, tile t) {
+  if (!one_in(w, 8))
+    return value;
+  tile wide = of(t, is_float(t) ? "f32" : "i32");
+  return cast(w, with_constant(w, one_in(w, 2) ? sum_op(t) : max_op(t), cast(w, value, t, wide.element), -1, wide),
+              wide, t.element);
+}
+
+const char *load_bias(writer *w, const axis *a, tile t, int dim) {
+  tile line = {t.element, 1, {a->block}};
+  const char *base = array_parameter(w, NULL, t.element, blocks_of(a) * a->block, SMALL);
+  base = splat(w, base, pointers_to(w, line));
+  return spread(w, load(w, advance(w, base, indices_of(w, a), line, "i32"), NULL, NULL, line), t, dim);
+}
+
+const char *causal_mask(writer *w, const axis *rows, const axis *columns) {
+  tile ints = {"i32", 2, {rows->block, columns->block}};
+  const char *i = spread(w, indices_of(w, rows), ints, 0), *j = spread(w, indices_of(w, columns), ints, 1);
+  int shift = NUMBER_OF(w, 0, 0, 0, 1, -1, rows->block - 1, columns->block);
+  i = with_constant(w, "addi", i, shift, ints);
+  const char *mask = one_in(w, 2) ? binary(w, ONE_OF(w, "cmpi sle,", "cmpi slt,"), j, i, ints)
+                                  : binary(w, ONE_OF(w, "cmpi sge,", "cmpi sgt,"), i, j, ints);
+  if (!one_in(w, 3))
+    return mask;
+  const char *distance = binary(w, "subi", i, j, ints);
+  int window = between(w, -2, 1) + rows->block + columns->block * between(w, 0, 2);
+  return binary(w, "andi", mask, with_constant(w, "cmpi slt,", distance, window, ints), of(ints, "i1"));
 }
 
 // Loops

@@ -5,6 +5,8 @@
 
 #include "Tiles.h"
 
+#define SMALL ":-3:4"
+
 /// What a load does about the indices beyond a size. A store always masks them.
 typedef enum edge { EVEN, MASKED, MASKED_BY_REST, WRAPPED, CLAMPED } edge;
 
@@ -32,6 +34,8 @@ typedef struct matrix {
 
 /// A size of up to `most_blocks`, and how its edge is treated. Indices that are summed over seldom wrap.
 axis any_axis(writer *w, int block, int most_blocks, bool is_summed);
+/// An axis of one block.
+axis any_head(writer *w, int block);
 static inline int blocks_of(const axis *a) { return (a->size + a->block - 1) / a->block; }
 /// Whether a loop over it may carry places.
 static inline bool is_steady(const axis *a) { return !a->table && !a->blocks && a->edge < WRAPPED; }
@@ -51,6 +55,24 @@ const char *load_tile(writer *w, const matrix *m, const char *place);
 void store_tile(writer *w, const matrix *m, const char *value);
 /// For a matrix that is addressed by pointers.
 void add_to_tile(writer *w, const matrix *m, const char *value);
+
+static inline const char *sum_op(tile t) { return is_float(t) ? "addf" : "addi"; }
+static inline const char *max_op(tile t) { return is_float(t) ? "maximumf" : "maxsi"; }
+
+/// For an axis's `table`.
+const char *index_table(writer *w, const axis *a);
+/// A size that is read from memory, from 0 to that of the axis.
+const char *loaded_size(writer *w, const axis *a, const char *program);
+/// Once its matrices are made, a summed axis may get its blocks or its length from memory.
+void loosen(writer *w, axis *a);
+/// Stores a line of an axis in an array of its own, with a part for each program.
+void store_line(writer *w, const axis *a, const char *value, const char *element, const char *program, int programs);
+/// Now and then puts arithmetic between a load and its dot.
+const char *touch_operand(writer *w, const char *value, tile t);
+/// Loads a line of an axis, which lies along `dim` of `t`, and repeats it.
+const char *load_bias(writer *w, const axis *a, tile t, int dim);
+/// Keeps what lies below a diagonal, perhaps within a window.
+const char *causal_mask(writer *w, const axis *rows, const axis *columns);
 
 /// An scf.for over the blocks of an axis, which sets the axis's start. Values are carried by `carry`, before it opens.
 typedef struct loop {

@@ -82,6 +82,7 @@ const char *any_function(writer *w, const char *a, tile t);
 void write_kernel(writer *w, tt_text *out);
 void write_matmul(writer *w, tt_text *out);
 void write_attention(writer *w, tt_text *out);
+void write_dots(writer *w, tt_text *out);
 void write_linalg(writer *w, tt_text *out);
 
 #endif
