@@ -6,6 +6,7 @@
 #include "Heap.h"
 
 #include "tt/IR/Printer.h"
+#include "tt/Support/Memory.h"
 
 typedef struct visit {
   uint32_t block;    // its serial number, or 0 for no access
@@ -76,9 +77,7 @@ static bool note_visit(actor *a, int lane, const array *x, int64_t at, access_ki
 /// A view with smaller elements splits each history.
 static void refine_history(storage *s, int granule) {
   size_t count = (size_t)(s->size / granule);
-  history *finer = calloc(count + 1, sizeof(history));
-  if (!finer)
-    abort();
+  history *finer = tt_allocated(calloc(count + 1, sizeof(history)));
   for (size_t i = 0; s->history && i < count; i++)
     finer[i] = s->history[i * (size_t)granule / (size_t)s->granule];
   free(s->history);

@@ -4,6 +4,8 @@
 #include "Decoder.h"
 #include "Heap.h"
 
+#include "tt/Support/Memory.h"
+
 enum { MAX_CALL_DEPTH = 10000 };
 
 bool tt_decode_scope(decoder *d, tt_op *op, tt_region *region, tt_values arguments) {
@@ -43,9 +45,7 @@ static bool run_recursion(actor *a, tt_op *op) {
   const code *callee = tt_decode_callee(m, (tt_op *)a->ins->data, a->code->level, a->lanes);
   if (!callee)
     return stop(a, FAILED);
-  actor *inner = malloc(sizeof(actor));
-  if (!inner)
-    abort();
+  actor *inner = tt_allocated(malloc(sizeof(actor)));
   *inner = *a;
   inner->code = callee;
   inner->frame = tt_new_frame(m, callee->frame_size);

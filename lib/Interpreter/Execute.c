@@ -3,6 +3,8 @@
 
 #include "Debugger.h"
 
+#include "tt/Support/Memory.h"
+
 #include <inttypes.h>
 #include <limits.h>
 
@@ -38,9 +40,7 @@ bool tt_fault(actor *a, int lane, const char *format, ...) {
 }
 
 uint64_t *tt_new_frame(machine *m, int64_t size) {
-  frame_header *f = calloc(1, sizeof(frame_header) + sizeof(uint64_t) * (size_t)(size + 1));
-  if (!f)
-    abort();
+  frame_header *f = tt_allocated(calloc(1, sizeof(frame_header) + sizeof(uint64_t) * (size_t)(size + 1)));
   f->size = size;
   f->link = &m->frames;
   if ((f->next = m->frames))

@@ -5,6 +5,8 @@
 
 #include "Debugger.h"
 
+#include "tt/Support/Memory.h"
+
 #include <inttypes.h>
 
 typedef struct visit {
@@ -100,9 +102,7 @@ static piece *piece_at(const access *now, uint64_t address, int bytes, int *gran
   buffer_history *b = &now->history->buffers[index];
   if (!b->pieces || bytes < b->granule) {
     size_t count = now->actor->machine->launch->buffers[index].size / (size_t)bytes;
-    piece *finer = calloc(count + 1, sizeof(piece));
-    if (!finer)
-      abort();
+    piece *finer = tt_allocated(calloc(count + 1, sizeof(piece)));
     for (size_t i = 0; b->pieces && i < count; i++)
       finer[i] = b->pieces[i * (size_t)bytes / (size_t)b->granule];
     free(b->pieces);

@@ -3,6 +3,8 @@
 
 #include "Heap.h"
 
+#include "tt/Support/Memory.h"
+
 static const uint64_t HANDLE_TAG = UINT64_C(0x7a5c) << 48;
 static const int64_t MAX_STORAGE_BYTES = INT64_C(1) << 36;
 enum { LEAST_BUDGET = 1 << 23, ARRAY_COST = 256, VERSION_COST = 16 };
@@ -113,9 +115,7 @@ void tt_free_heap(heap *h) {
 
 static array *add_array(heap *h, uint64_t *place, const array *model) {
   size_t list = sizeof(int64_t) * (size_t)model->rank;
-  array *x = malloc(sizeof(array) + 2 * list);
-  if (!x)
-    abort();
+  array *x = tt_allocated(malloc(sizeof(array) + 2 * list));
   *x = *model;
   x->sizes = (int64_t *)(x + 1);
   x->strides = x->sizes + x->rank;
@@ -136,9 +136,7 @@ static array *add_array(heap *h, uint64_t *place, const array *model) {
 
 static storage *add_storage(actor *a, storage_kind kind, uint8_t *bytes, int64_t size) {
   heap *h = a->machine->heap;
-  storage *s = malloc(sizeof(storage));
-  if (!s)
-    abort();
+  storage *s = tt_allocated(malloc(sizeof(storage)));
   *s = (storage){.kind = kind, .bytes = bytes, .size = size, .made_by = a->ins->op, .serial = ++h->last_storage};
   if (kind == STACK_STORAGE && a->warp < 0 && (s->depth = (int)arrlen(h->scopes)))
     s->scope = arrlast(h->scopes);
@@ -250,9 +248,7 @@ static void restore(storage *old) {
   storage *s = old;
   while (s->newer)
     s = s->newer;
-  uint8_t *bytes = malloc((size_t)old->size + 1);
-  if (!bytes)
-    abort();
+  uint8_t *bytes = tt_allocated(malloc((size_t)old->size + 1));
   memcpy(bytes, s->bytes, (size_t)old->size);
   while (s != old) {
     s = s->older;

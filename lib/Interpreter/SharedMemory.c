@@ -7,6 +7,8 @@
 
 #include "Engine.h"
 
+#include "tt/Support/Memory.h"
+
 #include <inttypes.h>
 
 enum { LARGEST_GRANULE_LOG2 = 4 };
@@ -30,9 +32,7 @@ typedef struct in_flight {
 
 static void refine(actor *a, thread_block *block, int granule_log2) {
   size_t size = (size_t)tt_align_up(a->machine->shared_size, 1 << LARGEST_GRANULE_LOG2), count = size >> granule_log2;
-  shadow *finer = calloc(count + 1, sizeof(shadow));
-  if (!finer)
-    abort();
+  shadow *finer = tt_allocated(calloc(count + 1, sizeof(shadow)));
   int split = block->granule_log2 - granule_log2;
   for (size_t i = 0; block->shadow && i < count; i++)
     if (block->shadow[i >> split].write.time)

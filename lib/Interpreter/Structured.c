@@ -3,6 +3,8 @@
 
 #include "Heap.h"
 
+#include "tt/Support/Memory.h"
+
 typedef struct access {
   const array *array; // NULL for a scalar
   tt_attr *map;
@@ -218,9 +220,7 @@ static bool run_nest(actor *a, nest *n) {
 }
 
 static bool structured(actor *a, tt_op *op, int lane) {
-  nest *n = malloc(sizeof(nest) + sizeof(access) * (size_t)op->num_operands);
-  if (!n)
-    abort();
+  nest *n = tt_allocated(malloc(sizeof(nest) + sizeof(access) * (size_t)op->num_operands));
   n->lane = lane;
   bool ok = tt_as_structured(op, &n->s) && run_nest(a, n);
   free(n);

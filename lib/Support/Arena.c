@@ -2,6 +2,7 @@
 
 #include "tt/Support/Arena.h"
 
+#include "tt/Support/Memory.h"
 #include "tt/Support/Pages.h"
 
 #include <fcntl.h>
@@ -28,9 +29,7 @@ struct tt_arena_chunk {
 };
 
 static char *add_chunk(tt_arena *arena, size_t size) {
-  struct tt_arena_chunk *chunk = calloc(1, sizeof *chunk + size);
-  if (!chunk)
-    abort();
+  struct tt_arena_chunk *chunk = tt_allocated(calloc(1, sizeof *chunk + size));
   chunk->next = arena->chunks;
   chunk->depth = chunk->next ? chunk->next->depth + 1 : 0;
   arena->chunks = chunk;
@@ -41,8 +40,7 @@ static char *add_huge_page(tt_arena *arena) {
   add_chunk(arena, 0);
   size_t size = arena->chunks->mapped_size = 2 * (size_t)HUGE_PAGE;
   char *page = arena->chunks->mapping = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (page == MAP_FAILED)
-    abort();
+  page = tt_allocated(page == MAP_FAILED ? NULL : page);
   page += -(uintptr_t)page % HUGE_PAGE;
   madvise(page, HUGE_PAGE, MADV_HUGEPAGE);
   return page;

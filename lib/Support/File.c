@@ -12,12 +12,13 @@ static bool is_standard_stream(const char *path) { return !path || !strcmp(path,
 
 bool tt_looks_binary(const char *bytes, size_t size) { return memchr(bytes, 0, TT_MIN(size, 1024)); }
 
-static bool read_stream(FILE *file, const char *name, size_t most, tt_text *contents, tt_error *error) {
+static bool read_stream(FILE *file, const char *name, size_t most, tt_file_test *is_wanted, tt_text *contents,
+                        tt_error *error) {
   struct stat status;
   size_t known = !fstat(fileno(file), &status) && S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
   char chunk[1 << 16];
   size_t count = fread(chunk, 1, sizeof chunk, file), total = count;
-  bool goes_on = most == SIZE_MAX || !tt_looks_binary(chunk, count);
+  bool goes_on = !is_wanted || is_wanted(chunk, count);
   if (goes_on && known <= most)
     arrsetcap(contents->chars, tt_text_length(contents) + known + 1);
   tt_text_append(contents, chunk, count);
@@ -30,19 +31,25 @@ static bool read_stream(FILE *file, const char *name, size_t most, tt_text *cont
   return !ferror(file) || tt_fail(error, "cannot read %s: %s", name, strerror(errno));
 }
 
-bool tt_read_text_file(const char *path, size_t most, tt_text *contents, tt_error *error) {
+bool tt_read_file_if(const char *path, size_t most, tt_file_test *is_wanted, tt_text *contents, tt_error *error) {
   if (is_standard_stream(path))
-    return read_stream(stdin, "standard input", most, contents, error);
+    return read_stream(stdin, "standard input", most, is_wanted, contents, error);
   FILE *file = fopen(path, "rb");
   if (!file)
     return tt_fail(error, "cannot open %s: %s", path, strerror(errno));
-  bool ok = read_stream(file, path, most, contents, error);
+  bool ok = read_stream(file, path, most, is_wanted, contents, error);
   fclose(file);
   return ok;
 }
 
 bool tt_read_file(const char *path, tt_text *contents, tt_error *error) {
-  return tt_read_text_file(path, SIZE_MAX, contents, error);
+  return tt_read_file_if(path, SIZE_MAX, NULL, contents, error);
+}
+
+static bool looks_like_text(const char *bytes, size_t size) { return !tt_looks_binary(bytes, size); }
+
+bool tt_read_text_file(const char *path, size_t most, tt_text *contents, tt_error *error) {
+  return tt_read_file_if(path, most, looks_like_text, contents, error);
 }
 
 static bool write_all(FILE *file, const void *data, size_t size) {

@@ -13,6 +13,8 @@
 
 static const char magic[] = {'\x93', 'N', 'U', 'M', 'P', 'Y'};
 
+static bool has_magic(const char *bytes, size_t size) { return size >= 12 && !memcmp(bytes, magic, sizeof magic); }
+
 static const char *skip_spaces(const char *text) { return text + strspn(text, " \t\r\n"); }
 
 /// The text of a key's value, or an empty string.
@@ -70,7 +72,7 @@ bool tt_npy_parse(tt_arena *arena, const char *path, const uint8_t *bytes, size_
                    "%s is a zip archive, such as an .npz or a PyTorch checkpoint: load it, and write one array with "
                    "numpy.save, as in numpy.save('a.npy', numpy.load('all.npz')['a'])",
                    path);
-  if (size < 12 || memcmp(bytes, magic, sizeof magic))
+  if (!has_magic((const char *)bytes, size))
     return tt_fail(error, "%s is not a .npy file: write it with numpy.save", path);
   if (bytes[6] < 1 || bytes[6] > 3)
     return tt_fail(error, "%s has .npy version %d; versions 1 to 3 can be read", path, bytes[6]);
@@ -97,7 +99,7 @@ bool tt_npy_parse(tt_arena *arena, const char *path, const uint8_t *bytes, size_
 
 bool tt_npy_read(tt_arena *arena, const char *path, tt_npy *array, tt_error *error) {
   tt_text file = {0};
-  bool ok = tt_read_file(path, &file, error) &&
+  bool ok = tt_read_file_if(path, SIZE_MAX, has_magic, &file, error) &&
             tt_npy_parse(arena, path, (const uint8_t *)file.chars, tt_text_length(&file), array, error);
   tt_text_free(&file);
   return ok;

@@ -8,7 +8,10 @@
 
 /// Appends to `contents`, whose `chars` is then never NULL.
 bool tt_read_file(const char *path, tt_text *contents, tt_error *error);
-/// The same, but refuses more than `most` bytes, and stops after the start of a file that tt_looks_binary.
+typedef bool tt_file_test(const char *start, size_t size);
+/// The same, but refuses more than `most` bytes, and stops after the start of a file that is not wanted.
+bool tt_read_file_if(const char *path, size_t most, tt_file_test *is_wanted, tt_text *contents, tt_error *error);
+/// Wants any file but one that tt_looks_binary.
 bool tt_read_text_file(const char *path, size_t most, tt_text *contents, tt_error *error);
 /// Whether there is a zero byte near the start.
 bool tt_looks_binary(const char *bytes, size_t size);

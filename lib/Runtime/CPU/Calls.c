@@ -3,6 +3,7 @@
 #include "State.h"
 
 #include "tt/Support/Clock.h"
+#include "tt/Support/Memory.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -18,9 +19,7 @@ static int available_cores(void) {
 
 tt_cpu *tt_cpu_open(int threads) {
   threads = threads > 0 ? threads : available_cores();
-  tt_cpu *cpu = aligned_alloc(CACHE_LINE, sizeof *cpu + sizeof(tt_cpu_thread) * (size_t)threads);
-  if (!cpu)
-    abort(); // as the containers do
+  tt_cpu *cpu = tt_allocated(aligned_alloc(CACHE_LINE, sizeof *cpu + sizeof(tt_cpu_thread) * (size_t)threads));
   *cpu = (tt_cpu){.thread_count = threads, .started = 1, .threads = (tt_cpu_thread *)(cpu + 1)};
   pthread_mutex_init(&cpu->runner_lock, NULL);
   for (int i = 0; i < threads; i++)

@@ -2,6 +2,8 @@
 
 #include "Site.h"
 
+#include "tt/Support/Memory.h"
+
 #include <stdlib.h>
 
 typedef struct cpu_stream {
@@ -10,9 +12,7 @@ typedef struct cpu_stream {
 } cpu_stream;
 
 void *tt_cpu_stream_create(int threads) {
-  cpu_stream *stream = malloc(sizeof *stream);
-  if (!stream)
-    abort(); // as the containers do
+  cpu_stream *stream = tt_allocated(malloc(sizeof *stream));
   stream->cpu = tt_cpu_open(threads);
   pthread_mutex_init(&stream->lock, NULL);
   return stream;

@@ -2,6 +2,7 @@
 
 import os
 import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -91,6 +92,7 @@ def mistakes():
         for tool in "tt-opt", "tt-translate", "tt-run":
             refused(words, tool, file)
     refused("numpy.load('all.npz')['a']", "tt-run", "clean.mlir", "--device=interp", "--arg=@all.npz")
+    refused("is not a .npy file", "tt-run", "clean.mlir", "--device=interp", "--arg=@/dev/zero")
 
 
 def limits():
@@ -117,6 +119,15 @@ def limits():
     with open("claims.npy", "wb") as file:
         np.lib.format.write_array_header_1_0(file, {"descr": "<f4", "fortran_order": False, "shape": (1 << 50,)})
     refused("is cut off", "tt-run", "clean.mlir", "--device=interp", "--arg=@claims.npy")
+
+
+def full_memory():
+    if "sanitize" in shutil.which("tt-run"):  # AddressSanitizer cannot start under such a limit
+        return
+    Path("any.mlir").write_text("func.func @main(%x: tensor<?xf32>) { return }")
+    command = ["tt-run", "any.mlir", "--device=interp", f"--arg=empty:{1 << 30}"]
+    done = run(*command, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30)))
+    assert done.returncode == -signal.SIGABRT and b"error: out of memory" in done.stderr, done
 
 
 def fill_disk():
@@ -147,5 +158,5 @@ def failed_writes():
     assert os.listdir("out") == ["old"] and old.read_text() == "old"
 
 
-for check in ordinary_ir, ordinary_arrays, terse_header, mistakes, limits, failed_writes:
+for check in ordinary_ir, ordinary_arrays, terse_header, mistakes, limits, full_memory, failed_writes:
     check()
