@@ -1,31 +1,47 @@
 // Checks a target's extensions against this processor without LLVM. Only those count that a code generator may use of
-// its own accord, and that the C compiler can ask about.
+// its own accord.
 
 #include "tt/Runtime/Load.h"
 
 #include <string.h>
 #include <sys/auxv.h>
 
+#ifdef __x86_64__
+#include <cpuid.h>
+
+enum { EAX, EBX, ECX, EDX };
+
+static bool has_cpuid_bit(unsigned leaf, unsigned subleaf, int word, int bit) {
+  unsigned words[4];
+  return __get_cpuid_count(leaf, subleaf, &words[EAX], &words[EBX], &words[ECX], &words[EDX]) && words[word] >> bit & 1;
+}
+#endif
+
 static bool lacks(const char *name, size_t length) {
   (void)name, (void)length;
 
-#define ASK(extension)                                                                                                 \
+#define IF(extension, is_there)                                                                                        \
   if (length == strlen(extension) && !memcmp(name, extension, length))                                                 \
-    return !__builtin_cpu_supports(extension);
+    return !(is_there);
+#define ASK(extension) IF(extension, __builtin_cpu_supports(extension))
   // clang-format off
 #ifdef __x86_64__
   ASK("sse3") ASK("ssse3") ASK("sse4.1") ASK("sse4.2") ASK("sse4a") ASK("popcnt") ASK("bmi") ASK("bmi2") ASK("pclmul")
   ASK("gfni") ASK("avx") ASK("avx2") ASK("fma") ASK("fma4") ASK("xop") ASK("avx512f") ASK("avx512vl") ASK("avx512bw")
   ASK("avx512dq") ASK("avx512cd") ASK("avx512vbmi") ASK("avx512vbmi2") ASK("avx512ifma") ASK("avx512vnni")
   ASK("avx512bitalg") ASK("avx512vpopcntdq") ASK("avx512bf16")
-#if __GNUC__ >= 12 || __clang_major__ >= 19
-  ASK("f16c") ASK("lzcnt") ASK("movbe") ASK("avxvnni") ASK("avx512fp16") ASK("amx-tile") ASK("amx-bf16") ASK("amx-int8")
-#endif
+  // Not every compiler's builtin knows these.
+  IF("movbe", has_cpuid_bit(1, 0, ECX, 22))
+  IF("f16c", has_cpuid_bit(1, 0, ECX, 29))
+  IF("amx-bf16", has_cpuid_bit(7, 0, EDX, 22))
+  IF("avx512fp16", has_cpuid_bit(7, 0, EDX, 23))
+  IF("amx-tile", has_cpuid_bit(7, 0, EDX, 24))
+  IF("amx-int8", has_cpuid_bit(7, 0, EDX, 25))
+  IF("avxvnni", __builtin_cpu_supports("avx") && has_cpuid_bit(7, 1, EAX, 4))
+  IF("lzcnt", has_cpuid_bit(0x80000001, 0, ECX, 5))
 #elif defined(__aarch64__)
-  if (length == strlen("lse") && !memcmp(name, "lse", length))
-    return !(getauxval(AT_HWCAP) & HWCAP_ATOMICS);
-  if (length == strlen("dotprod") && !memcmp(name, "dotprod", length))
-    return !(getauxval(AT_HWCAP) & HWCAP_ASIMDDP);
+  IF("lse", getauxval(AT_HWCAP) & HWCAP_ATOMICS)
+  IF("dotprod", getauxval(AT_HWCAP) & HWCAP_ASIMDDP)
 #endif
       // clang-format on
       return false;

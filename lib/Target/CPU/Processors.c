@@ -3,6 +3,8 @@
 
 #include "tt/Target/CPU/Target.h"
 
+#include "tt/Runtime/Load.h"
+
 #include <string.h>
 #include <unistd.h>
 
@@ -60,12 +62,10 @@ bool tt_lists_feature(const char *features, const char *feature) {
 /// Those that the schedule asks for. Opening LLVM, which knows all, would cost more than most pipelines.
 static void list_host_features(tt_text *out) {
 #if defined(__x86_64__)
-#define LIST(feature) tt_text_puts(out, __builtin_cpu_supports(feature) ? "+" feature "," : "")
-  LIST("avx");
-  LIST("avx512f");
-  LIST("avx512bf16");
-  LIST("avx512vnni");
-  LIST("avxvnni");
+  static const char *const features[] = {"+avx", "+avx512f", "+avx512bf16", "+avx512vnni", "+avxvnni"};
+  for (int i = 0; i < TT_COUNT(features); i++)
+    if (tt_check_processor(features[i], &(tt_error){0}))
+      tt_text_printf(out, "%s,", features[i]);
 #else
   tt_text_puts(out, NEON);
 #endif
