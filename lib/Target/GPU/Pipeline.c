@@ -37,7 +37,7 @@ static const struct {
     {"bf16-to-gpu{copy-buffers=false}", INTEL},
     {"gpu-merge-modules", ALL},
     {"gpu.module(convert-linalg-to-loops,cpu-expand-complex,cast-index{only-provable=true})", ALL},
-    {"func.func(mark-host-accesses)", ALL},
+    {"func.func(linalg-strategy-lower-vectors-pass{contraction-to=fma},mark-host-accesses)", ALL},
 
     // Simplify, and leave only plain ops on tensors.
     {"lift-cf-to-scf", ALL},

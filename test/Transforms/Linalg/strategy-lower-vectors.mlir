@@ -105,3 +105,14 @@ func.func @no_vectors(%a: tensor<?x?xf32>, %b: tensor<?x?xf32>, %c: tensor<?x?xf
       outs(%c : tensor<?x?xf32>) -> tensor<?x?xf32>
   return %r : tensor<?x?xf32>
 }
+
+// CHECK-LABEL: func.func @blocks_in_memory
+// CHECK-COUNT-9: vector.load {{.*}}, vector<4xf32>
+// CHECK-COUNT-9: vector.store {{.*}}, vector<4xf32>
+func.func @blocks_in_memory(%m: memref<2x5x16xf32>) {
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %x = vector.load %m[%c1, %c2, %c1] : memref<2x5x16xf32>, vector<3x12xf32>
+  vector.store %x, %m[%c1, %c1, %c2] : memref<2x5x16xf32>, vector<3x12xf32>
+  return
+}

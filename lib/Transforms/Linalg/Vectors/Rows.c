@@ -373,6 +373,31 @@ static bool can_split_transfer(const tt_vector_transfer *t) {
   return !tt_is_vector(t->base->type->element);
 }
 
+/// vector.load and vector.store, whose dimensions are the last ones of the memref.
+static bool split_access(splitter *s, tt_op *op) {
+  bool stores = !op->num_results;
+  tt_value *base = op->operands[stores], *vector = stores ? op->operands[0] : tt_result(op), *indices[TT_MAX_DIMS];
+  tt_values corner = tt_operand_group(op, 1 + stores);
+  int outer = corner.count - vector->type->rank;
+  if (vector->type->rank < 2 || outer < 0 || tt_is_vector(base->type->element))
+    return false;
+  tt_value **rows = new_rows(s, vector->type);
+  for (int row = 0; row < num_rows(vector->type); row++) {
+    int64_t position[TT_MAX_DIMS] = {0};
+    locate_row(vector->type, row, position + outer);
+    for (int d = 0; d < corner.count; d++)
+      indices[d] = tt_arith_addi(&s->b, corner.at[d], tt_constant_index(&s->b, position[d]));
+    if (stores)
+      tt_vector_store(&s->b, row_of(s, vector, row), base, (tt_values){indices, corner.count});
+    else
+      rows[row] = tt_vector_load(&s->b, row_type(vector->type), base, (tt_values){indices, corner.count});
+  }
+  if (!stores)
+    replace_by_rows(s, vector, rows);
+  tt_erase_op(op);
+  return true;
+}
+
 /// Whether the elements of a matrix's columns are neighbours in the base, and those of its rows are not.
 static bool runs_along_columns(const tt_vector_transfer *t) {
   if (t->map->count != 2 || tt_map_dim(t->map, 0) < 0 || tt_map_dim(t->map, 1) < 0)
@@ -473,6 +498,8 @@ static bool split(splitter *s, tt_op *op) {
   case TT_VECTOR_CREATE_MASK: return split_mask(s, op);
   case TT_VECTOR_OUTERPRODUCT: return split_outer_product(s, op);
   case TT_VECTOR_MULTI_REDUCTION: return split_reduction(s, op);
+  case TT_VECTOR_LOAD:
+  case TT_VECTOR_STORE: return split_access(s, op);
   case TT_VECTOR_TRANSFER_READ: return has_rows(tt_result(op)->type) && split_read(s, op);
   case TT_VECTOR_TRANSFER_WRITE: return has_rows(op->operands[0]->type) && split_write(s, op);
   default:
