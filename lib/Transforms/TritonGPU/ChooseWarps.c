@@ -22,7 +22,7 @@ typedef struct demand {
   int64_t elements; // of the largest tile that is not only a dot's operand
   int bytes;        // of the narrowest element that is moved in tiles of that size
   int64_t live;     // the most bytes of tiles that are in registers at once
-  int64_t dot_elements;
+  int64_t dot_elements, dot_rows;
   bool reduces, scans, loops, uses_dpas;
 } demand;
 
@@ -118,8 +118,11 @@ static void add_op(demand *d, const tt_op *op) {
   bool combines = op->kind == TT_TRITON_REDUCE || op->kind == TT_TRITON_SCAN;
   d->reduces |= op->kind == TT_TRITON_REDUCE;
   d->scans |= op->kind == TT_TRITON_SCAN;
-  if (tt_is_dot(op))
-    d->dot_elements = TT_MAX(d->dot_elements, tt_result(op)->type->num_elements);
+  if (tt_is_dot(op)) {
+    tt_type *sums = tt_result(op)->type;
+    d->dot_elements = TT_MAX(d->dot_elements, sums->num_elements);
+    d->dot_rows = TT_MAX(d->dot_rows, sums->num_elements / sums->shape[sums->rank - 1]);
+  }
   if (!combines && !tt_is_tensor_access(op))
     return;
   tt_type *type = op->operands[0]->type;
@@ -149,10 +152,14 @@ static int warps_for_tiles(const demand *d) {
   return d->reduces || d->scans ? TT_MAX(warps, warps_for(d, d->elements, LONG_SHARE, 2 * FULL_WARPS)) : warps;
 }
 
+/// Subgroups that share a row of a dot reduce it through local memory, which is worth twice the registers to avoid.
+static int xe_registers(const demand *d, int warps) {
+  return d->reduces && (int64_t)warps * TT_DPAS_ROWS == d->dot_rows ? 2 * XE_REGISTERS : XE_REGISTERS;
+}
+
 static int warps_that_hold(const demand *d, int warps, int registers) {
   int most = d->uses_dpas ? XE_WARPS : FULL_WARPS;
-  registers = d->uses_dpas ? XE_REGISTERS : registers;
-  while (warps < most && d->live > (int64_t)warps * d->lanes * registers * 4)
+  while (warps < most && d->live > (int64_t)warps * d->lanes * (d->uses_dpas ? xe_registers(d, warps) : registers) * 4)
     warps *= 2;
   return warps;
 }

@@ -1,13 +1,19 @@
 // Intel's compiler makes dpas and 2D block loads of our calls. In its disassembly, d16v is a load that packs and d32t
-// one that transposes. Scratch memory is where it would spill to.
+// one that transposes. Scratch memory is where it would spill to. From the first load to the last product, nothing goes
+// through local memory (slm), and in a matmul nothing passes between lanes (r[a0]), however its operands lie.
 
 // REQUIRES: ocloc
-// DEFINE: %{code} = tt-opt --target=pvc | sh %S/Inputs/ocloc.sh %t | FileCheck %s --implicit-check-not=scratch
+// DEFINE: %{moves} = 'slm|r\[a0'
+// DEFINE: %{code} = tt-opt --target=pvc | sh %S/Inputs/ocloc.sh %t > %t.s && \
+// DEFINE:   sed -n '/load_block2d/,$p' %t.s | tac | sed -n '/dpas/,$p' | not grep -E %{moves} && \
+// DEFINE:   FileCheck %s --input-file=%t.s --implicit-check-not=scratch
 // RUN: %python %S/Inputs/block_dots.py --print=f16:nn | %{code} --check-prefixes=PLAIN,PACKED,F16
 // RUN: %python %S/Inputs/block_dots.py --print=bf16:nt | %{code} --check-prefixes=PLAIN,TURNED,BF16
+// RUN: %python %S/Inputs/block_dots.py --print=f16:tn | %{code} --check-prefixes=TURNED,PACKED,F16
 // RUN: %python %S/Inputs/block_dots.py --print=i8:nn | %{code} --check-prefix=BYTES
-// RUN: cat %s | %{code} --check-prefixes=PLAIN,TURNED,PACKED,F16
 // RUN: sed -n 's|^// MATMUL: ||p' %s | %{code} --check-prefixes=PLAIN,PACKED,BF16
+// REDEFINE: %{moves} = slm
+// RUN: cat %s | %{code} --check-prefixes=PLAIN,TURNED,PACKED,F16
 
 // PLAIN-DAG: load_block2d.ugm.d16.a64
 // PACKED-DAG: load_block2d.ugm.d16v.a64

@@ -1,6 +1,6 @@
 // The words replace a spirv.module, are valid, and say what its ops say. Our assembly is what spirv-as reads.
 
-// REQUIRES: spirv-tools
+// REQUIRES: spirv-tools, opencl
 // RUN: tt-opt %s --serialize-spirv -o %t.mlir
 // RUN: FileCheck %s --check-prefix=IR < %t.mlir
 // RUN: tt-opt %t.mlir --serialize-spirv | diff %t.mlir -
@@ -12,6 +12,11 @@
 // RUN: tt-opt %s --gpu-module-to-binary | FileCheck %s --check-prefix=OBJECT
 // RUN: sed 's/@__spv__kernels/@other/' %s | not tt-opt --serialize-spirv 2>&1 | FileCheck %s --check-prefix=ALONE
 // RUN: sed 's/xi16/xbf16/g' %s | not tt-opt --serialize-spirv 2>&1 | FileCheck %s --check-prefix=TYPE
+
+// A program prints on OpenCL, from its words, what it printed in the interpreter before it had them.
+// RUN: tt-opt %S/../../Transforms/Intel/Inputs/bf16.mlir --target=spirv --convert-gpu-to-spirv -o %t.program
+// RUN: tt-run %t.program --device=interp | grep -v base@ > %t.before
+// RUN: tt-opt %t.program --serialize-spirv | env %opencl tt-run --device=opencl | grep -v base@ | diff %t.before -
 
 // IR-NOT: spirv.module
 // IR: gpu.module @kernels attributes {gpu.binary = "\03\02#\07
