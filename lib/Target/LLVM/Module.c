@@ -66,6 +66,8 @@ static void declare_callee(void *context, const tt_node *call) {
 static bool check_types(tt_op *op, tt_values values) {
   for (int i = 0; i < values.count; i++) {
     tt_type *type = values.at[i]->type;
+    if (type->kind == TT_TYPE_TENSOR_DESC)
+      return tt_op_error(op, "a kernel that is written in XeGPU needs tt-opt --target=pvc");
     if (tt_is_tensor(type) || tt_is_memdesc(type) || !tt_lane_scalar(type).width)
       return tt_op_error(op, "%s has a value that no single thread holds: lower it with tt-opt --target",
                          op->info->name);

@@ -4,6 +4,8 @@
 // RUN: tt-opt %s --target=pvc | tt-translate --emit=asm | FileCheck %s --check-prefix=CODE
 // RUN: sed 's/%y = arith.addi %x, %x :\(.*\)/%y = gpu.subgroup_reduce add %x : (\1) -> \1/' %s | not tt-opt %{passes} 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=REFUSED
+// RUN: tt-opt %s --target=spirv | not tt-translate 2>&1 | FileCheck %s --check-prefix=OTHER
+// OTHER: error: a kernel that is written in XeGPU needs tt-opt --target=pvc
 // CODE-DAG: intel_sub_group_f16_f16_matrix_mad_k16
 // CODE-DAG: block_read_flat_transpose_u32_k8
 // REFUSED: error: gpu.subgroup_reduce cannot be compiled in a kernel whose threads are subgroups
