@@ -242,13 +242,17 @@ static bool counts_up(const tt_value *offsets) {
   return counts;
 }
 
-/// A broadcast pointer plus 0, 1, 2 and so on is a run of elements.
-static access pointed_at(emitter *e, tt_value *pointers, const tt_value *mask) {
+tt_value *tt_start_of_run(const tt_value *pointers) {
   tt_op *sum = tt_defined_by(pointers, TT_TRITON_ADDPTR);
-  tt_op *first = sum && counts_up(sum->operands[1]) ? tt_defined_by(sum->operands[0], TT_VECTOR_BROADCAST) : NULL;
+  bool is_run = sum && counts_up(sum->operands[1]) && tt_defined_by(sum->operands[0], TT_VECTOR_BROADCAST);
+  return is_run ? sum->operands[0] : NULL;
+}
+
+static access pointed_at(emitter *e, tt_value *pointers, const tt_value *mask) {
+  tt_value *first = tt_start_of_run(pointers);
   part address = tt_part(e, pointers);
   if (first)
-    address = tt_let(e, "ptr", "extractelement $p, i32 0", tt_part(e, tt_result(first)));
+    address = tt_let(e, "ptr", "extractelement $p, i32 0", tt_part(e, first));
   return (access){.address = address, .scattered = !first && tt_is_vector(pointers->type), .mask = mask_part(e, mask)};
 }
 

@@ -21,9 +21,14 @@ static void emit_op(emitter *e, tt_op *op) {
     tt_refuse(e, "the CPU has no code for %s", op->info->name);
 }
 
-void tt_emit_ops(emitter *e, tt_block *block) {
-  for (tt_op *op = block->first; op != block->last && !e->failed; op = op->next)
+void tt_emit_range(emitter *e, tt_op *first, const tt_op *end) {
+  for (tt_op *op = first; op != end && !e->failed; op = op->next)
     emit_op(e, op);
+}
+
+void tt_emit_ops(emitter *e, tt_block *block) {
+  if (!tt_emit_in_stretches(e, block))
+    tt_emit_range(e, block->first, block->last);
 }
 
 /// Each successor gets its arguments in a block of its own.

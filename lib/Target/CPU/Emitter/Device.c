@@ -26,7 +26,7 @@ static part describe_shape(emitter *e, const tt_gpu_launch_info *info) {
   return words;
 }
 
-static tt_value *whole_of(tt_value *memref) {
+tt_value *tt_whole_of(tt_value *memref) {
   while (memref->op && tt_has_trait(memref->op, TT_TRAIT_VIEW) && tt_is_memref(memref->op->operands[0]->type))
     memref = memref->op->operands[0];
   return memref;
@@ -48,14 +48,14 @@ static void emit_launch(emitter *e, tt_op *op) {
     if (!tt_is_memref(type) && !tt_is_complex(type) && !tt_is_number_like(type))
       tt_refuse(e, "a launch passes numbers, vectors and memrefs with a rank, not %s", tt_type_text(type));
     count += tt_described_count(type);
-    size += tt_described_size(e, operands.at[i]) + WORD + tt_described_size(e, whole_of(operands.at[i]));
+    size += tt_described_size(e, operands.at[i]) + WORD + tt_described_size(e, tt_whole_of(operands.at[i]));
   }
   part words = tt_stack_slot(e, size);
   for (int i = 0; i < operands.count && !e->failed; i++) {
     at = tt_describe_at(e, words, at, operands.at[i]);
     if (tt_is_memref(operands.at[i]->type))
-      at =
-          tt_describe_at(e, words, tt_put_word(e, words, at, tt_index(e, is_written(op, i))), whole_of(operands.at[i]));
+      at = tt_describe_at(e, words, tt_put_word(e, words, at, tt_index(e, is_written(op, i))),
+                          tt_whole_of(operands.at[i]));
   }
   tt_gpu_launch_info info = tt_gpu_launch_info_of(op);
   tt_line(e, "call void @tt_cpu_launch_threads(ptr %thread, $p, $p, i64 $i, $p)",

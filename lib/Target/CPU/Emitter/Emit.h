@@ -31,6 +31,9 @@ typedef struct frame {
   int64_t stack_bytes;
   part program[3], grid[3]; // in a kernel
   bool outlines;            // it is so long that each of its loops becomes a task
+  bool is_task;             // it runs on one thread, which cannot share a loop with others
+  part buffers;             // in a stretch: where its buffers lie, after those of the stretches before
+  int64_t buffer_bytes;
   struct frame *outer;
   int outer_next_id;
 } frame;
@@ -100,6 +103,10 @@ static inline int tt_lanes_of(tt_type *type) { return tt_is_vector(type) ? (int)
 parts tt_parts_of_type(emitter *e, tt_type *type);
 static inline parts tt_parts(const emitter *e, const tt_value *value) { return e->values[value->id]; }
 static inline part tt_part(const emitter *e, const tt_value *value) { return e->values[value->id].at[0]; }
+/// Whether its text means the same in every function.
+static inline bool tt_is_literal(const emitter *e, const tt_value *value) {
+  return tt_parts(e, value).count == 1 && *tt_part(e, value).text != '%';
+}
 void tt_define(emitter *e, const tt_value *value, const char *text);
 /// Takes from `from` the parts that the value's type does not fix.
 void tt_define_parts(emitter *e, const tt_value *value, const part *from);
@@ -124,6 +131,8 @@ void tt_receive(emitter *e, tt_values targets);
 /// These take whole words for each part, starting `at` bytes from `words`, and return where they ended.
 int64_t tt_packed_size(emitter *e, tt_values values);
 int64_t tt_pack(emitter *e, part words, int64_t at, tt_values values);
+/// Leaves out the parts that the types fix, which tt_unpack does not read.
+int64_t tt_pack_open(emitter *e, part words, int64_t at, tt_values values);
 int64_t tt_unpack(emitter *e, part words, int64_t at, tt_values values);
 /// The bits of a number or of each lane, zero-extended to a word.
 part tt_as_word(emitter *e, const tt_value *value);
@@ -152,6 +161,12 @@ bool tt_emit_vector(emitter *e, tt_op *op);
 void tt_emit_region(emitter *e, tt_region *region, tt_values results, const char *label);
 /// Emits all but the terminator.
 void tt_emit_ops(emitter *e, tt_block *block);
+/// Emits the ops from `first` up to `end`.
+void tt_emit_range(emitter *e, tt_op *first, const tt_op *end);
+/// Emits all but the terminator as several functions, if the block is very long.
+bool tt_emit_in_stretches(emitter *e, tt_block *block);
+/// Appends the values from outside `op` that its code reads, unless they are in `seen`, where it puts them.
+void tt_find_inputs(tt_op *op, tt_map *seen, tt_value ***inputs);
 bool tt_is_long(const tt_op *function);
 /// Emits a loop as a call of a task, if that shortens a long function.
 bool tt_outline_loop(emitter *e, tt_op *op);
@@ -180,6 +195,14 @@ static inline part tt_size_part(parts memref, int dim) { return memref.at[FIRST_
 static inline part tt_stride_part(parts memref, int dim) { return tt_size_part(memref, tt_capacity(memref) + dim); }
 /// For memref.alloc, memref.alloca and gpu.alloc.
 void tt_emit_allocation(emitter *e, tt_op *op);
+/// Whether one place in its function serves a memref.alloca, each time that it runs.
+bool tt_has_fixed_slot(const tt_op *alloca);
+/// Such a place. Unlike a stack slot, it outlives a stretch.
+part tt_buffer_slot(emitter *e, int64_t bytes);
+/// The buffer that a memref is a view of.
+tt_value *tt_whole_of(tt_value *memref);
+/// The broadcast pointer, if `pointers` are that plus 0, 1, 2 and so on. Otherwise NULL.
+tt_value *tt_start_of_run(const tt_value *pointers);
 part tt_allocate_on_device(emitter *e, const tt_op *op, part bytes);
 part tt_rank_part(emitter *e, const tt_value *memref);
 /// The address of the element of a memref at `indices`.

@@ -91,21 +91,26 @@ static part span_of(emitter *e, tt_type *type, view *v, tt_values symbols) {
   return span;
 }
 
+bool tt_has_fixed_slot(const tt_op *alloca) {
+  tt_type *type = tt_result(alloca)->type;
+  return !type->encoding && tt_size_product(type->num_elements, tt_stored_size(type->element)) >= 0 &&
+         tt_attr_int_or(tt_op_attr(alloca, "alignment"), 1) <= 64 &&
+         !(tt_enclosing_op(alloca, TT_TRAIT_LOOP) && may_escape(tt_result(alloca)));
+}
+
 void tt_emit_allocation(emitter *e, tt_op *op) {
   tt_type *type = tt_result(op)->type;
   int on_device = op->kind == TT_GPU_ALLOC; // its first operands are tokens
   view v = row_major(e, type, (part){0}, tt_operand_group(op, on_device));
   int64_t element = tt_stored_size(type->element), alignment = tt_attr_int_or(tt_op_attr(op, "alignment"), 1);
   part bytes = tt_multiply(e, span_of(e, type, &v, tt_operand_group(op, on_device + 1)), tt_index(e, element));
-  int64_t known_bytes = type->encoding ? TT_DYNAMIC : tt_size_product(type->num_elements, element);
   if (op->kind != TT_MEMREF_ALLOCA) {
     v.address = on_device
                     ? tt_allocate_on_device(e, op, bytes)
                     : tt_let(e, "ptr", "call ptr @tt_cpu_allocate(ptr %thread, $p, $p)", bytes, tt_index(e, alignment));
     tt_leave_if(e, tt_let(e, "i1", "icmp eq $p, null", v.address));
-  } else if (known_bytes >= 0 && alignment <= 64 &&
-             !(tt_enclosing_op(op, TT_TRAIT_LOOP) && may_escape(tt_result(op)))) {
-    v.address = tt_stack_slot(e, TT_MAX(known_bytes, alignment > 16 ? 64 : 1));
+  } else if (tt_has_fixed_slot(op)) {
+    v.address = tt_buffer_slot(e, TT_MAX(type->num_elements * element, alignment > 16 ? 64 : 1));
   } else {
     v.address = tt_let(e, "ptr", "alloca i8, $p, align $v", bytes, tt_index(e, TT_MAX(alignment, 64)));
   }

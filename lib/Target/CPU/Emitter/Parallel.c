@@ -59,7 +59,7 @@ static double estimate_work(tt_op *op) {
 
 /// How many of the outer loops the threads share. Loops that print stay in order.
 static int shared_loops(const emitter *e, const nest *n) {
-  if (e->frame->outer || n->op->num_results)
+  if (e->frame->is_task || n->op->num_results)
     return 0;
   TT_FOR_NESTED_OPS (op, n->op)
     if (op->kind == TT_VECTOR_PRINT)
@@ -112,15 +112,17 @@ static void emit_loops(emitter *e, const nest *n, int dim) {
   tt_end_loop(e, loop);
 }
 
-static void capture(emitter *e, tt_op *loop, tt_op *user, tt_map *seen, tt_value ***captured) {
-  for (int i = 0; i < user->num_operands; i++) {
-    tt_value *value = user->operands[i];
-    if (tt_map_get(seen, value) || tt_is_defined_within(value, loop))
-      continue;
-    tt_map_put(seen, value, value);
-    if (tt_parts(e, value).count > 1 || *tt_part(e, value).text == '%')
-      arrput(*captured, value);
-  }
+void tt_find_inputs(tt_op *op, tt_map *seen, tt_value ***inputs) {
+  for (tt_op *user = op; user; user = tt_next_nested_op(op, user))
+    for (int i = 0; i < user->num_operands; i++) {
+      tt_value *operand = user->operands[i];
+      tt_value *reads[] = {operand, user->kind == TT_GPU_LAUNCH_FUNC ? tt_whole_of(operand) : tt_start_of_run(operand)};
+      for (int r = 0; r < TT_COUNT(reads); r++)
+        if (reads[r] && !tt_map_get(seen, reads[r]) && !tt_is_defined_within(reads[r], op)) {
+          tt_map_put(seen, reads[r], op);
+          arrput(*inputs, reads[r]);
+        }
+    }
 }
 
 /// Takes the last of several indices off their combination.
@@ -148,12 +150,15 @@ typedef struct closure {
 
 static void enter_closure(emitter *e, tt_op *loop, closure *c) {
   *c = (closure){0};
-  tt_map seen = {.arena = e->arena};
-  for (tt_op *op = loop; op; op = tt_next_nested_op(loop, op))
-    capture(e, loop, op, &seen, &c->captured);
+  tt_value **inputs = NULL;
+  tt_find_inputs(loop, &(tt_map){.arena = e->arena}, &inputs);
+  for (int i = 0; i < arrlen(inputs); i++)
+    if (!tt_is_literal(e, inputs[i]))
+      arrput(c->captured, inputs[i]);
+  arrfree(inputs);
   tt_values captured = tt_values_of(c->captured);
   c->words = tt_stack_slot(e, tt_packed_size(e, captured));
-  tt_pack(e, c->words, 0, captured);
+  tt_pack_open(e, c->words, 0, captured);
   c->outside = TT_NEW_ARRAY(e->arena, parts, captured.count);
   for (int i = 0; i < captured.count; i++)
     c->outside[i] = tt_parts(e, captured.at[i]);

@@ -90,7 +90,7 @@ part tt_string(emitter *e, const char *text) {
 }
 
 void tt_begin_frame(emitter *e, frame *f) {
-  *f = (frame){.outer = e->frame, .outer_next_id = e->next_id};
+  *f = (frame){.is_task = e->frame, .outer = e->frame, .outer_next_id = e->next_id};
   e->next_id = 0;
   e->frame = f;
 }

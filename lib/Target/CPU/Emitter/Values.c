@@ -166,14 +166,19 @@ int64_t tt_packed_size(emitter *e, tt_values values) {
   return size;
 }
 
-int64_t tt_pack(emitter *e, part words, int64_t at, tt_values values) {
+static int64_t pack(emitter *e, part words, int64_t at, tt_values values, bool all) {
   for (int i = 0; i < values.count; i++) {
-    parts own = tt_parts(e, values.at[i]);
+    parts own = tt_parts(e, values.at[i]), fixed = tt_parts_of_type(e, values.at[i]->type);
     for (int p = 0; p < own.count; p++, at += part_size(values.at[i]))
-      tt_line(e, "store $p, $p, align 8", own.at[p], tt_bytes_after(e, words, at));
+      if (all || !fixed.at[p].text)
+        tt_line(e, "store $p, $p, align 8", own.at[p], tt_bytes_after(e, words, at));
   }
   return at;
 }
+
+int64_t tt_pack(emitter *e, part words, int64_t at, tt_values values) { return pack(e, words, at, values, true); }
+
+int64_t tt_pack_open(emitter *e, part words, int64_t at, tt_values values) { return pack(e, words, at, values, false); }
 
 int64_t tt_unpack(emitter *e, part words, int64_t at, tt_values values) {
   for (int i = 0; i < values.count; i++) {
