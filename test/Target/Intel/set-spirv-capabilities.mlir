@@ -24,6 +24,11 @@ gpu.module @threads attributes {ttg.target = "spirv"} {}
 // CHECK-SAME: #spirv.vce<v1.2, [Kernel], []>
 gpu.module @given attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.2, [Kernel], []>, #spirv.resource_limits<>>} {}
 
+// CHECK-LABEL: gpu.module @given_threads
+// CHECK-SAME: #spirv.vce<v1.1, [Kernel, SubgroupDispatch, SubgroupShuffleINTEL], [SPV_INTEL_subgroups]>
+gpu.module @given_threads attributes {ttg.target = "spirv",
+    spirv.target_env = #spirv.target_env<#spirv.vce<v1.0, [Kernel], []>, #spirv.resource_limits<>>} {}
+
 func.func @main() {
   %1 = arith.constant 1 : index
   gpu.launch_func @plain::@greet blocks in (%1, %1, %1) threads in (%1, %1, %1)
