@@ -111,6 +111,14 @@ static bool may_write(const tt_op *user, int operand) {
   return user->kind == TT_MEMREF_COPY ? operand == 1 : may_keep(user, operand) || tt_effects(user) & TT_EFFECT_WRITES;
 }
 
+/// A constant lies in memory that no download may write.
+static bool is_constant(const tt_value *buffer) {
+  while (buffer->op && tt_has_trait(buffer->op, TT_TRAIT_VIEW))
+    buffer = buffer->op->operands[0];
+  const tt_op *get = tt_defined_by(buffer, TT_MEMREF_GET_GLOBAL);
+  return get && tt_memref_global_constant(tt_lookup_symbol(get, tt_memref_get_global_name(get)));
+}
+
 static void note_writes(tt_op *launch, tt_arena *arena) {
   const tt_op *kernel = tt_gpu_launched_kernel(launch);
   if (!kernel || !kernel->regions[0].first)
@@ -119,7 +127,8 @@ static void note_writes(tt_op *launch, tt_arena *arena) {
   int64_t *written = TT_NEW_ARRAY(arena, int64_t, operands.count);
   int count = 0;
   for (int i = 0; i < operands.count; i++)
-    if (tt_is_any_memref(operands.at[i]->type) && is_touched(kernel->regions[0].first->args[i], may_write))
+    if (tt_is_any_memref(operands.at[i]->type) && !is_constant(operands.at[i]) &&
+        is_touched(kernel->regions[0].first->args[i], may_write))
       written[count++] = i;
   tt_set_attr(launch, TT_WRITES_ATTR, tt_int_array_attr(tt_i32(tt_op_context(launch)), (tt_ints){written, count}));
 }
