@@ -20,6 +20,7 @@ static const char *const passes[] = {
 
     // Linalg on tensors.
     "convert-elementwise-to-linalg",
+    "func.func(linalg-simplify-sizes)",
     "linalg-decompose-ops",
     "assert-shapes",
     "canonicalize",

@@ -17,6 +17,7 @@ static const struct {
     {"inline{require-all=true}", ALL},
 
     // Split whole programs into kernels, and a host side on buffers.
+    {"func.func(linalg-simplify-sizes)", ALL},
     {"linalg-decompose-ops", ALL},
     {"func.func(convert-elementwise-to-linalg,assert-shapes,canonicalize,cse)", ALL},
     {"linalg-to-triton", ALL},

@@ -104,6 +104,10 @@ def AssertShapes : FunctionPass<"assert-shapes"> {
   let summary = "Checks at run time that the dynamic sizes of structured ops, slices, casts and reshapes fit";
 }
 
+def SimplifySizes : FunctionPass<"linalg-simplify-sizes"> {
+  let summary = "Decides tests of the signs of sizes, and makes views of reshapes and gathers whose sizes agree";
+}
+
 def DecomposeOps : Pass<"linalg-decompose-ops"> {
   let summary = "Rewrites pad, concat, pack, softmax, attention and their like as structured ops, slices and reshapes";
 }
