@@ -1,6 +1,6 @@
 # The extension module, and in python/ of the build folder a package of links that can be put on PYTHONPATH.
 
-add_library(TTPython MODULE native/Call.c native/Dispatch.c native/Launcher.c native/Module.c)
+add_library(TTPython MODULE native/Call.c native/Dispatch.c native/Launcher.c native/Module.c native/Tensors.c)
 target_include_directories(TTPython SYSTEM PRIVATE ${Python3_INCLUDE_DIRS})
 target_compile_definitions(TTPython PRIVATE Py_LIMITED_API=0x030A0000)
 target_link_libraries(TTPython PRIVATE TTDriver)

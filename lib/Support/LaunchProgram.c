@@ -35,6 +35,14 @@ static uint64_t compute(const tt_kernel *kernel, const tt_launch_step *step, con
   return tt_scalar_eval(&fn, values[step->operands[0]], values[step->operands[1]], 0);
 }
 
+static int64_t signed_value(const tt_kernel *kernel, const uint64_t *values, int step) {
+  return tt_sign_extend(values[step], kernel->steps[step].width);
+}
+
+static bool is_at_most(const tt_kernel *kernel, const uint64_t *values, const int *operands) {
+  return signed_value(kernel, values, operands[0]) <= signed_value(kernel, values, operands[1]);
+}
+
 bool tt_check_launch(const tt_kernel *kernel, const uint64_t *arguments, const int64_t grid[3], tt_error *error) {
   for (int d = 0; d < 3; d++)
     if (grid[d] < 0 || grid[d] > INT32_MAX)
@@ -66,7 +74,12 @@ const tt_variant *tt_kernel_choose_variant(const tt_kernel *kernel, const uint64
     case TT_LAUNCH_MULTIPROCESSORS: value = (uint64_t)multiprocessors; break;
     // Most steps are of these kinds, and a call of the evaluator for each would double the cost of a launch.
     case TT_LAUNCH_EXTUI: value = values[at[0]]; break;
-    case TT_LAUNCH_EXTSI: value = (uint64_t)tt_sign_extend(values[at[0]], kernel->steps[at[0]].width); break;
+    case TT_LAUNCH_EXTSI: value = (uint64_t)signed_value(kernel, values, at[0]); break;
+    case TT_LAUNCH_MAXSI: value = values[at[is_at_most(kernel, values, at)]]; break;
+    case TT_LAUNCH_MINSI: value = values[at[!is_at_most(kernel, values, at)]]; break;
+    case TT_LAUNCH_CMPI:
+      value = step->immediate == TT_CMPI_SLE ? is_at_most(kernel, values, at) : compute(kernel, step, values);
+      break;
     case TT_LAUNCH_ADDI: value = values[at[0]] + values[at[1]]; break;
     case TT_LAUNCH_SUBI: value = values[at[0]] - values[at[1]]; break;
     case TT_LAUNCH_MULI: value = values[at[0]] * values[at[1]]; break;

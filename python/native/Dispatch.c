@@ -72,7 +72,9 @@ static bool classify(const tt_python *state, tt_python_argument *argument, bool 
       return false;
     *kind = Py_NewRef((PyObject *)Py_TYPE(object));
   } else {
-    if (!tt_python_read_tensor(state, argument) || !(*kind = PyObject_GetAttr(object, state->dtype)))
+    if (!tt_python_read_tensor(state, argument))
+      return false;
+    if (!(*kind = argument->element ? PyLong_FromLong(argument->element) : PyObject_GetAttr(object, state->dtype)))
       return false;
     number = (uintptr_t)argument->address % 16 == 0;
   }

@@ -14,20 +14,6 @@ typedef struct launcher {
   PyObject *elsewhere; // None on the host; else what is asked first if a tensor may not be on the GPU
 } launcher;
 
-bool tt_python_read_tensor(const tt_python *state, tt_python_argument *argument) {
-  PyObject *address = PyObject_CallMethodObjArgs(argument->object, state->data_ptr, NULL);
-  argument->is_read = address && tt_python_read_address(address, &argument->address);
-  Py_XDECREF(address);
-  if (!argument->is_read)
-    return false;
-  PyObject *is_cuda = PyObject_GetAttr(argument->object, state->is_cuda);
-  if (!is_cuda)
-    PyErr_Clear();
-  argument->is_on_gpu = is_cuda == Py_True;
-  Py_XDECREF(is_cuda);
-  return true;
-}
-
 static bool read_pointer(const tt_python *state, tt_python_argument *argument) {
   if (argument->is_read)
     return true;

@@ -146,7 +146,8 @@ static int traverse(PyObject *module, visitproc visit, void *arg) {
 
 static void tear_down(void *module) {
   tt_python *s = PyModule_GetState(module);
-  PyObject *held[] = {s->error, s->launcher_type, s->data_ptr, s->dtype, s->is_cuda};
+  PyObject *held[] = {s->error,   s->launcher_type,  s->data_ptr,      s->dtype,
+                      s->is_cuda, s->plain_types[0], s->plain_types[1]};
   for (size_t i = 0; i < sizeof held / sizeof(PyObject *); i++)
     Py_XDECREF(held[i]);
 }
@@ -158,6 +159,7 @@ static PyMethodDef functions[] = {
     {"assembly", assembly, METH_O, NULL},
     {"describe", describe, METH_O, NULL},
     {"prepare", prepare, METH_VARARGS, NULL},
+    {"set_plain_types", tt_python_set_plain_types, METH_VARARGS, NULL},
     {"call", tt_python_call, METH_VARARGS, NULL},
     {"dispatch", (PyCFunction)(void (*)(void))tt_python_dispatch, METH_FASTCALL, NULL},
     {0},

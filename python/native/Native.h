@@ -8,12 +8,16 @@
 
 #include "tt/tt.h"
 
+enum { TT_PYTHON_PLAIN_TYPES = 2 };
+
 /// The module's state.
 typedef struct tt_python {
   PyObject *error, *launcher_type;
-  PyObject *data_ptr, *dtype, *is_cuda; // names of attributes
-  void *cpu_stream;                     // for all programs, or NULL
-  pid_t cpu_process;                    // the one that has its threads
+  PyObject *data_ptr, *dtype, *is_cuda;         // names of attributes
+  void *cpu_stream;                             // for all programs, or NULL
+  pid_t cpu_process;                            // the one that has its threads
+  PyObject *plain_types[TT_PYTHON_PLAIN_TYPES]; // tensors that `describe` reads, faster than their attributes could be
+  int (*describe)(void *object, tt_tensor *tensor);
 } tt_python;
 
 /// A launch of at most this many arguments allocates nothing.
@@ -39,8 +43,10 @@ typedef struct tt_python_argument {
   bool is_read; // the fields below are known
   bool is_on_gpu;
   void *address;
+  int element; // DLPack's code and bits, or 0 if only the object's dtype tells
 } tt_python_argument;
 
+PyObject *tt_python_set_plain_types(PyObject *module, PyObject *arguments);
 /// Asks the object for its address and device.
 bool tt_python_read_tensor(const tt_python *state, tt_python_argument *argument);
 bool tt_python_launch(PyObject *launcher, const int64_t grid[3], void *stream, tt_python_argument *arguments,

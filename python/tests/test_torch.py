@@ -18,6 +18,14 @@ def test_tensors(everywhere):
         assert torch.equal(out, torch.arange(8).half() / 2 + (0.5 if source.data_ptr() % 16 else 0))
 
 
+def test_each_element_type_gets_its_own_kernel(enabled):
+    for dtype in (torch.float16, torch.bfloat16, torch.int16, torch.int8, torch.uint8, torch.float32) * 2:
+        source = torch.tensor([1, 2, -3, 4]).to(dtype)
+        out = torch.zeros(4)
+        scale[(1,)](torch.nn.Parameter(source, requires_grad=False), out, 4, 1.0)
+        assert torch.equal(out, source.float())
+
+
 def test_results_are_tensors():
     a, b = torch.randn(5, 3, requires_grad=True), torch.randn(3, 2)
     product, _ = tiletools.compile(FUNCTION, "cpu")(a, b, torch.zeros(5, 2))

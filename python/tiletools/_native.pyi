@@ -50,5 +50,8 @@ def call(
     `place` gets a result's index, device type, device, type code, bits and packed sizes, and returns its address.
     """
 
+def set_plain_types(exchange_api: object, first: type, second: type, /) -> None:
+    """Has launches read tensors of just these types through DLPack's table of C functions."""
+
 def dispatch(table: Table, grid: object, stream: int | None, args: tuple[Any, ...], kwargs: dict[str, Any], /) -> Any:
     """Launches and returns the kernel that the table has for the arguments. Else returns their key, or () if none."""

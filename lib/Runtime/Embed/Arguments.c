@@ -8,6 +8,7 @@ enum { DL_CUDA_HOST = 3, DL_ROCM_HOST = 11, DL_CUDA_MANAGED = 13 };
 
 typedef struct call {
   const tt_program_item *item;
+  void *loaded;
   const tt_runtime *gpu; // or NULL
   tt_error reason;       // why an argument is refused
 } call;
@@ -141,7 +142,8 @@ static bool launch(call *c, const int64_t grid[3], const tt_arg *arguments, int 
   for (int i = 0, number = 0; i < count; number += parameters_filled(kernel, number, &arguments[i++]))
     if (!read_parameter(c, &arguments[i], number, &words[number]))
       return refuse(c, i, error);
-  return tt_launch(&c->item->entry, grid, words, stream, error);
+  return c->loaded && grid && !c->item->function ? tt_runtime_launch(c->loaded, grid, words, stream, error)
+                                                 : tt_launch(&c->item->entry, grid, words, stream, error);
 }
 
 // Functions
@@ -189,7 +191,8 @@ bool tt_call(const tt_entry *entry, const int64_t grid[3], const tt_arg *argumen
   call c; // its reason is long, and is not worth clearing for each launch
   c.item = (const tt_program_item *)entry;
   tt_site *site = NULL;
-  if (!c.item->program->engine && !tt_load_item(c.item, &site, error))
+  c.loaded = NULL;
+  if (!c.item->program->engine && !(c.loaded = tt_load_item(c.item, &site, error)))
     return false;
   c.gpu = site ? site->gpu : NULL;
   return entry->is_kernel ? launch(&c, grid, arguments, count, stream, error)

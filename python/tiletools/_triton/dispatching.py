@@ -134,6 +134,8 @@ def _prepare(function: Any) -> tuple[State, "_native.Table"]:
     torch = sys.modules.get("torch")
     if torch and state.current_device is torch.cuda.current_device:
         state.current_device = torch._C._cuda_getDevice  # the rest of that only initializes CUDA, as it just has
+    if torch and hasattr(torch.Tensor, "__dlpack_c_exchange_api__"):  # a subclass may have no memory of its own
+        _native.set_plain_types(torch.Tensor.__dlpack_c_exchange_api__, torch.Tensor, torch.nn.Parameter)
     kernels = function.device_caches[device][0]
     if not kernels or state.tables.get(device, (None,))[0] is not kernels:
         state.tables[device] = kernels, _new_table(function)
