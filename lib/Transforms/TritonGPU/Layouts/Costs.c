@@ -145,6 +145,18 @@ static int64_t block_load_cost(const tt_op *op, const tt_layout *layout) {
                                                    : tt_access_cost(&rows, layout);
 }
 
+/// A matrix that many threads hold copies of, as the operands of multiply-adds are, crowds other blocks out of the
+/// registers. Its masks, which count as free, are repeated too.
+static int crowding(const tt_layout *layout) {
+  enum { MANY_COPIES = 8, MANY_REGISTERS = 16, PENALTY = 8 };
+  int long_dims = 0;
+  for (int dim = 0; dim < layout->shape.rank; dim++)
+    long_dims += layout->shape.bits[dim] > 0;
+  int copies =
+      1 << (count_bits(tt_linear_unused_inputs(&layout->lane)) + count_bits(tt_linear_unused_inputs(&layout->warp)));
+  return long_dims > 1 && copies >= MANY_COPIES && tt_layout_registers(layout) >= MANY_REGISTERS ? PENALTY : 1;
+}
+
 int64_t tt_compute_cost(const tt_op *op, const tt_layout *layout) {
   if (tt_may_load_blocks(op))
     return block_load_cost(op, layout);
@@ -161,7 +173,7 @@ int64_t tt_compute_cost(const tt_op *op, const tt_layout *layout) {
   case TT_TRITON_GATHER:
   case TT_TRITON_HISTOGRAM: return (int64_t)tt_layout_registers(layout) * CYCLE;
   case TT_TRITON_DESCRIPTOR_LOAD: return tt_shared_read_cost(layout, tt_element_bytes(tt_result(op)->type));
-  default: return (int64_t)tt_layout_registers(layout) * tt_element_cost(op);
+  default: return (int64_t)tt_layout_registers(layout) * tt_element_cost(op) * crowding(layout);
   }
 }
 
