@@ -3,6 +3,7 @@
 // remove-layout-conversions to push outward.
 
 #include "Dots.h"
+#include "Roles/Roles.h"
 
 #include "tt/IR/Dialect/Arith.h"
 #include "tt/IR/Dialect/TritonGPU.h"
@@ -13,31 +14,34 @@
 enum { HOPPER = 90, BLACKWELL = 100 };
 enum { MOST_OPERAND_BYTES = 256 }; // of an A operand that a thread keeps in registers
 
+enum { FROM_DOT = 1, FROM_LOAD = 2 };
+
 typedef struct accelerator {
   int capability;
-  int64_t held_registers;
-  bool *follows_dot; // by value id, for the values older than the pass
+  uint8_t *sources; // by value id, for the values older than the pass
   int num_values;
   bool chained; // some dot's A operand comes from another dot
 } accelerator;
 
-static bool follows_dot(const accelerator *acc, const tt_value *value) {
+static int sources_of(const accelerator *acc, const tt_value *value) {
   while (value->id >= acc->num_values && !tt_is_dot(value->op) && value->op->num_operands)
     value = value->op->operands[0];
-  return value->id < acc->num_values ? acc->follows_dot[value->id] : tt_is_dot(value->op);
+  return value->id < acc->num_values ? acc->sources[value->id] : tt_is_dot(value->op) ? FROM_DOT | FROM_LOAD : 0;
 }
 
-static void find_chains(accelerator *acc, tt_op *function) {
+static bool follows_dot(const accelerator *acc, const tt_value *value) { return sources_of(acc, value) & FROM_DOT; }
+
+static void find_sources(accelerator *acc, tt_op *function) {
   TT_FOR_NESTED_OPS (op, function) {
-    bool follows = tt_is_dot(op);
+    int sources = tt_is_dot(op) ? FROM_DOT : tt_is_load(op) ? FROM_LOAD : 0;
     for (int i = 0; i < op->num_operands && !tt_is_load(op); i++)
-      follows |= follows_dot(acc, op->operands[i]);
+      sources |= sources_of(acc, op->operands[i]);
     for (int i = 0; i < op->num_results; i++)
-      acc->follows_dot[op->results[i]->id] = follows;
+      acc->sources[op->results[i]->id] = (uint8_t)sources;
     acc->chained |= tt_is_dot(op) && follows_dot(acc, tt_dot_operand_of(op, TT_OPERAND_A));
-    // What leaves a loop or a branch follows a dot if what is yielded does.
-    for (int i = 0; follows && tt_has_trait(op, TT_TRAIT_TERMINATOR) && i < tt_parent_op(op)->num_results; i++)
-      acc->follows_dot[tt_parent_op(op)->results[i]->id] = true;
+    // What leaves a loop or a branch has the sources of what is yielded.
+    for (int i = 0; tt_has_trait(op, TT_TRAIT_TERMINATOR) && i < tt_parent_op(op)->num_results; i++)
+      acc->sources[tt_parent_op(op)->results[i]->id] |= (uint8_t)sources;
   }
 }
 
@@ -109,26 +113,18 @@ static bool is_decoded(const accelerator *acc, const tt_op *dot, tt_value *value
   return loop && value->op && tt_is_within(value->op, loop) && !tt_source_load(value) && !follows_dot(acc, value);
 }
 
-/// What a thread would need to hold the first operands and the results of all the loop's dots.
-static int64_t dot_registers(const tt_op *loop) {
-  int64_t bytes = 0;
-  TT_FOR_NESTED_OPS (op, loop)
-    for (int i = 0; i < 2 && tt_is_dot(op); i++) {
-      tt_type *type = (i ? tt_result(op) : op->operands[0])->type;
-      bytes += type->num_elements * tt_element_bytes(type);
-    }
-  return bytes / 4 / tt_num_warps(loop) / tt_warp_size(loop);
-}
-
 /// A computed A stays in registers, unless it must pass between warps anyway. One that lies across is turned on its way
-/// there. A loop holds one there only for a dot so narrow that reading A would take longer than multiplying.
+/// there.
+///
+/// An A that every trip of a loop shares never does: ptxas 12.8 to 13.5 may give its registers to the A of a later
+/// wgmma, and the next trip then reads that. One that no load feeds could be shared in a persistent grid's loop.
 static bool stays_in_registers(const accelerator *acc, const tt_op *dot, const tt_layout *layout) {
   tt_value *a = tt_skip_conversions(tt_triton_dot_a(dot));
   tt_op *loop = tt_enclosing_op(dot, TT_TRAIT_LOOP);
+  bool may_persist = tt_occupancy_of(tt_enclosing_op(dot, TT_TRAIT_FUNCTION));
+  if (loop ? !tt_is_defined_within(a, loop) : may_persist && !(sources_of(acc, a) & FROM_LOAD))
+    return false;
   int64_t bytes = (int64_t)tt_layout_registers(layout) * tt_element_bytes(a->type);
-  if (loop && !tt_is_defined_within(a, loop))
-    return tt_result(dot)->type->shape[1] < TT_WGMMA_M && dot_registers(loop) <= acc->held_registers &&
-           !tt_linear_unused_inputs(&layout->warp);
   if (bytes > MOST_OPERAND_BYTES)
     return false;
   if (tt_source_load(a))
@@ -267,10 +263,9 @@ bool tt_tritongpu_accelerate_matmul(tt_op *function, const tt_tritongpu_accelera
   if (!dots)
     return true;
 
-  accelerator acc = {
-      .capability = capability, .held_registers = options->hold, .num_values = function->module->num_values};
-  acc.follows_dot = TT_NEW_ARRAY(arena, bool, acc.num_values);
-  find_chains(&acc, function);
+  accelerator acc = {.capability = capability, .num_values = function->module->num_values};
+  acc.sources = TT_NEW_ARRAY(arena, uint8_t, acc.num_values);
+  find_sources(&acc, function);
   for (int i = 0; i < arrlen(dots); i++)
     accelerate(&acc, dots[i]);
   arrfree(dots);

@@ -26,8 +26,7 @@ def RemoveLayoutConversions : FunctionPass<"tritongpu-remove-layout-conversions"
 
 def AccelerateMatmul : FunctionPass<"tritongpu-accelerate-matmul"> {
   let summary = "Gives each dot a matrix instruction, or multiply-adds, and the layouts for it";
-  let options = [Option<"compute-capability", "INT", "80", "The device's compute capability, such as 90; 910 for gfx90a, 942 for gfx942">,
-                 Option<"hold", "INT", "176", "Registers that a loop's dots may take if it holds a narrow wgmma's first operand">];
+  let options = [Option<"compute-capability", "INT", "80", "The device's compute capability, such as 90; 910 for gfx90a, 942 for gfx942">];
 }
 
 def DecomposeConversions : FunctionPass<"tritongpu-decompose-conversions"> {

@@ -64,7 +64,10 @@ def ArriveAfterCopiesOp : TritonNvidiaGPU_Op<"arrive_after_copies", [Ordered]> {
 
 def WaitBarrierOp : TritonNvidiaGPU_Op<"wait_barrier", [Ordered]> {
   let summary = "Waits until the barrier's current phase differs in parity from `phase`";
-  let arguments = (ins MemDesc:$barrier, I32:$phase);
+  let description = [{
+    With `leader`, only the warp that issues the role's TMA copies waits.
+  }];
+  let arguments = (ins MemDesc:$barrier, I32:$phase, UnitAttr:$leader);
   let verifier = "tt_ttng_barrier_verify";
   let format = "$barrier `,` $phase attr-dict `:` type($barrier)";
 }

@@ -100,12 +100,14 @@ static bool is_one_matrix(tt_type *type) {
   return type->rank == 2 && (tt_is_memdesc(type) ? tt_shared_layout_of(type)->shape.rank == 2 : tt_is_tensor(type));
 }
 
-/// An instruction's accumulator cannot spill, so it takes at most half of a thread's registers.
+/// An instruction's accumulator cannot spill, so it takes at most half of a thread's registers. ptxas also holds it
+/// against the registers of the launch, whatever setmaxnreg gives a role.
 static int widest_instruction(const tt_lowering *l, const tt_op *dot) {
+  enum { OTHER_REGISTERS = 32 };
   int64_t registers = BLOCK_REGISTERS / (l->warps.count * l->chip->warp_size);
   int64_t limit = tt_attr_int_or(tt_inherited_attr(dot, "ttg.maxnreg"), 0);
-  if (limit > 0 && l->warps.role < 0)
-    registers = TT_MIN(registers, limit * 3 / 2);
+  if (limit > 0)
+    registers = TT_MIN(registers, 2 * (limit - OTHER_REGISTERS));
   return 1 << tt_log2((uint64_t)TT_MAX(registers, TT_MMA_N));
 }
 

@@ -117,7 +117,9 @@ static bool lower_arrive_after_copies(tt_lowering *l, tt_op *op) {
 }
 
 static bool lower_wait_barrier(tt_lowering *l, tt_op *op) {
-  tt_ptx_mbarrier_wait(l->b, tt_lowered(l, op->operands[0]), tt_lowered(l, tt_ttng_wait_barrier_phase(op)));
+  bool all = !tt_ttng_wait_barrier_leader(op) || l->warps.count == 1;
+  tt_builder b = tt_emit_if(l->b, all ? NULL : tt_emit_thread_is(l, ~((uint32_t)l->chip->warp_size - 1), 0));
+  tt_ptx_mbarrier_wait(&b, tt_lowered(l, op->operands[0]), tt_lowered(l, tt_ttng_wait_barrier_phase(op)));
   return true;
 }
 

@@ -129,9 +129,18 @@ static bool is_short(tt_op *loop) {
          tt_match_int(tt_scf_for_step(loop), &stride) && length / 2 <= stride;
 }
 
-static bool can_rotate(const rotation *r, int registers) {
+/// Whether an instruction of its own writes the operand, which can then follow the wait for the dot before. A copy will
+/// not do: before 13.3, ptxas removes it, and so overwrites registers that a wgmma still reads.
+static bool is_freshly_converted(tt_value *a, const tt_op *loop) {
+  while (tt_defined_by(a, TT_TTG_CONVERT_LAYOUT) && tt_has_one_use(a))
+    a = a->op->operands[0];
+  return a->op && tt_parent_op(a->op) == loop && a->op->info->eval == TT_EVAL_CONVERTF && tt_has_one_use(a);
+}
 
+static bool can_rotate(const rotation *r, int registers) {
   tt_op *loop = r->loop, *late = r->late.dot;
+  if (tt_is_tensor(late->operands[0]->type) && !is_freshly_converted(late->operands[0], loop))
+    return false;
   if (r->index < 0 || is_short(loop) || !has_stable_buffers(r->early.dot, loop) || !has_stable_buffers(late, loop))
     return false;
   for (tt_op *op = r->late.last->next; op; op = op->next)
@@ -311,6 +320,10 @@ static bool only_ends_sums(const tt_op *wait, tt_op *loop) {
   return true;
 }
 
+static bool is_made_after(const tt_value *value, const tt_op *op) {
+  return value->op && value->op->block == op->block && tt_is_before(op, value->op);
+}
+
 /// Leaves an iteration's last dots in flight until the next one's first wait, which covers all older dots.
 static void finish_in_next_iteration(tt_op *loop, int registers, tt_arena *arena) {
   tt_op *first = NULL, *last = NULL;
@@ -325,7 +338,12 @@ static void finish_in_next_iteration(tt_op *loop, int registers, tt_arena *arena
   if (first == last || !only_ends_sums(last, loop) ||
       tt_most_live(first->block->first, first, arena) + operands + SPARE_REGISTERS > registers)
     return;
+  // Until that wait, nothing may write the registers that those dots read.
   tt_op *yield = tt_scf_for_yield(loop);
+  for (tt_op *op = first; op != last; op = op->next)
+    if (op->kind == TT_TTNG_WARP_GROUP_DOT && tt_is_tensor(op->operands[0]->type) &&
+        !is_made_after(tt_skip_conversions(op->operands[0]), first))
+      return;
   for (tt_op *op = last->next; op != yield; op = op->next)
     if (op->kind != TT_TTNG_ARRIVE_BARRIER)
       return;

@@ -14,6 +14,7 @@
 enum {
   GROUP_ROWS = 64,      // of a wgmma
   SPARE_REGISTERS = 40, // for addresses, counters and temporaries
+  FEWEST_SPARE_REGISTERS = 32,
   MIN_STAGES = 2,
   MIN_GATHER_SIDE = 8,
   MIN_GATHER_REGISTERS = 56,
@@ -93,12 +94,20 @@ static demand demand_of(tt_op *variant) {
   return d;
 }
 
+/// With what the variant holds outside its loops.
+static demand whole_demand_of(tt_op *variant, tt_arena *arena) {
+  demand d = demand_of(variant);
+  d.words = TT_MAX(d.words, tt_most_live_bytes(variant, arena) / 4);
+  return d;
+}
+
 static int64_t spare_registers(const demand *d, int warps, int occupancy, int gather_registers) {
   return tt_plan_registers(warps, occupancy, gather_registers).consumer - d->words / (warps * INT64_C(32));
 }
 
 static bool registers_fit(const demand *d, int warps, int occupancy) {
-  return spare_registers(d, warps, occupancy, d->gathers ? MIN_GATHER_REGISTERS : 0) >= SPARE_REGISTERS;
+  int needed = warps > TT_GROUP_WARPS && occupancy > 1 ? FEWEST_SPARE_REGISTERS : SPARE_REGISTERS;
+  return spare_registers(d, warps, occupancy, d->gathers ? MIN_GATHER_REGISTERS : 0) >= needed;
 }
 
 /// Gathering may take a pointer for each access, so the producer gets what the consumers can well do without.
@@ -115,15 +124,17 @@ static int choose_occupancy(const demand *d, int warps) {
   enum { MAX_OCCUPANCY = 3, STAGING_BYTES = 4096 };
   int stages = d->computes ? MIN_STAGES : 2 * MIN_STAGES;
   int64_t bytes = d->once_bytes + stages * d->ring_bytes + (int64_t)warps * STAGING_BYTES + TT_BLOCK_RESERVED_BYTES;
-  int occupancy = warps > TT_GROUP_WARPS ? 1 : MAX_OCCUPANCY;
+  int occupancy = warps <= TT_GROUP_WARPS ? MAX_OCCUPANCY : warps == 2 * TT_GROUP_WARPS && d->chained ? 2 : 1;
   while (occupancy > 1 && (occupancy * bytes >= TT_SM_SHARED_BYTES || !registers_fit(d, warps, occupancy)))
     occupancy--;
   return occupancy;
 }
 
-/// Small chained dots are bound by latency, which two blocks of one warp group hide better than one block of two.
+/// Small chained dots are bound by latency, which two blocks of one warp group hide better than one block of two, and
+/// two blocks of two better still.
 static int choose_warps(const demand *d) {
-  bool alone = d->rows < INT64_C(2) * GROUP_ROWS || (d->chained && choose_occupancy(d, TT_GROUP_WARPS) > 1);
+  bool alone = d->rows < INT64_C(2) * GROUP_ROWS ||
+               (d->chained && choose_occupancy(d, TT_GROUP_WARPS) > 1 && choose_occupancy(d, 2 * TT_GROUP_WARPS) == 1);
   int warps = alone ? TT_GROUP_WARPS : 2 * TT_GROUP_WARPS;
   while (warps < 4 * TT_GROUP_WARPS && !registers_fit(d, warps, 1))
     warps *= 2;
@@ -243,8 +254,7 @@ static void gather_vectors(tt_op *variant, tt_op *kernel, tt_arena *arena) {
 }
 
 static void plan(tt_op *variant, tt_op *original, const tt_tritongpu_plan_roles_options *options, tt_arena *arena) {
-  demand d = demand_of(variant);
-  d.words = TT_MAX(d.words, tt_most_live_bytes(variant, arena) / 4);
+  demand d = whole_demand_of(variant, arena);
   int warps = options->warps ? (int)options->warps : choose_warps(&d);
   int occupancy = options->occupancy ? (int)options->occupancy : choose_occupancy(&d, warps);
   tt_context *ctx = tt_op_context(variant);
@@ -274,10 +284,29 @@ static bool is_too_small(tt_op *variant) {
   return hint > 0 && hint < TT_GROUP_WARPS;
 }
 
+static bool is_short(const tt_op *loop) {
+  enum { MAX_TRIPS = 4 };
+  uint64_t trips;
+  return tt_scf_for_trips(loop, &trips) && trips <= MAX_TRIPS;
+}
+
+/// Short loops leave most of the time to the consumers' own latencies. Only other blocks can hide those.
+static bool is_too_brief(tt_op *variant, tt_arena *arena) {
+  TT_FOR_NESTED_OPS (op, variant)
+    if (op->kind == TT_SCF_FOR && !is_short(op))
+      return false;
+  demand d = whole_demand_of(variant, arena);
+  return d.rows < GROUP_ROWS / 2 || (d.rows <= GROUP_ROWS && choose_occupancy(&d, choose_warps(&d)) == 1);
+}
+
 /// Returns whether the variant stays.
 static bool plan_tma(tt_op *kernel, tt_op *variant, const tt_tritongpu_plan_roles_options *options, tt_arena *arena) {
   if (is_too_small(variant)) {
     tt_drop_variant(variant, variant, "its dots are small, and more programs fit on the fewer warps that it asks for");
+    return false;
+  }
+  if (is_too_brief(variant, arena)) {
+    tt_drop_variant(variant, variant, "its loops are short, and more programs fit without a producer");
     return false;
   }
   bool loads = tt_slice_loads(variant, arena).loads[0] != NULL;
@@ -286,14 +315,7 @@ static bool plan_tma(tt_op *kernel, tt_op *variant, const tt_tritongpu_plan_role
     tt_drop_variant(variant, obstacle, loads ? CANNOT_RUN_AHEAD : "nothing uses the tiles that it loads");
   else
     plan(variant, kernel, options, arena);
-
   return !obstacle;
-}
-
-static bool is_short(const tt_op *loop) {
-  enum { MAX_TRIPS = 4 };
-  uint64_t trips;
-  return tt_scf_for_trips(loop, &trips) && trips <= MAX_TRIPS;
 }
 
 /// Plans the kernel's variant with stronger hints, or else a new one that always applies.

@@ -72,6 +72,8 @@ tt_register_plan tt_variant_registers(const tt_op *variant, int consumer_warps);
 void tt_drop_variant(tt_op *variant, const tt_op *culprit, const char *reason);
 /// Adds an extra argument, whose value in the launch function is `value`.
 tt_value *tt_pass_extra(tt_op *variant, tt_value *value);
+/// The strides of a descriptor parameter, which are values of the launch function.
+tt_values tt_strides_at_launch(tt_op *variant, tt_value *descriptor);
 /// An extra argument that is a tensor map of what the descriptor parameter describes. `box` is for the last dimensions.
 tt_value *tt_tensor_map_for(tt_op *variant, tt_value *descriptor, tt_ints box, int swizzle_bytes);
 /// Removes the extra arguments that nothing uses.

@@ -65,6 +65,55 @@ static tt_value *reserve_staging(tt_op *variant) {
   return staging;
 }
 
+/// By how much an index grows with each trip, if that is a constant.
+static bool find_advance(tt_value *index, tt_op *loop, int depth, int64_t *advance) {
+  *advance = 0;
+  if (index == tt_scf_for_counter(loop))
+    return tt_match_int(tt_scf_for_step(loop), advance);
+  if (!tt_is_defined_within(index, loop))
+    return true;
+  tt_op *op = index->op;
+  int64_t other = 0;
+  if (!op || !depth)
+    return false;
+  switch (op->kind) {
+  case TT_ARITH_EXTSI:
+  case TT_ARITH_TRUNCI: return find_advance(op->operands[0], loop, depth - 1, advance);
+  case TT_ARITH_MULI:
+    return tt_match_int(op->operands[1], &other) && find_advance(op->operands[0], loop, depth - 1, advance) &&
+           !__builtin_mul_overflow(*advance, other, advance);
+  case TT_ARITH_ADDI:
+  case TT_ARITH_SUBI:
+    return find_advance(op->operands[0], loop, depth - 1, advance) &&
+           find_advance(op->operands[1], loop, depth - 1, &other) &&
+           !(op->kind == TT_ARITH_ADDI ? __builtin_add_overflow(*advance, other, advance)
+                                       : __builtin_sub_overflow(*advance, other, advance));
+  default: return false;
+  }
+}
+
+/// Whether each trip of the only loop around a store moves on by more elements than its tile spans.
+static bool trips_are_apart(tt_op *variant, tt_op *store) {
+  enum { MAX_DEPTH = 8, MAX_ADVANCE = 1 << 16 };
+  tt_op *loop = tt_enclosing_op(store, TT_TRAIT_LOOP);
+  if (loop->kind != TT_SCF_FOR || tt_repeats_in_program(loop))
+    return false;
+  tt_values strides = tt_strides_at_launch(variant, tt_triton_descriptor_store_desc(store));
+  const int64_t *shape = tt_triton_descriptor_store_src(store)->type->shape;
+  int64_t span = 0, distance = 0;
+  for (int dim = 0; dim < strides.count; dim++) {
+    int64_t advance, stride = 0;
+    if (!find_advance(tt_triton_descriptor_store_indices(store).at[dim], loop, MAX_DEPTH, &advance) ||
+        advance < -MAX_ADVANCE || advance > MAX_ADVANCE)
+      return false;
+    if ((advance || shape[dim] > 1) && (!tt_match_int(strides.at[dim], &stride) || stride >> 40))
+      return false;
+    span += (shape[dim] - 1) * stride;
+    distance += advance * stride;
+  }
+  return distance > span || distance < -span;
+}
+
 static void use_tma(tt_op *variant, tt_op *store, tt_value *staging) {
   tt_builder b = tt_builder_before(store);
   tt_value *tile = tt_triton_descriptor_store_src(store);
@@ -81,7 +130,7 @@ static void use_tma(tt_op *variant, tt_op *store, tt_value *staging) {
   tt_value *map = tt_tensor_map_for(variant, tt_triton_descriptor_store_desc(store), box, (int)sizes[1] * bytes);
   tt_op *sent = tt_ttng_async_tma_store(&b, map, tt_triton_descriptor_store_indices(store), tile, staging, box);
   // TMA's stores land in any order, so one could overtake that of an earlier trip.
-  tt_ttng_async_tma_store_set_ordered(sent, tt_repeats_in_program(store));
+  tt_ttng_async_tma_store_set_ordered(sent, tt_repeats_in_program(store) && !trips_are_apart(variant, store));
   tt_op_remark(store, "stored by TMA");
   tt_erase_op(store);
 }

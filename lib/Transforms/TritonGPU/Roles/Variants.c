@@ -31,6 +31,10 @@ static tt_op *maker_of(const tt_op *launch, const tt_value *descriptor) {
   return tt_entry_of(launch)->last->operands[result_index(launch, descriptor->index)]->op;
 }
 
+tt_values tt_strides_at_launch(tt_op *variant, tt_value *descriptor) {
+  return tt_triton_make_tensor_descriptor_strides(maker_of(tt_launch_function_of(variant), descriptor));
+}
+
 tt_value *tt_tensor_map_for(tt_op *variant, tt_value *descriptor, tt_ints box, int swizzle_bytes) {
   tt_op *launch = tt_launch_function_of(variant), *end = tt_entry_of(launch)->last;
   tt_op *made = maker_of(launch, descriptor);

@@ -275,7 +275,9 @@ static void produce(splitter *s, tt_builder *b, const group *g, position at) {
   const ring *r = g->ring;
   tt_value *full = tt_ttg_memdesc_index(b, r->full, at.stage), *empty = tt_ttg_memdesc_index(b, r->empty, at.stage);
   // A new barrier counts as having finished an odd phase, so the first lap does not wait.
-  tt_ttng_wait_barrier(b, empty, tt_arith_xori(b, at.parity, tt_constant_i32(b, 1)));
+  tt_op *wait = tt_ttng_wait_barrier(b, empty, tt_arith_xori(b, at.parity, tt_constant_i32(b, 1)));
+  // Nothing waits for a warp that adds nothing to the stage, so it could fall a lap behind and miss its phase.
+  tt_ttng_wait_barrier_set_leader(wait, !gathers(g) && s->plan.producer_warps > 1);
   if (!gathers(g))
     tt_ttng_barrier_expect(b, full, r->bytes);
   for (int i = 0; i < g->count; i++) {

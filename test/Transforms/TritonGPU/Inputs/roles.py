@@ -60,9 +60,9 @@ class Kernel:
         descriptor = self.descriptor(base, tile, 400, 160)
         return self.op(f"tt.descriptor_load {descriptor}[{row}, {column}] : !tt.tensordesc<{tile}> -> {tile}")
 
-    def store(self, base, value, tile, transposed=False):
+    def store(self, base, value, tile, transposed=False, row="%row"):
         descriptor = self.descriptor(base, tile, *((self.columns, 1000) if transposed else (1000, self.columns)))
-        at = "%c0, %row" if transposed else "%row, %c0"
+        at = f"%c0, {row}" if transposed else f"{row}, %c0"
         self.lines.append(f"tt.descriptor_store {descriptor}[{at}], {value} : !tt.tensordesc<{tile}>, {tile}")
 
     def dot(self, a, b, c):
@@ -125,6 +125,10 @@ class Kernel:
             y = self.dot(a, self.load("%b", self.right, k, "%step"), y)
         elif kind == "store":
             self.store("%half", self.op(f"arith.truncf {x} : {self.sums} to {self.left}"), self.left)
+        elif kind == "spread":  # for a grid of 7 and square tiles
+            below = self.op(f"arith.muli {k}, {self.op('arith.constant 7 : i32')} : i32")
+            row = self.op(f"arith.addi %row, {below} : i32")
+            self.store("%half", self.op(f"arith.truncf {x} : {self.sums} to {self.left}"), self.left, row=row)
         elif kind == "reread":
             y = self.op(f"arith.addf {y}, {self.op(f'arith.extf {a} : {self.left} to {self.sums}')} : {self.sums}")
         elif kind == "branch":

@@ -84,7 +84,7 @@ class Windows(Kernel):
         first = self.pointers("%middle", "f16", right, self.indices(right, 0, "%c1"))
         carried = f"iter_args(%sum = {self.number('0.0', self.sums)}, %rows = {rows}, %at = {first})"
         kinds = f"{self.sums}, {tile(left)}, {moving}"
-        trips = self.entry(TRIPS, own) if self.rng.random() < 0.5 else "%c2"
+        trips = self.entry(TRIPS, own) if self.rng.random() < 0.5 or self.rows < 64 else "%c2"
         results = self.op(f"scf.for %k = %c0 to {trips} step %c1 {carried} -> ({kinds}) : i32 {{", 3)
         place = self.op(f"arith.addi %k, {own} : i32")
         a = self.pointers("%middle", "f16", left, self.rng.choice([rows, "%rows"]))
