@@ -3,6 +3,7 @@
 
 import argparse
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -58,9 +59,24 @@ def write_model(path: Path, megabytes: int) -> None:
         file.write("}} #-}\n")
 
 
-def measure(command: list[str]) -> tuple[float, float]:
-    """Seconds, and the most megabytes."""
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as child:
+ARRAYS = "--arg=random:2097152 --arg=empty:2097152"
+CASES = {
+    "kernel-read": "tt-opt {}",
+    "kernel-check": f"tt-run {{}} --device=interp --check {ARRAYS}",
+    "kernel-sm_90a": "tt-opt {} --target=sm_90a",
+    "kernel-ptx": "tt-opt {} --target=sm_90a | tt-translate --emit=asm",
+    "kernel-cpu": "tt-opt {} --target=cpu",
+    "kernel-cpu-run": f"tt-run {{}} --device=cpu {ARRAYS}",
+    "model-sm_90a": "tt-opt {} --target=sm_90a",
+    "model-cpu-run": f"tt-run {{}} --device=cpu --arg=random:1x{SIDE}",
+    "model-cpu-pipe": f"tt-opt {{}} --target=cpu | tt-translate | tt-run --arg=random:1x{SIDE}",
+}
+
+
+def measure(command: str, tools: Path) -> tuple[float, float]:
+    """Seconds, and the most megabytes of any one process."""
+    environment = {**os.environ, "PATH": f"{tools}:{os.environ['PATH']}"}
+    with subprocess.Popen(command, shell=True, env=environment, stdout=subprocess.DEVNULL) as child:
         _, status, usage = os.wait4(child.pid, 0)
     if status:
         sys.exit(f"{command} failed")
@@ -69,28 +85,26 @@ def measure(command: list[str]) -> tuple[float, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases", nargs="*", default=list(CASES), help=", ".join(CASES))
     parser.add_argument("--bin", type=Path, default=Path("build/bin"))
-    parser.add_argument("--ops", type=int, default=100_000, help="of the larger kernel; 0 for none")
-    parser.add_argument("--megabytes", type=int, default=1040, help="of the larger model's weights; 0 for none")
+    parser.add_argument("--ops", type=int, default=100_000, help="of the larger kernel")
+    parser.add_argument("--megabytes", type=int, default=1040, help="of the larger model's weights")
     options = parser.parse_args()
-    checked = "tt-run --device=interp --check --arg=random:2097152 --arg=empty:2097152"
-    cases = [
-        (write_kernel, options.ops, ["tt-opt", "tt-opt --target=sm_90a", "tt-opt --target=cpu", checked]),
-        (write_model, options.megabytes, ["tt-opt --target=sm_90a", f"tt-run --device=cpu --arg=random:1x{SIDE}"]),
-    ]
+    if unknown := set(options.cases) - set(CASES):
+        parser.error(f"there is no case {unknown.pop()}")
     with tempfile.TemporaryDirectory() as folder:
-        for write, size, commands in (case for case in cases if case[1]):
-            files = [Path(folder, "small.mlir"), Path(folder, "large.mlir")]
-            write(files[0], size // 10)
-            write(files[1], size)
-            for command in commands:
-                tool, *flags = command.split()
-                small, large = (measure([str(options.bin / tool), str(file), *flags]) for file in files)
-                print(
-                    f"{write.__name__[6:]:7}{command[:32]:33}{large[0]:7.2f} s {large[0] / small[0]:5.1f}x"
-                    f"{large[1]:8.0f} MB {large[1] / small[1]:5.1f}x",
-                    flush=True,
-                )
+        for case in options.cases:
+            kind = case.split("-")[0]
+            write, size = (write_kernel, options.ops) if kind == "kernel" else (write_model, options.megabytes)
+            costs = []
+            for part in size // 10, size:
+                file = Path(folder, f"{kind}-{part}.mlir")
+                if not file.exists():
+                    write(file, part)
+                costs.append(measure(CASES[case].format(shlex.quote(str(file))), options.bin))
+            (few_seconds, few_megabytes), (seconds, megabytes) = costs
+            time = f"{seconds:7.2f} s {seconds / few_seconds:5.1f}x"
+            print(f"{case:16}{time}{megabytes:8.0f} MB {megabytes / few_megabytes:5.1f}x", flush=True)
 
 
 if __name__ == "__main__":

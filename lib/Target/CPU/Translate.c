@@ -6,8 +6,9 @@
 
 #include <string.h>
 
-// At two digits a byte, the text of the binary has to stay within a token of 2^31 characters.
-enum { MAX_OBJECT_BYTES = 1000 * 1000 * 1000 };
+// At two digits a byte, the text of an object, or of a piece of the constants, has to stay within a token of 2^31
+// characters. A saved binary counts its bytes in 31 bits.
+enum { MAX_OBJECT_BYTES = 1000 * 1000 * 1000, MAX_POOL_BYTES = 2 * MAX_OBJECT_BYTES };
 
 enum { LEAST_POOL_BYTES = 1 << 20, POOL_ALIGNMENT = 64 };
 
@@ -35,7 +36,7 @@ static bool write_binary(tt_op *module, const tt_llvm_machine *machine, const tt
                       .object = object->chars,
                       .object_size = tt_text_length(object)};
   bool ok = binary.object_size <= MAX_OBJECT_BYTES ||
-            tt_op_error(module, "a binary holds at most 1 GB of code and constants: use --emit=obj");
+            tt_op_error(module, "a binary holds at most 1 GB of code and 2 GB of constants: use --emit=obj");
   TT_FOR_NESTED_OPS (op, module)
     if (ok && op->kind == TT_TRITON_FUNC && tt_is_entry(op))
       ok = tt_describe_parameters(op, arena, arraddnptr(binary.kernels, 1));
@@ -96,12 +97,20 @@ static tt_attr *poolable_value(const tt_op *op) {
   return is_whole && tt_attr_int_or(tt_op_attr(op, "alignment"), 1) <= POOL_ALIGNMENT ? value : NULL;
 }
 
+static tt_attr *pieces_of(tt_context *ctx, const char *bytes, int64_t size) {
+  if (size <= MAX_OBJECT_BYTES)
+    return tt_dense_attr_of_bytes(tt_tensor_type(1, &size, tt_int_type(ctx, 8), NULL), (int)size, bytes, "constants");
+  tt_attr *first = pieces_of(ctx, bytes, MAX_OBJECT_BYTES);
+  tt_attr *both[] = {first, pieces_of(ctx, bytes + MAX_OBJECT_BYTES, size - MAX_OBJECT_BYTES)};
+  return tt_list_attr(ctx, TT_ATTR_ARRAY, 2, both);
+}
+
 /// Returns their bytes, or NULL if they are few enough for the object, or too many for a binary.
 static tt_attr *pool_constants(tt_op *module, constant_pool *pool, tt_arena *arena) {
   int64_t size = 0;
   TT_FOR_OPS (op, module->regions[0].first)
     size += poolable_value(op) ? tt_align_up((int64_t)tt_dense_size(poolable_value(op)), POOL_ALIGNMENT) : 0;
-  if (size < LEAST_POOL_BYTES || size > MAX_OBJECT_BYTES)
+  if (size < LEAST_POOL_BYTES || size > MAX_POOL_BYTES)
     return NULL;
   tt_context *ctx = tt_op_context(module);
   char *bytes = tt_arena_alloc_aligned(tt_context_arena(ctx), (size_t)size);
@@ -114,9 +123,8 @@ static tt_attr *pool_constants(tt_op *module, constant_pool *pool, tt_arena *are
     tt_map_put(&pool->places, op, (void *)(at + 1));
     at += (uintptr_t)tt_align_up((int64_t)tt_dense_size(value), POOL_ALIGNMENT);
   }
-  tt_attr *all =
-      tt_dense_attr_of_bytes(tt_tensor_type(1, &size, tt_int_type(ctx, 8), NULL), (int)size, bytes, "constants");
-  if (tt_dense_is_splat(all)) {
+  tt_attr *all = pieces_of(ctx, bytes, size);
+  if (all->kind == TT_ATTR_DENSE && tt_dense_is_splat(all)) {
     pool->places = (tt_map){0};
     return NULL;
   }

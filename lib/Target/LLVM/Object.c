@@ -3,6 +3,7 @@
 
 #include "tt/IR/Dialect/GPU.h"
 #include "tt/Support/Hex.h"
+#include "tt/Support/Pages.h"
 #include "tt/Target/LLVM/Graph.h"
 #include "tt/Target/LLVM/Launch.h"
 
@@ -53,6 +54,28 @@ static size_t decode_last_string(const char *text, char *bytes) {
   return size;
 }
 
+/// Pieces that already follow each other in memory are not copied.
+static bool join_constants(tt_attr *constants, tt_arena *arena, tt_binary *binary) {
+  bool is_list = constants->kind == TT_ATTR_ARRAY, in_place = true;
+  tt_attr *const *pieces = is_list ? constants->items : &constants;
+  int count = is_list ? constants->count : 1;
+  int64_t size = 0;
+  for (int i = 0; i < count; i++) {
+    if (pieces[i]->kind != TT_ATTR_DENSE || pieces[i]->type->element != tt_i8(pieces[i]->type->ctx) ||
+        pieces[i]->type->num_elements > INT32_MAX - size)
+      return false;
+    in_place &= pieces[i]->count == pieces[i]->type->num_elements &&
+                (uintptr_t)pieces[i]->bytes == (uintptr_t)pieces[0]->bytes + (uintptr_t)size;
+    size += pieces[i]->type->num_elements;
+  }
+  char *joined = in_place ? NULL : tt_arena_alloc_aligned(arena, (size_t)size);
+  for (int64_t i = 0, at = 0; joined && i < count; at += pieces[i++]->type->num_elements)
+    tt_dense_copy(pieces[i], joined + at);
+  binary->constants = in_place && count ? pieces[0]->data : joined;
+  binary->constants_size = (size_t)size;
+  return true;
+}
+
 tt_binary *tt_embedded_binary(tt_op *gpu_binary, tt_arena *arena) {
   tt_attr *objects = tt_gpu_binary_objects(gpu_binary);
   const char *text = objects->count && objects->items[0]->kind == TT_ATTR_OPAQUE ? objects->items[0]->text : "";
@@ -62,9 +85,8 @@ tt_binary *tt_embedded_binary(tt_op *gpu_binary, tt_arena *arena) {
   if (!binary)
     tt_op_error(gpu_binary, "%s", error.message);
   tt_attr *constants = tt_op_attr(gpu_binary, TT_CONSTANTS_ATTR);
-  if (binary && constants && constants->kind == TT_ATTR_DENSE) {
-    binary->constants = constants->data;
-    binary->constants_size = tt_dense_size(constants);
-  }
+  if (binary && constants && !join_constants(constants, arena, binary))
+    return tt_op_error(gpu_binary, "%s must be at most 2 GiB of bytes, or a list of pieces of them", TT_CONSTANTS_ATTR),
+           NULL;
   return binary;
 }

@@ -10,6 +10,13 @@
 // CHECK: 1.300000e+01
 // CHECK: 3.284500e+04
 
+// Beyond 1 GB they come in pieces.
+// RUN: %python -c "import re; t = open('%t.binary').read(); n = int(re.search(r'constants> : tensor<(\d+)', t)[1]); \
+// RUN:   x = re.search(r'constants: \"0x.{8}(\w+)', t)[1]; \
+// RUN:   print(t.replace(f'dense_resource<constants> : tensor<{n}xi8>', \
+// RUN:                   f'[dense<\"0x{x[:200]}\"> : tensor<100xi8>, dense<\"0x{x[200:]}\"> : tensor<{n - 100}xi8>]'))" \
+// RUN:   | tt-run --arg=@%t.npy --arg=999 | FileCheck %s
+
 // Other constants do not fit the code.
 // RUN: sed '/^ *constants: /s/0000803F/00000040/' %t.binary | not tt-run --arg=@%t.npy --arg=999 2>&1 | FileCheck %s --check-prefix=OTHER
 // OTHER: error: cannot load the machine code

@@ -18,7 +18,8 @@ tt_attr *tt_object_attr(tt_context *ctx, const char *head, const tt_text *bytes)
 /// The binary in a gpu.binary op, or NULL after an error.
 tt_binary *tt_embedded_binary(tt_op *gpu_binary, tt_arena *arena);
 
-/// On a gpu.binary: the bytes of its tt_binary's `constants`, which are used where the reader put them.
+/// On a gpu.binary: the bytes of its tt_binary's `constants`, which are used where the reader put them, or a list of
+/// pieces of them.
 #define TT_CONSTANTS_ATTR "cpu.constants"
 
 #endif
