@@ -7,6 +7,7 @@ from pathlib import Path
 import lit.formats
 
 build = Path(lit_config.params["build"])
+sanitized = "-fsanitize" in lit_config.params["cc"]
 
 config.name = "Tiletools"
 config.test_format = lit.formats.ShTest()
@@ -28,12 +29,17 @@ if Path("/dev/nvidiactl").exists():
     config.available_features.add("cuda")
 if "avx2" in Path("/proc/cpuinfo").read_text():
     config.available_features.add("avx2")
-for tool in ("ptxas", "cuobjdump", "qemu-aarch64", "aarch64-linux-gnu-gcc"):
+for tool in ("ptxas", "cuobjdump", "aarch64-linux-gnu-gcc"):
     if shutil.which(tool):
         config.available_features.add(tool)
-# Intel's compiler is slow, and the sanitizers do not see into it.
-if shutil.which("ocloc") and shutil.which("iga64") and "sanitize" not in build.name:
+# Intel's compiler and the emulator are slow, and the sanitizers do not see into them.
+if shutil.which("ocloc") and shutil.which("iga64") and not sanitized:
     config.available_features.add("ocloc")
+if shutil.which("qemu-aarch64") and not sanitized:
+    config.available_features.add("qemu-aarch64")
+# Intel's driver for GPUs opens a library with RTLD_DEEPBIND, at which AddressSanitizer ends the process.
+if sanitized:
+    config.environment["ZE_ENABLE_ALT_DRIVERS"] = os.devnull
 if (build / "lib/libdevice.10.bc").exists():
     config.available_features.add("libdevice")
 if (build / "mock-cuda/libcuda.so.1").exists():
@@ -50,7 +56,7 @@ if (build / "mock-hip/libamdhip64.so").exists():
     config.available_features.add("mock-hip")
     config.substitutions.append(("%mock_hip", mock_hip))
     # AddressSanitizer cannot follow the coroutines.
-    if "sanitize" not in build.name:
+    if not sanitized:
         config.available_features.add("host-waves")
         script = Path(__file__).parent / "Runtime/Inputs/run-on-host.sh"
         config.substitutions.append(("%run_on_host", f"env {mock_hip} sh {script}"))
@@ -60,6 +66,8 @@ if (build / "lib/libOpenCL-cpu.so").exists():
     config.substitutions += [(f"%{tool}", str(intel / "bin" / tool)) for tool in ("spirv-val", "spirv-as", "spirv-dis")]
     # Intel's runtime does not free all that it allocates. Only its own device is listed, and no GPU.
     opencl = f"ASAN_OPTIONS=detect_leaks=0 OCL_ICD_VENDORS={intel / 'etc/OpenCL/vendors'}"
+    if sanitized:  # the sanitizers load the C++ library first, and the system's may be too old for that runtime
+        opencl += f" LD_LIBRARY_PATH={intel / 'lib'}"
     config.substitutions.append(("%opencl", opencl))
     if (driver := build / "test-level-zero/libTestLevelZero.so").exists():
         checks = " ".join(

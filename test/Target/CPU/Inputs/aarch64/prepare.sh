@@ -4,9 +4,14 @@ set -eu
 here=$(cd "$(dirname "$0")" && pwd)
 root=$here/../../../../..
 rm -rf "$1" && mkdir -p "$1" && cd "$1"
-sources=$(ls "$root"/lib/Runtime/CPU/*.c "$root"/lib/Runtime/*.c "$root"/lib/Support/*.c)
-aarch64-linux-gnu-gcc -std=c17 -D_GNU_SOURCE -ffp-contract=off -I"$root/include" -I/usr/include/stb -idirafter /usr/include -c $sources "$here/call.c"
-aarch64-linux-gnu-ar rcs runtime.a ./*.o
+compile() {
+  aarch64-linux-gnu-gcc -std=c17 -D_GNU_SOURCE -ffp-contract=off -I"$root/include" -I/usr/include/stb -idirafter /usr/include -c "$@"
+}
+compile "$here/call.c"
+for folder in Runtime/CPU Runtime Support; do # their files may have the same names
+  (mkdir -p $folder && cd $folder && compile "$root"/lib/$folder/*.c)
+done
+aarch64-linux-gnu-ar qcs runtime.a Runtime/CPU/*.o Runtime/*.o Support/*.o
 printf '#!/bin/sh\nexec cat\n' >tt-translate
 printf '#!/bin/sh\nexec "%s" "%s/run.py" "%s" "%s" "$@"\n' "$2" "$here" "$PWD" "$(dirname "$(command -v tt-run)")" >tt-run
 printf '#!/bin/sh\nPATH="%s:$PATH" exec "$@"\n' "$PWD" >emulated
