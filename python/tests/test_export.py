@@ -83,6 +83,23 @@ def test_ones_nones_types_constants_and_names(tmp_path):
     assert run_c(tmp_path, body) == "1 1 0 0 0 0 1 20"
 
 
+def test_names_of_macros_headers_and_words_of_cpp(tmp_path):
+    @triton.jit
+    def features(xor, noexcept, INT8_MAX: tl.constexpr, SIZE_MAX: tl.constexpr):
+        tl.store(xor, noexcept + INT8_MAX + SIZE_MAX)
+
+    features[(1,)](zeros(1), 2, 127, 1000)
+    (header,) = tiletools.export(tmp_path)
+    subprocess.run(["c++", "-std=c++20", "-fsyntax-only", "-xc++", c_flags()[0], header], check=True)
+    body = """
+        _Alignas(16) float sum;
+        features_arguments arguments = {.xor_ = &sum, .noexcept_ = 3};
+        features_launch(&arguments, (int64_t[]){1, 1, 1}, NULL, &(tt_error){0});
+        printf("%g %d", sum, (int)features_pick(&arguments, &(tt_error){0})->INT8_MAX_);
+    """
+    assert run_c(tmp_path, body) == "1130 127"
+
+
 def test_for_a_gpu(tmp_path, mock_cuda):
     scale[(1,)](normal(8), zeros(8), 8, 2.0, num_warps=2)
     tiletools.export(tmp_path, target="sm_80,sm_90a")

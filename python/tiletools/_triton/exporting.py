@@ -96,12 +96,16 @@ $launches  default: return false;
 }
 """)
 
-# Words of C and C++, and macros of the C library, that Python allows as names.
+# Words of C and C++ that Python allows as names, and macros of the headers that the exported files include.
 RESERVED = re.compile(
-    "alignas|alignof|asm|auto|bool|case|catch|char|complex|const|constexpr|default|delete|do|double|enum|errno|explicit|"
-    "export|extern|false|float|friend|goto|inline|int|linux|long|mutable|namespace|new|operator|private|protected|"
-    "public|register|restrict|short|signed|sizeof|static|stderr|stdin|stdout|struct|switch|template|this|throw|true|"
-    "typedef|typename|typeof|union|unix|unsigned|using|virtual|void|volatile|tt|EOF|NULL|BUFSIZ|u?int[0-9]+_t"
+    "(and|not|or|xor)_eq|(const|dynamic|reinterpret|static)_cast|alignas|alignof|asm|auto|bitand|bitor|bool|case|catch|"
+    "char([0-9]+_t)?|co_(await|return|yield)|compl|complex|concept|const(eval|expr|init)?|decltype|default|delete|do|"
+    "double|enum|errno|explicit|export|extern|false|float|friend|goto|inline|int|linux|long|mutable|namespace|new|"
+    "noexcept|nullptr|operator|private|protected|public|register|requires|restrict|short|signed|sizeof|static|"
+    "static_assert|std(err|in|out)|struct|switch|template|this|thread_local|throw|true|tt|typedef|typeid|typename|"
+    "typeof(_unqual)?|union|unix|unsigned|using|virtual|void|volatile|wchar_t|xor|u?int[0-9]+_t|"
+    "(U?INT(_LEAST|_FAST|PTR|MAX)?[0-9]*|FILENAME|FOPEN|PTRDIFF|SIG_ATOMIC|SIZE|TMP|WCHAR|WINT)_(MIN|MAX|WIDTH)|"
+    "ATOMIC_[A-Z0-9_]+_(INIT|FREE)|BUFSIZ|EOF|NULL|SEEK_(CUR|DATA|END|HOLE|SET)|TT_API"
 )
 C_TYPES = {"p": "const void *", "i": "int64_t ", "f": "double ", "s": "const char *"}
 GIVEN = {"p": "TT_GIVEN_POINTER, .pointer", "i": "TT_GIVEN_INTEGER, .integer", "f": "TT_GIVEN_FLOAT, .real"}
