@@ -2,8 +2,8 @@
 // docs/embedding.md is the tutorial.
 //
 // Every function may be called from any thread at any time, except that nothing may use a program while it is freed.
-// One that fails returns false or NULL and fills `error`. The structs that the library hands out may gain fields at
-// their ends, and the enums values.
+// One that fails returns false or NULL and puts a message in `error`, which must not be NULL. The structs that the
+// library hands out may gain fields at their ends, and the enums values.
 
 #ifndef TT_TT_H
 #define TT_TT_H
@@ -40,7 +40,6 @@ typedef struct tt_program tt_program;
 ///   libraries     bitcode files, with commas between
 ///   cache         the disk cache's folder, or off. Default: $TILETOOLS_CACHE, else ~/.cache/tiletools
 ///   cache-size    its limit in MB. Default: $TILETOOLS_CACHE_SIZE, else 1024
-
 ///
 /// This and tt_native_target are the only functions that the runtime library lacks.
 TT_API tt_program *tt_compile(const char *text, size_t size, const char *const *options, tt_error *error);
