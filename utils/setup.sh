@@ -19,7 +19,7 @@ is_installed() {
   case $1 in
   cmake | clang-format | clang-tidy) have "$1" ;;
   ninja-build) have ninja ;;
-  python3-numpy) python3 -c 'import numpy' 2>/dev/null ;;
+  python3-numpy) python3 -c 'import numpy' 2>/dev/null || /usr/bin/python3 -c 'import numpy' 2>/dev/null ;;
   *) [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]] ;;
   esac
 }

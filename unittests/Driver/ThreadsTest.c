@@ -7,9 +7,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { THREADS = 8, COPIES = 2, MOST_FILES = 256, MOST_BYTES = 1 << 20 };
+enum { THREADS = 8, COPIES = 2, MOST_FILES = 1024, MOST_BYTES = 1 << 20 };
 
-static const char *const targets[] = {"target=sm_90a", "target=cpu", "target=sm_80", "target=gfx942"};
+static const char *const targets[] = {"target=sm_90a", "target=cpu", "target=gfx942", "target=pvc"};
 enum { TARGETS = sizeof targets / sizeof *targets };
 _Static_assert(THREADS == COPIES * TARGETS, "two threads have each target");
 
