@@ -130,10 +130,19 @@ bool tt_linalg_strategy_tile_pass(tt_op *root, const tt_linalg_strategy_tile_pas
 typedef struct fusion {
   const tt_op *root;
   tt_op **tiles; // of the root
+  int repeated;  // producers
 } fusion;
 
-static bool fuses_all(const tt_op *consumer, int operand, void *data) {
-  (void)consumer, (void)operand, (void)data;
+/// A producer that has other users stays, and its tiles repeat its work. Only the nearest of those are taken in, or each
+/// op of a residual network would repeat all that came before it.
+static bool fuses_nearest(const tt_op *consumer, int operand, void *data) {
+  enum { MAX_REPEATED = 8 };
+  fusion *f = data;
+  if (operand >= consumer->group_starts[1])
+    return true;
+  TT_FOR_USES (use, consumer->operands[operand])
+    if (use->op != consumer && use->op->kind != TT_TENSOR_DIM)
+      return f->repeated++ < MAX_REPEATED;
   return true;
 }
 
@@ -180,7 +189,7 @@ bool tt_linalg_strategy_tile_and_fuse_pass(tt_op *root, const tt_linalg_strategy
   tt_tiling tiling = {.sizes = options->tile_sizes,
                       .interchange = options->tile_interchange,
                       .peel = options->peel,
-                      .fuses = fuses_all,
+                      .fuses = fuses_nearest,
                       .made = note_tile};
   return check_sizes(root, tiling.sizes) && check_permutation(root, tiling.interchange) &&
          read_loop_type(root, options->loop_type, &tiling.loop_type) &&
