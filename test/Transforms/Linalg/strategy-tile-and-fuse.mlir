@@ -40,3 +40,31 @@ func.func @no_anchor(%a: tensor<5x9xf32>, %b: tensor<9x7xf32>, %c: tensor<5x7xf3
       outs(%c : tensor<5x7xf32>) -> tensor<5x7xf32>
   return %r : tensor<5x7xf32>
 }
+
+// Each sum is also a result, so the tiles repeat it. They stop at the eighth.
+// CHECK-LABEL: @repeated(
+// CHECK: scf.for
+// CHECK-COUNT-8: linalg.add {{.*}} -> tensor<2xf32>
+// CHECK-NOT: linalg.add
+// CHECK: linalg.generic
+
+func.func @repeated(%x0: tensor<4xf32>) -> (tensor<4xf32>, tensor<4xf32>, tensor<4xf32>, tensor<4xf32>, tensor<4xf32>, tensor<4xf32>, tensor<4xf32>, tensor<4xf32>, tensor<4xf32>, tensor<4xf32>, tensor<4xf32>) {
+  %e = tensor.empty() : tensor<4xf32>
+  %x1 = linalg.add ins(%x0, %x0 : tensor<4xf32>, tensor<4xf32>) outs(%e : tensor<4xf32>) -> tensor<4xf32>
+  %x2 = linalg.add ins(%x1, %x0 : tensor<4xf32>, tensor<4xf32>) outs(%e : tensor<4xf32>) -> tensor<4xf32>
+  %x3 = linalg.add ins(%x2, %x0 : tensor<4xf32>, tensor<4xf32>) outs(%e : tensor<4xf32>) -> tensor<4xf32>
+  %x4 = linalg.add ins(%x3, %x0 : tensor<4xf32>, tensor<4xf32>) outs(%e : tensor<4xf32>) -> tensor<4xf32>
+  %x5 = linalg.add ins(%x4, %x0 : tensor<4xf32>, tensor<4xf32>) outs(%e : tensor<4xf32>) -> tensor<4xf32>
+  %x6 = linalg.add ins(%x5, %x0 : tensor<4xf32>, tensor<4xf32>) outs(%e : tensor<4xf32>) -> tensor<4xf32>
+  %x7 = linalg.add ins(%x6, %x0 : tensor<4xf32>, tensor<4xf32>) outs(%e : tensor<4xf32>) -> tensor<4xf32>
+  %x8 = linalg.add ins(%x7, %x0 : tensor<4xf32>, tensor<4xf32>) outs(%e : tensor<4xf32>) -> tensor<4xf32>
+  %x9 = linalg.add ins(%x8, %x0 : tensor<4xf32>, tensor<4xf32>) outs(%e : tensor<4xf32>) -> tensor<4xf32>
+  %x10 = linalg.add ins(%x9, %x0 : tensor<4xf32>, tensor<4xf32>) outs(%e : tensor<4xf32>) -> tensor<4xf32>
+  %r = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>], iterator_types = ["parallel"]}
+      ins(%x10 : tensor<4xf32>) outs(%e : tensor<4xf32>) {
+  ^bb0(%x: f32, %old: f32):
+    %negated = arith.negf %x : f32
+    linalg.yield %negated : f32
+  } -> tensor<4xf32>
+  return %x1, %x2, %x3, %x4, %x5, %x6, %x7, %x8, %x9, %x10, %r : tensor<4xf32>, tensor<4xf32>, tensor<4xf32>, tensor<4xf32>, tensor<4xf32>, tensor<4xf32>, tensor<4xf32>, tensor<4xf32>, tensor<4xf32>, tensor<4xf32>, tensor<4xf32>
+}
