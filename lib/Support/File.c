@@ -82,8 +82,15 @@ static bool replace(const char *path, const struct stat *old, const void *data, 
   return ok;
 }
 
+/// Such as /dev/stdout, which may stand for a file that holds other output.
+static bool is_standard_output(const char *path) {
+  struct stat named, own;
+  return is_standard_stream(path) || (!stat(path, &named) && !fstat(STDOUT_FILENO, &own) &&
+                                      named.st_dev == own.st_dev && named.st_ino == own.st_ino);
+}
+
 bool tt_write_file(const char *path, const void *data, size_t size, tt_error *error) {
-  if (is_standard_stream(path))
+  if (is_standard_output(path))
     return write_all(stdout, data, size) || tt_fail(error, "cannot write to standard output: %s", strerror(errno));
   struct stat old;
   bool ok;

@@ -158,5 +158,12 @@ def failed_writes():
     assert os.listdir("out") == ["old"] and old.read_text() == "old"
 
 
-for check in ordinary_ir, ordinary_arrays, terse_header, mistakes, limits, full_memory, failed_writes:
+def redirected_output():
+    Path("log").write_bytes(b"earlier\n")
+    with open("log", "ab") as log:
+        subprocess.run(["tt-opt", "clean.mlir", "-o", "/dev/stdout"], stdout=log, check=True)
+    assert Path("log").read_bytes() == b"earlier\n" + run("tt-opt", "clean.mlir").stdout
+
+
+for check in ordinary_ir, ordinary_arrays, terse_header, mistakes, limits, full_memory, failed_writes, redirected_output:
     check()
