@@ -13,10 +13,11 @@ enum { MAX_OBJECT_BYTES = 1000 * 1000 * 1000, MAX_POOL_BYTES = 2 * MAX_OBJECT_BY
 enum { LEAST_POOL_BYTES = 1 << 20, POOL_ALIGNMENT = 64 };
 
 // The IR has done the loop transformations and the vectorizing. What is left is to promote the emitter's slots, to
-// simplify addresses, and to hoist them.
+// simplify addresses, to hoist them, and to unroll the loops that the emitter marks.
 static const char passes[] =
     "always-inline,globaldce,function(sroa<modify-cfg>,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
-    "loop-mssa(loop-rotate,licm),loop(indvars,loop-idiom,loop-deletion),early-cse<memssa>,"
+    "loop-mssa(loop-rotate,licm),loop(indvars,loop-idiom,loop-deletion),"
+    "loop-unroll<O1;no-partial;no-runtime;no-peeling;no-upperbound;full-unroll-max=0>,early-cse<memssa>,"
     "instcombine<no-verify-fixpoint>,simplifycfg)";
 
 static const char *target_with_extensions(tt_arena *arena, const char *features) {

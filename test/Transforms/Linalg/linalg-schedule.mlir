@@ -92,6 +92,25 @@ func.func @transposed_input(%a: tensor<30x21xf32>, %b: tensor<50x21xf32>, %c: te
   return %r : tensor<30x50xf32>
 }
 
+// The first input is transposed once, so that each row of a tile runs along memory.
+// CHECK-LABEL: @turned_input(
+// CHECK: tensor.empty() : tensor<256x3xf32>
+// CHECK: vector.fma
+func.func @turned_input(%a: tensor<3x256xf32>, %b: tensor<3x192xf32>, %c: tensor<256x192xf32>) -> tensor<256x192xf32> {
+  %r = linalg.matmul indexing_maps = [affine_map<(i, j, k) -> (k, i)>, affine_map<(i, j, k) -> (k, j)>, affine_map<(i, j, k) -> (i, j)>]
+      ins(%a, %b : tensor<3x256xf32>, tensor<3x192xf32>) outs(%c : tensor<256x192xf32>) -> tensor<256x192xf32>
+  return %r : tensor<256x192xf32>
+}
+
+// One full task and one partial task would both run on one thread.
+// CHECK-LABEL: @two_tasks(
+// CHECK: linalg.tiled_loop
+// CHECK: tensor.extract_slice {{.*}} [15, 64] [1, 1]
+func.func @two_tasks(%a: tensor<31x40xf32>, %b: tensor<40x64xf32>, %c: tensor<31x64xf32>) -> tensor<31x64xf32> {
+  %r = linalg.matmul ins(%a, %b : tensor<31x40xf32>, tensor<40x64xf32>) outs(%c : tensor<31x64xf32>) -> tensor<31x64xf32>
+  return %r : tensor<31x64xf32>
+}
+
 // CHECK-LABEL: @channels_last(
 // CHECK: vector.fma
 func.func @channels_last(%a: tensor<2x7x17x3xf32>, %b: tensor<3x3x3x20xf32>, %c: tensor<2x3x8x20xf32>) -> tensor<2x3x8x20xf32> {

@@ -140,6 +140,27 @@ static void emit_once(emitter *e, tt_op *op) {
     tt_line(e, "call void @llvm.stackrestore($p)", stack);
 }
 
+/// The reduction of a register tile that keeps the multipliers busy is unrolled: it then counts less often, and its
+/// loads stride further, so that the hardware prefetches them earlier. LLVM overlaps the steps, and needs registers to
+/// spare.
+static const char *unrolling_of(const emitter *e, const tt_op *loop) {
+  enum { REGISTER_BITS = 512, LEAST_SUMS = 12, MOST_SUMS = 24, MOST_OPS = 100, WINDOW = 3, LEAST_TRIPS = 16 };
+  int64_t bits = 0, ops = 0;
+  for (int i = 0; i < loop->num_results; i++)
+    if (tt_is_vector(loop->results[i]->type))
+      bits += loop->results[i]->type->num_elements * tt_element_bits(loop->results[i]->type);
+  if (loop->kind != TT_SCF_FOR || bits < LEAST_SUMS * REGISTER_BITS || bits > MOST_SUMS * REGISTER_BITS ||
+      !tt_has_feature(e, "avx512f"))
+    return "";
+  TT_FOR_OPS (op, tt_scf_for_body(loop))
+    if (op->num_regions || ++ops > MOST_OPS)
+      return "";
+  uint64_t trips;
+  if (!tt_scf_for_trips(loop, &trips) || trips >= LEAST_TRIPS)
+    return ", !llvm.loop " TWICE;
+  return trips <= WINDOW ? ", !llvm.loop " WHOLLY : "";
+}
+
 static void emit_for(emitter *e, tt_op *op, const part range[3], tt_values inits) {
   tt_block *block = op->regions[0].first;
   tt_values carried = {block->args + 1, inits.count};
@@ -161,7 +182,7 @@ static void emit_for(emitter *e, tt_op *op, const part range[3], tt_values inits
   tt_assign(e, carried, tt_operands(block->last));
   bool may_wrap = is_unsigned || tt_element_bits(block->args[0]->type) < 64;
   part next = tt_let(e, counter.type, "add $s$p, $v", may_wrap ? "" : "nsw ", counter, range[2]);
-  tt_line(e, "store $p, $p\n  br label $s", next, slot, head);
+  tt_line(e, "store $p, $p\n  br label $s$s", next, slot, head, unrolling_of(e, op));
   tt_enter_block(e, end);
   for (int i = 0; i < inits.count; i++)
     e->values[op->results[i]->id] = tt_parts(e, carried.at[i]);

@@ -16,6 +16,10 @@
 enum { MAX_RANK = TT_CPU_MAX_RANK, WORD = 8 };
 enum { ADDRESS_PART, OFFSET_PART, FIRST_SIZE_PART };
 
+// The metadata that has a loop unrolled.
+#define TWICE "!0"
+#define WHOLLY "!1"
+
 typedef struct part {
   const char *type, *text;
 } part;

@@ -26,7 +26,8 @@ static const char prelude[] =
     "declare void @tt_cpu_begin_task(ptr, i64, ptr)\n"
     "declare i64 @tt_cpu_end_task(ptr)\n"
     "declare void @tt_cpu_wait(ptr)\n"
-    "declare void @tt_cpu_libdevice(ptr, ptr, i64, ptr) memory(argmem: readwrite)\n";
+    "declare void @tt_cpu_libdevice(ptr, ptr, i64, ptr) memory(argmem: readwrite)\n" TWICE " = distinct !{" TWICE
+    ", !{!\"llvm.loop.unroll.count\", i32 2}}\n" WHOLLY " = distinct !{" WHOLLY ", !{!\"llvm.loop.unroll.full\"}}\n";
 
 const char *tt_cpu_symbol_of(tt_arena *arena, const char *name) {
   return tt_arena_printf(arena, "tt_entry_%s", tt_llvm_symbol(arena, name));

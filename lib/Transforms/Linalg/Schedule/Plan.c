@@ -17,6 +17,7 @@ enum {
   TASK_WORK = 2048,     // the least that a task should have
   TASKS_PER_THREAD = 8, // so that threads end at nearly the same time
   REUSE_OF_PACKED = 96, // uses that make the cost of packing an element negligible
+  FAR_BYTES = 1024,     // a stride from which the hardware prefetches little
   STREAMS = 16,         // rows that the hardware prefetches at once
 };
 
@@ -173,23 +174,30 @@ static double cost_of_tiles(int64_t all_rows, int64_t all_vectors, int64_t rows,
   return all_vectors % vectors ? 1.04 * cost : cost;
 }
 
-/// The sums of an outer product, its vectors and one broadcast element all stay in registers.
+/// The sums of an outer product, its vectors and one broadcast element all stay in registers. With more sums than
+/// three quarters of those, unrolled steps would spill.
 static void choose_product_tile(planner *p, int64_t *rows, int64_t *vectors) {
   int64_t all_rows = p->ranges[p->plan.row_loop], all_vectors = ceil_div(p->ranges[p->plan.lane_loop], p->plan.lanes);
+  int64_t registers = p->processor->registers;
   double best = INFINITY;
   for (int64_t v = 1; v <= TT_MIN(MAX_VECTORS, all_vectors); v++)
-    for (int64_t r = 1; r <= TT_MIN(MAX_ROWS, all_rows) && (r + 1) * v + 1 <= p->processor->registers; r++)
+    for (int64_t r = 1; r <= TT_MIN(MAX_ROWS, all_rows) && (r + 1) * v < registers && 4 * r * v <= 3 * registers; r++)
       if (cost_of_tiles(all_rows, all_vectors, r, v) < best) {
         best = cost_of_tiles(all_rows, all_vectors, r, v);
         *rows = r, *vectors = v;
       }
 }
 
+static bool is_transposition(const planner *p) {
+  for (int i = 0; i < p->s->inputs.count; i++)
+    if (transposes(p, i, p->plan.lane_loop, p->plan.row_loop))
+      return true;
+  return false;
+}
+
 static void choose_tile(planner *p) {
   tt_plan *plan = &p->plan;
-  bool transposed = false, reduces = p->long_loops & ~p->independent;
-  for (int i = 0; i < p->s->inputs.count; i++)
-    transposed |= transposes(p, i, plan->lane_loop, plan->row_loop);
+  bool reduces = p->long_loops & ~p->independent;
   // A long body has enough independent work, and its copies would only lengthen the compilation.
   int64_t wanted = reduces            ? (p->body_size > 8 ? MAX_VECTORS / 2 : MAX_VECTORS)
                    : p->body_size > 4 ? 1
@@ -197,7 +205,7 @@ static void choose_tile(planner *p) {
                                       : MAX_VECTORS;
   int64_t vectors = TT_MIN(wanted, ceil_div(p->ranges[plan->lane_loop], plan->lanes));
   int64_t rows = reduces ? wanted / vectors : 1;
-  if (transposed) {
+  if (is_transposition(p)) {
     vectors = 1;
     rows = TT_MIN(plan->lanes, p->processor->registers / 2);
   } else if (shared_input(p) >= 0 && plan->row_loop >= 0) {
@@ -217,6 +225,12 @@ static double count_tasks(const planner *p) {
   return count;
 }
 
+/// A partial task runs after the others, so among few tasks it must be small.
+static int64_t even_part(const planner *p, int loop, int64_t parts) {
+  int64_t unit = loop == p->plan.lane_loop ? p->plan.lanes : 1;
+  return parts == 1 ? tt_align_up(p->ranges[loop], unit) : TT_MAX(p->ranges[loop] / parts / unit, 1) * unit;
+}
+
 /// Near `size`, in whole register tiles. A size that divides the range needs no code for a partial task.
 static int64_t task_size(const planner *p, int loop, double size) {
   int64_t unit = TT_MAX(p->plan.tile[loop], 1), range = p->ranges[loop];
@@ -228,7 +242,8 @@ static int64_t task_size(const planner *p, int loop, double size) {
   for (int64_t parts = range / least; parts > 1 && 2 * parts > range / least; parts--)
     if (range % parts == 0 && (range / parts % unit == 0 || (loop != p->plan.lane_loop && range / parts > 8 * unit)))
       return range / parts;
-  return tt_align_up(ceil_div(range, TT_MAX(range / least, 2)), unit);
+  int64_t parts = TT_MAX(range / least, 2);
+  return parts < TASKS_PER_THREAD ? even_part(p, loop, parts) : tt_align_up(ceil_div(range, parts), unit);
 }
 
 /// Cuts the independent loops in `loops`, the outer ones first, so that `wanted` of their iterations stay together.
@@ -267,7 +282,7 @@ static void plan_stream(planner *p, int64_t threads) {
   cut_loops(p, ~(UINT32_C(1) << lane_loop | (p->plan.row_loop < 0 ? 0 : UINT32_C(1) << p->plan.row_loop)), 1);
   int64_t parts = ceil_div(threads, (int64_t)TT_MIN(count_tasks(p), (double)threads));
   parts *= (int64_t)ceil((double)p->ranges[lane_loop] / (double)parts / fitting);
-  p->plan.task[lane_loop] = tt_align_up(ceil_div(p->ranges[lane_loop], parts), p->plan.lanes);
+  p->plan.task[lane_loop] = even_part(p, lane_loop, parts);
   block_reductions(p, STREAMS);
 }
 
@@ -287,8 +302,8 @@ static void plan_panels(planner *p, int shared, int64_t threads) {
   bool is_reused = plan->row_loop >= 0 && reuse > 2.0 * (double)plan->tile[plan->row_loop];
   plan->packs_constant = is_own_constant(p, shared) && (is_strided || !is_dense);
   plan->packs[shared] = plan->packs_constant ||
-                        (can_pack(p, shared) && (is_strided || (is_reused && (!is_dense || plan->widens[shared]))));
-  plan->widens[shared] = false;
+                        (can_pack(p, shared) && (is_strided || (is_reused && (!is_dense || plan->copies[shared]))));
+  plan->copies[shared] = false;
   block_reductions(p, (double)p->processor->cache_bytes / 2 / (double)(plan->tile[plan->lane_loop] * p->element_bytes));
 }
 
@@ -316,6 +331,22 @@ static void choose_tasks(planner *p, int64_t threads) {
     plan_panels(p, shared, threads);
   else if (plan->is_parallel)
     cut_loops(p, UINT32_MAX, TASK_WORK / per_iteration / iterations(p, ~p->independent));
+  else if (plan->lane_loop >= 0 && is_transposition(p) && p->ranges[plan->lane_loop] <= MAX_VECTORS * plan->lanes)
+    plan->task[plan->lane_loop] = plan->lanes; // a panel's source is read in few enough streams
+}
+
+static bool is_widened(const planner *p, int input) {
+  return (reuse_of(p, input) > 2 * p->plan.lanes || stride_along(p, input, p->plan.lane_loop) == ABSENT) &&
+         tt_element_bits(p->s->body->args[input]->type) < tt_element_bits(p->s->body->args[2]->type);
+}
+
+/// Where the rows of a tile are neighbours, each step of its reduction would take a few elements of a distant cache
+/// line.
+static bool is_turned(const planner *p, int input) {
+  int rows = p->plan.row_loop;
+  return rows >= 0 && stride_along(p, input, p->plan.lane_loop) == ABSENT &&
+         stride_along(p, input, rows) == CONTIGUOUS && p->ranges[rows] * p->element_bytes >= FAR_BYTES &&
+         reuse_of(p, input) >= 2 * REUSE_OF_PACKED;
 }
 
 static void survey(planner *p) {
@@ -352,9 +383,8 @@ tt_plan tt_plan_for(const tt_structured *s, const tt_processor *processor, int64
   if (p.plan.lane_loop >= 0) {
     choose_tile(&p);
     for (int i = 0; i < 2; i++)
-      p.plan.widens[i] = can_pack(&p, i) && !tt_constant_attr(s->inputs.at[i]) &&
-                         (reuse_of(&p, i) > 2 * p.plan.lanes || stride_along(&p, i, p.plan.lane_loop) == ABSENT) &&
-                         tt_element_bits(s->body->args[i]->type) < tt_element_bits(s->body->args[2]->type);
+      p.plan.copies[i] =
+          can_pack(&p, i) && !tt_constant_attr(s->inputs.at[i]) && (is_widened(&p, i) || is_turned(&p, i));
   }
   choose_tasks(&p, threads);
   return p.plan;

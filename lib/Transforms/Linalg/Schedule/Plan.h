@@ -20,7 +20,7 @@ typedef struct tt_plan {
   bool is_blocked, is_parallel;
   bool packs[2];       // for the inputs of a contraction: whether each block copies its part
   bool packs_constant; // that input is a constant, and is packed at compile time
-  bool widens[2];      // whether the whole input is first copied to the type of the products
+  bool copies[2]; // whether the whole input is first copied, in the order of the loops and the type of the products
 } tt_plan;
 
 /// `threads` is 1 where loops must stay sequential.

@@ -300,7 +300,7 @@ static void schedule(scheduler *sc, tt_op *op, bool may_recur) {
     g = order_loops(g, &plan);
   else if (tt_operand_group(op, 1).count && op->operands[op->num_operands - 1]->type->num_elements != 1)
     tt_op_remark(op, "runs an element at a time: vectors need linear subscripts and a body of elementwise arithmetic");
-  g.core = pack_inputs(sc, g.core, plan.widens, 0);
+  g.core = pack_inputs(sc, g.core, plan.copies, 0);
   tt_type *all = g.core->operands[g.core->num_operands - 1]->type;
   tt_loop_type parallel = g.core->num_results ? TT_TILED_LOOP : TT_PARALLEL_LOOPS;
   cut tasks = cut_group(g, plan.task, independent_loops(g.core), plan.is_parallel ? parallel : TT_FOR_LOOPS);
