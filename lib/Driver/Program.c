@@ -132,6 +132,14 @@ static char npy_kind(tt_type *type) {
   return format == TT_F16 || format == TT_F32 || format == TT_F64 ? 'f' : 'u';
 }
 
+static bool is_row_major(const tt_host_value *value) {
+  int64_t stride = 1;
+  for (int d = value->rank - 1; d >= 0; stride *= value->sizes[d--])
+    if (value->strides[d] != stride)
+      return false;
+  return value->data;
+}
+
 /// Complex numbers that NumPy lacks get a last dimension of 2.
 static bool save_result(tt_run_state *run, tt_type *type, const tt_host_value *value, const char *path) {
   int size = tt_stored_bytes(value->type);
@@ -142,8 +150,9 @@ static bool save_result(tt_run_state *run, tt_type *type, const tt_host_value *v
     array.shape[d] = value->sizes[d];
   if (value->is_complex && array.kind != 'c')
     array.shape[array.rank++] = 2;
-  char *bytes = array.data = tt_arena_alloc(&run->arena, array.size);
-  for (int64_t i = 0; i < count; i++) {
+  bool is_ready = count && value->type.width == 8 * size && is_row_major(value);
+  char *bytes = array.data = is_ready ? tt_host_element(value, 0) : tt_arena_alloc(&run->arena, array.size);
+  for (int64_t i = 0; !is_ready && i < count; i++) {
     uint64_t bits =
         array.kind == 'i' ? (uint64_t)tt_sign_extend(number_at(value, i), value->type.width) : number_at(value, i);
     memcpy(bytes + i * size, &bits, (size_t)size);

@@ -10,6 +10,8 @@
 #define TT_CPU_TARGET "cpu"
 
 const tt_host_library *tt_open_host_library(tt_arena *arena, tt_error *error);
+/// Opening it touches 27 MB for a moment, which would add to the peak of a process that has read a model's weights.
+void tt_open_host_library_early(void);
 
 /// An object file for the host, linked into this process.
 typedef struct tt_llvm_object tt_llvm_object;

@@ -27,6 +27,14 @@ const tt_host_library *tt_open_host_library(tt_arena *arena, tt_error *error) {
   return host;
 }
 
+void tt_open_host_library_early(void) {
+  tt_arena arena = {0};
+  const tt_host_library *host = tt_open_host_library(&arena, &(tt_error){0}); // who needs it reports a failure
+  if (host)
+    host->shrink();
+  tt_arena_free(&arena);
+}
+
 static void *unless_failed(void *result, char *message, tt_error *error) {
   if (message)
     tt_fail(error, "cannot load the machine code: %s", message);
