@@ -3,6 +3,7 @@
 
 Needs `pip install iree-base-compiler iree-base-runtime`. IREE gets each set of flags below that it can compile the
 model with, and the fastest counts. It maps its module, as tt-run does, so it holds only the weights that it touches.
+Memory is the greatest resident size of a process that runs the model and saves its result.
 """
 
 import argparse
@@ -12,7 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -95,30 +96,40 @@ def run_iree(tool: str, module: Path, inputs: list[Path], *flags: str) -> Usage:
     return usage
 
 
-def time_iree(module: Path, inputs: list[Path]) -> tuple[float, float]:
+def time_iree(module: Path, inputs: list[Path]) -> float:
     flags = ["--benchmark_format=json", "--benchmark_min_warmup_time=0.1", "--benchmark_min_time=0.3s"]
     usage = run_iree("iree-benchmark-module", module, inputs, *flags)
-    return json.loads(usage.output)["benchmarks"][0]["real_time"], usage.megabytes
+    return float(json.loads(usage.output)["benchmarks"][0]["real_time"])
 
 
-def compare(source: Path, names: list[str], scratch: Path) -> None:
+def compile_with_iree(source: Path, name: str, module: Path) -> Usage | None:
+    """A module that is there is kept, with what it cost."""
+    record = module.with_suffix(".json")
+    if not record.exists():
+        compiler = iree_tool("iree.compiler._mlir_libs", "iree-compile")
+        usage = measure(compiler, source, *COMMON, *FLAGS[name], "-o", module)
+        record.write_text(json.dumps(usage and asdict(usage)))
+    fields = json.loads(record.read_text())
+    return Usage(**fields) if fields else None
+
+
+def compare(source: Path, names: list[str], kept: Path, scratch: Path) -> None:
     ours = measure("sh", "-c", 'tt-opt "$0" --target=cpu | tt-translate -o "$1"', source, scratch / "ours.mlir")
     assert ours, "the export does not compile"
-    compiler, compiled = iree_tool("iree.compiler._mlir_libs", "iree-compile"), {}
-    for name in names:
-        if usage := measure(compiler, source, *COMMON, *FLAGS[name], "-o", scratch / name):
-            compiled[name] = usage
+    modules = {name: kept / f"{source.stem}-{name}.vmfb" for name in names}
+    compiled = {name: usage for name in names if (usage := compile_with_iree(source, name, modules[name]))}
     print(f"{source.stem} compiles in {ours.seconds:.1f} s ({ours.cpu_seconds:.1f} s of CPU time); with IREE:")
     for name in names:
         usage = compiled.get(name)
         print(f"  {name}:", f"{usage.seconds:.1f} s ({usage.cpu_seconds:.1f} s)" if usage else "fails", flush=True)
     for label, inputs in inputs_of(source.stem, scratch).items():
         rounds = [
-            (run_ours(inputs, scratch), min((*time_iree(scratch / name, inputs), name) for name in compiled))
+            (run_ours(inputs, scratch), min((time_iree(modules[name], inputs), name) for name in compiled))
             for _ in range(ROUNDS)
         ]
-        (ms, megabytes), (their_ms, their_megabytes, best) = min(r[0] for r in rounds), min(r[1] for r in rounds)
-        run_iree("iree-run-module", scratch / best, inputs, f"--output=@{scratch}/theirs.npy")
+        (ms, megabytes), (their_ms, best) = min(r[0] for r in rounds), min(r[1] for r in rounds)
+        saving = f"--output=@{scratch}/theirs.npy"
+        their_megabytes = run_iree("iree-run-module", modules[best], inputs, saving).megabytes
         got, want = (numpy.load(scratch / f"{side}.npy") for side in ("ours", "theirs"))
         assert abs(got - want).max() <= 1e-4 * abs(want).max(), "the results differ"
         print(f"  {label}: {ms:.1f} ms in {megabytes:.0f} MB; IREE ({best}) {their_ms:.1f} ms in", end=" ")
@@ -129,10 +140,11 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("exports", nargs="+", type=Path, help="resnet-50.mlir, bert.mlir or gpt2.mlir")
     parser.add_argument("--flags", action="append", choices=FLAGS, help="only these sets of IREE's flags")
+    parser.add_argument("--modules", type=Path, help="a folder that keeps IREE's modules for later runs")
     options = parser.parse_args()
     for source in options.exports:
         with tempfile.TemporaryDirectory() as folder:
-            compare(source, options.flags or list(FLAGS), Path(folder))
+            compare(source, options.flags or list(FLAGS), options.modules or Path(folder), Path(folder))
     return 0
 
 
