@@ -10,6 +10,16 @@
 #define uthash_free(pointer, size)
 #include <uthash.h>
 
+// Growing the table, and its long chains until then, would miss the cache for each name of a large module.
+#undef HASH_INITIAL_NUM_BUCKETS
+#undef HASH_INITIAL_NUM_BUCKETS_LOG2
+#define HASH_INITIAL_NUM_BUCKETS (1U << HASH_INITIAL_NUM_BUCKETS_LOG2)
+#define HASH_INITIAL_NUM_BUCKETS_LOG2 log2_of_buckets(p)
+static unsigned log2_of_buckets(const tt_parser *p) {
+  enum { BYTES_PER_NAME = 64, LEAST = 32, MOST = 1 << 19 };
+  return (unsigned)tt_log2((uint64_t)TT_MIN(LEAST + (p->end - p->at) / BYTES_PER_NAME, MOST));
+}
+
 /// Aliases of aliases can stand for more text than any memory holds.
 enum { MAX_ALIAS_EXPANSION = 64 << 20 };
 
