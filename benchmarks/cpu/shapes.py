@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Checks and times Linalg ops of odd, dynamic and transposed shapes on the CPU: the tools on PATH against PyTorch.
 
-The peak is that of a loop of independent f32 multiply-adds on all cores, timed in the same run.
+The peak is that of a loop of independent f32 multiply-adds on all cores, timed in the same run, and that of
+summing 512 MB.
 """
 
 import argparse
@@ -185,6 +186,18 @@ def measure_peak(flags: list[str], scratch: Path) -> float:
     )
 
 
+def measure_bandwidth(flags: list[str], scratch: Path) -> float:
+    """In GB/s."""
+    rows, columns = 1024, 1 << 17
+    whole, sums = f"tensor<{rows}x{columns}xi32>", f"tensor<{rows}xi32>"
+    source = f"""func.func @main(%a: {whole}) -> {sums} {{
+  %zeros = arith.constant dense<0> : {sums}
+  %r = linalg.reduce {{arith.addi}} ins(%a : {whole}) outs(%zeros : {sums}) dimensions = [1]
+  return %r : {sums}
+}}"""
+    return 4e-9 * rows * columns / seconds_of_ours(source, flags, [f"--arg=empty:{rows}x{columns}"], scratch)
+
+
 def measure(name: str, options: argparse.Namespace, peak: float, scratch: Path) -> bool:
     case = CASES[name]()
     want = (case.reference or case.peer)(*case.inputs)
@@ -214,7 +227,8 @@ def main() -> int:
     torch.manual_seed(0)
     with tempfile.TemporaryDirectory() as folder:
         peak = measure_peak(options.flags, Path(folder))
-        print(f"GFLOP/s; the peak is {peak:.1f}\n{'':34}{'PyTorch':>9}{'ours':>9}{'ratio':>7}{'peak':>7}")
+        print(f"The peak is {peak:.1f} GFLOP/s, and {measure_bandwidth(options.flags, Path(folder)):.1f} GB/s")
+        print(f"{'GFLOP/s':34}{'PyTorch':>9}{'ours':>9}{'ratio':>7}{'peak':>7}")
         return sum(not measure(name, options, peak, Path(folder)) for name in names)
 
 
