@@ -54,6 +54,18 @@ func.func @dynamic(%a: tensor<?x?xf32>, %b: tensor<?x?xf32>, %c: tensor<?x?xf32>
   return %r : tensor<?x?xf32>
 }
 
+// The first block of a dynamic reduction starts from zeros in registers, even if it is empty.
+// CHECK-LABEL: @dynamic_depth(
+// CHECK: %[[ZEROS:.*]] = arith.constant dense<0.0{{.*}}> : vector<6x64xf32>
+// CHECK: scf.for {{.*}} = %[[ZEROS]]) -> (vector<6x64xf32>)
+func.func @dynamic_depth(%a: tensor<24x?xf32>, %b: tensor<?x64xf32>) -> tensor<24x64xf32> {
+  %zero = arith.constant 0.0 : f32
+  %empty = tensor.empty() : tensor<24x64xf32>
+  %zeros = linalg.fill ins(%zero : f32) outs(%empty : tensor<24x64xf32>) -> tensor<24x64xf32>
+  %r = linalg.matmul ins(%a, %b : tensor<24x?xf32>, tensor<?x64xf32>) outs(%zeros : tensor<24x64xf32>) -> tensor<24x64xf32>
+  return %r : tensor<24x64xf32>
+}
+
 func.func @skinny(%a: tensor<3x40xf32>, %b: tensor<40x200xf32>, %c: tensor<3x200xf32>) -> tensor<3x200xf32> {
   %r = linalg.matmul ins(%a, %b : tensor<3x40xf32>, tensor<40x200xf32>)
       outs(%c : tensor<3x200xf32>) -> tensor<3x200xf32>

@@ -34,6 +34,7 @@ typedef struct tt_tiling {
   tt_loop_type loop_type;
   tt_attr *distribution_types; // for linalg.tiled_loop: a string for each loop of the op, or NULL
   bool peel;                   // partial tiles get nests of their own, and a single tile needs no loop
+  bool peel_first;             // the same, but of a dynamic range it is the first tile that stands apart, even if empty
   bool unroll;                 // every tile stands on its own; the tiled loops have static ranges
   /// Whether to compute, in each tile, the part of an operand that it needs. Asked only where that is valid.
   bool (*fuses)(const tt_op *consumer, int operand, void *data);

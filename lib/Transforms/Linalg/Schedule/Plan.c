@@ -18,6 +18,7 @@ enum {
   TASKS_PER_THREAD = 8, // so that threads end at nearly the same time
   REUSE_OF_PACKED = 96, // uses that make the cost of packing an element negligible
   FAR_BYTES = 1024,     // a stride from which the hardware prefetches little
+  STREAMED_REUSE = 20,  // uses up to which packing an input from memory costs more than it saves
   STREAMS = 16,         // rows that the hardware prefetches at once
 };
 
@@ -271,7 +272,7 @@ static void block_reductions(planner *p, double depth) {
     return;
   int64_t most = TT_MAX((int64_t)(depth / all * (double)p->ranges[loop]), 1);
   p->plan.block[loop] = has(p->dynamic, loop) ? most : ceil_div(p->ranges[loop], ceil_div(p->ranges[loop], most));
-  p->plan.is_blocked = true;
+  p->plan.is_deep = most > STREAMS;
 }
 
 /// An input that few rows share is read once, in the order of memory: some of its rows at a time, for a wide task.
@@ -286,12 +287,22 @@ static void plan_stream(planner *p, int64_t threads) {
   block_reductions(p, STREAMS);
 }
 
+/// A short reduction with a result far larger than the cache, whose rows are better written in longer pieces.
+static bool is_bound_by_stores(const planner *p) {
+  enum { SHORT = 64, CACHES = 4, LEAST_PANELS = 24 };
+  return !p->dynamic && iterations(p, ~p->independent) <= SHORT &&
+         p->ranges[p->plan.lane_loop] >= LEAST_PANELS * p->plan.tile[p->plan.lane_loop] &&
+         iterations(p, p->independent) * p->element_bytes > CACHES * (double)p->processor->cache_bytes;
+}
+
 /// A task packs a panel of the shared input, as wide as a register tile, which stays in the cache for all its rows.
 static void plan_panels(planner *p, int shared, int64_t threads) {
   tt_plan *plan = &p->plan;
   uint32_t own = loops_of(p, shared);
   for (int loop = 0; loop < p->s->num_loops; loop++)
     plan->task[loop] = has(own & p->independent, loop) ? plan->tile[loop] : 0;
+  if (is_bound_by_stores(p) && !is_own_constant(p, shared))
+    plan->task[plan->lane_loop] *= MAX_VECTORS;
   double reuse = iterations(p, ~own & p->independent), panels = count_tasks(p);
   double rows = reuse * panels / (double)(TASKS_PER_THREAD * threads);
   if (plan->is_parallel && (rows < reuse || ~own & p->dynamic))
@@ -313,7 +324,7 @@ static bool is_streamed(const planner *p, int input) {
   return stride_along(p, input, plan->lane_loop) == CONTIGUOUS && has(p->independent, plan->lane_loop) &&
          p->ranges[plan->lane_loop] > 4 * plan->tile[plan->lane_loop] && bytes > (double)p->processor->cache_bytes &&
          tt_is_projected_permutation(p->s->maps[input], false) && iterations(p, ~p->independent) > 2 * STREAMS &&
-         reuse_of(p, input) <= (plan->row_loop < 0 ? 1 : (double)TT_MAX(plan->tile[plan->row_loop], MAX_ROWS));
+         reuse_of(p, input) <= (plan->row_loop < 0 ? 1 : STREAMED_REUSE);
 }
 
 static void choose_tasks(planner *p, int64_t threads) {

@@ -17,7 +17,8 @@ typedef struct tt_plan {
   int64_t block[TT_MAX_DIMS]; // the part of the reductions that a task finishes before it goes on
   int64_t tile[TT_MAX_DIMS];  // what is held in registers
   bool halves_rows;           // the rows that are left of a dynamic number go two at a time, and then one
-  bool is_blocked, is_parallel;
+  bool is_parallel;
+  bool is_deep;        // a block is so long that a reduction of dynamic size is likely to have just one
   bool packs[2];       // for the inputs of a contraction: whether each block copies its part
   bool packs_constant; // that input is a constant, and is packed at compile time
   bool copies[2]; // whether the whole input is first copied, in the order of the loops and the type of the products

@@ -78,7 +78,7 @@ static void note_tile(tt_op *tile, const tt_op *original, void *data) {
 }
 
 /// `sizes` has the core's loops, of which those in `loops` are cut. If none is, the group is its own tile.
-static cut cut_group(group g, const int64_t *sizes, uint32_t loops, tt_loop_type loop_type) {
+static cut cut_group(group g, const int64_t *sizes, uint32_t loops, tt_tiling tiling) {
   tt_structured s;
   tt_as_structured(g.core, &s);
   uint32_t independent = tt_independent_loops(&s);
@@ -88,8 +88,11 @@ static cut cut_group(group g, const int64_t *sizes, uint32_t loops, tt_loop_type
     if (!g.epilogue || independent >> loop & 1)
       own[count++] = loops >> loop & 1 ? sizes[loop] : 0;
   cut c = {.from = g};
-  tt_tiling tiling = {{own, count},   .loop_type = loop_type, .peel = true,
-                      .fuses = fuses, .made = note_tile,      .data = &c};
+  tiling.sizes = (tt_ints){own, count};
+  tiling.peel = true;
+  tiling.fuses = fuses;
+  tiling.made = note_tile;
+  tiling.data = &c;
   if (!tt_tile(g.epilogue ? g.epilogue : g.core, &tiling))
     arrput(c.tiles, g);
   return c;
@@ -147,7 +150,7 @@ static bool wants_fewer_rows(const tt_op *tile, const tt_plan *plan) {
 
 static void make_register_tiles(scheduler *sc, group g, const tt_plan *plan) {
   uint32_t independent = independent_loops(g.core);
-  cut outer = cut_group(g, plan->tile, independent, TT_FOR_LOOPS);
+  cut outer = cut_group(g, plan->tile, independent, (tt_tiling){0});
   for (ptrdiff_t i = 0; i < arrlen(outer.tiles); i++) {
     group tile = outer.tiles[i];
     if (wants_fewer_rows(tile.core, plan)) {
@@ -158,7 +161,7 @@ static void make_register_tiles(scheduler *sc, group g, const tt_plan *plan) {
     }
     if (independent >> plan->lane_loop & 1)
       vectorize_inits(tile.core, &outer, plan->lanes);
-    cut steps = cut_group((group){tile.core, NULL}, plan->tile, ~independent, TT_FOR_LOOPS);
+    cut steps = cut_group((group){tile.core, NULL}, plan->tile, ~independent, (tt_tiling){0});
     for (ptrdiff_t k = 0; k < arrlen(steps.tiles); k++)
       tt_vectorize(steps.tiles[k].core, plan->lanes);
     end_cut(sc, &steps);
@@ -184,7 +187,8 @@ static tt_op *pack_inputs(scheduler *sc, tt_op *op, const bool *packs, int64_t p
 }
 
 static void make_blocks(scheduler *sc, group g, const tt_plan *plan) {
-  cut blocks = cut_group((group){g.core, NULL}, plan->block, UINT32_MAX, TT_FOR_LOOPS);
+  // Most dynamic reductions have one block. Outside a loop, its register tiles compute their own inits.
+  cut blocks = cut_group((group){g.core, NULL}, plan->block, UINT32_MAX, (tt_tiling){.peel_first = plan->is_deep});
   bool is_whole = arrlen(blocks.tiles) == 1 && blocks.tiles[0].core == g.core;
   if (g.epilogue && !is_whole)
     arrput(sc->pending, g.epilogue);
@@ -303,7 +307,8 @@ static void schedule(scheduler *sc, tt_op *op, bool may_recur) {
   g.core = pack_inputs(sc, g.core, plan.copies, 0);
   tt_type *all = g.core->operands[g.core->num_operands - 1]->type;
   tt_loop_type parallel = g.core->num_results ? TT_TILED_LOOP : TT_PARALLEL_LOOPS;
-  cut tasks = cut_group(g, plan.task, independent_loops(g.core), plan.is_parallel ? parallel : TT_FOR_LOOPS);
+  cut tasks = cut_group(g, plan.task, independent_loops(g.core),
+                        (tt_tiling){.loop_type = plan.is_parallel ? parallel : TT_FOR_LOOPS});
   for (ptrdiff_t i = 0; plan.lane_loop >= 0 && i < arrlen(tasks.tiles); i++) {
     group task = tasks.tiles[i];
     // A partial task that has no loop to itself is an op of its own, which the threads may share.

@@ -288,6 +288,9 @@ static void build_segments(tiler *t, tt_builder *b, int level, box tile) {
     for (int64_t at = 0; at < range.number; at += step)
       take_segment(t, b, level, tile,
                    (segment){loop, tt_static(at), tt_static(TT_MIN(at + step, range.number)), step, false, true});
+  } else if (t->options->peel_first && range.value) {
+    take_segment(t, b, level, tile, (segment){loop, zero, range, step, false, false});
+    take_segment(t, b, level, tile, (segment){loop, tt_static(step), range, step, true, false});
   } else if (t->options->peel && step > 1) {
     tt_expr *rounded = tt_expr_scale(tt_expr_floordiv(tt_expr_dim(b->ctx, 0), step), step);
     tt_mixed middle = tt_affine_compute(b, rounded, TT_MIXED(range));

@@ -1,0 +1,48 @@
+"""products.py FOLDER compiles products for the CPU, and compares them with NumPy's on small integers."""
+
+import os
+import subprocess
+import sys
+
+import numpy as np
+
+DYNAMIC = [(0, 5, 3), (5, 0, 3), (13, 70, 0), (1, 1, 1), (7, 130, 67), (601, 65, 2), (9, 67, 20011)]
+STATIC = [(1, 4097, 129), (19, 1030, 700), (67, 61, 9001), (259, 195, 35), (2051, 1543, 2)]
+
+
+def compile_product(sizes, flip):
+    """`flip` names the inputs that lie transposed in memory."""
+    size = dict(zip("ijk", sizes, strict=True))
+    loops = ["ki" if "a" in flip else "ik", "jk" if "b" in flip else "kj", "ij"]
+    a, b, c = (f"tensor<{size[x]}x{size[y]}xf32>" for x, y in loops)
+    maps = ", ".join(f"affine_map<(i, j, k) -> ({x}, {y})>" for x, y in loops)
+    source = f"""func.func @main(%a: {a}, %b: {b}, %c: {c}) -> {c} {{
+  %one = arith.constant 1.0 : f32
+  %ones = linalg.fill ins(%one : f32) outs(%c : {c}) -> {c}
+  %r = linalg.matmul indexing_maps = [{maps}] ins(%a, %b : {a}, {b}) outs(%ones : {c}) -> {c}
+  return %r : {c}
+}}"""
+    subprocess.run("tt-opt --target=cpu | tt-translate -o product.mlir", shell=True, input=source.encode(), check=True)
+
+
+def check(sizes, flip):
+    m, n, k = sizes
+    a, b = (random.integers(-4, 5, shape).astype("f4") for shape in ((m, k), (k, n)))
+    np.save("a.npy", a.T.copy() if "a" in flip else a)
+    np.save("b.npy", b.T.copy() if "b" in flip else b)
+    np.save("c.npy", np.zeros((m, n), "f4"))
+    subprocess.run(["tt-run", "product.mlir", *(f"--arg=@{x}.npy" for x in "abc"), "--result=0=r.npy"], check=True)
+    np.testing.assert_array_equal(np.load("r.npy"), a @ b + 1, err_msg=f"{sizes} {flip}")
+
+
+os.makedirs(sys.argv[1], exist_ok=True)
+os.chdir(sys.argv[1])
+random = np.random.default_rng(1)
+for flip in "", "a", "b", "ab":
+    compile_product("???", flip)
+    for sizes in DYNAMIC:
+        check(sizes, flip)
+for flip in "", "ab":
+    for sizes in STATIC:
+        compile_product(sizes, flip)
+        check(sizes, flip)
