@@ -56,7 +56,8 @@ static tt_node *extreme(tt_graph *g, const char *name, tt_node *const *x) {
   bool is_least = name[1] == 'i';
   tt_node *result = call(g, is_least ? "fmin" : "fmax", 2, x);
   tt_node *bits = tt_ll_int(g, is_least ? TT_EVAL_ORI : TT_EVAL_ANDI, x[0], x[1]);
-  result = tt_ll_select(g, compare(g, "oeq", x[0], x[1]), tt_ll_as(g, bits, result->type), result);
+  tt_node *equal = compare(g, "oeq", x[0], x[1]);
+  result = tt_ll_select(g, equal, tt_ll_as(g, bits, result->type), result);
   return strstr(name, "num")
              ? result
              : tt_ll_select(g, compare(g, "uno", x[0], x[1]), tt_ll_float(g, result->type, NAN), result);

@@ -61,7 +61,8 @@ static real invert_erf(tt_graph *g, real y, real rest) {
     x = add(g, x, divide(g, miss, fused(g, scale(g, x, -1), miss, number(g, 1))));
 
     real scaled = scaled_erfc(g, tail), descent = divide(g, number(g, M_2_SQRTPI), scaled);
-    real value = fused(g, scale(g, tail, -1), tail, apply(g, "log", scaled));
+    real log_scaled = apply(g, "log", scaled);
+    real value = fused(g, scale(g, tail, -1), tail, log_scaled);
     miss = divide(g, subtract(g, value, target), descent);
     real bend = subtract(g, scale(g, descent, 0.5), tail);
     tail = add(g, tail, divide(g, miss, fused(g, bend, miss, number(g, 1))));
