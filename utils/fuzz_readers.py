@@ -3,6 +3,7 @@
 
 import argparse
 import io
+import os
 import re
 import subprocess
 import sys
@@ -54,10 +55,20 @@ def arrays() -> Iterator[bytes]:
 SEEDS: dict[str, Callable[[], Iterator[bytes]]] = {"Text": texts, "Compiled": binaries, "Npy": arrays}
 
 
+def fuzz(reader: str, corpus: Path, seconds: int) -> bool:
+    """libFuzzer's own limit is on the clock, so on a busy machine it is started again until it has had its time."""
+    end = os.times().children_user + seconds
+    while (left := round(end - os.times().children_user)) > 0:
+        limits = [f"-max_total_time={max(left, 60)}", f"-max_len={LONGEST}", "-timeout=10", "-rss_limit_mb=2048"]
+        if subprocess.run([BUILD / f"bin/fuzz-{reader}", *limits, corpus], cwd=BUILD, check=False).returncode:
+            return False
+    return True
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("readers", nargs="*", default=list(SEEDS), help=" or ".join(SEEDS))
-    parser.add_argument("--seconds", type=int, default=1200, help="for each reader")
+    parser.add_argument("--seconds", type=int, default=1200, help="of CPU time, for each reader")
     options = parser.parse_args()
     subprocess.run(["cmake", "--preset", "libfuzzer"], cwd=ROOT, check=True, stdout=subprocess.DEVNULL)
     subprocess.run(["cmake", "--build", BUILD, "--target", *(f"fuzz-{r}" for r in options.readers)], check=True)
@@ -67,10 +78,7 @@ def main() -> None:
         corpus.mkdir(parents=True, exist_ok=True)
         for i, seed in enumerate(SEEDS[reader]()):
             (corpus / f"seed-{i}").write_bytes(seed)
-        limits = [f"-max_total_time={options.seconds}", f"-max_len={LONGEST}", "-timeout=10", "-rss_limit_mb=2048"]
-        failed |= (
-            subprocess.run([BUILD / f"bin/fuzz-{reader}", *limits, corpus], cwd=BUILD, check=False).returncode != 0
-        )
+        failed |= not fuzz(reader, corpus, options.seconds)
     sys.exit(failed)
 
 
