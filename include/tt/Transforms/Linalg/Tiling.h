@@ -35,6 +35,7 @@ typedef struct tt_tiling {
   tt_attr *distribution_types; // for linalg.tiled_loop: a string for each loop of the op, or NULL
   bool peel;                   // partial tiles get nests of their own, and a single tile needs no loop
   bool peel_first;             // the same, but of a dynamic range it is the first tile that stands apart, even if empty
+  bool if_single;              // a dynamic range is a tile, in one nest if it is at most the size, else in another
   bool unroll;                 // every tile stands on its own; the tiled loops have static ranges
   /// Whether to compute, in each tile, the part of an operand that it needs. Asked only where that is valid.
   bool (*fuses)(const tt_op *consumer, int operand, void *data);

@@ -360,6 +360,21 @@ static bool is_turned(const planner *p, int input) {
          reuse_of(p, input) >= 2 * REUSE_OF_PACKED;
 }
 
+/// With few rows a large input should be streamed and not packed, and with few columns the lanes would stay empty.
+static void note_skinny_sizes(planner *p) {
+  enum { FEW_ROWS = 18, FEW_COLUMNS = 2 };
+  tt_plan *plan = &p->plan;
+  int shared = shared_input(p);
+  if (shared < 0 || plan->row_loop < 0 || !plan->is_parallel || plan->packs_constant || !plan->packs[shared] ||
+      p->s->num_loops > 3)
+    return;
+  double fitting = (double)p->processor->cache_bytes / p->element_bytes;
+  if (has(p->dynamic, plan->row_loop) && iterations(p, loops_of(p, shared)) > fitting)
+    plan->skinny[plan->row_loop] = FEW_ROWS;
+  if (has(p->dynamic, plan->lane_loop) && iterations(p, loops_of(p, !shared)) > fitting)
+    plan->skinny[plan->lane_loop] = FEW_COLUMNS;
+}
+
 static void survey(planner *p) {
   const tt_structured *s = p->s;
   int64_t ranges[TT_MAX_DIMS];
@@ -398,5 +413,6 @@ tt_plan tt_plan_for(const tt_structured *s, const tt_processor *processor, int64
           can_pack(&p, i) && !tt_constant_attr(s->inputs.at[i]) && (is_widened(&p, i) || is_turned(&p, i));
   }
   choose_tasks(&p, threads);
+  note_skinny_sizes(&p);
   return p.plan;
 }

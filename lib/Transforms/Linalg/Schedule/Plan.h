@@ -13,10 +13,11 @@ typedef struct tt_plan {
   int lane_loop; // the one that vectors run along, or -1 if the op stays scalar
   int row_loop;  // the other one along which a register tile is longer than 1, or -1
   int lanes;
-  int64_t task[TT_MAX_DIMS];  // what one thread does at a time
-  int64_t block[TT_MAX_DIMS]; // the part of the reductions that a task finishes before it goes on
-  int64_t tile[TT_MAX_DIMS];  // what is held in registers
-  bool halves_rows;           // the rows that are left of a dynamic number go two at a time, and then one
+  int64_t task[TT_MAX_DIMS];   // what one thread does at a time
+  int64_t block[TT_MAX_DIMS];  // the part of the reductions that a task finishes before it goes on
+  int64_t tile[TT_MAX_DIMS];   // what is held in registers
+  int64_t skinny[TT_MAX_DIMS]; // for a dynamic loop, the size up to which the op wants another plan
+  bool halves_rows;            // the rows that are left of a dynamic number go two at a time, and then one
   bool is_parallel;
   bool is_deep;        // a block is so long that a reduction of dynamic size is likely to have just one
   bool packs[2];       // for the inputs of a contraction: whether each block copies its part

@@ -216,6 +216,7 @@ static group order_loops(group g, tt_plan *plan) {
       plan->task[count] = old.task[loop];
       plan->block[count] = old.block[loop];
       plan->tile[count] = old.tile[loop];
+      plan->skinny[count] = old.skinny[loop];
       plan->row_loop = loop == old.row_loop ? count : plan->row_loop;
       order[count++] = loop;
     }
@@ -292,6 +293,21 @@ static void schedule_again(scheduler *sc, group g) {
     schedule(sc, g.core, false);
 }
 
+/// Gives the op a copy for each loop in `loops` that may turn out to be short, and schedules all by their own bounds.
+static void schedule_variants(scheduler *sc, group g, const int64_t *skinny, uint32_t loops) {
+  while (loops && !skinny[__builtin_ctz(loops)])
+    loops &= loops - 1;
+  cut c = cut_group(g, skinny, loops & -loops, (tt_tiling){.if_single = true});
+  schedule_again(sc, c.tiles[0]);
+  if (arrlen(c.tiles) > 1)
+    schedule_variants(sc, c.tiles[1], skinny, loops & (loops - 1));
+  end_cut(sc, &c);
+}
+
+static bool has_variants(const tt_plan *plan) {
+  return plan->row_loop >= 0 && (plan->skinny[plan->row_loop] || plan->skinny[plan->lane_loop]);
+}
+
 static void schedule(scheduler *sc, tt_op *op, bool may_recur) {
   if (op->id < sc->first_id)
     renew_inits(op);
@@ -304,6 +320,10 @@ static void schedule(scheduler *sc, tt_op *op, bool may_recur) {
     g = order_loops(g, &plan);
   else if (tt_operand_group(op, 1).count && op->operands[op->num_operands - 1]->type->num_elements != 1)
     tt_op_remark(op, "runs an element at a time: vectors need linear subscripts and a body of elementwise arithmetic");
+  if (may_recur && has_variants(&plan)) {
+    schedule_variants(sc, g, plan.skinny, independent_loops(g.core));
+    return;
+  }
   g.core = pack_inputs(sc, g.core, plan.copies, 0);
   tt_type *all = g.core->operands[g.core->num_operands - 1]->type;
   tt_loop_type parallel = g.core->num_results ? TT_TILED_LOOP : TT_PARALLEL_LOOPS;

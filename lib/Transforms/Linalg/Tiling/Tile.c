@@ -17,7 +17,7 @@ typedef struct box {
 typedef struct segment {
   int loop;
   tt_mixed lower, upper;
-  int64_t step;
+  int64_t step; // TT_DYNAMIC if it is one tile of any size
   bool is_loop, is_full;
 } segment;
 
@@ -163,9 +163,8 @@ static tt_op *build_tile(tiler *t, tt_builder *b, const tt_op *op, box tile, tt_
 static void build_body(tiler *t, tt_builder *b, box tile) {
   for (int i = 0; i < t->count; i++) {
     const segment *g = &t->segments[i];
-    tile.sizes.at[g->loop] = tt_static(g->step);
-    if (!g->is_full)
-      tile.sizes.at[g->loop] = tt_mixed_min(b, tt_static(g->step), tt_mixed_sub(b, g->upper, tile.offsets.at[g->loop]));
+    tt_mixed size = g->is_full ? tt_static(g->step) : tt_mixed_sub(b, g->upper, tile.offsets.at[g->loop]);
+    tile.sizes.at[g->loop] = g->is_full || g->step == TT_DYNAMIC ? size : tt_mixed_min(b, tt_static(g->step), size);
     tile.cut |= UINT32_C(1) << g->loop;
   }
   t->fused_inputs = 0;
@@ -288,6 +287,11 @@ static void build_segments(tiler *t, tt_builder *b, int level, box tile) {
     for (int64_t at = 0; at < range.number; at += step)
       take_segment(t, b, level, tile,
                    (segment){loop, tt_static(at), tt_static(TT_MIN(at + step, range.number)), step, false, true});
+  } else if (t->options->if_single && range.value) {
+    tt_value *fits = tt_arith_cmpi(b, TT_CMPI_SLE, range.value, tt_constant_index(b, step));
+    tt_mixed taken = tt_dynamic(tt_arith_select(b, fits, range.value, tt_constant_index(b, 0)));
+    take_segment(t, b, level, tile, (segment){loop, zero, taken, step, true, false});
+    take_segment(t, b, level, tile, (segment){loop, taken, range, TT_DYNAMIC, false, false});
   } else if (t->options->peel_first && range.value) {
     take_segment(t, b, level, tile, (segment){loop, zero, range, step, false, false});
     take_segment(t, b, level, tile, (segment){loop, tt_static(step), range, step, true, false});
