@@ -32,9 +32,12 @@ target_link_libraries(tt-fuzz PRIVATE TTDriver)
 add_dependencies(tt-fuzz TTLLVM)
 foreach(run passes:interp:800 sm_90a:interp:800 sm_80:interp:200 sm_70:interp:200 gfx942:interp:200 pvc:interp:200
             spirv:interp:100 cpu:interp:200 cpu:cpu:100)
-  string(REGEX REPLACE "(.*):(.*):(.*)" "--target=\\1;--device=\\2;--count=\\3" flags ${run})
-  string(REGEX REPLACE "(.*):(.*):.*" "\\1-on-\\2" name ${run})
-  add_test(NAME Fuzz/${name} COMMAND tt-fuzz ${flags})
+  string(REPLACE ":" ";" run ${run})
+  list(POP_FRONT run target device count)
+  if(TT_SANITIZE) # where a program takes several times as long
+    math(EXPR count "${count} / 4")
+  endif()
+  add_test(NAME Fuzz/${target}-on-${device} COMMAND tt-fuzz --target=${target} --device=${device} --count=${count})
 endforeach()
 
 # Without libFuzzer these are only compiled.
