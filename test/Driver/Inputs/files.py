@@ -165,5 +165,14 @@ def redirected_output():
     assert Path("log").read_bytes() == b"earlier\n" + run("tt-opt", "clean.mlir").stdout
 
 
-for check in ordinary_ir, ordinary_arrays, terse_header, mistakes, limits, full_memory, failed_writes, redirected_output:
+for check in (
+    ordinary_ir,
+    ordinary_arrays,
+    terse_header,
+    mistakes,
+    limits,
+    full_memory,
+    failed_writes,
+    redirected_output,
+):
     check()

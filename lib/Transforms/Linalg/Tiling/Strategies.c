@@ -133,8 +133,8 @@ typedef struct fusion {
   int repeated;  // producers
 } fusion;
 
-/// A producer that has other users stays, and its tiles repeat its work. Only the nearest of those are taken in, or each
-/// op of a residual network would repeat all that came before it.
+/// A producer that has other users stays, and its tiles repeat its work. Only the nearest of those are taken in, or
+/// each op of a residual network would repeat all that came before it.
 static bool fuses_nearest(const tt_op *consumer, int operand, void *data) {
   enum { MAX_REPEATED = 8 };
   fusion *f = data;
