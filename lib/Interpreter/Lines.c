@@ -69,13 +69,23 @@ static void vary_weights(job *j, int64_t count, double largest) {
   }
 }
 
+/// Decomposed into contractions, these ops sum in their element type. Half of the variations do so too.
+static double add(const job *j, double sum, double term) {
+  tt_number_format format = j->arrays[0]->element.type.format;
+  return j->actor->machine->options.variation % 2
+             ? tt_float_to_double(format, tt_float_from_double(format, sum + term, TT_ROUND_TO_NEAREST_EVEN))
+             : sum + term;
+}
+
 static void normalize(job *j, int64_t count) {
   double *numbers = j->numbers;
   double largest = -INFINITY, sum = 0;
   for (int64_t i = 0; i < count; i++)
     largest = fmax(largest, numbers[i]);
-  for (int64_t i = 0; i < count; i++)
-    sum += numbers[i] = exp(numbers[i] - largest);
+  for (int64_t i = 0; i < count; i++) {
+    numbers[i] = exp(numbers[i] - largest);
+    sum = add(j, sum, numbers[i]);
+  }
   for (int64_t i = 0; i < count; i++)
     numbers[i] /= sum;
   if (j->actor->machine->options.variation)
@@ -109,7 +119,7 @@ static bool score(job *j, int64_t row, int64_t key, double *sum) {
   int64_t depth = j->arrays[QUERY]->sizes[j->arrays[QUERY]->rank - 1];
   double x, y, bias = 0;
   *sum = 0;
-  for (int64_t k = 0; k < depth; k++, *sum += x * y)
+  for (int64_t k = 0; k < depth; k++, *sum = add(j, *sum, x * y))
     if (!get_entry(j, QUERY, row, k, &x) || !get_entry(j, KEY, key, k, &y))
       return false;
   if (j->count > MASK + 1 && !get_entry(j, MASK, row, key, &bias))
@@ -127,7 +137,7 @@ static bool attention_line(job *j, int64_t *column, int64_t length) {
   normalize(j, keys);
   for (*column = 0; *column < length; ++*column) {
     double sum = 0, value;
-    for (int64_t key = 0; key < keys; sum += j->numbers[key++] * value)
+    for (int64_t key = 0; key < keys; sum = add(j, sum, j->numbers[key++] * value))
       if (!get_entry(j, VALUE, key, *column, &value))
         return false;
     if (!put_number(j, j->count - 1, sum))
