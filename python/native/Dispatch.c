@@ -16,9 +16,16 @@ typedef struct call {
   PyObject *option_names[TT_PYTHON_STACK_ARGUMENTS], *option_values[TT_PYTHON_STACK_ARGUMENTS];
 } call;
 
-static bool bind_keywords(call *c, PyObject *keywords) {
-  PyObject *positions = PyTuple_GetItem(c->table, POSITIONS), *name, *value;
-  for (Py_ssize_t next = 0; PyDict_Next(keywords, &next, &name, &value);) {
+/// A call as Python's vectorcall passes it: the values of the keywords follow the positional arguments.
+typedef struct given {
+  PyObject *const *values, *keywords;
+  Py_ssize_t positional, named;
+} given;
+
+static bool bind_keywords(call *c, const given *g) {
+  PyObject *positions = PyTuple_GetItem(c->table, POSITIONS);
+  for (Py_ssize_t k = 0; k < g->named; k++) {
+    PyObject *name = PyTuple_GetItem(g->keywords, k), *value = g->values[g->positional + k];
     PyObject *position = PyDict_GetItem(positions, name);
     size_t i = position ? PyLong_AsSize_t(position) : 0;
     if (position ? i >= (size_t)c->count || c->arguments[i].object : c->options == TT_PYTHON_STACK_ARGUMENTS)
@@ -33,18 +40,17 @@ static bool bind_keywords(call *c, PyObject *keywords) {
   return true;
 }
 
-static bool bind(call *c, PyObject *positional, PyObject *keywords) {
+static bool bind(call *c, const given *g) {
   PyObject *names = PyTuple_GetItem(c->table, NAMES), *defaults = PyTuple_GetItem(c->table, DEFAULTS);
-  Py_ssize_t given = PyTuple_Size(positional);
   c->count = PyTuple_Size(names);
   c->options = 0;
-  if (given > c->count || c->count > TT_PYTHON_STACK_ARGUMENTS)
+  if (g->positional > c->count || c->count > TT_PYTHON_STACK_ARGUMENTS)
     return false;
   for (Py_ssize_t i = 0; i < c->count; i++)
-    c->arguments[i] = (tt_python_argument){.object = i < given ? PyTuple_GetItem(positional, i) : NULL};
-  if (!bind_keywords(c, keywords))
+    c->arguments[i] = (tt_python_argument){.object = i < g->positional ? g->values[i] : NULL};
+  if (!bind_keywords(c, g))
     return false;
-  for (Py_ssize_t i = given; i < c->count; i++)
+  for (Py_ssize_t i = g->positional; i < c->count; i++)
     if (!c->arguments[i].object && !(c->arguments[i].object = PyDict_GetItem(defaults, PyTuple_GetItem(names, i))))
       return false;
   return true;
@@ -132,24 +138,63 @@ static PyObject *launch_found(call *c, PyObject *found, PyObject *sizes, PyObjec
   return kernel;
 }
 
-PyObject *tt_python_dispatch(PyObject *module, PyObject *const *given, Py_ssize_t count) {
-  if (count != 5 || !PyTuple_Check(given[0]) || PyTuple_Size(given[0]) != TABLE_FIELDS || !PyTuple_Check(given[3]) ||
-      !PyDict_Check(given[4]))
-    return PyErr_Format(PyExc_TypeError, "dispatch takes a table, a grid, a stream, a tuple and a dict");
+/// What a function and its grid are bound with. All but the module are the arguments of _native.bind.
+enum { MODULE, READY, FALLBACK, FUNCTION, GRID, BOUND_FIELDS };
+
+static PyObject *fall_back(PyObject *bound, PyObject *key, const given *g) {
+  PyObject *positional = PyTuple_New(g->positional), *named = positional ? PyDict_New() : NULL;
+  for (Py_ssize_t i = 0; named && i < g->positional; i++)
+    PyTuple_SetItem(positional, i, Py_NewRef(g->values[i]));
+  for (Py_ssize_t k = 0; named && k < g->named; k++)
+    if (PyDict_SetItem(named, PyTuple_GetItem(g->keywords, k), g->values[g->positional + k]))
+      Py_CLEAR(named);
+  PyObject *kernel =
+      named ? PyObject_CallFunctionObjArgs(PyTuple_GetItem(bound, FALLBACK), PyTuple_GetItem(bound, FUNCTION),
+                                           PyTuple_GetItem(bound, GRID), key, positional, named, NULL)
+            : NULL;
+  Py_XDECREF(positional);
+  Py_XDECREF(named);
+  return kernel;
+}
+
+static PyObject *dispatch(PyObject *bound, PyObject *table, PyObject *stream, const given *g) {
+  if (!PyTuple_Check(table) || PyTuple_Size(table) != TABLE_FIELDS)
+    return PyErr_Format(PyExc_TypeError, "%R is no table", table);
   call c;
-  c.state = PyModule_GetState(module);
-  c.table = given[0];
-  PyObject *key = bind(&c, given[3], given[4]) ? make_key(&c) : NULL;
-  PyObject *found = key ? PyDict_GetItemWithError(PyTuple_GetItem(c.table, KERNELS), key) : NULL;
+  c.state = PyModule_GetState(PyTuple_GetItem(bound, MODULE));
+  c.table = table;
+  PyObject *key = bind(&c, g) ? make_key(&c) : NULL;
+  PyObject *found = key ? PyDict_GetItemWithError(PyTuple_GetItem(table, KERNELS), key) : NULL, *kernel = NULL;
   if (found) {
-    Py_DECREF(key);
-    return launch_found(&c, found, given[1], given[2]);
+    kernel = launch_found(&c, found, PyTuple_GetItem(bound, GRID), stream);
+  } else if (!PyErr_Occurred() || PyErr_ExceptionMatches(PyExc_Exception)) {
+    bool has_key = key && !PyErr_Occurred();
+    PyErr_Clear();
+    kernel = fall_back(bound, has_key ? key : Py_None, g);
   }
-  if (key && !PyErr_Occurred())
-    return key;
   Py_XDECREF(key);
-  if (PyErr_Occurred() && !PyErr_ExceptionMatches(PyExc_Exception))
+  return kernel;
+}
+
+static PyObject *call_bound(PyObject *bound, PyObject *const *values, Py_ssize_t count, PyObject *keywords) {
+  given g = {values, keywords, count, keywords ? PyTuple_Size(keywords) : 0};
+  PyObject *ready = PyObject_CallFunctionObjArgs(PyTuple_GetItem(bound, READY), PyTuple_GetItem(bound, FUNCTION), NULL);
+  if (!ready)
     return NULL;
-  PyErr_Clear();
-  return PyTuple_New(0);
+  PyObject *kernel = PyTuple_Check(ready) && PyTuple_Size(ready) == 2
+                         ? dispatch(bound, PyTuple_GetItem(ready, 0), PyTuple_GetItem(ready, 1), &g)
+                         : fall_back(bound, Py_None, &g);
+  Py_DECREF(ready);
+  return kernel;
+}
+
+PyObject *tt_python_bind(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
+  static const PyMethodDef launch = {"launch", (PyCFunction)(void (*)(void))call_bound, METH_FASTCALL | METH_KEYWORDS,
+                                     NULL};
+  if (count != BOUND_FIELDS - 1)
+    return PyErr_Format(PyExc_TypeError, "bind takes two callbacks, a function and a grid");
+  PyObject *bound = PyTuple_Pack(BOUND_FIELDS, module, arguments[0], arguments[1], arguments[2], arguments[3]);
+  PyObject *callable = bound ? PyCFunction_New((PyMethodDef *)&launch, bound) : NULL;
+  Py_XDECREF(bound);
+  return callable;
 }

@@ -161,7 +161,7 @@ static PyMethodDef functions[] = {
     {"prepare", prepare, METH_VARARGS, NULL},
     {"set_plain_types", tt_python_set_plain_types, METH_VARARGS, NULL},
     {"call", tt_python_call, METH_VARARGS, NULL},
-    {"dispatch", (PyCFunction)(void (*)(void))tt_python_dispatch, METH_FASTCALL, NULL},
+    {"bind", (PyCFunction)(void (*)(void))tt_python_bind, METH_FASTCALL, NULL},
     {0},
 };
 

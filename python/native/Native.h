@@ -54,6 +54,6 @@ bool tt_python_launch(PyObject *launcher, const int64_t grid[3], void *stream, t
 
 PyObject *tt_python_make_launcher_type(PyObject *module);
 PyObject *tt_python_call(PyObject *module, PyObject *arguments);
-PyObject *tt_python_dispatch(PyObject *module, PyObject *const *arguments, Py_ssize_t count);
+PyObject *tt_python_bind(PyObject *module, PyObject *const *arguments, Py_ssize_t count);
 
 #endif

@@ -53,5 +53,15 @@ def call(
 def set_plain_types(exchange_api: object, first: type, second: type, /) -> None:
     """Has launches read tensors of just these types through DLPack's table of C functions."""
 
-def dispatch(table: Table, grid: object, stream: int | None, args: tuple[Any, ...], kwargs: dict[str, Any], /) -> Any:
-    """Launches and returns the kernel that the table has for the arguments. Else returns their key, or () if none."""
+def bind(
+    ready: Callable[[Any], tuple[Table, int | None] | None],
+    fallback: Callable[[Any, Any, Any, tuple[Any, ...], dict[str, Any]], Any],
+    function: object,
+    grid: object,
+    /,
+) -> Callable[..., Any]:
+    """Gives a callable that launches and returns the kernel that a table has for its arguments.
+
+    Each call gets the table and a stream from `ready(function)`. Without a table or a kernel it returns
+    `fallback(function, grid, key, args, kwargs)`, where the key may be None.
+    """

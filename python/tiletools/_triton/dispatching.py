@@ -6,7 +6,6 @@ import threading
 import weakref
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
@@ -14,7 +13,7 @@ import triton
 from triton.runtime import Autotuner, JITFunction, KernelInterface, driver
 
 from .. import _native
-from .._native import dispatch
+from .._native import bind
 from . import compiling
 from .launching import hook_holder
 
@@ -83,14 +82,14 @@ def _new_table(function: Any) -> "_native.Table":
     return names, {name: index for index, name in enumerate(names)}, defaults, constexprs, {}
 
 
-def _shortcut(function: Any, grid: Any, /, *args: Any, **kwargs: Any) -> Any:
-    """Launches through C if nothing but the arguments matters and they are like earlier ones, and else through Triton.
+def _ready(function: Any) -> "tuple[_native.Table, int | None] | None":
+    """The table and stream for a launch through C, if nothing but the arguments matters.
 
     Every step here adds to each launch, so it calls no other Python.
     """
     state = function.__dict__.get(_STATE)
     if state is None or state.driver is not driver.active:
-        return _run_in_triton(function, grid, (), args, kwargs)
+        return None
     device = state.current_device()
     known = state.tables.get(device)
     enter, leave = hook_holder.launch_enter_hook, hook_holder.launch_exit_hook
@@ -98,20 +97,20 @@ def _shortcut(function: Any, grid: Any, /, *args: Any, **kwargs: Any) -> Any:
         known is None
         or not known[0]
         or known[0] is not function.device_caches[device][0]
-        or (enter and getattr(enter, "calls", True))
-        or (leave and getattr(leave, "calls", True))
+        or getattr(enter, "calls", enter)
+        or getattr(leave, "calls", leave)
         or function.pre_run_hooks
         or function.debug
         or _runtime_knobs.debug
         or _compilation_knobs.instrumentation_mode
     ):
-        return _run_in_triton(function, grid, (), args, kwargs)
-    for (name, _), (value, scope) in function.used_global_vals.items():
-        now = scope.get(name)
-        if now is not value and now != value:
-            return _run_in_triton(function, grid, (), args, kwargs)
-    found = dispatch(known[1], grid, state.current_stream(device), args, kwargs)
-    return _run_in_triton(function, grid, found, args, kwargs) if type(found) is tuple else found
+        return None
+    if function.used_global_vals:
+        for (name, _), (value, scope) in function.used_global_vals.items():
+            now = scope.get(name)
+            if now is not value and now != value:
+                return None
+    return known[1], state.current_stream(device)
 
 
 def _note(function: Any, state: State, kernel: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
@@ -158,7 +157,7 @@ def _run_in_triton(function: Any, grid: Any, key: Hashable, args: tuple[Any, ...
 def run(self: Any, *args: Any, grid: Any, warmup: bool, **kwargs: Any) -> Any:
     """Takes the place of JITFunction.run."""
     if not warmup:
-        return _shortcut(self, grid, *args, **kwargs)
+        return bind(_ready, _run_in_triton, self, grid)(*args, **kwargs)
     _prepare(self)
     return triton_run(self, *args, grid=grid, warmup=True, **kwargs)
 
@@ -166,7 +165,7 @@ def run(self: Any, *args: Any, grid: Any, warmup: bool, **kwargs: Any) -> Any:
 def with_grid(self: Any, grid: Any) -> Any:
     """Takes the place of JITFunction.__getitem__, and skips run() unless someone has replaced that."""
     if type(self).run is run and "run" not in self.__dict__:
-        return partial(_shortcut, self, grid)
+        return bind(_ready, _run_in_triton, self, grid)
     return KernelInterface.__getitem__(self, grid)
 
 
