@@ -40,6 +40,8 @@ static void spawn(char *const *command, const files *f, tt_tool_run *run) {
   arrfree(arguments);
   run->start_error = reason;
   run->succeeded = !reason && !status;
+  if (!reason && WIFSIGNALED(status))
+    tt_text_printf(&run->log, "it crashed: %s\n", strsignal(WTERMSIG(status)));
 }
 
 static bool run_on_files(char *const *command, const files *f, const tt_text *input, tt_text *output, tt_tool_run *run,
