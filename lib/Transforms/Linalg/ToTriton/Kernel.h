@@ -56,6 +56,7 @@ typedef struct kernel {
   tt_value *carried;             // what that loop yields, or NULL
   int64_t assumed_size;          // of an axis that is dynamic
   int64_t tile_elements;         // of a dot's result
+  bool needs_even_waves;         // rather than just enough programs
   int crossing;                  // another loop than the last along which an input is contiguous, or -1
   tt_value **symbols;            // stb_ds; values of the host or of the kernel
 
@@ -160,7 +161,11 @@ void tt_split_anchor(kernel *k);
 
 // Schedules.c
 
-enum { ENOUGH_PROGRAMS = 96 }; // to occupy most of a large GPU
+enum {
+  ENOUGH_PROGRAMS = 96, // to occupy most of a large GPU
+  WAVE_PROGRAMS = 132,  // one for each multiprocessor of an H100
+  FULL_WAVE = 118,      // the programs in an average wave that leave few of those idle
+};
 
 /// Sums and products of narrow floats are kept in f32.
 tt_type *tt_total_type(const tt_op *combiner);

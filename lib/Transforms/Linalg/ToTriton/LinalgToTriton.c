@@ -13,7 +13,6 @@ typedef struct converter {
   tt_arena *arena;
   tt_op *host;
   tt_map kernels; // of the host's module, by their fingerprints
-
   int serial;
 } converter;
 
@@ -77,6 +76,7 @@ typedef struct version {
   tt_mixed programs;
   tt_values inputs;
   int64_t tile_elements;
+  bool needs_even_waves;
 } version;
 
 /// What all versions compute. The lists are stb_ds arrays.
@@ -139,6 +139,7 @@ static version build_kernel(kernel *k, const outputs *o, converter *c) {
   v.inputs = tt_finish_parameters(k, tt_values_of(o->inits));
   v.inputs.at = tt_arena_copy(k->arena, v.inputs.at, sizeof *v.inputs.at * (size_t)v.inputs.count);
   v.tile_elements = k->tile_elements;
+  v.needs_even_waves = k->needs_even_waves;
   v.name = shared_kernel(k, c);
   free_kernel(k);
   return v;
@@ -153,8 +154,11 @@ static tt_values launch_version(tt_builder *b, const version *v, int count, tt_v
     tt_make_launch_dense(launch);
     return tt_results(launch);
   }
-  tt_op *choice =
-      tt_scf_if(b, types, tt_arith_cmpi(b, TT_CMPI_SGE, programs, tt_constant_index(b, ENOUGH_PROGRAMS)), true);
+  tt_mixed least = tt_static(ENOUGH_PROGRAMS);
+  if (v->needs_even_waves)
+    least = tt_mixed_mul(b, tt_mixed_binary(b, TT_EXPR_CEILDIV, v->programs, tt_static(WAVE_PROGRAMS)),
+                         tt_static(FULL_WAVE));
+  tt_op *choice = tt_scf_if(b, types, tt_arith_cmpi(b, TT_CMPI_SGE, programs, tt_mixed_value(b, least)), true);
   for (int r = 0; r < 2; r++) {
     tt_builder inside = tt_builder_at_end(choice->regions[r].first);
     tt_scf_yield(&inside, launch_version(&inside, v + r, r ? count - 1 : 1, inits));

@@ -9,12 +9,10 @@
 
 enum {
   ELEMENTS = 1024, // of a tile without dots
-
-  GROUP_ROWS = 8, // of tiles that run together, and so share their operands in the L2 cache
+  GROUP_ROWS = 8,  // of tiles that run together, and so share their operands in the L2 cache
   SHORT_REDUCTION = 16,
   DYNAMIC_ROW_TILE = 256,
   SMALLEST_SIDE = 16, // of a matrix instruction
-
 };
 
 static axis axis_of(kernel *k, uint32_t loops) {
@@ -215,12 +213,33 @@ static bool has_warp_roles(const kernel *k) {
   return !chip || chip->warp_roles;
 }
 
-/// The largest tiles that still occupy the GPU. Only warp roles leave the registers for the first, and the last two are
-/// too small for wgmma.
-static void choose_dot_tiles(const kernel *k, int bytes, const axis *batch, axis *rows, axis *columns, axis *steps) {
-  static const int64_t shapes[][2] = {{128, 256}, {128, 128}, {64, 128}, {64, 64}, {32, 64}, {32, 32}};
-  bool is_wide = bytes <= 2 && has_warp_roles(k);
-  for (int i = !is_wide; i < TT_COUNT(shapes) - (bytes <= 2 ? 2 : 0); i++) {
+/// Multiply-adds are nearly as fast on small tiles as on large ones, so it matters more that no multiprocessor idles.
+/// Each thread should keep 16 to 64 sums.
+static void choose_f32_tiles(kernel *k, const axis *batch, axis *rows, axis *columns, axis *steps) {
+  enum { LARGEST = 128, SMALLEST = 32 };
+  k->needs_even_waves = true;
+  for (int side = LARGEST; side >= SMALLEST; side /= 2) {
+    set_tile(rows, SMALLEST_SIDE, side);
+    set_tile(columns, SMALLEST_SIDE, side);
+    int64_t programs = batch->likely_size * likely_tiles(rows) * likely_tiles(columns);
+    if (programs / ((programs + WAVE_PROGRAMS - 1) / WAVE_PROGRAMS) >= FULL_WAVE)
+      break;
+  }
+  set_tile(steps, SMALLEST_SIDE, TT_MAX(rows->tile, columns->tile) == LARGEST ? SMALLEST_SIDE : SMALLEST);
+  int64_t sums = rows->tile * columns->tile;
+  if (sums <= SMALLEST * SMALLEST || sums == LARGEST * LARGEST)
+    tt_set_attr(k->function, TT_NUM_WARPS_ATTR, tt_i32_attr(k->b.ctx, sums == LARGEST * LARGEST ? 8 : 2));
+}
+
+/// The largest tiles that still occupy the GPU. Only warp roles leave the registers for the first.
+static void choose_dot_tiles(kernel *k, int bytes, const axis *batch, axis *rows, axis *columns, axis *steps) {
+  static const int64_t shapes[][2] = {{128, 256}, {128, 128}, {64, 128}, {64, 64}};
+  if (bytes > 2) {
+    choose_f32_tiles(k, batch, rows, columns, steps);
+    return;
+  }
+  bool is_wide = has_warp_roles(k);
+  for (int i = !is_wide; i < TT_COUNT(shapes); i++) {
     set_tile(rows, SMALLEST_SIDE, shapes[i][0]);
     set_tile(columns, SMALLEST_SIDE, shapes[i][1]);
     if (batch->likely_size * likely_tiles(rows) * likely_tiles(columns) >= ENOUGH_PROGRAMS)
