@@ -232,10 +232,11 @@ static bool run_barrier_expect(actor *a, tt_op *op) {
 
 static bool run_arrive_barrier(actor *a, tt_op *op) {
   const uint64_t *pred = operand(a, tt_ttng_arrive_barrier_pred(op));
+  int count = tt_num_warps(op) * (tt_ttng_arrive_barrier_threads(op) ? tt_warp_size(op) : 1);
   for (int rank = 0; (!pred || *pred) && rank < a->machine->cluster_size; rank++) {
     thread_block *block = &a->cluster->blocks[rank];
     if ((block == a->block || tt_ttng_arrive_barrier_cluster(op)) &&
-        !arrive_at(a, block, *operand_at(a, 0), tt_num_warps(op), 0, 0))
+        !arrive_at(a, block, *operand_at(a, 0), count, 0, 0))
       return false;
   }
   return true;

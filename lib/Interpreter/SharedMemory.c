@@ -114,9 +114,9 @@ static inline shadow *shadow_at(const thread_block *block, uint64_t offset) {
 }
 
 /// cp.async writes as ordinary stores do. One that completes on an mbarrier has that as its agent.
-static bool lacks_proxy_fence(const actor *a, const record *write) {
-  return !(write->flags & ACCESS_PROXY) && a->fenced <= write->time &&
-         (write->agent >= arrlen(a->cluster->actors) || a->cluster->actors[write->agent]->fenced <= write->time);
+static bool lacks_proxy_fence(const actor *a, const record *r) {
+  return !(r->flags & ACCESS_PROXY) && a->fenced <= r->time &&
+         (r->agent >= arrlen(a->cluster->actors) || a->cluster->actors[r->agent]->fenced <= r->time);
 }
 
 static inline bool note_read(actor *a, const shared_access *x, shadow *s, record read) {
@@ -158,9 +158,13 @@ bool tt_write_shared(actor *a, shared_access x, const uint8_t *bytes) {
       s->write.flags |= s->write.op == write.op ? ACCESS_REPEATED : 0;
       continue;
     }
-    for (int i = 0; i < 2; i++)
+    for (int i = 0; i < 2; i++) {
       if (conflicts(&s->reads[i], a, &x))
         return report_race(a, &x, "writes", &s->reads[i], "reads", NULL);
+      // An arrival can overtake a load, and TMA then does too.
+      if (x.flags & ACCESS_PROXY && a->warp >= 0 && s->reads[i].time && lacks_proxy_fence(a, &s->reads[i]))
+        return report_race(a, &x, "writes", &s->reads[i], "reads", "proxy fence");
+    }
     *s = (shadow){.write = write};
   }
   memcpy(memory, bytes, (size_t)x.size);
@@ -195,7 +199,7 @@ static void finish_copy(actor *a, const in_flight *range, shadow *s) {
 
 /// The op may have read at any time up to now.
 static bool finish_read(actor *a, const in_flight *range, shadow *s) {
-  shared_access x = {.address = SHARED_BASE + range->offset, .lane = ALL_LANES};
+  shared_access x = {.address = SHARED_BASE + range->offset, .lane = ALL_LANES, .flags = ACCESS_PROXY};
   if (s->write.time > range->time) {
     a->ins = range->ins;
     return report_race(a, &x, "may still be reading", &s->write, "overwrites", "wait");

@@ -49,9 +49,10 @@ def BarrierExpectOp : TritonNvidiaGPU_Op<"barrier_expect", [Ordered]> {
 def ArriveBarrierOp : TritonNvidiaGPU_Op<"arrive_barrier", [Ordered]> {
   let summary = "Each warp of the role arrives once, after its earlier accesses";
   let description = [{
-    With `cluster`, it arrives at this barrier in every block of the cluster.
+    With `cluster`, it arrives at this barrier in every block of the cluster. With `fence`, the warp's reads of shared
+    memory also finish before any later TMA copy. With `threads`, each of its threads arrives.
   }];
-  let arguments = (ins MemDesc:$barrier, Optional<I1>:$pred, UnitAttr:$cluster);
+  let arguments = (ins MemDesc:$barrier, Optional<I1>:$pred, UnitAttr:$cluster, UnitAttr:$fence, UnitAttr:$threads);
   let verifier = "tt_ttng_barrier_verify";
   let format = "$barrier (`,` $pred^)? attr-dict `:` type($barrier)";
 }

@@ -103,8 +103,13 @@ static bool lower_barrier_expect(tt_lowering *l, tt_op *op) {
 static bool lower_arrive_barrier(tt_lowering *l, tt_op *op) {
   int blocks = tt_ttng_arrive_barrier_cluster(op) ? cluster_size(op) : 1;
   uint32_t lanes = (uint32_t)l->chip->warp_size - 1;
-  tt_simt_warp_barrier(l->b);
-  tt_value *arrives = tt_emit_thread_is(l, lanes & ~(uint32_t)(blocks - 1), 0);
+  if (tt_ttng_arrive_barrier_fence(op))
+    tt_ptx_fence_proxy_async(l->b);
+  tt_value *arrives = tt_constant_bool(l->b, true);
+  if (!tt_ttng_arrive_barrier_threads(op)) {
+    tt_simt_warp_barrier(l->b);
+    arrives = tt_emit_thread_is(l, lanes & ~(uint32_t)(blocks - 1), 0);
+  }
   arrives = tt_emit_and(l->b, arrives, tt_lowered(l, tt_ttng_arrive_barrier_pred(op)));
   tt_value *block = blocks > 1 ? tt_arith_andi(l->b, l->thread, tt_constant_i32(l->b, blocks - 1)) : NULL;
   tt_ptx_mbarrier_arrive(l->b, tt_lowered(l, op->operands[0]), arrives, block);

@@ -84,8 +84,10 @@ static void release_later(tt_op *release, tt_op *loop, tt_builder *inside, tt_bu
     tt_value *stage = last ? loop->results[loop->num_results - 1] : previous;
     tt_value *held = tt_arith_cmpi(b, TT_CMPI_NE, stage, none);
     tt_value *barrier = tt_ttg_memdesc_index(b, tt_ttg_memdesc_index_src(view), tt_arith_maxsi(b, stage, zero));
-    tt_ttng_arrive_barrier_set_cluster(tt_ttng_arrive_barrier(b, barrier, held),
-                                       tt_ttng_arrive_barrier_cluster(release));
+    tt_op *moved = tt_ttng_arrive_barrier(b, barrier, held);
+    tt_ttng_arrive_barrier_set_cluster(moved, tt_ttng_arrive_barrier_cluster(release));
+    tt_ttng_arrive_barrier_set_fence(moved, tt_ttng_arrive_barrier_fence(release));
+    tt_ttng_arrive_barrier_set_threads(moved, tt_ttng_arrive_barrier_threads(release));
   }
   tt_erase_op(release);
 }

@@ -52,8 +52,9 @@ typedef struct demand {
   int64_t ring_bytes; // loaded in one iteration
   int64_t once_bytes; // loaded outside loops
   bool gathers;
-  bool chained;  // a later dot's operand is computed, as in attention
-  bool computes; // any is
+  bool chained;   // a later dot's operand is computed, as in attention
+  bool computes;  // any is
+  bool is_scalar; // a dot becomes multiply-adds, whose operands take more registers than its sums
 } demand;
 
 static int64_t bytes_of(tt_type *tile) { return tile->num_elements * tt_element_bytes(tile); }
@@ -75,6 +76,7 @@ static void add_loop(demand *d, tt_op *loop) {
     tt_value *a = tt_triton_dot_a(op);
     bool computed = !is_loaded(a) && tt_is_defined_within(a, loop);
     d->rows = TT_MIN(d->rows, result->shape[result->rank - 2]);
+    d->is_scalar |= !tt_wgmma_has_types(op);
     d->chained |= computed && words;
     d->computes |= computed || (!is_loaded(tt_triton_dot_b(op)) && tt_is_defined_within(tt_triton_dot_b(op), loop));
     words += (bytes_of(result) + (computed ? bytes_of(a->type) : 0)) / 4;
@@ -124,7 +126,9 @@ static int choose_occupancy(const demand *d, int warps) {
   enum { MAX_OCCUPANCY = 3, STAGING_BYTES = 4096 };
   int stages = d->computes ? MIN_STAGES : 2 * MIN_STAGES;
   int64_t bytes = d->once_bytes + stages * d->ring_bytes + (int64_t)warps * STAGING_BYTES + TT_BLOCK_RESERVED_BYTES;
-  int occupancy = warps <= TT_GROUP_WARPS ? MAX_OCCUPANCY : warps == 2 * TT_GROUP_WARPS && d->chained ? 2 : 1;
+  int occupancy = warps <= TT_GROUP_WARPS                     ? MAX_OCCUPANCY - d->is_scalar
+                  : warps == 2 * TT_GROUP_WARPS && d->chained ? 2
+                                                              : 1;
   while (occupancy > 1 && (occupancy * bytes >= TT_SM_SHARED_BYTES || !registers_fit(d, warps, occupancy)))
     occupancy--;
   return occupancy;

@@ -19,7 +19,8 @@ typedef struct ring {
   const struct group *model;
   int stages;
   bool in_loop;
-  int64_t bytes; // of a stage
+  bool by_threads; // each consumer thread releases a stage, and not just one of each warp
+  int64_t bytes;   // of a stage
   tt_value *buffers[MAX_GROUP_LOADS], *full, *empty;
   struct ring *next;
 } ring;
@@ -28,6 +29,7 @@ typedef struct group {
   load loads[MAX_GROUP_LOADS];
   int count;
   tt_op *first_user, *last_user; // in the loads' block
+  bool is_loaded;                // into registers, and not just read by wgmma
   ring *ring;
   struct group *next;
 } group;
@@ -40,7 +42,7 @@ typedef struct splitter {
   ring *rings;
   tt_map own, peer; // from the consumers' ops and values to the producer's
   tt_register_plan plan;
-  bool paired;
+  bool paired, by_threads;
   int64_t cache_bytes;
 } splitter;
 
@@ -49,13 +51,24 @@ static tt_type *stage_type(const load *l) { return tt_result(l->placeholder)->ty
 static bool gathers(const group *g) { return tt_gathers(g->loads[0].op); }
 static int64_t tile_bytes(const load *l) { return tt_stage_bytes(stage_type(l)); }
 
+/// A load for a dot moves down to it, and counts as part of it. A wait or a release between them would have all of K
+/// stand in registers.
+static tt_op *join_dot(tt_op *load) {
+  tt_op *dot = load->kind == TT_TTG_LOCAL_LOAD ? tt_only_user(tt_result(load)) : NULL;
+  if (!dot || dot->kind != TT_TRITON_DOT || dot->block != load->block)
+    return load;
+  tt_move_before(load, dot);
+  return dot;
+}
+
 static void find_users(group *g, const tt_value *buffer, const tt_block *block) {
   TT_FOR_USES (use, buffer) {
     if (tt_has_trait(use->op, TT_TRAIT_VIEW)) {
       find_users(g, tt_result(use->op), block);
       continue;
     }
-    tt_op *user = tt_ancestor_in_block(use->op, block);
+    g->is_loaded |= use->op->kind != TT_TTNG_WARP_GROUP_DOT;
+    tt_op *user = tt_ancestor_in_block(join_dot(use->op), block);
     if (!g->first_user || tt_is_before(user, g->first_user))
       g->first_user = user;
     if (!g->last_user || tt_is_before(g->last_user, user))
@@ -111,6 +124,8 @@ static void assign_ring(splitter *s, group *g) {
       (*place)->bytes += tile_bytes(&g->loads[i]);
   }
   g->ring = *place;
+  // compute-sanitizer does not see that one lane's arrival stands for the others' loads.
+  g->ring->by_threads |= gathers(g) && g->is_loaded && s->by_threads;
 }
 
 /// Gives one more stage to every ring of a kind, if all fit.
@@ -164,7 +179,10 @@ static void make_ring(const splitter *s, tt_builder *b, ring *r) {
     r->buffers[i] = tt_ttg_local_alloc(b, tt_buffer_type(stage, tt_shared_layout_of(stage), r->stages), NULL);
   }
   r->full = make_barriers(b, r->stages, gathers(r->model) ? 32 * s->plan.producer_warps : 1);
-  r->empty = make_barriers(b, r->stages, tt_num_warps(s->variant) * (is_shared_by_pair(s, r) ? 2 : 1));
+  r->empty = make_barriers(b, r->stages,
+                           tt_num_warps(s->variant) * (is_shared_by_pair(s, r) ? 2
+                                                       : r->by_threads         ? 32
+                                                                               : 1));
 }
 
 typedef struct position {
@@ -197,12 +215,18 @@ static void consume(const splitter *s, tt_builder *b, const group *g, position a
   for (int i = 0; i < g->count; i++)
     tt_replace_all_uses(tt_result(g->loads[i].placeholder), tt_ttg_memdesc_index(b, r->buffers[i], at.stage));
   tt_value *full = tt_ttg_memdesc_index(b, r->full, at.stage), *empty = tt_ttg_memdesc_index(b, r->empty, at.stage);
-  *b = tt_builder_before(g->first_user);
+  tt_op *first = g->first_user;
+  while (first->prev && first->prev->kind == TT_TTG_LOCAL_LOAD && tt_only_user(tt_result(first->prev)) == g->first_user)
+    first = first->prev;
+  *b = tt_builder_before(first);
   tt_ttng_wait_barrier(b, full, at.parity);
   if (feeds_wgmma)
     tt_ttng_fence_async_shared(b);
   *b = tt_builder_after(g->last_user);
-  tt_ttng_arrive_barrier_set_cluster(tt_ttng_arrive_barrier(b, empty, NULL), is_shared_by_pair(s, r));
+  tt_op *release = tt_ttng_arrive_barrier(b, empty, NULL);
+  tt_ttng_arrive_barrier_set_cluster(release, is_shared_by_pair(s, r));
+  tt_ttng_arrive_barrier_set_fence(release, g->is_loaded && !gathers(g));
+  tt_ttng_arrive_barrier_set_threads(release, r->by_threads);
 }
 
 /// The largest box that fills a run of the buffer. A tile that a pair may share has at least two.
@@ -395,6 +419,7 @@ static bool specialize(tt_op *variant, const tt_tritongpu_warp_specialize_option
                 tt_slice_loads(variant, arena),
                 .own = {.arena = arena},
                 .peer = {.arena = arena},
+                .by_threads = options->thread_releases,
                 .cache_bytes = options->cache_bytes};
   if (s.slice.obstacle || !s.slice.loads[0]) {
     tt_drop_variant(variant, s.slice.obstacle ? s.slice.obstacle : variant, "its loads cannot run ahead of the rest");
