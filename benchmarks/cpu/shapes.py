@@ -187,12 +187,12 @@ def measure_peak(flags: list[str], scratch: Path) -> float:
 
 
 def measure_bandwidth(flags: list[str], scratch: Path) -> float:
-    """In GB/s."""
-    rows, columns = 1024, 1 << 17
-    whole, sums = f"tensor<{rows}x{columns}xi32>", f"tensor<{rows}xi32>"
+    """In GB/s. Sums of columns read several rows at once, which is faster than one stream."""
+    rows, columns = 1024, 131072 + 80
+    whole, sums = f"tensor<{rows}x{columns}xi32>", f"tensor<{columns}xi32>"
     source = f"""func.func @main(%a: {whole}) -> {sums} {{
   %zeros = arith.constant dense<0> : {sums}
-  %r = linalg.reduce {{arith.addi}} ins(%a : {whole}) outs(%zeros : {sums}) dimensions = [1]
+  %r = linalg.reduce {{arith.addi}} ins(%a : {whole}) outs(%zeros : {sums}) dimensions = [0]
   return %r : {sums}
 }}"""
     return 4e-9 * rows * columns / seconds_of_ours(source, flags, [f"--arg=empty:{rows}x{columns}"], scratch)

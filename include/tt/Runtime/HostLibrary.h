@@ -17,6 +17,7 @@ typedef struct tt_host_library {
   void (*unload)(void *loaded);
   /// Gives back the pages of the library's own code, which return when they are needed.
   void (*shrink)(void);
+  void (*initialize)(void); // which `load` does too
 } tt_host_library;
 
 __attribute__((visibility("default"))) extern const tt_host_library tt_host;

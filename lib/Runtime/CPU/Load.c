@@ -30,8 +30,10 @@ const tt_host_library *tt_open_host_library(tt_arena *arena, tt_error *error) {
 void tt_open_host_library_early(void) {
   tt_arena arena = {0};
   const tt_host_library *host = tt_open_host_library(&arena, &(tt_error){0}); // who needs it reports a failure
-  if (host)
+  if (host) {
+    host->initialize();
     host->shrink();
+  }
   tt_arena_free(&arena);
 }
 

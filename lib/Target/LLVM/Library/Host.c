@@ -83,4 +83,5 @@ static void shrink(void) {
 }
 
 const tt_host_library tt_host = {
-    LLVMGetDefaultTargetTriple, LLVMGetHostCPUName, LLVMGetHostCPUFeatures, load, define, find, unload, shrink};
+    LLVMGetDefaultTargetTriple, LLVMGetHostCPUName, LLVMGetHostCPUFeatures, load, define, find, unload, shrink,
+    tt_initialize_llvm};
