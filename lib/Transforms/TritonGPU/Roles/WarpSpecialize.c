@@ -42,7 +42,7 @@ typedef struct splitter {
   ring *rings;
   tt_map own, peer; // from the consumers' ops and values to the producer's
   tt_register_plan plan;
-  bool paired, by_threads;
+  bool paired;
   int64_t cache_bytes;
 } splitter;
 
@@ -124,8 +124,8 @@ static void assign_ring(splitter *s, group *g) {
       (*place)->bytes += tile_bytes(&g->loads[i]);
   }
   g->ring = *place;
-  // compute-sanitizer does not see that one lane's arrival stands for the others' loads.
-  g->ring->by_threads |= gathers(g) && g->is_loaded && s->by_threads;
+  // compute-sanitizer does not see that one lane's arrival stands for the others' loads. A vector does not repay more.
+  g->ring->by_threads |= gathers(g) && g->is_loaded && !is_vector(&g->loads[0]);
 }
 
 /// Gives one more stage to every ring of a kind, if all fit.
@@ -419,7 +419,6 @@ static bool specialize(tt_op *variant, const tt_tritongpu_warp_specialize_option
                 tt_slice_loads(variant, arena),
                 .own = {.arena = arena},
                 .peer = {.arena = arena},
-                .by_threads = options->thread_releases,
                 .cache_bytes = options->cache_bytes};
   if (s.slice.obstacle || !s.slice.loads[0]) {
     tt_drop_variant(variant, s.slice.obstacle ? s.slice.obstacle : variant, "its loads cannot run ahead of the rest");
