@@ -120,10 +120,12 @@ bool tt_npy_write(const char *path, const tt_npy *array, tt_error *error) {
   size_t start = tt_text_length(&file);
   file.chars[8] = (char)(start - PREFIX);
   file.chars[9] = (char)((start - PREFIX) >> 8);
-  tt_text_append(&file, array->data, array->size);
-  if (order == '>')
+  if (order == '>') {
+    tt_text_append(&file, array->data, array->size);
     swap_bytes(file.chars + start, array->size, array->element_size >> (array->kind == 'c'));
-  bool ok = tt_write_file(path, file.chars, tt_text_length(&file), error);
+  }
+  struct iovec parts[] = {{file.chars, tt_text_length(&file)}, {array->data, order == '>' ? 0 : array->size}};
+  bool ok = tt_write_parts(path, parts, TT_COUNT(parts), error);
   tt_text_free(&file);
   return ok;
 }

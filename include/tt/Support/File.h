@@ -6,6 +6,8 @@
 #include "tt/Support/Containers.h"
 #include "tt/Support/Error.h"
 
+#include <sys/uio.h>
+
 /// Appends to `contents`, whose `chars` is then never NULL.
 bool tt_read_file(const char *path, tt_text *contents, tt_error *error);
 typedef bool tt_file_test(const char *start, size_t size);
@@ -17,6 +19,7 @@ bool tt_read_text_file(const char *path, size_t most, tt_text *contents, tt_erro
 bool tt_looks_binary(const char *bytes, size_t size);
 /// A failure or a signal leaves an existing file as it was.
 bool tt_write_file(const char *path, const void *data, size_t size, tt_error *error);
+bool tt_write_parts(const char *path, const struct iovec *parts, int count, tt_error *error);
 
 /// The program or the shared library that holds this code.
 const char *tt_own_file(tt_arena *arena);
