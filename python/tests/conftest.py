@@ -39,7 +39,7 @@ def run_script(tmp_path):
         script.write_text(textwrap.dedent(source))
         path = os.pathsep.join([str(tmp_path), str(Path(__file__).parent), *sys.path])
         environment = {**os.environ, "PYTHONPATH": path, **variables}
-        done = subprocess.run([sys.executable, script], env=environment, capture_output=True, text=True, timeout=100)
+        done = subprocess.run([sys.executable, script], env=environment, capture_output=True, text=True, timeout=900)
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 

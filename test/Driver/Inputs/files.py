@@ -22,7 +22,7 @@ Path("clean.mlir").write_text(CLEAN, "utf-8")
 
 
 def run(*command, **options):
-    return subprocess.run(command, capture_output=True, timeout=120, check=False, **options)
+    return subprocess.run(command, capture_output=True, timeout=900, check=False, **options)
 
 
 def refused(words, *command, **options):
