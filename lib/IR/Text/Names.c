@@ -8,7 +8,8 @@
 
 #define uthash_malloc(size) tt_arena_alloc(&p->arena, size)
 #define uthash_free(pointer, size)
-#define HASH_FUNCTION HASH_BER // names that count up get buckets that are neighbours, and so in the cache
+#define uthash_bzero(pointer, size) // an arena gives zeros, and buckets that stay untouched take no memory
+#define HASH_FUNCTION HASH_BER      // names that count up get buckets that are neighbours, and so in the cache
 #include <uthash.h>
 
 // Growing the table, and its long chains until then, would miss the cache for each name of a large module.
