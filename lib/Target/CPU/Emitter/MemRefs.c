@@ -198,6 +198,8 @@ static view collapsed(emitter *e, tt_op *op) {
       v.sizes[group] = tt_multiply(e, v.sizes[group], source.sizes[dim]);
     }
   }
+  if (!tt_result(op)->type->encoding)
+    make_row_major(e, &v);
   return v;
 }
 
@@ -302,7 +304,9 @@ static void emit_copy(emitter *e, tt_value *from, tt_value *to) {
   part element = tt_index(e, tt_stored_size(from->type->element));
   view v = view_of(e, from);
   if (tt_is_memref(from->type) && tt_is_memref(to->type) && !from->type->encoding && !to->type->encoding) {
-    part bytes = v.rank ? tt_multiply(e, tt_multiply(e, v.sizes[0], v.strides[0]), element) : element;
+    part bytes = element;
+    for (int dim = 0; dim < v.rank; dim++) // not by the first stride: that of a dimension of size 1 may be anything
+      bytes = tt_multiply(e, bytes, v.sizes[dim]);
     tt_line(e, "call void @llvm.memmove($p, $p, $p, i1 false)", tt_part(e, to), v.address, bytes);
     return;
   }
