@@ -183,6 +183,15 @@ static part box_mask(emitter *e, tt_op *op) {
   return mask;
 }
 
+/// LLVM 22 turns a sum of products of bytes into VNNI's instruction, and then adds only some of the lanes. It does not
+/// look through a fence, which costs no instruction but takes only floats.
+static part hide_origin(emitter *e, part words, int lanes) {
+  const char *floats = tt_lanes_type(e, lanes, "float");
+  part fenced = tt_let(e, floats, "call $s @llvm.arithmetic.fence($p)", floats,
+                       tt_let(e, floats, "bitcast $p to $s", words, floats));
+  return tt_let(e, words.type, "bitcast $p to $t", fenced, words);
+}
+
 /// Folds the vector in halves. An odd lane joins the total on the way.
 static part reduce(emitter *e, tt_op *op) {
   tt_value *source = tt_vector_reduction_source(op), *start = tt_vector_reduction_acc(op);
@@ -190,6 +199,8 @@ static part reduce(emitter *e, tt_op *op) {
   tt_scalar_op kind = tt_combining_eval(tt_vector_reduction_kind(op), type);
   const char *element = element_type(e, source->type);
   part vector = tt_part(e, source), total = start ? tt_part(e, start) : (part){0};
+  if (kind == TT_EVAL_ADDI && type.width == 32 && (tt_has_feature(e, "avxvnni") || tt_has_feature(e, "avx512vnni")))
+    vector = hide_origin(e, vector, tt_lanes_of(source->type));
   for (int lanes = tt_lanes_of(source->type); lanes; lanes /= 2) {
     if (lanes % 2) {
       part odd = tt_let(e, element, "extractelement $p, i32 $i", vector, lanes - 1);
