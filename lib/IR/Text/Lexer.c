@@ -107,7 +107,7 @@ tt_span tt_parse_name(tt_parser *p, char sigil, const char *what) {
   if (*p->at != sigil || name.length < 2)
     tt_expected(p, what);
   tt_seek(p, name.at + name.length);
-  return name;
+  return p->failed ? (tt_span){p->end, 0} : name; // values, blocks and aliases share one table of names
 }
 
 void tt_release_text(const tt_parser *p, const char *begin, const char *end) {

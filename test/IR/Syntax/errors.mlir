@@ -8,6 +8,19 @@ tt.func @f(%x: i32) {
 }
 // -----
 tt.func @f(%x: i32) {
+  cf.br ^next
+^next:
+  // expected-error @+1 {{expected a value, such as %x, but found '^next'}}
+  %y = arith.addi ^next, %x : i32
+  tt.return
+}
+// -----
+tt.func @f(%x: i32) {
+  // expected-error @+1 {{expected a block, such as ^bb1, but found '%x'}}
+  cf.br %x
+}
+// -----
+tt.func @f(%x: i32) {
   // expected-error @+1 {{%x has type i32, but is used here as i64}}
   %y = arith.addi %x, %x : i64
   tt.return
