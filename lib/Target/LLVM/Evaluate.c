@@ -65,6 +65,15 @@ static tt_node *add_or_subtract(tt_graph *g, tt_scalar_op op, tt_node *a, tt_nod
   return tt_ll_binary(g, a->type, op, subtracts ? "fsub" : "fadd", a, b);
 }
 
+/// LLVM 22's code for AVX-512 mistreats a NaN if it knows that the other operand is none. It does not look through a
+/// fence, which costs no instruction.
+static tt_node *min_or_max(tt_graph *g, const char *name, tt_node *a, tt_node *b) {
+  tt_node *x[] = {a, b};
+  for (int i = 0; i < 2 && g->arithmetic->mixes_up_zeros; i++)
+    x[i] = tt_ll_is_constant(x[i]) ? x[i] : tt_ll_intrinsic(g, "arithmetic.fence", 1, &x[i]);
+  return tt_ll_intrinsic(g, name, 2, x);
+}
+
 /// The ops that LLVM has, exactly rounded, for every float of 16 bits or more and for pairs. NULL for the others.
 static tt_node *basic_float_op(tt_graph *g, const tt_scalar_fn *fn, tt_node *const x[3]) {
   const char *least = g->arithmetic->mixes_up_zeros ? "minimumnum" : "minnum";
@@ -76,13 +85,13 @@ static tt_node *basic_float_op(tt_graph *g, const tt_scalar_fn *fn, tt_node *con
   case TT_EVAL_NEGF: return negate(g, x[0]);
   case TT_EVAL_ABSF: return tt_ll_intrinsic(g, "fabs", 1, x);
   case TT_EVAL_FMA: return tt_ll_intrinsic(g, "fma", 3, x);
-  case TT_EVAL_MINIMUMF: return tt_ll_intrinsic(g, "minimum", 2, x);
-  case TT_EVAL_MAXIMUMF: return tt_ll_intrinsic(g, "maximum", 2, x);
-  case TT_EVAL_MINNUMF: return tt_ll_intrinsic(g, least, 2, x);
-  case TT_EVAL_MAXNUMF: return tt_ll_intrinsic(g, greatest, 2, x);
+  case TT_EVAL_MINIMUMF: return min_or_max(g, "minimum", x[0], x[1]);
+  case TT_EVAL_MAXIMUMF: return min_or_max(g, "maximum", x[0], x[1]);
+  case TT_EVAL_MINNUMF: return min_or_max(g, least, x[0], x[1]);
+  case TT_EVAL_MAXNUMF: return min_or_max(g, greatest, x[0], x[1]);
   case TT_EVAL_CLAMPF: {
-    tt_node *raised = tt_ll_intrinsic(g, fn->mode ? "maximum" : greatest, 2, x);
-    return tt_ll_intrinsic(g, fn->mode ? "minimum" : least, TT_NODES(raised, x[2]));
+    tt_node *raised = min_or_max(g, fn->mode ? "maximum" : greatest, x[0], x[1]);
+    return min_or_max(g, fn->mode ? "minimum" : least, raised, x[2]);
   }
   default: return NULL;
   }
