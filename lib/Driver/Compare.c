@@ -12,7 +12,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { VARIATIONS = 16, SLACK = 4 };
+enum { VARIATIONS = 18, SLACK = 4 };
 #define PRINTED_PRECISION 2e-5 // of %g
 
 struct tt_reference {

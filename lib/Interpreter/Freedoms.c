@@ -1,6 +1,7 @@
 // A varied run uses the freedoms that the compiler has, so that a few of them show how far each result may stray.
-// Variation 1 errs upward, 2 downward, and the others either way. The errors are larger than a target's. What every
-// target computes exactly stays exact, and equal values stray equally.
+// Variations 1 and 2 err upward and downward, so that the errors of a sum add up; 3 and 4 toward zero and away from it,
+// so that those of a product do; and the others either way. The errors are larger than a target's. What every target
+// computes exactly stays exact, and equal values stray equally.
 
 #include "Engine.h"
 #include "tt/Support/Random.h"
@@ -10,11 +11,13 @@
 enum { ROUNDING_ULPS = 2, APPROXIMATION_ULPS = 4 };
 
 /// From -1 to 1.
-static double direction(machine *m, uint64_t bits) {
+static double direction(machine *m, uint64_t bits, double value) {
   unsigned variation = m->options.variation;
   m->has_varied = true;
   if (variation <= 2)
     return variation == 1 ? 1 : -1;
+  if (variation <= 4)
+    return copysign(1, variation == 4 ? value : -value);
   uint64_t hash = tt_mix_bits(bits + tt_mix_bits(variation));
   if (variation % 4 == 3 && hash & 2) // steps of one rounding would often cancel
     return 0;
@@ -26,7 +29,7 @@ static double epsilon(tt_number_format format) {
 }
 
 static uint64_t stray(machine *m, tt_number_format format, uint64_t bits, double error) {
-  double value = tt_float_to_double(format, bits), way = direction(m, bits);
+  double value = tt_float_to_double(format, bits), way = direction(m, bits, value);
   if (!isfinite(value) || !isfinite(error) || way == 0)
     return bits;
   return tt_float_from_double(format, value + way * fmax(error, 0x1p-1074),
@@ -90,7 +93,7 @@ static uint64_t vary_float_result(actor *a, const tt_scalar_fn *fn, uint64_t fir
     return x != tt_float_to_double(from, second) ? bits : m->options.variation % 2 ? first : second;
   case TT_EVAL_CONVERTF: // an operand that strayed may be rounded the other way
     return m->has_varied && x != result && isfinite(result)
-               ? tt_float_from_double(to, x, direction(m, first) > 0 ? TT_ROUND_UPWARD : TT_ROUND_DOWNWARD)
+               ? tt_float_from_double(to, x, direction(m, first, x) > 0 ? TT_ROUND_UPWARD : TT_ROUND_DOWNWARD)
                : bits;
   case TT_EVAL_DIVF:
   case TT_EVAL_SQRT:
