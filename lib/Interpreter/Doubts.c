@@ -7,8 +7,9 @@
 
 #include <inttypes.h>
 
-/// A greater one hides a lesser. 0 is no doubt.
-typedef enum doubt_kind { OVERFLOWED = 1, MASKED_OFF, UNWRITTEN } doubt_kind;
+/// A greater one hides a lesser. 0 is no doubt. A value is STEERED if a masked-off one reaches it only through a
+/// comparison, and so only chooses among the program's own values, as in a binary search. A load may depend on that.
+typedef enum doubt_kind { OVERFLOWED = 1, STEERED, MASKED_OFF, UNWRITTEN } doubt_kind;
 enum { ELEMENT_BITS = 24, KIND_SHIFT = 60 };
 
 static uint64_t new_doubt(const actor *a, doubt_kind kind, int element) {
@@ -19,6 +20,9 @@ static uint64_t *doubts_at(const actor *a, slot s) { return words_at(a, s) + a->
 static uint64_t *operand_doubts(const actor *a, int index) { return doubts_at(a, a->ins->in[index]); }
 /// An overflow matters only in an offset. Elsewhere, as in a hash, it is meant.
 static uint64_t unless_overflow(uint64_t doubt) { return doubt >> KIND_SHIFT == OVERFLOWED ? 0 : doubt; }
+static uint64_t compared(uint64_t doubt) {
+  return doubt >> KIND_SHIFT == MASKED_OFF ? doubt ^ (uint64_t)(MASKED_OFF ^ STEERED) << KIND_SHIFT : doubt;
+}
 static uint64_t worse(uint64_t x, uint64_t y) { return x >> KIND_SHIFT >= y >> KIND_SHIFT ? x : y; }
 
 static uint64_t worst_of(const uint64_t *doubts, int64_t count, int64_t stride) {
@@ -34,7 +38,7 @@ static bool report(actor *a, uint64_t doubt, const char *use) {
   static const char *const causes[] = {[OVERFLOWED] = "wraps around 32 bits; compute it in 64",
                                        [MASKED_OFF] = "is masked off and has no `other` or padding",
                                        [UNWRITTEN] = "has never been given a value"};
-  uint64_t kind = doubt >> KIND_SHIFT;
+  uint64_t kind = doubt >> KIND_SHIFT == STEERED ? MASKED_OFF : doubt >> KIND_SHIFT;
   return tt_fault(a, 0, "%s: %s of this %s comes from element %d of %s, which %s", starts[kind], use,
                   a->ins->op->info->name, (int)tt_truncate_bits(doubt, ELEMENT_BITS),
                   tt_describe_op(a, (int)tt_truncate_bits(doubt >> ELEMENT_BITS, 32)), causes[kind]);
@@ -78,6 +82,8 @@ static void spread_in_eval(actor *a) {
       result[i] = 0;
     else if (!doubt && overflows(fn, x[i], y[i]))
       result[i] = new_doubt(a, OVERFLOWED, i);
+    else if (fn->op == TT_EVAL_CMPI || fn->op == TT_EVAL_CMPF)
+      result[i] = compared(unless_overflow(doubt));
     else
       result[i] = computes_offsets(fn->op) ? doubt : unless_overflow(doubt);
   }
@@ -213,18 +219,18 @@ bool tt_check_doubts(actor *a, accesses x, int at, const uint64_t *values, bool 
   tt_op *op = a->ins->op;
   bool happens = !x.mask || x.mask[at], is_view = x.addresses != operand_at(a, 0);
   uint64_t address = is_view ? worst_of(operand_doubts(a, 0), a->ins->in->size, 1) : doubt_of(a, x.addresses, at);
-  if (doubt_of(a, x.mask, at))
-    return report(a, doubt_of(a, x.mask, at), "the mask");
-  if (happens && address)
+  uint64_t mask = doubt_of(a, x.mask, at), harmless = values ? 0 : STEERED;
+  if (mask && mask >> KIND_SHIFT != harmless)
+    return report(a, mask, "the mask");
+  if (happens && address && address >> KIND_SHIFT != harmless)
     return report(a, address, "the address");
   if (happens && unless_overflow(doubt_of(a, values, at)))
     return report(a, doubt_of(a, values, at), "the value");
   if (happens && values && is_unwritten)
     return report(a, new_doubt(a, UNWRITTEN, at), "the old value");
+  uint64_t read = !happens ? doubt_of_fill(a, op, at) : is_unwritten ? new_doubt(a, UNWRITTEN, at) : address;
   if (op->num_results && at < a->ins->out->size)
-    doubts_at(a, *a->ins->out)[at] = !happens       ? doubt_of_fill(a, op, at)
-                                     : is_unwritten ? new_doubt(a, UNWRITTEN, at)
-                                                    : 0;
+    doubts_at(a, *a->ins->out)[at] = worse(read, mask);
   return true;
 }
 

@@ -78,6 +78,28 @@ tt.func public @dot(%x: !tt.ptr<i32>, %y: !tt.ptr<i32>, %stored: i32) {
   tt.return
 }
 
+// A step of a binary search loads from either of two good addresses. A masked-off index may point anywhere.
+// RUN: %{run} --entry=search --arg=empty:8 --arg=5 --arg=true
+// RUN: not %{run} --entry=search --arg=empty:8 --arg=6 --arg=true 2>&1 | FileCheck %s --check-prefix=FOUND
+// RUN: not %{run} --entry=search --arg=empty:8 --arg=5 --arg=false 2>&1 | FileCheck %s --check-prefix=INDEX
+// FOUND: masked off: the value of this tt.store comes from element 5 of tt.load
+// INDEX: masked off: the address of this tt.load comes from element 5 of tt.load
+tt.func public @search(%x: !tt.ptr<i32>, %y: !tt.ptr<i32>, %stored: i32, %compares: i1) {
+  %five = arith.constant 5 : i32
+  %low = arith.constant dense<4> : !index
+  %high = arith.constant dense<12> : !index
+  %from, %there = tt.call @line(%x, %five) : (!tt.ptr<i32>, i32) -> (!at, !mask)
+  %key = tt.load %from, %there : !at
+  %above = arith.cmpi sgt, %key, %low : !index
+  %middle = arith.select %above, %high, %low : !mask, !index
+  %index = arith.select %compares, %middle, %key : !index
+  %at = tt.call @pointers(%x, %index) : (!tt.ptr<i32>, !index) -> !at
+  %found = tt.load %at : !at
+  %to, %wanted = tt.call @line(%y, %stored) : (!tt.ptr<i32>, i32) -> (!at, !mask)
+  tt.store %to, %found, %wanted : !at
+  tt.return
+}
+
 // RUN: not %{run} --entry=poison 2>&1 | FileCheck %s --check-prefix=POISON
 // POISON: uninitialised: the value of this tt.store comes from element 0 of ub.poison
 tt.func public @poison(%x: !tt.ptr<i32>) {
