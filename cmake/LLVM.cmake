@@ -10,14 +10,14 @@ set(function_list ${PROJECT_SOURCE_DIR}/lib/Target/LLVM/Functions.def)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${function_list})
 file(STRINGS ${function_list} functions REGEX "^X")
 list(TRANSFORM functions REPLACE "X\\((.*)\\)" "\\1")
-file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/llvm-exports.map CONTENT "{ global: ${functions}; tt_host*; local: *; };\n")
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/llvm-exports.map CONTENT "{ global: ${functions}; local: *; };\n")
 list(TRANSFORM functions PREPEND "-Wl,-u," OUTPUT_VARIABLE roots)
 
 # Nothing catches an exception of LLVM's, so the tables for unwinding are dead weight.
 set(discard ${PROJECT_BINARY_DIR}/llvm-discard.ld)
 file(CONFIGURE OUTPUT ${discard} CONTENT "SECTIONS { /DISCARD/ : { *(.eh_frame) } } INSERT AFTER .text;\n")
 
-set(components nvptx amdgpu x86codegen aarch64codegen orcjit passes irreader linker)
+set(components nvptx amdgpu x86codegen aarch64codegen passes irreader linker)
 execute_process(COMMAND ${TT_LLVM_CONFIG} --link-static --libfiles ${components}
                 OUTPUT_VARIABLE archives OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 separate_arguments(archives)
@@ -43,11 +43,11 @@ add_custom_command(
 # Most of the time to load it goes to relocations and symbol look-ups, hence the C++ library inside.
 add_custom_command(
   OUTPUT ${TT_LLVM_LIBRARY}
-  COMMAND ${compile} -shared -B${lld_dir} -fuse-ld=lld -o ${TT_LLVM_LIBRARY} ${roots} ${ours}/Host.c ${gate} ${archives}
+  COMMAND ${compile} -shared -B${lld_dir} -fuse-ld=lld -o ${TT_LLVM_LIBRARY} ${roots} ${ours}/Initialize.c ${gate} ${archives}
           -Wl,--version-script=${PROJECT_BINARY_DIR}/llvm-exports.map,-T,${discard}
           -Wl,--gc-sections,--icf=all,--strip-all,-z,defs,-z,nodelete
           -static-libgcc -l:libstdc++.a -L${archive_dir} -lz ${zstd} -lm
-  DEPENDS ${ours}/Host.c ${PROJECT_SOURCE_DIR}/include/tt/Runtime/HostLibrary.h ${gate} ${PROJECT_BINARY_DIR}/llvm-exports.map ${archives}
+  DEPENDS ${ours}/Initialize.c ${gate} ${PROJECT_BINARY_DIR}/llvm-exports.map ${archives}
   COMMENT "Linking lib/libTTLLVM.so"
   VERBATIM)
 add_custom_target(TTLLVM ALL DEPENDS ${TT_LLVM_LIBRARY})

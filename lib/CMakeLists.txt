@@ -72,7 +72,7 @@ tt_add_library(Driver DEPENDS TTTargetGPU TTInterpreter TTRuntimeEmbed)
 
 # The shared libraries export tt.h, and what code for the CPU calls.
 tt_add_shared_library(TTSharedRuntime tiletools-runtime TTRuntimeEmbed)
-target_link_options(TTSharedRuntime PRIVATE LINKER:--discard-all)
+target_link_options(TTSharedRuntime PRIVATE LINKER:--strip-all)
 tt_add_shared_library(TTShared tiletools TTDriver)
 target_link_options(TTShared PRIVATE LINKER:-u,tt_compile,-u,tt_native_target)
 add_dependencies(TTShared TTLLVM)

@@ -4,14 +4,12 @@
 
 #include "tt/Driver/Compare.h"
 #include "tt/IR/Dialect/All.h"
-#include "tt/Runtime/Load.h"
 #include "tt/Support/File.h"
 
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { FAILED = 1, BAD_COMMAND_LINE = 2, MOST_THREADS = 4096 };
 
@@ -106,10 +104,6 @@ static bool compare(tt_module *module, const tt_run_options *options) {
 }
 
 static int run(const char *input, const command_line *c) {
-  enum { BYTES_OF_A_MODEL = 32 << 20 };
-  struct stat file;
-  if (input && c->options.device != TT_DEVICE_INTERPRETER && !stat(input, &file) && file.st_size >= BYTES_OF_A_MODEL)
-    tt_open_host_library_early();
   tt_context *ctx = tt_context_create(tt_all_dialects);
   tt_module *module = tt_load_module(ctx, input);
   bool ok = module && (!c->options.interpreter.checks_values || tt_check_initialised(module, &c->options)) &&

@@ -53,7 +53,7 @@ typedef struct tt_site {
   const tt_target_code *code;
   tt_runtime *gpu; // NULL on the CPU
   tt_offload *offload;
-  tt_llvm_object *object;
+  tt_cpu_object *object;
   char *stand_ins; // host addresses for a call's tensors on the device, which get memory only if the host touches them
   size_t stand_in_bytes;
   _Atomic(void *) loaded[]; // for each item, its tt_loaded_kernel or tt_cpu_entry, or NULL

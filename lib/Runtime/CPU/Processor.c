@@ -1,5 +1,5 @@
-// Checks a target's extensions against this processor without LLVM. Only those count that a code generator may use of
-// its own accord.
+// Checks a target's extensions against this processor. Only those count that a code generator may use of its own
+// accord.
 
 #include "tt/Runtime/Load.h"
 
@@ -11,9 +11,13 @@
 
 enum { EAX, EBX, ECX, EDX };
 
-static bool has_cpuid_bit(unsigned leaf, unsigned subleaf, int word, int bit) {
+static unsigned cpuid_word(unsigned leaf, unsigned subleaf, int word) {
   unsigned words[4];
-  return __get_cpuid_count(leaf, subleaf, &words[EAX], &words[EBX], &words[ECX], &words[EDX]) && words[word] >> bit & 1;
+  return __get_cpuid_count(leaf, subleaf, &words[EAX], &words[EBX], &words[ECX], &words[EDX]) ? words[word] : 0;
+}
+
+static bool has_cpuid_bit(unsigned leaf, unsigned subleaf, int word, int bit) {
+  return cpuid_word(leaf, subleaf, word) >> bit & 1;
 }
 #endif
 
@@ -38,10 +42,21 @@ static bool lacks(const char *name, size_t length) {
   IF("amx-tile", has_cpuid_bit(7, 0, EDX, 24))
   IF("amx-int8", has_cpuid_bit(7, 0, EDX, 25))
   IF("avxvnni", __builtin_cpu_supports("avx") && has_cpuid_bit(7, 1, EAX, 4))
+  IF("avxifma", has_cpuid_bit(7, 1, EAX, 23))
+  IF("avxvnniint8", has_cpuid_bit(7, 1, EDX, 4))
+  IF("avxneconvert", has_cpuid_bit(7, 1, EDX, 5))
+  IF("avxvnniint16", has_cpuid_bit(7, 1, EDX, 10))
+  IF("avx10.2", has_cpuid_bit(7, 1, EDX, 19) && (cpuid_word(0x24, 0, EBX) & 0xff) >= 2)
+  IF("egpr", has_cpuid_bit(7, 1, EDX, 21)) // stands for all of APX
+  IF("tbm", has_cpuid_bit(0x80000001, 0, ECX, 21))
   IF("lzcnt", has_cpuid_bit(0x80000001, 0, ECX, 5))
 #elif defined(__aarch64__)
   IF("lse", getauxval(AT_HWCAP) & HWCAP_ATOMICS)
   IF("dotprod", getauxval(AT_HWCAP) & HWCAP_ASIMDDP)
+  IF("fullfp16", getauxval(AT_HWCAP) & HWCAP_FPHP)
+  IF("sha3", getauxval(AT_HWCAP) & HWCAP_SHA3)
+  IF("sve", getauxval(AT_HWCAP) & HWCAP_SVE)
+  IF("sve2", getauxval(AT_HWCAP2) & HWCAP2_SVE2)
 #endif
       // clang-format on
       return false;

@@ -102,7 +102,7 @@ static void *load_function(const tt_program_item *item, tt_site *site, tt_error 
     return tt_check_processor(host->target, error) ? (void *)item->program->linked[item->number] : NULL;
   if (!site->object && !(site->object = tt_cpu_load(host, error)))
     return NULL;
-  return tt_llvm_find(site->object, item->function->symbol, error);
+  return tt_find_in_object(site->object, item->function->symbol, error);
 }
 
 void *tt_load_item(const tt_program_item *item, tt_site **found, tt_error *error) {
@@ -145,7 +145,7 @@ void tt_close_sites(tt_program *p) {
     if (site->stand_ins)
       munmap(site->stand_ins, site->stand_in_bytes);
     if (site->object)
-      tt_llvm_unload(site->object);
+      tt_unload_object(site->object);
     if (site->gpu)
       tt_runtime_close(site->gpu);
   }

@@ -170,9 +170,9 @@ static bool embed(tt_op *module, bool pools) {
 bool tt_cpu_embed_binary(tt_op *module) { return embed(module, false); }
 bool tt_cpu_embed_for_loading(tt_op *module) { return embed(module, true); }
 
-tt_cpu_entry *tt_cpu_find_entry(tt_llvm_object *object, const char *name, tt_error *error) {
+tt_cpu_entry *tt_cpu_find_entry(tt_cpu_object *object, const char *name, tt_error *error) {
   tt_arena arena = {0};
-  tt_cpu_entry *entry = (tt_cpu_entry *)tt_llvm_find(object, tt_cpu_symbol_of(&arena, name), error);
+  tt_cpu_entry *entry = (tt_cpu_entry *)tt_find_in_object(object, tt_cpu_symbol_of(&arena, name), error);
   tt_arena_free(&arena);
   return entry;
 }

@@ -16,6 +16,8 @@
 
 #include "Library/Initialize.h"
 
+#define LIBRARY "libTTLLVM.so"
+
 typedef struct compiler {
 #define X(name) __typeof__(name) *name;
 #include "Functions.def"
@@ -28,30 +30,31 @@ typedef struct compiler {
   bool failed;
 } compiler;
 
-static const char *keep(tt_arena *arena, char *text) {
+static bool open_llvm(compiler *c, tt_arena *arena, tt_error *error) {
+  void *library = dlopen(tt_installed_file(arena, LIBRARY), RTLD_LAZY);
+  if (!library)
+    return tt_fail(error, "cannot load the code generator: %s", dlerror());
+#define X(name)                                                                                                        \
+  if (!(c->name = dlsym(library, #name)))                                                                              \
+    return tt_fail(error, LIBRARY " lacks " #name ": it comes from another build");
+#include "Functions.def"
+#undef X
+  c->tt_initialize_llvm();
+  return true;
+}
+
+static const char *keep(const compiler *c, tt_arena *arena, char *text) {
   const char *copy = tt_arena_printf(arena, "%s", text);
-  free(text);
+  c->LLVMDisposeMessage(text);
   return copy;
 }
 
 bool tt_llvm_describe_host(tt_arena *arena, tt_llvm_machine *machine, tt_error *error) {
-  const tt_host_library *host = tt_open_host_library(arena, error);
-  if (host)
-    *machine = (tt_llvm_machine){keep(arena, host->triple()), keep(arena, host->processor()),
-                                 keep(arena, host->features()), .is_host = true};
-  return host;
-}
-
-static bool open_llvm(compiler *c) {
-  void *library = dlopen(tt_installed_file(&c->arena, TT_HOST_LLVM), RTLD_LAZY);
-  if (!library)
-    return tt_op_error(c->source->op, "cannot load the code generator: %s", dlerror());
-#define X(name)                                                                                                        \
-  if (!(c->name = dlsym(library, #name)))                                                                              \
-    return tt_op_error(c->source->op, TT_HOST_LLVM " lacks " #name ": it comes from another build");
-#include "Functions.def"
-#undef X
-  c->tt_initialize_llvm();
+  compiler c = {0};
+  if (!open_llvm(&c, arena, error))
+    return false;
+  *machine = (tt_llvm_machine){keep(&c, arena, c.LLVMGetDefaultTargetTriple()), keep(&c, arena, c.LLVMGetHostCPUName()),
+                               keep(&c, arena, c.LLVMGetHostCPUFeatures()), .is_host = true};
   return true;
 }
 
@@ -194,7 +197,9 @@ static bool generate(compiler *c, const tt_llvm_machine *machine, tt_text *code)
 
 bool tt_llvm_compile(const tt_llvm_module *module, const tt_llvm_machine *machine, tt_text *code) {
   compiler c = {.source = module};
-  bool ok = open_llvm(&c) && create_machine(&c, machine);
+  tt_error error;
+  bool ok =
+      (open_llvm(&c, &c.arena, &error) || tt_op_error(module->op, "%s", error.message)) && create_machine(&c, machine);
   if (ok) {
     c.context = c.LLVMContextCreate();
     if (machine->is_ptx)

@@ -8,7 +8,7 @@
 // RUN: %if avx2 %{ %same_results %s --target=cpu --cpu=x86-64-v3 %}
 
 // RUN: %if avx2 %{ tt-opt %s --target=cpu --cpu=cortex-a72 | tt-translate | not tt-run --entry=product 2>&1 | FileCheck %s --check-prefix=FOREIGN %}
-// FOREIGN: error: this binary is for a processor with fp-armv8, which this one lacks
+// FOREIGN: error: this code is for another family of processors
 // RUN: not tt-opt %s --target=cpu --cpu=pentium 2>&1 | FileCheck %s --check-prefix=UNKNOWN
 // UNKNOWN: there is no processor 'pentium'; there are native, x86-64-v3,
 // RUN: not tt-opt %s --target=sm_80 --cpu=znver4 2>&1 | FileCheck %s --check-prefix=GPU

@@ -19,7 +19,7 @@
 
 // Other constants do not fit the code.
 // RUN: sed '/^ *constants: /s/0000803F/00000040/' %t.binary | not tt-run --arg=@%t.npy --arg=999 2>&1 | FileCheck %s --check-prefix=OTHER
-// OTHER: error: cannot load the machine code
+// OTHER: error: cannot load the machine code: nothing defines tt_constants_
 
 func.func @main(%x: tensor<2x300xf32>, %row: index) -> (f32, f32) {
   %table = arith.constant dense<1.0> : tensor<1000x300xf32>

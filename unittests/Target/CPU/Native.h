@@ -6,7 +6,7 @@
 #include "tt/Target/CPU/Target.h"
 
 typedef struct native {
-  tt_llvm_object *object;
+  tt_cpu_object *object;
   tt_cpu *cpu;
 } native;
 
@@ -33,7 +33,7 @@ static inline bool call_native(native *n, const char *name, const uint64_t *argu
 
 static inline void close_native(native *n) {
   tt_cpu_close(n->cpu);
-  tt_llvm_unload(n->object);
+  tt_unload_object(n->object);
 }
 
 #endif

@@ -3,6 +3,7 @@
 #ifndef TT_TARGET_CPU_TARGET_H
 #define TT_TARGET_CPU_TARGET_H
 
+#include "tt/Runtime/Load.h"
 #include "tt/Target/LLVM/Compile.h"
 #include "tt/Target/LLVM/Launch.h"
 #include "tt/Target/LLVM/Translate.h"
@@ -43,6 +44,6 @@ bool tt_cpu_embed_for_loading(tt_op *module);
 const char *tt_cpu_symbol_of(tt_arena *arena, const char *name);
 /// The same, with the prefix of the module around `op`.
 const char *tt_cpu_symbol_in(tt_arena *arena, const tt_op *op, const char *name);
-tt_cpu_entry *tt_cpu_find_entry(tt_llvm_object *object, const char *name, tt_error *error);
+tt_cpu_entry *tt_cpu_find_entry(tt_cpu_object *object, const char *name, tt_error *error);
 
 #endif

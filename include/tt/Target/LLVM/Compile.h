@@ -3,7 +3,7 @@
 #ifndef TT_TARGET_LLVM_COMPILE_H
 #define TT_TARGET_LLVM_COMPILE_H
 
-#include "tt/Runtime/Load.h"
+#include "tt/Support/Error.h"
 #include "tt/Support/File.h"
 #include "tt/Target/LLVM/Emitter.h"
 

@@ -11,6 +11,7 @@
 #include "tt/IR/Dialect/All.h"
 #include "tt/IR/Dialect/Shapes.h"
 #include "tt/IR/Printer.h"
+#include "tt/Runtime/Load.h"
 #include "tt/Target/LLVM/Compile.h"
 
 enum { MAX_RANK = TT_CPU_MAX_RANK, WORD = 8 };

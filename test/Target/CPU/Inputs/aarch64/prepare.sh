@@ -1,5 +1,5 @@
 # prepare.sh FOLDER PYTHON builds the runtime for AArch64. Within `FOLDER/emulated COMMAND`, tt-translate only
-# passes its input on, and tt-run compiles it, links it and runs it under qemu.
+# passes its input on, and tt-run compiles it, and loads and runs it under qemu.
 set -eu
 here=$(cd "$(dirname "$0")" && pwd)
 root=$here/../../../../..
@@ -12,6 +12,7 @@ for folder in Runtime/CPU Runtime Support; do # their files may have the same na
   (mkdir -p $folder && cd $folder && compile "$root"/lib/$folder/*.c)
 done
 aarch64-linux-gnu-ar qcs runtime.a Runtime/CPU/*.o Runtime/*.o Support/*.o
+aarch64-linux-gnu-gcc call.o runtime.a -lm -o call
 printf '#!/bin/sh\nexec cat\n' >tt-translate
 printf '#!/bin/sh\nexec "%s" "%s/run.py" "%s" "%s" "$@"\n' "$2" "$here" "$PWD" "$(dirname "$(command -v tt-run)")" >tt-run
 printf '#!/bin/sh\nPATH="%s:$PATH" exec "$@"\n' "$PWD" >emulated

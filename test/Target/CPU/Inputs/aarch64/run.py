@@ -27,9 +27,7 @@ text = options.file.read()
 
 program = Path(folder, hashlib.sha1(text.encode()).hexdigest())
 if not program.exists():
-    subprocess.run([f"{tools}/tt-translate", "--emit=obj", "-o", f"{program}.o"], input=text, text=True, check=True)
-    link = [f"{folder}/call.o", f"{program}.o", f"{folder}/runtime.a", "-lm", "-rdynamic", "-o", program]
-    subprocess.run(["aarch64-linux-gnu-gcc", *link], check=True)
+    subprocess.run([f"{tools}/tt-translate", "--emit=obj", "-o", program], input=text, text=True, check=True)
 
 kind, name, signature = re.search(rf"(func\.func|tt\.func public) @({options.entry or '[^(]+'})\((.*)", text).groups()
 parameters = re.findall(r"%\w+: (\w*)", signature)
@@ -51,7 +49,7 @@ with tempfile.TemporaryDirectory() as scratch:
     for i, (shape, element) in enumerate(results):
         words.append(f"={shape.count('x')},{np.dtype(TYPES[element]).itemsize},{scratch}/result{i}")
     qemu = ["qemu-aarch64", "-cpu", "neoverse-n1", "-L", "/usr/aarch64-linux-gnu"]
-    subprocess.run([*qemu, program, f"tt_entry_{name}", *map(str, words)], check=True)
+    subprocess.run([*qemu, f"{folder}/call", program, f"tt_entry_{name}", *map(str, words)], check=True)
     for i, path in (flag.split("=") for flag in options.save):
         with open(path, "wb") as file:
             np.save(file, np.fromfile(f"{scratch}/{i}", arrays[int(i)].dtype).reshape(arrays[int(i)].shape))
