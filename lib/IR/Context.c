@@ -61,6 +61,8 @@ void *tt_intern(tt_context *ctx, size_t size, const char **new_key) {
     entry = tt_arena_alloc(&ctx->arena, sizeof *entry + size);
     *new_key = tt_arena_string(&ctx->arena, ctx->key, length);
     HASH_ADD_KEYPTR(hh, ctx->interned, *new_key, length, entry);
+    if (HASH_COUNT(ctx->interned) > ctx->interned->hh.tbl->num_buckets) // uthash would wait for chains of ten
+      HASH_EXPAND_BUCKETS(hh, ctx->interned->hh.tbl, unused);
   }
   return entry->object;
 }

@@ -18,6 +18,7 @@ tt_module *tt_module_create(tt_context *ctx) {
 void tt_module_destroy(tt_module *module) {
   if (!module)
     return;
+  tt_arena_free(&module->ops);
   tt_arena arena = module->arena;
   tt_arena_free(&arena);
 }
@@ -96,7 +97,7 @@ void tt_erase_result(tt_op *op, int index) { remove_value(op->results, &op->num_
 
 tt_op *tt_create_op(tt_module *module, const tt_op_state *state) {
   tt_arena *arena = &module->arena;
-  tt_op *op = tt_arena_alloc(arena, sizeof *op + sizeof(int) * (size_t)(state->info->num_operand_groups + 1));
+  tt_op *op = tt_arena_alloc(&module->ops, sizeof *op + sizeof(int) * (size_t)(state->info->num_operand_groups + 1));
   op->info = state->info;
   op->kind = state->info->kind;
   op->id = module->num_ops++;
@@ -322,6 +323,9 @@ static tt_op *first_op_from(const tt_op *op, int region, const tt_block *block) 
 }
 
 tt_op *tt_next_nested_op(const tt_op *root, const tt_op *op) {
+  enum { AHEAD = 2048, LINE = 64 }; // ops mostly lie in the order of the text, and each takes over two lines
+  for (uintptr_t at = AHEAD; at < AHEAD + 3 * LINE; at += LINE)
+    __builtin_prefetch((const void *)((uintptr_t)op + at));
   tt_op *next = op->num_regions ? first_op_from(op, -1, NULL) : NULL;
   while (!next && op != root) {
     const tt_block *block = op->block;

@@ -75,6 +75,8 @@ void tt_map_put(tt_map *map, const void *key, const void *value) {
     entry = TT_NEW(map->arena, struct tt_map_entry);
     entry->key = key;
     HASH_ADD_PTR(map->entries, key, entry);
+    if (HASH_COUNT(map->entries) > map->entries->hh.tbl->num_buckets) // uthash would wait for chains of ten
+      HASH_EXPAND_BUCKETS(hh, map->entries->hh.tbl, unused);
   }
   entry->value = value;
 }

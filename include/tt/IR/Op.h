@@ -1,5 +1,5 @@
 // Operations, values, blocks and regions, as in MLIR. Read the fields freely, and change them only through these
-// functions. All of it lives in the module's arena, so an erased op stays readable until the module is destroyed.
+// functions. All of it lives in the module's arenas, so an erased op stays readable until the module is destroyed.
 
 #ifndef TT_IR_OP_H
 #define TT_IR_OP_H
@@ -73,6 +73,7 @@ struct tt_op {
 struct tt_module {
   tt_context *ctx;
   tt_arena arena;
+  tt_arena ops; // holds nothing but tt_ops, so that a walk over a large module reads memory densely and in order
   tt_op *op; // builtin.module
   int num_ops, num_values;
   const char *file_name, *text; // what it was read from, or NULL

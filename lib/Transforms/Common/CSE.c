@@ -97,12 +97,20 @@ static bool equal_ops(const tt_op *a, const tt_op *b, tt_map *same) {
   return true;
 }
 
+/// An equal op would use the same operands. This spares most ops a search, which in a large table misses the cache.
+static bool has_own_operand(const tt_op *op) {
+  for (int i = 0; i < op->num_operands; i++)
+    if (tt_has_one_use(op->operands[i]))
+      return true;
+  return false;
+}
+
 static void merge_or_record(table *t, tt_op *op, int epoch) {
   uint64_t hash = mix(hash_op(op, epoch), (uintptr_t)t->isolated);
   if (op->kind == TT_LINALG_INDEX) // it counts the loops of the nearest structured op
     hash = mix(hash, (uintptr_t)tt_enclosing_op(op, TT_TRAIT_STRUCTURED));
   entry **bucket = &t->buckets[hash & t->mask];
-  for (const entry *e = *bucket; e; e = e->next_in_bucket)
+  for (const entry *e = has_own_operand(op) ? NULL : *bucket; e; e = e->next_in_bucket)
     if (e->hash == hash && e->epoch == epoch && equal_ops(op, e->op, &(tt_map){.arena = t->arena}) &&
         tt_is_within(e->op, t->isolated)) {
       tt_replace_results(NULL, op, tt_results(e->op));
