@@ -9,9 +9,14 @@ void tt_begin_view(view *v, const array *x) {
   v->array.strides = memcpy(v->strides, x->strides, sizeof(int64_t) * (size_t)x->rank);
 }
 
-static bool give_view(actor *a, tt_op *op, int lane, const view *v) {
-  return tt_check_array_type(a, lane, &v->array, tt_result(op)->type) &&
-         tt_new_view(a, result_place(a, lane), &v->array);
+/// Without a layout, a memref has the strides of row-major order even where a size is 1.
+static bool give_view(actor *a, tt_op *op, int lane, view *v) {
+  tt_type *type = tt_result(op)->type;
+  if (!tt_check_array_type(a, lane, &v->array, type))
+    return false;
+  if (tt_is_memref(type) && !type->encoding)
+    tt_dense_strides(v->array.rank, v->sizes, v->strides);
+  return tt_new_view(a, result_place(a, lane), &v->array);
 }
 
 // Sizes and elements
@@ -88,6 +93,11 @@ PER_LANE(run_store, store)
 
 static bool cast(actor *a, tt_op *op, int lane) {
   const array *x = shape_operand(a, lane, op->operands[0]);
+  if (x && op->kind == TT_MEMREF_CAST) {
+    view v;
+    tt_begin_view(&v, x);
+    return give_view(a, op, lane, &v);
+  }
   *result_place(a, lane) = operand_at(a, 0)[lane];
   return x && tt_check_array_type(a, lane, x, tt_result(op)->type);
 }
@@ -155,7 +165,6 @@ PER_LANE(run_insert_slice, insert_slice)
 
 // Reshapes
 
-/// Without a layout, a memref has the strides of row-major order even where a size is 1.
 static bool give_reshaped(actor *a, tt_op *op, int lane, view *v) {
   if (!tt_result(op)->type->encoding || tt_is_any_tensor(tt_result(op)->type))
     tt_dense_strides(v->array.rank, v->sizes, v->strides);

@@ -40,7 +40,15 @@ static view view_of(emitter *e, const tt_value *memref) {
   return v;
 }
 
-static void define_view(emitter *e, const tt_value *result, const view *v) {
+static void make_row_major(emitter *e, view *v) {
+  for (int dim = v->rank - 1; dim >= 0; dim--)
+    v->strides[dim] = dim == v->rank - 1 ? tt_index(e, 1) : tt_multiply(e, v->strides[dim + 1], v->sizes[dim + 1]);
+}
+
+/// Without a layout, a memref has the strides of row-major order even where a size is 1.
+static void define_view(emitter *e, const tt_value *result, view *v) {
+  if (tt_is_memref(result->type) && !result->type->encoding)
+    make_row_major(e, v);
   int capacity = tt_is_memref(result->type) ? result->type->rank : MAX_RANK;
   if (v->rank > MAX_RANK && !tt_is_memref(result->type))
     tt_refuse(e, "a memref without a rank has at most %d dimensions on the CPU", MAX_RANK);
@@ -51,11 +59,6 @@ static void define_view(emitter *e, const tt_value *result, const view *v) {
   }
   all[FIRST_SIZE_PART + 2 * capacity] = tt_index(e, v->rank);
   tt_define_parts(e, result, all);
-}
-
-static void make_row_major(emitter *e, view *v) {
-  for (int dim = v->rank - 1; dim >= 0; dim--)
-    v->strides[dim] = dim == v->rank - 1 ? tt_index(e, 1) : tt_multiply(e, v->strides[dim + 1], v->sizes[dim + 1]);
 }
 
 static view row_major(emitter *e, tt_type *type, part address, tt_values dynamic_sizes) {
@@ -198,8 +201,6 @@ static view collapsed(emitter *e, tt_op *op) {
       v.sizes[group] = tt_multiply(e, v.sizes[group], source.sizes[dim]);
     }
   }
-  if (!tt_result(op)->type->encoding)
-    make_row_major(e, &v);
   return v;
 }
 
@@ -305,7 +306,7 @@ static void emit_copy(emitter *e, tt_value *from, tt_value *to) {
   view v = view_of(e, from);
   if (tt_is_memref(from->type) && tt_is_memref(to->type) && !from->type->encoding && !to->type->encoding) {
     part bytes = element;
-    for (int dim = 0; dim < v.rank; dim++) // not by the first stride: that of a dimension of size 1 may be anything
+    for (int dim = 0; dim < v.rank; dim++)
       bytes = tt_multiply(e, bytes, v.sizes[dim]);
     tt_line(e, "call void @llvm.memmove($p, $p, $p, i1 false)", tt_part(e, to), v.address, bytes);
     return;

@@ -237,6 +237,8 @@ static tt_value *lower_derived(lowering *l, tt_op *op) {
     break;
   default: break;
   }
+  if (!type->encoding) // even where a size is 1, and any stride would reach the same elements
+    make_row_major(b, &v);
   return tt_memref_from(l, &v, type);
 }
 
