@@ -2,6 +2,7 @@
 
 #include "tt/Runtime/SPIRV.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static tt_spirv_runtime *as_spirv(tt_runtime *r) { return (tt_spirv_runtime *)r; }
@@ -16,6 +17,14 @@ void *tt_spirv_runtime_create(const tt_vendor_calls *calls, size_t size) {
 void tt_spirv_identify(tt_runtime *r, uint32_t vendor, uint32_t device) {
   bool is_pvc = vendor == 0x8086 && (device >> 4 == 0x0bd || device == 0x0b69 || device == 0x0b6e);
   r->target = is_pvc ? "pvc" : "spirv";
+}
+
+bool tt_spirv_buffer_size(tt_runtime *r, size_t *size, tt_error *error) {
+  uint64_t most = as_spirv(r)->max_buffer_bytes / 4 * 4;
+  if (*size > most)
+    return tt_fail(error, "a buffer has %zu bytes, and this device allows %" PRIu64 " in one", *size, most);
+  *size = (*size + 3) / 4 * 4;
+  return true;
 }
 
 const char *tt_spirv_build_options(tt_runtime *r, const tt_binary *binary, const char *prefix, tt_error *error) {

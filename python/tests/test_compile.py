@@ -83,6 +83,14 @@ def test_bad_text_and_options():
         tiletools.compile(KERNEL, "cpu", num_wraps=4)
 
 
+@pytest.mark.parametrize("device", [3, 11])
+def test_pinned_memory_takes_no_stream(device):
+    x, y = Foreign(numbers(4)), numpy.ones(4, numpy.float32)
+    x.__dlpack_device__ = lambda: (device, 0)
+    tiletools.compile(KERNEL, "cpu")[4](x, y, 2)
+    assert y.tolist() == [1, 3, 5, 7]
+
+
 def test_bad_arguments():
     kernel, x = tiletools.compile(KERNEL, "cpu"), numbers(4)
     for error, message, grid, arguments in [

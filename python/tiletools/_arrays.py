@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from ._native import Array
 
 # DLPack's numbers for devices and types. The names are NumPy's, ml_dtypes' and PyTorch's alike.
-CPU = 1
+CPU, ROCM = 1, 10
+ON_HOST = (CPU, 3, 11)  # with the pinned memory of CUDA and ROCm
 TYPES = {
     "bool": (6, 8),
     "bfloat16": (4, 16),
@@ -52,7 +53,7 @@ class Exchange:
 
     def __init__(self, arguments: Sequence[Any], stream: int | None) -> None:
         arrays = [value for value in arguments if hasattr(value, "__dlpack_device__")]
-        on_gpu = [array for array in arrays if array.__dlpack_device__()[0] != CPU]
+        on_gpu = [array for array in arrays if array.__dlpack_device__()[0] not in ON_HOST]
         self._model = next(iter(on_gpu + arrays), None)  # results are of its library
         if stream is None and on_gpu and _is_torch(self._model):
             stream = sys.modules["torch"].cuda.current_stream(on_gpu[0].device).cuda_stream
@@ -79,9 +80,9 @@ class Exchange:
 
     def _capsule(self, array: Any) -> object:
         device = array.__dlpack_device__()[0]
-        if device == CPU:
+        if device in ON_HOST:
             return array.__dlpack__()
-        return array.__dlpack__(stream=self.stream or (1 if device == 2 else 0))  # CUDA's and ROCm's default streams
+        return array.__dlpack__(stream=self.stream or (0 if device == ROCM else 1))  # ROCm's and CUDA's default streams
 
     def place(self, index: int, device_type: int, device: int, code: int, bits: int, sizes: bytes) -> int:
         """Makes a result, and returns its address."""

@@ -82,6 +82,11 @@ static void checks_arguments(void **state) {
     assert_refused(tt_call(kernel, grid, args, 4, NULL, NULL, &error), "multiple of 16");
     args[3].integer = INT64_C(1) << 32;
     assert_refused(tt_call(kernel, grid, args, 4, NULL, NULL, &error), "argument 3 of 'scale' is 4294967296");
+    from.byte_offset = 2;
+    assert_refused(tt_call(kernel, grid, args, 4, NULL, NULL, &error), "not aligned to 4 bytes");
+    from.bits = 16, from.lanes = 2;
+    assert_refused(tt_call(kernel, grid, args, 4, NULL, NULL, &error), "with 16 bits and lanes = 2");
+    from.bits = 32, from.lanes = 1;
     from.type_code = TT_DL_INT;
     assert_refused(tt_call(kernel, grid, args, 4, NULL, NULL, &error), "needs elements of f32");
     from.device_type = TT_DL_CUDA;

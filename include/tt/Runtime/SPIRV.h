@@ -12,6 +12,7 @@ typedef struct tt_spirv_runtime {
   tt_runtime runtime;
   pthread_mutex_t lock; // a kernel's arguments are state of the driver until it is queued
   uint64_t assertion;   // the device's tt_assertion, once a kernel that asserts is loaded
+  uint64_t max_buffer_bytes;
   bool may_have_failed; // such a kernel was launched since the last wait
 } tt_spirv_runtime;
 
@@ -19,6 +20,8 @@ typedef struct tt_spirv_runtime {
 void *tt_spirv_runtime_create(const tt_vendor_calls *calls, size_t size);
 /// Records what a device with these PCI ids is, as a target.
 void tt_spirv_identify(tt_runtime *r, uint32_t vendor, uint32_t device);
+/// Checks a buffer's size against the device's limit, and rounds it up: an atomic on a byte takes its whole word.
+bool tt_spirv_buffer_size(tt_runtime *r, size_t *size, tt_error *error);
 /// Checks that a binary holds SPIR-V, and gives the options to build it with. `prefix` is "-cl" or "-ze".
 const char *tt_spirv_build_options(tt_runtime *r, const tt_binary *binary, const char *prefix, tt_error *error);
 /// Reports a module that the driver refused, with its build log, which may be NULL.

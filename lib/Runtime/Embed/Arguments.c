@@ -13,11 +13,12 @@ typedef struct call {
   tt_error reason;       // why an argument is refused
 } call;
 
+/// DLPack's fp4 is packed, and ours takes a byte, so it passes as its bits.
 void tt_dlpack_type(tt_scalar_type type, bool is_complex, bool is_unsigned, tt_tensor *tensor) {
   static const uint8_t codes[] = {
-      [TT_F4E2M1FN] = 17,     [TT_F8E4M3FN] = 10,    [TT_F8E4M3FNUZ] = 11,     [TT_F8E5M2] = 12,
-      [TT_F8E5M2FNUZ] = 13,   [TT_F8E8M0FNU] = 14,   [TT_BF16] = TT_DL_BFLOAT, [TT_F16] = TT_DL_FLOAT,
-      [TT_F32] = TT_DL_FLOAT, [TT_F64] = TT_DL_FLOAT};
+      [TT_F4E2M1FN] = TT_DL_UINT, [TT_F8E4M3FN] = 10,    [TT_F8E4M3FNUZ] = 11,     [TT_F8E5M2] = 12,
+      [TT_F8E5M2FNUZ] = 13,       [TT_F8E8M0FNU] = 14,   [TT_BF16] = TT_DL_BFLOAT, [TT_F16] = TT_DL_FLOAT,
+      [TT_F32] = TT_DL_FLOAT,     [TT_F64] = TT_DL_FLOAT};
   tensor->type_code = is_complex                  ? TT_DL_COMPLEX
                       : type.format != TT_INTEGER ? codes[type.format]
                       : type.width == 1           ? TT_DL_BOOL
@@ -34,9 +35,14 @@ static bool check_elements(call *c, const tt_tensor *t, const tt_slot *slot, tt_
   bool is_integer = t->type_code == TT_DL_INT || t->type_code == TT_DL_BOOL;
   bool same_kind = t->type_code == wanted.type_code || t->type_code == TT_DL_UINT ||
                    (is_integer && type.format == TT_INTEGER && !is_complex);
-  return !type.width || (same_kind && t->bits * t->lanes == wanted.bits) ||
-         tt_fail(&c->reason, "needs elements of %s, not of DLPack's type %d with %d bits", slot->type, t->type_code,
-                 t->bits * t->lanes);
+  if (!type.width)
+    return true;
+  if (!same_kind || t->bits != wanted.bits || t->lanes != 1)
+    return tt_fail(&c->reason, "needs elements of %s, not of DLPack's type %d with %d bits and lanes = %d", slot->type,
+                   t->type_code, t->bits, t->lanes);
+  int bytes = tt_stored_bytes(type);
+  return !((uintptr_t)t->data & (uintptr_t)(bytes - 1)) ||
+         tt_fail(&c->reason, "has elements that are not aligned to %d bytes", bytes);
 }
 
 static bool check_device(call *c, const tt_tensor *t) {

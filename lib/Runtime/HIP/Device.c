@@ -114,18 +114,19 @@ static bool find(tt_runtime *r, void *module, const tt_variant *variant, void **
 
 /// A kernel's LDS is part of its descriptor, so a launch adds only the dynamic part.
 static bool queue(tt_runtime *r, const tt_prepared_launch *launch, void *stream, tt_error *error) {
-  const unsigned *blocks = launch->blocks, threads = launch->threads[0];
+  const unsigned *blocks = launch->blocks, *threads = launch->threads;
   for (int d = 0; d < 3; d++)
-    if ((uint64_t)blocks[d] * launch->threads[d] > UINT32_MAX) // a dispatch packet counts threads in 32 bits
+    if ((uint64_t)blocks[d] * threads[d] > UINT32_MAX) // a dispatch packet counts threads in 32 bits
       return tt_fail(error, "the grid needs %u blocks along %c, and the device allows %u of %u threads", blocks[d],
-                     "xyz"[d], UINT32_MAX / launch->threads[d], launch->threads[d]);
+                     "xyz"[d], UINT32_MAX / threads[d], threads[d]);
   if (!launch->kernel->cooperative)
-    return CALL(hipModuleLaunchKernel, launch->function, blocks[0], blocks[1], blocks[2], threads, launch->threads[1],
-                launch->threads[2], launch->dynamic_shared_bytes, stream, launch->arguments, NULL);
+    return CALL(hipModuleLaunchKernel, launch->function, blocks[0], blocks[1], blocks[2], threads[0], threads[1],
+                threads[2], launch->dynamic_shared_bytes, stream, launch->arguments, NULL);
   if (!as_hip(r)->launch_cooperative)
     return tt_fail(error, "HIP lacks hipModuleLaunchCooperativeKernel: update it to version 6");
-  hipError_t result = as_hip(r)->launch_cooperative(launch->function, blocks[0], blocks[1], blocks[2], threads, 1, 1, 0,
-                                                    stream, launch->arguments);
+  hipError_t result =
+      as_hip(r)->launch_cooperative(launch->function, blocks[0], blocks[1], blocks[2], threads[0], threads[1],
+                                    threads[2], launch->dynamic_shared_bytes, stream, launch->arguments);
   return check(r, result, "hipModuleLaunchCooperativeKernel", error);
 }
 

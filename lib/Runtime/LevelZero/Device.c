@@ -108,6 +108,7 @@ static bool describe_device(tt_runtime *r, tt_error *error) {
   r->max_blocks[0] = (int)TT_MIN(limits.maxGroupCountX, INT32_MAX);
   r->max_blocks[1] = (int)TT_MIN(limits.maxGroupCountY, INT32_MAX);
   r->max_blocks[2] = (int)TT_MIN(limits.maxGroupCountZ, INT32_MAX);
+  z->spirv.max_buffer_bytes = z->properties.maxMemAllocSize;
   z->most_threads = limits.maxTotalGroupSize;
   return true;
 }
@@ -166,11 +167,11 @@ static void close_device(tt_runtime *r) {
     z->zeContextDestroy(z->context);
 }
 
-/// An atomic on a byte takes its whole word, so a size is rounded up.
 static bool allocate(tt_runtime *r, size_t size, uint64_t *address, tt_error *error) {
   void *memory = NULL;
   ze_device_mem_alloc_desc_t kind = {.stype = ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC};
-  bool ok = CALL(zeMemAllocDevice, as_ze(r)->context, &kind, (size + 3) / 4 * 4, ALIGNMENT, as_ze(r)->device, &memory);
+  bool ok = tt_spirv_buffer_size(r, &size, error) &&
+            CALL(zeMemAllocDevice, as_ze(r)->context, &kind, size, ALIGNMENT, as_ze(r)->device, &memory);
   *address = (uintptr_t)memory;
   return ok;
 }
@@ -218,6 +219,8 @@ static bool load(tt_runtime *r, const tt_binary *binary, void **loaded, tt_error
                            .pBuildFlags = tt_spirv_build_options(r, binary, "-ze", error)};
   if (!code.pBuildFlags)
     return false;
+  if (z->spirv.max_buffer_bytes > UINT64_C(1) << 32) // the compiler may else compute offsets in 32 bits
+    code.pBuildFlags = tt_arena_printf(&r->arena, "%s -ze-opt-greater-than-4GB-buffer-required", code.pBuildFlags);
   module *m = *loaded = TT_NEW(&r->arena, module);
   ze_module_build_log_handle_t log = NULL;
   ze_result_t result = z->zeModuleCreate(z->context, z->device, &code, &m->handle, &log);

@@ -49,9 +49,11 @@ static const char *name_of(tt_runtime *r, cl_int status) {
     X(CL_MEM_OBJECT_ALLOCATION_FAILURE) X(CL_OUT_OF_RESOURCES) X(CL_OUT_OF_HOST_MEMORY) X(CL_BUILD_PROGRAM_FAILURE)
     X(CL_INVALID_VALUE) X(CL_INVALID_BINARY) X(CL_INVALID_BUILD_OPTIONS) X(CL_INVALID_KERNEL_NAME) X(CL_INVALID_ARG_VALUE)
     X(CL_INVALID_ARG_SIZE) X(CL_INVALID_WORK_GROUP_SIZE) X(CL_INVALID_WORK_ITEM_SIZE) X(CL_INVALID_OPERATION)
+    X(CL_INVALID_GLOBAL_WORK_SIZE) X(CL_INVALID_KERNEL_ARGS) X(CL_MEM_COPY_OVERLAP) X(CL_DEVICE_NOT_AVAILABLE)
+    X(CL_COMPILER_NOT_AVAILABLE)
     // clang-format on
 #undef X
-                default : return tt_arena_printf(&r->arena, "OpenCL's error %d", status);
+                        default : return tt_arena_printf(&r->arena, "OpenCL's error %d", status);
   }
 }
 
@@ -71,6 +73,14 @@ static bool open_loader(opencl *o, const char *name) {
 #undef X
 }
 
+/// Our modules are of version 1.1, and OpenCL 2.1 promises only 1.0. Some drivers list just their newest.
+static bool takes_our_spirv(const char *versions) {
+  for (const char *at = versions; (at = strstr(at, "SPIR-V_1.")); at++)
+    if (at[strlen("SPIR-V_1.")] > '0')
+      return true;
+  return false;
+}
+
 /// 0 for a device that cannot run our code, and most for a GPU.
 static int rank_of(const opencl *o, cl_device_id device) {
   char versions[1024] = "";
@@ -81,7 +91,7 @@ static int rank_of(const opencl *o, cl_device_id device) {
   ASK(device, CL_DEVICE_SVM_CAPABILITIES, &svm);
   ASK(device, CL_DEVICE_TYPE, &type);
   ASK(device, CL_DEVICE_ADDRESS_BITS, &address_bits);
-  return !strstr(versions, "SPIR-V") || !svm || address_bits != 64 ? 0 : type & CL_DEVICE_TYPE_GPU ? 2 : 1;
+  return !takes_our_spirv(versions) || !svm || address_bits != 64 ? 0 : type & CL_DEVICE_TYPE_GPU ? 2 : 1;
 }
 
 /// Takes a loader's best device if it outranks `*best`.
@@ -125,6 +135,7 @@ static bool open_device(tt_runtime *r, tt_error *error) {
   ASK(o->device, CL_DEVICE_VENDOR_ID, &vendor);
   ASK(o->device, DEVICE_ID_INTEL, &id);
   ASK(o->device, CL_DEVICE_LOCAL_MEM_SIZE, &shared_bytes);
+  ASK(o->device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, &o->spirv.max_buffer_bytes);
   tt_spirv_identify(r, vendor, r->is_processor ? 0 : id);
   r->multiprocessors = (int)units;
   r->max_shared_bytes = (int)TT_MIN(shared_bytes, INT32_MAX);
@@ -149,10 +160,11 @@ static void close_device(tt_runtime *r) {
   arrfree(o->memory);
 }
 
-/// An atomic on a byte takes its whole word, so a size is rounded up.
 static bool allocate(tt_runtime *r, size_t size, uint64_t *address, tt_error *error) {
   opencl *o = as_opencl(r);
-  void *memory = o->clSVMAlloc(o->context, CL_MEM_READ_WRITE, (size + 3) / 4 * 4, ALIGNMENT);
+  if (!tt_spirv_buffer_size(r, &size, error))
+    return false;
+  void *memory = o->clSVMAlloc(o->context, CL_MEM_READ_WRITE, size, ALIGNMENT);
   if (!memory)
     return tt_fail(error, "clSVMAlloc failed for %zu bytes", size);
   arrput(o->memory, memory);

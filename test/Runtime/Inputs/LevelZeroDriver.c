@@ -1,6 +1,6 @@
 // A driver for Level Zero's loader, which forwards to the first device of OpenCL. As on a GPU, a list's commands wait
 // until it is executed. Its clock gains 1000 ticks of 80 ns with each launch, and has only 14 bits.
-// TEST_DEVICE_ID gives the device's PCI id.
+// TEST_DEVICE_ID gives the device's PCI id, and TEST_BUFFER_BYTES its limit on a buffer.
 
 #define CL_TARGET_OPENCL_VERSION 210
 #include <CL/cl.h>
@@ -67,11 +67,12 @@ static ze_result_t get_extensions(ze_driver_handle_t driver, uint32_t *count, ze
 }
 
 static ze_result_t get_properties(ze_device_handle_t d, ze_device_properties_t *p) {
-  const char *id = getenv("TEST_DEVICE_ID");
+  const char *id = getenv("TEST_DEVICE_ID"), *most = getenv("TEST_BUFFER_BYTES");
   *p = (ze_device_properties_t){p->stype,
                                 p->pNext,
                                 ZE_DEVICE_TYPE_GPU,
                                 .vendorId = 0x8086,
+                                .maxMemAllocSize = most ? strtoull(most, NULL, 0) : 1 << 30,
                                 .deviceId = id ? (uint32_t)strtoul(id, NULL, 0) : 0x56a0,
                                 .numSubslicesPerSlice = 2,
                                 .numSlices = 1,
