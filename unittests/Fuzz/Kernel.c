@@ -110,8 +110,8 @@ static void write_statement(kernel *k, int depth) {
   k->known_count = scope;
 }
 
-void write_kernel(writer *w, tt_text *out) {
-  kernel k = {.w = w, .most = NUMBER_OF(w, 64, 256, 1024, 1024, 4096)};
+static void write_entry(writer *w, bool has_calls, tt_text *out) {
+  kernel k = {.w = w, .most = NUMBER_OF(w, 64, 256, 1024, 1024, 4096), .has_calls = has_calls};
   k.is_finite = one_in(w, 2);
   w->grid[0] = NUMBER_OF(w, 1, 2, 2, 3);
   size_parameter(w, "%n", NUMBER_OF(w, 16, 32, MOST_N, MOST_N));
@@ -123,6 +123,7 @@ void write_kernel(writer *w, tt_text *out) {
         "%%one64 = arith.constant 1 : i64\n%%n64 = arith.extsi %%n : i32 to i64\n"
         "%%size = arith.constant %d : i32\n%%start = arith.muli %%pid, %%size : i32\n",
         k.most);
+  w->prologue = FORMAT(w, "%s", w->text.chars);
   for (int i = NUMBER_OF(w, 0, 0, 1, 1, 2); i >= 0; i--) {
     if (one_in(w, 12))
       WRITE(w, "cf.cond_br %s, ^leave%d, ^stay%d\n^leave%d:\ntt.return\n^stay%d:\n",
@@ -132,3 +133,6 @@ void write_kernel(writer *w, tt_text *out) {
   WRITE(w, "tt.return\n");
   finish_module(w, "tt.func public @kernel", "", out);
 }
+
+void write_kernel(writer *w, tt_text *out) { write_entry(w, false, out); }
+void write_calls(writer *w, tt_text *out) { write_entry(w, true, out); }

@@ -10,8 +10,9 @@ enum { MOST_RANK = 3, MOST_KNOWN = 256, MOST_OUTPUTS = 4, MOST_N = 48, INPUT_MAR
 
 typedef struct kernel {
   writer *w;
-  int most;        // elements of a tile
-  bool is_finite;  // else NaN would swallow most reductions
+  int most;       // elements of a tile
+  bool is_finite; // else NaN would swallow most reductions
+  bool has_calls;
   int known_count; // of the values that are in scope
   struct {
     const char *name, *type;
@@ -51,6 +52,11 @@ const char *write_dot(kernel *k, tile t, int depth);
 const char *write_if(kernel *k, tile t, int depth);
 const char *write_for(kernel *k, tile t, int depth);
 const char *write_while(kernel *k, tile t, int depth);
+
+// KernelCalls.c
+
+const char *write_call(kernel *k, tile t, int depth);
+const char *write_scaled_dot(kernel *k, tile t, int depth);
 
 // KernelIdioms.c
 

@@ -370,6 +370,8 @@ const char *write_value(kernel *k, tile t, int depth) {
   for (int i = k->known_count - 1; i >= 0; i--)
     if (!strcmp(k->known[i].type, wanted) && one_in(k->w, 3))
       return k->known[i].name;
+  if (k->has_calls && depth > 0 && one_in(k->w, 3))
+    value = (one_in(k->w, 2) ? write_call : write_scaled_dot)(k, t, depth - 1);
   while (!value)
     value = depth > 0 ? makers[below(k->w, TT_COUNT(makers))](k, t, depth - 1) : write_leaf(k, t, depth);
   return remember(k, value, t);

@@ -8,7 +8,7 @@ enum { MOST_RANK = 4, MOST_KNOWN = 64, MOST_ELEMENTS = 12000, MOST_STEPS = 15000
 typedef struct program {
   writer *w;
   uint64_t dynamic; // bit `size % 64`
-  bool is_wild;
+  bool is_wild, has_calls;
   int known_count;
   struct {
     const char *name, *type;
@@ -567,6 +567,17 @@ static const char *write_for(program *p, tile t, int depth) {
   return FORMAT(w, "%s#%d", name, one_in(w, 4));
 }
 
+static const char *write_call(program *p, tile t, int depth) {
+  writer *w = p->w;
+  const char *argument = write_tensor(p, t, depth - 1), *both = tensor(p, t);
+  function f = open_function(w, argument, both);
+  program inner = {.w = w, .dynamic = p->dynamic, .is_wild = p->is_wild, .has_calls = true};
+  for (int i = 0; i < 3; i++) // so that it is likely to be used
+    remember(&inner, f.parameter, t);
+  WRITE(w, "return %s : %s\n", write_tensor(&inner, t, depth + 1), both);
+  return close_function(w, &f, "func", both, "");
+}
+
 static const char *write_tensor(program *p, tile t, int depth) {
   enum { FOR_ANY_RANK = 5 };
   static const char *(*const makers[])(program *, tile, int) = {
@@ -580,16 +591,18 @@ static const char *write_tensor(program *p, tile t, int depth) {
   for (int i = p->known_count - 1; i >= 0; i--)
     if (!strcmp(p->known[i].type, wanted) && one_in(p->w, 3))
       return p->known[i].name;
+  if (p->has_calls && depth > 0 && one_in(p->w, 4))
+    value = write_call(p, t, depth - 1);
   while (!value)
     value = depth > 0 ? makers[below(p->w, t.rank ? TT_COUNT(makers) : FOR_ANY_RANK)](p, t, depth - 1)
                       : write_leaf(p, t, 0);
   return remember(p, value, t);
 }
 
-void write_linalg(writer *w, tt_text *out) {
-  program p = {.w = w, .is_wild = one_in(w, 2)};
+static void write_entry(writer *w, bool has_calls, tt_text *out) {
+  program p = {.w = w, .is_wild = one_in(w, 2), .has_calls = has_calls};
   p.dynamic = one_in(w, 8) ? UINT64_MAX : one_in(w, 4) ? tt_random_bits(&w->state) : 0;
-  WRITE(w, "%%zero = arith.constant 0 : index\n%%one = arith.constant 1 : index\n");
+  WRITE(w, "%s", w->prologue = INDICES);
   const char *values = "", *types = "";
   tile t = any_shape(w, any_element(w));
   for (int i = NUMBER_OF(w, 0, 0, 1, 2); i >= 0; i--) {
@@ -600,3 +613,6 @@ void write_linalg(writer *w, tt_text *out) {
   WRITE(w, "return %s : %s\n", values, types);
   finish_module(w, "func.func @main", FORMAT(w, "-> (%s)", types), out);
 }
+
+void write_linalg(writer *w, tt_text *out) { write_entry(w, false, out); }
+void write_functions(writer *w, tt_text *out) { write_entry(w, true, out); }

@@ -13,12 +13,10 @@
 static const struct generator {
   const char *kind;
   void (*write)(writer *w, tt_text *out);
-  int weight;
-} generators[] = {{"kernel", write_kernel, 10},
-                  {"linalg", write_linalg, 6},
-                  {"matmul", write_matmul, 3},
-                  {"attention", write_attention, 1},
-                  {"dots", write_dots, 1}};
+  int weight; // among the programs of no given kind
+} generators[] = {{"kernel", write_kernel, 10},      {"linalg", write_linalg, 6},  {"matmul", write_matmul, 3},
+                  {"attention", write_attention, 1}, {"dots", write_dots, 1},      {"calls", write_calls, 0},
+                  {"functions", write_functions, 0}, {"buffers", write_buffers, 0}};
 
 static const struct generator *choose_generator(const campaign *c, writer *w) {
   int total = 0;
@@ -68,7 +66,7 @@ static bool choose_pipeline(const campaign *c, trial *t, tt_error *error) {
   options.num_stages = NUMBER_OF(w, 0, 0, 1, 2, 3, 4, 5, 7);
   t->flags = options.no_fp_fusion ? "--fp-fusion=off " : "";
   if (!strcmp(c->target, PASSES_TARGET)) {
-    t->pipeline = any_passes(w, !strcmp(t->kind, "linalg"));
+    t->pipeline = any_passes(w, !strncmp(t->text.chars, "func.", strlen("func.")));
     t->flags = FORMAT(w, "%s--pass-pipeline='%s'", t->flags, t->pipeline);
     return true;
   }
@@ -86,7 +84,7 @@ bool make_trial(const campaign *c, uint64_t seed, trial *t, tt_error *error) {
   *t = (trial){.w = {.state = tt_mix_bits(seed), .grid = {1, 1, 1}}};
   const struct generator *generator = choose_generator(c, &t->w);
   if (!generator)
-    return tt_fail(error, "--kind takes kernel, linalg, matmul, attention or dots");
+    return tt_fail(error, "--kind takes kernel, linalg, matmul, attention, dots, calls, functions or buffers");
   t->kind = generator->kind;
   generator->write(&t->w, &t->text);
   t->run = (tt_run_options){.device = c->device, .arguments = t->w.arguments, .threads = 1 + one_in(&t->w, 4)};

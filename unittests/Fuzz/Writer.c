@@ -35,19 +35,47 @@ const char *parameter(writer *w, const char *name, const char *type, const char 
       return name;
   tt_text_printf(&w->declarations, "%s%s: %s", w->names ? ", " : "", name, type);
   arrput(w->names, name);
+  arrput(w->types, FORMAT(w, "%.*s", (int)strcspn(type, "{"), type));
   arrput(w->arguments, argument);
   return name;
 }
 
 void finish_module(writer *w, const char *function, const char *results, tt_text *out) {
   tt_text_printf(out, "%s(%s) %s {\n%s}\n", function, w->names ? w->declarations.chars : "", results, w->text.chars);
+  tt_text_append(out, w->functions.chars, tt_text_length(&w->functions));
+}
+
+function open_function(writer *w, const char *argument, const char *type) {
+  function f = {w->text, argument, new_name(w), type};
+  w->text = (tt_text){0};
+  WRITE(w, "%s", w->prologue);
+  return f;
+}
+
+const char *close_function(writer *w, function *f, const char *dialect, const char *result, const char *attributes) {
+  const char *names = f->argument, *types = f->type, *both = FORMAT(w, "%s: %s", f->parameter, f->type);
+  for (int i = 0; i < arrlen(w->names); i++) {
+    names = FORMAT(w, "%s, %s", names, w->names[i]);
+    types = FORMAT(w, "%s, %s", types, w->types[i]);
+    both = FORMAT(w, "%s, %s: %s", both, w->names[i], w->types[i]);
+  }
+  tt_text_printf(&w->functions, "%s.func private @%s(%s) -> (%s) %s {\n%s}\n", dialect, f->parameter + 1, both, result,
+                 attributes, w->text.chars);
+  tt_text_free(&w->text);
+  w->text = f->caller;
+  const char *call = FORMAT(w, "%s.call @%s(%s) : (%s) -> (%s)", dialect, f->parameter + 1, names, types, result);
+  if (*result)
+    return define(w, "%s", call);
+  WRITE(w, "%s\n", call);
+  return NULL;
 }
 
 void free_writer(writer *w) {
   tt_text_free(&w->text);
   tt_text_free(&w->declarations);
-
+  tt_text_free(&w->functions);
   arrfree(w->names);
+  arrfree(w->types);
   arrfree(w->arguments);
   tt_arena_free(&w->arena);
 }

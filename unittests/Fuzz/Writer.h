@@ -15,6 +15,9 @@ typedef struct writer {
   tt_text text;           // the entry's body
   tt_text declarations;   // of its parameters
   const char **names;     // of the parameters
+  const char **types;     // the same, without attributes
+  tt_text functions;      // that the entry calls
+  const char *prologue;   // the ops that each function starts with
   const char **arguments; // as --arg takes them
   int64_t grid[3];
   int values;
@@ -39,6 +42,19 @@ const char *parameter(writer *w, const char *name, const char *type, const char 
 /// Appends the module. `results` is like "-> (f32)", or empty.
 void finish_module(writer *w, const char *function, const char *results, tt_text *out);
 void free_writer(writer *w);
+
+#define INDICES "%zero = arith.constant 0 : index\n%one = arith.constant 1 : index\n"
+
+/// A private function takes one value of its caller's, and then the entry's parameters.
+typedef struct function {
+  tt_text caller;
+  const char *argument, *parameter, *type;
+} function;
+
+/// What is written until close_function is its body.
+function open_function(writer *w, const char *argument, const char *type);
+/// Writes the call, and returns its result. `dialect` is "tt" or "func", and `result` is a type or empty.
+const char *close_function(writer *w, function *f, const char *dialect, const char *result, const char *attributes);
 
 // The types of both kinds of program
 
@@ -80,9 +96,12 @@ const char *any_function(writer *w, const char *a, tile t);
 // The generators, which append a module to `out`
 
 void write_kernel(writer *w, tt_text *out);
+void write_calls(writer *w, tt_text *out);
 void write_matmul(writer *w, tt_text *out);
 void write_attention(writer *w, tt_text *out);
 void write_dots(writer *w, tt_text *out);
 void write_linalg(writer *w, tt_text *out);
+void write_functions(writer *w, tt_text *out);
+void write_buffers(writer *w, tt_text *out);
 
 #endif
