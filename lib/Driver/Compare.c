@@ -304,20 +304,9 @@ static void generate_arguments(tt_reference *r) {
   }
 }
 
-static bool check_programs(const tt_reference *r) {
-  const int64_t *grid = r->options.grid;
-  tt_ints programs = r->options.interpreter.programs;
-  for (int i = 0; i < programs.count; i++)
-    if (r->entry->kind == TT_FUNC_FUNC || (double)programs.at[i] >= (double)grid[0] * (double)grid[1] * (double)grid[2])
-      return tt_op_error(r->entry,
-                         "this has no program %" PRId64 ": those of a kernel's --grid count from 0, x fastest",
-                         programs.at[i]);
-  return true;
-}
-
 static bool start(tt_reference *r) {
   r->entry = tt_find_interpreted_entry(&(tt_run_state){.options = &r->options, .op = r->module->op}, r->module);
-  if (!r->entry || !check_programs(r))
+  if (!r->entry || !tt_check_programs(r->entry, &r->options))
     return false;
   r->options.entry = tt_symbol_name(r->entry);
   bool generates = !arrlen(r->options.arguments) && tt_function_signature(r->entry)->inputs.count;

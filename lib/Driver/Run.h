@@ -51,6 +51,8 @@ bool tt_deliver_results(tt_run_state *run, tt_types types, const tt_host_value *
 int tt_choose_entry(const tt_run_state *run, const char **names);
 /// NULL after an error.
 tt_op *tt_find_interpreted_entry(tt_run_state *run, tt_module *module);
+/// Refuses chosen programs that the grid does not have.
+bool tt_check_programs(const tt_op *entry, const tt_run_options *options);
 bool tt_run_interpreted(tt_run_state *run, tt_module *module);
 /// Compiles whatever part of the way the module has not come yet, and runs it as a tt_program.
 bool tt_run_compiled(tt_run_state *run, tt_module *module, tt_device device);

@@ -7,6 +7,7 @@
 #include "tt/Interpreter/Interpreter.h"
 #include "tt/Target/LLVM/Launch.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -110,9 +111,19 @@ static bool interpret(tt_run_state *run, void *unused, FILE *output) {
   return tt_deliver_results(run, types, values, output);
 }
 
+bool tt_check_programs(const tt_op *entry, const tt_run_options *options) {
+  const int64_t *grid = options->grid;
+  tt_ints programs = options->interpreter.programs;
+  for (int i = 0; i < programs.count; i++)
+    if (entry->kind == TT_FUNC_FUNC || (double)programs.at[i] >= (double)grid[0] * (double)grid[1] * (double)grid[2])
+      return tt_op_error(entry, "this has no program %" PRId64 ": those of a kernel's --grid count from 0, x fastest",
+                         programs.at[i]);
+  return true;
+}
+
 bool tt_run_interpreted(tt_run_state *run, tt_module *module) {
   tt_op *entry = tt_find_interpreted_entry(run, module);
-  if (!entry)
+  if (!entry || (!run->options->outcome && !tt_check_programs(entry, run->options)))
     return false;
   if (run->options->benchmark)
     return tt_op_error(entry, "--benchmark times machine code, which the interpreter does not run: use --device=cuda");

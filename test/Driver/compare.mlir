@@ -99,6 +99,7 @@ tt.func public @free(%x: !tt.ptr<f32>, %y: !tt.ptr<f32>, %z: !tt.ptr<i32>, %zero
 // RUN: not tt-opt %s --arg=1 2>&1 | FileCheck %s --check-prefix=NEEDS
 // NEEDS: need --verify-by-execution
 // RUN: not tt-opt %s --verify-by-execution %{hinted} --programs=2 2>&1 | FileCheck %s --check-prefix=NO-PROGRAM
+// RUN: not tt-run %s --device=interp --check %{hinted} --programs=2 2>&1 | FileCheck %s --check-prefix=NO-PROGRAM
 // NO-PROGRAM: this has no program 2
 // RUN: not tt-run %s --device=interp --entry=hinted --arg=random:4x --arg=0 2>&1 | FileCheck %s --check-prefix=SHAPE
 // SHAPE: expected random:SHAPE, {{.*}} not 'random:4x'
