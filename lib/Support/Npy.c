@@ -72,6 +72,8 @@ bool tt_npy_parse(tt_arena *arena, const char *path, const uint8_t *bytes, size_
                    "%s is a zip archive, such as an .npz or a PyTorch checkpoint: load it, and write one array with "
                    "numpy.save, as in numpy.save('a.npy', numpy.load('all.npz')['a'])",
                    path);
+  if (size >= strlen(TT_LFS_POINTER) && !memcmp(bytes, TT_LFS_POINTER, strlen(TT_LFS_POINTER)))
+    return tt_fail(error, "%s " TT_IS_LFS_POINTER, path);
   if (!has_magic((const char *)bytes, size))
     return tt_fail(error, "%s is not a .npy file: write it with numpy.save", path);
   if (bytes[6] < 1 || bytes[6] > 3)

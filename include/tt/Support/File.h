@@ -8,6 +8,10 @@
 
 #include <sys/uio.h>
 
+/// How a large file starts in a checkout that has not fetched it, and what to say of it.
+#define TT_LFS_POINTER "version https://git-lfs"
+#define TT_IS_LFS_POINTER "is only a pointer of Git LFS; fetch its contents with `git lfs pull`"
+
 /// Appends to `contents`, whose `chars` is then never NULL.
 bool tt_read_file(const char *path, tt_text *contents, tt_error *error);
 typedef bool tt_file_test(const char *start, size_t size);

@@ -95,9 +95,12 @@ tt_span tt_peek_word(const tt_parser *p) {
   return (tt_span){p->at, length};
 }
 
+/// The names of values and blocks are never printed, so they may have any letters.
 tt_span tt_name_at(const char *at) {
   int length = *at != 0;
-  while (tt_continues_word(at[length]) || (at[length] == '-' && at[length + 1] != '>'))
+  bool is_local = *at == '%' || *at == '^';
+  while (tt_continues_word(at[length]) || (is_local && at[length] & 0x80) ||
+         (at[length] == '-' && at[length + 1] != '>'))
     length++;
   return (tt_span){at, length};
 }

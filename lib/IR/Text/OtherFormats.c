@@ -23,6 +23,7 @@ static const struct {
     {"\x7F"
      "ELF",
      "is machine code; give the IR, or what tt-translate writes without --emit"},
+    {TT_LFS_POINTER, TT_IS_LFS_POINTER},
     {".version", "is PTX; give the IR, or what tt-translate writes without --emit"},
     {"; ModuleID", "is LLVM IR; give MLIR, such as Triton's .ttir file"},
     {"import ", IS_PYTHON},

@@ -39,6 +39,7 @@ def ordinary_ir():
         "\ufeff" + CLEAN,
         CLEAN.replace(" ", "\t").rstrip(),
         "// é\r\n" + CLEAN.replace("\n", ' // "{ ü\n'),
+        CLEAN.replace("%x", "%größe").replace("%c", "%ξ"),
         CLEAN.replace("größe", r"gr\C3\B6\C3\9Fe"),
         run("tt-opt", "clean.mlir", "--mlir-print-op-generic", "--mlir-print-debuginfo").stdout.decode(),
         CLEAN.replace(listed, 'dense<"0x0000803F000000C0">'),
@@ -79,7 +80,9 @@ def mistakes():
     Path("bytecode.mlirbc").write_bytes(b"ML\xefR\x0dMLIR22\0")
     Path("wide.mlir").write_text(CLEAN, "utf-16")
     Path("kernel.ptx").write_text("//\n// Generated\n//\n\n.version 8.7\n")
+    Path("absent").write_text("version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 8\n")
     for file, words in {
+        "absent": "git lfs pull",
         "all.npz": "zip archive, such as an .npz",
         "x.npy": "--arg=@FILE",
         "kernel.py": 'is Python source; give the IR that Triton makes of it, which is `kernel[grid](...).asm["ttir"]`',
@@ -92,6 +95,7 @@ def mistakes():
         for tool in "tt-opt", "tt-translate", "tt-run":
             refused(words, tool, file)
     refused("numpy.load('all.npz')['a']", "tt-run", "clean.mlir", "--device=interp", "--arg=@all.npz")
+    refused("git lfs pull", "tt-run", "clean.mlir", "--device=interp", "--arg=@absent")
     refused("is not a .npy file", "tt-run", "clean.mlir", "--device=interp", "--arg=@/dev/zero")
 
 
