@@ -35,8 +35,12 @@ typedef struct tt_tiling {
   tt_attr *distribution_types; // for linalg.tiled_loop: a string for each loop of the op, or NULL
   bool peel;                   // partial tiles get nests of their own, and a single tile needs no loop
   bool peel_first;             // the same, but of a dynamic range it is the first tile that stands apart, even if empty
-  bool if_single;              // a dynamic range is a tile, in one nest if it is at most the size, else in another
   bool unroll;                 // every tile stands on its own; the tiled loops have static ranges
+  /// NULL, or for each loop a positive index or NULL. A loop that has one is cut by that, and is not peeled.
+  tt_value *const *steps;
+  /// Bounds that rise from 0 to one that the range cannot exceed, or to TT_DYNAMIC. The range is one tile, with code
+  /// for each interval up to a bound. There its size is bounded, and static if the interval has just one number.
+  tt_ints cases;
   /// Whether to compute, in each tile, the part of an operand that it needs. Asked only where that is valid.
   bool (*fuses)(const tt_op *consumer, int operand, void *data);
   /// Is told of each op that is made on tiles, producers first. It may set attributes.

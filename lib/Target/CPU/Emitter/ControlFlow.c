@@ -142,7 +142,7 @@ static void emit_once(emitter *e, tt_op *op) {
 
 /// The reduction of a register tile that keeps the multipliers busy is unrolled: it then counts less often, and its
 /// loads stride further, so that the hardware prefetches them earlier. LLVM overlaps the steps, and needs registers to
-/// spare.
+/// spare. It moves no load past a masked one, so with those the broadcast elements of two steps would spill.
 static const char *unrolling_of(const emitter *e, const tt_op *loop) {
   enum { REGISTER_BITS = 512, LEAST_SUMS = 12, MOST_SUMS = 24, MOST_OPS = 100, WINDOW = 3, LEAST_TRIPS = 16 };
   int64_t bits = 0, ops = 0;
@@ -153,7 +153,8 @@ static const char *unrolling_of(const emitter *e, const tt_op *loop) {
       !tt_has_feature(e, "avx512f"))
     return "";
   TT_FOR_OPS (op, tt_scf_for_body(loop))
-    if (op->num_regions || ++ops > MOST_OPS)
+    if (op->num_regions || ++ops > MOST_OPS ||
+        (op->kind == TT_VECTOR_TRANSFER_READ && !tt_vector_transfer_of(op).in_bounds))
       return "";
   uint64_t trips;
   if (!tt_scf_for_trips(loop, &trips) || trips >= LEAST_TRIPS)

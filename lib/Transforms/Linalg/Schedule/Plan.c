@@ -10,7 +10,6 @@
 
 enum {
   UNKNOWN_RANGE = 768,  // stands for a dynamic size; every register tile divides it
-  MAX_VECTORS = 4,      // in a row of a register tile
   MAX_ROWS = 14,        // each needs an address
   CHAINS = 8,           // independent multiply-adds that hide their latency: 4 cycles on each of 2 units
   PARALLEL_WORK = 4096, // vector instructions that pay for waking a thread
@@ -177,16 +176,25 @@ static double cost_of_tiles(int64_t all_rows, int64_t all_vectors, int64_t rows,
 
 /// The sums of an outer product, its vectors and one broadcast element all stay in registers. With more sums than
 /// three quarters of those, unrolled steps would spill.
+static int64_t choose_rows(const planner *p, int64_t all_vectors, int64_t vectors) {
+  int64_t all_rows = p->ranges[p->plan.row_loop], registers = p->processor->registers, best = 1;
+  int64_t most = TT_MIN(MAX_ROWS, all_rows);
+  for (int64_t r = 2; r <= most && (r + 1) * vectors < registers && 4 * r * vectors <= 3 * registers; r++)
+    if (cost_of_tiles(all_rows, all_vectors, r, vectors) < cost_of_tiles(all_rows, all_vectors, best, vectors))
+      best = r;
+  return best;
+}
+
 static void choose_product_tile(planner *p, int64_t *rows, int64_t *vectors) {
   int64_t all_rows = p->ranges[p->plan.row_loop], all_vectors = ceil_div(p->ranges[p->plan.lane_loop], p->plan.lanes);
-  int64_t registers = p->processor->registers;
   double best = INFINITY;
-  for (int64_t v = 1; v <= TT_MIN(MAX_VECTORS, all_vectors); v++)
-    for (int64_t r = 1; r <= TT_MIN(MAX_ROWS, all_rows) && (r + 1) * v < registers && 4 * r * v <= 3 * registers; r++)
-      if (cost_of_tiles(all_rows, all_vectors, r, v) < best) {
-        best = cost_of_tiles(all_rows, all_vectors, r, v);
-        *rows = r, *vectors = v;
-      }
+  for (int64_t v = 1; v <= TT_MIN(TT_MOST_VECTORS, all_vectors) && 2 * v < p->processor->registers; v++) {
+    int64_t r = choose_rows(p, all_vectors, v);
+    if (cost_of_tiles(all_rows, all_vectors, r, v) < best) {
+      best = cost_of_tiles(all_rows, all_vectors, r, v);
+      *rows = r, *vectors = v;
+    }
+  }
 }
 
 static bool is_transposition(const planner *p) {
@@ -200,10 +208,10 @@ static void choose_tile(planner *p) {
   tt_plan *plan = &p->plan;
   bool reduces = p->long_loops & ~p->independent;
   // A long body has enough independent work, and its copies would only lengthen the compilation.
-  int64_t wanted = reduces            ? (p->body_size > 8 ? MAX_VECTORS / 2 : MAX_VECTORS)
+  int64_t wanted = reduces            ? (p->body_size > 8 ? TT_MOST_VECTORS / 2 : TT_MOST_VECTORS)
                    : p->body_size > 4 ? 1
                    : p->body_size > 1 ? 2
-                                      : MAX_VECTORS;
+                                      : TT_MOST_VECTORS;
   int64_t vectors = TT_MIN(wanted, ceil_div(p->ranges[plan->lane_loop], plan->lanes));
   int64_t rows = reduces ? wanted / vectors : 1;
   if (is_transposition(p)) {
@@ -211,7 +219,7 @@ static void choose_tile(planner *p) {
     rows = TT_MIN(plan->lanes, p->processor->registers / 2);
   } else if (shared_input(p) >= 0 && plan->row_loop >= 0) {
     choose_product_tile(p, &rows, &vectors);
-    plan->halves_rows = 2 * vectors >= CHAINS - 2 && rows > 2;
+    plan->is_outer_product = true;
   }
   for (int loop = 0; loop < p->s->num_loops; loop++)
     plan->tile[loop] = loop == plan->lane_loop ? vectors * plan->lanes : loop == plan->row_loop ? rows : 1;
@@ -272,7 +280,12 @@ static void block_reductions(planner *p, double depth) {
     return;
   int64_t most = TT_MAX((int64_t)(depth / all * (double)p->ranges[loop]), 1);
   p->plan.block[loop] = has(p->dynamic, loop) ? most : ceil_div(p->ranges[loop], ceil_div(p->ranges[loop], most));
-  p->plan.is_deep = most > STREAMS;
+  p->plan.is_deep = most > STREAMS && !p->plan.is_streamed;
+}
+
+static void share_at_run_time(planner *p, int loop, int64_t preferred, int64_t threads) {
+  p->plan.share = (tt_share){loop, preferred, threads, TASKS_PER_THREAD * threads};
+  p->plan.task[loop] = p->plan.tile[loop];
 }
 
 /// An input that few rows share is read once, in the order of memory: some of its rows at a time, for a wide task.
@@ -284,7 +297,11 @@ static void plan_stream(planner *p, int64_t threads) {
   int64_t parts = ceil_div(threads, (int64_t)TT_MIN(count_tasks(p), (double)threads));
   parts *= (int64_t)ceil((double)p->ranges[lane_loop] / (double)parts / fitting);
   p->plan.task[lane_loop] = even_part(p, lane_loop, parts);
-  block_reductions(p, STREAMS);
+  if (has(p->dynamic, lane_loop))
+    share_at_run_time(p, lane_loop, TT_MAX((int64_t)fitting, 1), threads);
+  p->plan.unpeeled = p->dynamic & ~p->independent;
+  p->plan.is_streamed = true;
+  block_reductions(p, p->plan.row_loop < 0 ? STREAMS : 2 * STREAMS); // more sums are loaded and stored less often
 }
 
 /// A short reduction with a result far larger than the cache, whose rows are better written in longer pieces.
@@ -302,11 +319,18 @@ static void plan_panels(planner *p, int shared, int64_t threads) {
   for (int loop = 0; loop < p->s->num_loops; loop++)
     plan->task[loop] = has(own & p->independent, loop) ? plan->tile[loop] : 0;
   if (is_bound_by_stores(p) && !is_own_constant(p, shared))
-    plan->task[plan->lane_loop] *= MAX_VECTORS;
+    plan->task[plan->lane_loop] *= TT_MOST_VECTORS;
   double reuse = iterations(p, ~own & p->independent), panels = count_tasks(p);
   double rows = reuse * panels / (double)(TASKS_PER_THREAD * threads);
   if (plan->is_parallel && (rows < reuse || ~own & p->dynamic))
     cut_loops(p, ~own, TT_MAX(rows, TT_MIN(REUSE_OF_PACKED, reuse * panels / (double)threads)));
+  if (plan->is_parallel && plan->row_loop >= 0 && has(p->dynamic, plan->row_loop))
+    share_at_run_time(p, plan->row_loop, REUSE_OF_PACKED, threads);
+  if (plan->is_outer_product && has(p->dynamic, plan->lane_loop)) {
+    plan->unpeeled = UINT32_C(1) << plan->lane_loop;
+    for (int64_t v = 1; v * plan->lanes <= plan->tile[plan->lane_loop]; v++)
+      plan->rows_by_width[v - 1] = choose_rows(p, v, v);
+  }
   bool is_dense = p->ranges[plan->lane_loop] <= plan->tile[plan->lane_loop] && !p->dynamic &&
                   !tt_defined_by(p->s->op->operands[shared], TT_TENSOR_EXTRACT_SLICE);
   bool is_strided = stride_along(p, shared, plan->lane_loop) == STRIDED;
@@ -342,7 +366,7 @@ static void choose_tasks(planner *p, int64_t threads) {
     plan_panels(p, shared, threads);
   else if (plan->is_parallel)
     cut_loops(p, UINT32_MAX, TASK_WORK / per_iteration / iterations(p, ~p->independent));
-  else if (plan->lane_loop >= 0 && is_transposition(p) && p->ranges[plan->lane_loop] <= MAX_VECTORS * plan->lanes)
+  else if (plan->lane_loop >= 0 && is_transposition(p) && p->ranges[plan->lane_loop] <= TT_MOST_VECTORS * plan->lanes)
     plan->task[plan->lane_loop] = plan->lanes; // a panel's source is read in few enough streams
 }
 
@@ -360,9 +384,15 @@ static bool is_turned(const planner *p, int input) {
          reuse_of(p, input) >= 2 * REUSE_OF_PACKED;
 }
 
+/// Where vectors run along a reduction there are no panels, and each tile would gather the same elements again.
+static bool is_gathered(const planner *p, int input) {
+  return !has(p->independent, p->plan.lane_loop) && reuse_of(p, input) > MAX_ROWS &&
+         stride_along(p, input, p->plan.lane_loop) == STRIDED;
+}
+
 /// With few rows a large input should be streamed and not packed, and with few columns the lanes would stay empty.
 static void note_skinny_sizes(planner *p) {
-  enum { FEW_ROWS = 18, FEW_COLUMNS = 2 };
+  enum { FEW_ROWS = 18, FEW_ROWS_TO_TRANSPOSE = 6, FEW_COLUMNS = 1 };
   tt_plan *plan = &p->plan;
   int shared = shared_input(p);
   if (shared < 0 || plan->row_loop < 0 || !plan->is_parallel || plan->packs_constant || !plan->packs[shared] ||
@@ -370,7 +400,8 @@ static void note_skinny_sizes(planner *p) {
     return;
   double fitting = (double)p->processor->cache_bytes / p->element_bytes;
   if (has(p->dynamic, plan->row_loop) && iterations(p, loops_of(p, shared)) > fitting)
-    plan->skinny[plan->row_loop] = FEW_ROWS;
+    plan->skinny[plan->row_loop] =
+        stride_along(p, shared, plan->lane_loop) == STRIDED ? FEW_ROWS_TO_TRANSPOSE : FEW_ROWS;
   if (has(p->dynamic, plan->lane_loop) && iterations(p, loops_of(p, !shared)) > fitting)
     plan->skinny[plan->lane_loop] = FEW_COLUMNS;
 }
@@ -401,7 +432,7 @@ static void survey(planner *p) {
 tt_plan tt_plan_for(const tt_structured *s, const tt_processor *processor, int64_t threads) {
   planner p = {s,
                processor,
-               {.lane_loop = -1},
+               {.lane_loop = -1, .share.loop = -1},
                .independent = tt_independent_loops(s),
                .is_contraction = tt_is_contraction(s) || tt_is_word_product(s)};
   survey(&p);
@@ -409,8 +440,8 @@ tt_plan tt_plan_for(const tt_structured *s, const tt_processor *processor, int64
   if (p.plan.lane_loop >= 0) {
     choose_tile(&p);
     for (int i = 0; i < 2; i++)
-      p.plan.copies[i] =
-          can_pack(&p, i) && !tt_constant_attr(s->inputs.at[i]) && (is_widened(&p, i) || is_turned(&p, i));
+      p.plan.copies[i] = can_pack(&p, i) && !tt_constant_attr(s->inputs.at[i]) &&
+                         (is_widened(&p, i) || is_turned(&p, i) || is_gathered(&p, i));
   }
   choose_tasks(&p, threads);
   note_skinny_sizes(&p);

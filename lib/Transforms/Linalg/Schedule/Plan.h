@@ -8,6 +8,15 @@
 
 typedef tt_linalg_schedule_options tt_processor;
 
+enum { TT_MOST_VECTORS = 4 }; // in a row of a register tile
+
+/// A dynamic loop whose tasks get their size as the program runs, so that all threads have work.
+typedef struct tt_share {
+  int loop;          // or -1
+  int64_t preferred; // tasks are smaller only if threads would else be idle
+  int64_t threads, most_tasks;
+} tt_share;
+
 /// Each list has a tile size for every loop of the op, where 0 leaves it whole.
 typedef struct tt_plan {
   int lane_loop; // the one that vectors run along, or -1 if the op stays scalar
@@ -17,7 +26,12 @@ typedef struct tt_plan {
   int64_t block[TT_MAX_DIMS];  // the part of the reductions that a task finishes before it goes on
   int64_t tile[TT_MAX_DIMS];   // what is held in registers
   int64_t skinny[TT_MAX_DIMS]; // for a dynamic loop, the size up to which the op wants another plan
-  bool halves_rows;            // the rows that are left of a dynamic number go two at a time, and then one
+  uint32_t unpeeled;           // dynamic loops whose partial task or block runs with the others
+  tt_share share;
+  /// If the width of a panel is dynamic: the rows of a register tile with 1, 2 or more vectors, up to the full width.
+  int64_t rows_by_width[TT_MOST_VECTORS];
+  bool is_outer_product;
+  bool is_streamed;
   bool is_parallel;
   bool is_deep;        // a block is so long that a reduction of dynamic size is likely to have just one
   bool packs[2];       // for the inputs of a contraction: whether each block copies its part

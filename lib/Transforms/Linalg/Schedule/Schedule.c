@@ -83,11 +83,15 @@ static cut cut_group(group g, const int64_t *sizes, uint32_t loops, tt_tiling ti
   tt_as_structured(g.core, &s);
   uint32_t independent = tt_independent_loops(&s);
   int64_t own[TT_MAX_DIMS];
+  tt_value *steps[TT_MAX_DIMS];
   int count = 0;
   for (int loop = 0; loop < s.num_loops; loop++)
-    if (!g.epilogue || independent >> loop & 1)
+    if (!g.epilogue || independent >> loop & 1) {
+      steps[count] = tiling.steps ? tiling.steps[loop] : NULL;
       own[count++] = loops >> loop & 1 ? sizes[loop] : 0;
+    }
   cut c = {.from = g};
+  tiling.steps = steps;
   tiling.sizes = (tt_ints){own, count};
   tiling.peel = true;
   tiling.fuses = fuses;
@@ -139,24 +143,58 @@ static uint32_t independent_loops(const tt_op *op) {
   return tt_independent_loops(&s);
 }
 
-/// Otherwise each row would be guarded in the innermost loop, and cost its time even if it is not there.
-static bool wants_fewer_rows(const tt_op *tile, const tt_plan *plan) {
+static cut cut_cases(group g, int loop, tt_ints cases) {
+  int64_t sizes[TT_MAX_DIMS] = {0};
+  sizes[loop] = 1;
+  return cut_group(g, sizes, UINT32_MAX, (tt_tiling){.cases = cases});
+}
+
+static bool is_dynamic(const tt_op *op, int loop) {
   tt_structured s;
   int64_t ranges[TT_MAX_DIMS];
-  tt_as_structured(tile, &s);
+  tt_as_structured(op, &s);
   tt_static_loop_ranges(&s, ranges);
-  return plan->halves_rows && plan->tile[plan->row_loop] > 1 && ranges[plan->row_loop] == TT_DYNAMIC;
+  return ranges[loop] == TT_DYNAMIC;
+}
+
+static int64_t bound_of_loop(const tt_op *op, int loop) {
+  tt_structured s;
+  int64_t bounds[TT_MAX_DIMS];
+  tt_as_structured(op, &s);
+  tt_loop_bounds(&s, bounds);
+  return bounds[loop] == TT_DYNAMIC ? INT64_MAX : bounds[loop];
+}
+
+static void make_register_tiles(scheduler *sc, group g, const tt_plan *plan);
+
+/// Guarded rows would cost their time even if they are not there. So each number of rows that may be left gets a tile.
+/// Where that would be much code for little use, they go two or four at a time, and then one.
+static void make_last_rows(scheduler *sc, group g, const tt_plan *plan, bool is_peeled) {
+  static const int64_t counts[] = {0, 1, 2, 3, 4, 5};
+  int64_t rows = plan->tile[plan->row_loop];
+  if (is_peeled && rows <= TT_COUNT(counts) && !is_dynamic(g.core, plan->lane_loop)) {
+    cut c = cut_cases(g, plan->row_loop, (tt_ints){counts, (int)rows});
+    for (ptrdiff_t i = 0; i < arrlen(c.tiles); i++)
+      make_register_tiles(sc, c.tiles[i], plan);
+    end_cut(sc, &c);
+    return;
+  }
+  tt_plan fewer = *plan;
+  fewer.tile[plan->row_loop] = rows > TT_COUNT(counts)                                     ? 4
+                               : rows > 2 && plan->tile[plan->lane_loop] > 2 * plan->lanes ? 2
+                                                                                           : 1;
+  make_register_tiles(sc, g, &fewer);
 }
 
 static void make_register_tiles(scheduler *sc, group g, const tt_plan *plan) {
   uint32_t independent = independent_loops(g.core);
+  bool peels_rows = plan->is_outer_product &&
+                    bound_of_loop(g.epilogue ? g.epilogue : g.core, plan->row_loop) > plan->tile[plan->row_loop];
   cut outer = cut_group(g, plan->tile, independent, (tt_tiling){0});
   for (ptrdiff_t i = 0; i < arrlen(outer.tiles); i++) {
     group tile = outer.tiles[i];
-    if (wants_fewer_rows(tile.core, plan)) {
-      tt_plan fewer = *plan;
-      fewer.tile[plan->row_loop] = plan->tile[plan->row_loop] > 2 ? 2 : 1;
-      make_register_tiles(sc, tile, &fewer);
+    if (plan->is_outer_product && plan->tile[plan->row_loop] > 1 && is_dynamic(tile.core, plan->row_loop)) {
+      make_last_rows(sc, tile, plan, peels_rows);
       continue;
     }
     if (independent >> plan->lane_loop & 1)
@@ -169,6 +207,14 @@ static void make_register_tiles(scheduler *sc, group g, const tt_plan *plan) {
       arrput(sc->pending, tile.epilogue);
   }
   end_cut(sc, &outer);
+}
+
+/// All rows use a piece of a streamed input before the next is read, so that memory is never idle for long.
+static void make_columns(scheduler *sc, group g, const tt_plan *plan) {
+  cut c = cut_group(g, plan->tile, UINT32_C(1) << plan->lane_loop, (tt_tiling){0});
+  for (ptrdiff_t i = 0; i < arrlen(c.tiles); i++)
+    make_register_tiles(sc, c.tiles[i], plan);
+  end_cut(sc, &c);
 }
 
 /// Tensors are packed by the step that pads, and buffers by the one that promotes. With a `panel_width`, a constant is
@@ -186,18 +232,68 @@ static tt_op *pack_inputs(scheduler *sc, tt_op *op, const bool *packs, int64_t p
   return packed ? packed : op;
 }
 
+/// The steps of the loops that are not to be peeled.
+static void fill_steps(const tt_plan *plan, const int64_t *sizes, tt_op *op, tt_value **steps) {
+  tt_builder b = tt_builder_before(op);
+  for (int loop = 0; loop < TT_MAX_DIMS; loop++)
+    steps[loop] = plan->unpeeled >> loop & 1 && sizes[loop] ? tt_constant_index(&b, sizes[loop]) : NULL;
+}
+
 static void make_blocks(scheduler *sc, group g, const tt_plan *plan) {
+  tt_value *steps[TT_MAX_DIMS];
+  fill_steps(plan, plan->block, g.core, steps);
   // Most dynamic reductions have one block. Outside a loop, its register tiles compute their own inits.
-  cut blocks = cut_group((group){g.core, NULL}, plan->block, UINT32_MAX, (tt_tiling){.peel_first = plan->is_deep});
+  cut blocks = cut_group((group){g.core, NULL}, plan->block, UINT32_MAX,
+                         (tt_tiling){.peel_first = plan->is_deep, .steps = steps});
   bool is_whole = arrlen(blocks.tiles) == 1 && blocks.tiles[0].core == g.core;
   if (g.epilogue && !is_whole)
     arrput(sc->pending, g.epilogue);
   for (ptrdiff_t i = 0; i < arrlen(blocks.tiles); i++) {
     tt_op *core =
         pack_inputs(sc, blocks.tiles[i].core, plan->packs, plan->packs_constant ? plan->tile[plan->lane_loop] : 0);
-    make_register_tiles(sc, (group){core, is_whole ? g.epilogue : NULL}, plan);
+    (plan->is_streamed ? make_columns : make_register_tiles)(sc, (group){core, is_whole ? g.epilogue : NULL}, plan);
   }
   end_cut(sc, &blocks);
+}
+
+/// A panel of dynamic width gets code for each number of vectors, and for the full width, which needs no mask.
+static void make_widths(scheduler *sc, group g, const tt_plan *plan) {
+  int64_t width = plan->tile[plan->lane_loop], bounds[TT_MOST_VECTORS + 2];
+  int count = 0;
+  for (; count * plan->lanes < width; count++)
+    bounds[count] = count * plan->lanes;
+  if (plan->lanes > 1)
+    bounds[count++] = width - 1;
+  bounds[count++] = width;
+  cut c = cut_cases(g, plan->lane_loop, (tt_ints){bounds, count});
+  for (ptrdiff_t i = 0; i < arrlen(c.tiles); i++) {
+    tt_plan narrow = *plan;
+    narrow.tile[plan->lane_loop] = tt_align_up(bounds[i + 1], plan->lanes);
+    narrow.tile[plan->row_loop] = plan->rows_by_width[(bounds[i + 1] - 1) / plan->lanes];
+    make_blocks(sc, c.tiles[i], &narrow);
+  }
+  end_cut(sc, &c);
+}
+
+/// The size of the shared loop's tasks, in whole register tiles. The threads get equal numbers of them.
+static tt_value *compute_share(tt_op *op, const tt_plan *plan) {
+  tt_structured s;
+  tt_as_structured(op, &s);
+  tt_builder builder = tt_builder_before(op), *b = &builder;
+  tt_mixed_list ranges = tt_loop_ranges(b, &s);
+  const tt_share *share = &plan->share;
+  tt_mixed one = tt_static(1), others = one, range = ranges.at[share->loop], unit = tt_static(plan->tile[share->loop]);
+  for (int loop = 0; loop < s.num_loops; loop++)
+    if (loop != share->loop && plan->task[loop])
+      others =
+          tt_mixed_mul(b, others, tt_mixed_binary(b, TT_EXPR_CEILDIV, ranges.at[loop], tt_static(plan->task[loop])));
+  others = tt_mixed_max(b, others, one);
+  tt_mixed least = tt_mixed_binary(b, TT_EXPR_CEILDIV, tt_static(share->threads), others);
+  tt_mixed most = tt_mixed_binary(b, TT_EXPR_CEILDIV, tt_static(share->most_tasks), others);
+  tt_mixed parts = tt_mixed_min(b, tt_mixed_binary(b, TT_EXPR_FLOORDIV, range, tt_static(share->preferred)), most);
+  parts = tt_mixed_mul(b, tt_mixed_max(b, tt_mixed_binary(b, TT_EXPR_FLOORDIV, parts, least), one), least);
+  tt_mixed units = tt_mixed_binary(b, TT_EXPR_CEILDIV, range, tt_mixed_mul(b, parts, unit));
+  return tt_mixed_value(b, tt_mixed_mul(b, tt_mixed_max(b, units, one), unit));
 }
 
 /// Puts the loops in the order in which they nest and in which inputs are packed: the independent ones, the rows, the
@@ -209,6 +305,7 @@ static group order_loops(group g, tt_plan *plan) {
   int64_t order[TT_MAX_DIMS];
   int count = 0;
   tt_plan old = *plan;
+  plan->unpeeled = 0;
   for (int rank = 0; rank < 4; rank++)
     for (int loop = 0; loop < s.num_loops; loop++) {
       if (rank != (loop == old.lane_loop ? 3 : !(independent >> loop & 1) ? 2 : loop == old.row_loop))
@@ -218,6 +315,8 @@ static group order_loops(group g, tt_plan *plan) {
       plan->tile[count] = old.tile[loop];
       plan->skinny[count] = old.skinny[loop];
       plan->row_loop = loop == old.row_loop ? count : plan->row_loop;
+      plan->share.loop = loop == old.share.loop ? count : plan->share.loop;
+      plan->unpeeled |= (old.unpeeled >> loop & 1) << count;
       order[count++] = loop;
     }
   plan->lane_loop = count - 1;
@@ -297,7 +396,11 @@ static void schedule_again(scheduler *sc, group g) {
 static void schedule_variants(scheduler *sc, group g, const int64_t *skinny, uint32_t loops) {
   while (loops && !skinny[__builtin_ctz(loops)])
     loops &= loops - 1;
-  cut c = cut_group(g, skinny, loops & -loops, (tt_tiling){.if_single = true});
+  if (!loops) {
+    schedule_again(sc, g);
+    return;
+  }
+  cut c = cut_cases(g, __builtin_ctz(loops), TT_INTS(0, skinny[__builtin_ctz(loops)], TT_DYNAMIC));
   schedule_again(sc, c.tiles[0]);
   if (arrlen(c.tiles) > 1)
     schedule_variants(sc, c.tiles[1], skinny, loops & (loops - 1));
@@ -327,8 +430,12 @@ static void schedule(scheduler *sc, tt_op *op, bool may_recur) {
   g.core = pack_inputs(sc, g.core, plan.copies, 0);
   tt_type *all = g.core->operands[g.core->num_operands - 1]->type;
   tt_loop_type parallel = g.core->num_results ? TT_TILED_LOOP : TT_PARALLEL_LOOPS;
+  tt_value *steps[TT_MAX_DIMS];
+  fill_steps(&plan, plan.task, g.core, steps);
+  if (plan.share.loop >= 0)
+    steps[plan.share.loop] = compute_share(g.core, &plan);
   cut tasks = cut_group(g, plan.task, independent_loops(g.core),
-                        (tt_tiling){.loop_type = plan.is_parallel ? parallel : TT_FOR_LOOPS});
+                        (tt_tiling){.loop_type = plan.is_parallel ? parallel : TT_FOR_LOOPS, .steps = steps});
   for (ptrdiff_t i = 0; plan.lane_loop >= 0 && i < arrlen(tasks.tiles); i++) {
     group task = tasks.tiles[i];
     // A partial task that has no loop to itself is an op of its own, which the threads may share.
@@ -336,7 +443,7 @@ static void schedule(scheduler *sc, tt_op *op, bool may_recur) {
         !is_in_parallel_code(task.core) && is_large_part(sc, task.core, all))
       schedule_again(sc, task);
     else
-      make_blocks(sc, task, &plan);
+      (plan.rows_by_width[0] ? make_widths : make_blocks)(sc, task, &plan);
   }
   end_cut(sc, &tasks);
 }

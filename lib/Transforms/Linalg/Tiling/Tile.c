@@ -17,8 +17,9 @@ typedef struct box {
 typedef struct segment {
   int loop;
   tt_mixed lower, upper;
-  int64_t step; // TT_DYNAMIC if it is one tile of any size
+  int64_t step; // TT_DYNAMIC if the loop stays whole
   bool is_loop, is_full;
+  tt_value *given_step; // counts instead of `step`
 } segment;
 
 typedef struct tiler {
@@ -160,11 +161,16 @@ static tt_op *build_tile(tiler *t, tt_builder *b, const tt_op *op, box tile, tt_
   return copy;
 }
 
+static tt_mixed step_of(const segment *g) { return g->given_step ? tt_mixed_of(g->given_step) : tt_static(g->step); }
+
 static void build_body(tiler *t, tt_builder *b, box tile) {
   for (int i = 0; i < t->count; i++) {
     const segment *g = &t->segments[i];
-    tt_mixed size = g->is_full ? tt_static(g->step) : tt_mixed_sub(b, g->upper, tile.offsets.at[g->loop]);
-    tile.sizes.at[g->loop] = g->is_full || g->step == TT_DYNAMIC ? size : tt_mixed_min(b, tt_static(g->step), size);
+    if (g->step == TT_DYNAMIC)
+      continue;
+    tile.sizes.at[g->loop] = g->is_full
+                                 ? tt_static(g->step)
+                                 : tt_mixed_min(b, step_of(g), tt_mixed_sub(b, g->upper, tile.offsets.at[g->loop]));
     tile.cut |= UINT32_C(1) << g->loop;
   }
   t->fused_inputs = 0;
@@ -218,7 +224,7 @@ static loop_group group_from(const tiler *t, tt_builder *b, int first) {
       break;
     group.lower[group.count] = tt_mixed_value(b, g->lower);
     group.upper[group.count] = tt_mixed_value(b, g->upper);
-    group.step[group.count] = tt_constant_index(b, g->step);
+    group.step[group.count] = tt_mixed_value(b, step_of(g));
     group.reductions |= (uint32_t)!independent << group.count;
     group.loops[group.count++] = g->loop;
   }
@@ -275,6 +281,31 @@ static void take_segment(tiler *t, tt_builder *b, int level, box tile, segment g
   build_segments(t, b, level + 1, tile);
 }
 
+/// A chain of conditions, for the cases from `first` on.
+static void take_cases(tiler *t, tt_builder *b, int level, box tile, int first) {
+  int loop = t->order[level];
+  tt_ints cases = t->options->cases;
+  int64_t bound = cases.at[first];
+  bool is_last = first == cases.count - 1, is_exact = bound == cases.at[first - 1] + 1;
+  segment g = t->segments[level] = (segment){loop, tt_static(0), t->ranges.at[loop], bound, false, is_exact, NULL};
+  if (is_last && !is_exact) {
+    build_segments(t, b, level + 1, tile);
+    return;
+  }
+  tt_values before = tensor_dests(t);
+  tt_value *range = tt_mixed_value(b, g.upper);
+  tt_value *fits = tt_arith_cmpi(b, is_exact ? TT_CMPI_EQ : TT_CMPI_SLE, range, tt_constant_index(b, bound));
+  tt_op *choice = tt_scf_if(b, tt_value_types(b->module, before), fits, true);
+  tt_builder then = tt_builder_at_end(tt_scf_if_then(choice)), otherwise = tt_builder_at_end(tt_scf_if_else(choice));
+  build_segments(t, &then, level + 1, tile);
+  tt_scf_yield(&then, tensor_dests(t));
+  set_tensor_dests(t, before.at);
+  if (!is_last)
+    take_cases(t, &otherwise, level, tile, first + 1);
+  tt_scf_yield(&otherwise, tensor_dests(t));
+  set_tensor_dests(t, choice->results);
+}
+
 static void build_segments(tiler *t, tt_builder *b, int level, box tile) {
   if (level == t->count) {
     build_nest(t, b, 0, tile);
@@ -286,22 +317,21 @@ static void build_segments(tiler *t, tt_builder *b, int level, box tile) {
   if (t->options->unroll) {
     for (int64_t at = 0; at < range.number; at += step)
       take_segment(t, b, level, tile,
-                   (segment){loop, tt_static(at), tt_static(TT_MIN(at + step, range.number)), step, false, true});
-  } else if (t->options->if_single && range.value) {
-    tt_value *fits = tt_arith_cmpi(b, TT_CMPI_SLE, range.value, tt_constant_index(b, step));
-    tt_mixed taken = tt_dynamic(tt_arith_select(b, fits, range.value, tt_constant_index(b, 0)));
-    take_segment(t, b, level, tile, (segment){loop, zero, taken, step, true, false});
-    take_segment(t, b, level, tile, (segment){loop, taken, range, TT_DYNAMIC, false, false});
+                   (segment){loop, tt_static(at), tt_static(TT_MIN(at + step, range.number)), step, false, true, NULL});
+  } else if (t->options->cases.count) {
+    take_cases(t, b, level, tile, 1);
+  } else if (t->options->steps && t->options->steps[loop] && range.value) {
+    take_segment(t, b, level, tile, (segment){loop, zero, range, step, true, false, t->options->steps[loop]});
   } else if (t->options->peel_first && range.value) {
-    take_segment(t, b, level, tile, (segment){loop, zero, range, step, false, false});
-    take_segment(t, b, level, tile, (segment){loop, tt_static(step), range, step, true, false});
+    take_segment(t, b, level, tile, (segment){loop, zero, range, step, false, false, NULL});
+    take_segment(t, b, level, tile, (segment){loop, tt_static(step), range, step, true, false, NULL});
   } else if (t->options->peel && step > 1) {
     tt_expr *rounded = tt_expr_scale(tt_expr_floordiv(tt_expr_dim(b->ctx, 0), step), step);
     tt_mixed middle = tt_affine_compute(b, rounded, TT_MIXED(range));
-    take_segment(t, b, level, tile, (segment){loop, zero, middle, step, true, true});
-    take_segment(t, b, level, tile, (segment){loop, middle, range, step, true, false});
+    take_segment(t, b, level, tile, (segment){loop, zero, middle, step, true, true, NULL});
+    take_segment(t, b, level, tile, (segment){loop, middle, range, step, true, false, NULL});
   } else {
-    take_segment(t, b, level, tile, (segment){loop, zero, range, step, true, step == 1});
+    take_segment(t, b, level, tile, (segment){loop, zero, range, step, true, step == 1, NULL});
   }
 }
 
@@ -315,7 +345,8 @@ static void choose_loops(tiler *t) {
     int64_t loop = i < 0 ? options->interchange.at[i + options->interchange.count] : i;
     if (loop < 0 || loop >= TT_MIN(t->s.num_loops, options->sizes.count) || !(left >> loop & 1) ||
         options->sizes.at[loop] <= 0 ||
-        (options->peel && bounds[loop] != TT_DYNAMIC && bounds[loop] <= options->sizes.at[loop]))
+        (options->peel && !options->cases.count && bounds[loop] != TT_DYNAMIC &&
+         bounds[loop] <= options->sizes.at[loop]))
       continue;
     left &= ~(UINT32_C(1) << loop);
     t->order[t->count++] = (int)loop;

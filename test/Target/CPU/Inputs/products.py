@@ -7,6 +7,9 @@ import sys
 import numpy as np
 
 DYNAMIC = [(0, 5, 3), (5, 0, 3), (13, 70, 0), (1, 1, 1), (18, 430, 67), (19, 2, 67), (601, 65, 2), (23, 67, 20011)]
+# Each number of rows that may be left, with few rows and with many, and each width of a last panel.
+DYNAMIC += [(m, 150, 70) for m in range(2, 13)] + [(40, 1, 100), (0, 1, 5), (0, 0, 0), (7, 5000, 33), (1000, 40, 9)]
+DYNAMIC += [(19 + i, 64 + n, 21) for i, n in enumerate((0, 1, 16, 17, 32, 33, 48, 49, 63, 64, 7, 20))]
 STATIC = [(1, 4097, 129), (19, 1030, 700), (67, 61, 9001), (259, 195, 35), (2051, 1543, 2)]
 
 
@@ -19,7 +22,8 @@ def compile_product(sizes, flip):
     source = f"""func.func @main(%a: {a}, %b: {b}, %c: {c}) -> {c} {{
   %one = arith.constant 1.0 : f32
   %ones = linalg.fill ins(%one : f32) outs(%c : {c}) -> {c}
-  %r = linalg.matmul indexing_maps = [{maps}] ins(%a, %b : {a}, {b}) outs(%ones : {c}) -> {c}
+  %p = linalg.matmul indexing_maps = [{maps}] ins(%a, %b : {a}, {b}) outs(%ones : {c}) -> {c}
+  %r = math.absf %p : {c}
   return %r : {c}
 }}"""
     subprocess.run("tt-opt --target=cpu | tt-translate -o product.mlir", shell=True, input=source.encode(), check=True)
@@ -32,7 +36,7 @@ def check(sizes, flip):
     np.save("b.npy", b.T.copy() if "b" in flip else b)
     np.save("c.npy", np.zeros((m, n), "f4"))
     subprocess.run(["tt-run", "product.mlir", *(f"--arg=@{x}.npy" for x in "abc"), "--result=0=r.npy"], check=True)
-    np.testing.assert_array_equal(np.load("r.npy"), a @ b + 1, err_msg=f"{sizes} {flip}")
+    np.testing.assert_array_equal(np.load("r.npy"), abs(a @ b + 1), err_msg=f"{sizes} {flip}")
 
 
 os.makedirs(sys.argv[1], exist_ok=True)
