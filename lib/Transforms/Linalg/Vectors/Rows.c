@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { MAX_ROWS = 1 << 12, SHORTEST_PIECE = 2 };
+enum { MAX_ROWS = 1 << 12, SHORTEST_PIECE = 2, LEAST_COLUMN = 4 };
 
 typedef struct splitter {
   tt_builder b;
@@ -408,6 +408,11 @@ static bool runs_along_columns(const tt_vector_transfer *t) {
   return tt_map_dim(t->map, 0) == t->map->num_dims - 1;
 }
 
+static void swap_dimensions(splitter *s, tt_vector_transfer *t) {
+  t->map = tt_affine_map(s->b.ctx, t->map->num_dims, 0, 2, (tt_expr *[]){t->map->exprs[1], t->map->exprs[0]});
+  t->in_bounds = t->in_bounds >> 1 | (t->in_bounds & 1) << 1;
+}
+
 static bool split_read(splitter *s, tt_op *op) {
   tt_vector_transfer t = tt_vector_transfer_of(op);
   tt_type *type = tt_result(op)->type;
@@ -416,8 +421,7 @@ static bool split_read(splitter *s, tt_op *op) {
   bool transposes = runs_along_columns(&t) && !t.mask && transposes_by_shuffles(type->shape[1], type->shape[0]);
   if (transposes) {
     type = tt_with_shape(type, 2, (int64_t[]){type->shape[1], type->shape[0]});
-    t.map = tt_affine_map(s->b.ctx, t.map->num_dims, 0, 2, (tt_expr *[]){t.map->exprs[1], t.map->exprs[0]});
-    t.in_bounds = t.in_bounds >> 1 | (t.in_bounds & 1) << 1;
+    swap_dimensions(s, &t);
   }
   tt_value **rows = new_rows(s, type);
   for (int row = 0; row < num_rows(type); row++) {
@@ -431,14 +435,45 @@ static bool split_read(splitter *s, tt_op *op) {
   return finish(s, op, transposes ? transpose_by_shuffles(s, rows, num_rows(type)) : rows);
 }
 
+/// The columns of a matrix, by way of `height` rows, which is a power of two. Those that it lacks repeat its last.
+static tt_value **columns_of(splitter *s, tt_value *matrix, int height) {
+  tt_type *type = matrix->type;
+  int64_t count = type->shape[0], length = row_length(type), pieces = type->shape[1] / length;
+  tt_value **columns = TT_NEW_ARRAY(s->arena, tt_value *, type->shape[1]),
+           **rows = TT_NEW_ARRAY(s->arena, tt_value *, height);
+  int64_t *kept = TT_NEW_ARRAY(s->arena, int64_t, count);
+  for (int64_t i = 0; i < count; i++)
+    kept[i] = i;
+  for (int64_t piece = 0; piece < pieces; piece++) {
+    for (int row = 0; row < height; row++)
+      rows[row] = row_of(s, matrix, TT_MIN(row, count - 1) * pieces + piece);
+    tt_value **turned = transpose_by_shuffles(s, rows, height);
+    for (int64_t i = 0; i < length; i++)
+      columns[piece * length + i] = tt_vector_shuffle(&s->b, turned[i], turned[i], (tt_ints){kept, (int)count});
+  }
+  return columns;
+}
+
 static bool split_write(splitter *s, tt_op *op) {
   tt_vector_transfer whole = tt_vector_transfer_of(op);
   tt_value *value = tt_vector_transfer_write_value(op);
   if (!can_split_transfer(&whole))
     return false;
-  for (int row = 0; row < num_rows(value->type); row++) {
+  tt_type *type = value->type;
+  tt_value **columns = NULL;
+  // A row would be scattered, with a store for each element.
+  if (runs_along_columns(&whole) && !whole.mask && type->shape[0] >= LEAST_COLUMN &&
+      (whole.in_bounds == 3 || tt_has_static_shape(whole.base->type))) {
+    int height = 1 << (tt_log2((uint64_t)type->shape[0] - 1) + 1);
+    if (transposes_by_shuffles(height, row_length(type))) {
+      columns = columns_of(s, value, height);
+      type = tt_with_shape(type, 2, (int64_t[]){type->shape[1], height});
+      swap_dimensions(s, &whole);
+    }
+  }
+  for (int row = 0; row < num_rows(type); row++) {
     tt_vector_transfer t = whole;
-    tt_value *inside = row_transfer(s, &t, value->type, row), *part = row_of(s, value, row);
+    tt_value *inside = row_transfer(s, &t, type, row), *part = columns ? columns[row] : row_of(s, value, row);
     tt_builder b = s->b;
     tt_op *guard = begin_guard(&b, inside, op->num_results ? t.base : NULL);
     tt_op *write = tt_vector_transfer_write(&b, part, &t);
