@@ -22,6 +22,11 @@ def VectorizeKernels : FunctionPass<"cpu-vectorize-kernels"> {
 
 def PrefetchPanels : Pass<"cpu-prefetch-panels"> {
   let summary = "Has the register tiles that read one panel of a packed constant prefetch the next";
+  let options = [Option<"cache-bytes", "INT", "524288", "The second-level cache. Panels of over a quarter of it are left alone">];
+}
+
+def SinkBroadcasts : Pass<"cpu-sink-broadcasts"> {
+  let summary = "Moves the load of an element that a loop only broadcasts to the first use of the vector";
 }
 
 def RemoveLayouts : FunctionPass<"cpu-remove-layouts"> {

@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-static const char schedule[] = "linalg-schedule", vectorize[] = "cpu-vectorize-kernels";
+static const char schedule[] = "linalg-schedule", vectorize[] = "cpu-vectorize-kernels",
+                  prefetch[] = "cpu-prefetch-panels";
 
 static const char *const passes[] = {
     "inline",
@@ -50,7 +51,8 @@ static const char *const passes[] = {
     "cpu-expand-complex",
     "canonicalize",
     "cse",
-    "cpu-prefetch-panels",
+    "cpu-sink-broadcasts",
+    prefetch,
 };
 
 void tt_cpu_pipeline(const tt_cpu_processor *processor, bool fp_fusion, bool cooperative, tt_text *out) {
@@ -62,6 +64,8 @@ void tt_cpu_pipeline(const tt_cpu_processor *processor, bool fp_fusion, bool coo
     tt_text_printf(out, ",%s%s", passes[i], passes[i] == schedule ? options.chars : "");
     if (passes[i] == vectorize)
       tt_text_printf(out, "{lanes=%d}", vector_bytes / (int)sizeof(float));
+    if (passes[i] == prefetch)
+      tt_text_printf(out, "{cache-bytes=%lld}", (long long)tt_cache_bytes(processor));
   }
   tt_text_free(&options);
 }

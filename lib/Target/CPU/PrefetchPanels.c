@@ -8,6 +8,8 @@
 
 enum { CACHE_LINE = 64, LEAST_BYTES = 1 << 16, SECOND_LEVEL = 2 };
 
+static int64_t bytes_of(tt_type *type) { return tt_size_product(type->num_elements, tt_storage_bytes(type->element)); }
+
 static bool is_dense_box(const tt_op *subview) {
   tt_slice slice = tt_slice_of(subview);
   for (int d = 0; d < slice.strides.count; d++)
@@ -61,17 +63,18 @@ static void prefetch(tt_op *step, const tt_op *panel) {
   tt_memref_prefetch(&b, tt_result(step), tt_mixed_to_values(&b, at), false, SECOND_LEVEL, true);
 }
 
-bool tt_cpu_prefetch_panels(tt_op *root, tt_arena *arena) {
+bool tt_cpu_prefetch_panels(tt_op *root, const tt_cpu_prefetch_panels_options *options, tt_arena *arena) {
   tt_map constants = {.arena = arena};
   TT_FOR_NESTED_OPS (op, root) {
     tt_type *type = op->kind == TT_MEMREF_GLOBAL && tt_memref_global_constant(op) ? tt_op_attr(op, "type")->type : NULL;
-    if (type && tt_size_product(type->num_elements, tt_storage_bytes(type->element)) >= LEAST_BYTES)
+    if (type && bytes_of(type) >= LEAST_BYTES)
       tt_map_put(&constants, tt_symbol_attr(tt_op_context(op), tt_symbol_name(op)), op);
   }
   for (tt_op **op = tt_collect_ops(root, arena); constants.entries && *op; op++) {
     const tt_op *panel =
         (*op)->kind == TT_MEMREF_SUBVIEW && is_read_in_vectors(*op) ? panel_behind(*op, &constants) : NULL;
-    if (panel)
+    // Two larger ones would push each other, and the other input, out of the cache.
+    if (panel && bytes_of(tt_result(panel)->type) <= options->cache_bytes / 4)
       prefetch(*op, panel);
   }
   return true;

@@ -72,6 +72,11 @@ static void list_host_features(tt_text *out) {
 }
 
 /// Code for any number of threads is right on every other.
+int64_t tt_cache_bytes(const tt_cpu_processor *processor) {
+  int64_t bytes = processor ? processor->cache_bytes : sysconf(_SC_LEVEL2_CACHE_SIZE);
+  return bytes > 0 ? bytes : 512 * KB;
+}
+
 int tt_describe_for_schedule(const tt_cpu_processor *processor, tt_text *out) {
   enum { THREADS_ELSEWHERE = 8 };
   tt_text host = {0};
@@ -79,12 +84,10 @@ int tt_describe_for_schedule(const tt_cpu_processor *processor, tt_text *out) {
   const char *features = processor ? processor->features : host.chars;
   bool is_wide = tt_lists_feature(features, "avx512f");
   int vector_bytes = is_wide ? 64 : tt_lists_feature(features, "avx") ? 32 : 16;
-  long cache_bytes = processor ? processor->cache_bytes : sysconf(_SC_LEVEL2_CACHE_SIZE);
   long threads = processor ? THREADS_ELSEWHERE : sysconf(_SC_NPROCESSORS_ONLN);
   tt_text_printf(out, "{vector-bytes=%d registers=%d threads=%ld", vector_bytes,
                  is_wide || tt_lists_feature(features, "neon") ? 32 : 16, TT_MAX(threads, 2));
-  if (cache_bytes > 0)
-    tt_text_printf(out, " cache-bytes=%ld", cache_bytes);
+  tt_text_printf(out, " cache-bytes=%lld", (long long)tt_cache_bytes(processor));
   tt_text_puts(out, tt_lists_feature(features, "avx512bf16") ? " bf16-dots=true" : "");
   tt_text_puts(out, tt_lists_feature(features, is_wide ? "avx512vnni" : "avxvnni") ? " byte-dots=u8s8"
                     : tt_lists_feature(features, "dotprod")                        ? " byte-dots=s8s8"

@@ -1,5 +1,6 @@
 // RUN: tt-opt %s --cpu-prefetch-panels | FileCheck %s
 // RUN: tt-opt %s --cpu-prefetch-panels --cpu-set-target | tt-translate --emit=llvm | grep llvm.prefetch
+// RUN: tt-opt %s --cpu-prefetch-panels=cache-bytes=65535 | not grep memref.prefetch
 // RUN: %same_results %s --cpu-prefetch-panels
 
 memref.global "private" constant @large : memref<4x128x32xf32> = dense<2.0>

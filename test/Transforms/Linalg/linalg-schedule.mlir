@@ -16,20 +16,20 @@
 // CHECK-NOT: linalg.{{fill|matmul|generic}}
 // SMALL-LABEL: @layer(
 // SMALL: vector.fma {{.*}} : vector<4x12xf32>
-func.func @layer(%a: tensor<48x32xf32>, %b: tensor<32x192xf32>, %bias: tensor<192xf32>) -> tensor<48x192xf32> {
+func.func @layer(%a: tensor<198x32xf32>, %b: tensor<32x128xf32>, %bias: tensor<128xf32>) -> tensor<198x128xf32> {
   %zero = arith.constant 0.0 : f32
-  %empty = tensor.empty() : tensor<48x192xf32>
-  %zeros = linalg.fill ins(%zero : f32) outs(%empty : tensor<48x192xf32>) -> tensor<48x192xf32>
-  %product = linalg.matmul ins(%a, %b : tensor<48x32xf32>, tensor<32x192xf32>) outs(%zeros : tensor<48x192xf32>) -> tensor<48x192xf32>
+  %empty = tensor.empty() : tensor<198x128xf32>
+  %zeros = linalg.fill ins(%zero : f32) outs(%empty : tensor<198x128xf32>) -> tensor<198x128xf32>
+  %product = linalg.matmul ins(%a, %b : tensor<198x32xf32>, tensor<32x128xf32>) outs(%zeros : tensor<198x128xf32>) -> tensor<198x128xf32>
   %r = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (j)>, affine_map<(i, j) -> (i, j)>],
                        iterator_types = ["parallel", "parallel"]}
-      ins(%product, %bias : tensor<48x192xf32>, tensor<192xf32>) outs(%empty : tensor<48x192xf32>) {
+      ins(%product, %bias : tensor<198x128xf32>, tensor<128xf32>) outs(%empty : tensor<198x128xf32>) {
   ^bb0(%x: f32, %y: f32, %old: f32):
     %sum = arith.addf %x, %y : f32
     %positive = arith.maximumf %sum, %zero : f32
     linalg.yield %positive : f32
-  } -> tensor<48x192xf32>
-  return %r : tensor<48x192xf32>
+  } -> tensor<198x128xf32>
+  return %r : tensor<198x128xf32>
 }
 
 func.func @ragged(%a: tensor<29x37xf32>, %b: tensor<37x83xf32>, %bias: tensor<83xf32>) -> tensor<29x83xf32> {

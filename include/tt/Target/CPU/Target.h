@@ -27,6 +27,8 @@ const tt_cpu_processor *tt_find_processor(const char *name, tt_error *error);
 bool tt_lists_feature(const char *features, const char *feature);
 /// Appends the options of linalg-schedule, and returns the bytes of a vector. NULL stands for this machine's processor.
 int tt_describe_for_schedule(const tt_cpu_processor *processor, tt_text *out);
+/// Of the second level. NULL stands for the host.
+int64_t tt_cache_bytes(const tt_cpu_processor *processor);
 
 /// Appends the pipeline, as text for tt_pipeline_parse.
 void tt_cpu_pipeline(const tt_cpu_processor *processor, bool fp_fusion, bool cooperative, tt_text *out);

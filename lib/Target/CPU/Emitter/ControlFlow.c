@@ -142,7 +142,7 @@ static void emit_once(emitter *e, tt_op *op) {
 
 /// The reduction of a register tile that keeps the multipliers busy is unrolled: it then counts less often, and its
 /// loads stride further, so that the hardware prefetches them earlier. LLVM overlaps the steps, and needs registers to
-/// spare. It moves no load past a masked one, so with those the broadcast elements of two steps would spill.
+/// spare. With masked loads it spills sums.
 static const char *unrolling_of(const emitter *e, const tt_op *loop) {
   enum { REGISTER_BITS = 512, LEAST_SUMS = 12, MOST_SUMS = 24, MOST_OPS = 100, WINDOW = 3, LEAST_TRIPS = 16 };
   int64_t bits = 0, ops = 0;

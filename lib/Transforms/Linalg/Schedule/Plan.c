@@ -115,6 +115,12 @@ static bool transposes(const planner *p, int operand, int lane_loop, int row_loo
          stride_along(p, operand, row_loop) == CONTIGUOUS && operand < p->s->inputs.count;
 }
 
+/// With fewer panels than the threads want tasks, each panel is packed by several of those.
+static double reuse_in_task(const planner *p, int operand, int lane_loop) {
+  double reuse = reuse_of(p, operand), panels = (double)ceil_div(p->ranges[lane_loop], TT_MOST_VECTORS * p->plan.lanes);
+  return TT_MIN(reuse, TT_MAX(reuse * panels / (double)(TASKS_PER_THREAD * p->processor->threads), REUSE_OF_PACKED));
+}
+
 /// For each useful lane. A strided access takes about an instruction for each lane, and a transposition a quarter.
 static double cost_of_lanes(const planner *p, int loop) {
   int lanes = p->plan.lanes, row_loop = row_loop_for(p, loop);
@@ -125,7 +131,7 @@ static double cost_of_lanes(const planner *p, int loop) {
     bool shared = row_loop >= 0 && stride_along(p, i, row_loop) == ABSENT;
     cost += i >= p->s->inputs.count            ? 5 * lanes / depth
             : is_own_constant(p, i)            ? 0
-            : can_pack(p, i)                   ? lanes / 2.0 / reuse_of(p, i)
+            : can_pack(p, i)                   ? lanes / 2.0 / reuse_in_task(p, i, loop)
             : transposes(p, i, loop, row_loop) ? lanes / 4.0
                                                : lanes / (shared ? 4.0 : 1.0);
   }
@@ -331,15 +337,22 @@ static void plan_panels(planner *p, int shared, int64_t threads) {
     for (int64_t v = 1; v * plan->lanes <= plan->tile[plan->lane_loop]; v++)
       plan->rows_by_width[v - 1] = choose_rows(p, v, v);
   }
-  bool is_dense = p->ranges[plan->lane_loop] <= plan->tile[plan->lane_loop] && !p->dynamic &&
-                  !tt_defined_by(p->s->op->operands[shared], TT_TENSOR_EXTRACT_SLICE);
+  const tt_value *input = p->s->op->operands[shared];
+  bool is_small = !input->type->encoding && reuse <= 2 * REUSE_OF_PACKED &&
+                  16 * iterations(p, own) * p->element_bytes <= (double)p->processor->cache_bytes;
+  bool is_dense =
+      (p->ranges[plan->lane_loop] <= plan->tile[plan->lane_loop] || (is_small && !is_own_constant(p, shared))) &&
+      !p->dynamic && !tt_defined_by(input, TT_TENSOR_EXTRACT_SLICE);
   bool is_strided = stride_along(p, shared, plan->lane_loop) == STRIDED;
   bool is_reused = plan->row_loop >= 0 && reuse > 2.0 * (double)plan->tile[plan->row_loop];
   plan->packs_constant = is_own_constant(p, shared) && (is_strided || !is_dense);
   plan->packs[shared] = plan->packs_constant ||
                         (can_pack(p, shared) && (is_strided || (is_reused && (!is_dense || plan->copies[shared]))));
   plan->copies[shared] = false;
-  block_reductions(p, (double)p->processor->cache_bytes / 2 / (double)(plan->tile[plan->lane_loop] * p->element_bytes));
+  // A constant that few rows use is bound by memory, and leaves room for its next panel, which is prefetched.
+  bool is_prefetched = plan->packs_constant && (reuse <= REUSE_OF_PACKED || p->dynamic);
+  double bytes = (double)p->processor->cache_bytes / (is_prefetched ? 4 : 2);
+  block_reductions(p, bytes / (double)(plan->tile[plan->lane_loop] * p->element_bytes));
 }
 
 static bool is_streamed(const planner *p, int input) {
