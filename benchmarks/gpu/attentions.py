@@ -122,3 +122,95 @@ def linear(q, k, v, out, length, D: tl.constexpr, BM: tl.constexpr, BV: tl.const
         total = tl.dot(scores.to(values.dtype), values, tl.dot(query, state.to(query.dtype)))
         tl.store(out + rows[:, None] + rv[None, :], total / D)
         state = tl.dot(keys, values, state)
+
+
+@triton.jit
+def decorated(
+    q, k, v, bias, out, length, EXTRA: tl.constexpr, WIDTH: tl.constexpr, BM: tl.constexpr, BN: tl.constexpr
+):
+    """Attention with one extra: a matrix of biases, capped scores, a sliding window or dropout. Heads have any width."""
+    D: tl.constexpr = triton.next_power_of_2(WIDTH)
+    head, rm, rd = tl.program_id(1) * length, tl.program_id(0) * BM + tl.arange(0, BM), tl.arange(0, D)
+    at, narrow = (head + rm)[:, None] * WIDTH + rd[None, :], (rd < WIDTH)[None, :]
+    query = tl.load(q + at, narrow, 0.0)
+    top, weight = tl.full((BM,), -1e30, tl.float32), tl.zeros((BM,), tl.float32)
+    total = tl.zeros((BM, D), tl.float32)
+    first, end = 0, length
+    if EXTRA == "window":
+        first, end = tl.maximum(tl.program_id(0) * BM - 1024, 0), (tl.program_id(0) + 1) * BM
+    for start in range(first, end, BN):
+        rn = start + tl.arange(0, BN)
+        tile = (head + rn)[:, None] * WIDTH + rd[None, :]
+        scores = tl.dot(query, tl.load(k + tile, narrow, 0.0).T) * WIDTH**-0.5
+        if EXTRA == "bias":
+            scores += tl.load(bias + rm[:, None] * length + rn[None, :])
+        if EXTRA == "cap":
+            scores = 60 * tl.sigmoid(scores / 15) - 30
+        if EXTRA == "window":
+            behind = rm[:, None] - rn[None, :]
+            scores = tl.where((behind >= 0) & (behind < 1024), scores, -float("inf"))
+        higher = tl.maximum(top, tl.max(scores, 1))
+        odds, decay = tl.exp(scores - higher[:, None]), tl.exp(top - higher)
+        top, weight = higher, weight * decay + tl.sum(odds, 1)
+        if EXTRA == "dropout":
+            odds = tl.where(tl.rand(7, (head + rm)[:, None] * length + rn[None, :]) > 0.1, odds, 0.0)
+        values = tl.load(v + tile, narrow, 0.0)
+        total = tl.dot(odds.to(values.dtype), values, total * decay[:, None])
+    tl.store(out + at, total / weight[:, None], narrow)
+
+
+@triton.jit
+def served(
+    q,
+    k,
+    v,
+    pages,
+    lengths,
+    out,
+    most_pages,
+    HEADS: tl.constexpr,
+    PAGE: tl.constexpr,
+    D: tl.constexpr,
+    BM: tl.constexpr,
+    BN: tl.constexpr,
+):
+    """An inference server's: the queries of one head of keys, which each find their own small page."""
+    sequence, head, rd = tl.program_id(1), tl.program_id(2), tl.arange(0, D)
+    rm = (sequence * HEADS + head) * tl.num_programs(0) * BM + tl.program_id(0) * BM + tl.arange(0, BM)
+    query, count = tl.load(q + rm[:, None] * D + rd[None, :]), tl.load(lengths + sequence)
+    top, weight = tl.full((BM,), -float("inf"), tl.float32), tl.zeros((BM,), tl.float32)
+    total = tl.zeros((BM, D), tl.float32)
+    for start in range(0, count, BN):
+        rn = start + tl.arange(0, BN)
+        page = tl.load(pages + sequence * most_pages + rn // PAGE, rn < count, 0).to(tl.int64)
+        rows = ((page * PAGE + rn % PAGE) * HEADS + head) * D
+        keys = tl.load(k + rows[None, :] + rd[:, None], (rn < count)[None, :], 0.0)
+        scores = tl.where((rn < count)[None, :], tl.dot(query, keys) * D**-0.5, -float("inf"))
+        higher = tl.maximum(top, tl.max(scores, 1))
+        odds, decay = tl.exp(scores - higher[:, None]), tl.exp(top - higher)
+        values = tl.load(v + rows[:, None] + rd[None, :], (rn < count)[:, None], 0.0)
+        total = total * decay[:, None] + tl.dot(odds.to(values.dtype), values)
+        top, weight = higher, weight * decay + tl.sum(odds, 1)
+    tl.store(out + rm[:, None] * D + rd[None, :], total / weight[:, None])
+
+
+@triton.jit
+def fused_gradients(
+    q, k, v, slope, sums, deltas, dq, dk, dv, length, D: tl.constexpr, BM: tl.constexpr, BN: tl.constexpr
+):
+    """Attention's backward pass in one loop, which adds to the queries' gradients by atomics."""
+    head, rd = tl.program_id(1) * length, tl.arange(0, D)
+    at = (head + tl.program_id(0) * BN + tl.arange(0, BN))[:, None] * D + rd[None, :]
+    keys, values = tl.load(k + at), tl.load(v + at)
+    for_keys, for_values = tl.zeros((BN, D), tl.float32), tl.zeros((BN, D), tl.float32)
+    for start in range(0, length, BM):
+        rm = head + start + tl.arange(0, BM)
+        tile = rm[:, None] * D + rd[None, :]
+        query, rise = tl.load(q + tile), tl.load(slope + tile)
+        odds = tl.exp2(tl.dot(keys, query.T) * (1.44269504 / D**0.5) - tl.load(sums + rm)[None, :])
+        for_values = tl.dot(odds.to(rise.dtype), rise, for_values)
+        change = (odds * (tl.dot(values, rise.T) - tl.load(deltas + rm)[None, :])).to(query.dtype)
+        for_keys = tl.dot(change, query, for_keys)
+        tl.atomic_add(dq + tile, tl.dot(change.T, keys), sem="relaxed")
+    tl.store(dk + at, for_keys / D**0.5)
+    tl.store(dv + at, for_values)

@@ -22,12 +22,16 @@ class Case:
     grid: tuple[int, ...]
     arguments: list[Any]
     output: int  # its place among the arguments
-    settings: dict[str, int]
+    settings: dict[str, Any]
     flops: int
 
 
 def halves(*shape: int) -> Any:
     return torch.randn(shape, device="cuda").half()
+
+
+def resident() -> tuple[int]:
+    return (torch.cuda.get_device_properties().multi_processor_count,)
 
 
 def tiles(m: int, n: int, settings: dict[str, int]) -> tuple[int]:
@@ -100,9 +104,17 @@ def split_k(m: int, n: int, k: int, parts: int) -> Case:
     return Case(matmuls.split_k, (*tiles(m, n, settings), parts), arguments, 2, settings, 2 * m * n * k)
 
 
-def persistent(m: int, n: int, k: int) -> Case:
-    case = plain(matmuls.persistent, m, n, k, WIDE, halves(m, k), halves(n, k))
-    return replace(case, grid=(torch.cuda.get_device_properties().multi_processor_count,))
+def persistent(kernel: Any, m: int, n: int, k: int) -> Case:
+    return replace(plain(kernel, m, n, k, WIDE, halves(m, k), halves(n, k)), grid=resident())
+
+
+def transposed(m: int, n: int, k: int) -> Case:
+    return plain(matmuls.transposed, m, n, k, WIDE, halves(k, m), halves(k, n))
+
+
+def streamed(m: int, n: int, k: int) -> Case:
+    arguments = [halves(m, k), halves(k, n), halves(m, n).float(), m, n, k]
+    return Case(matmuls.streamed, resident(), arguments, 2, SQUARE, 2 * m * n * k)
 
 
 def block_scaled(n: int, settings: dict[str, int]) -> Case:
@@ -124,8 +136,23 @@ def listed(heights: list[int], n: int, k: int) -> Case:
         [m, n, k, first * k, i * k * n, first * n] for i, (m, first) in enumerate(zip(heights, firsts, strict=True))
     ]
     arguments = [a, b, c, torch.tensor(table, device="cuda").int(), len(heights)]
-    grid = (torch.cuda.get_device_properties().multi_processor_count,)
-    return Case(matmuls.listed, grid, arguments, 2, SQUARE | {"num_warps": 8}, 2 * sum(heights) * n * k)
+    return Case(matmuls.listed, resident(), arguments, 2, SQUARE | {"num_warps": 8}, 2 * sum(heights) * n * k)
+
+
+def addressed(heights: list[int], n: int, k: int, described: bool) -> Case:
+    case = listed(heights, n, k)
+    *tensors, table, count = case.arguments
+    table = table.long()
+    table[:, 3:] = 2 * table[:, 3:] + table.new_tensor([tensor.data_ptr() for tensor in tensors])
+    table.keeps = tensors
+    settings = case.settings | {"DESCRIBED": described}
+    return replace(case, kernel=matmuls.addressed, arguments=[table, tensors[2], count], output=1, settings=settings)
+
+
+def jagged(heights: list[int], n: int, k: int) -> Case:
+    m, ends = sum(heights), torch.tensor(heights, device="cuda").cumsum(0).int()
+    arguments = [halves(m, k), halves(len(heights), n, k), ends, halves(m, n), len(heights), n, k]
+    return Case(matmuls.jagged, resident(), arguments, 3, WIDE, 2 * m * n * k)
 
 
 def full_precision(n: int) -> Case:
@@ -165,6 +192,33 @@ def gradients(heads: int, length: int, d: int, rows: int, columns: int) -> Case:
     return Case(kernel, (length // max(rows, columns), heads), arguments, 6, settings, flops)
 
 
+def fused_gradients(heads: int, length: int, d: int) -> Case:
+    case = gradients(heads, length, d, 64, 128)
+    case.arguments.insert(6, halves(heads, length, d).float())
+    settings = case.settings | {"num_warps": 8, "num_stages": 2}
+    return replace(case, kernel=attentions.fused_gradients, settings=settings, flops=case.flops * 5 // 4)
+
+
+def decorated(extra: str, d: int, columns: int = 64, dtype: Any = torch.float16) -> Case:
+    heads, length = 16, 4096
+    arguments = [halves(heads, length, d).to(dtype) for _ in range(3)]
+    arguments += [halves(length, length), halves(heads, length, d), length]
+    settings = {"EXTRA": extra, "WIDTH": d, "BM": 128, "BN": columns, "num_warps": 8, "num_stages": 3 - (d > 128)}
+    flops = 4 * heads * length * (1024 if extra == "window" else length) * d
+    return Case(attentions.decorated, (length // 128, heads), arguments, 4, settings, flops)
+
+
+def served(sequences: int, queries: int, length: int, rows: int, columns: int) -> Case:
+    heads, page, d = 8, 16, 128
+    q, k, v, out = (halves(sequences, heads, count, d) for count in (queries, length, length, queries))
+    pages = torch.randperm(sequences * length // page, device="cuda").int()
+    arguments = [q, k, v, pages, torch.full((sequences,), length - 5, device="cuda").int(), out, length // page]
+    settings = {"HEADS": heads, "PAGE": page, "D": d, "BM": rows, "BN": columns}
+    settings |= {"num_warps": 4 if rows < 128 else 8, "num_stages": 3}
+    flops = 4 * sequences * heads * queries * length * d
+    return Case(attentions.served, (queries // rows, sequences, heads), arguments, 5, settings, flops)
+
+
 def decode(heads: int, length: int) -> Case:
     """One tile of 16 queries for each head."""
     case = paged(heads, length, 128, 16, 64)
@@ -182,7 +236,8 @@ def linear(heads: int, length: int, d: int) -> Case:
 
 def template(flops: int, function: Callable[..., Any], *inputs: Any) -> Case:
     kernel, grid, arguments, hints = templates.catch(function, *inputs)
-    return Case(kernel, grid, arguments, len(arguments) - 1, hints, flops)
+    output = max(i for i, name in enumerate(kernel.arg_names) if "out_ptr" in name)
+    return Case(kernel, grid, arguments, output, hints, flops)
 
 
 def template_linear(m: int, n: int, k: int) -> Case:
@@ -205,6 +260,29 @@ def template_batched(count: int, n: int) -> Case:
     return template(2 * count * n**3, torch.bmm, halves(count, n, n), halves(count, n, n))
 
 
+def template_grouped(heights: list[int], n: int, k: int) -> Case:
+    a, b = halves(sum(heights), k).bfloat16(), halves(len(heights), n, k).bfloat16().mT
+    ends = torch.tensor(heights, device="cuda").cumsum(0).int()
+    return template(2 * sum(heights) * n * k, lambda a, b, ends: torch._grouped_mm(a, b, ends), a, b, ends)
+
+
+def template_scaled(n: int) -> Case:
+    a, b = (halves(n, n).to(torch.float8_e4m3fn) for _ in range(2))
+    inputs = a, b.T, halves(n, 1).float(), halves(1, n).float()
+    return template(2 * n**3, lambda *x: torch._scaled_mm(*x, out_dtype=torch.bfloat16, use_fast_accum=True), *inputs)
+
+
+def template_convolution(images: int, side: int, channels: int) -> Case:
+    shapes = (images, channels, side, side), (channels, channels, 3, 3)
+    inputs = [halves(*shape).to(memory_format=torch.channels_last) for shape in shapes]
+    return template(18 * images * (side * channels) ** 2, lambda x, w: torch.conv2d(x, w, padding=1), *inputs)
+
+
+def template_flex_decode(sequences: int, length: int) -> Case:
+    tensors = [halves(sequences, 32, 1, 128), *(halves(sequences, 8, length, 128) for _ in range(2))]
+    return template(4 * sequences * 32 * length * 128, lambda *x: flex_attention(*x, enable_gqa=True), *tensors)
+
+
 CASES: dict[str, Callable[[], Case]] = {
     "wrapped": lambda: wrapped(4096, 4096, 4096, WIDE),
     "wrapped_ragged": lambda: wrapped(3000, 5008, 2064, SQUARE),
@@ -214,13 +292,19 @@ CASES: dict[str, Callable[[], Case]] = {
     "batched": lambda: batched(32, 1024, SQUARE),
     "experts": lambda: experts(8, 8192, 4096, 2048),
     "split_k": lambda: split_k(256, 1024, 16384, 4),
-    "persistent": lambda: persistent(8192, 8192, 1024),
+    "streamed": lambda: streamed(1536, 1792, 8192),
+    "transposed": lambda: transposed(4096, 4096, 4000),
+    "persistent": lambda: persistent(matmuls.persistent, 8192, 8192, 1024),
+    "persistent_halved": lambda: persistent(matmuls.halved, 8192, 8192, 1024),
     "block_scaled": lambda: block_scaled(4096, SQUARE | {"BM": 64, "num_stages": 3}),
     "block_scaled_large_tiles": lambda: block_scaled(4096, SQUARE | {"num_warps": 8}),
     "weights_i8": lambda: quantized(4096, 4096, 4096, 8, SQUARE),
     "weights_i4": lambda: quantized(2048, 4096, 4096, 4, SQUARE),
     "weights_i4_decode": lambda: quantized(16, 16384, 8192, 4, SMALL | {"BM": 16, "BK": 128}),
     "listed": lambda: listed([1024, 2048, 512, 3072], 2048, 2048),
+    "addressed": lambda: addressed([1024, 2048, 512, 3072], 2048, 2048, described=False),
+    "addressed_descriptors": lambda: addressed([1024, 2048, 512, 3072], 2048, 2048, described=True),
+    "jagged": lambda: jagged([1000, 2100, 77, 0, 3000, 512, 900, 603], 4096, 2048),
     "full_precision": lambda: full_precision(2048),
     "gated": lambda: gated(4096, 4096, 2048),
     "convolution": lambda: convolution(64, 28, 256),
@@ -230,6 +314,16 @@ CASES: dict[str, Callable[[], Case]] = {
     "key_gradients_d64": lambda: gradients(32, 4096, 64, 32, 128),
     "query_gradients_d128": lambda: gradients(16, 4096, 128, 128, 64),
     "query_gradients_d64": lambda: gradients(32, 4096, 64, 128, 32),
+    "fused_gradients": lambda: fused_gradients(32, 4096, 64),
+    "attention_bias": lambda: decorated("bias", 128),
+    "attention_capped": lambda: decorated("cap", 128),
+    "attention_window": lambda: decorated("window", 128),
+    "attention_dropout": lambda: decorated("dropout", 64),
+    "attention_d96": lambda: decorated("none", 96),
+    "attention_d256": lambda: decorated("none", 256),
+    "attention_fp8": lambda: decorated("none", 128, 128, torch.float8_e4m3fn),
+    "served_prefill": lambda: served(2, 4096, 4096, 128, 64),
+    "served_decode": lambda: served(64, 16, 2048, 16, 32),
     "decode": lambda: decode(256, 2048),
     "linear_attention": lambda: linear(128, 2048, 128),
     "grouped_heads_d128": lambda: grouped_heads(32, 4, 4000, 128, 128),
@@ -245,6 +339,10 @@ CASES: dict[str, Callable[[], Case]] = {
     "template_flex_backward_d64": lambda: template_flex_backward(32, 4096, 64),
     "template_batched": lambda: template_batched(32, 1024),
     "template_linear": lambda: template_linear(4096, 4096, 2048),
+    "template_grouped": lambda: template_grouped([1008, 2096, 80, 0, 3008, 512, 896, 592], 4096, 2048),
+    "template_scaled": lambda: template_scaled(4096),
+    "template_convolution": lambda: template_convolution(64, 28, 256),
+    "template_flex_decode": lambda: template_flex_decode(32, 4096),
 }
 OLDER_CASES: dict[str, Callable[[], Case]] = {
     "matmul_128x256x64": CASES["wrapped"],

@@ -64,6 +64,7 @@ def main() -> None:
     parser.add_argument("--target", choices=["sm_90a", "sm_80"], default="sm_90a")
     options = parser.parse_args()
     warnings.simplefilter("error", tiletools.FallbackWarning)
+    triton.set_allocator(lambda size, align, stream: torch.empty(size, dtype=torch.int8, device="cuda"))
     if options.target == "sm_80":
         triton.runtime.driver.active.get_current_target = lambda: GPUTarget("cuda", 80, 32)
     print(f"{'TFLOP/s':28}{'Triton':>10}{'Tiletools':>10}{'ratio':>8}")

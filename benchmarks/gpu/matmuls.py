@@ -231,3 +231,111 @@ def full_precision(a, b, c, M, N, K, BM: tl.constexpr, BN: tl.constexpr, BK: tl.
         left, right = tl.load(a + rm[:, None] * K + (k + rk)[None, :]), tl.load(b + (k + rk)[:, None] * N + rn[None, :])
         total = tl.dot(left, right, total, input_precision="ieee")
     tl.store(c + rm[:, None] * N + rn[None, :], total)
+
+
+@triton.jit
+def jagged(a, b, ends, c, count, N, K, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
+    """Groups of rows of any height, each with its own matrix, dealt out to a fixed grid."""
+    tile, passed, first = tl.program_id(0), 0, 0
+    for group in range(count):
+        height = tl.load(ends + group) - first
+        bands = tl.cdiv(height, BM)
+        while tile >= passed and tile < passed + bands * tl.cdiv(N, BN):
+            rm, rk = (tile - passed) % bands * BM + tl.arange(0, BM), tl.arange(0, BK)
+            rn = (tile - passed) // bands * BN + tl.arange(0, BN)
+            left = a + (first + rm)[:, None] * K + rk[None, :]
+            right = b + (group * N + rn)[:, None] * K + rk[None, :]
+            total = tl.zeros((BM, BN), tl.float32)
+            for _ in range(0, K, BK):
+                total += tl.dot(tl.load(left, (rm < height)[:, None]), tl.load(right, (rn < N)[:, None]).T)
+                left += BK
+                right += BK
+            tl.store(c + (first + rm)[:, None] * N + rn[None, :], total, (rm < height)[:, None] & (rn < N)[None, :])
+            tile += tl.num_programs(0)
+        passed += bands * tl.cdiv(N, BN)
+        first += height
+
+
+@triton.jit
+def addressed(table, c, count, DESCRIBED: tl.constexpr, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
+    """A grouped matmul whose table holds sizes and addresses, from which it may make tensor descriptors."""
+    tile, end = tl.program_id(0), 0
+    for group in range(count):
+        row = table + 6 * group
+        M, N, K = tl.load(row).to(tl.int32), tl.load(row + 1).to(tl.int32), tl.load(row + 2).to(tl.int32)
+        a, b, out = tl.load(row + 3).to(c.dtype), tl.load(row + 4).to(c.dtype), tl.load(row + 5).to(c.dtype)
+        start, end = end, end + M // BM * (N // BN)
+        if DESCRIBED:
+            lefts = tl.make_tensor_descriptor(a, (M, K), (K, 1), (BM, BK))
+            rights = tl.make_tensor_descriptor(b, (K, N), (N, 1), (BK, BN))
+            totals = tl.make_tensor_descriptor(out, (M, N), (N, 1), (BM, BN))
+        while tile < end:
+            i, j = (tile - start) // (N // BN) * BM, (tile - start) % (N // BN) * BN
+            rm, rn, rk = i + tl.arange(0, BM), j + tl.arange(0, BN), tl.arange(0, BK)
+            left, right = a + rm[:, None] * K + rk[None, :], b + rk[:, None] * N + rn[None, :]
+            total = tl.zeros((BM, BN), tl.float32)
+            for k in range(0, K, BK):
+                if DESCRIBED:
+                    total += tl.dot(lefts.load((i, k)), rights.load((k, j)))
+                else:
+                    total += tl.dot(tl.load(tl.multiple_of(left, (16, 16))), tl.load(tl.multiple_of(right, (16, 16))))
+                    left += BK
+                    right += BK * N
+            if DESCRIBED:
+                totals.store((i, j), total.to(c.dtype.element_ty))
+            else:
+                tl.store(out + rm[:, None] * N + rn[None, :], total)
+            tile += tl.num_programs(0)
+
+
+@triton.jit
+def halved(a, b, c, M, N, K, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
+    """A loop over tiles with descriptors, which stores each tile in two halves."""
+    lefts = tl.make_tensor_descriptor(a, (M, K), (K, 1), (BM, BK))
+    rights = tl.make_tensor_descriptor(b, (N, K), (K, 1), (BN, BK))
+    halves = tl.make_tensor_descriptor(c, (M, N), (N, 1), (BM, BN // 2))
+    rows, columns = tl.cdiv(M, BM), tl.cdiv(N, BN)
+    for tile in tl.range(tl.program_id(0), rows * columns, tl.num_programs(0), flatten=True):
+        i, j = grouped_tile(tile, rows, columns, 8)
+        total = tl.zeros((BM, BN), tl.float32)
+        for k in range(tl.cdiv(K, BK)):
+            total = tl.dot(lefts.load((i * BM, k * BK)), rights.load((j * BN, k * BK)).T, total)
+        first, second = total.reshape(BM, 2, BN // 2).permute(0, 2, 1).split()
+        halves.store((i * BM, j * BN), first.to(tl.float16))
+        halves.store((i * BM, j * BN + BN // 2), second.to(tl.float16))
+
+
+@triton.jit
+def transposed(a, b, c, M, N, K, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
+    """A weight's gradient: both operands lie across K, and the product is added to what is there."""
+    i, j = grouped_tile(tl.program_id(0), tl.cdiv(M, BM), tl.cdiv(N, BN), 8)
+    rm, rn, k = i * BM + tl.arange(0, BM), j * BN + tl.arange(0, BN), 0
+    total = tl.zeros((BM, BN), tl.float32)
+    while k < K:
+        rk = k + tl.arange(0, BK)
+        left = tl.load(a + rk[:, None] * M + rm[None, :], (rk < K)[:, None] & (rm < M)[None, :], 0.0)
+        right = tl.load(b + rk[:, None] * N + rn[None, :], (rk < K)[:, None] & (rn < N)[None, :], 0.0)
+        total = tl.dot(left.T, right, total)
+        k += BK
+    out, inside = c + rm[:, None] * N + rn[None, :], (rm < M)[:, None] & (rn < N)[None, :]
+    tl.store(out, total + tl.load(out, inside), inside)
+
+
+@triton.jit
+def streamed(a, b, c, M, N, K, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
+    """Stream-K: each program takes an equal run of all the tiles' steps along K, and adds its parts by atomics."""
+    steps = K // BK
+    work = M // BM * (N // BN) * steps
+    at, end = tl.program_id(0) * work // tl.num_programs(0), (tl.program_id(0) + 1) * work // tl.num_programs(0)
+    while at < end:
+        stop = tl.minimum((at // steps + 1) * steps, end)
+        i, j = grouped_tile(at // steps, M // BM, N // BN, 8)
+        rm, rn, rk = i * BM + tl.arange(0, BM), j * BN + tl.arange(0, BN), at % steps * BK + tl.arange(0, BK)
+        left, right = a + rm[:, None] * K + rk[None, :], b + rk[:, None] * N + rn[None, :]
+        total = tl.zeros((BM, BN), tl.float32)
+        for _ in range(at, stop):
+            total = tl.dot(tl.load(left), tl.load(right), total)
+            left += BK
+            right += BK * N
+        tl.atomic_add(c + rm[:, None] * N + rn[None, :], total, sem="relaxed")
+        at = stop

@@ -7,7 +7,7 @@ from unittest import mock
 import torch
 from torch._inductor.runtime.triton_heuristics import CachingAutotuner
 
-OPTIONS = {"max_autotune_gemm": True, "max_autotune_gemm_backends": "TRITON"}
+OPTIONS = {"max_autotune_gemm": True, "max_autotune_gemm_backends": "TRITON", "max_autotune_conv_backends": "TRITON"}
 
 
 def catch(function: Callable[..., Any], *inputs: Any) -> tuple[Any, tuple[int, ...], list[Any], dict[str, int]]:

@@ -35,7 +35,8 @@ static uint32_t bits_for_lanes(const tt_op *op, const tt_layout *layout, uint32_
   bool cheap = tt_combines_commutatively(op);
   if (op->kind == TT_TRITON_SCAN)
     return __builtin_popcount(bits) > (cheap ? 3 : 2) ? bits : 0;
-  for (int registers = layout->reg.count; bits && registers < (cheap ? 5 : 2); registers++)
+  int most = cheap ? TT_MIN(layout->reg.count + 3, 5) : 2;
+  for (int registers = layout->reg.count; bits && registers < most; registers++)
     bits &= bits - 1;
   return bits;
 }

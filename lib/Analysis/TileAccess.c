@@ -5,6 +5,7 @@
 // the choices, start * stride is taken off the rest each time, so the sum stays the address.
 
 #include "IndexForms.h"
+#include "tt/IR/Dialect/Arith.h"
 #include "tt/IR/Dialect/Triton.h"
 
 #include <inttypes.h>
@@ -453,6 +454,35 @@ const tt_tile_access *tt_tile_access_of(tt_tile_analysis *analysis, tt_op *op) {
 
 const tt_tile_access *tt_tile_window_of(tt_tile_analysis *analysis, tt_op *op) {
   return analyze(analysis, op, split_window, false);
+}
+
+/// A start that was kept whole may be a sum with a constant. If that wraps, the tile is only further away.
+static tt_poly *opened(tt_poly *start) {
+  if (start->count != 1 || start->terms->coefficient != 1 || start->terms->degree != 1)
+    return start;
+  tt_symbol symbol = start->terms->factors[0];
+  const tt_op *sum = symbol.kind <= TT_SYMBOL_VARYING ? tt_defined_by(symbol.value, TT_ARITH_ADDI) : NULL;
+  int64_t number;
+  if (!sum || !tt_match_int(sum->operands[1], &number))
+    return start;
+  symbol.value = sum->operands[0];
+  return tt_poly_plus(tt_poly_symbol(start->arena, symbol), number);
+}
+
+bool tt_tiles_are_beside(const tt_tile_access *a, const tt_tile_access *b) {
+  if (a->failure || b->failure || a->base != b->base || a->rank != b->rank || !tt_poly_equal(a->offset, b->offset))
+    return false;
+  bool apart = false;
+  for (int d = 0; d < a->rank; d++) {
+    const tt_tile_dim *x = &a->dims[d], *y = &b->dims[d];
+    int64_t distance;
+    if (x->extent != y->extent || !tt_poly_equal(x->stride, y->stride) ||
+        !tt_poly_match_int(tt_poly_sub(opened(x->start), opened(y->start)), &distance) || distance % x->extent ||
+        (d < a->rank - 2 && (distance || x->extent > 1)))
+      return false;
+    apart |= distance != 0;
+  }
+  return apart;
 }
 
 static void print_dim(const tt_tile_dim *dim, const char *const *names, tt_text *out) {

@@ -88,6 +88,25 @@ static const char *write_sum(matmul *x, const char *number) {
   return write_k_loop(x, sum, first, end);
 }
 
+static void store_halves(matmul *x, const char *value) {
+  writer *w = x->w;
+  tile whole = tile_of(&x->c), half = whole;
+  half.shape[1] /= 2;
+  tile pairs = with_dim(half, 1, 2), turned = with_dim(half, 2, 2);
+  value = define(w, "tt.reshape %s : %s -> %s", value, type(w, whole), type(w, pairs));
+  value = define(w, "tt.trans %s {order = array<i32: 0, 2, 1>} : %s -> %s", value, type(w, pairs), type(w, turned));
+  const char *halves = new_name(w);
+  WRITE(w, "%s:2 = tt.split %s : %s -> %s\n", halves, value, type(w, turned), type(w, half));
+  axis columns = x->n;
+  matrix c = x->c;
+  c.axes[1] = &columns;
+  columns.block /= 2;
+  for (int i = 0; i < 2; i++) {
+    columns.start = with_constant(w, "addi", x->n.start, i * columns.block, i32);
+    store_tile(w, &c, FORMAT(w, "%s#%d", halves, i));
+  }
+}
+
 static void write_tile(matmul *x, const char *number, int tiles) {
   writer *w = x->w;
   tile t = x->p.c;
@@ -103,7 +122,11 @@ static void write_tile(matmul *x, const char *number, int tiles) {
     store_line(w, &x->m, reduce(w, max_op(t), sum, t, 1), t.element, number, tiles);
   if (x->m.edge < WRAPPED && x->n.edge < WRAPPED && !x->m.table && one_in(w, 6))
     sum = binary(w, sum_op(t), sum, cast(w, load_tile(w, &x->c, NULL), tile_of(&x->c), t.element), t);
-  store_tile(w, &x->c, cast(w, sum, t, x->c.element));
+  sum = cast(w, sum, t, x->c.element);
+  if (one_in(w, 4))
+    store_halves(x, sum);
+  else
+    store_tile(w, &x->c, sum);
 }
 
 static void choose_matmul(matmul *x) {
@@ -144,9 +167,12 @@ void write_matmul(writer *w, tt_text *out) {
   const char *number = "%pid", *rows = block_count(w, &x.m), *all = binary(w, "muli", rows, block_count(w, &x.n), i32);
   w->grid[0] = order == 0 ? between(w, 1, 5) : order == 1 ? tiles + 1 : tiles;
   w->grid[1] = 1 + x.splits_k;
-  if (order == 0) // a persistent kernel of the user's own
-    WRITE(w, "scf.for %s = %%pid to %s step %s : i32 {\n", number = "%tile", all,
-          define(w, "tt.get_num_programs x : i32"));
+  loop own = {.name = new_name(w)}; // of a kernel that is persistent by itself
+  const char *programs = define(w, "tt.get_num_programs x : i32");
+  if (order == 0 && one_in(w, 2))
+    open_while(w, &own, number = "%tile", "%pid", all, programs);
+  else if (order == 0)
+    WRITE(w, "scf.for %s = %%pid to %s step %s : i32 {\n", number = "%tile", all, programs);
   if (order == 1)
     WRITE(w, "cf.cond_br %s, ^work, ^leave\n^leave:\ntt.return\n^work:\n", binary(w, "cmpi slt,", number, all, i32));
   if (order > 4 && !x.splits_k) {
@@ -159,6 +185,8 @@ void write_matmul(writer *w, tt_text *out) {
     place_tile(&x, number);
   }
   write_tile(&x, number, tiles);
-  WRITE(w, "%stt.return\n", order ? "" : "}\n");
+  if (own.next_counter)
+    close_loop(w, &own, NULL);
+  WRITE(w, "%stt.return\n", order || own.next_counter ? "" : "}\n");
   finish_module(w, "tt.func public @matmul", "", out);
 }

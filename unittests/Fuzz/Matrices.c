@@ -273,8 +273,24 @@ const char *causal_mask(writer *w, const axis *rows, const axis *columns) {
 const char *carry(writer *w, loop *l, const char *init, const char *type) {
   const char *name = new_name(w);
   l->carried = l->count ? FORMAT(w, "%s, %s = %s", l->carried, name, init) : FORMAT(w, "%s = %s", name, init);
+  l->names = FORMAT(w, "%s%s, ", l->count ? l->names : "", name);
+  l->arguments = FORMAT(w, "%s%s: %s, ", l->count ? l->arguments : "", name, type);
   l->types = l->count++ ? FORMAT(w, "%s, %s", l->types, type) : type;
   return name;
+}
+
+void open_while(writer *w, loop *l, const char *counter, const char *first, const char *end, const char *step) {
+  const char *types = l->count ? FORMAT(w, "%s, i32", l->types) : "i32";
+  WRITE(w, "%s:%d = scf.while (%s%s%s = %s) : (%s) -> (%s) {\n", l->name, l->count + 1, l->count ? l->carried : "",
+        l->count ? ", " : "", counter, first, types, types);
+  const char *runs = one_in(w, 2) ? binary(w, "cmpi slt,", counter, end, i32)
+                                  : binary(w, "cmpi sge,", with_constant(w, "subi", end, 1, i32), counter, i32);
+  if (one_in(w, 2)) // the second of these keeps the loop from being counted
+    runs = binary(w, "andi", runs, binary(w, ONE_OF(w, "cmpi sge,", "cmpi uge,"), counter, first, i32), of(i32, "i1"));
+  WRITE(w, "scf.condition(%s) %s%s : %s\n} do {\n^%s(%s%s: i32):\n", runs, l->count ? l->names : "", counter, types,
+        l->name + 1, l->count ? l->arguments : "", counter);
+  l->next_counter = binary(w, "addi", counter, step, i32);
+  l->types = types;
 }
 
 void open_loop(writer *w, loop *l, axis *a, const char *first, const char *end) {
@@ -285,8 +301,11 @@ void open_loop(writer *w, loop *l, axis *a, const char *first, const char *end) 
     end = with_constant(w, "divsi", with_constant(w, "addi", end, a->block - 1, i32), a->block, i32);
   }
   l->name = new_name(w);
-  WRITE(w, "%s:%d = scf.for %s = %s to %s step %s iter_args(%s) -> (%s) : i32 {\n", l->name, l->count, counter, first,
-        end, step, l->carried, l->types);
+  if (one_in(w, 8))
+    open_while(w, l, counter, first, end, step);
+  else
+    WRITE(w, "%s:%d = scf.for %s = %s to %s step %s iter_args(%s) -> (%s) : i32 {\n", l->name, l->count, counter, first,
+          end, step, l->carried, l->types);
   if (l->descends)
     counter = binary(w, "subi", with_constant(w, "subi", end, 1, i32), counter, i32);
   if (a->blocks)
@@ -299,5 +318,7 @@ void close_loop(writer *w, const loop *l, const char **next) {
     WRITE(w, "%s %s", i ? "," : "scf.yield", next[i]);
     next[i] = FORMAT(w, "%s#%d", l->name, i);
   }
+  if (l->next_counter)
+    WRITE(w, "%s %s", l->count ? "," : "scf.yield", l->next_counter);
   WRITE(w, " : %s\n}\n", l->types);
 }

@@ -74,9 +74,10 @@ const char *load_bias(writer *w, const axis *a, tile t, int dim);
 /// Keeps what lies below a diagonal, perhaps within a window.
 const char *causal_mask(writer *w, const axis *rows, const axis *columns);
 
-/// An scf.for over the blocks of an axis, which sets the axis's start. Values are carried by `carry`, before it opens.
+/// A loop over the blocks of an axis, which sets the axis's start. Values are carried by `carry`, before it opens.
 typedef struct loop {
-  const char *name, *carried, *types;
+  const char *name, *carried, *names, *arguments, *types;
+  const char *next_counter; // of an scf.while
   int count;
   bool descends;
 } loop;
@@ -85,6 +86,8 @@ typedef struct loop {
 const char *carry(writer *w, loop *l, const char *init, const char *type);
 /// From `first`, a multiple of the block, up to `end`. A loop that descends starts at 0.
 void open_loop(writer *w, loop *l, axis *a, const char *first, const char *end);
+/// What an scf.for would count.
+void open_while(writer *w, loop *l, const char *counter, const char *first, const char *end, const char *step);
 /// Replaces each of the `next` values with the loop's result.
 void close_loop(writer *w, const loop *l, const char **next);
 

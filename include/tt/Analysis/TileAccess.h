@@ -58,6 +58,8 @@ const tt_tile_access *tt_tile_access_of(tt_tile_analysis *analysis, tt_op *op);
 /// The access as a window: a tile that starts wherever its first pointer does, and that cuts mask. It has no starts and
 /// no bounds, which may thus depend on memory. Offsets of 32 bits or more are taken not to wrap within it.
 const tt_tile_access *tt_tile_window_of(tt_tile_analysis *analysis, tt_op *op);
+/// Whether two accesses take different tiles of one matrix, which lie whole tiles apart.
+bool tt_tiles_are_beside(const tt_tile_access *a, const tt_tile_access *b);
 
 /// Whether a scalar integer follows by integer arithmetic from the kernel's arguments and the grid's size.
 bool tt_is_uniform(tt_tile_analysis *analysis, const tt_value *value);

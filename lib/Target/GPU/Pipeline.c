@@ -51,6 +51,7 @@ static const struct {
     {"triton-reorder-broadcast", ALL},
     {"loop-invariant-code-motion", ALL},
     {"cse", ALL},
+    {"triton-count-loops", ALL},
 
     // Add variants that use wider accesses, TMA or block loads.
     {"triton-specialize-tiles", WITH_DESCRIPTORS},

@@ -48,6 +48,34 @@ static void emit_extended(tt_emitter *e, tt_op *op) {
              op->results[1]);
 }
 
+static bool has_sibling(const tt_op *op, int kind) {
+  enum { MAX_USES = 16 };
+  int side = tt_constant_attr(op->operands[0]) != NULL, seen = 0;
+  TT_FOR_USES (use, op->operands[side]) {
+    if (use->op->kind == kind && use->op->operands[!use->index] == op->operands[!side])
+      return true;
+    if (++seen == MAX_USES)
+      break;
+  }
+  return false;
+}
+
+/// Random number generators want both halves of their products.
+static bool emit_half_of_product(tt_emitter *e, tt_op *op) {
+  bool high = op->kind == TT_TRITON_MULHIUI;
+  if ((!high && op->kind != TT_ARITH_MULI) || !e->g->arithmetic->multiply_wide || tt_lane_type(tt_result(op)) != 32 ||
+      !has_sibling(op, high ? TT_ARITH_MULI : TT_TRITON_MULHIUI))
+    return false;
+  int first = op->operands[0]->id > op->operands[1]->id;
+  tt_node **lanes = tt_define_lanes(e, tt_result(op)), *halves[2];
+  for (int i = 0; i < tt_lane_count(tt_result(op)); i++) {
+    tt_node *a = tt_lane(e, op->operands[first], i), *b = tt_lane(e, op->operands[!first], i);
+    tt_ll_unpack(e->g, e->g->arithmetic->multiply_wide(e->g, a, b), halves, 2);
+    lanes[i] = halves[high];
+  }
+  return true;
+}
+
 static void emit_ptradd(tt_emitter *e, tt_op *op) {
   tt_node **lanes = tt_define_lanes(e, tt_result(op));
   for (int i = 0; i < tt_lane_count(tt_result(op)); i++) {
@@ -228,7 +256,8 @@ static bool emit(tt_emitter *e, tt_op *op) {
   default:
     if (!tt_scalar_fn_of(op, &fn))
       return e->target->emit_op(e, op);
-    evaluate(e, fn.op, fn.mode, tt_operands(op), tt_result(op));
+    if (!emit_half_of_product(e, op))
+      evaluate(e, fn.op, fn.mode, tt_operands(op), tt_result(op));
   }
   return true;
 }

@@ -12,6 +12,7 @@ tt_llvm_target tt_nvidia_llvm_target(int chip);
 
 tt_node *tt_nvidia_evaluate(tt_graph *g, const tt_scalar_fn *fn, tt_node *const *operands);
 bool tt_nvidia_convert_pair(tt_graph *g, const tt_scalar_fn *fn, tt_node *const in[2], tt_node *out[2]);
+tt_node *tt_nvidia_multiply_wide(tt_graph *g, tt_node *a, tt_node *b);
 
 bool tt_nvidia_emit_load(tt_emitter *e, tt_op *op);
 bool tt_nvidia_emit_store(tt_emitter *e, tt_op *op);

@@ -66,6 +66,10 @@ tt_node *tt_nvidia_evaluate(tt_graph *g, const tt_scalar_fn *fn, tt_node *const 
   }
 }
 
+tt_node *tt_nvidia_multiply_wide(tt_graph *g, tt_node *a, tt_node *b) {
+  return tt_asm_statement(g, 64, TT_LL_PURE, "mul.wide.u32 $0, %v, %v;", a, b);
+}
+
 static bool has_fp8_conversion(const tt_graph *g, tt_number_format format) {
   return g->chip >= 89 && (format == TT_F8E4M3FN || format == TT_F8E5M2);
 }

@@ -16,6 +16,10 @@ def FoldRanges : FunctionPass<"triton-fold-ranges"> {
   let summary = "Removes the masks, remainders and minima that the ranges of integers decide";
 }
 
+def CountLoops : FunctionPass<"triton-count-loops"> {
+  let summary = "Turns a while loop with dots into scf.for, if it counts up to a bound";
+}
+
 def RewriteTensorPointer : FunctionPass<"triton-rewrite-tensor-pointer"> {
   let summary = "Turns block pointers and tensor descriptors into plain pointers and masks";
 }

@@ -45,7 +45,7 @@ static bool escapes(const tt_use *use) {
          use->op->kind == TT_TRITON_EXTERN_ELEMENTWISE || (accesses_memory(use->op) && use->index > 0);
 }
 
-static tt_op *find_conflict(const tt_op *access, tt_value *base, tt_arena *arena) {
+static tt_op *find_conflict(const tt_op *access, tt_value *base, const tt_map *apart, tt_arena *arena) {
   flow f = {.seen = {.arena = arena}};
   tt_op *conflict = NULL;
   reach(&f, TT_VALUES(base));
@@ -53,7 +53,8 @@ static tt_op *find_conflict(const tt_op *access, tt_value *base, tt_arena *arena
     tt_value *pointer = arrpop(f.pending);
     TT_FOR_USES (use, pointer) {
       bool either_writes = (use->op->info->traits | access->info->traits) & TT_TRAIT_WRITES_GLOBAL;
-      if (escapes(use) || (accesses_memory(use->op) && use->op != access && either_writes))
+      bool may_meet = use->op != access && !(apart && tt_map_get(apart, use->op));
+      if (escapes(use) || (accesses_memory(use->op) && may_meet && either_writes))
         conflict = use->op;
       else if (!accesses_memory(use->op))
         follow(&f, use);
@@ -70,26 +71,19 @@ static bool orders_memory(const tt_op *op) {
   return tt_effects(op) & TT_TRAIT_ORDERED;
 }
 
-/// An atomic that only sends results, after the last load of the program, as a split-K matmul ends with.
-static bool is_final_atomic(tt_op *kernel, tt_op *op, const tt_op *load) {
-  tt_block *entry = kernel->regions[0].first;
-  if (op->kind != TT_TRITON_ATOMIC_RMW || !tt_results_are_unused(op) || entry->next)
-    return false;
-  for (tt_op *after = op; after != kernel; after = tt_parent_op(after)) {
-    tt_op *before = tt_ancestor_in_block((tt_op *)load, after->block);
-    if (before)
-      return tt_is_before(before, after) && !tt_enclosing_op(after, TT_TRAIT_LOOP);
-  }
-  return false;
+bool tt_only_sends(const tt_op *op) { return op->kind == TT_TRITON_ATOMIC_RMW && tt_results_are_unused(op); }
+
+/// An assertion may be what keeps a load within bounds. A store is never made early, but an atomic may publish it.
+static bool may_pass(const tt_op *access, const tt_op *op) {
+  if (access->kind == TT_TRITON_LOAD)
+    return tt_only_sends(op);
+  return op->kind == TT_TRITON_ASSERT || (tt_only_sends(op) && tt_triton_atomic_rmw_sem(op) == TT_SEMANTIC_RELAXED);
 }
 
-tt_op *tt_find_ordering_obstacle(tt_op *kernel, const tt_op *access, tt_value *base, tt_arena *arena) {
-  bool is_load = access->kind == TT_TRITON_LOAD;
-
-  TT_FOR_NESTED_OPS (op, kernel) {
-    // An assertion may be what keeps a load within bounds. A store is never made early.
-    if (orders_memory(op) && !(is_load ? is_final_atomic(kernel, op, access) : op->kind == TT_TRITON_ASSERT))
+tt_op *tt_find_ordering_obstacle(tt_op *kernel, const tt_op *access, tt_value *base, const tt_map *apart,
+                                 tt_arena *arena) {
+  TT_FOR_NESTED_OPS (op, kernel)
+    if (orders_memory(op) && !may_pass(access, op))
       return op;
-  }
-  return find_conflict(access, base, arena);
+  return find_conflict(access, base, apart, arena);
 }

@@ -29,6 +29,7 @@ typedef struct candidate {
   tt_tile_descriptor descriptor;
   tt_value *parameter;
   bool is_window;
+  bool is_beside; // other stores of its block go to other tiles of the same tensor
 } candidate;
 
 typedef struct specializer {
@@ -104,17 +105,31 @@ static bool is_candidate(specializer *s, const tt_op *op) {
          (tt_parent_op(op)->kind == TT_SCF_FOR && has_any(&s->products, tt_operands(op->block->last)));
 }
 
+/// Finds the stores that write other tiles of the same tensor, as an epilogue in parts does.
+static bool find_neighbours(specializer *s, tt_intervals *all, const candidate *c, tt_map *neighbours) {
+  bool any = false;
+  TT_FOR_OPS (other, c->op->block)
+    if (other != c->op && other->kind == TT_TRITON_STORE && is_candidate(s, other) &&
+        tt_tiles_are_beside(c->access, tt_tile_access_of(all->analysis, other))) {
+      tt_map_put(neighbours, other, other);
+      any = true;
+    }
+  return any;
+}
+
 /// Returns NULL, or why the access stays as it is.
 static const char *try_form(specializer *s, tt_intervals *all, candidate c) {
   tt_op *op = c.op;
   if (c.access->failure)
     return c.access->failure;
-  const tt_op *obstacle = tt_find_ordering_obstacle(s->kernel, op, c.access->base, s->arena);
+  tt_map neighbours = {.arena = s->arena};
+  c.is_beside = op->kind == TT_TRITON_STORE && !c.is_window && find_neighbours(s, all, &c, &neighbours);
+  const tt_op *obstacle = tt_find_ordering_obstacle(s->kernel, op, c.access->base, &neighbours, s->arena);
   if (obstacle)
     return tt_arena_printf(s->arena, "it must stay in order with a %s of this kernel", obstacle->info->name);
   if (arrlen(s->chosen) == MAX_DESCRIPTORS)
     return "the kernel has too many tiled accesses";
-  const char *failure = tt_describe_tile(s->engine, all, op, c.access, &c.descriptor);
+  const char *failure = tt_describe_tile(s->engine, all, op, c.access, c.is_beside, &c.descriptor);
   if (!failure)
     arrput(s->chosen, c);
   return failure;
@@ -191,7 +206,8 @@ static void use_descriptor(const candidate *c, const tt_map *copies, tt_map *fir
   if (op->kind == TT_TRITON_STORE) {
     tt_value *tile = tt_triton_store_value(op);
     tile = rearrange(&b, tile, a.used, (tt_ints){a.to_stored, a.rank}, a.stored, c->descriptor.tile);
-    tt_triton_descriptor_store(&b, c->parameter, tile, indices);
+    tt_op *store = tt_triton_descriptor_store(&b, c->parameter, tile, indices);
+    tt_set_attr(store, TT_BESIDE_ATTR, c->is_beside ? tt_unit_attr(b.ctx) : NULL);
     tt_erase_op(op);
     return;
   }

@@ -174,8 +174,14 @@ static const char *require_assumptions(describer *d) {
   return d->g->impossible ? "its indices may wrap around or overflow; mask them, and compute offsets in 64 bits" : NULL;
 }
 
+static const char *require_distinct_rows(describer *d) {
+  int inner = d->access->rank - 1;
+  tt_require_at_least(d->g, tt_guard_sub(d->g, d->out->strides[inner - 1], d->out->sizes[inner]), 0);
+  return d->g->impossible ? "its rows overlap those of another store" : NULL;
+}
+
 const char *tt_describe_tile(tt_tile_engine engine, tt_intervals *all, tt_op *op, const tt_tile_access *access,
-                             tt_tile_descriptor *out) {
+                             bool distinct, tt_tile_descriptor *out) {
   const char *(*const steps[])(describer *) = {check_shape,
                                                require_base,
                                                require_strides,
@@ -190,6 +196,8 @@ const char *tt_describe_tile(tt_tile_engine engine, tt_intervals *all, tt_op *op
   const char *failure = NULL;
   for (int i = 0; !failure && i < TT_COUNT(steps); i++)
     failure = steps[i](&d);
+  if (!failure && distinct)
+    failure = require_distinct_rows(&d);
   if (failure)
     tt_guard_roll_back(d.g, conditions);
   return failure;

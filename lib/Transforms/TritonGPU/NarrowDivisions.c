@@ -15,7 +15,23 @@ static tt_value *or_of_elements(tt_builder *b, tt_value *value) {
   return all;
 }
 
+/// The i32 that a value is the sign extension of, or NULL.
+static tt_value *unextended(const tt_value *value) {
+  const tt_op *op = tt_defined_by(value, TT_ARITH_EXTSI);
+  return op && tt_element_bits(op->operands[0]->type) == 32 ? op->operands[0] : NULL;
+}
+
+/// Two that are known to fit need no test, whose branch would hold back the loads after it. Only a divisor of -1 can
+/// take their quotient beyond 32 bits.
+static tt_value *divide_extended(tt_builder *b, tt_value *lhs, tt_value *x, tt_value *y) {
+  tt_value *quotient = tt_arith_extsi(b, lhs->type, tt_arith_divsi(b, x, y));
+  tt_value *negated = tt_arith_subi(b, tt_constant_int(b, lhs->type, 0), lhs);
+  return tt_arith_select(b, tt_arith_cmpi(b, TT_CMPI_EQ, y, tt_constant_int(b, y->type, -1)), negated, quotient);
+}
+
 static tt_value *divide(tt_builder *b, tt_value *lhs, tt_value *rhs, bool is_signed) {
+  if (is_signed && unextended(lhs) && unextended(rhs))
+    return divide_extended(b, lhs, unextended(lhs), unextended(rhs));
   tt_value *bits = or_of_elements(b, tt_arith_ori(b, lhs, rhs));
   tt_value *fits = tt_arith_cmpi(b, TT_CMPI_ULE, bits, tt_constant_int(b, bits->type, UINT32_MAX));
   tt_op *choice = tt_scf_if(b, TT_TYPES(lhs->type), fits, true);

@@ -89,6 +89,18 @@ gpu.func @integers(%p: !llvm.ptr<1>, %x: i32, %y: i32) kernel {
   gpu.return
 }
 
+// CHECK-LABEL: .entry both_halves(
+// CHECK: mul.wide.u32
+// CHECK-NOT: mul.
+// CHECK: st.global.b32
+gpu.func @both_halves(%p: !llvm.ptr<1>, %x: i32, %y: i32) kernel {
+  %high = tt.mulhiui %x, %y : i32
+  %low = arith.muli %y, %x : i32
+  %0 = arith.xori %high, %low : i32
+  simt.store %p, %0 : !llvm.ptr<1>, i32
+  gpu.return
+}
+
 // CHECK-LABEL: .entry assembly(
 // CHECK-COUNT-2: prmt.b32 %r{{[0-9]+}}, %r{{[0-9]+}}, 0, 0x0123; // "a $ sign"
 // CHECK: st.global.v2.b32

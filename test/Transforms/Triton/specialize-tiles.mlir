@@ -35,11 +35,26 @@
 // RUN: %{try}
 // LOCK: remark: this load cannot use TMA: it must stay in order with a tt.atomic_rmw
 // LOCK-NOT: ttg.variant_of
+// REDEFINE: %{case} = COUNTED
+// RUN: %{try}
+// COUNTED: tt.descriptor_load
+// COUNTED: tt.descriptor_store
+// REDEFINE: %{case} = ADDED
+// RUN: %{try}
+// ADDED: remark: this load cannot use TMA: it must stay in order with a tt.atomic_rmw
+// ADDED-NOT: ttg.variant_of
 // REDEFINE: %{case} = SIGNAL
 // RUN: %{try}
 // SIGNAL: remark: this store cannot use TMA: it must stay in order with a tt.atomic_rmw
 // SIGNAL: tt.descriptor_load
 // SIGNAL-NOT: tt.descriptor_store
+// REDEFINE: %{case} = BESIDE
+// RUN: %{try}
+// BESIDE-COUNT-2: tt.descriptor_store {{.*}} {ttg.beside}
+// REDEFINE: %{case} = ACROSS
+// RUN: %{try}
+// ACROSS: remark: this store cannot use TMA: it must stay in order with a tt.store
+// ACROSS-NOT: tt.descriptor_store
 // REDEFINE: %{case} = REREAD
 // RUN: %{try}
 // REREAD: remark: this store cannot use TMA: it must stay in order with a tt.load
@@ -93,6 +108,9 @@ tt.func public @matmul(%a: !tt.ptr<f32>, %b: !tt.ptr<f32>, %c: !tt.ptr<f32>, %si
   // ASSEMBLY+ %r = tt.elementwise_inline_asm "fence.sc.gpu;" {constraints = "=r", pure = false, packed_element = 1 : i32} -> i32
   // WRITTEN+ %later = tt.addptr %b, %row : !tt.ptr<f32>, i32  tt.store %later, %one : !tt.ptr<f32>
   // LOCK+ %old = tt.atomic_rmw add, acq_rel, gpu, %flags, %c16 : (!tt.ptr<i32>, i32) -> i32
+  // LOCK+ tt.store %flags, %old : !tt.ptr<i32>
+  // COUNTED+ %old = tt.atomic_rmw add, relaxed, gpu, %flags, %c16 : (!tt.ptr<i32>, i32) -> i32
+  // ADDED+ %old = tt.atomic_rmw fadd, relaxed, gpu, %b, %one : (!tt.ptr<f32>, f32) -> f32
   %rows = tt.make_tensor_ptr %a, [%n, %n], [%n, %c1], [%row, %c0] {order = array<i32: 1, 0>} : !block
   %columns = tt.make_tensor_ptr %b, [%n, %n], [%c1, %n], [%c0, %c0] {order = array<i32: 0, 1>} : !block
   %end:3 = scf.for %k = %c0 to %size step %c16 iter_args(%p = %rows, %q = %columns, %sum = %zero) -> (!block, !block, !tile) : i32 {
@@ -105,6 +123,12 @@ tt.func public @matmul(%a: !tt.ptr<f32>, %b: !tt.ptr<f32>, %c: !tt.ptr<f32>, %si
   }
   %out = tt.make_tensor_ptr %c, [%n, %n], [%n, %c1], [%row, %c0] {order = array<i32: 1, 0>} : !block
   tt.store %out, %end#2 {boundaryCheck = array<i32: 0, 1>} : !block
+  // BESIDE+ %next = arith.addi %row, %c16 : i32
+  // BESIDE+ %more = tt.make_tensor_ptr %c, [%n, %n], [%n, %c1], [%next, %c0] {order = array<i32: 1, 0>} : !block
+  // BESIDE+ tt.store %more, %end#2 {boundaryCheck = array<i32: 0, 1>} : !block
+  // ACROSS+ %c8 = arith.constant 8 : i32  %next = arith.addi %row, %c8 : i32
+  // ACROSS+ %more = tt.make_tensor_ptr %c, [%n, %n], [%n, %c1], [%next, %c0] {order = array<i32: 1, 0>} : !block
+  // ACROSS+ tt.store %more, %end#2 {boundaryCheck = array<i32: 0, 1>} : !block
   // SIGNAL+ %old = tt.atomic_rmw add, acq_rel, gpu, %flags, %c16 : (!tt.ptr<i32>, i32) -> i32
   // REREAD+ %again = tt.load %c : !tt.ptr<f32>  tt.print "again" {hex = false, isSigned = array<i32: 0>} : %again : f32
   tt.return

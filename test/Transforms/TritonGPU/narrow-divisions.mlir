@@ -41,6 +41,27 @@ tt.func public @divide(%p: !tt.ptr<i64> {tt.divisibility = 16 : i32}, %first: i6
   tt.return
 }
 
+// Operands that came from 32 bits need no test, though one quotient takes 33.
+// REDEFINE: %{run} = --device=interp --entry=extended --arg=@%t.npy %{args}
+// REDEFINE: %{args} = --arg=-2147483648 --arg=-1
+// RUN: %{same}
+// REDEFINE: %{args} = --arg=-100 --arg=7
+// RUN: %{same}
+// CHECK-LABEL: gpu.func @extended
+// CHECK-NOT: scf.if {{.*}} -> (i64)
+// CHECK: arith.divsi {{.*}}i32
+// CHECK-NOT: {{arith.(div|rem)}}
+// CHECK: gpu.return
+tt.func public @extended(%p: !tt.ptr<i64>, %x: i32, %y: i32) {
+  %a = arith.extsi %x : i32 to i64
+  %b = arith.extsi %y : i32 to i64
+  %quotient = arith.divsi %a, %b : i64
+  %remainder = arith.remsi %a, %b : i64
+  %mixed = arith.xori %quotient, %remainder : i64
+  tt.store %p, %mixed : !tt.ptr<i64>
+  tt.return
+}
+
 // CHECK-LABEL: gpu.func @unchanged
 // CHECK-NOT: arith.divui
 // CHECK: arith.divsi

@@ -79,6 +79,8 @@ typedef struct tt_ll_arithmetic {
   /// For a target without LLVM: stands in for tt_ll_intrinsic, and for llvm.fptosi.sat and llvm.fptoui.sat.
   tt_node *(*intrinsic)(tt_graph *g, const char *name, int count, tt_node *const *operands);
   tt_node *(*saturate)(tt_graph *g, tt_node *whole, int width, bool is_signed);
+  /// All 64 bits of an unsigned product of two words, if the target has one instruction for that.
+  tt_node *(*multiply_wide)(tt_graph *g, tt_node *a, tt_node *b);
   bool lacks_16_bit_floats; // has no instruction for them but the conversions between f16 and f32
   bool mixes_up_zeros;      // its instruction for llvm.minnum does not put -0 below +0
 } tt_ll_arithmetic;

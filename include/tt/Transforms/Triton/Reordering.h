@@ -6,6 +6,15 @@
 #include "tt/IR/Op.h"
 
 /// An op that the load or store `access`, which goes through the parameter `base`, must not pass. NULL if it has none.
-tt_op *tt_find_ordering_obstacle(tt_op *kernel, const tt_op *access, tt_value *base, tt_arena *arena);
+/// `apart` may hold the accesses that are known to touch other elements.
+tt_op *tt_find_ordering_obstacle(tt_op *kernel, const tt_op *access, tt_value *base, const tt_map *apart,
+                                 tt_arena *arena);
+
+/// Marks a tt.descriptor_store that stands beside others to the same tensor.
+#define TT_BESIDE_ATTR "ttg.beside"
+
+/// Whether `op` is an atomic whose result is unused. The program learns nothing from it, so to a later load it is only
+/// a store.
+bool tt_only_sends(const tt_op *op);
 
 #endif

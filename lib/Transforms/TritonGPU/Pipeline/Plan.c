@@ -1,6 +1,7 @@
 // Chooses which loads of a loop to run ahead, the layouts of their buffers, and the number of stages.
 
 #include "Pipeline.h"
+#include "tt/Transforms/Triton/Reordering.h"
 
 enum { USUAL_STAGES = 3, MOST_STAGES = 32, BUFFER_ALIGNMENT = 1024, LEAST_SCRATCH_BYTES = 4096 };
 enum { WORKING_REGISTERS = 80 };
@@ -19,7 +20,8 @@ static void find_writes(loop_facts *facts) {
   TT_FOR_NESTED_OPS (op, facts->loop) {
     if (!tt_has_trait(op, TT_TRAIT_WRITES_GLOBAL))
       continue;
-    tt_values roots = op->kind == TT_TRITON_STORE ? tt_roots_of(facts->aliases, tt_triton_store_ptr(op)) : TT_NO_VALUES;
+    bool has_pointers = op->kind == TT_TRITON_STORE || tt_only_sends(op);
+    tt_values roots = has_pointers ? tt_roots_of(facts->aliases, op->operands[0]) : TT_NO_VALUES;
     facts->writes = true;
     facts->writes_anywhere |= !roots.count;
     for (int i = 0; i < roots.count; i++) {
@@ -225,9 +227,16 @@ static void plan_fetches(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan, 
   }
 }
 
+/// No access may move across a barrier, a call, the waits of an inner pipeline, or an atomic that may wait for data.
+static bool keeps_order(const tt_op *loop) {
+  TT_FOR_NESTED_OPS (op, loop)
+    if (!tt_has_trait(op, TT_TRAIT_RECURSIVE_EFFECTS) && tt_effects(op) & TT_TRAIT_ORDERED && !tt_only_sends(op))
+      return true;
+  return false;
+}
+
 bool tt_plan_pipeline(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan, int64_t hint) {
-  // No access may move across an atomic, a barrier, a call, or the waits of an inner pipeline.
-  if (tt_effects(plan->loop) & TT_TRAIT_ORDERED || (hint && hint < 2) || useful_stages(plan->loop) < 2)
+  if (keeps_order(plan->loop) || (hint && hint < 2) || useful_stages(plan->loop) < 2)
     return false;
   tt_arena *arena = pipeliner->arena;
   loop_facts facts = {.loop = plan->loop,

@@ -16,6 +16,8 @@ enum {
   SPARE_REGISTERS = 40, // for addresses, counters and temporaries
   FEWEST_SPARE_REGISTERS = 32,
   MIN_STAGES = 2,
+  USUAL_OCCUPANCY = 3,
+  MAX_OCCUPANCY = 5,
   MIN_GATHER_SIDE = 8,
   MIN_GATHER_REGISTERS = 56,
 };
@@ -54,6 +56,7 @@ typedef struct demand {
   bool gathers;
   bool chained;   // a later dot's operand is computed, as in attention
   bool computes;  // any is
+  bool is_long;   // a loop may have many trips
   bool is_scalar; // a dot becomes multiply-adds, whose operands take more registers than its sums
 } demand;
 
@@ -63,6 +66,12 @@ static bool is_loaded(tt_value *operand) {
   while (tt_defined_by(operand, TT_TRITON_TRANS) || tt_defined_by(operand, TT_TRITON_RESHAPE))
     operand = operand->op->operands[0];
   return !operand->op || operand->op->kind == TT_TRITON_DESCRIPTOR_LOAD || operand->op->kind == TT_TRITON_LOAD;
+}
+
+static bool is_short(const tt_op *loop) {
+  enum { MAX_TRIPS = 4 };
+  uint64_t trips;
+  return tt_scf_for_trips(loop, &trips) && trips <= MAX_TRIPS;
 }
 
 static void add_loop(demand *d, tt_op *loop) {
@@ -81,6 +90,7 @@ static void add_loop(demand *d, tt_op *loop) {
     d->computes |= computed || (!is_loaded(tt_triton_dot_b(op)) && tt_is_defined_within(tt_triton_dot_b(op), loop));
     words += (bytes_of(result) + (computed ? bytes_of(a->type) : 0)) / 4;
   }
+  d->is_long |= !is_short(loop);
   d->words = TT_MAX(d->words, words);
   d->ring_bytes = TT_MAX(d->ring_bytes, bytes);
 }
@@ -121,14 +131,15 @@ static int choose_gather_registers(const demand *d, int warps, int occupancy) {
   return registers;
 }
 
-/// A lone warp group leaves the matrix engine idle whenever it computes, so other blocks should fill the gaps.
+/// A lone warp group leaves the matrix engine idle whenever it computes, so other blocks should fill the gaps. A long
+/// loop that only multiplies gains more from deep rings.
 static int choose_occupancy(const demand *d, int warps) {
-  enum { MAX_OCCUPANCY = 3, STAGING_BYTES = 4096 };
-  int stages = d->computes ? MIN_STAGES : 2 * MIN_STAGES;
+  enum { STAGING_BYTES = 4096 };
+  bool streams = d->is_long && !d->computes;
+  int stages = streams ? 2 * MIN_STAGES : MIN_STAGES;
+  int most = d->is_scalar ? 2 : streams ? USUAL_OCCUPANCY : MAX_OCCUPANCY;
   int64_t bytes = d->once_bytes + stages * d->ring_bytes + (int64_t)warps * STAGING_BYTES + TT_BLOCK_RESERVED_BYTES;
-  int occupancy = warps <= TT_GROUP_WARPS                     ? MAX_OCCUPANCY - d->is_scalar
-                  : warps == 2 * TT_GROUP_WARPS && d->chained ? 2
-                                                              : 1;
+  int occupancy = warps <= TT_GROUP_WARPS ? most : warps == 2 * TT_GROUP_WARPS && d->chained ? 2 : 1;
   while (occupancy > 1 && (occupancy * bytes >= TT_SM_SHARED_BYTES || !registers_fit(d, warps, occupancy)))
     occupancy--;
   return occupancy;
@@ -170,7 +181,7 @@ static const tt_op *ordering_obstacle(tt_op *kernel, const tt_op *load, const tt
   const tt_op *obstacle = NULL;
   for (int i = 0; i < roots.count && !obstacle; i++) {
     tt_value *base = roots.at[i]->op ? NULL : tt_entry_of(kernel)->args[roots.at[i]->index];
-    obstacle = base ? tt_find_ordering_obstacle(kernel, load, base, arena) : load;
+    obstacle = base ? tt_find_ordering_obstacle(kernel, load, base, NULL, arena) : load;
   }
   return obstacle;
 }
@@ -263,13 +274,16 @@ static void plan(tt_op *variant, tt_op *original, const tt_tritongpu_plan_roles_
   int occupancy = options->occupancy ? (int)options->occupancy : choose_occupancy(&d, warps);
   tt_context *ctx = tt_op_context(variant);
   tt_set_attr(variant, TT_NUM_WARPS_ATTR, tt_i32_attr(ctx, warps));
-  tt_set_attr(variant, TT_OCCUPANCY_ATTR, tt_i32_attr(ctx, occupancy));
   if (d.gathers)
     tt_set_attr(variant, TT_GATHER_ATTR, tt_i32_attr(ctx, choose_gather_registers(&d, warps, occupancy)));
   if (options->pairs && d.rows >= INT64_C(2) * GROUP_ROWS && occupancy == 1 && !d.gathers)
     tt_set_attr(variant, TT_PAIRS_ATTR, tt_unit_attr(ctx));
   if (options->vectors)
     gather_vectors(variant, original, arena);
+  while (!options->occupancy && occupancy > USUAL_OCCUPANCY && tt_gathers(variant) &&
+         spare_registers(&d, warps, occupancy, TT_VECTOR_REGISTERS) < SPARE_REGISTERS)
+    occupancy--;
+  tt_set_attr(variant, TT_OCCUPANCY_ATTR, tt_i32_attr(ctx, occupancy));
 }
 
 static bool uses_descriptors(const tt_op *variant) {
@@ -288,19 +302,11 @@ static bool is_too_small(tt_op *variant) {
   return hint > 0 && hint < TT_GROUP_WARPS;
 }
 
-static bool is_short(const tt_op *loop) {
-  enum { MAX_TRIPS = 4 };
-  uint64_t trips;
-  return tt_scf_for_trips(loop, &trips) && trips <= MAX_TRIPS;
-}
-
 /// Short loops leave most of the time to the consumers' own latencies. Only other blocks can hide those.
 static bool is_too_brief(tt_op *variant, tt_arena *arena) {
-  TT_FOR_NESTED_OPS (op, variant)
-    if (op->kind == TT_SCF_FOR && !is_short(op))
-      return false;
   demand d = whole_demand_of(variant, arena);
-  return d.rows < GROUP_ROWS / 2 || (d.rows <= GROUP_ROWS && choose_occupancy(&d, choose_warps(&d)) == 1);
+  return !d.is_long && (d.rows < GROUP_ROWS / 2 ||
+                        (d.rows <= GROUP_ROWS && choose_occupancy(&d, choose_warps(&d)) < USUAL_OCCUPANCY));
 }
 
 /// Returns whether the variant stays.
@@ -350,8 +356,8 @@ static void plan_gathers(tt_op *kernel, const tt_tritongpu_plan_roles_options *o
 
 bool tt_tritongpu_plan_roles(tt_op *root, const tt_tritongpu_plan_roles_options *options, tt_arena *arena) {
   if (options->warps < 0 || options->warps > 16 || (options->warps && !tt_is_power_of_two(options->warps)) ||
-      options->occupancy < 0 || options->occupancy > 3)
-    return tt_op_error(root, "tritongpu-plan-roles takes a power of two up to 16 for warps, and up to 3 for occupancy");
+      options->occupancy < 0 || options->occupancy > MAX_OCCUPANCY)
+    return tt_op_error(root, "tritongpu-plan-roles takes a power of two up to 16 for warps, and up to 5 for occupancy");
   for (tt_op **op = tt_collect_ops(root, arena); *op; op++) {
     if (!(*op)->block || !tt_may_have_variants(*op))
       continue;

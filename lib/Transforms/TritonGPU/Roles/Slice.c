@@ -10,9 +10,13 @@ typedef struct walk {
   tt_lengths found; // if a varying value decides control flow
 } walk;
 
-static bool is_control(const tt_op *op) { return op->kind == TT_SCF_FOR || op->kind == TT_SCF_IF; }
+static bool is_control(const tt_op *op) {
+  return op->kind == TT_SCF_FOR || op->kind == TT_SCF_IF || op->kind == TT_SCF_WHILE;
+}
 
 static tt_values control_operands(const tt_op *op) {
+  if (op->kind == TT_SCF_WHILE)
+    return (tt_values){tt_scf_while_before(op)->last->operands, 1};
   return (tt_values){op->operands, op->kind == TT_SCF_FOR ? TT_SCF_FOR_FIRST_INIT : 1};
 }
 
@@ -52,6 +56,15 @@ static void need_carried(walk *w, tt_op *loop, int index) {
                         tt_scf_for_yield(loop)->operands[index], loop->results[index]));
 }
 
+static void need_passed(walk *w, tt_op *loop, tt_value *value) {
+  tt_block *before = tt_scf_while_before(loop), *after = tt_scf_while_after(loop);
+  int i = value->index;
+  if (!value->op && value->block == before)
+    need_all(w, TT_VALUES(loop->operands[i], after->last->operands[i]));
+  else
+    need_all(w, TT_VALUES(tt_scf_condition_args(before->last).at[i], after->args[i], loop->results[i]));
+}
+
 static void need_sources(walk *w, tt_value *value) {
   tt_op *op = value->op ? value->op : value->block->region->op;
   if (op == w->variant)
@@ -62,6 +75,8 @@ static void need_sources(walk *w, tt_value *value) {
     w->slice->obstacle = op;
   else if (op->kind == TT_SCF_FOR && (value->op || value->index))
     need_carried(w, op, value->index - !value->op);
+  else if (op->kind == TT_SCF_WHILE)
+    need_passed(w, op, value);
   else if (op->kind == TT_SCF_IF)
     need_all(w, TT_VALUES(tt_scf_if_then(op)->last->operands[value->index],
                           tt_scf_if_else(op)->last->operands[value->index]));
@@ -86,7 +101,7 @@ static void vary_result(walk *w, tt_op *op, int index) {
 static void vary_users(walk *w, tt_value *value) {
   TT_FOR_USES (use, value) {
     tt_op *user = use->op->kind == TT_SCF_YIELD ? tt_parent_op(use->op) : use->op;
-    if (!tt_map_get(&w->slice->live, user) || drops_block_rank(w, user))
+    if (!tt_map_get(&w->slice->live, user) || drops_block_rank(w, user) || user->kind == TT_SCF_WHILE)
       continue;
     if (user != use->op)
       vary_result(w, user, use->index);
@@ -126,6 +141,9 @@ tt_slice tt_slice_loads(tt_op *variant, tt_arena *arena) {
     mark(&w, &slice.varying, tt_result(w.loads[i]));
   while (arrlen(w.pending) && !slice.obstacle)
     vary_users(&w, arrpop(w.pending));
+  TT_FOR_NESTED_OPS (op, variant)
+    if (op->kind == TT_SCF_WHILE && tt_map_get(&slice.live, op))
+      slice.lengths = TT_LOADED_LENGTHS;
   arrfree(w.loads);
   arrfree(w.pending);
   return slice;
@@ -168,10 +186,11 @@ static void unpack(const copier *c, tt_values results, tt_values values, tt_valu
   }
 }
 
-static void copy_body(const copier *c, tt_block *from, tt_block *to) {
+/// `targets` get what the block yields.
+static void copy_body(const copier *c, tt_block *from, tt_block *to, tt_values targets) {
   tt_builder b = tt_builder_at_end(to);
   tt_clone_slice(&b, c->slice, from, c->own, c->peer);
-  tt_value **yielded = pack(c, tt_results(from->region->op), tt_operands(from->last));
+  tt_value **yielded = pack(c, targets, tt_operands(from->last));
   tt_scf_yield(&b, tt_values_of(yielded));
   arrfree(yielded);
 }
@@ -184,14 +203,33 @@ static tt_op *copy_loop(const copier *c, tt_builder *b, tt_op *loop) {
   tt_scf_for_set_unsigned_cmp(copy, tt_scf_for_unsigned_cmp(loop));
   bind(c, tt_scf_for_counter(loop), tt_scf_for_counter(copy), tt_scf_for_counter(copy));
   unpack(c, tt_results(loop), tt_scf_for_carried(loop), tt_scf_for_carried(copy));
-  copy_body(c, tt_scf_for_body(loop), tt_scf_for_body(copy));
+  copy_body(c, tt_scf_for_body(loop), tt_scf_for_body(copy), tt_results(loop));
+  return copy;
+}
+
+static tt_op *copy_while(const copier *c, tt_builder *b, tt_op *loop) {
+  tt_block *before = tt_scf_while_before(loop), *after = tt_scf_while_after(loop);
+  tt_value **inits = pack(c, tt_block_args(before), tt_operands(loop));
+  tt_op *copy = tt_scf_while(b, TT_NO_TYPES, tt_values_of(inits));
+  tt_builder test = tt_builder_at_end(tt_add_block(&copy->regions[0], tt_value_types(b->module, tt_operands(copy))));
+  unpack(c, tt_block_args(before), tt_block_args(before), tt_block_args(test.block));
+  tt_clone_slice(&test, c->slice, before, c->own, c->peer);
+  tt_value **passed = pack(c, tt_results(loop), tt_scf_condition_args(before->last));
+  tt_scf_condition(&test, tt_mapped(c->own, tt_scf_condition_condition(before->last)), tt_values_of(passed));
+  tt_block *body = tt_add_block(&copy->regions[1], tt_value_types(b->module, tt_values_of(passed)));
+  for (int i = 0; i < body->num_args; i++)
+    tt_add_result(copy, body->args[i]->type);
+  unpack(c, tt_results(loop), tt_block_args(after), tt_block_args(body));
+  copy_body(c, after, body, tt_block_args(before));
+  arrfree(inits);
+  arrfree(passed);
   return copy;
 }
 
 static tt_op *copy_if(const copier *c, tt_builder *b, tt_op *op) {
   tt_op *copy = tt_scf_if(b, TT_NO_TYPES, tt_mapped(c->own, tt_scf_if_condition(op)), tt_scf_if_else(op) != NULL);
   for (int r = 0; r < op->num_regions && op->regions[r].first; r++)
-    copy_body(c, op->regions[r].first, copy->regions[r].first);
+    copy_body(c, op->regions[r].first, copy->regions[r].first, tt_results(op));
   tt_op *yield = tt_scf_if_then(copy)->last;
   for (int i = 0; i < yield->num_operands; i++)
     tt_add_result(copy, yield->operands[i]->type);
@@ -219,7 +257,7 @@ void tt_clone_slice(tt_builder *b, const tt_slice *slice, tt_block *block, tt_ma
       continue;
     tt_builder_locate(b, op);
     if (is_control(op)) {
-      tt_op *copy = op->kind == TT_SCF_FOR ? copy_loop(&c, b, op) : copy_if(&c, b, op);
+      tt_op *copy = (op->kind == TT_SCF_FOR ? copy_loop : op->kind == TT_SCF_IF ? copy_if : copy_while)(&c, b, op);
       unpack(&c, tt_results(op), tt_results(op), tt_results(copy));
     } else {
       copy_plain(&c, b, op);

@@ -2,6 +2,7 @@
 // staging buffer of its own, so that an epilogue needs no barrier and leaves the shared memory to the loads.
 
 #include "Roles.h"
+#include "tt/Transforms/Triton/Reordering.h"
 
 enum { BOX_BYTES = 2048, STAGING_BYTES = 2 * BOX_BYTES, MIN_ROW_BYTES = 32 };
 
@@ -114,6 +115,14 @@ static bool trips_are_apart(tt_op *variant, tt_op *store) {
   return distance > span || distance < -span;
 }
 
+/// TMA's stores land in any order, so one could overtake that of an earlier trip. One wait in each trip prevents it.
+static bool must_wait(tt_op *variant, tt_op *store) {
+  for (tt_op *op = store->prev; op; op = op->prev)
+    if (op->kind == TT_TTNG_ASYNC_TMA_STORE && tt_ttng_async_tma_store_ordered(op))
+      return false;
+  return tt_repeats_in_program(store) && (tt_op_attr(store, TT_BESIDE_ATTR) || !trips_are_apart(variant, store));
+}
+
 static void use_tma(tt_op *variant, tt_op *store, tt_value *staging) {
   tt_builder b = tt_builder_before(store);
   tt_value *tile = tt_triton_descriptor_store_src(store);
@@ -128,9 +137,9 @@ static void use_tma(tt_op *variant, tt_op *store, tt_value *staging) {
   }
   tt_ints box = {sizes, 2};
   tt_value *map = tt_tensor_map_for(variant, tt_triton_descriptor_store_desc(store), box, (int)sizes[1] * bytes);
+  bool waits = must_wait(variant, store);
   tt_op *sent = tt_ttng_async_tma_store(&b, map, tt_triton_descriptor_store_indices(store), tile, staging, box);
-  // TMA's stores land in any order, so one could overtake that of an earlier trip.
-  tt_ttng_async_tma_store_set_ordered(sent, tt_repeats_in_program(store) && !trips_are_apart(variant, store));
+  tt_ttng_async_tma_store_set_ordered(sent, waits);
   tt_op_remark(store, "stored by TMA");
   tt_erase_op(store);
 }

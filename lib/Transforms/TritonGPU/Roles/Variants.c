@@ -86,7 +86,8 @@ static tt_value *bound_at_launch(tt_builder *b, tt_op *variant, tt_op *loop, tt_
   tt_map map = {.arena = arena};
   for (int i = 0; i < b->block->num_args; i++)
     tt_map_put(&map, tt_entry_of(variant)->args[i], b->block->args[i]);
-  return tt_is_int(tt_scf_for_lower(loop), 0) ? compute_at_launch(b, tt_scf_for_upper(loop), MAX_DEPTH, &map) : NULL;
+  bool from_zero = loop->kind == TT_SCF_FOR && tt_is_int(tt_scf_for_lower(loop), 0);
+  return from_zero ? compute_at_launch(b, tt_scf_for_upper(loop), MAX_DEPTH, &map) : NULL;
 }
 
 bool tt_require_iteration(tt_op *variant, tt_op *loop, tt_arena *arena) {

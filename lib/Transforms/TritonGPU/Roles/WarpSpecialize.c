@@ -327,6 +327,14 @@ static tt_value *count_through_control(splitter *s, const ring *r, bool producer
     tt_set_operand(tt_scf_for_yield(op), op->num_results - 1, next);
     return op->results[op->num_results - 1];
   }
+  if (op->kind == TT_SCF_WHILE) {
+    tt_add_operand(op, count);
+    for (int i = 0; i < op->num_regions; i++) {
+      tt_block *block = op->regions[i].first;
+      tt_add_operand(block->last, count_through(s, r, producer, block, tt_add_block_arg(block, count->type)));
+    }
+    return tt_add_result(op, count->type);
+  }
   if (!tt_scf_if_else(op)) {
     tt_builder b = tt_builder_at_end(tt_add_block(&op->regions[1], TT_NO_TYPES));
     tt_scf_yield(&b, TT_NO_VALUES);
