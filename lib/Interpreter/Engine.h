@@ -133,6 +133,11 @@ static inline int view_word(int dim, int field) { return VIEW_DIMS + dim * DIM_W
 
 typedef struct tensor_map {
   tt_op *op;
+  tt_ints box;
+  int64_t swizzle;
+  int element_bytes;
+  uint64_t place; // of one that a kernel has built
+  bool is_gone;   // its place has been written again, or given back
   uint64_t view[VIEW_DIMS + TT_MAX_RANK * DIM_WORDS];
 } tensor_map;
 
@@ -161,7 +166,8 @@ typedef struct machine {
   int64_t grid[3], block_size[3], cluster_shape[3], shared_size;
   int64_t dynamic_shared_size;
   int warps, cluster_size, multiprocessors;
-  tensor_map *maps; // a !ttng.tensor_map is an index here
+  uint64_t map_places; // that have been claimed
+  tensor_map *maps;    // a !ttng.tensor_map is an index here
   uint64_t *scratch;
   int64_t idle_polls; // since global memory last changed
 } machine;

@@ -6,22 +6,26 @@
 
 enum { PIECE_BYTES = 16, BOX_ALIGNMENT = 128, MAX_MAP_RANK = 5 };
 
-static int element_bytes(const tensor_map *map) { return tt_element_bytes(map->op->operands[0]->type->element); }
-
-static bool run_make_map(actor *a, tt_op *op) {
-  tensor_map map = {.op = op};
-  if (!tt_is_launch_function(tt_enclosing_op(op, TT_TRAIT_FUNCTION)) || tt_is_shaped(op->operands[0]->type))
-    return tt_fault(a, 0, "only a launch function can make a tensor map, from one pointer");
-  tt_make_view(a, map.view, tt_ttng_make_tensor_map_base(op), tt_ttng_make_tensor_map_shape(op),
-               tt_ttng_make_tensor_map_strides(op), TT_NO_VALUES);
-  *result_at(a, 0) = arrlenu(a->machine->maps);
+static bool add_map(actor *a, tensor_map map, tt_value *base, tt_values shape, tt_values strides) {
+  tt_make_view(a, map.view, base, shape, strides, TT_NO_VALUES);
+  for (int i = 0; i < a->ins->out->size; i++)
+    result_at(a, 0)[i] = arrlenu(a->machine->maps);
   arrput(a->machine->maps, map);
   return true;
 }
 
+static bool run_make_map(actor *a, tt_op *op) {
+  if (!tt_is_launch_function(tt_enclosing_op(op, TT_TRAIT_FUNCTION)))
+    return tt_fault(a, 0, "only a launch function can make a tensor map");
+  tt_value *base = tt_ttng_make_tensor_map_base(op);
+  tensor_map map = {op, tt_ttng_make_tensor_map_box(op), tt_ttng_make_tensor_map_swizzle(op),
+                    .element_bytes = tt_element_bytes(base->type->element)};
+  return add_map(a, map, base, tt_ttng_make_tensor_map_shape(op), tt_ttng_make_tensor_map_strides(op));
+}
+
 static const char *fault_of(const tensor_map *map) {
-  tt_ints box = tt_ttng_make_tensor_map_box(map->op);
-  int64_t size = element_bytes(map), swizzle = tt_ttng_make_tensor_map_swizzle(map->op);
+  tt_ints box = map->box;
+  int64_t size = map->element_bytes, swizzle = map->swizzle;
   if (map->view[VIEW_BASE] % PIECE_BYTES)
     return "its base is not aligned to 16 bytes";
   for (int dim = 0; dim < box.count; dim++) {
@@ -44,6 +48,56 @@ bool tt_check_tensor_maps(machine *m) {
   return true;
 }
 
+// Maps that a kernel builds. They are judged when a copy uses them, since one may be built in case it is needed.
+
+static bool run_build_tile_map(actor *a, tt_op *op) {
+  tt_value *base = tt_ttng_build_tensor_map_base(op);
+  tensor_map map = {op, tt_ttng_build_tensor_map_box(op), tt_ttng_build_tensor_map_swizzle(op),
+                    .element_bytes = tt_element_bytes(base->type->element)};
+  return add_map(a, map, base, tt_ttng_build_tensor_map_shape(op), tt_ttng_build_tensor_map_strides(op));
+}
+
+static bool run_claim(actor *a, tt_op *op) {
+  FOR_ACTIVE_LANES (lane, a)
+    result_at(a, 0)[lane] =
+        operand(a, tt_ptx_claim_tensor_maps_pred(op))[lane] ? a->machine->map_places += TT_MAX_BUILT_MAPS : 0;
+  return true;
+}
+
+/// Ends the maps in `count` places of a room, from `slot` on, if a lane has `pred`. Sets `place` to the first, or to 0.
+static bool vacate(actor *a, tt_value *room, tt_value *pred, int64_t slot, uint64_t count, uint64_t *place) {
+  *place = 0;
+  FOR_ACTIVE_LANES (lane, a) {
+    if (!operand(a, pred)[lane])
+      continue;
+    if (*place || !operand(a, room)[lane])
+      return tt_fault(a, lane, "room for tensor maps belongs to one thread, of a warp that has claimed it");
+    *place = operand(a, room)[lane] + (uint64_t)slot;
+  }
+  for (tensor_map *map = a->machine->maps; *place && map < a->machine->maps + arrlen(a->machine->maps); map++)
+    map->is_gone |= map->place - *place < count;
+  return true;
+}
+
+static bool run_release(actor *a, tt_op *op) {
+  uint64_t place;
+  return vacate(a, tt_ptx_release_tensor_maps_room(op), tt_ptx_release_tensor_maps_pred(op), 0, TT_MAX_BUILT_MAPS,
+                &place);
+}
+
+static bool run_build_map(actor *a, tt_op *op) {
+  tensor_map map = {op, tt_ptx_build_tensor_map_box(op), tt_ptx_build_tensor_map_swizzle(op),
+                    .element_bytes = (int)tt_ptx_build_tensor_map_bytes(op)};
+  if (!vacate(a, tt_ptx_build_tensor_map_room(op), tt_ptx_build_tensor_map_pred(op), tt_ptx_build_tensor_map_slot(op),
+              1, &map.place))
+    return false;
+  map.is_gone = !map.place;
+  return add_map(a, map, tt_ptx_build_tensor_map_base(op), tt_ptx_build_tensor_map_shape(op),
+                 tt_ptx_build_tensor_map_strides(op));
+}
+
+// Copies
+
 /// The elements of one copy, in the scratch space.
 typedef struct transfer {
   const tensor_map *map;
@@ -55,11 +109,15 @@ typedef struct transfer {
 static transfer start_transfer(actor *a, tt_values indices, tt_type *tile, int lane) {
   uint64_t number = operand_at(a, 0)[lane];
   const tensor_map *map = number < arrlenu(a->machine->maps) ? &a->machine->maps[number] : NULL;
-  tt_ints box = map ? tt_ttng_make_tensor_map_box(map->op) : (tt_ints){NULL, -1};
-  if (box.count != indices.count || (tile && (tile->rank > box.count || tt_element_bytes(tile) != element_bytes(map))))
+  tt_ints box = map ? map->box : (tt_ints){NULL, -1};
+  if (box.count != indices.count || (tile && (tile->rank > box.count || tt_element_bytes(tile) != map->element_bytes)))
     return tt_fault(a, lane, "this copy does not fit its tensor map"), (transfer){0};
+  if (map->is_gone)
+    return tt_fault(a, lane, "this copy's tensor map has been overwritten or released"), (transfer){0};
+  if (fault_of(map))
+    return tt_fault(a, lane, "TMA cannot use this tensor map: %s", fault_of(map)), (transfer){0};
 
-  transfer t = {map, 1, element_bytes(map), NULL, NULL, NULL};
+  transfer t = {map, 1, map->element_bytes, NULL, NULL, NULL};
   tensor_map moved = *map;
   int64_t shape[MAX_MAP_RANK];
   for (int dim = 0; dim < box.count; dim++) {
@@ -122,8 +180,8 @@ static bool run_tile_store(actor *a, tt_op *op) {
 
 /// Where the 16 bytes from element `first` of a box lie. Rows are as long as the swizzle, which acts on the address.
 static uint64_t piece_address(transfer t, uint64_t start, int first) {
-  tt_ints box = tt_ttng_make_tensor_map_box(t.map->op);
-  int64_t swizzle = tt_ttng_make_tensor_map_swizzle(t.map->op), row = box.at[box.count - 1];
+  tt_ints box = t.map->box;
+  int64_t swizzle = t.map->swizzle, row = box.at[box.count - 1];
   if (!swizzle)
     return start + (uint64_t)(first * t.element_bytes);
   return swizzled(start + (uint64_t)(first / row * swizzle + first % row * t.element_bytes), (int)swizzle);
@@ -193,6 +251,10 @@ const meaning tt_tma_meanings[] = {
     {TT_TTNG_MAKE_TENSOR_MAP, run_make_map, TILE_LEVEL, NULL},
     {TT_TTNG_ASYNC_TMA_COPY_GLOBAL_TO_LOCAL, run_tile_load, TILE_LEVEL, NULL},
     {TT_TTNG_ASYNC_TMA_STORE, run_tile_store, TILE_LEVEL, NULL},
+    {TT_TTNG_BUILD_TENSOR_MAP, run_build_tile_map, TILE_LEVEL, NULL},
+    {TT_PTX_CLAIM_TENSOR_MAPS, run_claim, THREAD_LEVEL, NULL},
+    {TT_PTX_RELEASE_TENSOR_MAPS, run_release, THREAD_LEVEL, NULL},
+    {TT_PTX_BUILD_TENSOR_MAP, run_build_map, THREAD_LEVEL, NULL},
     {TT_PTX_TMA_LOAD, run_box_load, THREAD_LEVEL, NULL},
     {TT_PTX_TMA_STORE, run_box_store, THREAD_LEVEL, NULL},
     {TT_PTX_PREFETCH_TENSOR_MAP, NULL, THREAD_LEVEL, NULL},

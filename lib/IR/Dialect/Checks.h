@@ -60,4 +60,6 @@ typedef struct tt_region_rule {
 } tt_region_rule;
 bool tt_check_region(const tt_op *op, int region, tt_region_rule rule);
 
+bool tt_check_tensor_map(const tt_op *op, tt_values shape, tt_values strides, tt_ints box, int64_t swizzle);
+
 #endif

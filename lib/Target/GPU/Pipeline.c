@@ -45,6 +45,7 @@ static const struct {
     {"triton-expand-ops", ALL},
     {"triton-expand-maps", ALL},
     {"triton-expand-dots", ALL},
+    {"triton-specialize-descriptors", WITH_ROLES},
     {"triton-rewrite-tensor-pointer", ALL},
     {"canonicalize", ALL},
     {"triton-combine", ALL},

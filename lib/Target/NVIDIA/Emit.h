@@ -23,6 +23,7 @@ bool tt_nvidia_emit_printf(tt_emitter *e, tt_op *op);
 void tt_nvidia_emit_assert(tt_emitter *e, tt_op *op);
 /// Any op of the ptx dialect, and an error for any other.
 bool tt_nvidia_emit_ptx(tt_emitter *e, tt_op *op);
+void tt_nvidia_emit_tensor_map_op(tt_emitter *e, tt_op *op);
 bool tt_nvidia_emit_matrix_op(tt_emitter *e, tt_op *op);
 
 bool tt_nvidia_write_ptx(tt_emitter *e, tt_text *out);

@@ -121,6 +121,9 @@ bool tt_nvidia_emit_ptx(tt_emitter *e, tt_op *op) {
     STATEMENT(tt_ptx_tma_wait_written(op) ? "cp.async.bulk.wait_group %d;" : "cp.async.bulk.wait_group.read %d;",
               (int)tt_ptx_tma_wait_pendings(op));
     break;
+  case TT_PTX_CLAIM_TENSOR_MAPS:
+  case TT_PTX_RELEASE_TENSOR_MAPS:
+  case TT_PTX_BUILD_TENSOR_MAP: tt_nvidia_emit_tensor_map_op(e, op); break;
   case TT_PTX_PREFETCH_TENSOR_MAP:
     STATEMENT("%pprefetch.tensormap %a;", scalar(e, tt_ptx_prefetch_tensor_map_pred(op)),
               scalar(e, tt_ptx_prefetch_tensor_map_map(op)));

@@ -43,6 +43,10 @@ def SpecializeTiles : FunctionPass<"triton-specialize-tiles"> {
   let summary = "Adds a variant that loads and stores the tiles of dots through tensor descriptors, behind a guard";
 }
 
+def SpecializeDescriptors : FunctionPass<"triton-specialize-descriptors"> {
+  let summary = "Rewrites a kernel's descriptors, and adds a variant that keeps those which it makes from loaded numbers";
+}
+
 def SpecializeAlignment : FunctionPass<"triton-specialize-alignment"> {
   let summary = "Adds a variant that assumes arguments to be multiples, where that widens accesses, behind a guard";
 }

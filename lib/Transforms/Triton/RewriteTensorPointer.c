@@ -12,6 +12,7 @@ typedef struct splitter {
   tt_arena *arena;
   tt_map views; // by value
   tt_axis_info *axes;
+  tt_described_load **loads;
 } splitter;
 
 static tt_view *new_view(splitter *s, const tt_value *value) {
@@ -53,7 +54,7 @@ static int64_t stride_multiple(const tt_view *view) {
 static tt_value *promise_multiple(splitter *s, tt_builder *b, tt_value *value, int64_t multiple) {
   if (tt_axis_of(s->axes, value, 0).divisibility >= multiple || tt_constant_attr(value))
     return value;
-  tt_value *zero = tt_constant_i64(b, 0);
+  tt_value *zero = tt_constant_int(b, tt_is_pointer_like(value->type) ? tt_i64(b->ctx) : value->type, 0);
   tt_op_state state = {.info =
                            tt_op_info_of(b->ctx, tt_is_pointer_like(value->type) ? TT_TRITON_ADDPTR : TT_ARITH_ADDI),
                        .groups = {{&value, 1}, {&zero, 1}},
@@ -71,6 +72,11 @@ static void split_descriptor(splitter *s, tt_builder *b, const tt_op *op, tt_vie
   for (int d = 0; d < view->rank; d++)
     tt_view_strides(view)[d] =
         aligned && d < view->rank - 1 ? promise_multiple(s, b, strides.at[d], stride_multiple(view)) : strides.at[d];
+  // Rows that follow each other without a gap end where the next one starts.
+  tt_value *width = tt_view_sizes(view)[view->rank - 1];
+  const tt_op *pitch = aligned && view->rank > 1 ? tt_defined_by(strides.at[view->rank - 2], TT_ARITH_EXTSI) : NULL;
+  if (pitch && pitch->operands[0] == width)
+    tt_view_sizes(view)[view->rank - 1] = promise_multiple(s, b, width, stride_multiple(view));
   *tt_view_extras(view) = tt_constant_bool(b, tt_triton_make_tensor_descriptor_padding(op) == TT_PAD_NAN);
 }
 
@@ -207,6 +213,17 @@ static bool pass_parts(splitter *s, tt_op *op, int index) {
   return ok;
 }
 
+static bool rewrite_access(splitter *s, tt_op *op, const tt_view *view) {
+  tt_described_load described = {.view = *view};
+  bool is_listed = s->loads && op->kind == TT_TRITON_DESCRIPTOR_LOAD;
+  for (int dim = 0; is_listed && dim < view->rank; dim++)
+    described.indices[dim] = tt_triton_descriptor_load_indices(op).at[dim];
+  described.load = tt_rewrite_view_access(op, view);
+  if (is_listed)
+    arrput(*s->loads, described);
+  return described.load;
+}
+
 static bool rewrite_uses(splitter *s, tt_op *op) {
   if (is_view_arithmetic(op))
     return view_of(s, tt_result(op)) != NULL;
@@ -221,7 +238,7 @@ static bool rewrite_uses(splitter *s, tt_op *op) {
     if (i || !(op->info->traits & (TT_TRAIT_READS_GLOBAL | TT_TRAIT_WRITES_GLOBAL)))
       return refuse(op);
     const tt_view *view = view_of(s, op->operands[0]);
-    return view && tt_rewrite_view_access(op, view);
+    return view && rewrite_access(s, op, view);
   }
   return true;
 }
@@ -250,12 +267,13 @@ static void erase_views(splitter *s, tt_op *function, tt_op **ops) {
       continue;
     parameters.at[i]->type = view->parts[0]->type;
     tt_replace_all_uses(view->parts[0], parameters.at[i]);
+    view->parts[0] = parameters.at[i];
   }
   tt_update_function_signature(function, tt_function_signature(function)->results);
 }
 
-static bool rewrite_function(tt_op *function, tt_arena *arena) {
-  splitter s = {arena, {.arena = arena}, tt_analyze_axes(function, arena)};
+bool tt_rewrite_views(tt_op *function, tt_described_load **loads, tt_arena *arena) {
+  splitter s = {arena, {.arena = arena}, tt_analyze_axes(function, arena), loads};
   tt_op **ops = tt_collect_ops(function, arena);
   tt_values parameters = tt_block_args(function->regions[0].first);
   for (int i = 0; i < parameters.count; i++)
@@ -289,5 +307,5 @@ static bool needs_rewriting(const tt_op *function) {
 }
 
 bool tt_triton_rewrite_tensor_pointer(tt_op *function, tt_arena *arena) {
-  return !needs_rewriting(function) || rewrite_function(function, arena);
+  return !needs_rewriting(function) || tt_rewrite_views(function, NULL, arena);
 }

@@ -284,7 +284,7 @@ static void specialize(tt_op *kernel, tt_arena *arena) {
 }
 
 bool tt_triton_specialize_tiles(tt_op *kernel, tt_arena *arena) {
-  if (tt_may_have_variants(kernel))
+  if (tt_may_have_variants(kernel) && !tt_first_variant(kernel))
     specialize(kernel, arena);
   return true;
 }

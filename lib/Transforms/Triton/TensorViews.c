@@ -69,7 +69,7 @@ static access locate_rows(tt_builder *b, const tt_view *view, tt_value *rows, tt
 }
 
 /// A descriptor's tile may lack leading dimensions of size 1, and `pads_with_nan` is an i1.
-static bool replace_with_load(tt_builder *b, tt_op *op, access a, tt_value *pads_with_nan) {
+static tt_op *replace_with_load(tt_builder *b, tt_op *op, access a, tt_value *pads_with_nan) {
   tt_type *type = tt_pointee_like(a.pointers->type), *wanted = tt_result(op)->type;
   tt_value *other = NULL;
   if (a.mask && tt_is_float_like(type) && !tt_is_int(pads_with_nan, 0)) {
@@ -77,12 +77,13 @@ static bool replace_with_load(tt_builder *b, tt_op *op, access a, tt_value *pads
     other = tt_spread(b, tt_arith_select(b, pads_with_nan, nan, tt_constant_bits(b, type->element, 0)), type);
   }
   tt_value *loaded = tt_triton_load(b, a.pointers, a.mask, other);
+  tt_op *load = loaded->op;
   static const char *const kept[] = {"cache", "evict", "isVolatile"};
   for (int i = 0; i < TT_COUNT(kept); i++)
-    tt_set_attr(loaded->op, kept[i], tt_op_attr(op, kept[i]));
+    tt_set_attr(load, kept[i], tt_op_attr(op, kept[i]));
   loaded = tt_reshape_to(b, loaded, (tt_ints){wanted->shape, wanted->rank});
   tt_replace_op(NULL, op, tt_triton_bitcast(b, wanted, loaded));
-  return true;
+  return load;
 }
 
 static tt_value *fit_to(tt_builder *b, tt_value *tile, access a) {
@@ -90,15 +91,15 @@ static tt_value *fit_to(tt_builder *b, tt_value *tile, access a) {
   return tt_triton_bitcast(b, type, tt_reshape_to(b, tile, (tt_ints){type->shape, type->rank}));
 }
 
-static bool replace_with_store(tt_builder *b, tt_op *op, access a, tt_value *tile) {
+static tt_op *replace_with_store(tt_builder *b, tt_op *op, access a, tt_value *tile) {
   tt_op *store = tt_triton_store(b, a.pointers, fit_to(b, tile, a), a.mask);
   tt_set_attr(store, "cache", tt_op_attr(op, "cache"));
   tt_set_attr(store, "evict", tt_op_attr(op, "evict"));
   tt_erase_op(op);
-  return true;
+  return store;
 }
 
-static bool replace_with_atomic(tt_builder *b, tt_op *op, const tt_view *view) {
+static tt_op *replace_with_atomic(tt_builder *b, tt_op *op, const tt_view *view) {
   // By signed, unsigned and float elements.
   static const tt_atomic_kind kinds[][3] = {
       [TT_REDUCE_ADD] = {TT_ATOMIC_ADD, TT_ATOMIC_ADD, TT_ATOMIC_FADD},
@@ -112,12 +113,12 @@ static bool replace_with_atomic(tt_builder *b, tt_op *op, const tt_view *view) {
   tt_atomic_kind kind =
       kinds[tt_triton_descriptor_reduce_kind(op)][tt_is_float_like(element) ? 2 : element->signedness == TT_UNSIGNED];
   if (!kind)
-    return tt_op_error(op, "this kind of tt.descriptor_reduce has no atomic operation for its element type");
+    return tt_op_error(op, "this kind of tt.descriptor_reduce has no atomic operation for its element type"), NULL;
   access a = locate_tile(b, view, tt_triton_descriptor_reduce_indices(op).at, ~UINT32_C(0));
   tt_value *tile = fit_to(b, tt_triton_descriptor_reduce_src(op), a);
-  tt_triton_atomic_rmw(b, kind, a.pointers, tile, a.mask, TT_SEMANTIC_RELAXED, TT_SCOPE_GPU);
+  tt_value *old = tt_triton_atomic_rmw(b, kind, a.pointers, tile, a.mask, TT_SEMANTIC_RELAXED, TT_SCOPE_GPU);
   tt_erase_op(op);
-  return true;
+  return old->op;
 }
 
 static bool has_layout(tt_values values) {
@@ -127,10 +128,11 @@ static bool has_layout(tt_values values) {
   return false;
 }
 
-bool tt_rewrite_view_access(tt_op *op, const tt_view *view) {
+tt_op *tt_rewrite_view_access(tt_op *op, const tt_view *view) {
   if (has_layout(tt_operands(op)) || has_layout(tt_results(op)))
     return tt_op_error(op, "cannot rewrite %s once its tensors have layouts; compile the Triton IR instead",
-                       op->info->name);
+                       op->info->name),
+           NULL;
   tt_builder builder = tt_builder_before(op), *b = &builder;
   access a;
   switch (op->kind) {
@@ -153,6 +155,6 @@ bool tt_rewrite_view_access(tt_op *op, const tt_view *view) {
     a = locate_rows(b, view, tt_triton_descriptor_scatter_x_offsets(op), tt_triton_descriptor_scatter_y_offset(op));
     return replace_with_store(b, op, a, tt_triton_descriptor_scatter_src(op));
   case TT_TRITON_DESCRIPTOR_REDUCE: return replace_with_atomic(b, op, view);
-  default: return tt_op_error(op, "%s cannot take a block pointer or descriptor", op->info->name);
+  default: return tt_op_error(op, "%s cannot take a block pointer or descriptor", op->info->name), NULL;
   }
 }

@@ -18,7 +18,18 @@ static inline tt_value **tt_view_sizes(const tt_view *view) { return view->parts
 static inline tt_value **tt_view_strides(const tt_view *view) { return view->parts + 1 + view->rank; }
 static inline tt_value **tt_view_extras(const tt_view *view) { return view->parts + 1 + 2 * view->rank; }
 
-/// Replaces a load, store or reduction through `view`, its first operand. Reports an error for any other op.
-bool tt_rewrite_view_access(tt_op *op, const tt_view *view);
+/// Replaces a load, store or reduction through `view`, its first operand, and returns the access that it became.
+/// Reports an error for any other op, and returns NULL.
+tt_op *tt_rewrite_view_access(tt_op *op, const tt_view *view);
+
+/// A tt.load that was a tt.descriptor_load.
+typedef struct tt_described_load {
+  tt_op *load;
+  tt_view view;
+  tt_value *indices[TT_MAX_RANK];
+} tt_described_load;
+
+/// Rewrites all views of a function. Unless `loads` is NULL, it appends to that array.
+bool tt_rewrite_views(tt_op *function, tt_described_load **loads, tt_arena *arena);
 
 #endif

@@ -21,30 +21,35 @@ typedef struct describer {
 
 static int64_t aligned_elements(const describer *d) { return ALIGNMENT / d->element_bytes; }
 
-static const char *check_shape(describer *d) {
-  const tt_tile_access *access = d->access;
-  tt_type *element = access->base->type->element;
+const char *tt_tile_shape_failure(tt_tile_engine engine, tt_type *element, tt_ints shape) {
   if (!tt_is_number_like(element) || !tt_is_power_of_two(tt_element_bits(element)) || tt_element_bits(element) < 8)
     return "its elements are not numbers of 1, 2, 4 or 8 bytes";
-  if (d->engine == TT_BLOCK_LOADS && d->element_bytes > 2)
+  if (engine == TT_BLOCK_LOADS && tt_element_bytes(element) > 2)
     return "dpas multiplies only elements of 1 or 2 bytes";
-  if (access->rank > TT_MAX_DESCRIPTOR_RANK)
+  if (shape.count > TT_MAX_DESCRIPTOR_RANK)
     return "its tile and its scalar offsets need more than 5 dimensions";
-  if (access->rank < 2 || access->dims[access->rank - 2].source < 0)
+  if (shape.count < 2 || shape.at[shape.count - 2] == 1)
     return "its tile is a single row";
   // A swizzle repeats after 8 rows, and each box must start where it does.
-  if (access->dims[access->rank - 2].extent < MIN_ROWS)
+  if (shape.at[shape.count - 2] < MIN_ROWS)
     return "its tile has fewer than 8 rows";
-  if (access->dims[access->rank - 1].extent * d->element_bytes < MIN_ROW_BYTES)
+  if (shape.at[shape.count - 1] * tt_element_bytes(element) < MIN_ROW_BYTES)
     return "the rows of its tile are shorter than 32 bytes; make the tile wider";
-  int64_t shape[TT_MAX_DESCRIPTOR_RANK];
-  for (int i = 0; i < access->rank; i++) {
-    shape[i] = access->dims[i].extent;
-    if (d->engine == TT_TMA && i < access->rank - 1 && shape[i] > MAX_BOX)
+  for (int i = 0; engine == TT_TMA && i < shape.count - 1; i++)
+    if (shape.at[i] > MAX_BOX)
       return "its tile has more than 256 rows";
-  }
-  d->out->tile = tt_tensor_type(access->rank, shape, element, NULL);
   return NULL;
+}
+
+static const char *check_shape(describer *d) {
+  tt_type *element = d->access->base->type->element;
+  int64_t shape[TT_MAX_TILE_RANK];
+  for (int i = 0; i < d->access->rank; i++)
+    shape[i] = d->access->dims[i].extent;
+  const char *failure = tt_tile_shape_failure(d->engine, element, (tt_ints){shape, d->access->rank});
+  if (!failure)
+    d->out->tile = tt_tensor_type(d->access->rank, shape, element, NULL);
+  return failure;
 }
 
 static const char *require_base(describer *d) {

@@ -18,6 +18,8 @@ typedef struct tt_tile_descriptor {
 /// NVIDIA's TMA, or the 2D block loads of Intel's Ponte Vecchio.
 typedef enum tt_tile_engine { TT_TMA, TT_BLOCK_LOADS } tt_tile_engine;
 
+/// Returns NULL, or why the engine cannot move such a tile.
+const char *tt_tile_shape_failure(tt_tile_engine engine, tt_type *element, tt_ints shape);
 /// Returns NULL, or why no launch could meet the conditions. The guard is then as it was. With `distinct`, the rows of
 /// the tensor must not overlap.
 const char *tt_describe_tile(tt_tile_engine engine, tt_intervals *all, tt_op *op, const tt_tile_access *access,

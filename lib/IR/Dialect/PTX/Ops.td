@@ -163,6 +163,33 @@ def TmaWaitOp : PTX_Op<"tma_wait", [Ordered]> {
   let format = "attr-dict";
 }
 
+def ClaimTensorMapsOp : PTX_Op<"claim_tensor_maps", [Ordered]> {
+  let summary = "If `pred`, takes room for `count` tensor maps in a row from a pool in global memory";
+  let arguments = (ins I1:$pred, I32Attr:$count);
+  let results = (outs AddressLike:$result);
+  let hasVerifier = 1;
+  let format = "$pred attr-dict `:` type($result)";
+}
+
+def ReleaseTensorMapsOp : PTX_Op<"release_tensor_maps", [Ordered]> {
+  let summary = "If `pred`, gives that room back, once the thread's copies have read their maps";
+  let arguments = (ins AddressLike:$room, I1:$pred);
+  let format = "$room `,` $pred attr-dict `:` type($room)";
+}
+
+def BuildTensorMapOp : PTX_Op<"build_tensor_map", [Ordered]> {
+  let summary = "If `pred`, writes a tensor map to place `slot` of `room` with tensormap.replace, for the same thread's copies";
+  let description = [{
+    The operands are those of ttng.build_tensor_map, and `bytes` is the size of an element.
+  }];
+  let arguments = (ins AddressLike:$base, Variadic<I32>:$shape, Variadic<I64>:$strides, SharedAddress:$staging,
+                       AddressLike:$room, I1:$pred, I32ArrayAttr:$box, I32Attr:$swizzle, I32Attr:$bytes, I32Attr:$slot);
+  let results = (outs TensorMap:$result);
+  let hasVerifier = 1;
+  let format = "$base `,` `[` $shape `]` `,` `[` $strides `]` `,` $staging `,` $room `,` $pred attr-dict `:` "
+               "type($base) `,` type($room)";
+}
+
 def PrefetchTensorMapOp : PTX_Op<"prefetch_tensor_map", [Ordered]> {
   let summary = "prefetch.tensormap, if `pred`";
   let arguments = (ins TensorMap:$map, I1:$pred);

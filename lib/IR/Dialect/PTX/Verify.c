@@ -83,6 +83,26 @@ bool tt_ptx_tma_verify(tt_op *op) {
          (!loads || tt_check_range(op, "multicast", tt_ptx_tma_load_multicast(op), 0, UINT16_MAX));
 }
 
+static bool check_one_address(const tt_op *op, const tt_value *address) {
+  return !tt_is_shaped(address->type) || tt_op_error(op, "%s takes single addresses", op->info->name);
+}
+
+bool tt_ptx_claim_tensor_maps_verify(tt_op *op) {
+  return check_one_address(op, tt_result(op)) &&
+         tt_check_range(op, "count", tt_ptx_claim_tensor_maps_count(op), 1, TT_MAX_BUILT_MAPS);
+}
+
+bool tt_ptx_build_tensor_map_verify(tt_op *op) {
+  int64_t bytes = tt_ptx_build_tensor_map_bytes(op);
+  if (!tt_is_power_of_two(bytes) || bytes > 8)
+    return tt_op_error(op, "an element of a tensor map has 1, 2, 4 or 8 bytes");
+  return check_one_address(op, tt_ptx_build_tensor_map_base(op)) &&
+         check_one_address(op, tt_ptx_build_tensor_map_room(op)) &&
+         tt_check_range(op, "slot", tt_ptx_build_tensor_map_slot(op), 0, TT_MAX_BUILT_MAPS - 1) &&
+         tt_check_tensor_map(op, tt_ptx_build_tensor_map_shape(op), tt_ptx_build_tensor_map_strides(op),
+                             tt_ptx_build_tensor_map_box(op), tt_ptx_build_tensor_map_swizzle(op));
+}
+
 bool tt_ptx_setmaxnreg_verify(tt_op *op) {
   int64_t count = tt_ptx_setmaxnreg_count(op);
   return (count >= 24 && count <= 256 && count % 8 == 0) ||

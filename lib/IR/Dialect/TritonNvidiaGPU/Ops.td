@@ -86,6 +86,18 @@ def MakeTensorMapOp : TritonNvidiaGPU_Op<"make_tensor_map", [Pure]> {
   let format = "$base `,` `[` $shape `]` `,` `[` $strides `]` attr-dict `:` type($base)";
 }
 
+def BuildTensorMapOp : TritonNvidiaGPU_Op<"build_tensor_map", [Ordered]> {
+  let summary = "The same in a warp role, which drafts the map in 128 bytes of `staging`";
+  let description = [{
+    The map lasts until the op runs again, or the role ends.
+  }];
+  let arguments = (ins PointerLike:$base, Variadic<I32>:$shape, Variadic<I64>:$strides, MemDesc:$staging,
+                       I32ArrayAttr:$box, I32Attr:$swizzle);
+  let results = (outs TensorMap:$result);
+  let hasVerifier = 1;
+  let format = "$base `,` `[` $shape `]` `,` `[` $strides `]` `,` $staging attr-dict `:` type($base) `,` type($staging)";
+}
+
 def AsyncTmaCopyGlobalToLocalOp : TritonNvidiaGPU_Op<"async_tma_copy_global_to_local", [ReadsGlobal, Ordered]> {
   let summary = "Starts a copy of a tile to shared memory, whose bytes count on the barrier";
   let description = [{

@@ -44,16 +44,30 @@ static bool check_box(const tt_op *op, tt_ints box, int rank, tt_type *tile) {
   return true;
 }
 
-bool tt_ttng_make_tensor_map_verify(tt_op *op) {
-  tt_type *base = tt_ttng_make_tensor_map_base(op)->type;
-  int rank = tt_ttng_make_tensor_map_shape(op).count;
-  int64_t swizzle = tt_ttng_make_tensor_map_swizzle(op);
-  if (base->kind != TT_TYPE_POINTER || tt_is_block_pointer(base))
-    return tt_op_error(op, "the base of a tensor map is one pointer, not %s", tt_type_text(base));
+bool tt_check_tensor_map(const tt_op *op, tt_values shape, tt_values strides, tt_ints box, int64_t swizzle) {
   if (swizzle && swizzle != 32 && swizzle != 64 && swizzle != 128)
     return tt_op_error(op, "the swizzle of a tensor map is 0, 32, 64 or 128 bytes");
-  return tt_check_count(op, "strides", tt_ttng_make_tensor_map_strides(op).count, rank) &&
-         check_box(op, tt_ttng_make_tensor_map_box(op), rank, NULL);
+  return tt_check_count(op, "strides", strides.count, shape.count) && check_box(op, box, shape.count, NULL);
+}
+
+static bool check_base(const tt_op *op, tt_type *base) {
+  return (base->kind == TT_TYPE_POINTER && !tt_is_block_pointer(base)) ||
+         tt_op_error(op, "the base of a tensor map is one pointer, not %s", tt_type_text(base));
+}
+
+bool tt_ttng_make_tensor_map_verify(tt_op *op) {
+  return check_base(op, tt_ttng_make_tensor_map_base(op)->type) &&
+         tt_check_tensor_map(op, tt_ttng_make_tensor_map_shape(op), tt_ttng_make_tensor_map_strides(op),
+                             tt_ttng_make_tensor_map_box(op), tt_ttng_make_tensor_map_swizzle(op));
+}
+
+bool tt_ttng_build_tensor_map_verify(tt_op *op) {
+  tt_type *staging = tt_ttng_build_tensor_map_staging(op)->type;
+  if (staging->num_elements != TT_TENSOR_MAP_BYTES || !tt_is_integer_of(staging, 8))
+    return tt_op_error(op, "a tensor map is drafted in a memdesc<128xi8>, not %s", tt_type_text(staging));
+  return check_base(op, tt_ttng_build_tensor_map_base(op)->type) &&
+         tt_check_tensor_map(op, tt_ttng_build_tensor_map_shape(op), tt_ttng_build_tensor_map_strides(op),
+                             tt_ttng_build_tensor_map_box(op), tt_ttng_build_tensor_map_swizzle(op));
 }
 
 bool tt_ttng_async_tma_copy_global_to_local_verify(tt_op *op) {

@@ -8,6 +8,12 @@
 #include "tt/Analysis/Barriers.h"
 #include "tt/IR/Dialect/All.h"
 
+/// Where a warp role builds its tensor maps.
+typedef struct tt_map_room {
+  tt_value *address;
+  int used;
+} tt_map_room;
+
 typedef struct tt_lowering {
   tt_builder *b; // at the end of the new block, with the old op's location
   tt_arena *arena;
@@ -19,6 +25,7 @@ typedef struct tt_lowering {
   tt_value *thread;  // i32, counted from the first thread of `warps`
   tt_value **values; // by the old value's id
   tt_map *blocks;
+  tt_map_room *map_room;
 } tt_lowering;
 
 /// Builds what an op becomes, and sets its results. False means an error was reported. A barrier that the op needs
@@ -78,6 +85,8 @@ tt_builder tt_emit_if(tt_builder *b, tt_value *condition);
 tt_value *tt_emit_warp(tt_lowering *l);
 /// True in one thread of the current warps, always the same.
 tt_value *tt_emit_leader(tt_lowering *l);
+/// Lowers a warp role, with room for the tensor maps that it builds.
+bool tt_lower_with_maps(tt_lowering *l, const tt_block *role);
 /// A barrier of the current warps.
 void tt_emit_barrier(tt_lowering *l);
 

@@ -30,7 +30,7 @@ static bool lower_role(tt_lowering *l, tt_op *op, tt_builder b, tt_warp_range wa
   if (warps.role == op->num_regions - 1 && warps.first + warps.count < l->warps.count)
     b = tt_emit_if(&b, warp_is_below(&b, warp, warps.first + warps.count));
   tt_lowering role = tt_lowering_for(l, &b, warps);
-  return tt_lower_body(&role, op->regions[warps.role].first);
+  return tt_lower_with_maps(&role, op->regions[warps.role].first);
 }
 
 /// ptxas would branch around each predicated mbarrier.init, and fence each.

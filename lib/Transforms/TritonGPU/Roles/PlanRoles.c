@@ -276,7 +276,7 @@ static void plan(tt_op *variant, tt_op *original, const tt_tritongpu_plan_roles_
   tt_set_attr(variant, TT_NUM_WARPS_ATTR, tt_i32_attr(ctx, warps));
   if (d.gathers)
     tt_set_attr(variant, TT_GATHER_ATTR, tt_i32_attr(ctx, choose_gather_registers(&d, warps, occupancy)));
-  if (options->pairs && d.rows >= INT64_C(2) * GROUP_ROWS && occupancy == 1 && !d.gathers)
+  if (options->pairs && d.rows >= INT64_C(2) * GROUP_ROWS && occupancy == 1 && !d.gathers && !tt_builds_maps(variant))
     tt_set_attr(variant, TT_PAIRS_ATTR, tt_unit_attr(ctx));
   if (options->vectors)
     gather_vectors(variant, original, arena);
@@ -291,7 +291,7 @@ static bool uses_descriptors(const tt_op *variant) {
   for (int i = 0; i < inputs.count; i++)
     if (tt_is_descriptor(inputs.at[i]))
       return true;
-  return false;
+  return tt_builds_maps(variant);
 }
 
 static bool is_too_small(tt_op *variant) {

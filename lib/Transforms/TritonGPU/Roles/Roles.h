@@ -49,6 +49,14 @@ static inline bool tt_repeats_in_program(const tt_op *op) {
   return loop && !tt_op_attr(loop, TT_PROGRAMS_ATTR);
 }
 
+/// A buffer of bytes that are not swizzled.
+static inline tt_value *tt_plain_bytes(tt_builder *b, tt_ints sizes) {
+  tt_type *bytes = tt_tensor_type(sizes.count, sizes.at, tt_i8(b->ctx), NULL);
+  tt_tile_shape shape = tt_tile_shape_of_type(bytes);
+  tt_shared_layout layout = tt_shared_nvmma(&shape, 0, 8, false);
+  return tt_ttg_local_alloc(b, tt_buffer_type(bytes, &layout, 0), NULL);
+}
+
 /// The dimension of a tensor's only size above 1, else -1.
 static inline int tt_vector_dim(tt_type *type) {
   for (int dim = 0; dim < type->rank; dim++)
@@ -76,6 +84,10 @@ tt_value *tt_pass_extra(tt_op *variant, tt_value *value);
 tt_values tt_strides_at_launch(tt_op *variant, tt_value *descriptor);
 /// An extra argument that is a tensor map of what the descriptor parameter describes. `box` is for the last dimensions.
 tt_value *tt_tensor_map_for(tt_op *variant, tt_value *descriptor, tt_ints box, int swizzle_bytes);
+/// Whether it makes descriptors itself, whose maps its producer must build.
+bool tt_builds_maps(const tt_op *variant);
+/// The map of such a descriptor. `staging` is a buffer of TT_TENSOR_MAP_BYTES.
+tt_value *tt_build_map_for(tt_value *descriptor, tt_ints box, int swizzle_bytes, tt_value *staging);
 /// Removes the extra arguments that nothing uses.
 void tt_prune_extras(tt_op *variant);
 

@@ -56,10 +56,7 @@ static tt_layout boxed_layout(tt_type *tile, int warps) {
 static tt_value *reserve_staging(tt_op *variant) {
   tt_block *entry = tt_entry_of(variant);
   tt_builder b = tt_builder_at_start(entry);
-  tt_type *bytes = tt_tensor_type(2, (int64_t[]){tt_num_warps(variant), STAGING_BYTES}, tt_i8(b.ctx), NULL);
-  tt_tile_shape shape = tt_tile_shape_of_type(bytes);
-  tt_shared_layout layout = tt_shared_nvmma(&shape, 0, 8, false);
-  tt_value *staging = tt_ttg_local_alloc(&b, tt_buffer_type(bytes, &layout, 0), NULL);
+  tt_value *staging = tt_plain_bytes(&b, TT_INTS(tt_num_warps(variant), STAGING_BYTES));
   b = tt_builder_before(entry->last);
   tt_ttng_async_tma_store_wait(&b, 0);
   tt_ttg_local_dealloc(&b, staging);

@@ -35,17 +35,38 @@ tt_values tt_strides_at_launch(tt_op *variant, tt_value *descriptor) {
   return tt_triton_make_tensor_descriptor_strides(maker_of(tt_launch_function_of(variant), descriptor));
 }
 
+static tt_ints whole_box(const tt_op *made, tt_ints box, int64_t sizes[TT_MAX_RANK]) {
+  int rank = tt_triton_make_tensor_descriptor_shape(made).count;
+  for (int dim = 0, lead = rank - box.count; dim < rank; dim++)
+    sizes[dim] = dim < lead ? 1 : box.at[dim - lead];
+  return (tt_ints){sizes, rank};
+}
+
 tt_value *tt_tensor_map_for(tt_op *variant, tt_value *descriptor, tt_ints box, int swizzle_bytes) {
   tt_op *launch = tt_launch_function_of(variant), *end = tt_entry_of(launch)->last;
   tt_op *made = maker_of(launch, descriptor);
-  tt_values shape = tt_triton_make_tensor_descriptor_shape(made);
   int64_t sizes[TT_MAX_RANK];
-  for (int dim = 0, lead = shape.count - box.count; dim < shape.count; dim++)
-    sizes[dim] = dim < lead ? 1 : box.at[dim - lead];
   tt_builder b = tt_builder_before(end);
-  return tt_pass_extra(variant, tt_ttng_make_tensor_map(&b, tt_triton_make_tensor_descriptor_base(made), shape,
+  return tt_pass_extra(variant, tt_ttng_make_tensor_map(&b, tt_triton_make_tensor_descriptor_base(made),
+                                                        tt_triton_make_tensor_descriptor_shape(made),
                                                         tt_triton_make_tensor_descriptor_strides(made),
-                                                        (tt_ints){sizes, shape.count}, swizzle_bytes));
+                                                        whole_box(made, box, sizes), swizzle_bytes));
+}
+
+bool tt_builds_maps(const tt_op *variant) {
+  TT_FOR_NESTED_OPS (op, variant)
+    if (op->kind == TT_TRITON_MAKE_TENSOR_DESCRIPTOR)
+      return true;
+  return false;
+}
+
+tt_value *tt_build_map_for(tt_value *descriptor, tt_ints box, int swizzle_bytes, tt_value *staging) {
+  tt_op *made = descriptor->op;
+  int64_t sizes[TT_MAX_RANK];
+  tt_builder b = tt_builder_after(made);
+  return tt_ttng_build_tensor_map(
+      &b, tt_triton_make_tensor_descriptor_base(made), tt_triton_make_tensor_descriptor_shape(made),
+      tt_triton_make_tensor_descriptor_strides(made), staging, whole_box(made, box, sizes), swizzle_bytes);
 }
 
 void tt_prune_extras(tt_op *variant) {
@@ -106,6 +127,8 @@ static tt_value *times(tt_builder *b, tt_value *product, tt_value *factor) {
 }
 
 tt_value *tt_pass_streams(tt_op *variant, tt_op *load, int64_t cache_bytes, tt_arena *arena) {
+  if (tt_triton_descriptor_load_desc(load)->op)
+    return NULL;
   tt_op *launch = tt_launch_function_of(variant);
   tt_builder b = tt_builder_before(tt_entry_of(launch)->last);
   tt_type *tile = tt_result(load)->type;

@@ -44,6 +44,7 @@ typedef struct splitter {
   tt_register_plan plan;
   bool paired;
   int64_t cache_bytes;
+  tt_value *map_staging;
 } splitter;
 
 static tt_type *stage_type(const load *l) { return tt_result(l->placeholder)->type; }
@@ -271,7 +272,9 @@ static void copy_tile(splitter *s, const group *g, const load *l, tt_value *buff
   int64_t sizes[TT_MAX_RANK];
   bool shared = choose_box(l, is_shared_by_pair(s, g->ring), sizes);
   tt_ints box = {sizes, stage_type(l)->rank};
-  tt_value *map = tt_tensor_map_for(s->variant, tt_triton_descriptor_load_desc(op), box, l->swizzle_bytes);
+  tt_value *descriptor = tt_triton_descriptor_load_desc(op);
+  tt_value *map = descriptor->op ? tt_build_map_for(descriptor, box, l->swizzle_bytes, s->map_staging)
+                                 : tt_tensor_map_for(s->variant, descriptor, box, l->swizzle_bytes);
   tt_value *special = shared ? peer_agrees(s, &b, l) : streams(s, &b, g, l);
   tt_op *choice = special ? tt_scf_if(&b, TT_NO_TYPES, special, true) : NULL;
   for (int r = 0; r < (choice ? 2 : 1); r++) {
@@ -391,6 +394,8 @@ static void split(splitter *s) {
   s->plan = tt_variant_registers(s->variant, tt_num_warps(s->variant));
   tt_op *roles = make_roles(s);
   tt_builder b = tt_builder_before(roles);
+  if (tt_builds_maps(s->variant))
+    s->map_staging = tt_plain_bytes(&b, TT_INTS(TT_TENSOR_MAP_BYTES));
   for (ring *r = s->rings; r; r = r->next) {
     make_ring(s, &b, r);
     for (int role = 0; role < 2; role++)
@@ -446,7 +451,10 @@ static bool specialize(tt_op *variant, const tt_tritongpu_warp_specialize_option
   tt_allocation *others = tt_allocate_shared(variant, arena);
   if (!others)
     return false;
-  if (choose_stages(&s, others->bytes, (int)TT_MIN(options->max_stages, MAX_STAGES), tt_occupancy_of(variant)))
+  int64_t other_bytes = others->bytes + (tt_builds_maps(variant) ? TT_TENSOR_MAP_BYTES : 0);
+  // What cp.async has in flight needs room in the L1 cache, which gets what shared memory leaves.
+  int most = tt_variant_registers(variant, tt_num_warps(variant)).producer_warps > 1 ? MAX_STAGES / 2 : MAX_STAGES;
+  if (choose_stages(&s, other_bytes, (int)TT_MIN(options->max_stages, most), tt_occupancy_of(variant)))
     split(&s);
   else
     tt_drop_variant(variant, s.slice.loads[0], "two stages of its tiles exceed shared memory; use smaller tiles");
