@@ -135,8 +135,24 @@ static bool load_and_pick(emitter *e, const access *a, part other, part *result)
   return true;
 }
 
+/// Narrow elements take one masked load of several times their lanes, of which LLVM makes shifts.
+static bool load_wide_and_pick(emitter *e, const access *a, part *result) {
+  int lanes = tt_lanes_of(a->type), all = lanes * a->step;
+  if (!a->step || a->mask.text || stored_bytes(a) >= 4 || !tt_is_power_of_two(all) || !tt_has_feature(e, "avx512bw"))
+    return false;
+  uint64_t *wanted = TT_NEW_ARRAY(e->arena, uint64_t, all);
+  int64_t *picks = TT_NEW_ARRAY(e->arena, int64_t, lanes);
+  for (int i = 0; i < lanes; i++)
+    wanted[picks[i] = (int64_t)i * a->step] = 1;
+  access run = {.type = tt_vector_type(all, a->type->element), .address = a->first};
+  run.mask = (part){tt_lanes_type(e, all, "i1"), tt_constant_text(e, tt_bool_like(run.type), all, wanted)};
+  transfer(e, &run, (part){stored_type(e, &run), "zeroinitializer"}, result);
+  *result = tt_shuffle(e, *result, *result, tt_parts_of_type(e, a->type->element).at->type, lanes, picks);
+  return true;
+}
+
 static void move(emitter *e, const access *a, part value, part *result) {
-  if (result && !is_padded(a) && load_and_pick(e, a, value, result))
+  if (result && !is_padded(a) && (load_wide_and_pick(e, a, result) || load_and_pick(e, a, value, result)))
     return;
   value = to_stored(e, a, value);
   (!redirects(e, a)                        ? transfer

@@ -16,7 +16,7 @@ enum {
   TASK_WORK = 2048,     // the least that a task should have
   TASKS_PER_THREAD = 8, // so that threads end at nearly the same time
   REUSE_OF_PACKED = 96, // uses that make the cost of packing an element negligible
-  FAR_BYTES = 1024,     // a stride from which the hardware prefetches little
+  FAR_BYTES = 384,      // a stride at which a tile uses little of what the hardware prefetches
   STREAMED_REUSE = 20,  // uses up to which packing an input from memory costs more than it saves
   STREAMS = 16,         // rows that the hardware prefetches at once
 };
@@ -121,11 +121,20 @@ static double reuse_in_task(const planner *p, int operand, int lane_loop) {
   return TT_MIN(reuse, TT_MAX(reuse * panels / (double)(TASKS_PER_THREAD * p->processor->threads), REUSE_OF_PACKED));
 }
 
+/// Where the rows of a tile are neighbours, each step of its reduction would take a few elements of a distant cache
+/// line.
+static bool has_far_rows(const planner *p, int input, int row_loop) {
+  return row_loop >= 0 && stride_along(p, input, row_loop) == CONTIGUOUS &&
+         p->ranges[row_loop] * p->element_bytes >= FAR_BYTES && !tt_constant_attr(p->s->op->operands[input]);
+}
+
 /// For each useful lane. A strided access takes about an instruction for each lane, and a transposition a quarter.
 static double cost_of_lanes(const planner *p, int loop) {
   int lanes = p->plan.lanes, row_loop = row_loop_for(p, loop);
   double cost = 1, depth = iterations(p, ~p->independent);
   for (int i = 0; i < p->s->op->num_operands; i++) {
+    if (stride_along(p, i, loop) == ABSENT && can_pack(p, i) && has_far_rows(p, i, row_loop))
+      cost += lanes / 2.0 / reuse_of(p, i);
     if (stride_along(p, i, loop) != STRIDED)
       continue;
     bool shared = row_loop >= 0 && stride_along(p, i, row_loop) == ABSENT;
@@ -388,12 +397,8 @@ static bool is_widened(const planner *p, int input) {
          tt_element_bits(p->s->body->args[input]->type) < tt_element_bits(p->s->body->args[2]->type);
 }
 
-/// Where the rows of a tile are neighbours, each step of its reduction would take a few elements of a distant cache
-/// line.
 static bool is_turned(const planner *p, int input) {
-  int rows = p->plan.row_loop;
-  return rows >= 0 && stride_along(p, input, p->plan.lane_loop) == ABSENT &&
-         stride_along(p, input, rows) == CONTIGUOUS && p->ranges[rows] * p->element_bytes >= FAR_BYTES &&
+  return stride_along(p, input, p->plan.lane_loop) == ABSENT && has_far_rows(p, input, p->plan.row_loop) &&
          reuse_of(p, input) >= 2 * REUSE_OF_PACKED;
 }
 
@@ -409,7 +414,7 @@ static void note_skinny_sizes(planner *p) {
   tt_plan *plan = &p->plan;
   int shared = shared_input(p);
   if (shared < 0 || plan->row_loop < 0 || !plan->is_parallel || plan->packs_constant || !plan->packs[shared] ||
-      p->s->num_loops > 3)
+      p->s->num_loops > 4)
     return;
   double fitting = (double)p->processor->cache_bytes / p->element_bytes;
   if (has(p->dynamic, plan->row_loop) && iterations(p, loops_of(p, shared)) > fitting)

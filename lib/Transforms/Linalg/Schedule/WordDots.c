@@ -26,6 +26,18 @@ typedef struct joiner {
   tt_value **buffers;        // to free
 } joiner;
 
+/// Whether the flip of the other input can be undone, which takes a pass over `input`.
+static bool can_undo_with(const joiner *j, int input) {
+  return tt_is_projected_permutation(j->s.maps[input], false) && tt_is_projected_permutation(j->s.maps[2], false) &&
+         !(j->s.reductions & ~tt_map_used_dims(j->s.maps[input]));
+}
+
+static bool flips_second_better(const joiner *j) {
+  tt_value *const *inputs = j->s.inputs.at;
+  return can_undo_with(j, 0) && !tt_constant_attr(inputs[0]) &&
+         (tt_constant_attr(inputs[1]) || inputs[1]->type->num_elements > inputs[0]->type->num_elements);
+}
+
 static bool choose_instruction(joiner *j, const tt_processor *processor) {
   const tt_op *casts[2];
   for (int i = 0; i < 2; i++)
@@ -43,12 +55,10 @@ static bool choose_instruction(joiner *j, const tt_processor *processor) {
     return false;
   j->kind = strcmp(processor->byte_dots, "u8s8") ? TT_PIECES_S8S8 : TT_PIECES_U8S8, j->pieces = 4;
   bool is_unsigned[] = {casts[0]->kind == TT_ARITH_EXTUI, casts[1]->kind == TT_ARITH_EXTUI};
-  j->lhs = is_unsigned[1];
+  j->lhs = is_unsigned[1] || (!is_unsigned[0] && flips_second_better(j));
   bool flips_lhs = is_unsigned[j->lhs] != (j->kind == TT_PIECES_U8S8), flips_rhs = is_unsigned[!j->lhs];
   j->flipped = flips_lhs ? j->lhs : flips_rhs ? !j->lhs : -1;
-  return j->flipped < 0 || (flips_lhs != flips_rhs && tt_is_projected_permutation(j->s.maps[!j->flipped], false) &&
-                            tt_is_projected_permutation(j->s.maps[2], false) &&
-                            !(j->s.reductions & ~tt_map_used_dims(j->s.maps[!j->flipped])));
+  return j->flipped < 0 || (flips_lhs != flips_rhs && can_undo_with(j, !j->flipped));
 }
 
 /// The only dimension whose subscript has `loop`, if that is the whole subscript. Else -1.
@@ -164,7 +174,8 @@ static tt_value *undo_flip(joiner *j, tt_value *other, tt_value *init) {
       tt_linalg_generic_body(tt_linalg_generic(&j->b, TT_VALUES(other), TT_VALUES(excess), maps, reductions)));
   tt_value *factors[] = {b.block->args[0], b.block->args[0]};
   factors[j->flipped] = tt_constant_bits(&b, zero->type, top_bits);
-  excess = finish(&b, add_products(j, &b, factors, b.block->args[1]));
+  // As a plain sum, it can have its vectors along the reduction.
+  excess = finish(&b, tt_arith_addi(&b, b.block->args[1], add_products(j, &b, factors, zero)));
 
   maps[0] = tt_projection_map(b.ctx, init->type->rank, (tt_ints){in_init, sizes.count});
   maps[1] = tt_identity_map(b.ctx, init->type->rank);
@@ -173,8 +184,8 @@ static tt_value *undo_flip(joiner *j, tt_value *other, tt_value *init) {
 }
 
 /// The steps that fill no word stay a plain product.
-static tt_value *add_rest(joiner *j, tt_mixed first, tt_mixed count) {
-  tt_value *operands[] = {NULL, NULL, j->s.inits.at[0]};
+static tt_value *add_rest(joiner *j, tt_value *sums, tt_mixed first, tt_mixed count) {
+  tt_value *operands[] = {NULL, NULL, sums};
   for (int i = 0; i < 2; i++) {
     tt_slice slice = tt_whole_slice(&j->b, j->s.inputs.at[i]);
     slice.offsets.at[j->dims[i]] = first;
@@ -182,6 +193,20 @@ static tt_value *add_rest(joiner *j, tt_mixed first, tt_mixed count) {
     operands[i] = tt_extract_slice(&j->b, j->s.inputs.at[i], &slice);
   }
   return written(tt_clone_structured(&j->b, j->s.op, (tt_values){operands, 3}));
+}
+
+/// Mostly there are none, and the sums are not even read.
+static tt_value *add_any_rest(joiner *j, tt_value *sums, tt_mixed first, tt_value *count) {
+  int results = j->s.op->num_results;
+  tt_value *any = tt_arith_cmpi(&j->b, TT_CMPI_NE, count, tt_constant_index(&j->b, 0));
+  tt_op *choice = tt_scf_if(&j->b, (tt_types){&sums->type, results}, any, true);
+  for (int r = 0; r < 2; r++) {
+    j->b = tt_builder_at_end(choice->regions[r].first);
+    tt_value *all = r ? sums : add_rest(j, sums, first, tt_dynamic(count));
+    tt_scf_yield(&j->b, (tt_values){&all, results});
+  }
+  j->b = tt_builder_before(j->s.op);
+  return results ? tt_result(choice) : sums;
 }
 
 void tt_use_word_dots(tt_op *op, const tt_processor *processor) {
@@ -193,19 +218,23 @@ void tt_use_word_dots(tt_op *op, const tt_processor *processor) {
   tt_mixed range = tt_loop_ranges(&j.b, &j.s).at[j.loop], pieces = tt_static(j.pieces);
   tt_mixed depth = tt_mixed_binary(&j.b, TT_EXPR_FLOORDIV, range, pieces);
   tt_mixed rest = tt_mixed_binary(&j.b, TT_EXPR_MOD, range, pieces);
-  tt_value *init = tt_mixed_is(rest, 0) ? j.s.inits.at[0] : add_rest(&j, tt_mixed_mul(&j.b, depth, pieces), rest),
-           *words[2];
+  tt_mixed joined = tt_mixed_mul(&j.b, depth, pieces);
+  tt_value *init = j.s.inits.at[0], *words[2];
+  if (!rest.value && rest.number)
+    init = add_rest(&j, init, joined, rest);
   for (int i = 0; i < 2; i++)
     words[i] = constants[i] ? join_constant(&j, i, constants[i]) : join(&j, i, depth);
   if (j.flipped >= 0)
     init = undo_flip(&j, words[!j.flipped], init);
   tt_op *product = tt_linalg_generic(&j.b, (tt_values){words, 2}, TT_VALUES(init), j.s.maps, j.s.reductions);
   tt_builder b = tt_builder_at_end(tt_linalg_generic_body(product));
-  finish(&b, add_products(&j, &b, b.block->args, b.block->args[2]));
+  tt_value *sums = finish(&b, add_products(&j, &b, b.block->args, b.block->args[2]));
+  if (rest.value)
+    sums = add_any_rest(&j, sums, joined, rest.value);
   for (int i = 0; i < arrlen(j.buffers); i++)
     tt_memref_dealloc(&j.b, j.buffers[i]);
   arrfree(j.buffers);
-  tt_replace_results(NULL, op, tt_results(product));
+  tt_replace_results(NULL, op, (tt_values){&sums, op->num_results});
 }
 
 bool tt_is_word_product(const tt_structured *s) {

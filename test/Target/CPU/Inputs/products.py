@@ -13,30 +13,32 @@ DYNAMIC += [(19 + i, 64 + n, 21) for i, n in enumerate((0, 1, 16, 17, 32, 33, 48
 STATIC = [(1, 4097, 129), (19, 1030, 700), (67, 61, 9001), (259, 195, 35), (2051, 1543, 2)]
 
 
-def compile_product(sizes, flip):
+def compile_product(sizes, flip, of_bytes=False):
     """`flip` names the inputs that lie transposed in memory."""
     size = dict(zip("ijk", sizes, strict=True))
     loops = ["ki" if "a" in flip else "ik", "jk" if "b" in flip else "kj", "ij"]
-    a, b, c = (f"tensor<{size[x]}x{size[y]}xf32>" for x, y in loops)
+    elements, one, absolute = (("i8", "i8", "i32"), "1", "absi") if of_bytes else (("f32",) * 3, "1.0", "absf")
+    a, b, c = (f"tensor<{size[x]}x{size[y]}x{element}>" for (x, y), element in zip(loops, elements, strict=True))
     maps = ", ".join(f"affine_map<(i, j, k) -> ({x}, {y})>" for x, y in loops)
     source = f"""func.func @main(%a: {a}, %b: {b}, %c: {c}) -> {c} {{
-  %one = arith.constant 1.0 : f32
-  %ones = linalg.fill ins(%one : f32) outs(%c : {c}) -> {c}
+  %one = arith.constant {one} : {elements[2]}
+  %ones = linalg.fill ins(%one : {elements[2]}) outs(%c : {c}) -> {c}
   %p = linalg.matmul indexing_maps = [{maps}] ins(%a, %b : {a}, {b}) outs(%ones : {c}) -> {c}
-  %r = math.absf %p : {c}
+  %r = math.{absolute} %p : {c}
   return %r : {c}
 }}"""
     subprocess.run("tt-opt --target=cpu | tt-translate -o product.mlir", shell=True, input=source.encode(), check=True)
 
 
-def check(sizes, flip):
+def check(sizes, flip, of_bytes=False):
     m, n, k = sizes
-    a, b = (random.integers(-4, 5, shape).astype("f4") for shape in ((m, k), (k, n)))
+    most, factors, sums = (128, "i1", "i4") if of_bytes else (4, "f4", "f4")
+    a, b = (random.integers(-most, most, shape).astype(factors) for shape in ((m, k), (k, n)))
     np.save("a.npy", a.T.copy() if "a" in flip else a)
     np.save("b.npy", b.T.copy() if "b" in flip else b)
-    np.save("c.npy", np.zeros((m, n), "f4"))
+    np.save("c.npy", np.zeros((m, n), sums))
     subprocess.run(["tt-run", "product.mlir", *(f"--arg=@{x}.npy" for x in "abc"), "--result=0=r.npy"], check=True)
-    np.testing.assert_array_equal(np.load("r.npy"), abs(a @ b + 1), err_msg=f"{sizes} {flip}")
+    np.testing.assert_array_equal(np.load("r.npy"), abs(a.astype(sums) @ b + 1), err_msg=f"{sizes} {flip}")
 
 
 os.makedirs(sys.argv[1], exist_ok=True)
@@ -50,3 +52,9 @@ for flip in "", "ab":
     for sizes in STATIC:
         compile_product(sizes, flip)
         check(sizes, flip)
+compile_product("???", "", of_bytes=True)
+for sizes in (19, 70, 64), (19, 70, 67), (3, 70, 2), (40, 1, 130), (0, 3, 5):
+    check(sizes, "", of_bytes=True)
+for sizes, flip in ((17, 90, 130), "b"), ((90, 17, 128), "a"):
+    compile_product(sizes, flip, of_bytes=True)
+    check(sizes, flip, of_bytes=True)
