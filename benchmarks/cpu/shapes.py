@@ -23,7 +23,7 @@ import numpy
 import torch
 from torch.nn import functional
 
-NAMES = {torch.float32: "f32", torch.bfloat16: "bf16", torch.int8: "i8", torch.int32: "i32"}
+NAMES = {torch.float64: "f64", torch.float32: "f32", torch.bfloat16: "bf16", torch.int8: "i8", torch.int32: "i32"}
 
 
 @dataclass
@@ -33,7 +33,10 @@ class Case:
     body: str  # makes %r from the inputs, %empty and %zeros; T0, T1, T2 and TR stand for their types
     peer: Callable[..., Any]
     reference: Callable[..., Any] | None = None  # if the peer gives another type
-    dynamic: bool = False  # only for products
+    dynamic: bool = False
+    sizes: list[tuple[int, int]] = field(
+        default_factory=list
+    )  # if so, the input and dimension for each of the result's
     constants: list[int] = field(default_factory=list)  # the inputs that are part of the program
 
 
@@ -41,25 +44,40 @@ def random(dtype: torch.dtype, *shape: int) -> torch.Tensor:
     return torch.randint(-128, 128, shape, dtype=dtype) if dtype == torch.int8 else torch.randn(*shape).to(dtype)
 
 
-def product(m: int, n: int, k: int, flip: str = "", dtype: torch.dtype = torch.float32, **options: Any) -> Case:
+def product(
+    m: int, n: int, k: int, flip: str = "", dtype: torch.dtype = torch.float32, batch: int = 0, **options: Any
+) -> Case:
     """`flip` names the inputs that lie transposed in memory."""
     shapes = [(k, m) if "a" in flip else (m, k), (n, k) if "b" in flip else (k, n)]
     maps = ["k, i" if "a" in flip else "i, k", "j, k" if "b" in flip else "k, j", "i, j"]
-    listed = ", ".join(f"affine_map<(i, j, k) -> ({m})>" for m in maps)
-    body = f"%r = linalg.matmul indexing_maps = [{listed}] ins(%a, %b : T0, T1) outs(%zeros : TR) -> TR"
+    outer, first, name = ([batch], "h, ", "batch_matmul") if batch else ([], "", "matmul")
+    listed = ", ".join(f"affine_map<({first}i, j, k) -> ({first}{m})>" for m in maps)
+    body = f"%r = linalg.{name} indexing_maps = [{listed}] ins(%a, %b : T0, T1) outs(%zeros : TR) -> TR"
 
     def peer(a: Any, b: Any) -> Any:
         multiply = torch._int_mm if a.dtype == torch.int8 else torch.matmul
-        return multiply(a.T if "a" in flip else a, b.T if "b" in flip else b)
+        return multiply(a.mT if "a" in flip else a, b.mT if "b" in flip else b)
 
     reference = (lambda a, b: peer(a.float(), b.float())) if dtype == torch.bfloat16 else None
-    return Case([random(dtype, *shape) for shape in shapes], k, body, peer, reference, **options)
+    sizes = [(0, 0)] * len(outer) + [(0, len(outer) + ("a" in flip)), (1, len(outer) + ("b" not in flip))]
+    return Case([random(dtype, *outer, *shape) for shape in shapes], k, body, peer, reference, sizes=sizes, **options)
 
 
-def convolution(last: bool, channels: int, side: int, stride: int = 1, depthwise: bool = False) -> Case:
-    """3 by 3, on 4 padded images, with constant weights, a bias and ReLU. `last` tells where the channels are."""
-    image = torch.randn(4, channels, side + 2, side + 2)
-    weights = torch.randn(channels, 1 if depthwise else channels, 3, 3)
+def convolution(
+    last: bool,
+    channels: int,
+    side: int,
+    stride: int = 1,
+    depthwise: bool = False,
+    window: int = 3,
+    images: int = 4,
+    filters: int = 0,
+    constant: bool = True,
+) -> Case:
+    """On padded images, with a bias and ReLU. `last` tells where the channels are."""
+    filters = filters or channels
+    image = torch.randn(images, channels, side + window - 1, side + window - 1)
+    weights = torch.randn(filters, 1 if depthwise else channels, window, window)
     given = weights.contiguous(memory_format=torch.channels_last) if last else weights
     stored = weights.permute(2, 3, 1, 0) if last else weights
     name = [["conv_2d_nchw_fchw", "conv_2d_nhwc_hwcf"], ["depthwise_conv_2d_nchw_chw", "depthwise_conv_2d_nhwc_hwc"]]
@@ -79,8 +97,13 @@ def convolution(last: bool, channels: int, side: int, stride: int = 1, depthwise
         result = functional.conv2d(a, given, c, stride, groups=channels if depthwise else 1).relu_()
         return result.permute(0, 2, 3, 1) if last else result
 
-    inputs = [image.permute(0, 2, 3, 1) if last else image, stored.squeeze(), torch.randn(channels)]
-    return Case([x.contiguous() for x in inputs], weights[0].numel(), body, peer, constants=[1])
+    inputs = [
+        image.permute(0, 2, 3, 1) if last else image,
+        stored.squeeze(2 if last else 1) if depthwise else stored,
+        torch.randn(filters),
+    ]
+    constants = [1] if constant else []
+    return Case([x.contiguous() for x in inputs], weights[0].numel(), body, peer, constants=constants)
 
 
 CASES: dict[str, Callable[[], Case]] = {
@@ -94,17 +117,30 @@ CASES: dict[str, Callable[[], Case]] = {
     "dynamic-1024": lambda: product(1024, 1024, 1024, dynamic=True),
     "dynamic-1000x777x555": lambda: product(1000, 777, 555, dynamic=True),
     "dynamic-5x3000x700": lambda: product(5, 3000, 700, dynamic=True),
+    "dynamic-300": lambda: product(300, 300, 300, dynamic=True),
+    "dynamic-2000x100x500": lambda: product(2000, 100, 500, dynamic=True),
+    "dynamic-4096x1x1024": lambda: product(4096, 1, 1024, dynamic=True),
+    "dynamic-transposed-b-32x4096x1024": lambda: product(32, 4096, 1024, "b", dynamic=True),
+    "batch-12-of-197x64x197": lambda: product(197, 64, 197, batch=12),
+    "dynamic-batch-12-of-197x197x64": lambda: product(197, 197, 64, "b", batch=12, dynamic=True),
+    "dynamic-batch-500-of-17x19x23": lambda: product(17, 19, 23, batch=500, dynamic=True),
+    "transposed-a-1024x16x1024": lambda: product(1024, 16, 1024, "a"),
     "transposed-a-1024": lambda: product(1024, 1024, 1024, "a"),
     "transposed-b-1024": lambda: product(1024, 1024, 1024, "b"),
     "transposed-both-1000x777x555": lambda: product(1000, 777, 555, "ab"),
     "transposed-b-8x4096x1024": lambda: product(8, 4096, 1024, "b"),
+    "transposed-b-48x4096x4096": lambda: product(48, 4096, 4096, "b"),
     "weights-32x3072x768": lambda: product(32, 3072, 768, "b", constants=[1]),
     "bf16-1024": lambda: product(1024, 1024, 1024, dtype=torch.bfloat16),
+    "f64-1000x777x555": lambda: product(1000, 777, 555, dtype=torch.float64),
     "i8-1024": lambda: product(1024, 1024, 1024, dtype=torch.int8),
     "channels-first-64x56": lambda: convolution(False, 64, 56),
     "channels-first-256x14": lambda: convolution(False, 256, 14),
     "channels-first-128x56-stride-2": lambda: convolution(False, 128, 56, 2),
+    "channels-first-3x224-7x7-stride-2": lambda: convolution(False, 3, 224, 2, window=7, images=1, filters=64),
+    "channels-first-37x29-variable": lambda: convolution(False, 37, 29, images=2, filters=53, constant=False),
     "channels-last-64x56": lambda: convolution(True, 64, 56),
+    "channels-last-16x32-5x5-variable": lambda: convolution(True, 16, 32, window=5, filters=32, constant=False),
     "depthwise-first-144x56": lambda: convolution(False, 144, 56, depthwise=True),
     "depthwise-first-144x56-stride-2": lambda: convolution(False, 144, 56, 2, depthwise=True),
     "depthwise-last-144x56": lambda: convolution(True, 144, 56, depthwise=True),
@@ -126,12 +162,14 @@ def source_of(case: Case, result: torch.Tensor) -> str:
         else:
             parameters.append(f"%{'abc'[i]}: T{i}")
     if case.dynamic:
-        lines += [f"%d{i} = arith.constant {i} : index\n%n{i} = tensor.dim %{'ab'[i]}, %d{i} : T{i}" for i in (0, 1)]
+        for n, (i, dim) in enumerate(case.sizes):
+            lines += [f"%d{n} = arith.constant {dim} : index", f"%n{n} = tensor.dim %{'ab'[i]}, %d{n} : T{i}"]
+    sizes = ", ".join(f"%n{n}" for n in range(result.dim() if case.dynamic else 0))
     element, declarations = NAMES[result.dtype], "\n".join(lines)
     text = f"""func.func @main({", ".join(parameters)}) -> TR {{
   {declarations}
   %zero = arith.constant {"0" if element == "i32" else "0.0"} : {element}
-  %empty = tensor.empty({"%n0, %n1" if case.dynamic else ""}) : TR
+  %empty = tensor.empty({sizes}) : TR
   %zeros = linalg.fill ins(%zero : {element}) outs(%empty : TR) -> TR
   {case.body}
   return %r : TR
