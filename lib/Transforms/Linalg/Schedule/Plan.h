@@ -30,8 +30,8 @@ typedef struct tt_plan {
   tt_share share;
   /// If the width of a panel is dynamic: the rows of a register tile with 1, 2 or more vectors, up to the full width.
   int64_t rows_by_width[TT_MOST_VECTORS];
-  bool is_outer_product;
-  bool is_streamed;
+  bool is_outer_product; // the rows of a register tile share the vectors of an input
+  bool is_streamed;      // a large input is read once, in the order of memory
   bool is_parallel;
   bool is_deep;        // a block is so long that a reduction of dynamic size is likely to have just one
   bool packs[2];       // for the inputs of a contraction: whether each block copies its part
@@ -41,6 +41,14 @@ typedef struct tt_plan {
 
 /// `threads` is 1 where loops must stay sequential.
 tt_plan tt_plan_for(const tt_structured *s, const tt_processor *processor, int64_t threads);
+
+void tt_prepare_for_schedule(tt_op *root, const tt_processor *processor, tt_arena *arena);
+/// Whether `op` is structured, has no effects, and computes each element of its one result in an iteration of its own.
+bool tt_is_plain_map(const tt_op *op);
+/// Whether running such an op once for each of its users costs less than storing its result.
+bool tt_is_cheap_map(const tt_op *op);
+/// NULL unless there is just one. Asking for a size is no use of the elements.
+tt_use *tt_only_element_use(const tt_value *tensor);
 
 /// Rewrites a product of bf16 or of bytes as one of 32-bit words, if the processor has the instruction and that pays.
 void tt_use_word_dots(tt_op *op, const tt_processor *processor);

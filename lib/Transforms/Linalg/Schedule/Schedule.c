@@ -28,43 +28,13 @@ typedef struct cut {
   tt_op **others; // that compute inits
 } cut;
 
-static bool is_elementwise(const tt_op *op) {
-  tt_structured s;
-  return tt_as_structured(op, &s) && s.inits.count == 1 && !tt_effects(op) &&
-         tt_independent_loops(&s) + UINT64_C(1) == UINT64_C(1) << s.num_loops &&
-         tt_is_permutation_map(s.maps[s.inputs.count]);
-}
-
-/// Whether running `op` once for each of its users costs less than storing its result.
-static bool is_cheap(const tt_op *op) {
-  tt_structured s;
-  tt_as_structured(op, &s);
-  for (int i = 0; i < s.inputs.count; i++)
-    if (s.maps[i]->count >= s.num_loops)
-      return false;
-  return !s.body->first->next;
-}
-
-/// Asking for a size is no use of the elements.
-static tt_use *only_use(const tt_value *tensor) {
-  tt_use *only = NULL;
-  TT_FOR_USES (use, tensor) {
-    if (use->op->kind == TT_TENSOR_DIM)
-      continue;
-    if (only)
-      return NULL;
-    only = use;
-  }
-  return only;
-}
-
 static bool fuses(const tt_op *consumer, int operand, void *data) {
   const cut *c = data;
   const tt_op *producer = consumer->operands[operand]->op;
   if (operand < tt_operand_group(consumer, 0).count)
     return consumer == c->from.epilogue && producer == c->from.core;
-  return is_elementwise(producer) &&
-         (is_cheap(producer) || (only_use(tt_result(producer)) && producer->block == consumer->block));
+  return tt_is_plain_map(producer) && (tt_is_cheap_map(producer) || (tt_only_element_use(tt_result(producer)) &&
+                                                                     producer->block == consumer->block));
 }
 
 static void note_tile(tt_op *tile, const tt_op *original, void *data) {
@@ -128,7 +98,7 @@ static void vectorize_inits(tt_op *op, const cut *c, int lanes) {
   tt_as_structured(op, &s);
   for (int i = s.inputs.count; i < op->num_operands; i++) {
     tt_op *producer = op->operands[i]->op;
-    if (!producer || !fuses(op, i, (void *)c) || !only_use(tt_result(producer)) ||
+    if (!producer || !fuses(op, i, (void *)c) || !tt_only_element_use(tt_result(producer)) ||
         !tt_is_projected_permutation(s.maps[i], false))
       continue;
     producer = align_loops(producer, producer->num_operands - 1, s.maps[i]);
@@ -323,7 +293,7 @@ static group order_loops(group g, tt_plan *plan) {
   g.core = tt_interchange(g.core, (tt_ints){order, count});
   tt_as_structured(g.core, &s);
   if (g.epilogue)
-    g.epilogue = align_loops(g.epilogue, only_use(tt_result(g.core))->index, s.maps[s.inputs.count]);
+    g.epilogue = align_loops(g.epilogue, tt_only_element_use(tt_result(g.core))->index, s.maps[s.inputs.count]);
   return g;
 }
 
@@ -345,9 +315,9 @@ static tt_plan plan_for(const scheduler *sc, const tt_op *op, const tt_op *at) {
 static tt_op *find_core(const scheduler *sc, tt_op *op, tt_plan *plan) {
   tt_structured s, core;
   tt_as_structured(op, &s);
-  for (int i = 0; is_elementwise(op) && i < s.inputs.count; i++) {
+  for (int i = 0; tt_is_plain_map(op) && i < s.inputs.count; i++) {
     if (!tt_as_structured(s.inputs.at[i]->op, &core) || !core.reductions || core.inits.count != 1 ||
-        core.op->block != op->block || tt_effects(core.op) || !only_use(s.inputs.at[i]) ||
+        core.op->block != op->block || tt_effects(core.op) || !tt_only_element_use(s.inputs.at[i]) ||
         !tt_is_permutation_map(s.maps[i]) || s.maps[i] != s.maps[s.inputs.count])
       continue;
     tt_attr *result = core.maps[core.inputs.count];
@@ -448,63 +418,6 @@ static void schedule(scheduler *sc, tt_op *op, bool may_recur) {
   end_cut(sc, &tasks);
 }
 
-/// Whether the rows of an op's result, such as those of a small image, are too short to fill the vectors.
-static bool has_short_rows(const tt_op *op, const tt_processor *processor) {
-  enum { LONG_ROW = 16 }; // vectors
-  tt_structured s;
-  if (!tt_as_structured(op, &s) || !op->num_results || !tt_can_merge_inner_loops(&s))
-    return false;
-  tt_type *type = tt_result(op)->type;
-  int64_t bytes = type->shape[type->rank - 1] * tt_storage_bytes(type->element);
-  return bytes % processor->vector_bytes && bytes < LONG_ROW * processor->vector_bytes;
-}
-
-/// An elementwise op keeps the shape of the op with reductions that it may be scheduled with.
-static bool is_beside_reduction(const tt_op *op, const tt_processor *processor) {
-  tt_structured s;
-  for (int i = 0; i < op->num_operands; i++)
-    if (tt_as_structured(op->operands[i]->op, &s) && s.reductions && only_use(op->operands[i]))
-      return true;
-  const tt_use *use = only_use(tt_result(op));
-  return is_cheap(op) ||
-         (use && tt_as_structured(use->op, &s) && use->index >= s.inputs.count && !has_short_rows(use->op, processor));
-}
-
-/// A cheap init may have users of either shape, so this one gets a copy of it.
-static void merge_with_init(tt_op *op) {
-  int last = op->num_operands - 1;
-  const tt_op *init = op->operands[last]->op;
-  if (is_elementwise(init) && is_cheap(init)) {
-    tt_builder b = tt_builder_before(op);
-    tt_op *copy = tt_clone_structured(&b, init, tt_operands(init));
-    tt_set_operand(op, last, tt_result(copy));
-    tt_merge_inner_loops(copy);
-  }
-  tt_merge_inner_loops(op);
-}
-
-/// A convolution with windows of one position is a product, whose inputs can be packed.
-static void drop_single_windows(tt_op *root, tt_arena *arena) {
-  for (tt_op **at = tt_collect_ops(root, arena); *at; at++) {
-    tt_structured s;
-    if (!tt_as_structured(*at, &s) || !s.reductions)
-      continue;
-    for (tt_op *op = (*at)->kind == TT_LINALG_GENERIC ? *at : tt_interchange(*at, (tt_ints){NULL, 0}); op;)
-      op = tt_decompose(op);
-  }
-}
-
-static void merge_short_rows(tt_op *root, const tt_processor *processor, tt_arena *arena) {
-  bool changed = false;
-  for (tt_op **op = tt_collect_ops(root, arena); *op; op++)
-    if (has_short_rows(*op, processor) && !(is_elementwise(*op) && is_beside_reduction(*op, processor))) {
-      merge_with_init(*op);
-      changed = true;
-    }
-  if (changed)
-    tt_apply_patterns(root, &(tt_patterns){.canonicalize = true});
-}
-
 /// The loops of one op's tiles rely, as its tiling does, on its inputs not overlapping its inits.
 static bool was_made(const tt_op *loop, void *data) { return loop->id >= ((const scheduler *)data)->first_id; }
 
@@ -520,11 +433,7 @@ bool tt_linalg_schedule(tt_op *root, const tt_linalg_schedule_options *options, 
   const char *bytes = options->byte_dots ? options->byte_dots : "";
   if (*bytes && strcmp(bytes, "u8s8") != 0 && strcmp(bytes, "s8s8") != 0)
     return tt_op_error(root, "byte-dots is u8s8 or s8s8, not '%s'", bytes);
-  merge_short_rows(root, options, arena);
-  drop_single_windows(root, arena);
-  for (tt_op **op = tt_collect_ops(root, arena); *op; op++)
-    if ((*op)->block)
-      tt_use_word_dots(*op, options);
+  tt_prepare_for_schedule(root, options, arena);
   scheduler sc = {options, NULL, root->module->num_ops, {.arena = arena}};
   TT_FOR_NESTED_OPS (op, root)
     if (tt_has_trait(op, TT_TRAIT_STRUCTURED) && !tt_enclosing_op(op, TT_TRAIT_STRUCTURED))
