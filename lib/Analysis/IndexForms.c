@@ -247,7 +247,7 @@ static tt_poly *advance_so_far(tt_form_reader *reader, tt_op *loop, tt_poly *inc
 static tt_form read_carried(tt_form_reader *reader, tt_op *loop, int index, bool after_loop, tt_element_view view) {
   tt_poly *increment = tt_scf_for_unsigned_cmp(loop) ? NULL : read_increment(reader, loop, index, everywhere(view));
   bool steady = tt_poly_is_invariant(increment, loop);
-  if (!steady && (!reader->drifts || !increment || tt_poly_has_kind(increment, TT_SYMBOL_INDEX)))
+  if (!steady && (!reader->is_window || !increment || tt_poly_has_kind(increment, TT_SYMBOL_INDEX)))
     return fail(reader, "a loop does not advance its pointers or offsets by the same amount on each trip");
   tt_form form = tt_read_form(reader, tt_scf_for_inits(loop).at[index], view);
   tt_value *value = after_loop ? loop->results[index] : tt_scf_for_carried(loop).at[index];
@@ -311,6 +311,9 @@ static tt_form read_result(tt_form_reader *reader, tt_value *value, tt_element_v
   if (view_through(op, view, &source))
     return tt_read_form(reader, op->operands[0], source);
   bool is_tensor = tt_is_tensor(value->type);
+  if (reader->is_window && value->type->kind == TT_TYPE_POINTER &&
+      (op->kind == TT_TRITON_INT_TO_PTR || op->kind == TT_TRITON_LOAD))
+    return (tt_form){constant_form(reader, 0).poly, value, false};
   switch (op->kind) {
   case TT_TRITON_MAKE_RANGE: return read_range(reader, op, view);
   case TT_ARITH_SUBI: return !is_tensor && tt_remainder_divisor(op) ? (tt_form){0} : read_binary(reader, op, view);

@@ -42,7 +42,8 @@ typedef struct tt_form_reader {
   tt_map forms;
   int depth;
   bool keeps_starts; // whether a scalar that is widened or splat is taken as it is, wrapped or not
-  bool drifts; // whether a loop may add any scalar to a tensor or a pointer, which then is the symbol for that sum
+  /// A loop may then add any scalar to a tensor or a pointer, which is the symbol for that sum. A base may be loaded.
+  bool is_window;
   const char *failure;
   tt_assumption *assumptions;
   tt_inequality *clamps; // where `x % n` and its like leave x as it is

@@ -68,12 +68,20 @@ static void move_contiguous_dim_last(tt_tile_access *access) {
   access->dims[access->rank - 1] = contiguous;
 }
 
+static bool is_scalar(tt_poly *a) {
+  for (int i = 0; a && i < a->count; i++)
+    for (const tt_symbol *f = a->terms[i].factors; f < a->terms[i].factors + a->terms[i].degree; f++)
+      if (f->kind > TT_SYMBOL_VARYING || !tt_is_scalar_integer(f->value->type))
+        return false;
+  return a != NULL;
+}
+
 static bool find_strides(splitter *s, tt_type *type) {
   for (int d = 0; d < type->rank; d++) {
     if (type->shape[d] == 1)
       continue;
     tt_poly *stride = tt_poly_quotient(s->rest, index_of(s, d));
-    if (!tt_poly_is_uniform(stride))
+    if (!(s->reader->is_window ? is_scalar(stride) : tt_poly_is_uniform(stride)))
       return fail(s, "a stride does not follow from the kernel's arguments alone");
     if (!stride->count)
       return fail(s, "its pointers repeat along a dimension; broadcast the values instead");
@@ -364,7 +372,9 @@ static bool assume_for_window(splitter *s, const tt_assumption *old, bool whole)
     span = tt_poly_constant(s->arena, 0);
     for (const tt_tile_dim *dim = s->access->dims; dim <= inner_dim(s); dim++) {
       tt_poly *index = index_of(s, dim->source);
-      span = tt_poly_add(span, tt_poly_mul(tt_poly_quotient(old->value, index), index));
+      tt_poly *step = tt_poly_quotient(old->value, index);
+      if (tt_poly_is_uniform(step) || tt_poly_is_uniform(dim->stride))
+        span = tt_poly_add(span, tt_poly_mul(step, index));
     }
   }
   for (int i = 0; span && i < span->count; i++)
@@ -397,7 +407,7 @@ static bool cut_window(splitter *s, const tt_inequality *condition) {
 }
 
 static bool split_window(splitter *s, tt_op *op) {
-  s->reader->drifts = true;
+  s->reader->is_window = true;
   if (!read_access(s, op))
     return false;
   if (s->mask.clamped)

@@ -39,8 +39,10 @@ matrix any_matrix(writer *w, const char *element, axis *rows, axis *columns, con
   m.stride = stride == inner->size && one_in(w, 2) ? inner->bound
              : one_in(w, 4)                        ? constant(w, i32, stride)
                                                    : size_parameter(w, NULL, stride);
-  if (one_in(w, m.addressing == DESCRIPTOR ? 4 : 30))
+  if (one_in(w, m.addressing == DESCRIPTOR ? 4 : 12)) {
     m.stride = load(w, array_parameter(w, NULL, "i32", 1, FORMAT(w, ":%d:%d", stride, stride)), NULL, NULL, i32);
+    m.stride = stride % 16 ? m.stride : with_constant(w, "andi", m.stride, -16, i32);
+  }
   m.unit = m.addressing != DESCRIPTOR && one_in(w, 8) ? size_parameter(w, NULL, 1) : NULL;
   if (w->grid[2] > 1) {
     const char *step =

@@ -14,7 +14,7 @@ enum { TT_MAX_TILE_RANK = 8, TT_MAX_TILE_BOUNDS = 3 };
 typedef struct tt_tile_dim {
   int source; // the dimension of the op's tensor; -1 for one that only a scalar offset walks, such as a batch
   int64_t extent;
-  tt_poly *stride; // uniform, in elements
+  tt_poly *stride; // in elements; uniform unless this is a window
   tt_poly *start;
   bool masks_negative; // whether coordinates below zero are masked off
   int num_bounds;
@@ -39,7 +39,7 @@ typedef struct tt_window_cut {
 
 typedef struct tt_tile_access {
   const char *failure; // why the access has no tile form; if set, nothing else is
-  tt_value *base;      // a parameter of the kernel
+  tt_value *base;      // a parameter of the kernel, or for a window a pointer that it loads
   tt_poly *offset;     // uniform, in elements
   int rank;
   /// The tensor's dimensions of size 1 are left out. The last has a stride of 1, or else is the likeliest to have it.

@@ -20,7 +20,7 @@ static tt_value *compute_first(tt_value *value, tt_map *firsts) {
   if (op->kind == TT_SCF_FOR)
     return carry_first(op, value->index - !value->op, value->op != NULL, firsts);
   tt_builder b = tt_builder_after_value(value);
-  if (!value->op)
+  if (!value->op || op->kind == TT_TRITON_INT_TO_PTR || op->kind == TT_TRITON_LOAD)
     return tt_constant_i64(&b, 0);
   tt_type *element = tt_element_type(value->type);
   int64_t number;

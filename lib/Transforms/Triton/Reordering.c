@@ -80,8 +80,17 @@ static bool may_pass(const tt_op *access, const tt_op *op) {
   return op->kind == TT_TRITON_ASSERT || (tt_only_sends(op) && tt_triton_atomic_rmw_sem(op) == TT_SEMANTIC_RELAXED);
 }
 
+/// A loaded address counts as one more argument of the kernel. Arithmetic on the number could lead to another's memory.
+static bool is_argument_or_loaded(const tt_value *root) {
+  const tt_value *number = tt_defined_by(root, TT_TRITON_INT_TO_PTR) ? root->op->operands[0] : NULL;
+  return number ? tt_defined_by(number, TT_TRITON_LOAD) && tt_has_one_use(number)
+                : !root->op || root->op->kind == TT_TRITON_LOAD;
+}
+
 tt_op *tt_find_ordering_obstacle(tt_op *kernel, const tt_op *access, tt_value *base, const tt_map *apart,
                                  tt_arena *arena) {
+  if (!is_argument_or_loaded(base))
+    return base->op;
   TT_FOR_NESTED_OPS (op, kernel)
     if (orders_memory(op) && !may_pass(access, op))
       return op;

@@ -32,13 +32,6 @@ static bool stands_by_dots(const tt_op *load) {
   return false;
 }
 
-/// Such a pointer counts as one more argument of the kernel. Arithmetic on the number could lead to another's memory.
-static bool is_argument_or_loaded(const tt_value *root) {
-  const tt_value *number = tt_defined_by(root, TT_TRITON_INT_TO_PTR) ? root->op->operands[0] : root;
-  return (!number->op && tt_has_trait(number->block->region->op, TT_TRAIT_FUNCTION) && number == root) ||
-         (tt_defined_by(number, TT_TRITON_LOAD) && (number == root || tt_has_one_use(number)));
-}
-
 static const char *obstacle_of(const chooser *c, const tt_described_load *d) {
   int inner = d->view.rank - 1;
   tt_type *tile = d->view.type->element;
@@ -52,8 +45,7 @@ static const char *obstacle_of(const chooser *c, const tt_described_load *d) {
     return "its tile's rows may not start at a multiple of 16 bytes; tl.multiple_of can promise that they do";
   tt_values roots = tt_roots_of(c->aliases, d->view.parts[0]);
   for (int i = 0; i < roots.count; i++)
-    if (!is_argument_or_loaded(roots.at[i]) ||
-        tt_find_ordering_obstacle(c->kernel, d->load, roots.at[i], NULL, c->arena))
+    if (tt_find_ordering_obstacle(c->kernel, d->load, roots.at[i], NULL, c->arena))
       return "it must stay in order with other accesses of this kernel";
   return NULL;
 }

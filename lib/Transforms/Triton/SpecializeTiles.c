@@ -12,6 +12,7 @@
 #include "TileWindows.h"
 #include "tt/IR/Dialect/SCF.h"
 #include "tt/IR/Dialect/Triton.h"
+#include "tt/IR/Dialect/TritonNvidiaGPU.h"
 #include "tt/IR/Dialect/Xe.h"
 #include "tt/IR/Rewriter.h"
 
@@ -117,11 +118,31 @@ static bool find_neighbours(specializer *s, tt_intervals *all, const candidate *
   return any;
 }
 
+static bool is_on_device(const candidate *c) { return c->is_window && tt_is_device_window(c->access); }
+
+/// The loop may get a copy, so no later access may depend on what it carries.
+static bool can_build_map(const specializer *s, const candidate *c) {
+  tt_op *loop = tt_enclosing_op(c->op, TT_TRAIT_LOOP);
+  int built = 0;
+  for (int i = 0; i < arrlen(s->chosen); i++)
+    built += is_on_device(&s->chosen[i]);
+  if (!tt_map_get(&s->required, c->op->num_results ? tt_result(c->op) : NULL) || built == TT_MAX_BUILT_MAPS ||
+      !tt_window_is_steady(c->access, loop))
+    return false;
+  for (int i = 0; i < loop->num_results; i++)
+    if (loop->results[i]->uses && !tt_is_float_like(loop->results[i]->type) &&
+        !tt_map_get(&s->products, tt_scf_for_yield(loop)->operands[i]))
+      return false;
+  return true;
+}
+
 /// Returns NULL, or why the access stays as it is.
 static const char *try_form(specializer *s, tt_intervals *all, candidate c) {
   tt_op *op = c.op;
   if (c.access->failure)
     return c.access->failure;
+  if (is_on_device(&c) && !can_build_map(s, &c))
+    return "its base or a stride depends on memory";
   tt_map neighbours = {.arena = s->arena};
   c.is_beside = op->kind == TT_TRITON_STORE && !c.is_window && find_neighbours(s, all, &c, &neighbours);
   const tt_op *obstacle = tt_find_ordering_obstacle(s->kernel, op, c.access->base, &neighbours, s->arena);
@@ -239,7 +260,7 @@ static tt_value *make_in_variant(tt_variant_builder *v, tt_tile_descriptor descr
 
 static tt_value *parameter_for(specializer *s, tt_variant_builder *v, const candidate *c) {
   for (const candidate *earlier = s->chosen; earlier < c; earlier++)
-    if (!memcmp(&earlier->descriptor, &c->descriptor, sizeof(c->descriptor)))
+    if (!is_on_device(earlier) && !memcmp(&earlier->descriptor, &c->descriptor, sizeof(c->descriptor)))
       return earlier->parameter;
   if (s->engine == TT_BLOCK_LOADS)
     return make_in_variant(v, c->descriptor);
@@ -248,11 +269,14 @@ static tt_value *parameter_for(specializer *s, tt_variant_builder *v, const cand
 
 static void build_variant(specializer *s, tt_variant_builder *v, tt_guard *guard) {
   tt_copy_kernel(v);
-  tt_map firsts = {.arena = s->arena};
-  for (candidate *c = s->chosen; c < s->chosen + arrlen(s->chosen); c++) {
-    c->parameter = parameter_for(s, v, c);
+  tt_map firsts = {.arena = s->arena}, choices = {.arena = s->arena};
+  candidate *end = s->chosen + arrlen(s->chosen);
+  for (candidate *c = s->chosen; c < end; c++)
+    c->parameter = is_on_device(c) ? tt_make_device_window(tt_map_get(&v->copies, c->op), c->access, c->descriptor.tile,
+                                                           &v->copies, &choices)
+                                   : parameter_for(s, v, c);
+  for (candidate *c = s->chosen; c < end; c++)
     use_descriptor(c, &v->copies, &firsts);
-  }
   tt_finish_variant(v, tt_guard_build(guard));
   tt_apply_patterns(v->variant, &(tt_patterns){.canonicalize = true});
 }

@@ -53,6 +53,8 @@ static const char *check_shape(describer *d) {
 }
 
 static const char *require_base(describer *d) {
+  if (d->access->base->op)
+    return NULL;
   d->out->base = tt_map_get(&d->all->copies, d->access->base);
   d->out->offset = tt_uniform_number(d->all, d->access->offset);
   int bytes = d->engine == TT_TMA ? ALIGNMENT : SURFACE_ALIGNMENT;
@@ -65,12 +67,16 @@ static const char *require_base(describer *d) {
 
 static const char *require_strides(describer *d) {
   int inner = d->access->rank - 1;
+  if (!tt_poly_is_uniform(d->access->dims[inner].stride))
+    return "no dimension has a stride of 1";
   tt_value *unit = tt_uniform_number(d->all, d->access->dims[inner].stride);
   tt_require_at_most(d->g, tt_require_at_least(d->g, unit, 1), 1);
   if (d->g->impossible || tt_guard_knows_multiple(d->g, unit, 2))
     return "no dimension has a stride of 1";
   d->out->strides[inner] = tt_guard_constant(d->g, 1);
   for (int i = 0; i < inner; i++) {
+    if (!tt_poly_is_uniform(d->access->dims[i].stride))
+      continue;
     tt_value *stride = d->out->strides[i] = tt_uniform_number(d->all, d->access->dims[i].stride);
     tt_require_multiple(d->g, stride, aligned_elements(d));
     tt_require_at_least(d->g, stride, 1);

@@ -8,7 +8,8 @@
 
 enum { TT_MAX_DESCRIPTOR_RANK = 5 };
 
-/// Equal descriptors have equal bytes. Offset, sizes and strides are numbers of the guard, and count elements.
+/// Equal descriptors have equal bytes. Offset, sizes and strides are numbers of the guard, and count elements. A
+/// base or a stride that only the kernel knows is NULL.
 typedef struct tt_tile_descriptor {
   tt_type *tile;
   tt_value *base, *offset;

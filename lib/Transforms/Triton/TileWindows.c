@@ -8,6 +8,7 @@
 #include "TileWindows.h"
 #include "FirstElements.h"
 #include "tt/IR/Dialect/Arith.h"
+#include "tt/IR/Dialect/SCF.h"
 #include "tt/IR/Dialect/Triton.h"
 #include "tt/Transforms/Triton/Variant.h"
 
@@ -77,9 +78,69 @@ void tt_place_window(tt_op *op, const tt_tile_access *window, const tt_map *copi
     distance = tt_arith_subi(&b, distance, tt_arith_muli(&b, tt_arith_extui(&b, distance->type, starts[i]), stride));
   }
   tt_value *in_bytes = tt_arith_muli(&b, distance, tt_constant_i64(&b, bytes));
+  if (window->base->op)
+    in_bytes = tt_arith_addi(&b, in_bytes, tt_triton_ptr_to_int(&b, in_bytes->type, tt_mapped(copies, window->base)));
   for (int i = 0; i < LEADING; i++) {
     tt_value *bits = tt_arith_shrui(&b, in_bytes, tt_constant_i64(&b, i ? LOW_SHIFT : HIGH_SHIFT));
     bits = tt_arith_trunci(&b, tt_i32(b.ctx), bits);
     starts[i] = i ? tt_arith_andi(&b, bits, tt_constant_i32(&b, TT_WINDOW_PLACES - 1)) : bits;
   }
+}
+
+bool tt_is_device_window(const tt_tile_access *window) {
+  bool needs_device = window->base->op;
+  for (int i = 0; i < window->rank; i++)
+    needs_device |= !tt_poly_is_uniform(window->dims[i].stride);
+  return needs_device;
+}
+
+bool tt_window_is_steady(const tt_tile_access *window, const tt_op *loop) {
+  bool steady = !tt_is_defined_within(window->base, loop);
+  for (int i = 0; i < window->rank; i++)
+    steady &= tt_poly_is_invariant(window->dims[i].stride, loop);
+  return steady;
+}
+
+/// Puts a loop under a branch whose other side is a copy of it.
+static tt_op *keep_plain_copy(tt_op *loop, tt_arena *arena) {
+  tt_builder b = tt_builder_before(loop);
+  tt_op *choice = tt_scf_if(&b, tt_value_types(b.module, tt_results(loop)), tt_constant_bool(&b, true), true);
+  for (int i = 0; i < loop->num_results; i++)
+    tt_replace_all_uses(loop->results[i], choice->results[i]);
+  b = tt_builder_at_end(tt_scf_if_else(choice));
+  tt_op *plain = tt_clone(&b, loop, &(tt_map){.arena = arena});
+  tt_set_attr(plain, TT_UNLIKELY_ATTR, tt_unit_attr(b.ctx));
+  tt_set_attr(plain, "tt.num_stages", tt_i32_attr(b.ctx, 1));
+  tt_scf_yield(&b, tt_results(plain));
+  tt_insert_op(loop, tt_scf_if_then(choice), NULL);
+  b = tt_builder_after(loop);
+  tt_scf_yield(&b, tt_results(loop));
+  return choice;
+}
+
+tt_value *tt_make_device_window(tt_op *load, const tt_tile_access *window, tt_type *tile, const tt_map *copies,
+                                tt_map *choices) {
+  tt_op *loop = tt_enclosing_op(load, TT_TRAIT_LOOP), *choice = tt_map_get(choices, loop);
+  tt_builder b = tt_builder_before(choice ? choice : loop);
+  tt_value *sizes[TT_MAX_TILE_RANK], *strides[TT_MAX_TILE_RANK], *zero = tt_constant_i64(&b, 0);
+  tt_value *base =
+      window->base->op ? tt_triton_int_to_ptr(&b, window->base->type, zero) : tt_mapped(copies, window->base);
+  for (int i = 0; i < window->rank; i++) {
+    sizes[i] = tt_constant_i32(&b, i < LEADING ? TT_WINDOW_PLACES : window->dims[i].extent);
+    strides[i] = tt_poly_build(&b, window->dims[i].stride, zero->type, copies);
+  }
+  tt_value *descriptor = tt_triton_make_tensor_descriptor(
+      &b, tt_descriptor_type(tile), base, (tt_values){sizes, window->rank}, (tt_values){strides, window->rank});
+  for (int i = LEADING; i < window->rank; i++) {
+    if (tt_poly_is_uniform(window->dims[i].stride))
+      continue;
+    if (!choice)
+      tt_map_put(choices, loop, choice = keep_plain_copy(loop, choices->arena));
+    b = tt_builder_before(choice);
+    tt_value *positive = tt_arith_cmpi(&b, TT_CMPI_SGT, strides[i], zero);
+    tt_value *most = tt_constant_i64(&b, INT32_MAX / tile->num_elements * window->dims[window->rank - 1].extent);
+    tt_value *fits = tt_arith_andi(&b, positive, tt_arith_cmpi(&b, TT_CMPI_SLT, strides[i], most));
+    tt_scf_if_set_condition(choice, tt_arith_andi(&b, tt_scf_if_condition(choice), fits));
+  }
+  return descriptor;
 }

@@ -5,7 +5,7 @@
 
 #include "tt/IR/Op.h"
 
-/// An op that the load or store `access`, which goes through the parameter `base`, must not pass. NULL if it has none.
+/// An op that the load or store `access`, which goes through the pointer `base`, must not pass. NULL if it has none.
 /// `apart` may hold the accesses that are known to touch other elements.
 tt_op *tt_find_ordering_obstacle(tt_op *kernel, const tt_op *access, tt_value *base, const tt_map *apart,
                                  tt_arena *arena);

@@ -8,6 +8,9 @@
 /// The size of each of the two leading dimensions with which a window's descriptor reaches all of memory.
 enum { TT_WINDOW_PLACES = 1 << 30 };
 
+/// Marks a loop of a variant that runs only where a test in the kernel fails.
+#define TT_UNLIKELY_ATTR "ttg.unlikely"
+
 typedef struct tt_variant_builder {
   tt_op *kernel, *variant, *launch;
   tt_builder b;  // at the end of the launch function

@@ -157,6 +157,8 @@ static int choose_warps(const demand *d) {
 }
 
 static bool has_dots(const tt_op *loop, bool on_wgmma) {
+  if (tt_op_attr(loop, TT_UNLIKELY_ATTR))
+    return false;
   TT_FOR_OPS (op, tt_scf_for_body(loop)) {
     tt_type *result = op->kind == TT_TRITON_DOT ? tt_result(op)->type : NULL;
     if (result && (!on_wgmma || (result->rank == 2 && result->shape[0] >= GROUP_ROWS && tt_wgmma_has_types(op))))
