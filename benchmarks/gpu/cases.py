@@ -129,6 +129,11 @@ def quantized(m: int, n: int, k: int, bits: int, settings: dict[str, int]) -> Ca
     return plain(matmuls.quantized, m, n, k, settings | {"BITS": bits}, *operands)
 
 
+def offset_weights(m: int, n: int, k: int, settings: dict[str, int]) -> Case:
+    weights, zeros = (torch.randint(256, (n * rows // 2,), device="cuda", dtype=torch.uint8) for rows in (k, k // 128))
+    return plain(matmuls.offset_weights, m, n, k, settings, halves(m, k), weights, halves(k // 128, n), zeros)
+
+
 def listed(heights: list[int], n: int, k: int) -> Case:
     a, b, c = halves(sum(heights), k), halves(len(heights), k, n), halves(sum(heights), n)
     firsts = [sum(heights[:i]) for i in range(len(heights))]
@@ -301,6 +306,7 @@ CASES: dict[str, Callable[[], Case]] = {
     "weights_i8": lambda: quantized(4096, 4096, 4096, 8, SQUARE),
     "weights_i4": lambda: quantized(2048, 4096, 4096, 4, SQUARE),
     "weights_i4_decode": lambda: quantized(16, 16384, 8192, 4, SMALL | {"BM": 16, "BK": 128}),
+    "weights_i4_offset": lambda: offset_weights(512, 8192, 4096, SMALL | {"BK": 64, "num_stages": 3}),
     "listed": lambda: listed([1024, 2048, 512, 3072], 2048, 2048),
     "addressed": lambda: addressed([1024, 2048, 512, 3072], 2048, 2048, described=False),
     "addressed_descriptors": lambda: addressed([1024, 2048, 512, 3072], 2048, 2048, described=True),

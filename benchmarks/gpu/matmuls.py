@@ -172,6 +172,24 @@ def quantized(a, b, scales, c, M, N, K, BITS: tl.constexpr, BM: tl.constexpr, BN
 
 
 @triton.jit
+def offset_weights(a, b, scales, zeros, c, M, N, K, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
+    """Weights of 4 bits in pairs, whose group's scale and packed zero point are loaded for each element."""
+    i, j = grouped_tile(tl.program_id(0), tl.cdiv(M, BM), tl.cdiv(N, BN), 8)
+    rm, rn, rk = i * BM + tl.arange(0, BM), j * BN + tl.arange(0, BN), tl.arange(0, BK)
+    left, right = a + rm[:, None] * K + rk[None, :], b + (rk // 2)[:, None] + rn[None, :] * (K // 2)
+    total = tl.zeros((BM, BN), tl.float32)
+    for k in range(0, K, BK):
+        group = ((k + rk) // 128)[:, None]
+        weights = tl.load(right) >> (rk % 2 * 4)[:, None] & 15
+        zero = tl.load(zeros + group * (N // 2) + (rn // 2)[None, :]) >> (rn % 2 * 4)[None, :] & 15
+        weights = (weights - zero).to(tl.float16) * tl.load(scales + group * N + rn[None, :])
+        total = tl.dot(tl.load(left, (rm < M)[:, None], 0.0), weights, total)
+        left += BK
+        right += BK // 2
+    tl.store(c + rm[:, None] * N + rn[None, :], total, (rm < M)[:, None])
+
+
+@triton.jit
 def gated(a, gate, up, c, M, N, K, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
     """Two products of one tile, joined by SwiGLU."""
     i, j = grouped_tile(tl.program_id(0), tl.cdiv(M, BM), tl.cdiv(N, BN), 8)

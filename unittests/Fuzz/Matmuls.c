@@ -61,6 +61,10 @@ static const char *write_k_loop(matmul *x, const char *init, const char *first, 
       places[i] = carry(w, &l, place_of(w, operands[i]), place_type(w, operands[i]));
   open_loop(w, &l, &x->k, first, end);
   const char *a = touch_operand(w, load_tile(w, &x->a, places[0]), x->p.a);
+  if (is(x->p.a, "f16") && one_in(w, 4)) {
+    int dim = below(w, 2);
+    a = binary(w, "addf", a, load_bias(w, dim ? &x->k : &x->m, x->p.a, dim), x->p.a);
+  }
   int count = 0;
   next[count++] = accumulate(w, &x->p, a, touch_operand(w, load_tile(w, &x->b, places[1]), x->p.b), sum);
   if (second)

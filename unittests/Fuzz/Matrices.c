@@ -253,9 +253,12 @@ const char *touch_operand(writer *w, const char *value, tile t) {
 
 const char *load_bias(writer *w, const axis *a, tile t, int dim) {
   tile line = {t.element, 1, {a->block}};
-  const char *base = array_parameter(w, NULL, t.element, blocks_of(a) * a->block, SMALL);
+  const char *base = array_parameter(w, NULL, t.element, blocks_of(a) * a->block, SMALL), *at = indices_of(w, a);
+  at = one_in(w, 4) ? binary(w, "remsi", at, splat(w, a->bound, line_of(a)), line_of(a)) : at;
+  if (one_in(w, 2)) // groups share a scale
+    at = with_constant(w, "divsi", at, NUMBER_OF(w, 2, 3, 8, 32, 256), line_of(a));
   base = splat(w, base, pointers_to(w, line));
-  return spread(w, load(w, advance(w, base, indices_of(w, a), line, "i32"), NULL, NULL, line), t, dim);
+  return spread(w, load(w, advance(w, base, at, line, "i32"), NULL, NULL, line), t, dim);
 }
 
 const char *causal_mask(writer *w, const axis *rows, const axis *columns) {

@@ -53,11 +53,13 @@ static const struct {
     {"loop-invariant-code-motion", ALL},
     {"cse", ALL},
     {"triton-count-loops", ALL},
+    {"triton-shrink-loads", ALL},
 
     // Add variants that use wider accesses, TMA or block loads.
     {"triton-specialize-tiles", WITH_DESCRIPTORS},
     {"triton-specialize-alignment", ALL},
     {"triton-fold-ranges", ALL},
+    {"triton-shrink-loads", ALL},
     {"loop-invariant-code-motion", ALL},
     {"cse", ALL},
     {"triton-skip-masks", ALL},

@@ -20,6 +20,10 @@ def CountLoops : FunctionPass<"triton-count-loops"> {
   let summary = "Turns a while loop with dots into scf.for, if it counts up to a bound";
 }
 
+def ShrinkLoads : FunctionPass<"triton-shrink-loads"> {
+  let summary = "Loads each run of equal addresses once, and broadcasts it, in loops with dots";
+}
+
 def RewriteTensorPointer : FunctionPass<"triton-rewrite-tensor-pointer"> {
   let summary = "Turns block pointers and tensor descriptors into plain pointers and masks";
 }

@@ -7,17 +7,16 @@
 // A kernel with dots that has a variant for TMA is left at that. Otherwise its variant may also assume that a tile's
 // origin is not negative, without which `offsets % N` has no runs.
 
-#include "Intervals.h"
+#include "Signs.h"
 #include "tt/Analysis/AxisInfo.h"
 #include "tt/Analysis/Scratch.h"
-#include "tt/IR/Dialect/LLVM.h"
 #include "tt/IR/Dialect/Triton.h"
 #include "tt/IR/Dialect/TritonGPU.h"
 #include "tt/Transforms/Triton/Passes.h"
 #include "tt/Transforms/Triton/Variant.h"
 
 /// Each weak parameter costs a few runs of the axis analysis, which bounds how many are tried.
-enum { ACCESS_BYTES = 16, MAX_WEAK_PARAMETERS = 16, MAX_SUM_DEPTH = 6 };
+enum { ACCESS_BYTES = 16, MAX_WEAK_PARAMETERS = 16 };
 
 typedef struct weak_parameter {
   tt_value *value;
@@ -71,49 +70,6 @@ static bool choose_hints(tt_op *kernel, weak_parameter *parameters, int count, i
   return pays;
 }
 
-/// The scalars that a tile adds up, and that may be negative.
-static void find_origins(const tt_axis_info *axes, tt_value *value, int depth, tt_value ***origins) {
-  tt_op *op = value->op;
-  if (tt_range_of(axes, value).least >= 0 || depth == MAX_SUM_DEPTH)
-    return;
-  if (!tt_is_tensor(value->type))
-    arrput(*origins, value);
-  else if (op && (op->kind == TT_ARITH_ADDI || op->kind == TT_TRITON_SPLAT || op->kind == TT_TRITON_EXPAND_DIMS ||
-                  op->kind == TT_TRITON_BROADCAST))
-    for (int i = 0; i < op->num_operands; i++)
-      find_origins(axes, op->operands[i], depth + 1, origins);
-}
-
-/// Has the guard prove what it can of the dividends' signs. Returns the assumptions that it put in the kernel.
-static tt_op **assume_signs(const tt_variant_builder *v, tt_guard *guard, tt_arena *arena) {
-  const tt_axis_info *axes = tt_analyze_axes(v->kernel, arena);
-  tt_value **origins = NULL;
-  TT_FOR_NESTED_OPS (op, v->kernel)
-    if (op->kind == TT_ARITH_REMSI && tt_is_tensor(tt_result(op)->type))
-      find_origins(axes, op->operands[0], 0, &origins);
-  tt_intervals intervals = tt_intervals_create(guard, tt_analyze_tiles(v->kernel, arena), v);
-  for (int i = 0; i < arrlen(origins); i++) {
-    int conditions = (int)arrlen(guard->conditions);
-    tt_intervals_move_to(&intervals, tt_builder_after_value(origins[i]).before);
-    tt_poly *origin = tt_poly_symbol(arena, (tt_symbol){TT_SYMBOL_VARYING, 0, origins[i]});
-    tt_require_at_least(guard, tt_interval_of(&intervals, origin, NULL).low, 0);
-    if (guard->impossible) {
-      tt_guard_roll_back(guard, conditions);
-      origins[i] = NULL;
-    }
-  }
-  tt_op **assumptions = NULL;
-  for (int i = 0; i < arrlen(origins); i++) {
-    if (!origins[i])
-      continue;
-    tt_builder b = tt_builder_after_value(origins[i]);
-    tt_value *zero = tt_constant_int(&b, origins[i]->type, 0);
-    arrput(assumptions, tt_llvm_intr_assume(&b, tt_arith_cmpi(&b, TT_CMPI_SGE, origins[i], zero)));
-  }
-  arrfree(origins);
-  return assumptions;
-}
-
 static void finish_variant(tt_variant_builder *v, tt_guard *guard, weak_parameter *parameters, int count) {
   tt_copy_kernel(v);
   for (weak_parameter *p = parameters; p < parameters + count; p++) {
@@ -131,16 +87,12 @@ static void try_variant(tt_op *kernel, weak_parameter *parameters, int count, bo
   int64_t before = count_accesses(kernel);
   tt_variant_builder v = tt_begin_variant(kernel, "aligned", arena);
   tt_guard guard = tt_guard_create(&v.b, arena);
-  tt_op **assumptions = with_signs ? assume_signs(&v, &guard, arena) : NULL;
+  tt_op **assumptions = with_signs ? tt_assume_signs(&v, &guard, arena) : NULL;
   if (choose_hints(kernel, parameters, count, before))
     finish_variant(&v, &guard, parameters, count);
   else
     tt_discard_variant(&v);
-  for (int i = 0; i < arrlen(assumptions); i++)
-    tt_erase_op(assumptions[i]);
-  if (assumptions)
-    tt_erase_dead_ops(kernel);
-  arrfree(assumptions);
+  tt_forget_signs(kernel, assumptions);
   tt_guard_destroy(&guard);
 }
 

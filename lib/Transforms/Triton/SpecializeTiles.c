@@ -8,6 +8,7 @@
 //
 // Needs calls inlined and block pointers rewritten. It finds more after canonicalize, cse and code motion.
 
+#include "Signs.h"
 #include "TileDescriptors.h"
 #include "TileWindows.h"
 #include "tt/IR/Dialect/SCF.h"
@@ -48,6 +49,10 @@ static bool only_rearranges(const tt_op *op) {
          (op->num_operands == 1 && tt_has_trait(op, TT_TRAIT_ELEMENTWISE) && op->info->eval != TT_EVAL_NONE);
 }
 
+static bool only_repeats(const tt_op *op) {
+  return op->kind == TT_TRITON_BROADCAST || op->kind == TT_TRITON_EXPAND_DIMS;
+}
+
 static void mark_required(specializer *s, tt_value *value, const tt_op *loop) {
   while (value->op && only_rearranges(value->op))
     value = value->op->operands[0];
@@ -83,7 +88,7 @@ static void find_dot_values(specializer *s) {
       mark_required(s, (*op)->operands[i], loop);
     if ((*op)->kind == TT_TRITON_DOT)
       add_all(&s->operands, (tt_values){(*op)->operands, 2});
-    else if ((only_rearranges(*op) || tt_has_trait(*op, TT_TRAIT_ELEMENTWISE)) &&
+    else if ((only_rearranges(*op) || only_repeats(*op) || tt_has_trait(*op, TT_TRAIT_ELEMENTWISE)) &&
              has_any(&s->operands, tt_results(*op)) && !has_any(&s->products, tt_results(*op)))
       add_all(&s->operands, tt_operands(*op));
   }
@@ -299,7 +304,9 @@ static void specialize(tt_op *kernel, tt_arena *arena) {
   tt_intervals all = tt_intervals_create(&guard, tt_analyze_tiles(kernel, arena), &v);
   if (choose(&s, &all, true)) {
     choose(&s, &all, false);
+    tt_op **assumptions = tt_divides_tensors(kernel) ? tt_assume_signs(&v, &guard, arena) : NULL;
     build_variant(&s, &v, &guard);
+    tt_forget_signs(kernel, assumptions);
   } else {
     tt_discard_variant(&v);
   }
