@@ -232,7 +232,7 @@ static bool has_only_vectors(tt_op *variant, const tt_slice *slice) {
 }
 
 static bool is_vector_by_dots(const tt_op *op) {
-  enum { MIN_ELEMENTS = 16, MAX_ELEMENTS = 256 };
+  enum { MIN_ELEMENTS = 4, MAX_ELEMENTS = 256 };
   tt_op *loop = op->kind == TT_TRITON_LOAD ? tt_parent_op(op) : NULL;
   if (!loop || loop->kind != TT_SCF_FOR)
     return false;
