@@ -395,9 +395,15 @@ static bool prepare_runs(decoder *d, instruction *ins) {
          tt_op_error(op, "%s must access 1, 2, 4, 8 or 16 bytes at each address", op->info->name);
 }
 
+static bool run_hint(actor *a, tt_op *op) {
+  (void)a, (void)op;
+  return true;
+}
+
 const meaning tt_memory_meanings[] = {
     {TT_TRITON_LOAD, run_load, ANY_LEVEL, prepare_runs},
     {TT_TRITON_STORE, run_store, ANY_LEVEL, prepare_runs},
+    {TT_TRITON_PREFETCH, run_hint, ANY_LEVEL, NULL},
     {TT_TRITON_ATOMIC_RMW, run_atomic, ANY_LEVEL, prepare_runs},
     {TT_TRITON_ATOMIC_CAS, run_compare_and_swap, ANY_LEVEL, prepare_runs},
     {TT_TRITON_MAKE_TENSOR_PTR, run_make_tensor_ptr, TILE_LEVEL, NULL},

@@ -128,6 +128,8 @@ void tt_cpu_parallel(tt_cpu_thread *thread, tt_cpu_task *task, const uint64_t *c
   if (thread->in_parallel || count < 2 || (cpu->thread_count == 1 && schedule != TT_CPU_ALL_AT_ONCE)) {
     if (count > 0)
       task(thread, context, 0, count);
+    if (!thread->in_parallel) // orders non-temporal stores, as the atomic updates of `crew` do below
+      atomic_thread_fence(memory_order_seq_cst);
     return;
   }
   cpu->job = (job){task, context, count, (tt_cpu_schedule)schedule};

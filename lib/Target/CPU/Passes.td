@@ -15,6 +15,14 @@ def ExpandComplex : Pass<"cpu-expand-complex"> {
   let summary = "Spells complex arithmetic with ops on the real and imaginary parts";
 }
 
+def StreamKernels : FunctionPass<"cpu-stream-kernels"> {
+  let summary = "Has one pass of a kernel prefetch the tiles of another, and marks stores that may bypass the caches";
+}
+
+def DropMasks : FunctionPass<"cpu-drop-masks"> {
+  let summary = "Gives the linalg.generic ops of Triton kernels copies without masks, for tiles within their bounds";
+}
+
 def VectorizeKernels : FunctionPass<"cpu-vectorize-kernels"> {
   let summary = "Turns the linalg.generic ops of Triton kernels, with their pointer accesses, into loops over vectors";
   let options = [Option<"lanes", "INT", "16", "The elements of a vector">];

@@ -17,6 +17,8 @@ static const char *const passes[] = {
     "tt.func(lift-cf-to-scf,triton-expand-ops,triton-expand-maps,triton-expand-dots,triton-rewrite-tensor-pointer)",
     "tt.func(canonicalize,triton-combine,triton-reorder-broadcast,loop-invariant-code-motion,cse)",
     "triton-to-linalg",
+    "cpu-stream-kernels",
+    "cpu-drop-masks",
     vectorize,
 
     // Linalg on tensors.

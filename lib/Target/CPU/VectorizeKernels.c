@@ -9,7 +9,7 @@
 #include "tt/IR/Dialect/Shapes.h"
 #include "tt/Target/CPU/Passes.h"
 
-enum { SHORTEST_RUN = 4, ACCUMULATORS = 4 };
+enum { SHORTEST_RUN = 4, ACCUMULATORS = 4, CACHE_LINE = 64 };
 
 typedef struct vectorizer {
   tt_structured s;
@@ -136,9 +136,18 @@ static void gather_from_buffer(vectorizer *v, tt_op *op) {
   tt_map_put(&v->vectors, tt_result(op), gather(v, buffer, zeros(v, buffer->type->rank), offsets));
 }
 
+/// The lanes are taken to be neighbours.
+static void prefetch_lines(vectorizer *v, tt_value *pointer) {
+  int64_t step = TT_MAX(CACHE_LINE / TT_MAX(tt_storage_bytes(pointer->type->element), 1), 1);
+  for (int64_t lane = 0; lane < v->lanes; lane += step)
+    tt_triton_prefetch(&v->b, tt_triton_addptr(&v->b, pointer, tt_constant_i32(&v->b, lane)));
+}
+
 static void run_effect(vectorizer *v, tt_op *op, bool varies) {
   tt_builder_locate(&v->b, op);
-  if (!varies)
+  if (op->kind == TT_TRITON_PREFETCH)
+    prefetch_lines(v, scalar_of(v, tt_triton_prefetch_ptr(op)));
+  else if (!varies)
     rebuild(v, op, scalar_of, NULL);
   else if (op->kind == TT_CF_ASSERT)
     rebuild(v, op, scalar_of, tt_vector_reduction(&v->b, TT_COMBINE_AND, vector_of(v, op->operands[0]), NULL));
@@ -272,7 +281,7 @@ static bool can_vectorize(const tt_structured *s) {
     bool is_access =
         op->kind == TT_TRITON_STORE || (op->kind == TT_TRITON_LOAD && !tt_triton_load_is_volatile(op)) ||
         (op->kind == TT_MEMREF_LOAD && !op->operands[0]->type->encoding && tt_has_static_shape(op->operands[0]->type));
-    if (!is_lanewise && !is_access && op->kind != TT_CF_ASSERT)
+    if (!is_lanewise && !is_access && op->kind != TT_CF_ASSERT && op->kind != TT_TRITON_PREFETCH)
       return false;
   }
   return true;

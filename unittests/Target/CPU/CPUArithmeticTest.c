@@ -9,7 +9,7 @@
 #include <mpfr.h>
 
 enum { COUNT = 4096 };
-static const int lane_counts[] = {0, 8, 16};
+static const int lane_counts[] = {0, 8, 16, 64};
 
 typedef struct operation {
   const char *text, *from, *to; // in the text, A and R stand for the operand's and the result's type
@@ -122,6 +122,49 @@ static void integers_never_trap(void **state) {
   check_exactly(*state, operations);
 }
 
+static void extremes_pass_over_nans(void **state) {
+  operation *operations = NULL;
+  arrput(operations, ((operation){"arith.maxnumf %a, %b : A", "f32", "f32"}));
+  arrput(operations, ((operation){"arith.minnumf %a, %b : A", "f32", "f32"}));
+  check_exactly(*state, operations);
+}
+
+/// The lanes of a vector share an exponent, or else one hard lane would send them all down the slow path.
+static void quotients_by_one_divisor_are_rounded(void **state) {
+  enum { LANES = 32, ROUNDS = 500, MANTISSA = 0x7fffff };
+  fixture *f = *state;
+  native n = {0};
+  assert_true(read_text(f, "func.func @f(%x: memref<4096xf32>, %y: memref<4096xf32>, %z: memref<4096xf32>) {\n"
+                           "  affine.for %i = 0 to 4096 step 32 {\n"
+                           "    %a = vector.load %x[%i] : memref<4096xf32>, vector<32xf32>\n"
+                           "    %s = memref.load %y[%i] : memref<4096xf32>\n"
+                           "    %b = vector.broadcast %s : f32 to vector<32xf32>\n"
+                           "    %r = arith.divf %a, %b : vector<32xf32>\n"
+                           "    vector.store %r, %z[%i] : memref<4096xf32>, vector<32xf32>\n"
+                           "  }\n"
+                           "  return\n"
+                           "}") &&
+              open_native(f->module, &n));
+  const tt_scalar_type f32 = {TT_F32, 32};
+  const tt_scalar_fn divide = {TT_EVAL_DIVF, f32, f32, 0};
+  static uint32_t x[COUNT], y[COUNT], z[COUNT];
+  unsigned seed = 1;
+  for (int round = 0; round < ROUNDS; round++) {
+    for (int i = 0; i < COUNT; i += LANES) {
+      uint32_t exponent = (uint32_t)rand_r(&seed) % 256 << 23, near_one = (uint32_t)(100 + rand_r(&seed) % 54) << 23;
+      y[i] = rand_r(&seed) % 4 ? near_one | (rand_r(&seed) % 8 ? rand_r(&seed) & MANTISSA : MANTISSA)
+                               : (uint32_t)random_bits(&seed, f32);
+      for (int lane = 0; lane < LANES; lane++)
+        x[i + lane] = (uint32_t)rand_r(&seed) << 31 | (rand_r(&seed) % 16 ? exponent | (rand_r(&seed) & MANTISSA) : 0);
+    }
+    run(&n, "f", x, y, z);
+    for (int i = 0; i < COUNT; i++)
+      if (!agree(&divide, 0, z[i], tt_scalar_eval(&divide, x[i], y[i - i % LANES], 0)))
+        fail_msg("%#x / %#x gives %#x", x[i], y[i - i % LANES], z[i]);
+  }
+  close_native(&n);
+}
+
 static void narrow_floats_round_once(void **state) {
   static const char *const texts[] = {"arith.addf %a, %b : A",     "arith.mulf %a, %b : A",    "arith.divf %a, %b : A",
                                       "arith.maximumf %a, %b : A", "arith.minnumf %a, %b : A", "math.sqrt %a : A"};
@@ -203,8 +246,9 @@ static void functions_keep_their_bounds(void **state) {
 }
 
 int main(int argc, char **argv) {
-  const struct CMUnitTest tests[] = {FIXTURE_TEST(integers_never_trap), FIXTURE_TEST(narrow_floats_round_once),
-                                     FIXTURE_TEST(functions_keep_their_bounds)};
+  const struct CMUnitTest tests[] = {
+      FIXTURE_TEST(integers_never_trap), FIXTURE_TEST(narrow_floats_round_once), FIXTURE_TEST(extremes_pass_over_nans),
+      FIXTURE_TEST(quotients_by_one_divisor_are_rounded), FIXTURE_TEST(functions_keep_their_bounds)};
   if (argc > 1)
     cmocka_set_test_filter(argv[1]);
   return cmocka_run_group_tests(tests, NULL, NULL);

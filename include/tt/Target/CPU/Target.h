@@ -8,6 +8,9 @@
 #include "tt/Target/LLVM/Launch.h"
 #include "tt/Target/LLVM/Translate.h"
 
+/// On a tt.store: the number of programs from which it may bypass the caches.
+#define TT_BYPASS_ATTR "cpu.bypass_from"
+
 #define TT_CPU_BINARY "cpu.code" // the name of the gpu.binary
 /// Marks the declaration that stands for a public func.func once its code is in the binary.
 #define TT_CPU_ENTRY_ATTR "cpu.entry"

@@ -454,6 +454,12 @@ def PtrToMemrefOp : Triton_Op<"ptr_to_memref", [Pure]> {
   let hasVerifier = 1;
 }
 
+def PrefetchOp : Triton_Op<"prefetch", [WritesGlobal]> {
+  let summary = "A hint that an element will soon be accessed. Its address need not be valid";
+  let arguments = (ins PointerLike:$ptr);
+  let format = "$ptr attr-dict `:` type($ptr)";
+}
+
 // In a whole program.
 
 def LaunchOp : Triton_Op<"launch", [OnMemRefs, ReadsGlobal, WritesGlobal]> {

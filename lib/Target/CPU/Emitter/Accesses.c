@@ -1,6 +1,7 @@
 // Loads, stores and atomics, through memrefs and through Triton's pointers.
 
 #include "Emit.h"
+#include "tt/Target/CPU/Target.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -272,6 +273,40 @@ static access pointed_at(emitter *e, tt_value *pointers, const tt_value *mask) {
   return (access){.address = address, .scattered = !first && tt_is_vector(pointers->type), .mask = mask_part(e, mask)};
 }
 
+/// x86's non-temporal stores do not first read the line. They take only whole, aligned vectors.
+static void emit_pointer_store(emitter *e, tt_op *op) {
+  enum { LEAST_BYTES = 16, MOST_ALIGNMENT = 64 };
+  tt_value *value = tt_triton_store_value(op);
+  access a = pointed_at(e, tt_triton_store_ptr(op), tt_triton_store_mask(op));
+  a.type = value->type;
+  int64_t programs = tt_attr_int_or(tt_op_attr(op, TT_BYPASS_ATTR), 0),
+          bytes = (int64_t)tt_lanes_of(a.type) * stored_bytes(&a);
+  const part *grid = e->frame->grid;
+  if (!programs || a.scattered || is_padded(&a) || bytes < LEAST_BYTES || !tt_is_power_of_two(bytes) || !grid->text ||
+      !tt_has_feature(e, "avx")) {
+    store(e, value, a);
+    return;
+  }
+  int alignment = (int)TT_MIN(bytes, MOST_ALIGNMENT);
+  const char *past = tt_new_label(e), *plain = tt_new_label(e), *end = tt_new_label(e), *many = tt_new_label(e);
+  part count = tt_multiply(e, tt_multiply(e, grid[0], grid[1]), grid[2]);
+  tt_line(e, "br $p, label $s, label $s", tt_let(e, "i1", "icmp uge $p, $v", count, tt_index(e, programs)), many,
+          plain);
+  tt_enter_block(e, many);
+  part offset = tt_let(e, "i64", "and $p, $i", tt_let(e, "i64", "ptrtoint $p to i64", a.address), alignment - 1);
+  part fits = tt_let(e, "i1", "icmp eq $p, 0", offset);
+  if (a.mask.text)
+    fits = tt_let(e, "i1", "and $p, $v", fits, tt_let(e, "i1", "call i1 @llvm.vector.reduce.and($p)", a.mask));
+  tt_line(e, "br $p, label $s, label $s", fits, past, plain);
+  tt_enter_block(e, past);
+  tt_line(e, "store $p, $p, align $i, !nontemporal !{i32 1}\n  br label $s", tt_part(e, value), a.address, alignment,
+          end);
+  tt_enter_block(e, plain);
+  store(e, value, a);
+  tt_line(e, "br label $s", end);
+  tt_enter_block(e, end);
+}
+
 static void emit_addptr(emitter *e, tt_op *op) {
   int bytes = (int)tt_stored_size(tt_element_type(tt_result(op)->type)->element);
   part sum = tt_let(e, NULL, "getelementptr [$i x i8], $p, $p", bytes, tt_part(e, op->operands[0]),
@@ -424,7 +459,8 @@ bool tt_emit_access(emitter *e, tt_op *op) {
     break;
   case TT_TRITON_ADDPTR: emit_addptr(e, op); break;
   case TT_TRITON_LOAD: emit_pointer_load(e, op); break;
-  case TT_TRITON_STORE: store(e, tt_triton_store_value(op), pointed_at(e, first, tt_triton_store_mask(op))); break;
+  case TT_TRITON_STORE: emit_pointer_store(e, op); break;
+  case TT_TRITON_PREFETCH: tt_line(e, "call void @llvm.prefetch($p, i32 0, i32 2, i32 1)", tt_part(e, first)); break;
   case TT_TRITON_ATOMIC_RMW: emit_triton_atomic(e, op); break;
   case TT_TRITON_ATOMIC_CAS: emit_compare_and_swap(e, op); break;
   case TT_MEMREF_ATOMIC_RMW: emit_memref_atomic(e, op); break;

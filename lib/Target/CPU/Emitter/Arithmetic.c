@@ -223,7 +223,7 @@ bool tt_emit_arithmetic(emitter *e, tt_op *op) {
     tt_define(e, tt_result(op), tt_parts(e, op->operands[0]).at[op->kind == TT_COMPLEX_IM].text);
     break;
   case TT_LLVM_INTR_ASSUME: break;
-  default: return emit_evaluated(e, op);
+  default: return tt_emit_for_avx512(e, op) || emit_evaluated(e, op);
   }
   return true;
 }

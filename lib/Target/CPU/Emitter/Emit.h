@@ -96,6 +96,12 @@ part tt_add(emitter *e, part a, part b);
 part tt_multiply(emitter *e, part a, part b);
 part tt_bytes_after(emitter *e, part address, int64_t bytes);
 
+// Avx512.c
+
+/// LLVM IR, which a module for such a processor includes.
+extern const char tt_avx512_functions[];
+bool tt_emit_for_avx512(emitter *e, tt_op *op);
+
 // Values.c
 
 /// Floats of fewer than 32 bits are held as their bits.

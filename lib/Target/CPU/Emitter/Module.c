@@ -211,10 +211,7 @@ bool tt_cpu_emit(tt_op *root, const tt_llvm_machine *machine, bool keep_data_apa
   if (pool->symbol)
     tt_text_printf(&module->text, "%s = external constant [0 x i8], align 64\n", pool->symbol);
   if (tt_has_feature(&e, "avx512f"))
-    tt_text_puts(&module->text,
-                 "define internal <16 x float> @scale(<16 x float> %x, <16 x float> %n) alwaysinline #0 {\n"
-                 "  %y = call <16 x float> @llvm.x86.avx512.mask.scalef.ps.512(<16 x float> %x, <16 x float> %n, "
-                 "<16 x float> poison, i16 -1, i32 4)\n  ret <16 x float> %y\n}\n");
+    tt_text_puts(&module->text, tt_avx512_functions);
   emit_module(&e, root);
   return !e.failed;
 }
