@@ -16,14 +16,22 @@
 #include "tt/Transforms/Triton/Variant.h"
 
 /// Each weak parameter costs a few runs of the axis analysis, which bounds how many are tried.
-enum { ACCESS_BYTES = 16, MAX_WEAK_PARAMETERS = 16 };
+enum { ACCESS_BYTES = 16, COPY_BYTES = 4, STALL_COST = 16, MAX_WEAK_PARAMETERS = 16 };
 
 typedef struct weak_parameter {
   tt_value *value;
   int64_t promised, assumed;
 } weak_parameter;
 
-/// How many instructions one thread needs for the kernel's loads and stores.
+static bool has_dots(const tt_op *root) {
+  TT_FOR_NESTED_OPS (op, root)
+    if (op->kind == TT_TRITON_DOT)
+      return true;
+  return false;
+}
+
+/// How many instructions one thread needs for the kernel's loads and stores. In a loop with dots, one that is too
+/// narrow for an asynchronous copy costs the loop its pipeline.
 static int64_t count_accesses(tt_op *kernel) {
   tt_arena arena = {0};
   const tt_axis_info *axes = tt_analyze_axes(kernel, &arena);
@@ -36,7 +44,9 @@ static int64_t count_accesses(tt_op *kernel) {
     int width = 1;
     for (int dim = 0; dim < pointers->type->rank; dim++)
       width = TT_MAX(width, tt_access_width(axes, pointers, mask, dim));
-    count += TT_MAX(pointers->type->num_elements / threads / width, 1);
+    tt_op *loop = op->kind == TT_TRITON_LOAD && pointers->type->rank > 1 ? tt_enclosing_op(op, TT_TRAIT_LOOP) : NULL;
+    bool stalls = loop && width * tt_element_bytes(tt_result(op)->type) < COPY_BYTES && has_dots(loop);
+    count += TT_MAX(pointers->type->num_elements / threads / width, 1) * (stalls ? STALL_COST : 1);
   }
   tt_arena_free(&arena);
   return count;
@@ -94,13 +104,6 @@ static void try_variant(tt_op *kernel, weak_parameter *parameters, int count, bo
     tt_discard_variant(&v);
   tt_forget_signs(kernel, assumptions);
   tt_guard_destroy(&guard);
-}
-
-static bool has_dots(const tt_op *kernel) {
-  TT_FOR_NESTED_OPS (op, kernel)
-    if (op->kind == TT_TRITON_DOT)
-      return true;
-  return false;
 }
 
 bool tt_triton_specialize_alignment(tt_op *kernel, tt_arena *arena) {

@@ -193,7 +193,7 @@ static void plan_lag(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan) {
   int64_t others = other_bytes(pipeliner, plan) + BUFFER_ALIGNMENT, room = pipeliner->chip->shared_bytes;
   bool grows = room / (others + ring_bytes(plan, plan->stages + 1)) >=
                TT_MAX(room / (others + ring_bytes(plan, plan->stages)), 1);
-  plan->lags = plan->stages + grows > USUAL_STAGES && plan->stages < useful_stages(plan->loop);
+  plan->lags = plan->stages >= (grows ? USUAL_STAGES : USUAL_STAGES + 2) && plan->stages < useful_stages(plan->loop);
   plan->stages += plan->lags && grows;
 }
 

@@ -8,6 +8,7 @@
 #include "../Dots.h"
 #include "Roles.h"
 #include "tt/Analysis/Alias.h"
+#include "tt/Transforms/Triton/Passes.h"
 #include "tt/Transforms/Triton/Reordering.h"
 #include "tt/Transforms/Triton/Variant.h"
 
@@ -18,6 +19,7 @@ enum {
   MIN_STAGES = 2,
   USUAL_OCCUPANCY = 3,
   MAX_OCCUPANCY = 5,
+  MIN_PAIR_BYTES = 48 * 1024, // of a stage; smaller ones pass too quickly for two blocks to keep in step
   MIN_GATHER_SIDE = 8,
   MIN_GATHER_REGISTERS = 56,
 };
@@ -51,6 +53,7 @@ tt_register_plan tt_variant_registers(const tt_op *variant, int consumer_warps) 
 typedef struct demand {
   int64_t rows;       // the fewest of any dot
   int64_t words;      // of 32 bits, in the accumulators and the operands that stay in registers
+  int64_t sums;       // elements of the largest accumulator
   int64_t ring_bytes; // loaded in one iteration
   int64_t once_bytes; // loaded outside loops
   bool gathers;
@@ -85,6 +88,7 @@ static void add_loop(demand *d, tt_op *loop) {
     tt_value *a = tt_triton_dot_a(op);
     bool computed = !is_loaded(a) && tt_is_defined_within(a, loop);
     d->rows = TT_MIN(d->rows, result->shape[result->rank - 2]);
+    d->sums = TT_MAX(d->sums, result->num_elements);
     d->is_scalar |= !tt_wgmma_has_types(op);
     d->chained |= computed && words;
     d->computes |= computed || (!is_loaded(tt_triton_dot_b(op)) && tt_is_defined_within(tt_triton_dot_b(op), loop));
@@ -139,7 +143,8 @@ static int choose_occupancy(const demand *d, int warps) {
   int stages = streams ? 2 * MIN_STAGES : MIN_STAGES;
   int most = d->is_scalar ? 2 : streams ? USUAL_OCCUPANCY : MAX_OCCUPANCY;
   int64_t bytes = d->once_bytes + stages * d->ring_bytes + (int64_t)warps * STAGING_BYTES + TT_BLOCK_RESERVED_BYTES;
-  int occupancy = warps <= TT_GROUP_WARPS ? most : warps == 2 * TT_GROUP_WARPS && d->chained ? 2 : 1;
+  bool two_pay = warps == 2 * TT_GROUP_WARPS && (d->chained || d->sums <= INT64_C(2) * GROUP_ROWS * GROUP_ROWS);
+  int occupancy = warps <= TT_GROUP_WARPS ? most : two_pay ? 2 : 1;
   while (occupancy > 1 && (occupancy * bytes >= TT_SM_SHARED_BYTES || !registers_fit(d, warps, occupancy)))
     occupancy--;
   return occupancy;
@@ -278,7 +283,8 @@ static void plan(tt_op *variant, tt_op *original, const tt_tritongpu_plan_roles_
   tt_set_attr(variant, TT_NUM_WARPS_ATTR, tt_i32_attr(ctx, warps));
   if (d.gathers)
     tt_set_attr(variant, TT_GATHER_ATTR, tt_i32_attr(ctx, choose_gather_registers(&d, warps, occupancy)));
-  if (options->pairs && d.rows >= INT64_C(2) * GROUP_ROWS && occupancy == 1 && !d.gathers && !tt_builds_maps(variant))
+  if (options->pairs && d.rows >= INT64_C(2) * GROUP_ROWS && d.ring_bytes >= MIN_PAIR_BYTES && occupancy == 1 &&
+      !d.gathers && !tt_builds_maps(variant))
     tt_set_attr(variant, TT_PAIRS_ATTR, tt_unit_attr(ctx));
   if (options->vectors)
     gather_vectors(variant, original, arena);
@@ -313,7 +319,8 @@ static bool is_too_brief(tt_op *variant, tt_arena *arena) {
 
 /// Returns whether the variant stays.
 static bool plan_tma(tt_op *kernel, tt_op *variant, const tt_tritongpu_plan_roles_options *options, tt_arena *arena) {
-  if (is_too_small(variant)) {
+  demand d = demand_of(variant);
+  if (is_too_small(variant) && (d.computes || !d.is_long)) {
     tt_drop_variant(variant, variant, "its dots are small, and more programs fit on the fewer warps that it asks for");
     return false;
   }
@@ -330,6 +337,13 @@ static bool plan_tma(tt_op *kernel, tt_op *variant, const tt_tritongpu_plan_role
   return !obstacle;
 }
 
+/// A kernel gets no variant with stronger hints while it has one for TMA.
+static void align_instead(tt_op *kernel, tt_arena *arena) {
+  tt_triton_specialize_alignment(kernel, arena);
+  if (tt_first_variant(kernel))
+    tt_triton_fold_ranges(tt_first_variant(kernel), arena);
+}
+
 /// Plans the kernel's variant with stronger hints, or else a new one that always applies.
 static void plan_gathers(tt_op *kernel, const tt_tritongpu_plan_roles_options *options, tt_arena *arena) {
   tt_op *hinted = tt_first_variant(kernel), *variant = hinted ? hinted : kernel;
@@ -338,7 +352,7 @@ static void plan_gathers(tt_op *kernel, const tt_tritongpu_plan_roles_options *o
     wanted |= is_large_load_by_dots(op, true) && !is_short(tt_enclosing_op(op, TT_TRAIT_LOOP));
   // One warp group cannot gather as fast as two multiply, unless they also compute between their dots.
   demand d = demand_of(variant);
-  if (!wanted || (!d.chained && d.rows > GROUP_ROWS))
+  if (!wanted || (!d.chained && d.rows > GROUP_ROWS) || is_too_small(variant))
     return;
   if (!hinted) {
     tt_variant_builder v = tt_begin_variant(kernel, "roles", arena);
@@ -364,7 +378,12 @@ bool tt_tritongpu_plan_roles(tt_op *root, const tt_tritongpu_plan_roles_options 
     if (!(*op)->block || !tt_may_have_variants(*op))
       continue;
     tt_op *variant = tt_first_variant(*op);
-    if (!(variant && uses_descriptors(variant) && plan_tma(*op, variant, options, arena)) && options->gather)
+    bool has_tma = variant && uses_descriptors(variant);
+    if (has_tma && plan_tma(*op, variant, options, arena))
+      continue;
+    if (has_tma)
+      align_instead(*op, arena);
+    if (options->gather)
       plan_gathers(*op, options, arena);
   }
   return true;
