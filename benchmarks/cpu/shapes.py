@@ -2,11 +2,12 @@
 """Checks and times Linalg ops of odd, dynamic and transposed shapes on the CPU: the tools on PATH against PyTorch.
 
 The peak is that of a loop of independent f32 multiply-adds on all cores, timed in the same run, and that of
-summing 512 MB.
+summing 512 MB. The two sides take turns, and the best of three rounds counts.
 """
 
 import argparse
 import fnmatch
+import functools
 import json
 import os
 import statistics
@@ -23,6 +24,7 @@ import numpy
 import torch
 from torch.nn import functional
 
+ROUNDS = 3
 NAMES = {torch.float64: "f64", torch.float32: "f32", torch.bfloat16: "bf16", torch.int8: "i8", torch.int32: "i32"}
 
 
@@ -179,12 +181,17 @@ def source_of(case: Case, result: torch.Tensor) -> str:
     return text
 
 
-def seconds_of_ours(source: str, flags: list[str], run_flags: list[str], scratch: Path) -> float:
+@functools.lru_cache(1)
+def compiled(source: str, *flags: str) -> bytes:
     stream = source.encode()
     for command in (["tt-opt", "--target=cpu", *flags], ["tt-translate"]):
         stream = subprocess.run(command, input=stream, stdout=subprocess.PIPE, check=True).stdout
+    return stream
+
+
+def seconds_of_ours(source: str, flags: list[str], run_flags: list[str], scratch: Path) -> float:
     command = ["tt-run", f"--result=0={scratch}/out.npy", f"--benchmark={scratch}/time.json", *run_flags]
-    subprocess.run(command, input=stream, check=True)
+    subprocess.run(command, input=compiled(source, *flags), check=True)
     return float(json.loads((scratch / "time.json").read_text())["median_us"]) / 1e6
 
 
@@ -244,12 +251,15 @@ def measure(name: str, options: argparse.Namespace, peak: float, scratch: Path) 
         numpy.save(scratch / f"{i}.npy", as_numpy(case.inputs[i]))
     source, arguments = source_of(case, want), [f"--arg=@{scratch}/{i}.npy" for i in given]
     work = 2e-9 * want.numel() * case.depth
-    ours = work / seconds_of_ours(source, options.flags, arguments, scratch)
+    ours = peer = one = 0.0
+    for _ in range(ROUNDS):
+        if name.startswith("square"):
+            one = max(one, work / seconds_of_ours(source, options.flags, [*arguments, "--threads=1"], scratch))
+        ours = max(ours, work / seconds_of_ours(source, options.flags, arguments, scratch))
+        peer = float("nan") if options.alone else max(peer, work / seconds_of_peer(case))
     error = (torch.from_numpy(numpy.load(scratch / "out.npy")).double() - want).norm() / want.double().norm()
-    peer = float("nan") if options.alone else work / seconds_of_peer(case)
     print(f"{name:34}{peer:9.1f}{ours:9.1f}{ours / peer:7.2f}{ours / peak:7.0%}{'' if error < 1e-5 else '  WRONG'}")
-    if name.startswith("square"):
-        one = work / seconds_of_ours(source, options.flags, [*arguments, "--threads=1"], scratch)
+    if one:
         print(f"{'  on one core':43}{one:9.1f}  all cores are {ours / one:.2f} times as fast")
     return bool(error < 1e-5)
 
