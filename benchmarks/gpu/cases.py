@@ -43,6 +43,13 @@ def wrapped(m: int, n: int, k: int, settings: dict[str, int], fused: bool = Fals
     return Case(matmuls.wrapped, tiles(m, n, settings), arguments, 3, settings | {"FUSED": fused}, 2 * m * n * k)
 
 
+def odd_columns(m: int, n: int, k: int) -> Case:
+    """A language model's last layer, whose weights lie along K."""
+    case = wrapped(m, n, k, WIDE)
+    case.arguments[9:11] = 1, k
+    return case
+
+
 def block_pointers(n: int) -> Case:
     arguments = [halves(n, n), halves(n, n), halves(n, n), n, n, n]
     return Case(matmuls.block_pointers, tiles(n, n, WIDE), arguments, 2, WIDE, 2 * n**3)
@@ -292,6 +299,7 @@ CASES: dict[str, Callable[[], Case]] = {
     "wrapped": lambda: wrapped(4096, 4096, 4096, WIDE),
     "wrapped_ragged": lambda: wrapped(3000, 5008, 2064, SQUARE),
     "wrapped_small_tiles": lambda: wrapped(1024, 1024, 1024, SMALL),
+    "odd_columns": lambda: odd_columns(2048, 50257, 768),
     "bias_and_activation": lambda: wrapped(8192, 4096, 1024, WIDE, fused=True),
     "block_pointers": lambda: block_pointers(4096),
     "batched": lambda: batched(32, 1024, SQUARE),

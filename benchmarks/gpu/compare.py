@@ -15,6 +15,7 @@ import tiletools
 import torch
 import triton
 from cases import CASES, OLDER_CASES, Case
+from shapes import SHAPES
 from triton.backends.compiler import GPUTarget
 
 TOLERANCE = 2e-3  # of the result's norm
@@ -62,17 +63,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", default=["*"], help="cases, with wildcards")
     parser.add_argument("--target", choices=["sm_90a", "sm_80"], default="sm_90a")
+    parser.add_argument("--shapes", action="store_true", help="time the launches of shapes.py instead")
     options = parser.parse_args()
     warnings.simplefilter("error", tiletools.FallbackWarning)
     triton.set_allocator(lambda size, align, stream: torch.empty(size, dtype=torch.int8, device="cuda"))
     if options.target == "sm_80":
         triton.runtime.driver.active.get_current_target = lambda: GPUTarget("cuda", 80, 32)
-    print(f"{'TFLOP/s':28}{'Triton':>10}{'Tiletools':>10}{'ratio':>8}")
-    for name, make in (OLDER_CASES if options.target == "sm_80" else CASES).items():
+    print(f"{'TFLOP/s':36}{'Triton':>10}{'Tiletools':>10}{'ratio':>8}")
+    for name, make in (SHAPES if options.shapes else OLDER_CASES if options.target == "sm_80" else CASES).items():
         if any(fnmatch.fnmatch(name, pattern) for pattern in options.names):
             case = make()
             theirs, ours = (case.flops / took / 1e6 for took in measure(case, options.target))
-            print(f"{name:28}{theirs:10.0f}{ours:10.0f}{ours / theirs:8.2f}", flush=True)
+            print(f"{name:36}{theirs:10.0f}{ours:10.0f}{ours / theirs:8.2f}", flush=True)
 
 
 if __name__ == "__main__":

@@ -137,7 +137,10 @@ static void choose_matmul(matmul *x) {
   writer *w = x->w;
   int rows = NUMBER_OF(w, 16, 32, 64, 64, 64, 128, 128, 128, 256), columns = NUMBER_OF(w, 16, 32, 32, 64, 64, 128, 256);
   columns = TT_MIN(columns, 128 * 256 / rows);
-  x->p = any_product(w, (tile){"", 2, {rows, columns}}, NUMBER_OF(w, 16, 32, 32, 64));
+  // Only large stages make blocks work in pairs.
+  int depth = rows == 128 && one_in(w, 2) ? (columns > 128 ? 64 : 128) : NUMBER_OF(w, 16, 32, 32, 64);
+  columns = depth == 128 ? TT_MAX(columns, 64) : columns;
+  x->p = any_product(w, (tile){"", 2, {rows, columns}}, depth);
   bool is_slow = width_of(x->p.a) > 16;
   for (int i = 0; i < 2 && is_slow; i++)
     x->p.c.shape[i] = (i ? x->p.b.shape : x->p.a.shape)[i] = TT_MIN(x->p.c.shape[i], 64);

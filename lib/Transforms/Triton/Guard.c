@@ -142,6 +142,15 @@ void tt_require_low_zeros(tt_guard *g, tt_value *value, int64_t divisor) {
   add_condition(g, TT_CMPI_EQ, low, tt_guard_constant(g, 0));
 }
 
+int tt_guard_count_alignments(const tt_guard *g) {
+  int count = 0;
+  for (int i = 0; i < arrlen(g->conditions); i++) {
+    const tt_op *test = tt_defined_by(g->conditions[i], TT_ARITH_CMPI);
+    count += test && tt_defined_by(test->operands[0], TT_ARITH_ANDI);
+  }
+  return count;
+}
+
 void tt_require_multiple(tt_guard *g, tt_value *a, int64_t divisor) {
   if (tt_guard_knows_multiple(g, a, divisor))
     return;

@@ -50,5 +50,7 @@ tt_value *tt_require_at_most(tt_guard *g, tt_value *a, int64_t max);
 void tt_require_multiple(tt_guard *g, tt_value *a, int64_t divisor);
 /// The same for any integer or pointer of the launch function.
 void tt_require_low_zeros(tt_guard *g, tt_value *value, int64_t divisor);
+/// How many of the conditions are of this kind.
+int tt_guard_count_alignments(const tt_guard *g);
 
 #endif

@@ -2,7 +2,8 @@
 // its launch function makes. The variant applies only where it does exactly what the kernel does.
 //
 // Every load that a loop's dot multiplies as it is must have a descriptor, or there is no variant. Other loads that
-// reach dots, and stores of what comes from dots, get one if they can.
+// reach dots, and stores of what comes from dots, get one if they can. Where the rows of a result may well be ragged,
+// a second variant only loads through descriptors.
 //
 // For Ponte Vecchio only loads get one, and the variant makes them itself from numbers that the launch passes.
 //
@@ -42,6 +43,8 @@ typedef struct specializer {
   candidate *chosen;
   tt_tile_engine engine;
   const tt_axis_info *axes; // made on demand
+  bool with_stores;
+  bool stores_may_fail; // hints were given, and a store needs more alignment than they or the loads promise
 } specializer;
 
 static bool only_rearranges(const tt_op *op) {
@@ -104,7 +107,7 @@ static bool is_matrix(tt_type *type) {
 static bool is_candidate(specializer *s, const tt_op *op) {
   if (op->kind == TT_TRITON_LOAD)
     return tt_map_get(&s->operands, tt_result(op)) && is_matrix(tt_result(op)->type);
-  if (op->kind != TT_TRITON_STORE || s->engine != TT_TMA || !is_matrix(tt_triton_store_value(op)->type))
+  if (op->kind != TT_TRITON_STORE || !s->with_stores || !is_matrix(tt_triton_store_value(op)->type))
     return false;
   // A loop's state comes from the dots of the trip before.
   return tt_map_get(&s->products, tt_triton_store_value(op)) ||
@@ -155,9 +158,12 @@ static const char *try_form(specializer *s, tt_intervals *all, candidate c) {
     return tt_arena_printf(s->arena, "it must stay in order with a %s of this kernel", obstacle->info->name);
   if (arrlen(s->chosen) == MAX_DESCRIPTORS)
     return "the kernel has too many tiled accesses";
+  int alignments = tt_guard_count_alignments(all->guard);
   const char *failure = tt_describe_tile(s->engine, all, op, c.access, c.is_beside, &c.descriptor);
   if (!failure)
     arrput(s->chosen, c);
+  s->stores_may_fail |= op->kind == TT_TRITON_STORE && tt_divisibility_hint(c.access->base) > 1 &&
+                        tt_guard_count_alignments(all->guard) > alignments;
   return failure;
 }
 
@@ -286,16 +292,14 @@ static void build_variant(specializer *s, tt_variant_builder *v, tt_guard *guard
   tt_apply_patterns(v->variant, &(tt_patterns){.canonicalize = true});
 }
 
-static void specialize(tt_op *kernel, tt_arena *arena) {
+static void specialize(tt_op *kernel, tt_tile_engine engine, bool with_stores, tt_arena *arena) {
   specializer s = {kernel,
                    arena,
                    {.arena = arena},
                    {.arena = arena},
                    {.arena = arena},
-                   false,
-                   NULL,
-                   tt_has_block_loads(kernel) ? TT_BLOCK_LOADS : TT_TMA,
-                   NULL};
+                   .engine = engine,
+                   .with_stores = with_stores};
   find_dot_values(&s);
   if (!s.any_required)
     return;
@@ -312,10 +316,14 @@ static void specialize(tt_op *kernel, tt_arena *arena) {
   }
   tt_guard_destroy(&guard);
   arrfree(s.chosen);
+  if (s.stores_may_fail)
+    specialize(kernel, engine, false, arena);
 }
 
 bool tt_triton_specialize_tiles(tt_op *kernel, tt_arena *arena) {
-  if (tt_may_have_variants(kernel) && !tt_first_variant(kernel))
-    specialize(kernel, arena);
+  if (!tt_may_have_variants(kernel) || tt_first_variant(kernel))
+    return true;
+  tt_tile_engine engine = tt_has_block_loads(kernel) ? TT_BLOCK_LOADS : TT_TMA;
+  specialize(kernel, engine, engine == TT_TMA, arena);
   return true;
 }

@@ -11,6 +11,7 @@
 // RUN: %{compare}
 // REDEFINE: %{n} = 15
 // RUN: %{compare}
+// REDEFINE: %{n} = 20
 
 // Each case below switches on the lines of the kernel that are marked with its name.
 // DEFINE: %{case} = NONE
@@ -68,6 +69,24 @@
 // RUN: sed 's|%%row = .*// LOADED+|%%row = |; s|// ASSUMED+||' %s | %{opt} | FileCheck %s --check-prefix=ASSUMED
 // ASSUMED: tt.descriptor_load
 // RUN: sed 's|%%row = .*// LOADED+|%%row = |; s|array<i32: 1>|array<i32: 0, 1>|' %s | %{opt} | FileCheck %s --check-prefix=ASSUMED
+
+// Hints that promise nothing of the result's rows give a second variant, which only loads through descriptors.
+// RUN: sed 's|!tt.ptr<f32>, %%size: i32|!tt.ptr<f32> {tt.divisibility = 16 : i32}, %%size: i32, %%pitch: i64|' %s \
+// RUN:   | sed '/%%out = /s|\[%%n, %%c1\]|[%%pitch, %%c1]|' > %t.ragged.mlir
+// RUN: %{opt} %t.ragged.mlir -o %t.two.mlir && FileCheck %s --check-prefix=RAGGED < %t.two.mlir
+// RUN: %{run} --arg=21 %t.ragged.mlir --save=2=%t.before.npy
+// RUN: %{run} --arg=21 %t.two.mlir --save=2=%t.after.npy && cmp %t.before.npy %t.after.npy
+// RAGGED: ttg.variant_of
+// RAGGED: tt.descriptor_store
+// RAGGED: ttg.variant_of
+// RAGGED-COUNT-2: tt.descriptor_load
+// RAGGED: tt.store
+
+// A loop of two trips is not worth a producer. The kernel then gets the variant with stronger hints.
+// RUN: sed 's|%%end:3|%%c32 = arith.constant 32 : i32 &|; s|to %%size step|to %%c32 step|' %s \
+// RUN:   | tt-opt --target=sm_90a --stop-after=tritongpu-plan-roles | FileCheck %s --check-prefix=BRIEF
+// BRIEF-NOT: @matmul_tma
+// BRIEF: @matmul_aligned(
 
 // RUN: sed 's|f32|f16|g; s|16x16xf16|8x8xf16|g; s|16x16x!|8x8x!|g' %s | %{opt} --remarks 2>&1 | FileCheck %s --check-prefix=NARROW
 // NARROW: remark: this load cannot use TMA: the rows of its tile are shorter than 32 bytes

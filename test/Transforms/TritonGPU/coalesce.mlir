@@ -8,6 +8,28 @@
 // CHECK-DAG: #[[$FOUR:.*]] = #ttg.linear<{register = {{\[}}[1], [2], [512]], lane = {{\[}}[4],
 // CHECK-DAG: #[[$EIGHT:.*]] = #ttg.linear<{register = {{\[}}[1], [2], [4]], lane = {{\[}}[8],
 // CHECK-DAG: #[[$SINGLE:.*]] = #ttg.linear<{register = {{\[}}[128], [256], [512]], lane = {{\[}}[1],
+// CHECK-DAG: #[[$WHOLE:.*]] = #ttg.linear<{register = {{\[}}[0, 32], [1, 0], [2, 0]], lane = {{.*}}, warp = {{\[}}[8, 0], [4, 0]]
+
+// A warp keeps unaligned rows whole, so that its threads need few addresses.
+// RUN: %{same} ragged_rows
+// CHECK-LABEL: @ragged_rows(
+// CHECK: tt.store {{.*}}, #[[$WHOLE]]>
+tt.func @ragged_rows(%in: !tt.ptr<f32>, %out: !tt.ptr<f32>, %n: i32) {
+  %stride = arith.constant dense<67> : tensor<16x1xi32>
+  %down = tt.make_range {start = 0 : i32, end = 16 : i32} : tensor<16xi32>
+  %across = tt.make_range {start = 0 : i32, end = 64 : i32} : tensor<64xi32>
+  %column = tt.expand_dims %down {axis = 1 : i32} : tensor<16xi32> -> tensor<16x1xi32>
+  %row = tt.expand_dims %across {axis = 0 : i32} : tensor<64xi32> -> tensor<1x64xi32>
+  %starts = arith.muli %column, %stride : tensor<16x1xi32>
+  %rows = tt.broadcast %starts : tensor<16x1xi32> -> tensor<16x64xi32>
+  %columns = tt.broadcast %row : tensor<1x64xi32> -> tensor<16x64xi32>
+  %at = arith.addi %rows, %columns : tensor<16x64xi32>
+  %base = tt.splat %out : !tt.ptr<f32> -> tensor<16x64x!tt.ptr<f32>>
+  %to = tt.addptr %base, %at : tensor<16x64x!tt.ptr<f32>>, tensor<16x64xi32>
+  %x = arith.sitofp %at : tensor<16x64xi32> to tensor<16x64xf32>
+  tt.store %to, %x : tensor<16x64x!tt.ptr<f32>>
+  tt.return
+}
 
 // RUN: %{same} transpose
 // CHECK-LABEL: @transpose(

@@ -42,6 +42,30 @@ tt.func public @in_flight(%in: !tt.ptr<f16> {tt.divisibility = 16 : i32},
   tt.return
 }
 
+// An atomic whose result is unused waits for nothing, so loads may pass it.
+// CHECK-LABEL: @counted(
+// CHECK: ttg.async_copy_global_to_local
+// CHECK-NOT: tt.load
+// CHECK: tt.atomic_rmw
+tt.func public @counted(%in: !tt.ptr<f16> {tt.divisibility = 16 : i32},
+                        %out: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %n: i32) {
+  %zero = arith.constant dense<0.0> : tensor<64x64xf32>
+  %c0 = arith.constant 0 : i32
+  %c1 = arith.constant 1 : i32
+  %step = arith.constant 4096 : i32
+  %to = tt.call @tile_64x64_f32(%out) : (!tt.ptr<f32>) -> tensor<64x64x!tt.ptr<f32>>
+  tt.store %to, %zero : tensor<64x64x!tt.ptr<f32>>
+  scf.for %i = %c0 to %n step %c1 : i32 {
+    %offset = arith.muli %i, %step : i32
+    %at = tt.addptr %in, %offset : !tt.ptr<f16>, i32
+    %pa = tt.call @tile_64x64_f16(%at) : (!tt.ptr<f16>) -> tensor<64x64x!tt.ptr<f16>>
+    %a = tt.load %pa : tensor<64x64x!tt.ptr<f16>>
+    %d = tt.dot %a, %a, %zero : tensor<64x64xf16> * tensor<64x64xf16> -> tensor<64x64xf32>
+    %old = tt.atomic_rmw fadd, acq_rel, gpu, %to, %d : (tensor<64x64x!tt.ptr<f32>>, tensor<64x64xf32>) -> tensor<64x64xf32>
+  }
+  tt.return
+}
+
 // The copies start behind the first dot, and one barrier serves the iteration. The loop's own hint wins.
 // CHECK-LABEL: @chained(
 // CHECK: ttg.async_wait {num = 2 : i32}

@@ -22,8 +22,9 @@ typedef struct tt_variant_builder {
 /// Whether `op` is a kernel that has a body and no launch function.
 bool tt_may_have_variants(const tt_op *op);
 
-/// The variant that a launch tries first, or NULL.
-tt_op *tt_first_variant(const tt_op *kernel);
+/// The variant that a launch tries next, or NULL.
+tt_op *tt_next_variant(const tt_op *kernel, const tt_op *after);
+static inline tt_op *tt_first_variant(const tt_op *kernel) { return tt_next_variant(kernel, NULL); }
 
 /// Adds an empty launch function, so that a guard can be tried before anything is copied. The variant will be named
 /// after the kernel and `suffix`. End with tt_finish_variant or tt_discard_variant.

@@ -71,7 +71,13 @@ tt_attr *tt_coalesced_layout(tt_type *type, const tt_access_pattern *pattern) {
     if (dim != pattern->dim)
       order[count++] = dim;
   int lanes = 1 << tt_layout_of(type)->lane.count, share = (int)TT_MAX(type->num_elements / (lanes * warps), 1);
-  tt_layout layout = tt_layout_coalesced(&shape, order, TT_MIN(pattern->width, share), lanes, warps);
+  // Each row of a thread needs an address of its own. So where rows take many accesses, a warp keeps them whole.
+  int64_t length = shape.rank ? type->shape[pattern->dim] : 0;
+  bool whole_rows =
+      pattern->width == 1 && !pattern->guessed && length > lanes && type->num_elements >= length * warps * 4;
+  tt_layout layout = tt_layout_coalesced(&shape, order, TT_MIN(pattern->width, share), lanes, whole_rows ? 1 : warps);
+  for (int left = whole_rows ? tt_log2((uint64_t)warps) : 0; left > 0; left--)
+    tt_linear_append(&layout.warp, layout.reg.bases[--layout.reg.count]);
   return tt_layout_attr(type->ctx, &layout);
 }
 

@@ -377,11 +377,15 @@ bool tt_tritongpu_plan_roles(tt_op *root, const tt_tritongpu_plan_roles_options 
   for (tt_op **op = tt_collect_ops(root, arena); *op; op++) {
     if (!(*op)->block || !tt_may_have_variants(*op))
       continue;
-    tt_op *variant = tt_first_variant(*op);
-    bool has_tma = variant && uses_descriptors(variant);
-    if (has_tma && plan_tma(*op, variant, options, arena))
-      continue;
+    bool had_tma = false, has_tma = false;
+    for (tt_op *variant = tt_first_variant(*op), *next; variant && uses_descriptors(variant); variant = next) {
+      next = tt_next_variant(*op, variant);
+      had_tma = true;
+      has_tma |= plan_tma(*op, variant, options, arena);
+    }
     if (has_tma)
+      continue;
+    if (had_tma)
       align_instead(*op, arena);
     if (options->gather)
       plan_gathers(*op, options, arena);

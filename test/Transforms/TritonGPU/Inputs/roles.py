@@ -175,6 +175,8 @@ def check(seed, device, folder):
     rng = random.Random(seed)
     loops = [(rng.choice(BODIES), rng.choice(["n", "n", "id", "two"])) for _ in range(rng.choice([1, 1, 2]))]
     kernel = Kernel(rng.choice([16, 64, 128, 128, 256]), rng.choice([16, 32, 64]))
+    if seed % 12 == 0:  # large enough for pairs
+        kernel, loops = Kernel(128, 128), [(rng.choice(["sum", "chain_on_one_tile", "lookup", "nest"]), "n")]
     before, after = folder / "before.mlir", folder / "after.mlir"
     before.write_text(kernel.text(rng.choice(STORES), loops))
     gathers = ["--disable-pass=triton-specialize-tiles"] * (seed % 3 == 2)

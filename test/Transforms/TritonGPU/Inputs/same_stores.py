@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from random_dots import encode
 
-ELEMENTS = 1 << 16
+ELEMENTS = 1 << 17
 
 
 def run(path: str, kernel: str, buffers: list[np.ndarray], scalars: list[str]) -> list[bytes]:
