@@ -125,10 +125,8 @@ def linear(q, k, v, out, length, D: tl.constexpr, BM: tl.constexpr, BV: tl.const
 
 
 @triton.jit
-def decorated(
-    q, k, v, bias, out, length, EXTRA: tl.constexpr, WIDTH: tl.constexpr, BM: tl.constexpr, BN: tl.constexpr
-):
-    """Attention with one extra: a matrix of biases, capped scores, a sliding window or dropout. Heads have any width."""
+def decorated(q, k, v, bias, out, length, EXTRA: tl.constexpr, WIDTH: tl.constexpr, BM: tl.constexpr, BN: tl.constexpr):
+    """Attention with one extra: biases, capped scores, a sliding window or dropout. Heads have any width."""
     D: tl.constexpr = triton.next_power_of_2(WIDTH)
     head, rm, rd = tl.program_id(1) * length, tl.program_id(0) * BM + tl.arange(0, BM), tl.arange(0, D)
     at, narrow = (head + rm)[:, None] * WIDTH + rd[None, :], (rd < WIDTH)[None, :]

@@ -15,7 +15,7 @@ import tiletools
 import torch
 import triton
 from cases import CASES, OLDER_CASES, Case
-from shapes import SHAPES
+from tilings import SHAPES
 from triton.backends.compiler import GPUTarget
 
 TOLERANCE = 2e-3  # of the result's norm
@@ -63,7 +63,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", default=["*"], help="cases, with wildcards")
     parser.add_argument("--target", choices=["sm_90a", "sm_80"], default="sm_90a")
-    parser.add_argument("--shapes", action="store_true", help="time the launches of shapes.py instead")
+    parser.add_argument("--shapes", action="store_true", help="time the launches of tilings.py instead")
     options = parser.parse_args()
     warnings.simplefilter("error", tiletools.FallbackWarning)
     triton.set_allocator(lambda size, align, stream: torch.empty(size, dtype=torch.int8, device="cuda"))

@@ -74,7 +74,7 @@ struct tt_module {
   tt_context *ctx;
   tt_arena arena;
   tt_arena ops; // holds nothing but tt_ops, so that a walk over a large module reads memory densely and in order
-  tt_op *op; // builtin.module
+  tt_op *op;    // builtin.module
   int num_ops, num_values;
   const char *file_name, *text; // what it was read from, or NULL
   size_t text_length;

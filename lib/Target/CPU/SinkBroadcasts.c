@@ -1,5 +1,6 @@
 // Loads each element that is only broadcast just before the first op that uses the vector. A register tile's step reads
-// all its elements first, and has too few registers for them. LLVM's scheduler does not always see that, and spills sums.
+// all its elements first, and has too few registers for them. LLVM's scheduler does not always see that, and spills
+// sums.
 
 #include "tt/IR/Dialect/All.h"
 #include "tt/Target/CPU/Passes.h"
