@@ -86,6 +86,8 @@ static void checks_arguments(void **state) {
     assert_refused(tt_call(kernel, grid, args, 4, NULL, NULL, &error), "not aligned to 4 bytes");
     from.bits = 16, from.lanes = 2;
     assert_refused(tt_call(kernel, grid, args, 4, NULL, NULL, &error), "with 16 bits and lanes = 2");
+    from.type_code = TT_DL_UINT; // raw bits may have lanes, so only the address is wrong
+    assert_refused(tt_call(kernel, grid, args, 4, NULL, NULL, &error), "not aligned to 4 bytes");
     from.bits = 32, from.lanes = 1;
     from.type_code = TT_DL_INT;
     assert_refused(tt_call(kernel, grid, args, 4, NULL, NULL, &error), "needs elements of f32");

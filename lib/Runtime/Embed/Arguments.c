@@ -37,7 +37,7 @@ static bool check_elements(call *c, const tt_tensor *t, const tt_slot *slot, tt_
                    (is_integer && type.format == TT_INTEGER && !is_complex);
   if (!type.width)
     return true;
-  if (!same_kind || t->bits != wanted.bits || t->lanes != 1)
+  if (!same_kind || t->bits * t->lanes != wanted.bits || (t->lanes != 1 && t->type_code != TT_DL_UINT))
     return tt_fail(&c->reason, "needs elements of %s, not of DLPack's type %d with %d bits and lanes = %d", slot->type,
                    t->type_code, t->bits, t->lanes);
   int bytes = tt_stored_bytes(type);
