@@ -80,12 +80,15 @@ static double add(const job *j, double sum, double term) {
 static void normalize(job *j, int64_t count) {
   double *numbers = j->numbers;
   double largest = -INFINITY, sum = 0;
+  long double closer_sum = 0; // for f64, whose rounding errors add up along a line
   for (int64_t i = 0; i < count; i++)
     largest = fmax(largest, numbers[i]);
   for (int64_t i = 0; i < count; i++) {
     numbers[i] = exp(numbers[i] - largest);
     sum = add(j, sum, numbers[i]);
+    closer_sum += numbers[i];
   }
+  sum = j->actor->machine->options.variation % 2 ? sum : (double)closer_sum;
   for (int64_t i = 0; i < count; i++)
     numbers[i] /= sum;
   if (j->actor->machine->options.variation)

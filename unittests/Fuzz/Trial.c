@@ -88,7 +88,7 @@ bool make_trial(const campaign *c, uint64_t seed, trial *t, tt_error *error) {
   t->kind = generator->kind;
   generator->write(&t->w, &t->text);
   t->run = (tt_run_options){.device = c->device, .arguments = t->w.arguments, .threads = 1 + one_in(&t->w, 4)};
-  t->run.interpreter.most_jumps = 20000; // a reduction may leave a loop without an end
+  t->run.interpreter.most_jumps = 99999; // a reduction may leave a loop without an end
   memcpy(t->run.grid, t->w.grid, sizeof t->run.grid);
   return choose_pipeline(c, t, error);
 }
