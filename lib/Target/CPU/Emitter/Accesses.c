@@ -63,6 +63,15 @@ static access redirected(emitter *e, access a) {
   return a;
 }
 
+/// For AVX-512, LLVM 22 folds a truncation into the store. If it then knows that only one lane is stored, it writes
+/// that at its former width. A second use, which costs no instruction, keeps the two apart.
+static void store_masked(emitter *e, const access *a, part value, part mask) {
+  tt_line(e, "call void @llvm.masked.$s($p, $t align $i $v, $p)", a->scattered ? "scatter" : "store", value, a->address,
+          stored_bytes(a), a->address, mask);
+  if (!a->scattered && stored_bytes(a) < (tt_is_float_like(a->type) ? 4 : 8) && tt_has_feature(e, "avx512f"))
+    tt_line(e, "call void (...) @llvm.fake.use($p)", value);
+}
+
 /// Stores `value` or, without a `result`, loads with it as the lanes that are masked off.
 static void transfer(emitter *e, const access *a, part value, part *result) {
   int align = stored_bytes(a);
@@ -76,8 +85,7 @@ static void transfer(emitter *e, const access *a, part value, part *result) {
     *result = tt_let(e, value.type, "call $t @llvm.masked.$s($t align $i $v, $p, $p)", value,
                      a->scattered ? "gather" : "load", a->address, align, a->address, mask, value);
   else
-    tt_line(e, "call void @llvm.masked.$s($p, $t align $i $v, $p)", a->scattered ? "scatter" : "store", value,
-            a->address, align, a->address, mask);
+    store_masked(e, a, value, mask);
 }
 
 static void transfer_redirected(emitter *e, const access *a, part value, part *result) {
