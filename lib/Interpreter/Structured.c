@@ -18,7 +18,12 @@ typedef struct access {
 typedef struct loop_list {
   int count, loops[TT_MAX_DIMS];
   int64_t sizes[TT_MAX_DIMS], index[TT_MAX_DIMS];
+  bool backward;
 } loop_list;
+
+static int64_t counter_of(const loop_list *list, int i) {
+  return list->backward ? list->sizes[i] - 1 - list->index[i] : list->index[i];
+}
 
 typedef struct nest {
   tt_structured s;
@@ -105,13 +110,13 @@ static void split_loops(nest *n) {
 static int64_t offset_in(const access *x, const loop_list *list) {
   int64_t offset = 0;
   for (int i = 0; i < list->count; i++)
-    offset = add_product(offset, list->index[i], x->steps[list->loops[i]]);
+    offset = add_product(offset, counter_of(list, i), x->steps[list->loops[i]]);
   return offset;
 }
 
 static void set_counters(nest *n, int lane, const loop_list *list) {
   for (int i = 0; i < list->count; i++)
-    n->counters[lane][list->loops[i]] = list->index[i];
+    n->counters[lane][list->loops[i]] = counter_of(list, i);
 }
 
 static inline void move_numbers(const access *x, int64_t inner, int count, int size, uint64_t *restrict words,
@@ -187,14 +192,28 @@ static bool run_inner_loops(actor *a, nest *n, actor *body, bool holds) {
   return true;
 }
 
+/// Whether each init only has floats added to it, which a target may do in any order.
+static bool only_sums(const nest *n) {
+  for (int i = 0; i < n->s.inits.count; i++) {
+    const tt_value *next = n->s.body->last->operands[i];
+    if (!tt_defined_by(next, TT_ARITH_ADDF) || !tt_has_one_use(next) ||
+        tt_only_user(n->s.body->args[n->s.inputs.count + i]) != next->op)
+      return false;
+  }
+  return true;
+}
+
 static bool run_points(actor *a, nest *n) {
+  bool holds = can_hold_inits(n);
+  // Whole numbers that cancel before a fraction comes are exact in one order only.
+  n->inner.backward = a->machine->options.variation % 2 && holds && only_sums(n);
   actor body = tt_start_combiner(a, a->ins->data, n->lane);
   body.nest = n;
   body.nest_lane = -1;
   for (int i = 0; i < n->s.op->num_operands; i++)
     for (int word = 0; !n->accesses[i].array && word < body.code->arguments[i].size; word++)
       argument(&body, i)[word] = operand_at(a, i)[word / WARP * a->lanes + n->lane];
-  for (bool more = true, holds = can_hold_inits(n); more;) {
+  for (bool more = true; more;) {
     for (n->width = 0; more && n->width < WARP; n->width++) {
       set_counters(n, n->width, &n->spread);
       for (access *x = n->accesses; x < n->accesses + n->s.op->num_operands; x++)
