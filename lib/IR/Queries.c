@@ -33,6 +33,13 @@ tt_op *tt_enclosing_op(const tt_op *op, unsigned traits) {
   return parent;
 }
 
+bool tt_contains_op(const tt_op *root, int kind) {
+  TT_FOR_NESTED_OPS (op, root)
+    if (op->kind == kind)
+      return true;
+  return false;
+}
+
 tt_values tt_group_values(const tt_op *op, int group) {
   int result = group - op->info->num_operand_groups;
   if (result < 0)

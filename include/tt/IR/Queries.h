@@ -13,6 +13,8 @@ bool tt_is_defined_within(const tt_value *value, const tt_op *op);
 tt_op *tt_ancestor_in_block(tt_op *op, const tt_block *block);
 /// The nearest ancestor with one of `traits`, else NULL.
 tt_op *tt_enclosing_op(const tt_op *op, unsigned traits);
+/// Whether an op of this kind lies anywhere in the regions of `root`.
+bool tt_contains_op(const tt_op *root, int kind);
 /// A group of operands or, numbered after those, of results. Only the last group of results may be other than single.
 tt_values tt_group_values(const tt_op *op, int group);
 /// For two ops of one block.

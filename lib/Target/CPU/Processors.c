@@ -71,12 +71,12 @@ static void list_host_features(tt_text *out) {
 #endif
 }
 
-/// Code for any number of threads is right on every other.
 int64_t tt_cache_bytes(const tt_cpu_processor *processor) {
   int64_t bytes = processor ? processor->cache_bytes : sysconf(_SC_LEVEL2_CACHE_SIZE);
   return bytes > 0 ? bytes : 512 * KB;
 }
 
+/// Code for any number of threads is right on every other.
 int tt_describe_for_schedule(const tt_cpu_processor *processor, tt_text *out) {
   enum { THREADS_ELSEWHERE = 8 };
   tt_text host = {0};

@@ -109,20 +109,13 @@ bool tt_nvidia_require(tt_emitter *e, tt_op *op, int oldest) {
          tt_op_error(op, "this %s needs sm_%d or later, and the target is sm_%d", op->info->name, oldest, e->g->chip);
 }
 
-static bool moves_registers(tt_op *kernel) {
-  TT_FOR_NESTED_OPS (op, kernel)
-    if (op->kind == TT_PTX_SETMAXNREG)
-      return true;
-  return false;
-}
-
 static void print_kernel_attributes(tt_op *kernel, tt_text *out) {
   tt_text_printf(out, "\"nvvm.%s\"=\"%d\"", tt_op_attr(kernel, TT_ANY_BLOCK_ATTR) ? "maxntid" : "reqntid",
                  block_threads(kernel));
   int64_t registers = tt_attr_int_or(tt_inherited_attr(kernel, "ttg.maxnreg"), 0);
   if (registers > 0)
     tt_text_printf(out, " \"nvvm.maxnreg\"=\"%" PRId64 "\"", registers);
-  else if (moves_registers(kernel)) // ptxas ignores setmaxnreg unless it knows how many registers a block starts with
+  else if (tt_contains_op(kernel, TT_PTX_SETMAXNREG)) // ptxas ignores that unless it knows the registers at the start
     tt_text_puts(out, " \"nvvm.minctasm\"=\"1\"");
 }
 

@@ -224,13 +224,6 @@ static void pack_members(packer *p, tt_values values) {
       pack_member(p, values.at[i], factor_of(p, values.at[i]));
 }
 
-static bool has_products(const tt_op *function) {
-  TT_FOR_NESTED_OPS (op, function)
-    if (op->kind == TT_XEGPU_DPAS)
-      return true;
-  return false;
-}
-
 static bool undo_marked_shuffles(tt_op *function) {
   bool any = false;
   TT_FOR_NESTED_OPS (op, function) {
@@ -246,7 +239,7 @@ static bool undo_marked_shuffles(tt_op *function) {
 }
 
 static bool pack_operands(tt_op *function, bool propagates, tt_arena *arena) {
-  if (!has_products(function))
+  if (!tt_contains_op(function, TT_XEGPU_DPAS))
     return true;
   packer p = {arena, propagates, !propagates || undo_marked_shuffles(function), {.arena = arena}, {.arena = arena}};
   tt_op **ops = tt_collect_ops(function, arena);

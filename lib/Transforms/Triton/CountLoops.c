@@ -111,20 +111,13 @@ static void rewrite(const count *c, tt_arena *arena) {
   tt_erase_op(c->loop);
 }
 
-static bool has_dots(tt_op *loop) {
-  TT_FOR_NESTED_OPS (op, loop)
-    if (op->kind == TT_TRITON_DOT)
-      return true;
-  return false;
-}
-
 bool tt_triton_count_loops(tt_op *function, tt_arena *arena) {
   // New values have no facts, so all loops are judged before any is rewritten.
   const tt_axis_info *axes = NULL;
   tt_op **loops = NULL;
   count c;
   TT_FOR_NESTED_OPS (op, function) {
-    if (op->kind != TT_SCF_WHILE || !has_dots(op) || !find_count(op, &c))
+    if (op->kind != TT_SCF_WHILE || !tt_contains_op(op, TT_TRITON_DOT) || !find_count(op, &c))
       continue;
     axes = axes ? axes : tt_analyze_axes(function, arena);
     if (tt_range_of(axes, c.step).least > 0)

@@ -161,10 +161,7 @@ static bool is_candidate(const tt_op *op) {
   if (!loop || !tt_is_tensor(op->operands[0]->type) || op->operands[0]->type->encoding ||
       op->operands[0]->type->rank == TT_MAX_RANK || tt_effects(op) & TT_TRAIT_ORDERED)
     return false;
-  TT_FOR_NESTED_OPS (other, loop)
-    if (other->kind == TT_TRITON_DOT)
-      return true;
-  return false;
+  return tt_contains_op(loop, TT_TRITON_DOT);
 }
 
 /// The dimension with the longest runs, and their length.

@@ -23,13 +23,6 @@ typedef struct weak_parameter {
   int64_t promised, assumed;
 } weak_parameter;
 
-static bool has_dots(const tt_op *root) {
-  TT_FOR_NESTED_OPS (op, root)
-    if (op->kind == TT_TRITON_DOT)
-      return true;
-  return false;
-}
-
 /// How many instructions one thread needs for the kernel's loads and stores. In a loop with dots, one that is too
 /// narrow for an asynchronous copy costs the loop its pipeline.
 static int64_t count_accesses(tt_op *kernel) {
@@ -45,7 +38,8 @@ static int64_t count_accesses(tt_op *kernel) {
     for (int dim = 0; dim < pointers->type->rank; dim++)
       width = TT_MAX(width, tt_access_width(axes, pointers, mask, dim));
     tt_op *loop = op->kind == TT_TRITON_LOAD && pointers->type->rank > 1 ? tt_enclosing_op(op, TT_TRAIT_LOOP) : NULL;
-    bool stalls = loop && width * tt_element_bytes(tt_result(op)->type) < COPY_BYTES && has_dots(loop);
+    bool stalls =
+        loop && width * tt_element_bytes(tt_result(op)->type) < COPY_BYTES && tt_contains_op(loop, TT_TRITON_DOT);
     count += TT_MAX(pointers->type->num_elements / threads / width, 1) * (stalls ? STALL_COST : 1);
   }
   tt_arena_free(&arena);
@@ -109,7 +103,7 @@ static void try_variant(tt_op *kernel, weak_parameter *parameters, int count, bo
 bool tt_triton_specialize_alignment(tt_op *kernel, tt_arena *arena) {
   if (!tt_may_have_variants(kernel))
     return true;
-  bool multiplies = has_dots(kernel);
+  bool multiplies = tt_contains_op(kernel, TT_TRITON_DOT);
   if (multiplies && tt_first_variant(kernel))
     return true;
   weak_parameter parameters[MAX_WEAK_PARAMETERS];

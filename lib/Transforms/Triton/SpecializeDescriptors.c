@@ -25,11 +25,7 @@ typedef struct chooser {
 
 static bool stands_by_dots(const tt_op *load) {
   tt_op *loop = tt_enclosing_op(load, TT_TRAIT_LOOP);
-  if (loop)
-    TT_FOR_NESTED_OPS (op, loop)
-      if (op->kind == TT_TRITON_DOT)
-        return true;
-  return false;
+  return loop && tt_contains_op(loop, TT_TRITON_DOT);
 }
 
 static const char *obstacle_of(const chooser *c, const tt_described_load *d) {
@@ -106,15 +102,9 @@ static void specialize(tt_op *kernel, tt_described_load *loads, tt_arena *arena)
   tt_finish_variant(&v, tt_constant_bool(&v.b, true));
 }
 
-static bool makes_descriptors(const tt_op *kernel) {
-  TT_FOR_NESTED_OPS (op, kernel)
-    if (op->kind == TT_TRITON_MAKE_TENSOR_DESCRIPTOR)
-      return true;
-  return false;
-}
-
 bool tt_triton_specialize_descriptors(tt_op *kernel, tt_arena *arena) {
-  if (!tt_may_have_variants(kernel) || !makes_descriptors(kernel) || tt_first_variant(kernel))
+  if (!tt_may_have_variants(kernel) || !tt_contains_op(kernel, TT_TRITON_MAKE_TENSOR_DESCRIPTOR) ||
+      tt_first_variant(kernel))
     return true;
   tt_described_load *loads = NULL;
   bool ok = tt_rewrite_views(kernel, &loads, arena);

@@ -17,10 +17,7 @@ typedef struct schedule {
 
 /// Such a kernel may wait for another program, which a block that is busy with a later one would never start.
 static bool may_wait(tt_op *variant) {
-  TT_FOR_NESTED_OPS (op, variant)
-    if (op->kind == TT_SCF_WHILE)
-      return true;
-  return tt_inherited_attr(variant, "ttg.cooperative") != NULL;
+  return tt_contains_op(variant, TT_SCF_WHILE) || tt_inherited_attr(variant, "ttg.cooperative");
 }
 
 static bool is_guardable_effect(const tt_op *op) {

@@ -53,12 +53,7 @@ tt_value *tt_tensor_map_for(tt_op *variant, tt_value *descriptor, tt_ints box, i
                                                         whole_box(made, box, sizes), swizzle_bytes));
 }
 
-bool tt_builds_maps(const tt_op *variant) {
-  TT_FOR_NESTED_OPS (op, variant)
-    if (op->kind == TT_TRITON_MAKE_TENSOR_DESCRIPTOR)
-      return true;
-  return false;
-}
+bool tt_builds_maps(const tt_op *variant) { return tt_contains_op(variant, TT_TRITON_MAKE_TENSOR_DESCRIPTOR); }
 
 tt_value *tt_build_map_for(tt_value *descriptor, tt_ints box, int swizzle_bytes, tt_value *staging) {
   tt_op *made = descriptor->op;
