@@ -2,6 +2,7 @@
 
 #include "tt/Driver/Driver.h"
 #include "tt/IR/Dialect/All.h"
+#include "tt/IR/Printer.h"
 #include "tt/Support/File.h"
 
 #include <getopt.h>
@@ -51,11 +52,13 @@ static int translate(char **inputs, const struct format *format, const char *pre
   tt_text code = {0};
   tt_error error;
   bool ok = arrlast(modules);
-  if (ok && !format->is_program && format->number != TT_CODE_BINARY)
+  bool is_module = !format->is_program && format->number == TT_CODE_BINARY;
+  if (ok && !format->is_program && !is_module)
     tt_set_symbol_prefix(*modules, prefix);
   ok = ok && (format->is_program ? tt_translate_program(modules, (int)arrlen(modules), format->number, prefix, &code)
-                                 : tt_translate(*modules, format->number, &code));
-  if (ok && !(ok = tt_write_file(output, code.chars, tt_text_length(&code), &error)))
+                                 : tt_translate(*modules, format->number, is_module ? NULL : &code));
+  if (ok && !(ok = is_module ? tt_write_module(*modules, TT_PRINT_LOCATIONS, output, &error)
+                             : tt_write_file(output, code.chars, tt_text_length(&code), &error)))
     fprintf(stderr, "tt-translate: error: %s\n", error.message);
   tt_text_free(&code);
   for (int i = 0; i < arrlen(modules); i++)

@@ -20,7 +20,7 @@ tt_module *tt_load_module(tt_context *ctx, const char *path) {
   const char *name = path && strcmp(path, "-") ? path : "<stdin>";
   size_t size;
   const char *mapped = name == path ? tt_arena_map_file(tt_context_arena(ctx), path, &size) : NULL;
-  if (mapped)
+  if (mapped && size <= TT_MAX_TEXT_BYTES)
     return tt_read_module(ctx, name, mapped, size, TT_READ_IN_PLACE | TT_READ_MAPPED);
   tt_text text = {0};
   tt_error error;
@@ -87,6 +87,7 @@ bool tt_translate(tt_module *module, tt_code_format format, tt_text *out) {
                                        : tt_translate_kernels(code, format, &(tt_vendor_tools){0}, out);
   if (!(for_cpu ? tt_cpu_embed_for_loading(module->op) : tt_embed_code(module, &(tt_vendor_tools){0}, false)))
     return false;
-  tt_print_module(module, TT_PRINT_LOCATIONS, out);
+  if (out)
+    tt_print_module(module, TT_PRINT_LOCATIONS, out);
   return true;
 }

@@ -247,7 +247,10 @@ void tt_pipeline_print(const tt_pipeline *pipeline, tt_text *out) {
 }
 
 /// Appends the outermost ops within `root` of that name, or with a NULL name the functions that have a body.
+/// Functions and modules are not sought within functions, which would take a walk over all ops for each pass.
 static void find_ops(tt_op *root, const char *name, tt_op ***found) {
+  const char *noun = name ? strrchr(name, '.') : NULL;
+  bool is_symbol = noun && (!strcmp(noun, ".func") || !strcmp(noun, ".module"));
   for (int r = 0; r < root->num_regions; r++)
     TT_FOR_BLOCKS (block, &root->regions[r])
       TT_FOR_OPS (op, block) {
@@ -256,7 +259,7 @@ static void find_ops(tt_op *root, const char *name, tt_op ***found) {
                                               : !strcmp(op->info->name, name);
         if (matches)
           arrput(*found, op);
-        else
+        else if (!is_symbol || !tt_has_trait(op, TT_TRAIT_FUNCTION))
           find_ops(op, name, found);
       }
 }

@@ -52,29 +52,26 @@ bool tt_read_text_file(const char *path, size_t most, tt_text *contents, tt_erro
   return tt_read_file_if(path, most, looks_like_text, contents, error);
 }
 
-static bool write_all(FILE *file, const struct iovec *parts, int count) {
-  for (int i = 0; i < count; i++)
-    if (parts[i].iov_len && fwrite(parts[i].iov_base, 1, parts[i].iov_len, file) != parts[i].iov_len)
-      return false;
-  return !fflush(file) && !ferror(file);
+static bool write_all(FILE *file, tt_file_writer *writer, const void *data) {
+  return writer(file, data) && !fflush(file) && !ferror(file);
 }
 
-static bool write_and_close(FILE *file, const struct iovec *parts, int count) {
+static bool write_and_close(FILE *file, tt_file_writer *writer, const void *data) {
   if (!file)
     return false;
-  bool written = write_all(file, parts, count);
+  bool written = write_all(file, writer, data);
   return !fclose(file) && written;
 }
 
 /// Writes beside the file and renames, which replaces it whole or not at all. Signals wait, so that no part stays
 /// behind.
-static bool replace(const char *path, const struct stat *old, const struct iovec *parts, int count) {
+static bool replace(const char *path, const struct stat *old, tt_file_writer *writer, const void *data) {
   sigset_t all, before;
   sigfillset(&all);
   pthread_sigmask(SIG_BLOCK, &all, &before);
   tt_text temporary = {0};
   tt_text_printf(&temporary, "%s.%ld.part", path, (long)gettid());
-  bool ok = write_and_close(fopen(temporary.chars, "wb"), parts, count) &&
+  bool ok = write_and_close(fopen(temporary.chars, "wb"), writer, data) &&
             (!old || !chmod(temporary.chars, old->st_mode & 0777)) && !rename(temporary.chars, path);
   int reason = errno;
   if (!ok)
@@ -92,21 +89,38 @@ static bool is_standard_output(const char *path) {
                                       named.st_dev == own.st_dev && named.st_ino == own.st_ino);
 }
 
-bool tt_write_parts(const char *path, const struct iovec *parts, int count, tt_error *error) {
+bool tt_write_with(const char *path, tt_file_writer *writer, const void *data, tt_error *error) {
   if (is_standard_output(path))
-    return write_all(stdout, parts, count) || tt_fail(error, "cannot write to standard output: %s", strerror(errno));
+    return write_all(stdout, writer, data) || tt_fail(error, "cannot write to standard output: %s", strerror(errno));
   struct stat old;
   bool ok;
   if (stat(path, &old)) {
-    ok = replace(path, NULL, parts, count);
+    ok = replace(path, NULL, writer, data);
   } else if (!S_ISREG(old.st_mode)) {
-    ok = write_and_close(fopen(path, "wb"), parts, count); // a pipe or a device
+    ok = write_and_close(fopen(path, "wb"), writer, data); // a pipe or a device
   } else {
     char *real = realpath(path, NULL); // a link stays a link
-    ok = real && replace(real, &old, parts, count);
+    ok = real && replace(real, &old, writer, data);
     free(real);
   }
   return ok || tt_fail(error, "cannot write %s: %s", path, strerror(errno));
+}
+
+typedef struct part_list {
+  const struct iovec *at;
+  int count;
+} part_list;
+
+static bool write_parts(FILE *file, const void *data) {
+  const part_list *parts = data;
+  for (const struct iovec *part = parts->at; part < parts->at + parts->count; part++)
+    if (part->iov_len && fwrite(part->iov_base, 1, part->iov_len, file) != part->iov_len)
+      return false;
+  return true;
+}
+
+bool tt_write_parts(const char *path, const struct iovec *parts, int count, tt_error *error) {
+  return tt_write_with(path, write_parts, &(part_list){parts, count}, error);
 }
 
 bool tt_write_file(const char *path, const void *data, size_t size, tt_error *error) {

@@ -6,7 +6,7 @@
 #include "Options.h"
 
 /// From now on, a crash writes a reproducer. `input` must last until the next call, which may pass NULL for none.
-void prepare_reproducer(const options *o, const tt_text *input);
+void prepare_reproducer(const options *o, const char *input, size_t size);
 /// Writes the input and the command to a new file, and says where.
 void write_reproducer(void);
 

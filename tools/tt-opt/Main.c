@@ -10,6 +10,7 @@
 #include "tt/IR/Reader.h"
 #include "tt/IR/Verifier.h"
 #include "tt/Support/File.h"
+#include "tt/Support/Pages.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -93,35 +94,38 @@ static bool start_reference(progress *p, tt_module *module) {
   return true;
 }
 
-static bool transform(options *o, const tt_text *text, tt_module *module, tt_text *out) {
+/// Without `out`, the module goes straight to the output file.
+static bool transform(options *o, tt_module *module, tt_text *out, tt_error *error) {
   progress p = {.options = o};
   if (o->executes && !start_reference(&p, module))
     return false;
-  prepare_reproducer(o, o->has_passes && !o->verify_diagnostics ? text : NULL);
+  prepare_reproducer(o, o->has_passes && !o->verify_diagnostics ? module->text : NULL, module->text_length);
   bool ok = run_passes(&p, module);
   if (!ok)
     write_reproducer();
-  prepare_reproducer(o, NULL);
+  prepare_reproducer(o, NULL, 0);
   tt_reference_destroy(p.reference);
   if (!ok)
     return false;
   if (o->report)
     return tt_print_analysis(o->report, module, out);
+  if (!out)
+    return tt_write_module(module, o->print_flags, o->output, error);
   tt_print_module(module, o->print_flags, out);
   return true;
 }
 
-static bool process(options *o, const tt_text *text, tt_text *out) {
+static bool process(options *o, const char *text, size_t size, tt_text *out, tt_error *error) {
   const char *name = o->input && strcmp(o->input, "-") != 0 ? o->input : "<stdin>";
   tt_context *ctx = tt_context_create(tt_all_dialects);
   tt_expectations expectations;
   if (o->verify_diagnostics)
-    tt_expect_diagnostics(&expectations, ctx, name, text->chars);
+    tt_expect_diagnostics(&expectations, ctx, name, text);
   else if (o->remarks)
     tt_set_diagnostic_handler(ctx, show_diagnostic, NULL);
 
-  tt_module *module = tt_read_module(ctx, name, text->chars, tt_text_length(text), o->read_flags | TT_READ_IN_PLACE);
-  bool ok = module && (o->reduce || transform(o, text, module, out));
+  tt_module *module = tt_read_module(ctx, name, text, size, o->read_flags | TT_READ_IN_PLACE);
+  bool ok = module && (o->reduce || transform(o, module, out, error));
   if (o->verify_diagnostics) {
     tt_text faults = {0};
     ok = tt_finish_expectations(&expectations, ctx, &faults);
@@ -143,7 +147,7 @@ static bool process_parts(options *o, const tt_text *text, tt_text *out) {
       tt_text_puts(&part, "\n");
     tt_text_puts(&part, start == text->chars ? "" : "//");
     tt_text_append(&part, start, (size_t)((stop ? stop : end) - start));
-    ok &= process(o, &part, out);
+    ok &= process(o, part.chars, tt_text_length(&part), out, NULL);
     tt_text_free(&part);
     if (!stop)
       return ok;
@@ -151,21 +155,46 @@ static bool process_parts(options *o, const tt_text *text, tt_text *out) {
   }
 }
 
+/// For the modes whose output is not just the module, or may be withheld at the end.
+static bool process_to_text(options *o, const tt_text *text, tt_error *error) {
+  tt_text out = {0};
+  bool ok = (o->split ? process_parts(o, text, &out) : process(o, text->chars, tt_text_length(text), &out, error)) &&
+            (!o->reduce || reduce(o, text, &out, error)) &&
+            tt_write_file(o->output, out.chars, tt_text_length(&out), error);
+  tt_text_free(&out);
+  return ok;
+}
+
+/// A large file is mapped, so that the text of its weights leaves memory as it is read.
+static bool process_input(options *o, tt_error *error) {
+  bool is_plain = !o->split && !o->reduce && !o->verify_diagnostics && !o->report;
+  tt_arena arena = {0};
+  tt_text text = {0};
+  size_t size;
+  const char *mapped =
+      is_plain && o->input && strcmp(o->input, "-") != 0 ? tt_arena_map_file(&arena, o->input, &size) : NULL;
+  mapped = mapped && size <= TT_MAX_TEXT_BYTES ? mapped : NULL;
+  o->read_flags |= mapped ? TT_READ_MAPPED : 0;
+  bool ok = mapped ? process(o, mapped, size, NULL, error)
+                   : tt_read_text_file(o->input, TT_MAX_TEXT_BYTES, &text, error) &&
+                         (is_plain ? process(o, text.chars, tt_text_length(&text), NULL, error)
+                                   : process_to_text(o, &text, error));
+  tt_text_free(&text);
+  tt_arena_free(&arena);
+  return ok;
+}
+
 static int run(options *o) {
-  tt_text text = {0}, out = {0};
   if (o->dump_pipeline) {
+    tt_text text = {0};
     tt_pipeline_print(o->pipeline, &text);
     tt_text_puts(&text, "\n");
     flush_to_stderr(&text);
   }
   tt_error error = {0};
-  bool ok = tt_read_text_file(o->input, TT_MAX_TEXT_BYTES, &text, &error) &&
-            (o->split ? process_parts : process)(o, &text, &out) && (!o->reduce || reduce(o, &text, &out, &error)) &&
-            tt_write_file(o->output, out.chars, tt_text_length(&out), &error);
+  bool ok = process_input(o, &error);
   if (*error.message)
     fprintf(stderr, "tt-opt: error: %s\n", error.message);
-  tt_text_free(&text);
-  tt_text_free(&out);
   return ok ? 0 : FAILED;
 }
 

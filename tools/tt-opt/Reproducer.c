@@ -13,7 +13,8 @@
 #include <unistd.h>
 
 static struct {
-  const tt_text *input;
+  const char *input;
+  size_t size;
   tt_text command;
   char path[PATH_MAX];
 } ready;
@@ -31,8 +32,8 @@ void write_reproducer(void) {
   int file = ready.input ? mkostemps(ready.path, (int)strlen(".mlir"), O_CLOEXEC) : -1;
   if (file < 0)
     return;
-  bool ok = write_all(file, ready.input->chars, tt_text_length(ready.input)) &&
-            write_all(file, ready.command.chars, tt_text_length(&ready.command));
+  bool ok =
+      write_all(file, ready.input, ready.size) && write_all(file, ready.command.chars, tt_text_length(&ready.command));
   if (close(file) || !ok) {
     unlink(ready.path);
     return;
@@ -70,7 +71,7 @@ static void append_quoted(tt_text *out, const char *word) {
   tt_text_puts(out, is_plain ? "" : "'");
 }
 
-void prepare_reproducer(const options *o, const tt_text *input) {
+void prepare_reproducer(const options *o, const char *input, size_t size) {
   ready.input = NULL;
   tt_text_free(&ready.command);
   if (!input)
@@ -81,6 +82,7 @@ void prepare_reproducer(const options *o, const tt_text *input) {
   for (int i = 0; i < arrlen(o->flags); i++)
     append_quoted(&ready.command, o->flags[i]);
   tt_text_puts(&ready.command, "\n// This is the input of tt-opt " TT_VERSION ", on which that command failed.\n");
+  ready.size = size;
   ready.input = input;
   catch_crashes();
 }

@@ -12,7 +12,7 @@
 tt_module *tt_load_module(tt_context *ctx, const char *path);
 
 /// Appends the machine code of a module at thread level. For TT_CODE_BINARY, that is the module's text after each
-/// gpu.module has become a gpu.binary.
+/// gpu.module has become a gpu.binary; `out` may then be NULL, to leave the printing to the caller.
 bool tt_translate(tt_module *module, tt_code_format format, tt_text *out);
 
 typedef enum tt_program_format { TT_PROGRAM_HEADER, TT_PROGRAM_HOST_OBJECT, TT_PROGRAM_SAVED } tt_program_format;

@@ -1,9 +1,10 @@
-// Writes IR in MLIR's text form. Every function appends to `out`.
+// Writes IR in MLIR's text form. A function that takes `out` appends to it.
 
 #ifndef TT_IR_PRINTER_H
 #define TT_IR_PRINTER_H
 
 #include "tt/IR/Op.h"
+#include "tt/Support/Error.h"
 
 enum tt_print_flags {
   TT_PRINT_GENERIC = 1 << 0,   // no custom syntax, so that IR which does not verify can be printed
@@ -12,6 +13,8 @@ enum tt_print_flags {
 
 /// Text that reads back as the same module.
 void tt_print_module(const tt_module *module, unsigned flags, tt_text *out);
+/// The same text, written as by tt_write_file.
+bool tt_write_module(const tt_module *module, unsigned flags, const char *path, tt_error *error);
 /// One op with its regions, without aliases or a newline. Values are named as in the whole module.
 void tt_print_op(const tt_op *op, unsigned flags, tt_text *out);
 void tt_print_type(tt_type *type, tt_text *out);

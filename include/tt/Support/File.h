@@ -6,6 +6,7 @@
 #include "tt/Support/Containers.h"
 #include "tt/Support/Error.h"
 
+#include <stdio.h>
 #include <sys/uio.h>
 
 /// How a large file starts in a checkout that has not fetched it, and what to say of it.
@@ -24,6 +25,9 @@ bool tt_looks_binary(const char *bytes, size_t size);
 /// A failure or a signal leaves an existing file as it was.
 bool tt_write_file(const char *path, const void *data, size_t size, tt_error *error);
 bool tt_write_parts(const char *path, const struct iovec *parts, int count, tt_error *error);
+/// Returns false, with errno set, if a write fails.
+typedef bool tt_file_writer(FILE *file, const void *data);
+bool tt_write_with(const char *path, tt_file_writer *writer, const void *data, tt_error *error);
 
 /// The program or the shared library that holds this code.
 const char *tt_own_file(tt_arena *arena);

@@ -39,7 +39,7 @@ void tt_report_parse_error(const tt_parser *p) {
     at--; // the end of a cut-off file is shown on its last line
   tt_diagnostic diagnostic = {TT_SEVERITY_ERROR, p->error, NULL, p->module, 1, 1};
   for (const char *c = text; c < at; c++) {
-    diagnostic.line += *c == '\n';
+    diagnostic.line += *c == '\n' && diagnostic.line < INT32_MAX;
     diagnostic.column = *c == '\n' ? 1 : diagnostic.column + 1;
   }
   tt_report(p->ctx, &diagnostic);
@@ -119,17 +119,26 @@ void tt_release_text(const tt_parser *p, const char *begin, const char *end) {
     tt_release_mapped(begin - TT_MIN(begin - p->module->text, MAPPED_AT_ONCE), end);
 }
 
-/// The weights of a model are passed in pieces, as far as those have nothing but plain characters.
-static const char *skip_plain_pieces(const tt_parser *p, const char *at) {
-  for (; p->end - at > TT_TEXT_PIECE; at += TT_TEXT_PIECE) {
-    for (const char *special = "\"\\\r\n";; special++) {
-      if (memchr(at, *special, TT_TEXT_PIECE))
-        return at;
-      if (!*special)
-        break;
-    }
+static bool is_plain_piece(const char *at) {
+  static const char special[] = "\"\\\r\n"; // and its zero
+  for (size_t i = 0; i < sizeof special; i++)
+    if (memchr(at, special[i], TT_TEXT_PIECE))
+      return false;
+  return true;
+}
+
+/// The weights of a model are passed in pieces, as far as those have nothing but plain characters, and only once.
+static const char *skip_plain_pieces(tt_parser *p, const char *start) {
+  enum { SHORT_STRING = 4096 };
+  if (p->end - start <= TT_TEXT_PIECE || memchr(start, '"', SHORT_STRING))
+    return start;
+  const char *at = tt_map_get(&p->plain_ends, start);
+  if (at)
+    return at;
+  for (at = start; p->end - at > TT_TEXT_PIECE && is_plain_piece(at); at += TT_TEXT_PIECE)
     tt_release_text(p, at, at + TT_TEXT_PIECE);
-  }
+  p->plain_ends.arena = &p->arena;
+  tt_map_put(&p->plain_ends, start, at);
   return at;
 }
 

@@ -35,15 +35,13 @@ static const struct {
     {"#!/", IS_PYTHON},
 };
 
-/// Lines and columns are counted in 32 bits.
+/// Columns are counted in 32 bits. The search goes backward, and so reads little of a large file.
 static void refuse_long_lines(tt_parser *p) {
-  int64_t lines = 0;
-  for (const char *start = p->at, *end; p->end - p->at >= INT32_MAX && start < p->end; start = end + 1) {
-    end = memchr(start, '\n', (size_t)(p->end - start));
-    end = end ? end : p->end;
-    if (end - start >= INT32_MAX || ++lines == INT32_MAX)
-      tt_parse_error(p, p->at, "a line of IR has less than 2 GiB, and a file fewer than 2^31 lines");
-  }
+  for (const char *start = p->at; p->end - start >= INT32_MAX; start++)
+    if (!(start = memrchr(start, '\n', INT32_MAX))) {
+      tt_parse_error(p, p->at, "a line of IR has less than 2 GiB");
+      return;
+    }
 }
 
 void tt_refuse_other_formats(tt_parser *p) {

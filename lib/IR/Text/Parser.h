@@ -63,6 +63,7 @@ struct tt_parser {
   const char *metadata, *metadata_end; // once a resource has been looked for
   tt_map decoded;                      // from a resource's place to what it was last read as
   tt_map resources;                    // from a name, as a string attribute, to its place in the text
+  tt_map plain_ends;                   // from the start of a long string to the end of its plain pieces
   tt_map recipes, layouts; // the parameters of a layout that waits for a shape, and what it became for each shape
 };
 

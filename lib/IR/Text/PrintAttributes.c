@@ -364,7 +364,7 @@ void tt_put_attr(tt_printer *p, tt_attr *attr) {
   case TT_ATTR_INT_ARRAY: put_int_array(p, attr); break;
   case TT_ATTR_LAYOUT: put_aliased(p, attr, TT_ALIAS_LINEAR, put_layout); break;
   case TT_ATTR_SHARED_LAYOUT: put_aliased(p, attr, TT_ALIAS_SHARED, put_shared_layout); break;
-  case TT_ATTR_OPAQUE: tt_put_chars(p, attr->text, attr->length); break;
+  case TT_ATTR_OPAQUE: tt_put_bulk(p, attr->text, attr->length, false); break;
   default: put_whole_location(&(tt_printer){.out = p->out}, attr); // the aliases of locations come too late for this
   }
 }

@@ -55,7 +55,7 @@ void tt_put_elements(tt_printer *p, tt_attr *attr) {
     tt_put_word_or_string(p, attr->text);
   } else if (attr->count > MAX_LISTED && width == 8 * attr->number_bytes) {
     tt_put(p, "\"0x");
-    tt_append_hex(p->out, attr->bytes, tt_dense_size(attr));
+    tt_put_bulk(p, attr->bytes, tt_dense_size(attr), true);
     tt_put(p, "\"");
   } else if (attr->count) {
     put_dense_list(p, attr, tt_dense_is_splat(attr) ? attr->type->rank : 0, 0);
@@ -75,7 +75,7 @@ void tt_put_resources(tt_printer *p) {
     tt_put_word_or_string(p, p->resources[i]->text);
     tt_put(p, ": \"0x");
     tt_append_hex(p->out, (const uint8_t[4]){RESOURCE_ALIGNMENT}, 4);
-    tt_append_hex(p->out, p->resources[i]->bytes, tt_dense_size(p->resources[i]));
+    tt_put_bulk(p, p->resources[i]->bytes, tt_dense_size(p->resources[i]), true);
     tt_put(p, "\"");
   }
   if (p->resources)

@@ -315,19 +315,29 @@ static void insert_definitions(tt_printer *p, size_t start) {
   memmove(p->out->chars + start + length, p->out->chars + start, body);
   memcpy(p->out->chars + start, head.chars, length);
   tt_text_free(&head);
+  for (int i = 0; i < arrlen(p->bulk); i++)
+    p->bulk[i].offset += length;
 }
 
-void tt_print_module(const tt_module *module, unsigned flags, tt_text *out) {
+static tt_bulk *print_module(const tt_module *module, unsigned flags, tt_text *out, bool leaves_bulk) {
   size_t start = tt_text_length(out);
   tt_printer p;
   start_printer(&p, module, flags, out);
   p.use_aliases = true;
+  p.leaves_bulk_out_of = leaves_bulk ? out : NULL;
   put_op(&p, module->op);
   tt_put(&p, "\n");
   insert_definitions(&p, start);
   move_text(&p.definitions[TT_ALIAS_LOCATION], out);
   tt_put_resources(&p);
   tt_arena_free(&p.arena);
+  return p.bulk;
+}
+
+void tt_print_module(const tt_module *module, unsigned flags, tt_text *out) { print_module(module, flags, out, false); }
+
+tt_bulk *tt_print_without_bulk(const tt_module *module, unsigned flags, tt_text *out) {
+  return print_module(module, flags, out, true);
 }
 
 static void name_values(tt_printer *p, tt_values values, const char **names, tt_arena *arena) {

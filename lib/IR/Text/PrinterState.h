@@ -16,6 +16,13 @@ typedef enum tt_alias_class {
   TT_NUM_ALIAS_CLASSES
 } tt_alias_class;
 
+/// Bytes that belong in the text at `offset`, and are not copied there.
+typedef struct tt_bulk {
+  size_t offset, size;
+  const char *bytes;
+  bool as_hex;
+} tt_bulk;
+
 /// With only `out` set, it prints types and attributes.
 struct tt_printer {
   tt_text *out;
@@ -32,7 +39,15 @@ struct tt_printer {
   tt_text definitions[TT_NUM_ALIAS_CLASSES];
   tt_attr **resources;
   tt_map resource_owners; // from a name, as a string attribute, to the first resource that has it
+
+  const tt_text *leaves_bulk_out_of; // or NULL
+  tt_bulk *bulk;
 };
+
+/// Prints a module to an empty text, but for its long runs of bytes. Those come back as an array, in their order.
+tt_bulk *tt_print_without_bulk(const tt_module *module, unsigned flags, tt_text *out);
+/// For bytes that live as long as the module, and may be many.
+void tt_put_bulk(tt_printer *p, const void *bytes, size_t size, bool as_hex);
 
 void tt_put_chars(tt_printer *p, const char *chars, size_t length);
 void tt_put_string(tt_printer *p, const char *chars, size_t length);

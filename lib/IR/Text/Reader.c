@@ -29,7 +29,7 @@ static void defer_location(tt_parser *p, tt_attr **slot, const char *at) {
 static void count_lines(tt_parser *p, const char *at) {
   for (const char *c; (c = memchr(p->counted, '\n', (size_t)(at - p->counted)));) {
     p->counted = p->line_start = c + 1;
-    p->line++;
+    p->line += p->line < INT32_MAX;
   }
   p->counted = at;
 }

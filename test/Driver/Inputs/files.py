@@ -52,6 +52,26 @@ def ordinary_ir():
             assert done.stdout == b"dense<[1.100000e+01, 1.800000e+01]> : tensor<2xf32>\n", (text, done)
 
 
+def large_weights():
+    """A large file is mapped, and long constants are written piece by piece. A pipe and --split-input-file do neither."""
+    blobs = [np.random.default_rng(seed).bytes(size).hex().upper() for seed, size in enumerate((1 << 20, 70001))]
+    listed = f'dense<"0x{blobs[1]}"> : tensor<70001xi8>'
+    text = f"""#same = affine_map<(d0) -> (d0)>
+func.func @main() -> (tensor<1048576xi8>, tensor<70001xi8>) attributes {{map = #same}} {{
+  %0 = arith.constant dense_resource<w> : tensor<1048576xi8>
+  %1 = arith.constant {listed}
+  return %0, %1 : tensor<1048576xi8>, tensor<70001xi8>
+}}
+{{-# dialect_resources: {{builtin: {{w: "0x04000000{blobs[0]}"}}}} #-}}
+"""
+    Path("weights.mlir").write_text(text)
+    wanted = run("tt-opt", "--split-input-file", input=text.encode()).stdout
+    assert all(blob.encode() in wanted for blob in blobs)
+    assert run("tt-opt", "weights.mlir").stdout == wanted
+    assert run("tt-opt", "weights.mlir", "-o", "weights.mlir").returncode == 0
+    assert Path("weights.mlir").read_bytes() == wanted
+
+
 def ordinary_arrays():
     values = np.arange(24).reshape(2, 3, 4)
     arrays = [values.astype("f4"), np.asfortranarray(values.astype(">f8")), values.astype(">i2"), values % 3 == 0]
@@ -106,6 +126,7 @@ def limits():
         file.truncate(65 << 30)
     try:
         refused("the limit is 64 GiB", "tt-opt", "huge.mlir")
+        refused("the limit is 64 GiB", "tt-translate", "huge.mlir")
     finally:
         os.remove("huge.mlir")
     for text, words in {
@@ -171,6 +192,7 @@ def redirected_output():
 
 for check in (
     ordinary_ir,
+    large_weights,
     ordinary_arrays,
     terse_header,
     mistakes,
