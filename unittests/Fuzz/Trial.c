@@ -14,9 +14,9 @@ static const struct generator {
   const char *kind;
   void (*write)(writer *w, tt_text *out);
   int weight; // among the programs of no given kind
-} generators[] = {{"kernel", write_kernel, 10},      {"linalg", write_linalg, 6},  {"matmul", write_matmul, 3},
-                  {"attention", write_attention, 1}, {"dots", write_dots, 1},      {"calls", write_calls, 0},
-                  {"functions", write_functions, 0}, {"buffers", write_buffers, 0}};
+} generators[] = {{"kernel", write_kernel, 10},      {"linalg", write_linalg, 6},   {"matmul", write_matmul, 3},
+                  {"attention", write_attention, 1}, {"dots", write_dots, 1},       {"calls", write_calls, 0},
+                  {"functions", write_functions, 0}, {"buffers", write_buffers, 0}, {"bits", write_bits, 0}};
 
 static const struct generator *choose_generator(const campaign *c, writer *w) {
   int total = 0;

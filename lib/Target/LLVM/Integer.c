@@ -301,6 +301,8 @@ static tt_node *narrower(tt_int_predicate predicate, const tt_node *a, const tt_
              : NULL;
 }
 
+static bool is_widened_bool(const tt_node *a) { return a->op == TT_EVAL_EXTUI && a->operands[0]->type == 1; }
+
 tt_node *tt_ll_compare(tt_graph *g, tt_int_predicate predicate, tt_node *a, tt_node *b) {
   static const char *const opcodes[] = {"icmp eq",  "icmp ne",  "icmp slt", "icmp sle", "icmp sgt",
                                         "icmp sge", "icmp ult", "icmp ule", "icmp ugt", "icmp uge"};
@@ -320,11 +322,15 @@ tt_node *tt_ll_compare(tt_graph *g, tt_int_predicate predicate, tt_node *a, tt_n
                                            : !may_be_negative(a) && at_top == tt_scalar_eval(&fn, 0, b->bits, 0);
     if (decided || tt_ll_is_constant(a))
       return tt_ll_constant(g, 1, at_top);
-    if (predicate == TT_CMPI_NE && !b->bits && a->op == TT_EVAL_EXTUI && a->operands[0]->type == 1)
-      return a->operands[0];
+    if (predicate <= TT_CMPI_NE && is_widened_bool(a)) // and `b` is 0 or 1
+      return tt_ll_int_with(g, TT_EVAL_XORI, a->operands[0], (predicate == TT_CMPI_NE) == b->bits);
     tt_node *narrow = narrower(predicate, a, b);
     if (narrow)
       return tt_ll_compare_with(g, predicate, narrow, (int64_t)b->bits);
+  }
+  if (predicate <= TT_CMPI_NE && (is_widened_bool(a) || is_widened_bool(b)) && (a->ones | b->ones) == 1) {
+    tt_node *left = tt_ll_compare_with(g, predicate, a, 0);
+    return tt_ll_int(g, TT_EVAL_XORI, left, tt_ll_compare_with(g, TT_CMPI_NE, b, 0));
   }
   return tt_ll_binary(g, 1, TT_EVAL_CMPI, opcodes[predicate], a, b);
 }

@@ -123,6 +123,7 @@ tt_llvm_target tt_nvidia_llvm_target(int chip) {
   return (tt_llvm_target){
       .arithmetic = {.evaluate = tt_nvidia_evaluate,
                      .convert_pair = tt_nvidia_convert_pair,
+                     .compare_halves = tt_nvidia_compare_halves,
                      .multiply_wide = tt_nvidia_multiply_wide},
       .chip = chip,
       .prelude = "target datalayout = \"e-p3:32:32-p4:32:32-p5:32:32-p6:32:32-p7:32:32-i64:64-i128:128-i256:256-"

@@ -15,4 +15,7 @@ typedef struct tt_ptxas_job {
 /// Reports errors at `op`, and whatever else ptxas says as a warning.
 bool tt_run_ptxas(tt_op *op, const tt_ptxas_job *job, const tt_text *ptx, tt_text *cubin);
 
+/// Appends the PTX, rewritten so that ptxas loses none of its masks.
+void tt_keep_masks(const char *ptx, tt_text *out);
+
 #endif

@@ -51,7 +51,7 @@ static void find_tools(job *j) {
   j->ptxas = j->toolkit ? tt_arena_printf(&j->arena, "%s/bin/ptxas", path) : path;
 }
 
-static bool make_ptx(job *j, const tt_llvm_module *module, tt_text *ptx) {
+static bool write_ptx(job *j, const tt_llvm_module *module, tt_text *ptx) {
   if (!module->needs_llvm) {
     const char *version = j->chip->ptx + strlen("+ptx");
     tt_text_printf(ptx, ".version %c.%c\n.target %s\n.address_size 64\n\n.extern .shared .align 1024 .b8 $shared[];\n",
@@ -74,6 +74,15 @@ static bool make_ptx(job *j, const tt_llvm_module *module, tt_text *ptx) {
                              .is_ptx = true};
   bool ok = tt_llvm_compile(module, &machine, ptx);
   arrfree(libraries);
+  return ok;
+}
+
+static bool make_ptx(job *j, const tt_llvm_module *module, tt_text *ptx) {
+  tt_text written = {0};
+  bool ok = write_ptx(j, module, &written);
+  if (ok)
+    tt_keep_masks(written.chars, ptx);
+  tt_text_free(&written);
   return ok;
 }
 

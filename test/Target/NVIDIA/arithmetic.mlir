@@ -47,6 +47,58 @@ gpu.func @unfused(%p: !llvm.ptr<1>, %x: f32) kernel attributes {"ttg.fp-fusion" 
   gpu.return
 }
 
+// ptxas would drop the mask of a converted low half that mov.b32 packs.
+// CHECK-LABEL: .entry masked_conversions(
+// CHECK: cvt.rn.satfinite.e4m3x2.f32
+// CHECK: and.b16 [[LOW:%[a-z0-9]+]],
+// CHECK-NOT: mov.b32 {{.*}}[[LOW]],
+// CHECK: prmt.b32 {{.*}}, low, high, 0x5410;
+gpu.func @masked_conversions(%p: !llvm.ptr<1>) kernel {
+  %mask = arith.constant dense<0x33> : vector<4xi8>
+  %x = simt.load %p : !llvm.ptr<1> -> vector<4xf32>
+  %0 = tt.fp_to_fp %x, rounding = rtne : vector<4xf32> -> vector<4xf8E4M3FN>
+  %1 = arith.bitcast %0 : vector<4xf8E4M3FN> to vector<4xi8>
+  %2 = arith.andi %1, %mask : vector<4xi8>
+  simt.store %p, %2 : !llvm.ptr<1>, vector<4xi8>
+  gpu.return
+}
+
+// Halves are compared as they are, two at a time. A widened result that meets another bit stays a predicate.
+// CHECK-LABEL: .entry compared_pairs(
+// CHECK-NOT: cvt.f32
+// CHECK: setp.ltu.bf16x2 %{{.*}}|%
+// CHECK-NOT: selp
+// CHECK: xor.pred
+gpu.func @compared_pairs(%p: !llvm.ptr<1>, %q: !llvm.ptr<1>, %n: i32) kernel {
+  %c1 = arith.constant 1 : i32
+  %x = simt.load %p : !llvm.ptr<1> -> vector<2xbf16>
+  %y = simt.load %q : !llvm.ptr<1> -> vector<2xbf16>
+  %less = arith.cmpf ult, %x, %y : vector<2xbf16>
+  %wide = arith.extui %less : vector<2xi1> to vector<2xi32>
+  %bit = arith.andi %n, %c1 : i32
+  %bits = vector.broadcast %bit : i32 to vector<2xi32>
+  %swaps = arith.cmpi ne, %wide, %bits : vector<2xi32>
+  %0 = arith.select %swaps, %x, %y : vector<2xi1>, vector<2xbf16>
+  simt.store %p, %0 : !llvm.ptr<1>, vector<2xbf16>
+  gpu.return
+}
+
+// Selects between pairs share one mask for their two conditions.
+// CHECK-LABEL: .entry selected_pairs(
+// CHECK-COUNT-2: selp.b32
+// CHECK-NOT: {{selp|prmt|mov.b32.*[{]}}
+// CHECK: ret;
+gpu.func @selected_pairs(%p: !llvm.ptr<1>, %q: !llvm.ptr<1>, %low: i1, %high: i1) kernel {
+  %c = vector.from_elements %low, %high : vector<2xi1>
+  %x = simt.load %p : !llvm.ptr<1> -> vector<2xf16>
+  %y = simt.load %q : !llvm.ptr<1> -> vector<2xf16>
+  %0 = arith.select %c, %x, %y : vector<2xi1>, vector<2xf16>
+  %1 = arith.select %c, %y, %x : vector<2xi1>, vector<2xf16>
+  simt.store %p, %0 : !llvm.ptr<1>, vector<2xf16>
+  simt.store %q, %1 : !llvm.ptr<1>, vector<2xf16>
+  gpu.return
+}
+
 // Pairs stay packed from the load, through the loop, to the conversion.
 // CHECK-LABEL: .entry pairs(
 // CHECK: ld.global.b32
