@@ -167,8 +167,8 @@ def jagged(heights: list[int], n: int, k: int) -> Case:
     return Case(matmuls.jagged, resident(), arguments, 3, WIDE, 2 * m * n * k)
 
 
-def full_precision(n: int) -> Case:
-    settings = SQUARE | {"BN": 64, "BK": 32, "num_stages": 3}
+def full_precision(n: int, along_k: bool) -> Case:
+    settings = SQUARE | {"ALONG_K": along_k, "BN": 64, "BK": 32, "num_stages": 3}
     return plain(matmuls.full_precision, n, n, n, settings, halves(n, n).float(), halves(n, n).float())
 
 
@@ -319,7 +319,8 @@ CASES: dict[str, Callable[[], Case]] = {
     "addressed": lambda: addressed([1024, 2048, 512, 3072], 2048, 2048, described=False),
     "addressed_descriptors": lambda: addressed([1024, 2048, 512, 3072], 2048, 2048, described=True),
     "jagged": lambda: jagged([1000, 2100, 77, 0, 3000, 512, 900, 603], 4096, 2048),
-    "full_precision": lambda: full_precision(2048),
+    "full_precision": lambda: full_precision(2048, along_k=False),
+    "full_precision_transposed": lambda: full_precision(2048, along_k=True),
     "gated": lambda: gated(4096, 4096, 2048),
     "convolution": lambda: convolution(64, 28, 256),
     "packed_d128": lambda: packed(16, 128, 128, [3000, 500, 4096, 77, 1900, 2500]),

@@ -240,13 +240,14 @@ def listed(a, b, c, table, count, BM: tl.constexpr, BN: tl.constexpr, BK: tl.con
 
 
 @triton.jit
-def full_precision(a, b, c, M, N, K, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
-    """f32 without tensor cores."""
+def full_precision(a, b, c, M, N, K, ALONG_K: tl.constexpr, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
+    """f32 without tensor cores. B may lie along K."""
     i, j = grouped_tile(tl.program_id(0), tl.cdiv(M, BM), tl.cdiv(N, BN), 8)
     rm, rn, rk = i * BM + tl.arange(0, BM), j * BN + tl.arange(0, BN), tl.arange(0, BK)
     total = tl.zeros((BM, BN), tl.float32)
     for k in range(0, K, BK):
-        left, right = tl.load(a + rm[:, None] * K + (k + rk)[None, :]), tl.load(b + (k + rk)[:, None] * N + rn[None, :])
+        at = (k + rk)[:, None] + rn[None, :] * K if ALONG_K else (k + rk)[:, None] * N + rn[None, :]
+        left, right = tl.load(a + rm[:, None] * K + (k + rk)[None, :]), tl.load(b + at)
         total = tl.dot(left, right, total, input_precision="ieee")
     tl.store(c + rm[:, None] * N + rn[None, :], total)
 

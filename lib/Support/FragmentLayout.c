@@ -103,12 +103,16 @@ tt_layout tt_layout_register_tiled(const tt_tile_shape *shape, int warp_size, in
   share[n] = TT_MIN(shape->bits[n], share_bits - share[m]);
 
   // Runs of up to four columns stay in a thread. A warp spans eight runs, so that it reads a row of B in one turn.
-  // If B runs along K instead, only neighbouring columns lie in different banks.
+  // If B runs along K instead, only neighbouring columns lie in different banks. NVIDIA's shared memory gives 16
+  // bytes to 16 lanes at once, and not to 8, if lanes that differ in bit 0, or else in bit 1, read the same address.
+  // So bit 0 picks a column, and bit 1 a row.
   tt_layout layout = {.shape = *shape};
   add_registers(&layout, tt_low_bits(b_runs_along_k ? 0 : TT_MIN(share[n], 2)));
   int columns = shape->bits[n] - share[n], first_columns = TT_MIN(columns, 3), rows = shape->bits[m] - share[m];
   for (int i = 0; i < thread_bits; i++) {
     int dim = i >= first_columns && i < first_columns + rows ? m : n;
+    if (warp_size == 32 && rows && i >= 1 && i <= first_columns)
+      dim = i == 1 ? m : n;
     uint32_t batches =
         tt_low_bits(tt_tile_bits(shape)) & ~tt_low_bits(tt_tile_shift(shape, m - 1)) & ~held_bits(&layout);
     tt_linear_append(i < log2_of(warp_size) ? &layout.lane : &layout.warp,

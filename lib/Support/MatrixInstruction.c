@@ -39,6 +39,7 @@ const tt_matrix_instruction tt_matrix_instructions[] = {
     {TT_FAMILY_MMA, 80, 0, 0, TT_F16, TT_F16, M16N8K16},
     {TT_FAMILY_MMA, 80, 0, 0, TT_BF16, TT_F32, M16N8K16},
     {TT_FAMILY_MMA, 80, 0, 0, TT_F32, TT_F32, QUADS("k0 k1", "m3 k2", "k2", "n0 m3"), false, false},
+    {TT_FAMILY_MMA, 90, 100, 0, TT_F64, TT_F64, QUADS("k0 k1", "m3 k2", "k2", "n0 m3"), false, false},
     {TT_FAMILY_MMA, 80, 86, 0, TT_F64, TT_F64, QUADS("k0 k1", "", "", "n0"), false, false},
     {TT_FAMILY_MMA, 75, 80, 0, TT_INTEGER, TT_INTEGER, QUADS("k2 k3", "k0 k1", "k0 k1", "n0"), false, false},
     {TT_FAMILY_MMA, 75, 80, 0, TT_F16, TT_F32, M16N8K8},

@@ -100,6 +100,16 @@ static void register_tiles_use_every_thread(void **state) {
   }
 }
 
+static void neighbouring_lanes_share_an_operand(void **state) {
+  (void)state;
+  tt_tile_shape shape = matrix(64, 64);
+  for (int along_k = 0; along_k < 2; along_k++) {
+    tt_layout c = tt_layout_register_tiled(&shape, 32, 4, along_k);
+    assert_int_equal(tt_layout_whole_operand(&c, TT_OPERAND_B, 8).lane.bases[1], 0);
+    assert_int_equal(tt_layout_whole_operand(&c, TT_OPERAND_A, 8).lane.bases[0], 0);
+  }
+}
+
 static void swizzles_are_recognised(void **state) {
   (void)state;
   tt_tile_shape shape = matrix(64, 128);
@@ -122,6 +132,7 @@ int main(void) {
       cmocka_unit_test(every_instruction_fits_its_own_layouts),
       cmocka_unit_test(operands_of_any_size_fit_mma),
       cmocka_unit_test(register_tiles_use_every_thread),
+      cmocka_unit_test(neighbouring_lanes_share_an_operand),
       cmocka_unit_test(swizzles_are_recognised),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

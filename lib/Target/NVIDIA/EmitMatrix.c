@@ -65,6 +65,8 @@ static int oldest_chip(tt_type *a, int sums, int depth) {
     return sums == 8 ? 70 : depth == 128 ? 75 : 80;
   if (scalar.format == TT_INTEGER)
     return sums == 2 ? 75 : 80;
+  if (scalar.format == TT_F64)
+    return sums == 2 ? 80 : 90;
   return scalar.width == 8 ? 89 : 80;
 }
 

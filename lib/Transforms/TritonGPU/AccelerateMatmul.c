@@ -193,10 +193,13 @@ static void deal_warps(const accelerator *acc, const tt_op *dot, int least_rows,
   }
 }
 
-/// A thread holds a word along K. With two f32 it holds what an accumulator does, so a chain moves nothing.
+/// A thread holds a word along K. With two f32 it holds what an accumulator does, so a chain moves nothing. Runs of
+/// f64 are as long as keeps the reads of a swizzled B in different banks.
 static int mma_k_width(const accelerator *acc, const tt_op *dot) {
-  tt_value *a = tt_triton_dot_a(dot);
+  tt_value *a = tt_triton_dot_a(dot), *b = tt_triton_dot_b(dot);
   int bits = tt_element_bits(a->type);
+  if (bits == 64)
+    return !follows_dot(acc, a) && tt_fastest_dim(b) == tt_inner_dim(b->type->rank, TT_OPERAND_B) ? 4 : 2;
   return bits == 32 && follows_dot(acc, a) ? 2 : 32 / bits;
 }
 
@@ -229,10 +232,23 @@ static void use_mfma(const accelerator *acc, tt_op *dot, tt_matrix_instruction i
   use_instruction(acc, dot, &instruction, follows ? ACCUMULATOR_RUN : TT_ACCESS_BYTES / tt_element_bytes(a->type));
 }
 
+/// Rotates the bits of the row, so that a thread has runs of up to four rows in place of rows that lie far apart.
+static tt_layout with_runs_of_rows(const tt_layout *layout) {
+  int m = layout->shape.rank - 2, bits = layout->shape.bits[m], shift = tt_tile_shift(&layout->shape, m);
+  int run = TT_MIN(__builtin_popcount(tt_linear_image_bits(&layout->reg) & tt_tile_mask(&layout->shape, m)), 2);
+  tt_linear_map rotation = tt_linear_from_mask(tt_low_bits(tt_tile_bits(&layout->shape)));
+  for (int bit = 0; bit < bits; bit++)
+    rotation.bases[shift + bit] = 1u << (shift + (bit + run) % bits);
+  return tt_layout_map(layout, &rotation, &layout->shape);
+}
+
 static void use_multiply_adds(tt_op *dot) {
   tt_tile_shape shape = tt_tile_shape_of_type(tt_result(dot)->type);
   bool along_k = tt_fastest_dim(tt_triton_dot_b(dot)) == tt_inner_dim(shape.rank, TT_OPERAND_B);
   tt_layout layout = tt_layout_register_tiled(&shape, tt_warp_size(dot), tt_num_warps(dot), along_k);
+  tt_value *a = tt_triton_dot_a(dot);
+  if (tt_source_load(a) && tt_fastest_dim(a) == tt_outer_dim(shape.rank, TT_OPERAND_A))
+    layout = with_runs_of_rows(&layout);
   tt_accumulate_in(dot, &layout);
   tt_give_whole_operands(dot);
 }

@@ -94,6 +94,26 @@ static bool has_fitting_layouts(const tt_op *dot, const tt_chip *chip) {
                                       tt_layout_of(tt_triton_dot_b(dot)->type), tt_layout_of(tt_result(dot)->type));
 }
 
+/// Multiply-adds need whole rows and columns in each thread. Those fit in its registers only if they are read from a
+/// buffer as the dot goes along K, even if they were computed there or never change.
+static void read_at_dot(tt_op *dot, tt_dot_operand operand, const tt_chip *chip) {
+  enum { MOST_REGISTERS = 32 };
+  tt_value *value = tt_dot_operand_of(dot, operand);
+  const tt_op *op = value->op;
+  if (tt_layout_registers(tt_layout_of(value->type)) <= MOST_REGISTERS || tt_element_bits(value->type) % 8 ||
+      tt_constant_attr(value) || (op && op->block == dot->block && op->kind != TT_TTG_CONVERT_LAYOUT))
+    return;
+  bool is_buffered = op && op->kind == TT_TTG_LOCAL_LOAD && !tt_ttg_local_load_offsets(op).count &&
+                     tt_defined_by(op->operands[0], TT_TTG_LOCAL_ALLOC) && tt_is_read_only(op->operands[0]);
+  tt_value *buffer = is_buffered ? op->operands[0] : NULL;
+  if (!buffer) {
+    tt_shared_layout layout = choose_swizzle(tt_skip_conversions(value), value->type, chip);
+    buffer = tt_share_tile(tt_skip_conversions(value), &layout);
+  }
+  tt_builder b = tt_builder_before(dot);
+  tt_set_operand(dot, operand, tt_ttg_local_load(&b, value->type, buffer));
+}
+
 bool tt_tritongpu_decompose_conversions(tt_op *function, tt_arena *arena) {
   const tt_chip *chip = tt_chip_of(function);
   if (!chip)
@@ -124,6 +144,11 @@ bool tt_tritongpu_decompose_conversions(tt_op *function, tt_arena *arena) {
     else if (tt_has_trait(op, TT_TRAIT_ELEMENTWISE) && op->num_operands == 1)
       mark_operands(&feeds_dot, op, 1);
   }
+  tt_matrix_tiling tiling;
+  TT_FOR_NESTED_OPS (op, function)
+    if (op->kind == TT_TRITON_DOT && tt_dot_has_layouts(op) && !tt_find_tiling(op, chip->capability, &tiling))
+      for (tt_dot_operand operand = TT_OPERAND_A; operand <= TT_OPERAND_B; operand++)
+        read_at_dot(op, operand, chip);
   tt_erase_dead_ops(function);
   return true;
 }

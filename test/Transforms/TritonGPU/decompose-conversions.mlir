@@ -55,6 +55,31 @@ tt.func public @chained(%in: !tt.ptr<f16> {tt.divisibility = 16 : i32},
   tt.return
 }
 
+// Multiply-adds read both operands where the dot is: one that never changes, and one that stays within its warps.
+// CHECK-LABEL: @multiply_adds(
+// CHECK: scf.for
+// CHECK: ttg.local_alloc
+// CHECK: ttg.local_load
+// CHECK-NEXT: ttg.local_load
+// CHECK-NEXT: tt.dot
+tt.func public @multiply_adds(%in: !tt.ptr<f32> {tt.divisibility = 16 : i32},
+                              %out: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %n: i32) {
+  %c0 = arith.constant 0 : i32
+  %c1 = arith.constant 1 : i32
+  %zero = arith.constant dense<0.0> : tensor<64x64xf32>
+  %most = arith.constant dense<17.0> : tensor<64x64xf32>
+  %pa = tt.call @tile_64x64_f32(%in) : (!tt.ptr<f32>) -> tensor<64x64x!tt.ptr<f32>>
+  %a = tt.load %pa : tensor<64x64x!tt.ptr<f32>>
+  %d = scf.for %i = %c0 to %n step %c1 iter_args(%old = %most) -> (tensor<64x64xf32>) : i32 {
+    %capped = arith.minimumf %old, %most : tensor<64x64xf32>
+    %new = tt.dot %capped, %a, %zero, inputPrecision = ieee : tensor<64x64xf32> * tensor<64x64xf32> -> tensor<64x64xf32>
+    scf.yield %new : tensor<64x64xf32>
+  }
+  %to = tt.call @tile_64x64_f32(%out) : (!tt.ptr<f32>) -> tensor<64x64x!tt.ptr<f32>>
+  tt.store %to, %d : tensor<64x64x!tt.ptr<f32>>
+  tt.return
+}
+
 // CHECK-LABEL: @no_dot(
 // CHECK-NOT: ttg.local_alloc
 tt.func public @no_dot(%in: !tt.ptr<f32> {tt.divisibility = 16 : i32},
