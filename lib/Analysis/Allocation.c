@@ -1,5 +1,5 @@
 // Finds the range of ops in which each buffer is live, then places the buffers, the largest first, each at the lowest
-// offset that is free throughout its range.
+// offset that is free throughout its range. Those of ttg.use_stages come after all others.
 
 #include "tt/Analysis/Allocation.h"
 
@@ -138,14 +138,38 @@ static int largest_first(const void *left, const void *right) {
   return a->bytes != b->bytes ? (a->bytes < b->bytes ? 1 : -1) : (int)(a - b);
 }
 
+static bool is_elastic(const tt_shared_buffer *buffer) {
+  if (buffer->op->kind == TT_TTG_LOCAL_ALLOC)
+    TT_FOR_USES (use, tt_result(buffer->op))
+      if (use->op->kind == TT_TTG_USE_STAGES)
+        return true;
+  return false;
+}
+
+static bool place_elastic_buffers(const allocator *a) {
+  tt_allocation *result = a->result;
+  int seen = 0;
+  TT_FOR_NESTED_OPS (op, a->function) {
+    if (op->kind == TT_TTG_USE_STAGES && seen++)
+      return tt_op_error(op, "a function has at most one %s", op->info->name);
+    for (int i = 0; op->kind == TT_TTG_USE_STAGES && i < tt_ttg_use_stages_buffers(op).count; i++) {
+      tt_shared_buffer *buffer = tt_map_get(&result->buffer_of, tt_ttg_use_stages_buffers(op).at[i]->op);
+      buffer->offset = tt_align_up(result->bytes, buffer->alignment);
+      result->bytes = buffer->offset + buffer->bytes;
+    }
+  }
+  return true;
+}
+
 static void place_buffers(tt_allocation *result) {
   tt_shared_buffer **waiting = NULL, **placed = NULL; // `placed` is sorted by offset
   for (int i = 0; i < result->num_buffers; i++)
-    arrput(waiting, &result->buffers[i]);
+    if (!is_elastic(&result->buffers[i]))
+      arrput(waiting, &result->buffers[i]);
   if (waiting)
     qsort(waiting, arrlenu(waiting), sizeof(*waiting), largest_first);
 
-  for (int i = 0; i < result->num_buffers; i++) {
+  for (int i = 0; i < arrlen(waiting); i++) {
     tt_shared_buffer *buffer = waiting[i];
     for (int j = 0; j < i; j++)
       if (live_together(buffer, placed[j]) && tt_buffers_overlap(buffer, placed[j]))
@@ -178,7 +202,7 @@ static bool allocate(allocator *a, int scratch_limit) {
   if (scratch_limit > LEAST_SCRATCH_LIMIT)
     alternate_scratch(result);
   place_buffers(result);
-  return true;
+  return place_elastic_buffers(a);
 }
 
 static bool moves_elements(const tt_op *op) {

@@ -160,9 +160,18 @@ static bool run_cp_async(actor *a, tt_op *op) {
   return true;
 }
 
+static bool run_spare_shared(actor *a, tt_op *op) {
+  if (!tt_is_launch_function(tt_enclosing_op(op, TT_TRAIT_FUNCTION)))
+    return tt_fault(a, 0, "only a launch function can spare shared memory");
+  a->machine->spare_shared_size = (int64_t)operand(a, tt_ttg_spare_shared_bytes(op))[0];
+  return true;
+}
+
 const meaning tt_buffer_meanings[] = {
     {TT_TTG_LOCAL_ALLOC, run_alloc, TILE_LEVEL, prepare_alloc},
     {TT_TTG_LOCAL_DEALLOC, NULL, TILE_LEVEL, NULL},
+    {TT_TTG_USE_STAGES, NULL, TILE_LEVEL, NULL},
+    {TT_TTG_SPARE_SHARED, run_spare_shared, ANY_LEVEL, NULL},
     {TT_TTG_LOCAL_LOAD, run_local_load, TILE_LEVEL, NULL},
     {TT_TTG_LOCAL_LOAD_PART, run_local_load, TILE_LEVEL, NULL},
     {TT_TTG_LOCAL_STORE, run_local_store, TILE_LEVEL, NULL},

@@ -164,7 +164,7 @@ typedef struct machine {
   int call_depth;
   uint32_t first_block, blocks_started; // serial numbers
   int64_t grid[3], block_size[3], cluster_shape[3], shared_size;
-  int64_t dynamic_shared_size;
+  int64_t dynamic_shared_size, spare_shared_size;
   int warps, cluster_size, multiprocessors;
   uint64_t map_places; // that have been claimed
   tensor_map *maps;    // a !ttng.tensor_map is an index here

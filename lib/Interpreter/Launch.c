@@ -195,6 +195,7 @@ static bool configure(machine *m, tt_op *function) {
     return tt_op_error(function, "a block has from 1 to %d warps, not %" PRId64, MAX_WARPS, warps);
   if (m->shared_size < 0 || m->shared_size > MAX_SHARED_BYTES)
     return tt_op_error(function, "a block cannot have %" PRId64 " bytes of shared memory", m->shared_size);
+  m->shared_size = TT_MAX(m->shared_size - m->spare_shared_size, 0);
   for (int i = 0; i < 3; i++)
     if (m->grid[i] < 0 || m->grid[i] > INT32_MAX || __builtin_mul_overflow(blocks, m->grid[i], &blocks))
       return tt_op_error(function, "a grid cannot have %" PRId64 " programs along %c", m->grid[i], "xyz"[i]);
@@ -293,6 +294,7 @@ static bool try_kernel(machine *m, tt_op *kernel, bool *applies) {
   tt_op *launcher = tt_launch_function_of(kernel);
   int parameters = tt_function_signature(kernel)->inputs.count;
   *applies = !launcher;
+  m->spare_shared_size = 0;
   if (!launcher && parameters != launch->argument_count)
     return tt_op_error(kernel, "@%s takes %d arguments, not %d", tt_symbol_name(kernel), parameters,
                        launch->argument_count);
@@ -337,7 +339,7 @@ void tt_start_machine(machine *m, const tt_interpreter_launch *launch) {
   m->options = launch->options;
   m->options.checks_races |= m->options.checks_values; // which visits every access
   m->multiprocessors = launch->multiprocessors ? launch->multiprocessors : DEFAULT_MULTIPROCESSORS;
-  if (m->options.programs.count) // so that a persistent kernel has a block for each program
+  if (m->options.programs.count) // so that each program runs in the block of its number
     m->multiprocessors = AMPLE_MULTIPROCESSORS;
   m->runner.output = m->output;
   m->heap = TT_NEW(&m->arena, heap);

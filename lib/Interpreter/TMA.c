@@ -6,12 +6,16 @@
 
 enum { PIECE_BYTES = 16, BOX_ALIGNMENT = 128, MAX_MAP_RANK = 5 };
 
+static bool set_map(actor *a, uint64_t number) {
+  for (int i = 0; i < a->ins->out->size; i++)
+    result_at(a, 0)[i] = number;
+  return true;
+}
+
 static bool add_map(actor *a, tensor_map map, tt_value *base, tt_values shape, tt_values strides) {
   tt_make_view(a, map.view, base, shape, strides, TT_NO_VALUES);
-  for (int i = 0; i < a->ins->out->size; i++)
-    result_at(a, 0)[i] = arrlenu(a->machine->maps);
   arrput(a->machine->maps, map);
-  return true;
+  return set_map(a, arrlenu(a->machine->maps) - 1);
 }
 
 static bool run_make_map(actor *a, tt_op *op) {
@@ -91,6 +95,13 @@ static bool run_build_map(actor *a, tt_op *op) {
   if (!vacate(a, tt_ptx_build_tensor_map_room(op), tt_ptx_build_tensor_map_pred(op), tt_ptx_build_tensor_map_slot(op),
               1, &map.place))
     return false;
+  int any = 0;
+  FOR_ACTIVE_LANES (lane, a)
+    any = lane;
+  uint64_t place = operand(a, tt_ptx_build_tensor_map_room(op))[any] + (uint64_t)tt_ptx_build_tensor_map_slot(op);
+  for (int64_t kept = arrlen(a->machine->maps) - 1; !map.place && kept >= 0; kept--)
+    if (a->machine->maps[kept].place == place)
+      return set_map(a, (uint64_t)kept);
   map.is_gone = !map.place;
   return add_map(a, map, tt_ptx_build_tensor_map_base(op), tt_ptx_build_tensor_map_shape(op),
                  tt_ptx_build_tensor_map_strides(op));

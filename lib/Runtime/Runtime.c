@@ -101,6 +101,8 @@ bool tt_runtime_prepare(tt_arena *arena, const tt_loaded_kernel *loaded, const i
     launch->blocks[d] = (unsigned)values[variant->blocks[d]];
   }
 
+  if (variant->spares_shared)
+    launch->spare_shared_bytes = (unsigned)TT_MIN(values[variant->spare_bytes], (uint64_t)variant->shared_bytes);
   launch->function = loaded->functions[variant - kernel->variants];
   launch->arguments = TT_NEW_ARRAY(arena, void *, variant->argument_count);
   for (int i = 0; i < variant->argument_count; i++) {

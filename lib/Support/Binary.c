@@ -56,6 +56,8 @@ static void code_variant(codec *c, tt_variant *variant, int last_value) {
     else
       code_tensor_map(c, &argument->map, last_value);
   }
+  if (c->version >= 2 && CODE(variant->spares_shared, 0, 1))
+    CODE(variant->spare_bytes, 0, last_value);
 }
 
 static void code_kernel(codec *c, tt_kernel *kernel) {
@@ -95,9 +97,20 @@ static void code_binary(codec *c, void *root) {
 
 static const stored_format format = {BINARY_MAGIC, "binary", TT_BINARY_VERSION, code_binary};
 
+/// So that older runtimes read all that they can run.
+static unsigned oldest_version(const tt_binary *binary) {
+  for (int k = 0; k < binary->kernel_count; k++)
+    for (int i = 0; i < binary->kernels[k].variant_count; i++)
+      if (binary->kernels[k].variants[i].spares_shared)
+        return 2;
+  return 1;
+}
+
 void tt_binary_write(const tt_binary *binary, tt_text *bytes) {
   tt_binary copy = *binary;
-  tt_write_stored(&format, &copy, bytes);
+  stored_format oldest = format;
+  oldest.version = oldest_version(binary);
+  tt_write_stored(&oldest, &copy, bytes);
 }
 
 tt_binary *tt_binary_read(tt_arena *arena, const void *bytes, size_t size, tt_error *error) {

@@ -73,7 +73,7 @@ void tt_code_type(codec *c, tt_scalar_type *type, int lowest_width) {
 
 void tt_write_stored(const stored_format *format, void *root, tt_text *bytes) {
   size_t start = tt_text_length(bytes);
-  codec c = {.output = bytes};
+  codec c = {.output = bytes, .version = format->version};
   tt_text_append(bytes, format->magic, MAGIC_SIZE);
   tt_code_word(&c, format->version, VERSION_SIZE);
   format->walk(&c, root);
@@ -84,9 +84,9 @@ static bool check_envelope(const stored_format *format, const uint8_t *bytes, si
   if (size < MAGIC_SIZE + VERSION_SIZE + CHECKSUM_SIZE || size > INT32_MAX || memcmp(bytes, format->magic, MAGIC_SIZE))
     return tt_fail(error, "this is not a Tiletools %s", format->noun);
   unsigned version = (unsigned)little_endian(bytes + MAGIC_SIZE, VERSION_SIZE);
-  if (version != format->version)
-    return tt_fail(error, "the %s has version %u, and this runtime reads version %u: compile it again", format->noun,
-                   version, format->version);
+  if (version < 1 || version > format->version)
+    return tt_fail(error, "the %s has version %u, and this runtime reads up to version %u: compile it again",
+                   format->noun, version, format->version);
   if (XXH64(bytes, size - CHECKSUM_SIZE, 0) != little_endian(bytes + size - CHECKSUM_SIZE, CHECKSUM_SIZE))
     return tt_fail(error, "the %s is damaged or cut off: its checksum is wrong", format->noun);
   return true;
@@ -98,6 +98,7 @@ bool tt_read_stored(const stored_format *format, void *root, tt_arena *arena, co
   if (!check_envelope(format, start, size, error))
     return false;
   codec c = {.arena = arena, .next = start + MAGIC_SIZE + VERSION_SIZE, .end = start + size - CHECKSUM_SIZE};
+  c.version = (unsigned)little_endian(start + MAGIC_SIZE, VERSION_SIZE);
   format->walk(&c, root);
   if (c.next != c.end)
     tt_code_reject(&c, "length");

@@ -13,12 +13,13 @@ typedef struct codec {
   tt_arena *arena;
   const uint8_t *next, *end;
   const char *bad_field; // the first one; after it every number reads as the lowest that is allowed
+  unsigned version;
 } codec;
 
 /// A file is its magic, its version, what `walk` codes, and a checksum.
 typedef struct stored_format {
   const char *magic, *noun;
-  unsigned version;
+  unsigned version; // to write, or the newest to read
   void (*walk)(codec *c, void *root);
 } stored_format;
 

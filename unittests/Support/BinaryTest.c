@@ -9,7 +9,7 @@
 #include <xxhash.h>
 
 /// A kernel (pointer, n) whose first variant needs a positive n and takes a tensor map and min(grid, multiprocessors).
-static void write_example(tt_text *bytes) {
+static void write_binary(tt_text *bytes, bool spares_shared) {
   tt_parameter parameters[] = {{TT_PARAMETER_POINTER, {TT_F16, 16}, 0, 16},
                                {TT_PARAMETER_SCALAR, {TT_INTEGER, 32}, 0, 1}};
   tt_launch_step steps[] = {{TT_LAUNCH_ARGUMENT, 64, {0}, 0}, {TT_LAUNCH_ARGUMENT, 32, {0}, 1},
@@ -18,10 +18,29 @@ static void write_example(tt_text *bytes) {
                             {TT_LAUNCH_MINSI, 32, {4, 5}, 0}};
   tt_kernel_argument arguments[] = {
       {.value = 0}, {.value = 1}, {TT_ARGUMENT_TENSOR_MAP, .map = {1, 0, {1}, {0}, {TT_F16, 16}, {64}, 128}}};
-  tt_variant variants[] = {{"fast", 384, 65536, 2, 3, {6, 2, 2}, 3, arguments},
-                           {"general", 128, 0, 1, 2, {4, 2, 2}, 2, arguments}};
+  tt_variant variants[] = {{"fast", 384, 65536, 2, 3, {6, 2, 2}, 3, arguments, spares_shared, 6},
+                           {"general", 128, 0, 1, 2, {4, 2, 2}, 2, arguments, false, 0}};
   tt_kernel kernel = {"scale", false, true, 2, TT_COUNT(steps), 2, parameters, steps, variants};
   tt_binary_write(&(tt_binary){"sm_90a", 1, &kernel, "ptx", "\0\1\2", 3, .constants = NULL}, bytes);
+}
+
+static void write_example(tt_text *bytes) { write_binary(bytes, false); }
+
+static void spare_shared_memory_needs_version_2(void **state) {
+  (void)state;
+  for (int spares = 0; spares < 2; spares++) {
+    tt_text bytes = {0};
+    tt_arena arena = {0};
+    tt_error error;
+    write_binary(&bytes, spares);
+    assert_int_equal(bytes.chars[strlen("TILETOOL")], 1 + spares);
+    const tt_variant *read = tt_binary_read(&arena, bytes.chars, tt_text_length(&bytes), &error)->kernels->variants;
+    assert_int_equal(read[0].spares_shared, spares);
+    assert_int_equal(read[0].spare_bytes, spares ? 6 : 0);
+    assert_false(read[1].spares_shared);
+    tt_text_free(&bytes);
+    tt_arena_free(&arena);
+  }
 }
 
 static void reading_gives_what_was_written(void **state) {
@@ -115,6 +134,7 @@ static void fields_are_checked(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(reading_gives_what_was_written),
+                                     cmocka_unit_test(spare_shared_memory_needs_version_2),
                                      cmocka_unit_test(the_program_chooses_a_variant), cmocka_unit_test(damage_is_found),
                                      cmocka_unit_test(fields_are_checked)};
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -13,6 +13,7 @@ typedef struct tt_prepared_launch {
   unsigned blocks[3], threads[3], cluster[3];
   unsigned dynamic_shared_bytes; // after the variant's own
   void **arguments;
+  unsigned spare_shared_bytes; // of the variant's own
 } tt_prepared_launch;
 
 /// Sizes are never 0. `clear` and `record` use the default stream.

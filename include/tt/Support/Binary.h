@@ -8,7 +8,7 @@
 #include "tt/Support/Error.h"
 #include "tt/Support/Scalar.h"
 
-enum { TT_BINARY_VERSION = 1, TT_TENSOR_MAP_MAX_RANK = 5 };
+enum { TT_BINARY_VERSION = 2, TT_TENSOR_MAP_MAX_RANK = 5 };
 
 // The values of the enums in this file are stored: add to their ends only.
 
@@ -74,6 +74,8 @@ typedef struct tt_variant {
   int applies, blocks[3]; // values
   int argument_count;     // all that the symbol takes
   tt_kernel_argument *arguments;
+  bool spares_shared;
+  int spare_bytes; // a value: those at the end of `shared_bytes` that a launch does without
 } tt_variant;
 
 typedef struct tt_kernel {

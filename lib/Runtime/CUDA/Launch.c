@@ -94,7 +94,8 @@ bool tt_cuda_queue(tt_runtime *r, const tt_prepared_launch *launch, void *stream
                            .blockDimX = launch->threads[0],
                            .blockDimY = launch->threads[1],
                            .blockDimZ = launch->threads[2],
-                           .sharedMemBytes = (unsigned)variant->shared_bytes + launch->dynamic_shared_bytes,
+                           .sharedMemBytes = (unsigned)variant->shared_bytes - launch->spare_shared_bytes +
+                                             launch->dynamic_shared_bytes,
                            .hStream = stream,
                            .attrs = attributes};
   const unsigned *cluster = launch->cluster;

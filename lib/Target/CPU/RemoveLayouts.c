@@ -76,6 +76,7 @@ static void rewrite(tt_op *function, tt_op *op) {
     break;
   }
   case TT_TTG_LOCAL_DEALLOC:
+  case TT_TTG_USE_STAGES:
   case TT_TTG_ASYNC_COMMIT_GROUP:
   case TT_TTG_ASYNC_WAIT: break;
   default: return;

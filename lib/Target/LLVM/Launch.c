@@ -162,6 +162,11 @@ static bool translate_launch_function(program *p, tt_op *function, int parameter
   for (int i = 0; i < parameter_count; i++)
     p->step_of[body->args[i]->id] = i;
   for (tt_op *op = body->first; op != body->last; op = op->next) {
+    if (op->kind == TT_TTG_SPARE_SHARED) {
+      variant->spares_shared = true;
+      variant->spare_bytes = p->step_of[tt_ttg_spare_shared_bytes(op)->id];
+      continue;
+    }
     int step = op->kind == TT_TTNG_MAKE_TENSOR_MAP ? 0 : translate(p, op);
     if (step < 0)
       return tt_op_error(op, "a launch function cannot compute this %s", op->info->name);

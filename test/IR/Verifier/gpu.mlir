@@ -17,6 +17,31 @@ tt.func @f(%m: !ttg.memdesc<4xf32, #s>) {
 }
 // -----
 #s = #ttg.swizzled_shared<{vec = 1, perPhase = 1, maxPhase = 1, order = [0]}>
+tt.func @f(%m: !ttg.memdesc<3x4xf32, #s>, %n: i32) {
+  // expected-error @+1 {{takes new, empty buffers of several stages}}
+  ttg.use_stages %n of %m : !ttg.memdesc<3x4xf32, #s>
+  tt.return
+}
+// -----
+#s = #ttg.swizzled_shared<{vec = 1, perPhase = 1, maxPhase = 1, order = [0]}>
+tt.func @f(%n: i32) {
+  %m = ttg.local_alloc : () -> !ttg.memdesc<3x4xf32, #s, mutable>
+  %first = ttg.memdesc_index %m[%n] : !ttg.memdesc<3x4xf32, #s, mutable> -> !ttg.memdesc<4xf32, #s, mutable>
+  // expected-error @+1 {{must be the first to use each of its buffers}}
+  ttg.use_stages %n of %m : !ttg.memdesc<3x4xf32, #s, mutable>
+  tt.return
+}
+// -----
+#s = #ttg.swizzled_shared<{vec = 1, perPhase = 1, maxPhase = 1, order = [0]}>
+tt.func @f(%n: i32) {
+  %small = ttg.local_alloc : () -> !ttg.memdesc<3x4xf16, #s, mutable>
+  %large = ttg.local_alloc : () -> !ttg.memdesc<3x4xf32, #s, mutable>
+  // expected-error @+1 {{in the order of falling stage sizes}}
+  ttg.use_stages %n of %small, %large : !ttg.memdesc<3x4xf16, #s, mutable>, !ttg.memdesc<3x4xf32, #s, mutable>
+  tt.return
+}
+// -----
+#s = #ttg.swizzled_shared<{vec = 1, perPhase = 1, maxPhase = 1, order = [0]}>
 tt.func @f(%m: !ttg.memdesc<4xf32, #s>, %i: i32) {
   // expected-error @+1 {{a first dimension that counts stages}}
   %y = ttg.memdesc_index %m[%i] : !ttg.memdesc<4xf32, #s> -> !ttg.memdesc<4xf32, #s>

@@ -31,6 +31,14 @@
 // PTX: cp.async.bulk.tensor.2d
 // PTX: st.release.gpu.global.b32
 
+// A map is kept while the groups are alike, and built again when any of its numbers changes.
+// RUN: %python -c "import numpy; numpy.save(r'%t.table.npy', numpy.int32([64, 64, 64, 64, 64, 64, 64, 96, 64, 64, 96, 20]))"
+// RUN: %{run} %s --save=2=%t.before.npy && %{run} %t.mlir --save=2=%t.after.npy && cmp %t.before.npy %t.after.npy
+// RUN: FileCheck %s --check-prefix=KEPT < %t.mlir
+// KEPT: ptx.claim_tensor_maps
+// KEPT: simt.load {{.*}} : !llvm.ptr<3> -> i64
+// KEPT: ptx.build_tensor_map
+
 // The interpreter knows whose room a map is built in, and when it is given back.
 // RUN: sed -E 's/(.* = ptx.build_tensor_map .*, (%%[0-9]+), (%%[0-9]+) \{.*)/\1\nptx.release_tensor_maps \2, \3 : !llvm.ptr<1>/' \
 // RUN:   %t.mlir | not %{run} 2>&1 | FileCheck %s --check-prefix=GONE

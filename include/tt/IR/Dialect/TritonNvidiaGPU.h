@@ -5,7 +5,7 @@
 
 #include "tt/IR/Dialect/TritonNvidiaGPU/Ops.h"
 
-enum { TT_TENSOR_MAP_BYTES = 128, TT_MAX_BUILT_MAPS = 8 };
+enum { TT_TENSOR_MAP_BYTES = 128, TT_MAP_STAGING_BYTES = 256, TT_MAX_BUILT_MAPS = 8 };
 
 tt_op *tt_ttng_warp_group_dot_wait(tt_builder *b, tt_values inputs, int64_t pendings);
 

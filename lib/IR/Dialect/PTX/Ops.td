@@ -180,7 +180,8 @@ def ReleaseTensorMapsOp : PTX_Op<"release_tensor_maps", [Ordered]> {
 def BuildTensorMapOp : PTX_Op<"build_tensor_map", [Ordered]> {
   let summary = "If `pred`, writes a tensor map to place `slot` of `room` with tensormap.replace, for the same thread's copies";
   let description = [{
-    The operands are those of ttng.build_tensor_map, and `bytes` is the size of an element.
+    The operands are those of ttng.build_tensor_map, and `bytes` is the size of an element. The result is the map in
+    that place, whether or not it is new.
   }];
   let arguments = (ins AddressLike:$base, Variadic<I32>:$shape, Variadic<I64>:$strides, SharedAddress:$staging,
                        AddressLike:$room, I1:$pred, I32ArrayAttr:$box, I32Attr:$swizzle, I32Attr:$bytes, I32Attr:$slot);

@@ -30,6 +30,17 @@ def LocalDeallocOp : TritonGPU_Op<"local_dealloc", [Ordered]> {
   let format = "$src attr-dict `:` type($src)";
 }
 
+def UseStagesOp : TritonGPU_Op<"use_stages", [Ordered]> {
+  let summary = "Promises that only the first `count` stages of these buffers are used";
+  let description = [{
+    It comes before all their other uses. The buffers lie last in shared memory, each right behind the stages in use of
+    the one before it, so their stages must not grow from one to the next. A function has at most one such op.
+  }];
+  let arguments = (ins I32:$count, Variadic<MemDesc>:$buffers);
+  let hasVerifier = 1;
+  let format = "$count `of` $buffers attr-dict `:` type($buffers)";
+}
+
 def LocalLoadOp : TritonGPU_Op<"local_load", [ReadsShared]> {
   let summary = "Reads a tile from shared memory";
   let description = [{
@@ -115,6 +126,12 @@ def NumMultiprocessorsOp : TritonGPU_Op<"num_multiprocessors", [Pure]> {
   let summary = "In a launch function, the number of multiprocessors of the device";
   let results = (outs I32:$result);
   let format = "attr-dict";
+}
+
+def SpareSharedOp : TritonGPU_Op<"spare_shared", [Ordered]> {
+  let summary = "In a launch function, the bytes at the end of the variant's shared memory that the launch does without";
+  let arguments = (ins I32:$bytes);
+  let format = "$bytes attr-dict";
 }
 
 def LocalLoadPartOp : TritonGPU_Op<"local_load_part", [ReadsShared]> {

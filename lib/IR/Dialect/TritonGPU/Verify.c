@@ -100,3 +100,25 @@ bool tt_ttg_warp_roles_verify(tt_op *op) {
   return total <= tt_num_warps(op) ||
          tt_op_error(op, "the roles take %" PRId64 " warps, but " TT_NUM_WARPS_ATTR " is %d", total, tt_num_warps(op));
 }
+
+bool tt_ttg_use_stages_verify(tt_op *op) {
+  tt_values buffers = tt_ttg_use_stages_buffers(op);
+  int64_t most = INT64_MAX;
+  for (int i = 0; i < buffers.count; i++) {
+    tt_op *made = tt_defined_by(buffers.at[i], TT_TTG_LOCAL_ALLOC);
+    tt_type *type = buffers.at[i]->type;
+    const tt_shared_layout *layout = tt_shared_layout_of(type);
+    if (!made || made->block != op->block || made->num_operands || !layout || type->rank == layout->shape.rank)
+      return tt_op_error(op, "%s takes new, empty buffers of several stages", op->info->name);
+    TT_FOR_USES (use, buffers.at[i]) {
+      tt_op *user = tt_ancestor_in_block(use->op, op->block);
+      if (user == op ? use->index != 1 + i : user && tt_is_before(user, op))
+        return tt_op_error(op, "%s must be the first to use each of its buffers", op->info->name);
+    }
+    int64_t bytes = type->num_elements / TT_MAX(type->shape[0], 1) * tt_element_bytes(type);
+    if (bytes > most)
+      return tt_op_error(op, "the buffers of %s must come in the order of falling stage sizes", op->info->name);
+    most = bytes;
+  }
+  return true;
+}

@@ -89,7 +89,8 @@ def MakeTensorMapOp : TritonNvidiaGPU_Op<"make_tensor_map", [Pure]> {
 def BuildTensorMapOp : TritonNvidiaGPU_Op<"build_tensor_map", [Ordered]> {
   let summary = "The same in a warp role, which drafts the map in 128 bytes of `staging`";
   let description = [{
-    The map lasts until the op runs again, or the role ends.
+    The map lasts until the op runs again, or the role ends. With 256 bytes of its own, the op skips the work when its
+    operands are those of its last run.
   }];
   let arguments = (ins PointerLike:$base, Variadic<I32>:$shape, Variadic<I64>:$strides, MemDesc:$staging,
                        I32ArrayAttr:$box, I32Attr:$swizzle);

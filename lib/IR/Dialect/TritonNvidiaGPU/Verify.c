@@ -63,8 +63,9 @@ bool tt_ttng_make_tensor_map_verify(tt_op *op) {
 
 bool tt_ttng_build_tensor_map_verify(tt_op *op) {
   tt_type *staging = tt_ttng_build_tensor_map_staging(op)->type;
-  if (staging->num_elements != TT_TENSOR_MAP_BYTES || !tt_is_integer_of(staging, 8))
-    return tt_op_error(op, "a tensor map is drafted in a memdesc<128xi8>, not %s", tt_type_text(staging));
+  if (staging->num_elements < TT_TENSOR_MAP_BYTES || !tt_is_integer_of(staging, 8))
+    return tt_op_error(op, "a tensor map is drafted in a memdesc<128xi8> or a larger one, not %s",
+                       tt_type_text(staging));
   return check_base(op, tt_ttng_build_tensor_map_base(op)->type) &&
          tt_check_tensor_map(op, tt_ttng_build_tensor_map_shape(op), tt_ttng_build_tensor_map_strides(op),
                              tt_ttng_build_tensor_map_box(op), tt_ttng_build_tensor_map_swizzle(op));

@@ -26,6 +26,16 @@ static bool lower_local_dealloc(tt_lowering *l, tt_op *op) {
   return true;
 }
 
+static bool lower_use_stages(tt_lowering *l, tt_op *op) {
+  tt_values buffers = tt_ttg_use_stages_buffers(op);
+  tt_value *count = tt_lowered(l, tt_ttg_use_stages_count(op));
+  for (int i = 1; i < buffers.count; i++) {
+    tt_value *before = buffers.at[i - 1];
+    tt_set_lowered(l, buffers.at[i], tt_simt_ptradd(l->b, tt_lowered(l, before), count, tt_stage_bytes(before->type)));
+  }
+  return true;
+}
+
 static bool lower_local_store(tt_lowering *l, tt_op *op) {
   return store_tensor(l, op, tt_ttg_local_store_src(op), tt_ttg_local_store_dst(op));
 }
@@ -152,6 +162,7 @@ const tt_lowering_rule tt_shared_memory_rules[] = {
     {TT_TTG_CONVERT_LAYOUT, lower_convert_layout},
     {TT_TTG_LOCAL_ALLOC, lower_local_alloc},
     {TT_TTG_LOCAL_DEALLOC, lower_local_dealloc},
+    {TT_TTG_USE_STAGES, lower_use_stages},
     {TT_TTG_LOCAL_LOAD, lower_local_load},
     {TT_TTG_LOCAL_STORE, lower_local_store},
     {TT_TTG_MEMDESC_INDEX, lower_memdesc_index},

@@ -93,9 +93,9 @@ static bool lower_tma_store(tt_lowering *l, tt_op *op) {
   tt_ints box = tt_ttng_async_tma_store_box(op);
   boxing boxes = box_registers(layout, box);
   int bytes = tt_element_bytes(tile->type);
-  int64_t slot_bytes = staging->type->shape[1] / STAGING_SLOTS;
+  int64_t slot_bytes = staging->type->shape[1] / (boxes.across.count ? STAGING_SLOTS : 1);
   if (!tt_layout_is_valid(&boxes.layout) || bytes << tt_tile_bits(&boxes.layout.shape) > slot_bytes)
-    return tt_op_error(op, "each warp must hold whole boxes, of at most half its row of the staging buffer");
+    return tt_op_error(op, "each warp must hold whole boxes, and its row of the staging buffer its only one or two");
   tt_shared_layout shared = tt_shared_nvmma(&boxes.layout.shape, (int)box.at[box.count - 1] * bytes, 8 * bytes, false);
   tt_linear_map offsets = tt_shared_offsets(&shared);
 
@@ -126,44 +126,7 @@ static bool lower_tma_store_wait(tt_lowering *l, tt_op *op) {
   return true;
 }
 
-static int count_built_maps(const tt_block *role) {
-  int count = 0;
-  TT_FOR_OPS (outer, role)
-    for (const tt_op *op = outer; op; op = tt_next_nested_op(outer, op))
-      count += op->kind == TT_TTNG_BUILD_TENSOR_MAP;
-  return count;
-}
-
-bool tt_lower_with_maps(tt_lowering *l, const tt_block *role) {
-  int count = count_built_maps(role);
-  if (!count)
-    return tt_lower_body(l, role);
-  tt_builder *b = l->b;
-  tt_value *room =
-      tt_ptx_claim_tensor_maps(b, tt_address_type(b->ctx, TT_GLOBAL_SPACE), tt_emit_thread_is(l, ~0u, 0), count);
-  l->map_room = TT_NEW(l->arena, tt_map_room);
-  l->map_room->address = tt_simt_shuffle(b, TT_SHUFFLE_IDX, room, tt_constant_i32(b, 0));
-  tt_simt_warp_barrier(b);
-  if (!tt_lower_body(l, role))
-    return false;
-  tt_ptx_release_tensor_maps(b, l->map_room->address, tt_emit_leader(l));
-  return true;
-}
-
-static bool lower_build_map(tt_lowering *l, tt_op *op) {
-  if (!l->map_room)
-    return tt_op_error(op, "only a warp role can build a tensor map");
-  tt_value *base = tt_ttng_build_tensor_map_base(op);
-  tt_value *map = tt_ptx_build_tensor_map(
-      l->b, tt_lowered(l, base), tt_lowered_values(l, tt_ttng_build_tensor_map_shape(op)),
-      tt_lowered_values(l, tt_ttng_build_tensor_map_strides(op)), tt_lowered(l, tt_ttng_build_tensor_map_staging(op)),
-      l->map_room->address, tt_emit_leader(l), tt_ttng_build_tensor_map_box(op), tt_ttng_build_tensor_map_swizzle(op),
-      tt_element_bytes(base->type->element), l->map_room->used++);
-  return tt_set_lowered(l, tt_result(op), map);
-}
-
 const tt_lowering_rule tt_tma_rules[] = {
-    {TT_TTNG_BUILD_TENSOR_MAP, lower_build_map},
     {TT_TTNG_ASYNC_TMA_COPY_GLOBAL_TO_LOCAL, lower_tma_load},
     {TT_TTNG_ASYNC_TMA_STORE, lower_tma_store},
     {TT_TTNG_ASYNC_TMA_STORE_WAIT, lower_tma_store_wait},

@@ -1,18 +1,26 @@
 // Launches only as many blocks of a planned variant as the device holds at once, and has each run many programs in a
 // loop. Its producer then loads for the next program while the consumers finish this one.
 //
-// Round r gives programs r * blocks and on to the blocks, in order. Where programs differ in length, as in causal
-// attention, odd rounds go backward, which evens out a steady rise or fall. The blocks of a pair take
-// neighbouring programs and keep in step; a block left without a program repeats the last one and stores nothing.
+// Round r gives programs r * blocks and on to the blocks, in order. Where programs differ in length, odd rounds
+// go backward, which evens out a steady rise or fall, and Balance.c picks the programs if it can. The blocks of a pair
+// take neighbouring programs and keep in step; a block left without a program repeats the last one and stores nothing.
 //
-// Lengths that come from memory are left to the hardware, which starts a block when another ends. They mostly grow
-// with x, and the grid should end on short programs, so x counts down, through a band of rows at a time.
+// A last round that is not full goes to the last blocks, which an H100 spreads evenly. Of its first 132 blocks, it was
+// seen to put 16 in twos on the same multiprocessors.
+//
+// Lengths that come from memory are left to the hardware, which starts a block when another ends. So are rising ones
+// where many blocks share a multiprocessor. They mostly grow with x, and the grid should end on short programs, so x
+// counts down, through a band of rows at a time.
 
 #include "Roles.h"
 
 typedef struct schedule {
-  tt_value *sizes[3], *total; // of the caller's grid
+  tt_grid grid;
+  tt_value *total; // of its programs
+  tt_value *is_crowded;
+  tt_slope slope;
   bool paired, alternating;
+  bool shares; // a multiprocessor holds several blocks
 } schedule;
 
 /// Such a kernel may wait for another program, which a block that is busy with a later one would never start.
@@ -44,18 +52,33 @@ static tt_value *count_programs(tt_op *variant) {
   return tt_cast_int(&b, product, tt_i32(b.ctx));
 }
 
+/// An extra argument: whether there are more programs than multiprocessors. If not, their order is of no account, and
+/// each runs in the block of its own number. An interpreter that runs only chosen programs relies on that.
+static tt_value *pass_crowding(tt_op *variant, tt_value *total) {
+  tt_builder b = tt_builder_before(tt_entry_of(tt_launch_function_of(variant))->last);
+  tt_value *is_crowded = tt_arith_cmpi(&b, TT_CMPI_SGT, total, tt_ttg_num_multiprocessors(&b));
+  tt_value *flag = tt_pass_extra(variant, tt_arith_extui(&b, tt_i32(b.ctx), is_crowded));
+  b = tt_builder_at_start(tt_entry_of(variant));
+  return tt_arith_cmpi(&b, TT_CMPI_NE, flag, tt_constant_i32(&b, 0));
+}
+
 /// Rewrites the launch, and passes the caller's grid to the variant.
 static void launch_resident_blocks(tt_op *variant, schedule *s) {
   tt_op *end = tt_entry_of(tt_launch_function_of(variant))->last;
   tt_value *total = count_programs(variant);
   tt_builder b = tt_builder_before(end);
-  tt_value *one = tt_constant_i32(&b, 1), *sizes[3];
+  tt_value *one = tt_constant_i32(&b, 1), **sizes = s->grid.at_launch;
   for (int axis = 0; axis < 3; axis++) {
     sizes[axis] = end->operands[TT_LAUNCH_BLOCKS + axis];
     tt_set_operand(end, TT_LAUNCH_BLOCKS + axis, one);
   }
   tt_value *processors = tt_ttg_num_multiprocessors(&b);
-  tt_value *resident = tt_arith_muli(&b, processors, tt_constant_i32(&b, tt_occupancy_of(variant)));
+  tt_value *sharers = tt_constant_i32(&b, tt_occupancy_of(variant));
+  if (tt_occupancy_of(variant) > 2) { // the fewest that need no more rounds, so that the last round is fuller
+    tt_value *each = tt_arith_ceildivui(&b, total, processors);
+    sharers = tt_arith_ceildivui(&b, each, tt_arith_maxui(&b, tt_arith_ceildivui(&b, each, sharers), one));
+  }
+  tt_value *resident = tt_arith_muli(&b, processors, sharers);
   tt_value *blocks = tt_arith_minsi(&b, resident, total);
   if (s->paired) {
     tt_value *raised = tt_arith_addi(&b, blocks, one);
@@ -63,23 +86,46 @@ static void launch_resident_blocks(tt_op *variant, schedule *s) {
   }
   tt_set_operand(end, TT_LAUNCH_BLOCKS, blocks);
   for (int axis = 0; axis < 3; axis++)
-    s->sizes[axis] = tt_pass_extra(variant, sizes[axis]);
+    s->grid.sizes[axis] = tt_pass_extra(variant, sizes[axis]);
   s->total = tt_pass_extra(variant, total);
+  s->is_crowded = s->shares || s->slope.sign ? pass_crowding(variant, total) : NULL;
 }
 
 static void split_program(tt_builder *b, const schedule *s, tt_value *program, tt_value *ids[3]) {
-  tt_value *rest = tt_arith_divui(b, program, s->sizes[0]);
-  ids[0] = tt_arith_subi(b, program, tt_arith_muli(b, rest, s->sizes[0]));
-  ids[2] = tt_arith_divui(b, rest, s->sizes[1]);
-  ids[1] = tt_arith_subi(b, rest, tt_arith_muli(b, ids[2], s->sizes[1]));
+  tt_value *rest = tt_arith_divui(b, program, s->grid.sizes[0]);
+  ids[0] = tt_arith_subi(b, program, tt_arith_muli(b, rest, s->grid.sizes[0]));
+  ids[2] = tt_arith_divui(b, rest, s->grid.sizes[1]);
+  ids[1] = tt_arith_subi(b, rest, tt_arith_muli(b, ids[2], s->grid.sizes[1]));
+}
+
+static void balance_if_crowded(tt_builder *b, const schedule *s, const tt_turn *turn, tt_value *ids[3]) {
+  tt_type *i32 = tt_i32(b->ctx);
+  tt_op *choice = tt_scf_if(b, TT_TYPES(i32, i32, i32), s->is_crowded, true);
+  tt_builder crowded = tt_builder_at_end(tt_scf_if_then(choice)), sparse = tt_builder_at_end(tt_scf_if_else(choice));
+  tt_balance_programs(&crowded, s->slope, &s->grid, turn, ids);
+  tt_scf_yield(&crowded, (tt_values){ids, 3});
+  split_program(&sparse, s, turn->place, ids);
+  tt_scf_yield(&sparse, (tt_values){ids, 3});
+  for (int axis = 0; axis < 3; axis++)
+    ids[axis] = choice->results[axis];
+}
+
+static tt_value *from_end(tt_builder *b, tt_value *block) {
+  tt_value *blocks = tt_triton_get_num_programs(b, TT_AXIS_X);
+  return tt_arith_subi(b, tt_arith_subi(b, blocks, tt_constant_i32(b, 1)), block);
 }
 
 /// The next program of a block: the same place in the next round, or the mirrored place.
-static tt_op *build_alternating_loop(tt_builder *b, const schedule *s, tt_value **program) {
+static tt_op *build_alternating_loop(tt_builder *b, const schedule *s, tt_value *ids[3]) {
   tt_value *block = tt_triton_get_program_id(b, TT_AXIS_X), *blocks = tt_triton_get_num_programs(b, TT_AXIS_X);
   tt_value *zero = tt_constant_i32(b, 0), *one = tt_constant_i32(b, 1);
-  tt_value *last = tt_arith_subi(b, blocks, one), *mirrored = tt_arith_subi(b, last, block);
   tt_value *whole = tt_arith_divui(b, s->total, blocks), *left = tt_arith_remui(b, s->total, blocks);
+  if (s->shares) {
+    tt_value *ends_forward = tt_arith_trunci(b, tt_i1(b->ctx), tt_arith_xori(b, whole, one));
+    tt_value *is_flipped = tt_arith_andi(b, s->is_crowded, ends_forward);
+    block = tt_arith_select(b, is_flipped, from_end(b, block), block);
+  }
+  tt_value *mirrored = from_end(b, block);
   tt_value *place = tt_arith_select(b, tt_arith_trunci(b, tt_i1(b->ctx), whole), mirrored, block);
   tt_value *more = tt_arith_extui(b, tt_i32(b->ctx), tt_arith_cmpi(b, TT_CMPI_ULT, place, left));
   tt_op *loop = tt_scf_for(b, zero, tt_arith_addi(b, whole, more), one, TT_NO_VALUES);
@@ -87,24 +133,31 @@ static tt_op *build_alternating_loop(tt_builder *b, const schedule *s, tt_value 
   *b = tt_builder_at_end(tt_scf_for_body(loop));
   tt_value *round = tt_scf_for_counter(loop), *first = tt_arith_muli(b, round, blocks);
   place = tt_arith_select(b, tt_arith_trunci(b, tt_i1(b->ctx), round), mirrored, block);
-  *program = tt_arith_addi(b, first, place);
+  tt_turn turn = {round, tt_arith_addi(b, first, place), block, blocks};
+  if (s->slope.sign)
+    balance_if_crowded(b, s, &turn, ids);
+  else
+    split_program(b, s, turn.place, ids);
   return loop;
 }
 
 /// Leaves `b` in the loop's body. `exists` stays NULL if every program is one of the caller's.
-static tt_op *build_loop(tt_builder *b, const schedule *s, tt_value **program, tt_value **exists) {
+static tt_op *build_loop(tt_builder *b, const schedule *s, tt_value *ids[3], tt_value **exists) {
   if (s->alternating)
-    return build_alternating_loop(b, s, program);
+    return build_alternating_loop(b, s, ids);
   tt_value *block = tt_triton_get_program_id(b, TT_AXIS_X), *one = tt_constant_i32(b, 1);
   tt_value *first = s->paired ? tt_arith_shli(b, tt_arith_shrui(b, block, one), one) : block;
+  if (s->shares && !s->paired)
+    first = tt_arith_select(b, s->is_crowded, from_end(b, block), block);
   tt_op *loop = tt_scf_for(b, first, s->total, tt_triton_get_num_programs(b, TT_AXIS_X), TT_NO_VALUES);
   *b = tt_builder_at_end(tt_scf_for_body(loop));
-  *program = tt_scf_for_counter(loop);
+  tt_value *program = tt_scf_for_counter(loop);
   if (s->paired) {
-    tt_value *wanted = tt_arith_addi(b, *program, tt_arith_andi(b, block, one));
+    tt_value *wanted = tt_arith_addi(b, program, tt_arith_andi(b, block, one));
     *exists = tt_arith_cmpi(b, TT_CMPI_SLT, wanted, s->total);
-    *program = tt_arith_select(b, *exists, wanted, *program);
+    program = tt_arith_select(b, *exists, wanted, program);
   }
+  split_program(b, s, program, ids);
   return loop;
 }
 
@@ -126,11 +179,11 @@ static void replace_ids(tt_op **ops, tt_value *const ids[3]) {
 static void count_down_in_bands(tt_op *variant, tt_arena *arena) {
   const int64_t band_programs = INT64_C(256) * tt_occupancy_of(variant);
   tt_op **ops = tt_collect_ops(variant, arena);
-  count_programs(variant);
-  tt_builder b = tt_builder_at_start(tt_entry_of(variant));
-  tt_value *ids[3], *sizes[3], *one = tt_constant_i32(&b, 1);
+  tt_builder b = tt_builder_before(tt_entry_of(variant)->first);
+  tt_value *is_crowded = pass_crowding(variant, count_programs(variant));
+  tt_value *own[3], *ids[3], *sizes[3], *one = tt_constant_i32(&b, 1);
   for (tt_program_axis axis = TT_AXIS_X; axis <= TT_AXIS_Z; axis++) {
-    ids[axis] = tt_triton_get_program_id(&b, axis);
+    own[axis] = ids[axis] = tt_triton_get_program_id(&b, axis);
     sizes[axis] = tt_triton_get_num_programs(&b, axis);
   }
   tt_value *row = tt_arith_addi(&b, tt_arith_muli(&b, ids[2], sizes[1]), ids[1]);
@@ -147,34 +200,49 @@ static void count_down_in_bands(tt_op *variant, tt_arena *arena) {
   ids[0] = tt_arith_subi(&b, tt_arith_subi(&b, sizes[0], one), column);
   ids[2] = tt_arith_divui(&b, row, sizes[1]);
   ids[1] = tt_arith_subi(&b, row, tt_arith_muli(&b, ids[2], sizes[1]));
+  for (int axis = 0; axis < 3; axis++)
+    ids[axis] = tt_arith_select(&b, is_crowded, ids[axis], own[axis]);
   replace_ids(ops, ids);
+}
+
+/// NULL if the grid should be persistent.
+static const char *reason_for_own_blocks(tt_op *variant, tt_lengths lengths, tt_slope slope) {
+  enum { CROWD = 3 };
+  if (may_wait(variant))
+    return "programs may wait for each other";
+  if (lengths == TT_LOADED_LENGTHS)
+    return "their lengths depend on memory";
+  if (slope.sign > 0 && slope.axis == TT_AXIS_X && tt_occupancy_of(variant) >= CROWD)
+    return "their lengths differ, and other blocks hide each one's start";
+  return NULL;
 }
 
 bool tt_tritongpu_make_persistent(tt_op *variant, tt_arena *arena) {
   if (!tt_occupancy_of(variant))
     return true;
   tt_slice slice = tt_slice_loads(variant, arena);
-  schedule s = {.alternating = slice.lengths != TT_EQUAL_LENGTHS};
+  schedule s = {.alternating = slice.lengths != TT_EQUAL_LENGTHS, .shares = tt_occupancy_of(variant) > 1};
   s.paired = tt_op_attr(variant, TT_PAIRS_ATTR) && !s.alternating && effects_can_be_skipped(variant);
   tt_set_attr(variant, TT_PAIRS_ATTR, NULL);
-  if (may_wait(variant) || slice.lengths == TT_LOADED_LENGTHS) {
-    tt_op_remark(variant, "each program keeps a block of its own, since %s",
-                 may_wait(variant) ? "programs may wait for each other" : "their lengths depend on memory");
+  s.grid.variant = variant;
+  s.slope = s.alternating ? tt_find_slope(variant) : s.slope;
+  const char *reason = reason_for_own_blocks(variant, slice.lengths, s.slope);
+  if (reason) {
+    tt_op_remark(variant, "each program keeps a block of its own, since %s", reason);
     if (!may_wait(variant))
       count_down_in_bands(variant, arena);
     return true;
   }
+  tt_block *entry = tt_entry_of(variant);
+  tt_op **ops = tt_collect_ops(variant, arena);
+  tt_builder b = tt_builder_before(entry->first);
   launch_resident_blocks(variant, &s);
   if (s.paired)
     tt_set_attr(variant, TT_CLUSTER_ATTR, tt_i32_attr(tt_op_context(variant), 2));
 
-  tt_block *entry = tt_entry_of(variant);
-  tt_op **ops = tt_collect_ops(variant, arena);
-  tt_builder b = tt_builder_at_start(entry);
-  tt_value *program, *exists = NULL, *ids[3];
-  tt_op *loop = build_loop(&b, &s, &program, &exists);
+  tt_value *exists = NULL, *ids[3];
+  tt_op *loop = build_loop(&b, &s, ids, &exists);
   tt_set_attr(loop, TT_PROGRAMS_ATTR, tt_unit_attr(b.ctx));
-  split_program(&b, &s, program, ids);
   while (loop->next != entry->last)
     tt_insert_op(loop->next, b.block, NULL);
   tt_scf_yield(&b, TT_NO_VALUES);
@@ -182,7 +250,7 @@ bool tt_tritongpu_make_persistent(tt_op *variant, tt_arena *arena) {
   for (; *ops; ops++) {
     tt_op *op = *ops;
     if (op->kind == TT_TRITON_GET_NUM_PROGRAMS)
-      tt_replace_op(NULL, op, s.sizes[tt_triton_get_num_programs_axis(op)]);
+      tt_replace_op(NULL, op, s.grid.sizes[tt_triton_get_num_programs_axis(op)]);
     else if (exists && is_guardable_effect(op))
       guard(op, exists);
   }

@@ -16,9 +16,9 @@ enum {
   GROUP_ROWS = 64,      // of a wgmma
   SPARE_REGISTERS = 40, // for addresses, counters and temporaries
   FEWEST_SPARE_REGISTERS = 32,
+  SCALAR_SPARE_REGISTERS = 80, // multiply-adds also hold some steps along K of both operands
   MIN_STAGES = 2,
   USUAL_OCCUPANCY = 3,
-  MAX_OCCUPANCY = 5,
   MIN_PAIR_BYTES = 48 * 1024, // of a stage; smaller ones pass too quickly for two blocks to keep in step
   MIN_GATHER_SIDE = 8,
   MIN_GATHER_REGISTERS = 56,
@@ -123,6 +123,7 @@ static int64_t spare_registers(const demand *d, int warps, int occupancy, int ga
 
 static bool registers_fit(const demand *d, int warps, int occupancy) {
   int needed = warps > TT_GROUP_WARPS && occupancy > 1 ? FEWEST_SPARE_REGISTERS : SPARE_REGISTERS;
+  needed = d->is_scalar && occupancy > 1 ? SCALAR_SPARE_REGISTERS : needed;
   return spare_registers(d, warps, occupancy, d->gathers ? MIN_GATHER_REGISTERS : 0) >= needed;
 }
 
@@ -136,12 +137,15 @@ static int choose_gather_registers(const demand *d, int warps, int occupancy) {
 }
 
 /// A lone warp group leaves the matrix engine idle whenever it computes, so other blocks should fill the gaps. A long
-/// loop that only multiplies gains more from deep rings.
+/// loop that only multiplies gains more from deep rings, unless its dots are skinny: their grids fit in one round of
+/// more blocks.
 static int choose_occupancy(const demand *d, int warps) {
   enum { STAGING_BYTES = 4096 };
-  bool streams = d->is_long && !d->computes;
+  bool streams = d->is_long && !d->computes && d->rows >= GROUP_ROWS;
   int stages = streams ? 2 * MIN_STAGES : MIN_STAGES;
-  int most = d->is_scalar ? 2 : streams ? USUAL_OCCUPANCY : MAX_OCCUPANCY;
+  int most = d->is_scalar ? (d->sums <= GROUP_ROWS * GROUP_ROWS / 2 ? 4 : 2)
+             : streams    ? USUAL_OCCUPANCY
+                          : TT_MAX_OCCUPANCY;
   int64_t bytes = d->once_bytes + stages * d->ring_bytes + (int64_t)warps * STAGING_BYTES + TT_BLOCK_RESERVED_BYTES;
   bool two_pay = warps == 2 * TT_GROUP_WARPS && (d->chained || d->sums <= INT64_C(2) * GROUP_ROWS * GROUP_ROWS);
   int occupancy = warps <= TT_GROUP_WARPS ? most : two_pay ? 2 : 1;
@@ -154,6 +158,7 @@ static int choose_occupancy(const demand *d, int warps) {
 /// two blocks of two better still.
 static int choose_warps(const demand *d) {
   bool alone = d->rows < INT64_C(2) * GROUP_ROWS ||
+               (d->is_scalar && d->words <= INT64_C(2) * GROUP_ROWS * GROUP_ROWS) ||
                (d->chained && choose_occupancy(d, TT_GROUP_WARPS) > 1 && choose_occupancy(d, 2 * TT_GROUP_WARPS) == 1);
   int warps = alone ? TT_GROUP_WARPS : 2 * TT_GROUP_WARPS;
   while (warps < 4 * TT_GROUP_WARPS && !registers_fit(d, warps, 1))
@@ -320,7 +325,7 @@ static bool is_too_brief(tt_op *variant, tt_arena *arena) {
 /// Returns whether the variant stays.
 static bool plan_tma(tt_op *kernel, tt_op *variant, const tt_tritongpu_plan_roles_options *options, tt_arena *arena) {
   demand d = demand_of(variant);
-  if (is_too_small(variant) && (d.computes || !d.is_long)) {
+  if (is_too_small(variant) && (d.computes || !d.is_long || d.is_scalar)) {
     tt_drop_variant(variant, variant, "its dots are small, and more programs fit on the fewer warps that it asks for");
     return false;
   }
@@ -372,7 +377,7 @@ static void plan_gathers(tt_op *kernel, const tt_tritongpu_plan_roles_options *o
 
 bool tt_tritongpu_plan_roles(tt_op *root, const tt_tritongpu_plan_roles_options *options, tt_arena *arena) {
   if (options->warps < 0 || options->warps > 16 || (options->warps && !tt_is_power_of_two(options->warps)) ||
-      options->occupancy < 0 || options->occupancy > MAX_OCCUPANCY)
+      options->occupancy < 0 || options->occupancy > TT_MAX_OCCUPANCY)
     return tt_op_error(root, "tritongpu-plan-roles takes a power of two up to 16 for warps, and up to 5 for occupancy");
   for (tt_op **op = tt_collect_ops(root, arena); *op; op++) {
     if (!(*op)->block || !tt_may_have_variants(*op))

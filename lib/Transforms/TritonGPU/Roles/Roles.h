@@ -29,6 +29,9 @@ enum {
   TT_GROUP_WARPS = 4,
   TT_MAX_BOX_SIZE = 256,
   TT_MAX_SWIZZLE_BYTES = 128,
+  TT_TILE_ALIGNMENT = 1024,
+  TT_MAX_OCCUPANCY = 5,
+  TT_MAX_STAGES = 8,
   TT_VECTOR_REGISTERS = 40, // of a producer that gathers only vectors, which one warp does
   TT_VECTOR_RUN = 4,        // the neighbouring elements that each of its threads holds
 };
@@ -86,10 +89,48 @@ tt_values tt_strides_at_launch(tt_op *variant, tt_value *descriptor);
 tt_value *tt_tensor_map_for(tt_op *variant, tt_value *descriptor, tt_ints box, int swizzle_bytes);
 /// Whether it makes descriptors itself, whose maps its producer must build.
 bool tt_builds_maps(const tt_op *variant);
-/// The map of such a descriptor. `staging` is a buffer of TT_TENSOR_MAP_BYTES.
-tt_value *tt_build_map_for(tt_value *descriptor, tt_ints box, int swizzle_bytes, tt_value *staging);
+/// The map of such a descriptor. Its staging buffer is allocated before `roles`.
+tt_value *tt_build_map_for(tt_value *descriptor, tt_ints box, int swizzle_bytes, tt_op *roles);
 /// Removes the extra arguments that nothing uses.
 void tt_prune_extras(tt_op *variant);
+
+/// The caller's grid, in a persistent variant and in its launch function.
+typedef struct tt_grid {
+  tt_op *variant;
+  tt_value *sizes[3], *at_launch[3];
+} tt_grid;
+
+/// One program of a persistent block. `place` counts the programs of all blocks, and runs backward in odd rounds.
+typedef struct tt_turn {
+  tt_value *round, *place, *block, *blocks;
+} tt_turn;
+
+/// The axis along which programs seem to get longer, with a `sign` of 1, or shorter. A `sign` of 0 means none.
+typedef struct tt_slope {
+  int axis, sign;
+} tt_slope;
+
+tt_slope tt_find_slope(const tt_op *variant);
+/// Sets the ids of a turn's program. Every program gets one turn, whether or not the slope is right.
+void tt_balance_programs(tt_builder *b, tt_slope slope, const tt_grid *grid, const tt_turn *turn, tt_value *ids[3]);
+
+/// The bytes of one stage of all rings: those that a loop fills, and those filled once a program.
+typedef struct tt_ring_demand {
+  int64_t loop_bytes, once_bytes;
+  int64_t other_bytes; // of all else
+  int most_stages;
+  bool needs_cache; // the L1 cache gets what shared memory leaves
+} tt_ring_demand;
+
+typedef struct tt_ring_depths {
+  int occupancy, once;
+  int loop[TT_MAX_OCCUPANCY + 1]; // by the blocks that share a multiprocessor, from 1 to `occupancy`
+} tt_ring_depths;
+
+/// Lowers the occupancy if it must. False if even one block does not fit.
+bool tt_choose_depths(const tt_ring_demand *demand, int occupancy, tt_ring_depths *depths);
+/// An extra i32 argument: the stages of the loops' rings in this launch, which spares `stage_bytes` for each other one.
+tt_value *tt_pass_depth(tt_op *variant, const tt_ring_depths *depths, int64_t stage_bytes);
 
 /// Has the variant apply only if the loop runs at least once. False if the parameters alone do not decide that.
 bool tt_require_iteration(tt_op *variant, tt_op *loop, tt_arena *arena);

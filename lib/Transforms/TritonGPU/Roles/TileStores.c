@@ -4,7 +4,7 @@
 #include "Roles.h"
 #include "tt/Transforms/Triton/Reordering.h"
 
-enum { BOX_BYTES = 2048, STAGING_BYTES = 2 * BOX_BYTES, MIN_ROW_BYTES = 32 };
+enum { BOX_BYTES = 2048, MIN_ROW_BYTES = 32 };
 
 /// The index bits that vary within a warp.
 static uint32_t bits_within_warp(const tt_layout *layout) {
@@ -53,10 +53,10 @@ static tt_layout boxed_layout(tt_type *tile, int warps) {
   return layout;
 }
 
-static tt_value *reserve_staging(tt_op *variant) {
+static tt_value *reserve_staging(tt_op *variant, int64_t warp_bytes) {
   tt_block *entry = tt_entry_of(variant);
   tt_builder b = tt_builder_at_start(entry);
-  tt_value *staging = tt_plain_bytes(&b, TT_INTS(tt_num_warps(variant), STAGING_BYTES));
+  tt_value *staging = tt_plain_bytes(&b, TT_INTS(tt_num_warps(variant), warp_bytes));
   b = tt_builder_before(entry->last);
   tt_ttng_async_tma_store_wait(&b, 0);
   tt_ttg_local_dealloc(&b, staging);
@@ -120,7 +120,9 @@ static bool must_wait(tt_op *variant, tt_op *store) {
   return tt_repeats_in_program(store) && (tt_op_attr(store, TT_BESIDE_ATTR) || !trips_are_apart(variant, store));
 }
 
-static void use_tma(tt_op *variant, tt_op *store, tt_value *staging) {
+/// Gives the stored tile a layout with boxes, and returns the bytes of staging that a warp needs: for two boxes in
+/// turn, or for its only one.
+static int64_t lay_out_boxes(tt_op *variant, tt_op *store) {
   tt_builder b = tt_builder_before(store);
   tt_value *tile = tt_triton_descriptor_store_src(store);
   int bytes = tt_element_bytes(tile->type);
@@ -132,6 +134,18 @@ static void use_tma(tt_op *variant, tt_op *store, tt_value *staging) {
     tile = tt_convert_layout(&b, tile, tt_layout_attr(b.ctx, &layout));
     find_box(&layout, bytes, sizes);
   }
+  tt_triton_descriptor_store_set_src(store, tile);
+  int64_t box = sizes[0] * sizes[1], held = INT64_C(1)
+                                            << __builtin_popcount(bits_within_warp(tt_layout_of(tile->type)));
+  return TT_MAX(box * bytes, TT_TILE_ALIGNMENT) * (held > box ? 2 : 1);
+}
+
+static void use_tma(tt_op *variant, tt_op *store, tt_value *staging) {
+  tt_builder b = tt_builder_before(store);
+  tt_value *tile = tt_triton_descriptor_store_src(store);
+  int bytes = tt_element_bytes(tile->type);
+  int64_t sizes[2];
+  find_box(tt_layout_of(tile->type), bytes, sizes);
   tt_ints box = {sizes, 2};
   tt_value *map = tt_tensor_map_for(variant, tt_triton_descriptor_store_desc(store), box, (int)sizes[1] * bytes);
   bool waits = must_wait(variant, store);
@@ -144,13 +158,16 @@ static void use_tma(tt_op *variant, tt_op *store, tt_value *staging) {
 bool tt_tritongpu_tile_stores(tt_op *variant, tt_arena *arena) {
   if (!tt_occupancy_of(variant))
     return true;
-  tt_value *staging = NULL;
-  for (tt_op **op = tt_collect_ops(variant, arena); *op; op++) {
-    if ((*op)->kind != TT_TRITON_DESCRIPTOR_STORE)
-      continue;
-    staging = staging ? staging : reserve_staging(variant);
-    use_tma(variant, *op, staging);
+  tt_op **ops = tt_collect_ops(variant, arena);
+  int64_t warp_bytes = 0;
+  for (tt_op **op = ops; *op; op++) {
+    int64_t needed = (*op)->kind == TT_TRITON_DESCRIPTOR_STORE ? lay_out_boxes(variant, *op) : 0;
+    warp_bytes = TT_MAX(warp_bytes, needed);
   }
+  tt_value *staging = warp_bytes ? reserve_staging(variant, warp_bytes) : NULL;
+  for (tt_op **op = ops; *op; op++)
+    if ((*op)->kind == TT_TRITON_DESCRIPTOR_STORE)
+      use_tma(variant, *op, staging);
   tt_erase_dead_ops(variant);
   tt_prune_extras(variant);
   return true;

@@ -55,10 +55,12 @@ tt_value *tt_tensor_map_for(tt_op *variant, tt_value *descriptor, tt_ints box, i
 
 bool tt_builds_maps(const tt_op *variant) { return tt_contains_op(variant, TT_TRITON_MAKE_TENSOR_DESCRIPTOR); }
 
-tt_value *tt_build_map_for(tt_value *descriptor, tt_ints box, int swizzle_bytes, tt_value *staging) {
+tt_value *tt_build_map_for(tt_value *descriptor, tt_ints box, int swizzle_bytes, tt_op *roles) {
   tt_op *made = descriptor->op;
   int64_t sizes[TT_MAX_RANK];
-  tt_builder b = tt_builder_after(made);
+  tt_builder b = tt_builder_before(roles);
+  tt_value *staging = tt_plain_bytes(&b, TT_INTS(TT_MAP_STAGING_BYTES));
+  b = tt_builder_after(made);
   return tt_ttng_build_tensor_map(
       &b, tt_triton_make_tensor_descriptor_base(made), tt_triton_make_tensor_descriptor_shape(made),
       tt_triton_make_tensor_descriptor_strides(made), staging, whole_box(made, box, sizes), swizzle_bytes);

@@ -11,13 +11,14 @@
 #include "Roles.h"
 #include "tt/Analysis/Allocation.h"
 
-enum { MAX_GROUP_LOADS = 4, MAX_STAGES = 8, BARRIER_BYTES = 8, TILE_ALIGNMENT = 1024 };
+enum { MAX_GROUP_LOADS = 4, BARRIER_BYTES = 8 };
 
 typedef tt_staged_load load;
 
 typedef struct ring {
   const struct group *model;
   int stages;
+  tt_value *depth; // the stages in use, if the launch chooses them
   bool in_loop;
   bool by_threads; // each consumer thread releases a stage, and not just one of each warp
   int64_t bytes;   // of a stage
@@ -42,9 +43,10 @@ typedef struct splitter {
   ring *rings;
   tt_map own, peer; // from the consumers' ops and values to the producer's
   tt_register_plan plan;
+  tt_ring_depths depths;
   bool paired;
   int64_t cache_bytes;
-  tt_value *map_staging;
+  tt_op *roles;
 } splitter;
 
 static tt_type *stage_type(const load *l) { return tt_result(l->placeholder)->type; }
@@ -52,13 +54,28 @@ static tt_type *stage_type(const load *l) { return tt_result(l->placeholder)->ty
 static bool gathers(const group *g) { return tt_gathers(g->loads[0].op); }
 static int64_t tile_bytes(const load *l) { return tt_stage_bytes(stage_type(l)); }
 
+/// The one op that a load from shared memory, or a transpose or a cast, hands its result to.
+static tt_op *next_step(const tt_op *op) {
+  bool is_step = op->kind == TT_TTG_LOCAL_LOAD || op->kind == TT_TRITON_TRANS || op->kind == TT_TRITON_RESHAPE ||
+                 (tt_has_trait(op, TT_TRAIT_ELEMENTWISE) && tt_is_pure(op) && op->num_operands == 1);
+  tt_op *user = is_step && op->num_results == 1 ? tt_only_user(tt_result(op)) : NULL;
+  return user && user->block == op->block ? user : NULL;
+}
+
+static tt_op *last_step(tt_op *op) {
+  while (next_step(op))
+    op = next_step(op);
+  return op;
+}
+
 /// A load for a dot moves down to it, and counts as part of it. A wait or a release between them would have all of K
 /// stand in registers.
 static tt_op *join_dot(tt_op *load) {
-  tt_op *dot = load->kind == TT_TTG_LOCAL_LOAD ? tt_only_user(tt_result(load)) : NULL;
-  if (!dot || dot->kind != TT_TRITON_DOT || dot->block != load->block)
+  tt_op *dot = last_step(load);
+  if (load->kind != TT_TTG_LOCAL_LOAD || dot->kind != TT_TRITON_DOT)
     return load;
-  tt_move_before(load, dot);
+  for (tt_op *op = load; op != dot; op = next_step(op))
+    tt_move_before(op, dot);
   return dot;
 }
 
@@ -129,36 +146,37 @@ static void assign_ring(splitter *s, group *g) {
   g->ring->by_threads |= gathers(g) && g->is_loaded && !is_vector(&g->loads[0]);
 }
 
-/// Gives one more stage to every ring of a kind, if all fit.
-static bool deepen(splitter *s, bool in_loop, int64_t *room) {
-  int64_t bytes = 0;
-  for (ring *r = s->rings; r; r = r->next)
-    if (r->in_loop == in_loop)
-      bytes += tt_align_up(r->bytes, TILE_ALIGNMENT) + INT64_C(2) * BARRIER_BYTES;
-  if (bytes > *room)
+static bool choose_stages(splitter *s, tt_ring_demand demand) {
+  int64_t barrier_bytes = 0;
+  for (const ring *r = s->rings; r; r = r->next) {
+    *(r->in_loop ? &demand.loop_bytes : &demand.once_bytes) += tt_align_up(r->bytes, TT_TILE_ALIGNMENT);
+    barrier_bytes += INT64_C(2) * TT_MAX_STAGES * BARRIER_BYTES;
+  }
+  demand.other_bytes = tt_align_up(demand.other_bytes + barrier_bytes, TT_TILE_ALIGNMENT);
+  if (!tt_choose_depths(&demand, TT_MIN(tt_occupancy_of(s->variant), TT_MAX_OCCUPANCY), &s->depths))
     return false;
-  *room -= bytes;
   for (ring *r = s->rings; r; r = r->next)
-    r->stages += r->in_loop == in_loop;
+    r->stages = r->in_loop ? s->depths.loop[1] : s->depths.once;
   return true;
 }
 
-/// A loop needs two stages, since its dots may hold one into the next iteration.
-static bool choose_stages(splitter *s, int64_t other_bytes, int max_stages, int occupancy) {
-  enum { PADDING_BYTES = 256 };
+/// Leaves the depth of the loops' rings to the launch.
+static void make_elastic(splitter *s, tt_builder *b) {
+  tt_value **buffers = NULL;
+  int64_t bytes = 0;
+  for (const ring *r = s->rings; r; r = r->next)
+    for (int i = 0; r->in_loop && i < r->model->count; i++) {
+      int at = 0;
+      while (at < arrlen(buffers) && tt_stage_bytes(buffers[at]->type) >= tt_stage_bytes(r->buffers[i]->type))
+        at++;
+      arrins(buffers, at, r->buffers[i]);
+      bytes += tt_stage_bytes(r->buffers[i]->type);
+    }
+  tt_value *depth = tt_pass_depth(s->variant, &s->depths, bytes);
+  tt_ttg_use_stages(b, depth, tt_values_of(buffers));
+  arrfree(buffers);
   for (ring *r = s->rings; r; r = r->next)
-    r->stages = 0;
-  int64_t room = TT_SM_SHARED_BYTES / occupancy - TT_BLOCK_RESERVED_BYTES - PADDING_BYTES -
-                 tt_align_up(other_bytes, TILE_ALIGNMENT);
-  if (!deepen(s, false, &room) || !deepen(s, true, &room) || !deepen(s, true, &room))
-    return occupancy > 1 && choose_stages(s, other_bytes, max_stages, occupancy - 1);
-  int stages = 2;
-  while (stages < TT_MIN(max_stages, MAX_STAGES / 2) && deepen(s, true, &room))
-    stages++;
-  deepen(s, false, &room);
-  while (stages < max_stages && deepen(s, true, &room))
-    stages++;
-  return true;
+    r->depth = r->in_loop ? depth : NULL;
 }
 
 static tt_value *make_barriers(tt_builder *b, int stages, int arrivals) {
@@ -192,15 +210,15 @@ typedef struct position {
 
 /// Reads a count, and steps it on.
 static position advance(tt_builder *b, const ring *r, tt_value **count) {
-  tt_value *stages = tt_constant_i32(b, r->stages), *one = tt_constant_i32(b, 1), *now = *count;
+  tt_value *stages = r->depth ? r->depth : tt_constant_i32(b, r->stages), *one = tt_constant_i32(b, 1), *now = *count;
   tt_value *next = tt_arith_addi(b, now, one);
-  if (tt_is_power_of_two(r->stages)) {
+  if (!r->depth && tt_is_power_of_two(r->stages)) {
     *count = next;
     tt_value *lap = tt_arith_shrui(b, now, tt_constant_i32(b, tt_log2((uint64_t)r->stages)));
     tt_value *stage = tt_arith_andi(b, now, tt_constant_i32(b, r->stages - 1));
     return (position){stage, tt_arith_andi(b, lap, one)};
   }
-  tt_value *wraps = tt_arith_cmpi(b, TT_CMPI_EQ, next, tt_constant_i32(b, INT64_C(2) * r->stages));
+  tt_value *wraps = tt_arith_cmpi(b, TT_CMPI_EQ, next, tt_arith_addi(b, stages, stages));
   *count = tt_arith_select(b, wraps, tt_constant_i32(b, 0), next);
   tt_value *second_lap = tt_arith_cmpi(b, TT_CMPI_UGE, now, stages);
   tt_value *stage = tt_arith_select(b, second_lap, tt_arith_subi(b, now, stages), now);
@@ -217,8 +235,8 @@ static void consume(const splitter *s, tt_builder *b, const group *g, position a
     tt_replace_all_uses(tt_result(g->loads[i].placeholder), tt_ttg_memdesc_index(b, r->buffers[i], at.stage));
   tt_value *full = tt_ttg_memdesc_index(b, r->full, at.stage), *empty = tt_ttg_memdesc_index(b, r->empty, at.stage);
   tt_op *first = g->first_user;
-  while (first->prev && first->prev->kind == TT_TTG_LOCAL_LOAD && tt_only_user(tt_result(first->prev)) == g->first_user)
-    first = first->prev;
+  for (tt_op *op = first->prev; op && last_step(op) == g->first_user; op = op->prev)
+    first = op->kind == TT_TTG_LOCAL_LOAD ? op : first;
   *b = tt_builder_before(first);
   tt_ttng_wait_barrier(b, full, at.parity);
   if (feeds_wgmma)
@@ -238,7 +256,7 @@ static bool choose_box(const load *l, bool shared, int64_t *box) {
   for (int dim = 0; dim < last; dim++)
     box[dim] = dim == last - 1 ? TT_MIN(tile->shape[dim], TT_MAX_BOX_SIZE) : 1;
   int64_t elements = box[last] * box[last - 1];
-  if (shared && elements == tile->num_elements && elements * tt_element_bytes(tile) >= INT64_C(2) * TILE_ALIGNMENT)
+  if (shared && elements == tile->num_elements && elements * tt_element_bytes(tile) >= INT64_C(2) * TT_TILE_ALIGNMENT)
     box[last - 1] /= 2;
   return shared && box[last] * box[last - 1] < tile->num_elements;
 }
@@ -273,7 +291,7 @@ static void copy_tile(splitter *s, const group *g, const load *l, tt_value *buff
   bool shared = choose_box(l, is_shared_by_pair(s, g->ring), sizes);
   tt_ints box = {sizes, stage_type(l)->rank};
   tt_value *descriptor = tt_triton_descriptor_load_desc(op);
-  tt_value *map = descriptor->op ? tt_build_map_for(descriptor, box, l->swizzle_bytes, s->map_staging)
+  tt_value *map = descriptor->op ? tt_build_map_for(descriptor, box, l->swizzle_bytes, s->roles)
                                  : tt_tensor_map_for(s->variant, descriptor, box, l->swizzle_bytes);
   tt_value *special = shared ? peer_agrees(s, &b, l) : streams(s, &b, g, l);
   tt_op *choice = special ? tt_scf_if(&b, TT_NO_TYPES, special, true) : NULL;
@@ -313,8 +331,12 @@ static void produce(splitter *s, tt_builder *b, const group *g, position at) {
       gather_tile(s, &g->loads[i], buffer, i == g->count - 1 ? full : NULL);
     else
       copy_tile(s, g, &g->loads[i], buffer, full);
-    tt_op_remark(g->loads[i].op, "%s, through %d stage%s", gathers(g) ? "gathered by producer warps" : "loaded by TMA",
-                 r->stages, r->stages == 1 ? "" : "s");
+    const char *how = gathers(g) ? "gathered by producer warps" : "loaded by TMA";
+    if (r->depth)
+      tt_op_remark(g->loads[i].op, "%s, through %d stages, or up to %d in a small grid", how,
+                   s->depths.loop[s->depths.occupancy], r->stages);
+    else
+      tt_op_remark(g->loads[i].op, "%s, through %d stage%s", how, r->stages, r->stages == 1 ? "" : "s");
   }
 }
 
@@ -392,15 +414,15 @@ static tt_op *make_roles(splitter *s) {
 
 static void split(splitter *s) {
   s->plan = tt_variant_registers(s->variant, tt_num_warps(s->variant));
-  tt_op *roles = make_roles(s);
-  tt_builder b = tt_builder_before(roles);
-  if (tt_builds_maps(s->variant))
-    s->map_staging = tt_plain_bytes(&b, TT_INTS(TT_TENSOR_MAP_BYTES));
-  for (ring *r = s->rings; r; r = r->next) {
+  s->roles = make_roles(s);
+  tt_builder b = tt_builder_before(s->roles);
+  for (ring *r = s->rings; r; r = r->next)
     make_ring(s, &b, r);
+  if (s->depths.loop[1] > s->depths.loop[s->depths.occupancy])
+    make_elastic(s, &b);
+  for (ring *r = s->rings; r; r = r->next)
     for (int role = 0; role < 2; role++)
-      count_through(s, r, role == 1, roles->regions[role].first, tt_constant_i32(&b, 0));
-  }
+      count_through(s, r, role == 1, s->roles->regions[role].first, tt_constant_i32(&b, 0));
   tt_erase_dead_ops(s->variant);
   tt_prune_extras(s->variant);
   tt_set_attr(s->variant, TT_NUM_WARPS_ATTR, tt_i32_attr(b.ctx, s->plan.warps));
@@ -418,6 +440,14 @@ static tt_op *give_back_narrow_loads(tt_op *variant, const tt_axis_info *axes) {
       tt_set_attr(narrow = op, TT_GATHER_ATTR, NULL);
   }
   return uses_tma ? NULL : narrow;
+}
+
+/// Without TMA.
+static bool stores_tiles(const tt_op *variant) {
+  TT_FOR_NESTED_OPS (op, variant)
+    if (op->kind == TT_TRITON_STORE && op->operands[0]->type->rank >= 2 && tt_vector_dim(op->operands[0]->type) < 0)
+      return true;
+  return false;
 }
 
 static bool specialize(tt_op *variant, const tt_tritongpu_warp_specialize_options *options, tt_arena *arena) {
@@ -451,10 +481,16 @@ static bool specialize(tt_op *variant, const tt_tritongpu_warp_specialize_option
   tt_allocation *others = tt_allocate_shared(variant, arena);
   if (!others)
     return false;
-  int64_t other_bytes = others->bytes + (tt_builds_maps(variant) ? TT_TENSOR_MAP_BYTES : 0);
+  int64_t other_bytes = others->bytes;
+  for (int i = 0; i < count; i++)
+    other_bytes +=
+        !tt_gathers(loads[i].op) && tt_triton_descriptor_load_desc(loads[i].op)->op ? TT_MAP_STAGING_BYTES : 0;
   // What cp.async has in flight needs room in the L1 cache, which gets what shared memory leaves.
-  int most = tt_variant_registers(variant, tt_num_warps(variant)).producer_warps > 1 ? MAX_STAGES / 2 : MAX_STAGES;
-  if (choose_stages(&s, other_bytes, (int)TT_MIN(options->max_stages, most), tt_occupancy_of(variant)))
+  int most =
+      tt_variant_registers(variant, tt_num_warps(variant)).producer_warps > 1 ? TT_MAX_STAGES / 2 : TT_MAX_STAGES;
+  if (choose_stages(&s, (tt_ring_demand){.other_bytes = other_bytes,
+                                         .needs_cache = stores_tiles(variant),
+                                         .most_stages = (int)TT_MIN(options->max_stages, most)}))
     split(&s);
   else
     tt_drop_variant(variant, s.slice.loads[0], "two stages of its tiles exceed shared memory; use smaller tiles");

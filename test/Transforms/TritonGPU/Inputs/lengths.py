@@ -1,0 +1,90 @@
+"""Programs whose loops grow or shrink with one of their ids. Each must run exactly once."""
+
+import itertools
+import subprocess
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+KERNEL = """
+!tile = tensor<{rows}x64xf16>
+!sums = tensor<{rows}x64xf32>
+tt.func public @kernel(%a: !tt.ptr<f16>, %runs: !tt.ptr<f32>, %lengths: !tt.ptr<i32>) {{
+  %c0 = arith.constant 0 : i32
+  %c1 = arith.constant 1 : i32
+  %c16 = arith.constant 16 : i32
+  %c64 = arith.constant 64 : i32
+  %c256 = arith.constant 256 : i32
+  %one = arith.constant 1 : i64
+  %stride = arith.constant 64 : i64
+  %zeros = arith.constant dense<0.0> : !sums
+  %x = tt.get_program_id x : i32
+  %y = tt.get_program_id y : i32
+  %z = tt.get_program_id z : i32
+  %left = tt.make_tensor_descriptor %a, [%c256, %c64], [%stride, %one] : <f16>, <!tile>
+  %right = tt.make_tensor_descriptor %a, [%c256, %c64], [%stride, %one] : <f16>, <tensor<64x64xf16>>
+  %entry = tt.addptr %lengths, %x : !tt.ptr<i32>, i32
+  %loaded = tt.load %entry : !tt.ptr<i32>
+  %rising = arith.addi %{axis}, %c1 : i32
+  %sum = scf.for %k = {bounds} step %c1 iter_args(%old = %zeros) -> (!sums) : i32 {{
+    %p = tt.descriptor_load %left[%k, %c0] : !tt.tensordesc<!tile> -> !tile
+    %q = tt.descriptor_load %right[%k, %c0] : !tt.tensordesc<tensor<64x64xf16>> -> tensor<64x64xf16>
+    %new = tt.dot %p, %q, %old : !tile * tensor<64x64xf16> -> !sums
+    scf.yield %new : !sums
+  }}
+  %flat = tt.reshape %sum : !sums -> tensor<{count}xf32>
+  %most = "tt.reduce"(%flat) <{{axis = 0 : i32}}> ({{
+  ^bb0(%u: f32, %v: f32):
+    %w = arith.maxnumf %u, %v : f32
+    tt.reduce.return %w : f32
+  }}) : (tensor<{count}xf32>) -> f32
+  %plane = arith.muli %z, %c16 : i32
+  %row = arith.addi %plane, %y : i32
+  %first = arith.muli %row, %c16 : i32
+  %number = arith.addi %first, %x : i32
+  %place = tt.addptr %runs, %number : !tt.ptr<f32>, i32
+  %seen = tt.atomic_rmw fadd, relaxed, gpu, %place, %most : (!tt.ptr<f32>, f32) -> f32
+  tt.return
+}}
+"""
+BOUNDS = {"rising": "%c0 to %rising", "falling": "%rising to %c16", "loaded": "%c0 to %loaded"}
+GRIDS = [(1, 9, 1), (2, 2, 1), (5, 3, 1), (4, 7, 1), (7, 2, 3), (3, 4, 5), (13, 1, 1)]
+
+
+def run(folder, name, grid, *flags):
+    words = [f"--arg=@{folder}/{array}.npy" for array in ("a", "runs", "lengths")]
+    words += [f"--grid={','.join(map(str, grid))}", f"--save=1={folder}/out.npy", *flags]
+    subprocess.run(["tt-run", folder / name, "--device=interp", *words], check=True)
+    return np.load(folder / "out.npy")
+
+
+def check(folder, rows, axis, kind):
+    (folder / "before").write_text(KERNEL.format(rows=rows, count=rows * 64, axis=axis, bounds=BOUNDS[kind]))
+    flags = ["--target=sm_90a", "--stop-after=tritongpu-make-persistent", "-o", folder / "after"]
+    subprocess.run(["tt-opt", folder / "before", *flags], check=True)
+    text = (folder / "after").read_text()
+    is_persistent = "ttg.programs" in text
+    assert is_persistent == (kind != "loaded" and (rows, axis, kind) != (64, "x", "rising")), (rows, axis, kind)
+    assert "ttg.occupancy" in text and ("scf.if" in text) == is_persistent, (rows, axis, kind)
+    for grid in GRIDS:
+        assert np.array_equal(run(folder, "before", grid), run(folder, "after", grid)), (rows, axis, kind, grid)
+    # The chosen program is the one that runs.
+    grid = (13, 1, 1)
+    before, after = (run(folder, name, grid, "--programs=3") for name in ("before", "after"))
+    assert np.array_equal(before, after) and np.flatnonzero(after).tolist() == [3], (rows, axis, kind)
+
+
+def main():
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        np.save(folder / "a.npy", np.ones((256, 64), np.float16))
+        np.save(folder / "runs.npy", np.zeros(16**3, np.float32))
+        np.save(folder / "lengths.npy", np.arange(16, dtype=np.int32) % 3 + 1)
+        for rows, axis in itertools.product((64, 128), "xyz"):
+            check(folder, rows, axis, "falling" if (rows == 64) == (axis == "y") else "rising")
+        check(folder, 64, "x", "loaded")
+
+
+if __name__ == "__main__":
+    main()
