@@ -9,6 +9,10 @@ static bool mark(tt_offload *o, int number, uint64_t *token, tt_error *error) {
   stream *s = &o->streams[number];
   void **event = &s->events[++s->tasks % EVENTS];
   *token = s->tasks * STREAMS + (uint64_t)number;
+  if (*event && r->calls->events_are_used_once) {
+    r->calls->destroy_event(r, *event);
+    *event = NULL;
+  }
   return (*event || r->calls->create_event(r, event, error)) && r->calls->signal(r, *event, s->handle, error);
 }
 

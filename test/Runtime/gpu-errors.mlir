@@ -29,6 +29,10 @@
 // STREAMS-NEXT: stream 0 waits for stream 1
 // STREAMS-NEXT: stream 0 waits for stream 2
 
+// No event is recorded twice, which the mock would refuse.
+// RUN: env MOCK_HIP_STREAMS=1 %{run} --entry=chain | FileCheck %s --check-prefix=CHAIN
+// CHAIN-COUNT-20: stream 1 launches
+
 module attributes {gpu.container_module} {
   gpu.module @device {
     gpu.func @poke(%m: memref<?xi32>, %at: index) kernel {
@@ -58,6 +62,21 @@ module attributes {gpu.container_module} {
     %empty = tensor.empty(%size) : tensor<?xi32>
     %full = linalg.fill ins(%one : i32) outs(%empty : tensor<?xi32>) -> tensor<?xi32>
     return %full : tensor<?xi32>
+  }
+
+  func.func @chain() {
+    %c0 = arith.constant 0 : index
+    %c1 = arith.constant 1 : index
+    %c20 = arith.constant 20 : index
+    %a = gpu.alloc(%c1) : memref<?xi32>
+    %start = gpu.wait async
+    %end = scf.for %i = %c0 to %c20 step %c1 iter_args(%before = %start) -> (!gpu.async.token) {
+      %done = gpu.launch_func async [%before] @device::@poke blocks in (%c1, %c1, %c1) threads in (%c1, %c1, %c1)
+          args(%a : memref<?xi32>, %c0 : index)
+      scf.yield %done : !gpu.async.token
+    }
+    gpu.wait [%end]
+    return
   }
 
   func.func @fork() {

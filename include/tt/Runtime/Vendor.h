@@ -48,6 +48,7 @@ typedef struct tt_vendor_calls {
   void (*destroy_stream)(tt_runtime *r, void *stream);
   bool (*signal)(tt_runtime *r, void *event, void *stream, tt_error *error);
   bool (*await)(tt_runtime *r, void *stream, void *event, tt_error *error);
+  bool events_are_used_once; // since recording one that is still pending is undefined
 } tt_vendor_calls;
 
 struct tt_runtime {

@@ -74,7 +74,7 @@ static bool read_limits(tt_runtime *r, tt_error *error) {
   r->target = tt_arena_printf(&r->arena, "sm_%d%d%s", major, minor, major == 9 && !minor ? "a" : "");
   r->dlpack_type = TT_DL_CUDA;
   r->ordinal = cuda->device;
-  return TT_CU(cuCtxGetId, NULL, &cuda->context_id);
+  return TT_CU(cuCtxGetCurrent, &cuda->context) && TT_CU(cuCtxGetId, NULL, &cuda->context_id);
 }
 
 static void leave_context(tt_runtime *r) {
@@ -140,10 +140,21 @@ static bool await_event(tt_runtime *r, void *stream, void *event, tt_error *erro
   return TT_CU(cuStreamWaitEvent, stream, event, CU_EVENT_WAIT_DEFAULT);
 }
 
-static void destroy_stream(tt_runtime *r, void *stream) { tt_as_cuda(r)->cuStreamDestroy(stream); }
-static void free_memory(tt_runtime *r, uint64_t address) { tt_as_cuda(r)->cuMemFree(address); }
-static void unload(tt_runtime *r, void *module) { tt_as_cuda(r)->cuModuleUnload(module); }
-static void destroy_event(tt_runtime *r, void *event) { tt_as_cuda(r)->cuEventDestroy(event); }
+/// A program may be freed on any thread, and the driver releases things from the current context.
+#define RELEASE(name, what)                                                                                            \
+  do {                                                                                                                 \
+    tt_cuda *cuda = tt_as_cuda(r);                                                                                     \
+    CUcontext before = NULL;                                                                                           \
+    cuda->cuCtxGetCurrent(&before);                                                                                    \
+    cuda->cuCtxSetCurrent(cuda->context);                                                                              \
+    cuda->name(what);                                                                                                  \
+    cuda->cuCtxSetCurrent(before);                                                                                     \
+  } while (0)
+
+static void destroy_stream(tt_runtime *r, void *stream) { RELEASE(cuStreamDestroy, stream); }
+static void free_memory(tt_runtime *r, uint64_t address) { RELEASE(cuMemFree, address); }
+static void unload(tt_runtime *r, void *module) { RELEASE(cuModuleUnload, module); }
+static void destroy_event(tt_runtime *r, void *event) { RELEASE(cuEventDestroy, event); }
 
 tt_runtime *tt_cuda_open(tt_error *error) {
   static const tt_vendor_calls calls = {.close = leave_context,

@@ -24,6 +24,7 @@ typedef struct tt_cuda {
   TT_CUDA_FUNCTIONS(X)
 #undef X
   CUdevice device;
+  CUcontext context;
   CUcontext retained_context; // if the thread that opened this had none
   unsigned long long context_id;
 } tt_cuda;

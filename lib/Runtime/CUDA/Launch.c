@@ -99,9 +99,9 @@ bool tt_cuda_queue(tt_runtime *r, const tt_prepared_launch *launch, void *stream
                            .hStream = stream,
                            .attrs = attributes};
   const unsigned *cluster = launch->cluster;
-  if (launch->dynamic_shared_bytes &&
-      !TT_CU(cuFuncSetAttribute, launch->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-             (int)config.sharedMemBytes))
+  // The limit belongs to the function, which other threads may be launching with other sizes.
+  if (launch->dynamic_shared_bytes && !TT_CU(cuFuncSetAttribute, launch->function,
+                                             CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, r->max_shared_bytes))
     return false;
   if (cluster[0] > 1 || cluster[1] > 1 || cluster[2] > 1)
     config.attrs[config.numAttrs++] = (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,

@@ -191,7 +191,8 @@ tt_runtime *tt_hip_open(tt_error *error) {
                                         .create_stream = create_stream,
                                         .destroy_stream = destroy_stream,
                                         .signal = signal_event,
-                                        .await = await_event};
+                                        .await = await_event,
+                                        .events_are_used_once = true};
   tt_runtime *r = tt_runtime_create(&calls, sizeof(hip));
   if (open_library(as_hip(r), error) && open_device(r, error))
     return r;

@@ -75,11 +75,16 @@ CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count,
   const char *kind = memcmp(image, "\177ELF", 4) ? "ptx" : "cubin";
   CUresult result = step(kind, CUDA_ERROR_NO_BINARY_FOR_GPU);
   printf("load %s: %d\n", kind, result);
-  *module = NULL;
+  *module = (CUmodule)current;
   return result;
 }
 
-CUresult cuModuleUnload(CUmodule module) { return CUDA_SUCCESS; }
+CUresult cuModuleUnload(CUmodule module) {
+  if (module != (CUmodule)current)
+    abort();
+  return CUDA_SUCCESS;
+}
+
 CUresult cuModuleGetFunction(CUfunction *f, CUmodule module, const char *name) {
   return *f = (CUfunction)name, CUDA_SUCCESS;
 }

@@ -102,9 +102,11 @@ hipError_t hipModuleLaunchCooperativeKernel(hipFunction_t f, unsigned x, unsigne
   return hipModuleLaunchKernel(f, x, y, z, threads, rows, layers, shared, stream, arguments, NULL);
 }
 
-hipError_t hipEventCreate(hipEvent_t *event) { return *event = calloc(2, sizeof(float)), hipSuccess; }
+hipError_t hipEventCreate(hipEvent_t *event) { return *event = calloc(3, sizeof(float)), hipSuccess; }
 hipError_t hipEventDestroy(hipEvent_t event) { return free(event), hipSuccess; }
 hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
+  if (stream && ((float *)event)[2]++) // it may still be pending
+    abort();
   ((float *)event)[1] = (float)(uintptr_t)stream;
   return *(float *)event = clock_ms, hipSuccess;
 }
