@@ -162,17 +162,15 @@ static tt_node *round_result(tt_graph *g, tt_node *result, tt_scalar_type from, 
   return tt_ll_int(g, TT_EVAL_ADDI, rounded, tt_ll_resize(g, is_infinite, to.width, false));
 }
 
-static bool compares_halves(const tt_graph *g, const tt_scalar_fn *fn) {
-  return fn->op == TT_EVAL_CMPF && fn->operand.width == 16 && g->arithmetic->compare_halves;
-}
-
 static tt_node *float_op(tt_graph *g, const tt_scalar_fn *fn, tt_node *const operands[3]) {
   int floats = fn->op == TT_EVAL_FPOWI ? 1 : 3;
   tt_node *x[3] = {operands[0], operands[1], operands[2]};
   for (int i = 0; i < floats && x[i]; i++)
     x[i] = tt_ll_as(g, x[i], tt_ll_type_of(fn->operand));
   tt_node *result = fn->operand.width == 16 && !g->arithmetic->lacks_16_bit_floats ? basic_float_op(g, fn, x) : NULL;
-  if (result || (compares_halves(g, fn) && g->arithmetic->compare_halves(g, fn, 1, x[0], x[1], &result)))
+  if (fn->op == TT_EVAL_CMPF && fn->operand.width == 16 && g->arithmetic->compare_halves)
+    result = g->arithmetic->compare_halves(g, fn, x[0], x[1]);
+  if (result)
     return result;
 
   tt_scalar_fn wide = *fn;
@@ -268,7 +266,8 @@ static bool is_packed(const tt_node *low, const tt_node *high) {
          (a && b && a->operands[0] == b->operands[0]);
 }
 
-/// Selects each half of a word by its own condition. Selects under the same conditions share the mask.
+/// Selects each half of a word by its own condition. The mask repays only selects that share it, which a `mode` of 1
+/// says.
 static tt_node *select_halves(tt_graph *g, tt_node *low, tt_node *high, tt_node *a, tt_node *b) {
   if (low == high)
     return tt_ll_select(g, low, a, b);
@@ -286,17 +285,11 @@ static bool evaluate_pair(tt_graph *g, const tt_scalar_fn *fn, tt_node *const x[
     return g->arithmetic->convert_pair(g, fn, (tt_node *[]){x[0], y[0]}, out);
   tt_node *pairs[3] = {0}, *result = NULL;
   if (fn->op == TT_EVAL_SELECT) {
-    if (fn->result.width != 16 || !is_packed(x[1], y[1]) || !is_packed(x[2], y[2]))
+    if (fn->result.width != 16 || (x[0] != y[0] && !fn->mode) || !is_packed(x[1], y[1]) || !is_packed(x[2], y[2]))
       return false;
     for (int i = 1; i < 3; i++)
       pairs[i] = tt_ll_pack(g, (tt_node *[]){x[i], y[i]}, 2);
     result = select_halves(g, x[0], y[0], pairs[1], pairs[2]);
-  } else if (compares_halves(g, fn)) {
-    if (!is_packed(x[0], y[0]) || !is_packed(x[1], y[1]))
-      return false;
-    for (int i = 0; i < 2; i++)
-      pairs[i] = tt_ll_pack(g, (tt_node *[]){x[i], y[i]}, 2);
-    return g->arithmetic->compare_halves(g, fn, 2, pairs[0], pairs[1], out);
   } else if (g->arithmetic->lacks_16_bit_floats) {
     return false;
   } else if (fn->op == TT_EVAL_SITOFP || fn->op == TT_EVAL_UITOFP) {

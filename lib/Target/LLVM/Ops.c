@@ -48,11 +48,25 @@ static void emit_extended(tt_emitter *e, tt_op *op) {
              op->results[1]);
 }
 
+enum { MAX_USES = 16 }; // that a search looks at
+
 static bool has_sibling(const tt_op *op, int kind) {
-  enum { MAX_USES = 16 };
   int side = tt_constant_attr(op->operands[0]) != NULL, seen = 0;
   TT_FOR_USES (use, op->operands[side]) {
     if (use->op->kind == kind && use->op->operands[!use->index] == op->operands[!side])
+      return true;
+    if (++seen == MAX_USES)
+      break;
+  }
+  return false;
+}
+
+/// With another select of its width.
+static bool shares_condition(const tt_op *select) {
+  int seen = 0;
+  TT_FOR_USES (use, tt_arith_select_condition(select)) {
+    if (use->op != select && use->op->kind == TT_ARITH_SELECT &&
+        tt_element_bits(tt_result(use->op)->type) == tt_element_bits(tt_result(select)->type))
       return true;
     if (++seen == MAX_USES)
       break;
@@ -231,7 +245,7 @@ static bool emit(tt_emitter *e, tt_op *op) {
   case TT_ARITH_ADDUI_EXTENDED:
   case TT_ARITH_MULSI_EXTENDED:
   case TT_ARITH_MULUI_EXTENDED: emit_extended(e, op); break;
-  case TT_ARITH_SELECT: evaluate(e, TT_EVAL_SELECT, 0, tt_operands(op), tt_result(op)); break;
+  case TT_ARITH_SELECT: evaluate(e, TT_EVAL_SELECT, shares_condition(op), tt_operands(op), tt_result(op)); break;
   case TT_TRITON_PRECISE_DIVF:
   case TT_TRITON_PRECISE_SQRT: evaluate(e, op->info->eval, 1, tt_operands(op), tt_result(op)); break;
   case TT_SIMT_PTRADD: emit_ptradd(e, op); break;

@@ -70,21 +70,17 @@ tt_node *tt_nvidia_multiply_wide(tt_graph *g, tt_node *a, tt_node *b) {
   return tt_asm_statement(g, 64, TT_LL_PURE, "mul.wide.u32 $0, %v, %v;", a, b);
 }
 
-bool tt_nvidia_compare_halves(tt_graph *g, const tt_scalar_fn *fn, int count, tt_node *a, tt_node *b, tt_node **out) {
+tt_node *tt_nvidia_compare_halves(tt_graph *g, const tt_scalar_fn *fn, tt_node *a, tt_node *b) {
   static const char *const relations[TT_CMPF_TRUE + 1] = {
       [TT_CMPF_OEQ] = "eq",  [TT_CMPF_OGT] = "gt",  [TT_CMPF_OGE] = "ge",  [TT_CMPF_OLT] = "lt",  [TT_CMPF_OLE] = "le",
       [TT_CMPF_ONE] = "ne",  [TT_CMPF_ORD] = "num", [TT_CMPF_UEQ] = "equ", [TT_CMPF_UGT] = "gtu", [TT_CMPF_UGE] = "geu",
       [TT_CMPF_ULT] = "ltu", [TT_CMPF_ULE] = "leu", [TT_CMPF_UNE] = "neu", [TT_CMPF_UNO] = "nan"};
   bool is_bf16 = fn->operand.format == TT_BF16;
   if (!relations[fn->mode] || (is_bf16 && g->chip < 90))
-    return false;
-  tt_asm statement = {.g = g};
-  tt_asm_add_results(&statement, count, 1);
+    return NULL;
   a = tt_ll_as_integer(g, a);
-  tt_asm_write(&statement, "setp.%s.%s%s, %n, %n;", relations[fn->mode], is_bf16 ? "bf16" : "f16",
-               count == 2 ? "x2 $0|$1" : " $0", a, tt_ll_as_integer(g, b));
-  tt_asm_finish(&statement, TT_LL_PURE, out);
-  return true;
+  return tt_asm_statement(g, 1, TT_LL_PURE, "setp.%s.%s $0, %n, %n;", relations[fn->mode], is_bf16 ? "bf16" : "f16", a,
+                          tt_ll_as_integer(g, b));
 }
 
 static bool has_fp8_conversion(const tt_graph *g, tt_number_format format) {

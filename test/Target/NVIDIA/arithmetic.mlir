@@ -63,10 +63,10 @@ gpu.func @masked_conversions(%p: !llvm.ptr<1>) kernel {
   gpu.return
 }
 
-// Halves are compared as they are, two at a time. A widened result that meets another bit stays a predicate.
+// Halves are compared as they are. A widened result that meets another bit stays a predicate.
 // CHECK-LABEL: .entry compared_pairs(
 // CHECK-NOT: cvt.f32
-// CHECK: setp.ltu.bf16x2 %{{.*}}|%
+// CHECK: setp.ltu.bf16 %
 // CHECK-NOT: selp
 // CHECK: xor.pred
 gpu.func @compared_pairs(%p: !llvm.ptr<1>, %q: !llvm.ptr<1>, %n: i32) kernel {

@@ -83,8 +83,8 @@ typedef struct tt_ll_arithmetic {
   tt_node *(*multiply_wide)(tt_graph *g, tt_node *a, tt_node *b);
   bool lacks_16_bit_floats; // has no instruction for them but the conversions between f16 and f32
   bool mixes_up_zeros;      // its instruction for llvm.minnum does not put -0 below +0
-  /// Compares `count` pairs of 16-bit floats, 1 or 2, as they are packed in `a` and `b`, or returns false. May be NULL.
-  bool (*compare_halves)(tt_graph *g, const tt_scalar_fn *fn, int count, tt_node *a, tt_node *b, tt_node **out);
+  /// Compares 16-bit floats as they are, or returns NULL. May itself be NULL.
+  tt_node *(*compare_halves)(tt_graph *g, const tt_scalar_fn *fn, tt_node *a, tt_node *b);
 } tt_ll_arithmetic;
 
 struct tt_graph {

@@ -325,6 +325,10 @@ static bool is_too_brief(tt_op *variant, tt_arena *arena) {
 /// Returns whether the variant stays.
 static bool plan_tma(tt_op *kernel, tt_op *variant, const tt_tritongpu_plan_roles_options *options, tt_arena *arena) {
   demand d = demand_of(variant);
+  if (d.is_scalar && d.sums <= GROUP_ROWS * GROUP_ROWS / 4 && d.rows >= GROUP_ROWS / 2) {
+    tt_drop_variant(variant, variant, "its dots are small and slow, and more programs fit without a producer");
+    return false;
+  }
   if (is_too_small(variant) && (d.computes || !d.is_long || d.is_scalar)) {
     tt_drop_variant(variant, variant, "its dots are small, and more programs fit on the fewer warps that it asks for");
     return false;
