@@ -6,7 +6,18 @@ import triton.language as tl
 
 @triton.jit
 def grouped_heads(
-    q, k, v, out, length, sqh, skh, SHARE: tl.constexpr, D: tl.constexpr, BM: tl.constexpr, BN: tl.constexpr
+    q,
+    k,
+    v,
+    out,
+    length,
+    sqh,
+    skh,
+    SHARE: tl.constexpr,
+    CAUSAL: tl.constexpr,
+    D: tl.constexpr,
+    BM: tl.constexpr,
+    BN: tl.constexpr,
 ):
     """Attention of any length, in which SHARE query heads read one head of keys and values."""
     head = tl.program_id(1)
@@ -16,14 +27,15 @@ def grouped_heads(
     v += head // SHARE * skh
     top, weight = tl.full((BM,), -float("inf"), tl.float32), tl.zeros((BM,), tl.float32)
     total = tl.zeros((BM, D), tl.float32)
-    for start in range(0, length, BN):
+    for start in range(0, (tl.program_id(0) + 1) * BM if CAUSAL else length, BN):
         rn = start + tl.arange(0, BN)
         keys = tl.load(k + rn[None, :] * D + rd[:, None], (rn < length)[None, :], 0.0)
-        scores = tl.where((rn < length)[None, :], tl.dot(query, keys) * (1.44269504 / D**0.5), -float("inf"))
+        seen = rn[None, :] <= rm[:, None] if CAUSAL else (rn < length)[None, :]
+        scores = tl.where(seen, tl.dot(query, keys, input_precision="ieee") * (1.44269504 / D**0.5), -float("inf"))
         higher = tl.maximum(top, tl.max(scores, 1))
         odds, decay = tl.exp2(scores - higher[:, None]), tl.exp2(top - higher)
         values = tl.load(v + rn[:, None] * D + rd[None, :], (rn < length)[:, None], 0.0)
-        total = total * decay[:, None] + tl.dot(odds.to(values.dtype), values)
+        total = total * decay[:, None] + tl.dot(odds.to(values.dtype), values, input_precision="ieee")
         top, weight = higher, weight * decay + tl.sum(odds, 1)
     tl.store(out + head * sqh + rm[:, None] * D + rd[None, :], total / weight[:, None], (rm < length)[:, None])
 

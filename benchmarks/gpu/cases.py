@@ -70,9 +70,20 @@ def experts(count: int, m: int, n: int, k: int) -> Case:
 
 def grouped_heads(heads: int, share: int, length: int, d: int, columns: int) -> Case:
     tensors = [halves(count, length, d) for count in (heads, heads // share, heads // share, heads)]
-    settings = {"SHARE": share, "D": d, "BM": 128, "BN": columns, "num_warps": 8, "num_stages": 3}
+    settings = {"SHARE": share, "CAUSAL": False, "D": d, "BM": 128, "BN": columns, "num_warps": 8, "num_stages": 3}
     arguments = [*tensors, length, length * d, length * d]
     return Case(attentions.grouped_heads, (cdiv(length, 128), heads), arguments, 3, settings, 4 * heads * length**2 * d)
+
+
+def causal(heads: int, length: int, d: int, columns: int) -> Case:
+    case = grouped_heads(heads, 4, length, d, columns)
+    return replace(case, settings=case.settings | {"CAUSAL": True}, flops=case.flops // 2)
+
+
+def full_precision_attention(heads: int, length: int, d: int) -> Case:
+    case = grouped_heads(heads, 1, length, d, 32)
+    arguments = [tensor.float() for tensor in case.arguments[:4]] + case.arguments[4:]
+    return replace(case, arguments=arguments, settings=case.settings | {"num_stages": 2})
 
 
 def routed(count: int, m: int, n: int, k: int, settings: dict[str, int]) -> Case:
@@ -330,6 +341,9 @@ CASES: dict[str, Callable[[], Case]] = {
     "query_gradients_d128": lambda: gradients(16, 4096, 128, 128, 64),
     "query_gradients_d64": lambda: gradients(32, 4096, 64, 128, 32),
     "fused_gradients": lambda: fused_gradients(32, 4096, 64),
+    "causal_d128": lambda: causal(16, 4096, 128, 128),
+    "causal_d64": lambda: causal(24, 2700, 64, 64),
+    "attention_f32": lambda: full_precision_attention(32, 1024, 64),
     "attention_bias": lambda: decorated("bias", 128),
     "attention_capped": lambda: decorated("cap", 128),
     "attention_window": lambda: decorated("window", 128),

@@ -159,7 +159,8 @@ static int choose_occupancy(const demand *d, int warps) {
 static int choose_warps(const demand *d) {
   bool alone = d->rows < INT64_C(2) * GROUP_ROWS ||
                (d->is_scalar && d->words <= INT64_C(2) * GROUP_ROWS * GROUP_ROWS) ||
-               (d->chained && choose_occupancy(d, TT_GROUP_WARPS) > 1 && choose_occupancy(d, 2 * TT_GROUP_WARPS) == 1);
+               (d->chained && d->sums <= INT64_C(2) * GROUP_ROWS * GROUP_ROWS &&
+                choose_occupancy(d, TT_GROUP_WARPS) > 1 && choose_occupancy(d, 2 * TT_GROUP_WARPS) == 1);
   int warps = alone ? TT_GROUP_WARPS : 2 * TT_GROUP_WARPS;
   while (warps < 4 * TT_GROUP_WARPS && !registers_fit(d, warps, 1))
     warps *= 2;
