@@ -46,7 +46,7 @@ def log_compilations(log: Path) -> None:
 
 
 def serve(name: str, side: str, folder: Path, options: argparse.Namespace, pipe: Connection) -> None:
-    """Sends the results of one step, and then the time of a step whenever it is asked."""
+    """Sends the results of one step, and then the time of a step or of its kernels whenever it is asked."""
     os.environ.update(TORCHINDUCTOR_CACHE_DIR=str(folder), TRITON_CACHE_DIR=str(folder / "triton"))
     os.environ.update(TORCHINDUCTOR_COMPILE_THREADS="1")  # so that all compiling is seen here, and none overlaps
     import tiletools
@@ -75,7 +75,12 @@ def serve(name: str, side: str, folder: Path, options: argparse.Namespace, pipe:
     gradients = [parameter.grad.flatten()[: 1 << 20] for parameter in model.parameters()]
     results = [x.detach().float().cpu().numpy() for x in (output.loss, output.logits[:, :16], *gradients)]
     pipe.send((results, [kernel.fallback for kernel in tiletools.report()]))
-    while pipe.recv():
+    while request := pipe.recv():
+        if request == "kernels":
+            from libraries import kernel_times
+
+            pipe.send(kernel_times(step, {file.stem for file in (folder / "triton").glob("*/*.ttir")}))
+            continue
         torch.cuda.synchronize()
         start = time.perf_counter()
         for _ in range(10):
@@ -106,11 +111,24 @@ def report(name: str, root: Path, first: dict[str, Any], times: dict[str, list[f
         print(f"{count} kernels compiled in {sum(stages.values()):.2f} s: {parts}", flush=True)
 
 
+def report_kernels(name: str, pipes: list[Connection], count: int) -> None:
+    """The time of a step in generated kernels, and those that differ most."""
+    times = []
+    for pipe in pipes:
+        pipe.send("kernels")
+        times.append(collections.defaultdict(float, pipe.recv()))
+    theirs, ours = times
+    print(f"{name}, in generated kernels: {sum(theirs.values()):.0f} us and {sum(ours.values()):.0f} us")
+    for kernel in sorted({*theirs, *ours}, key=lambda kernel: -abs(theirs[kernel] - ours[kernel]))[:count]:
+        print(f"  {theirs[kernel]:8.1f} {ours[kernel]:8.1f}  {kernel}", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--batch", type=int, default=8)
     parser.add_argument("--length", type=int, default=512)
     parser.add_argument("--float32", action="store_true", help="instead of autocast to bfloat16")
+    parser.add_argument("--kernels", type=int, default=5, help="how many of those that differ most to list")
     parser.add_argument("--caches", type=Path, help="keep the caches here; a second run then only times the steps")
     options = parser.parse_args()
     context = multiprocessing.get_context("spawn")
@@ -128,9 +146,11 @@ def main() -> None:
         for name in MODELS:
             times: dict[str, list[float]] = {side: [] for side in SIDES}
             for side in SIDES * 9:
-                pipes[name, side].send(True)
+                pipes[name, side].send("step")
                 times[side].append(pipes[name, side].recv())
             report(name, root, first[name], times)
+        for name in MODELS:
+            report_kernels(name, [pipes[name, side] for side in SIDES], options.kernels)
         for pipe in pipes.values():
             pipe.send(False)
 
