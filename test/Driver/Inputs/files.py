@@ -53,7 +53,7 @@ def ordinary_ir():
 
 
 def large_weights():
-    """A large file is mapped, and long constants are written piece by piece. A pipe and --split-input-file do neither."""
+    """A large file is mapped, and long constants are written piece by piece. --split-input-file does neither."""
     blobs = [np.random.default_rng(seed).bytes(size).hex().upper() for seed, size in enumerate((1 << 20, 70001))]
     listed = f'dense<"0x{blobs[1]}"> : tensor<70001xi8>'
     text = f"""#same = affine_map<(d0) -> (d0)>
