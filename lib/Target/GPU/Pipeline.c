@@ -86,6 +86,7 @@ static const struct {
     {"tritongpu-reorder-instructions", ALL},
     {"tritongpu-roll-dots", INTEL},
     {"tritongpu-prefetch", WITHOUT_ROLES},
+    {"tritongpu-pace-warps", WITH_ROLES},
     {"tritongpu-insert-fences", WITH_ROLES},
 
     // Go down to threads.

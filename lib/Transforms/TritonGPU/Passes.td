@@ -61,6 +61,10 @@ def ReorderInstructions : FunctionPass<"tritongpu-reorder-instructions"> {
   let summary = "Moves ops so that tiles spend less time in registers";
 }
 
+def PaceWarps : FunctionPass<"tritongpu-pace-warps"> {
+  let summary = "Adds a barrier to loops whose warps share lines of the cache, so that they stay together";
+}
+
 def InsertFences : FunctionPass<"tritongpu-insert-fences"> {
   let summary = "Adds a proxy fence after the writes to shared memory that wgmma reads";
 }
