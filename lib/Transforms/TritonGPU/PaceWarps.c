@@ -6,18 +6,17 @@
 #include "Layouts/Rules.h"
 #include "tt/IR/Builder.h"
 #include "tt/IR/Dialect/All.h"
+#include "tt/Support/LayoutPlan.h"
 #include "tt/Transforms/TritonGPU/Passes.h"
-
-enum { LINE_BYTES = 128, ALIGNED_BYTES = 16 };
 
 static bool warps_share_lines(const tt_axis_info *axes, const tt_op *access) {
   const tt_layout *layout = tt_layout_of(access->operands[0]->type);
   tt_access_pattern pattern = tt_access_pattern_of(axes, access);
-  bool aligned = tt_axis_of(axes, access->operands[0], pattern.dim).divisibility >= ALIGNED_BYTES;
+  bool aligned = tt_axis_of(axes, access->operands[0], pattern.dim).divisibility >= TT_ACCESS_BYTES;
   for (int bit = 0; !pattern.guessed && bit < layout->warp.count; bit++) {
     uint32_t step = layout->warp.bases[bit] & pattern.dense;
     int64_t bytes = (int64_t)tt_tile_coordinate(&layout->shape, step, pattern.dim) * pattern.bytes;
-    if (bytes && (bytes < LINE_BYTES || !aligned))
+    if (bytes && (bytes < TT_CACHE_LINE_BYTES || !aligned))
       return true;
   }
   return false;

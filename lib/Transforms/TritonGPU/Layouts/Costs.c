@@ -10,7 +10,6 @@
 
 enum {
   SECTOR_BYTES = 32,
-  LINE_BYTES = 128,
   CYCLE = 4,            // the load-store unit moves one line, or shuffles one word, in a cycle
   MEETING = 40 * CYCLE, // a barrier, with a trip through shared memory around it
   USUAL_TRIPS = 16,
@@ -94,7 +93,8 @@ int64_t tt_access_cost(const tt_access_pattern *pattern, const tt_layout *layout
     return CYCLE;
   int run = tt_layout_run_length(layout, pattern->dim), width = TT_MIN(run, pattern->width);
   uint32_t bits = tt_linear_image_bits(&layout->lane) | tt_tile_step(&layout->shape, pattern->dim, (uint32_t)width - 1);
-  int traffic = pieces(pattern, bits, LINE_BYTES) + (pattern->writes ? pieces(pattern, bits, SECTOR_BYTES) : 0);
+  int traffic =
+      pieces(pattern, bits, TT_CACHE_LINE_BYTES) + (pattern->writes ? pieces(pattern, bits, SECTOR_BYTES) : 0);
   return (int64_t)tt_layout_registers(layout) / width * (2 * CYCLE + traffic * CYCLE / (pattern->guessed ? 2 : 1));
 }
 

@@ -6,6 +6,8 @@
 
 #include "tt/Analysis/AxisInfo.h"
 
+enum { TT_CACHE_LINE_BYTES = 128 };
+
 /// How a load, store or atomic on a tensor of pointers meets memory.
 typedef struct tt_access_pattern {
   int dim;      // along which addresses are, or are most likely to be, neighbours

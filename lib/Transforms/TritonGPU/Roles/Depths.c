@@ -35,18 +35,11 @@ bool tt_choose_depths(const tt_ring_demand *d, int occupancy, tt_ring_depths *de
   return true;
 }
 
-static tt_value *count_blocks(tt_builder *b, const tt_op *end) {
-  tt_value *blocks = tt_constant_i64(b, 1);
-  for (int axis = 0; axis < 3; axis++)
-    blocks = tt_arith_muli(b, blocks, tt_cast_int(b, end->operands[TT_LAUNCH_BLOCKS + axis], tt_i64(b->ctx)));
-  return blocks;
-}
-
 tt_value *tt_pass_depth(tt_op *variant, const tt_ring_depths *depths, int64_t stage_bytes) {
   tt_op *end = tt_entry_of(tt_launch_function_of(variant))->last;
   tt_builder b = tt_builder_before(end);
   tt_value *processors = tt_cast_int(&b, tt_ttg_num_multiprocessors(&b), tt_i64(b.ctx));
-  tt_value *sharers = tt_arith_ceildivui(&b, count_blocks(&b, end), processors);
+  tt_value *sharers = tt_arith_ceildivui(&b, tt_count_blocks(&b, end), processors);
   tt_value *depth = tt_constant_i32(&b, depths->loop[depths->occupancy]);
   for (int blocks = depths->occupancy - 1; blocks >= 1; blocks--) {
     if (depths->loop[blocks] == depths->loop[blocks + 1])

@@ -44,9 +44,7 @@ static tt_value *count_programs(tt_op *variant) {
   const int64_t max_programs = INT64_C(1) << 30;
   tt_op *end = tt_entry_of(tt_launch_function_of(variant))->last;
   tt_builder b = tt_builder_before(end);
-  tt_value *product = tt_constant_i64(&b, 1);
-  for (int axis = 0; axis < 3; axis++)
-    product = tt_arith_muli(&b, product, tt_cast_int(&b, end->operands[TT_LAUNCH_BLOCKS + axis], tt_i64(b.ctx)));
+  tt_value *product = tt_count_blocks(&b, end);
   tt_value *small = tt_arith_cmpi(&b, TT_CMPI_ULE, product, tt_constant_i64(&b, max_programs));
   tt_set_operand(end, TT_LAUNCH_APPLIES, tt_arith_andi(&b, end->operands[TT_LAUNCH_APPLIES], small));
   return tt_cast_int(&b, product, tt_i32(b.ctx));

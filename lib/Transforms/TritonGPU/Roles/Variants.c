@@ -53,6 +53,13 @@ tt_value *tt_tensor_map_for(tt_op *variant, tt_value *descriptor, tt_ints box, i
                                                         whole_box(made, box, sizes), swizzle_bytes));
 }
 
+tt_value *tt_count_blocks(tt_builder *b, const tt_op *end) {
+  tt_value *blocks = tt_constant_i64(b, 1);
+  for (int axis = 0; axis < 3; axis++)
+    blocks = tt_arith_muli(b, blocks, tt_cast_int(b, end->operands[TT_LAUNCH_BLOCKS + axis], tt_i64(b->ctx)));
+  return blocks;
+}
+
 bool tt_builds_maps(const tt_op *variant) { return tt_contains_op(variant, TT_TRITON_MAKE_TENSOR_DESCRIPTOR); }
 
 tt_value *tt_build_map_for(tt_value *descriptor, tt_ints box, int swizzle_bytes, tt_op *roles) {
