@@ -153,7 +153,8 @@ typedef struct machine {
   tt_interpreter_options options;
   struct global_history *history;
   int64_t jumps;
-  bool has_varied; // some value has strayed
+  bool has_varied;    // some value has strayed
+  double largest_sum; // of magnitudes, in any dot or reduction of a varied run
   FILE *output;
   tt_arena arena;
   frame_header *frames;

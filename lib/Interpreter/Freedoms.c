@@ -4,6 +4,7 @@
 // computes exactly stays exact, and equal values stray equally.
 
 #include "Engine.h"
+#include "tt/IR/Dialect/Linalg.h"
 #include "tt/Support/Random.h"
 
 #include <math.h>
@@ -52,18 +53,50 @@ static bool is_rounded(tt_scalar_op op, double x, double y, double result) {
 /// Whether the current op may be one step of a sum or product whose order is free.
 static bool is_in_reduction(const actor *a) { return a->outer_lane >= 0 || !tt_has_trait(a->ins->op, TT_TRAIT_PURE); }
 
+/// The one value that `value` is made from, if there is one. A structured op's body takes elements of its operands.
+static tt_value *only_source(const tt_value *value) {
+  tt_structured s;
+  if (!tt_as_structured(value->op ? value->op : value->block->region->op, &s))
+    return value->op && value->op->num_operands == 1 ? value->op->operands[0] : NULL;
+  if (value->op)
+    return s.inputs.count == 1 ? s.inputs.at[0] : NULL;
+  return value->index < s.inputs.count ? s.inputs.at[value->index] : NULL;
+}
+
+static bool is_sum(const tt_value *value) {
+  for (tt_structured s; value; value = only_source(value))
+    if (tt_defined_by(value, TT_TRITON_DOT) || tt_defined_by(value, TT_TRITON_DOT_SCALED) ||
+        tt_defined_by(value, TT_TRITON_REDUCE) || (tt_as_structured(value->op, &s) && s.reductions))
+      return true;
+  return false;
+}
+
+/// What is added to a dot may become its accumulator, and is then rounded with each partial sum.
+static bool may_join_sum(const tt_op *op) {
+  return op->kind == TT_ARITH_ADDF && (is_sum(op->operands[0]) || is_sum(op->operands[1]));
+}
+
+static void note_sum(machine *m, double magnitude) {
+  m->largest_sum = isfinite(magnitude) ? fmax(m->largest_sum, magnitude) : m->largest_sum;
+}
+
 static uint64_t vary_arithmetic(actor *a, const tt_scalar_fn *fn, double x, double y, uint64_t bits) {
   machine *m = a->machine;
   tt_number_format format = fn->result.format;
   double result = tt_float_to_double(format, bits);
-  bool is_free =
-      is_in_reduction(a) || m->has_varied || tt_attr_int_or(tt_inherited_attr(a->ins->op, "ttg.fp-fusion"), 1);
+  bool joins_sum = may_join_sum(a->ins->op);
+  bool is_free = joins_sum || is_in_reduction(a) || m->has_varied ||
+                 tt_attr_int_or(tt_inherited_attr(a->ins->op, "ttg.fp-fusion"), 1);
   if (!is_free || !isfinite(x) || !isfinite(y))
     return bits;
   if (isinf(result)) // another order, or a fused product, may not overflow
     return bits - m->options.variation % 2;
   // Only a sum of small whole numbers is exact in any order.
   bool is_whole = x == trunc(x) && y == trunc(y) && fabs(x) + fabs(y) <= 1 / epsilon(format);
+  if (joins_sum && !is_whole)
+    return stray(m, format, bits, (fabs(x) + fabs(y) + m->largest_sum) * epsilon(format));
+  if (is_in_reduction(a) && fn->op != TT_EVAL_MULF)
+    note_sum(m, fabs(x) + fabs(y));
   if (is_in_reduction(a) && fn->op != TT_EVAL_MULF && !is_whole && x != 0 && y != 0)
     return stray(m, format, bits, (fabs(x) + fabs(y)) * epsilon(format) / 2);
   return is_rounded(fn->op, x, y, result) ? tt_vary_float(m, format, bits, ROUNDING_ULPS) : bits;
@@ -181,6 +214,7 @@ double *tt_dot_errors(actor *a, int m, int n, int k, const uint64_t *x, const ui
       magnitude += fabs(left * right);
       is_whole = is_whole && is_small_integer(left) && is_small_integer(right);
     }
+    note_sum(a->machine, magnitude);
     arrput(errors, is_whole && magnitude < exact_below ? 0 : magnitude * relative);
   }
   return errors;
