@@ -78,7 +78,7 @@ const tt_variant *tt_kernel_choose_variant(const tt_kernel *kernel, const uint64
     case TT_LAUNCH_MAXSI: value = values[at[is_at_most(kernel, values, at)]]; break;
     case TT_LAUNCH_MINSI: value = values[at[!is_at_most(kernel, values, at)]]; break;
     case TT_LAUNCH_CMPI:
-      value = step->immediate == TT_CMPI_SLE ? is_at_most(kernel, values, at) : compute(kernel, step, values);
+      value = tt_compare_integers((int)step->immediate, kernel->steps[at[0]].width, values[at[0]], values[at[1]]);
       break;
     case TT_LAUNCH_ADDI: value = values[at[0]] + values[at[1]]; break;
     case TT_LAUNCH_SUBI: value = values[at[0]] - values[at[1]]; break;

@@ -69,25 +69,16 @@ INLINE uint64_t eval_integer(tt_scalar_op op, int width, uint64_t a, uint64_t b)
   return tt_truncate_bits(integer_rule(op, width, a, b), width);
 }
 
-// A predicate is the set of outcomes for which it holds.
-enum { LESS = 1, EQUAL = 2, GREATER = 4, UNORDERED = 8 };
-
-INLINE uint64_t compare_integers(int predicate, int width, uint64_t a, uint64_t b) {
-  static const uint64_t outcomes[] = {EQUAL,           LESS | GREATER, LESS,         LESS | EQUAL, GREATER,
-                                      GREATER | EQUAL, LESS,           LESS | EQUAL, GREATER,      GREATER | EQUAL};
-  uint64_t flip = (uint64_t)(predicate < TT_CMPI_ULT) << (width - 1), holds = outcomes[predicate];
-  return (a == b ? holds >> 1 : (a ^ flip) < (b ^ flip) ? holds : holds >> 2) & 1;
-}
-
 // Floats
 
 INLINE uint64_t compare_floats(int predicate, double a, double b) {
-  static const uint8_t ordered[] = {0, EQUAL, GREATER, GREATER | EQUAL, LESS, LESS | EQUAL, LESS | GREATER, 7};
+  static const uint8_t ordered[] = {0,       TT_EQUAL,           TT_GREATER,           TT_GREATER | TT_EQUAL,
+                                    TT_LESS, TT_LESS | TT_EQUAL, TT_LESS | TT_GREATER, 7};
   int holds = predicate <= TT_CMPF_ORD    ? ordered[predicate]
-              : predicate == TT_CMPF_UNO  ? UNORDERED
+              : predicate == TT_CMPF_UNO  ? TT_UNORDERED
               : predicate == TT_CMPF_TRUE ? 15
-                                          : ordered[predicate - TT_CMPF_ORD] | UNORDERED;
-  return (holds & (a < b ? LESS : a == b ? EQUAL : a > b ? GREATER : UNORDERED)) != 0;
+                                          : ordered[predicate - TT_CMPF_ORD] | TT_UNORDERED;
+  return (holds & (a < b ? TT_LESS : a == b ? TT_EQUAL : a > b ? TT_GREATER : TT_UNORDERED)) != 0;
 }
 
 /// Orders -0 below +0. Gives `b` if either is NaN.
@@ -211,7 +202,7 @@ uint64_t tt_scalar_eval(const tt_scalar_fn *fn, uint64_t a, uint64_t b, uint64_t
   case TT_EVAL_NONE:
   case TT_EVAL_BITCAST: return a;
   case TT_EVAL_SELECT: return a ? b : c;
-  case TT_EVAL_CMPI: return compare_integers(fn->mode, width, a, b);
+  case TT_EVAL_CMPI: return tt_compare_integers(fn->mode, width, a, b);
   case TT_EVAL_CMPF: return compare_floats(fn->mode, decode(from, a), decode(from, b));
   case TT_EVAL_NEGF: return with_sign(from, a, ~a);
   case TT_EVAL_ABSF: return with_sign(from, a, 0);
@@ -281,7 +272,7 @@ TT_VECTORIZED static void eval_loops(const tt_scalar_fn *fn, size_t count, uint6
     F32_LOOP(TT_EVAL_EXP2);
   case TT_EVAL_BITCAST: EACH(a[i]);
   case TT_EVAL_SELECT: EACH(c[i] ^ ((b[i] ^ c[i]) & -a[i]));
-  case TT_EVAL_CMPI: EACH(compare_integers(mode, width, a[i], b[i]));
+  case TT_EVAL_CMPI: EACH(tt_compare_integers(mode, width, a[i], b[i]));
   case TT_EVAL_EXTSI: EACH(extend_signed(width, result_width, a[i]));
   case TT_EVAL_EXTUI:
   case TT_EVAL_TRUNCI: EACH(tt_truncate_bits(a[i], result_width));

@@ -96,4 +96,15 @@ static inline int64_t tt_sign_extend(uint64_t bits, int width) {
   return (int64_t)(bits << (64 - width)) >> (64 - width);
 }
 
+// A predicate is the set of outcomes for which it holds.
+enum { TT_LESS = 1, TT_EQUAL = 2, TT_GREATER = 4, TT_UNORDERED = 8 };
+
+static inline uint64_t tt_compare_integers(int predicate, int width, uint64_t a, uint64_t b) {
+  static const uint64_t outcomes[] = {TT_EQUAL,   TT_LESS | TT_GREATER,  TT_LESS, TT_LESS | TT_EQUAL,
+                                      TT_GREATER, TT_GREATER | TT_EQUAL, TT_LESS, TT_LESS | TT_EQUAL,
+                                      TT_GREATER, TT_GREATER | TT_EQUAL};
+  uint64_t flip = (uint64_t)(predicate < TT_CMPI_ULT) << (width - 1), holds = outcomes[predicate];
+  return (a == b ? holds >> 1 : (a ^ flip) < (b ^ flip) ? holds : holds >> 2) & 1;
+}
+
 #endif
