@@ -2,6 +2,7 @@
 
 #include "tt/Analysis/Barriers.h"
 
+#include "tt/Analysis/TileAccess.h"
 #include "tt/IR/Dialect/All.h"
 
 typedef enum access_kind {
@@ -19,8 +20,8 @@ typedef struct access {
   access_kind kind;
   const tt_shared_buffer *buffer; // NULL for global memory
   const tt_value *root;
-  const tt_value *pointers; // set if all global accesses that this stands for go through this value
-  tt_op *op, *loop;         // and the innermost loop around it
+  tt_value *pointers; // set if all global accesses that this stands for go through this value
+  tt_op *op, *loop;   // and the innermost loop around it
 } access;
 
 typedef struct block_state {
@@ -29,6 +30,7 @@ typedef struct block_state {
 
 struct tt_barrier_info {
   const tt_allocation *allocation;
+  tt_tile_analysis *tiles; // NULL if branches may form loops
   tt_arena *arena;
   tt_map reasons, state_of;
   block_state **states;
@@ -37,14 +39,18 @@ struct tt_barrier_info {
 
 static bool is_in_flight(const access *a) { return a->kind >= COPY_IN_FLIGHT; }
 
-/// Like accesses within one loop are merged, which keeps the set small. Returns whether it changed.
+/// Like accesses within one loop are merged, and all but a few outside loops, which keeps the set small. Returns
+/// whether it changed.
 static bool add_access(access **set, access a) {
-  for (int i = 0; i < arrlen(*set); i++) {
+  enum { MOST_ALIKE = 8 };
+  for (int i = 0, alike = 0; i < arrlen(*set); i++) {
     access *old = &(*set)[i];
     if (old->kind != a.kind || old->buffer != a.buffer || old->root != a.root || old->loop != a.loop)
       continue;
     if (!old->pointers || old->pointers == a.pointers)
       return false;
+    if (!a.loop && a.pointers && ++alike < MOST_ALIKE)
+      continue;
     old->pointers = NULL;
     return true;
   }
@@ -116,9 +122,16 @@ static tt_op *barrier_place(const access *earlier, tt_op *op) {
   return op;
 }
 
+/// As the two halves of a row are, which a kernel rotates in place.
+static bool are_apart(const tt_barrier_info *info, const access *earlier, const access *later) {
+  return info->tiles && earlier->pointers && later->pointers && earlier->kind <= ATOMIC && later->kind <= ATOMIC &&
+         !earlier->loop && !tt_enclosing_op(later->op, TT_TRAIT_LOOP) &&
+         tt_pointers_are_apart(info->tiles, earlier->pointers, later->pointers);
+}
+
 static void check_access(tt_barrier_info *info, const access *set, const access *later) {
   for (int i = 0; i < arrlen(set); i++) {
-    if (!conflict(&set[i], later))
+    if (!conflict(&set[i], later) || are_apart(info, &set[i], later))
       continue;
     tt_op *place = barrier_place(&set[i], later->op);
     if (!tt_barrier_reason(info, place)) {
@@ -279,6 +292,8 @@ static void forget_states(tt_barrier_info *info) {
 tt_barrier_info *tt_analyze_barriers(tt_op *function, const tt_allocation *allocation, tt_arena *arena) {
   tt_barrier_info *info = TT_NEW(arena, tt_barrier_info);
   *info = (tt_barrier_info){.allocation = allocation, .arena = arena, .reasons.arena = arena, .state_of.arena = arena};
+  tt_block *entry = function->regions[0].first;
+  info->tiles = entry && !entry->next ? tt_analyze_tiles(function, arena) : NULL;
   do {
     info->grew = info->added_barrier = false;
     access *exit = NULL;

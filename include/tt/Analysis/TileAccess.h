@@ -60,6 +60,8 @@ const tt_tile_access *tt_tile_access_of(tt_tile_analysis *analysis, tt_op *op);
 const tt_tile_access *tt_tile_window_of(tt_tile_analysis *analysis, tt_op *op);
 /// Whether two accesses take different tiles of one matrix, which lie whole tiles apart.
 bool tt_tiles_are_beside(const tt_tile_access *a, const tt_tile_access *b);
+/// Whether two tiles of pointers, computed in the same trips of all loops, surely have no address in common.
+bool tt_pointers_are_apart(tt_tile_analysis *analysis, tt_value *first, tt_value *second);
 
 /// Whether a scalar integer follows by integer arithmetic from the kernel's arguments and the grid's size.
 bool tt_is_uniform(tt_tile_analysis *analysis, const tt_value *value);
