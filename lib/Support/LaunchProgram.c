@@ -35,14 +35,6 @@ static uint64_t compute(const tt_kernel *kernel, const tt_launch_step *step, con
   return tt_scalar_eval(&fn, values[step->operands[0]], values[step->operands[1]], 0);
 }
 
-static int64_t signed_value(const tt_kernel *kernel, const uint64_t *values, int step) {
-  return tt_sign_extend(values[step], kernel->steps[step].width);
-}
-
-static bool is_at_most(const tt_kernel *kernel, const uint64_t *values, const int *operands) {
-  return signed_value(kernel, values, operands[0]) <= signed_value(kernel, values, operands[1]);
-}
-
 bool tt_check_launch(const tt_kernel *kernel, const uint64_t *arguments, const int64_t grid[3], tt_error *error) {
   for (int d = 0; d < 3; d++)
     if (grid[d] < 0 || grid[d] > INT32_MAX)
@@ -59,37 +51,49 @@ bool tt_check_launch(const tt_kernel *kernel, const uint64_t *arguments, const i
   return true;
 }
 
+/// A jump for each step would cost more than the steps do, so the compiler puts those of one opcode together.
+static void run_steps(const tt_kernel *kernel, const uint64_t *arguments, const int64_t grid[3], int multiprocessors,
+                      uint64_t *restrict values) {
+  const tt_launch_step *steps = kernel->steps, *step = steps, *end = steps + kernel->step_count;
+#define AT(operand) values[step->operands[operand]]
+#define SIGNED(operand) tt_sign_extend(AT(operand), steps[step->operands[operand]].width)
+#define RUN(value)                                                                                                     \
+  do                                                                                                                   \
+    *next++ = tt_truncate_bits((uint64_t)(value), step->width);                                                        \
+  while (++step < end && step->opcode == opcode);                                                                      \
+  break
+  for (uint64_t *next = values; step < end;) {
+    tt_launch_opcode opcode = step->opcode;
+    switch (opcode) {
+    case TT_LAUNCH_CONSTANT: RUN(step->immediate);
+    case TT_LAUNCH_ARGUMENT: RUN(arguments[step->immediate]);
+    case TT_LAUNCH_GRID: RUN(grid[step->immediate]);
+    case TT_LAUNCH_MULTIPROCESSORS: RUN(multiprocessors);
+    // Most steps are of these kinds, and a call of the evaluator for each would double the cost of a launch.
+    case TT_LAUNCH_EXTUI: RUN(AT(0));
+    case TT_LAUNCH_EXTSI: RUN(SIGNED(0));
+    case TT_LAUNCH_MAXSI: RUN(TT_MAX(SIGNED(0), SIGNED(1)));
+    case TT_LAUNCH_MINSI: RUN(TT_MIN(SIGNED(0), SIGNED(1)));
+    case TT_LAUNCH_CMPI: RUN(tt_compare_integers((int)step->immediate, steps[step->operands[0]].width, AT(0), AT(1)));
+    case TT_LAUNCH_ADDI: RUN(AT(0) + AT(1));
+    case TT_LAUNCH_SUBI: RUN(AT(0) - AT(1));
+    case TT_LAUNCH_MULI: RUN(AT(0) * AT(1));
+    case TT_LAUNCH_ANDI: RUN(AT(0) & AT(1));
+    case TT_LAUNCH_ORI: RUN(AT(0) | AT(1));
+    case TT_LAUNCH_SELECT: RUN(AT(AT(0) ? 1 : 2));
+    default: RUN(compute(kernel, step, values));
+    }
+  }
+#undef AT
+#undef SIGNED
+#undef RUN
+}
+
 const tt_variant *tt_kernel_choose_variant(const tt_kernel *kernel, const uint64_t *arguments, const int64_t grid[3],
                                            int multiprocessors, uint64_t *values, tt_error *error) {
   if (!tt_check_launch(kernel, arguments, grid, error))
     return NULL;
-  for (int i = 0; i < kernel->step_count; i++) {
-    const tt_launch_step *step = &kernel->steps[i];
-    const int *at = step->operands;
-    uint64_t value;
-    switch (step->opcode) {
-    case TT_LAUNCH_CONSTANT: value = (uint64_t)step->immediate; break;
-    case TT_LAUNCH_ARGUMENT: value = arguments[step->immediate]; break;
-    case TT_LAUNCH_GRID: value = (uint64_t)grid[step->immediate]; break;
-    case TT_LAUNCH_MULTIPROCESSORS: value = (uint64_t)multiprocessors; break;
-    // Most steps are of these kinds, and a call of the evaluator for each would double the cost of a launch.
-    case TT_LAUNCH_EXTUI: value = values[at[0]]; break;
-    case TT_LAUNCH_EXTSI: value = (uint64_t)signed_value(kernel, values, at[0]); break;
-    case TT_LAUNCH_MAXSI: value = values[at[is_at_most(kernel, values, at)]]; break;
-    case TT_LAUNCH_MINSI: value = values[at[!is_at_most(kernel, values, at)]]; break;
-    case TT_LAUNCH_CMPI:
-      value = tt_compare_integers((int)step->immediate, kernel->steps[at[0]].width, values[at[0]], values[at[1]]);
-      break;
-    case TT_LAUNCH_ADDI: value = values[at[0]] + values[at[1]]; break;
-    case TT_LAUNCH_SUBI: value = values[at[0]] - values[at[1]]; break;
-    case TT_LAUNCH_MULI: value = values[at[0]] * values[at[1]]; break;
-    case TT_LAUNCH_ANDI: value = values[at[0]] & values[at[1]]; break;
-    case TT_LAUNCH_ORI: value = values[at[0]] | values[at[1]]; break;
-    case TT_LAUNCH_SELECT: value = values[at[values[at[0]] ? 1 : 2]]; break;
-    default: value = compute(kernel, step, values);
-    }
-    values[i] = tt_truncate_bits(value, step->width);
-  }
+  run_steps(kernel, arguments, grid, multiprocessors, values);
   for (int i = 0; i < kernel->variant_count; i++)
     if (values[kernel->variants[i].applies])
       return &kernel->variants[i];

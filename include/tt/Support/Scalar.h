@@ -104,7 +104,7 @@ static inline uint64_t tt_compare_integers(int predicate, int width, uint64_t a,
                                       TT_GREATER, TT_GREATER | TT_EQUAL, TT_LESS, TT_LESS | TT_EQUAL,
                                       TT_GREATER, TT_GREATER | TT_EQUAL};
   uint64_t flip = (uint64_t)(predicate < TT_CMPI_ULT) << (width - 1), holds = outcomes[predicate];
-  return (a == b ? holds >> 1 : (a ^ flip) < (b ^ flip) ? holds : holds >> 2) & 1;
+  return holds >> (((a ^ flip) >= (b ^ flip)) + ((a ^ flip) > (b ^ flip))) & 1;
 }
 
 #endif

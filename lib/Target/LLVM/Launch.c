@@ -9,11 +9,13 @@
 #include <string.h>
 
 enum { MAX_WARPS = 32, MAX_BOX = 256 };
+enum { REACH = 1024 }; // of the searches for like steps and ops
 
 typedef struct program {
   tt_arena *arena;
   tt_launch_step *steps; // stb_ds; the first ones read the caller's arguments, in order
   int *step_of;          // by value id
+  bool *is_translated;   // by op id
 } program;
 
 static bool is_kernel(const tt_op *op) { return op->kind == TT_GPU_FUNC && tt_gpu_func_kernel(op); }
@@ -64,9 +66,17 @@ bool tt_describe_parameters(tt_op *function, tt_arena *arena, tt_kernel *kernel)
   return true;
 }
 
+/// Finds an equal step if it can, since variants share most of their guards.
 static int add_step(program *p, tt_launch_step step) {
+  int count = (int)arrlen(p->steps), lowest = TT_MAX(count - REACH, TT_MAX(step.operands[0], step.operands[1]));
+  for (int i = count - 1; i >= lowest; i--) {
+    const tt_launch_step *old = &p->steps[i];
+    if (old->opcode == step.opcode && old->width == step.width && old->immediate == step.immediate &&
+        !memcmp(old->operands, step.operands, sizeof step.operands))
+      return i;
+  }
   arrput(p->steps, step);
-  return (int)arrlen(p->steps) - 1;
+  return count;
 }
 
 static int add_source(program *p, tt_launch_opcode opcode, int width, int64_t immediate) {
@@ -153,6 +163,29 @@ static bool describe_results(program *p, tt_op *results, int first_extra, tt_var
   return true;
 }
 
+static bool is_ready(const program *p, const tt_op *op) {
+  for (int i = 0; i < op->num_operands; i++)
+    if (op->operands[i]->op && !p->is_translated[op->operands[i]->op->id])
+      return false;
+  return true;
+}
+
+/// Translates an op, and with it the later ones of its kind that are ready. A launch is quickest on
+/// runs of like steps.
+static bool translate_run(program *p, tt_op *first) {
+  tt_op *op = first;
+  for (int i = 0; i < REACH && op; i++, op = op->next) {
+    if (op->kind != first->kind || p->is_translated[op->id] || !is_ready(p, op))
+      continue;
+    int step = op->kind == TT_TTNG_MAKE_TENSOR_MAP ? 0 : translate(p, op);
+    if (step < 0)
+      return tt_op_error(op, "a launch function cannot compute this %s", op->info->name);
+    p->step_of[tt_result(op)->id] = step;
+    p->is_translated[op->id] = true;
+  }
+  return true;
+}
+
 static bool translate_launch_function(program *p, tt_op *function, int parameter_count, tt_variant *variant) {
   tt_block *body = tt_has_trait(function, TT_TRAIT_FUNCTION) ? function->regions[0].first : NULL;
   if (!body || body->next || body->num_args != parameter_count ||
@@ -161,16 +194,15 @@ static bool translate_launch_function(program *p, tt_op *function, int parameter
                                  "three sizes and its variant's extra arguments");
   for (int i = 0; i < parameter_count; i++)
     p->step_of[body->args[i]->id] = i;
+  TT_FOR_OPS (op, body)
+    p->is_translated[op->id] = false;
   for (tt_op *op = body->first; op != body->last; op = op->next) {
     if (op->kind == TT_TTG_SPARE_SHARED) {
       variant->spares_shared = true;
       variant->spare_bytes = p->step_of[tt_ttg_spare_shared_bytes(op)->id];
-      continue;
+    } else if (!p->is_translated[op->id] && !translate_run(p, op)) {
+      return false;
     }
-    int step = op->kind == TT_TTNG_MAKE_TENSOR_MAP ? 0 : translate(p, op);
-    if (step < 0)
-      return tt_op_error(op, "a launch function cannot compute this %s", op->info->name);
-    p->step_of[tt_result(op)->id] = step;
   }
   return describe_results(p, body->last, parameter_count, variant);
 }
@@ -233,7 +265,8 @@ static bool describe_kernel(program *p, tt_op *function, tt_kernel *kernel) {
 }
 
 bool tt_describe_kernels(tt_op *gpu_module, tt_arena *arena, tt_binary *binary) {
-  program p = {arena, .step_of = TT_NEW_ARRAY(arena, int, gpu_module->module->num_values)};
+  program p = {arena, .step_of = TT_NEW_ARRAY(arena, int, gpu_module->module->num_values),
+               .is_translated = TT_NEW_ARRAY(arena, bool, gpu_module->module->num_ops)};
   int count = 0;
   TT_FOR_OPS (op, tt_gpu_module_body(gpu_module))
     count += is_kernel(op);
