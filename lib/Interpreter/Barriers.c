@@ -55,8 +55,14 @@ bool tt_run_rendezvous(actor *a, tt_op *op) {
 }
 
 static bool run_cluster_barrier(actor *a, tt_op *op) {
-  (void)op;
-  return meet(a, &a->cluster->barrier, a->cluster->running, true);
+  cluster *c = a->cluster;
+  bool only_arrives = tt_ptx_cluster_barrier_arrive(op), only_waits = tt_ptx_cluster_barrier_wait(op);
+  if (!a->awaited && only_waits != (a->deferred != 0))
+    return tt_fault(a, ALL_LANES, "at the cluster's barrier, a warp must arrive and wait in turn");
+  if (!a->awaited)
+    a->awaited = a->deferred;
+  a->deferred = !only_arrives ? 0 : c->barrier ? c->barrier->phase + 1 : 1;
+  return meet(a, &c->barrier, c->running, !only_arrives);
 }
 
 static bool run_named_barrier(actor *a, tt_op *op) {

@@ -205,6 +205,7 @@ struct actor {
   int element;
   int agent;
   uint32_t awaited;   // the phase that ends the barrier at which it has arrived, or 0
+  uint32_t deferred;  // the same for the cluster's barrier, if it has arrived there and gone on
   uint32_t *arrivals; // the same for each of XeGPU's barriers, made on first use
   uint32_t fenced;    // the time of its last proxy fence
   bool started_dots;

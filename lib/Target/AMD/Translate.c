@@ -97,8 +97,7 @@ static bool make_binary(job *j, tt_text *code) {
 
 static bool check_blocks(tt_op *module) {
   TT_FOR_OPS (op, tt_gpu_module_body(module))
-    if (op->kind == TT_GPU_FUNC &&
-        (tt_num_warps(op) > MAX_WAVES || tt_attr_int_or(tt_inherited_attr(op, TT_CLUSTER_ATTR), 1) > 1))
+    if (op->kind == TT_GPU_FUNC && (tt_num_warps(op) > MAX_WAVES || tt_cluster_size_of(op) > 1))
       return tt_op_error(op, "on AMD's GPUs a block has at most %d warps, and belongs to no cluster", MAX_WAVES);
   return true;
 }

@@ -43,7 +43,7 @@ static bool write_function(tt_emitter *e) {
   if (!tt_read_spirv_abi(tt_op_attr(kernel, TT_SPIRV_ABI_ATTR), &abi))
     return tt_op_error(kernel, "a kernel needs " TT_SPIRV_ABI_ATTR
                                " with a workgroup_size, a subgroup_size or neither: run --set-spirv-abi-attrs");
-  if (tt_attr_int_or(tt_inherited_attr(kernel, TT_CLUSTER_ATTR), 1) > 1)
+  if (tt_cluster_size_of(kernel) > 1)
     return tt_op_error(kernel, "SPIR-V has no clusters of blocks");
   tt_conversion *c = tt_conversion_of(e);
   tt_builder b = tt_builder_at_end(tt_spirv_module_body(c->module));

@@ -133,7 +133,10 @@ bool tt_nvidia_emit_ptx(tt_emitter *e, tt_op *op) {
               (int)tt_ptx_setmaxnreg_count(op));
     break;
   case TT_PTX_CLUSTER_BARRIER:
-    STATEMENT("fence.mbarrier_init.release.cluster; barrier.cluster.arrive.relaxed; barrier.cluster.wait;");
+    if (!tt_ptx_cluster_barrier_wait(op))
+      STATEMENT("fence.mbarrier_init.release.cluster; barrier.cluster.arrive.relaxed;");
+    if (!tt_ptx_cluster_barrier_arrive(op))
+      STATEMENT("barrier.cluster.wait;");
     break;
   default: return tt_op_error(op, "%s has no machine code: lower it with tt-opt --target", op->info->name);
   }

@@ -206,5 +206,10 @@ def SetmaxnregOp : PTX_Op<"setmaxnreg", [Ordered, Convergent]> {
 
 def ClusterBarrierOp : PTX_Op<"cluster_barrier", [Ordered]> {
   let summary = "Waits for the threads of the cluster that have not exited; of all writes, it publishes only new mbarriers";
+  let description = [{
+    With `arrive`, the thread is counted and goes on. It must then run one with `wait`, which only waits, before any other.
+  }];
+  let arguments = (ins UnitAttr:$arrive, UnitAttr:$wait);
+  let hasVerifier = 1;
   let format = "attr-dict";
 }

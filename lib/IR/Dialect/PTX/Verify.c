@@ -68,6 +68,11 @@ bool tt_ptx_cp_async_verify(tt_op *op) {
   return bytes == 4 || bytes == 8 || bytes == 16 || tt_op_error(op, "ptx.cp_async copies 4, 8 or 16 bytes");
 }
 
+bool tt_ptx_cluster_barrier_verify(tt_op *op) {
+  return !tt_ptx_cluster_barrier_arrive(op) || !tt_ptx_cluster_barrier_wait(op) ||
+         tt_op_error(op, "ptx.cluster_barrier takes `arrive` or `wait`; with neither, it does both");
+}
+
 bool tt_ptx_mbarrier_init_verify(tt_op *op) {
   return tt_check_range(op, "count", tt_ptx_mbarrier_init_count(op), 1, MAX_BARRIER_COUNT);
 }

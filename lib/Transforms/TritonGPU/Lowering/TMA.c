@@ -46,7 +46,7 @@ static bool lower_tma_load(tt_lowering *l, tt_op *op) {
 
   bool multicast = tt_ttng_async_tma_copy_global_to_local_multicast(op);
   if (multicast) {
-    if (!boxes.count || tt_attr_int_or(tt_inherited_attr(op, TT_CLUSTER_ATTR), 1) != 2)
+    if (!boxes.count || tt_cluster_size_of(op) != 2)
       return tt_op_error(op, "a multicast copy needs a cluster of two blocks, and a tile of at least two boxes");
     tt_linear_map half = {1, {boxes.bases[--boxes.count]}};
     tt_value *block = tt_cast_int(b, tt_gpu_block_id(b, TT_GPU_X), tt_i32(b->ctx));

@@ -16,6 +16,7 @@
 
 typedef struct schedule {
   tt_grid grid;
+  int axes;        // up to the last whose id the kernel reads
   tt_value *total; // of its programs
   tt_value *is_crowded;
   tt_slope slope;
@@ -39,14 +40,25 @@ static bool effects_can_be_skipped(tt_op *variant) {
   return true;
 }
 
+static int count_axes(tt_op *variant) {
+  int axes = 1;
+  TT_FOR_NESTED_OPS (op, variant)
+    if (op->kind == TT_TRITON_GET_PROGRAM_ID)
+      axes = TT_MAX(axes, (int)tt_triton_get_program_id_axis(op) + 1);
+  return axes;
+}
+
+static void require(tt_builder *b, tt_op *end, tt_value *condition) {
+  tt_set_operand(end, TT_LAUNCH_APPLIES, tt_arith_andi(b, end->operands[TT_LAUNCH_APPLIES], condition));
+}
+
 /// Has the variant apply only where there is room to count past the last program. Returns their number in the launch.
 static tt_value *count_programs(tt_op *variant) {
   const int64_t max_programs = INT64_C(1) << 30;
   tt_op *end = tt_entry_of(tt_launch_function_of(variant))->last;
   tt_builder b = tt_builder_before(end);
   tt_value *product = tt_count_blocks(&b, end);
-  tt_value *small = tt_arith_cmpi(&b, TT_CMPI_ULE, product, tt_constant_i64(&b, max_programs));
-  tt_set_operand(end, TT_LAUNCH_APPLIES, tt_arith_andi(&b, end->operands[TT_LAUNCH_APPLIES], small));
+  require(&b, end, tt_arith_cmpi(&b, TT_CMPI_ULE, product, tt_constant_i64(&b, max_programs)));
   return tt_cast_int(&b, product, tt_i32(b.ctx));
 }
 
@@ -69,6 +81,8 @@ static void launch_resident_blocks(tt_op *variant, schedule *s) {
   for (int axis = 0; axis < 3; axis++) {
     sizes[axis] = end->operands[TT_LAUNCH_BLOCKS + axis];
     tt_set_operand(end, TT_LAUNCH_BLOCKS + axis, one);
+    if (axis >= s->axes) // the programs along it would only repeat each other
+      require(&b, end, tt_arith_cmpi(&b, TT_CMPI_EQ, sizes[axis], one));
   }
   tt_value *processors = tt_ttg_num_multiprocessors(&b);
   tt_value *sharers = tt_constant_i32(&b, tt_occupancy_of(variant));
@@ -89,11 +103,14 @@ static void launch_resident_blocks(tt_op *variant, schedule *s) {
   s->is_crowded = s->shares || s->slope.sign ? pass_crowding(variant, total) : NULL;
 }
 
+/// Each division delays a block's first load by about 0.1 us.
 static void split_program(tt_builder *b, const schedule *s, tt_value *program, tt_value *ids[3]) {
-  tt_value *rest = tt_arith_divui(b, program, s->grid.sizes[0]);
-  ids[0] = tt_arith_subi(b, program, tt_arith_muli(b, rest, s->grid.sizes[0]));
-  ids[2] = tt_arith_divui(b, rest, s->grid.sizes[1]);
-  ids[1] = tt_arith_subi(b, rest, tt_arith_muli(b, ids[2], s->grid.sizes[1]));
+  for (int axis = 0; axis < 3; axis++) {
+    tt_value *size = s->grid.sizes[axis];
+    tt_value *rest = axis + 1 < s->axes ? tt_arith_divui(b, program, size) : tt_constant_i32(b, 0);
+    ids[axis] = tt_arith_subi(b, program, tt_arith_muli(b, rest, size));
+    program = rest;
+  }
 }
 
 static void balance_if_crowded(tt_builder *b, const schedule *s, const tt_turn *turn, tt_value *ids[3]) {
@@ -223,6 +240,7 @@ bool tt_tritongpu_make_persistent(tt_op *variant, tt_arena *arena) {
   s.paired = tt_op_attr(variant, TT_PAIRS_ATTR) && !s.alternating && effects_can_be_skipped(variant);
   tt_set_attr(variant, TT_PAIRS_ATTR, NULL);
   s.grid.variant = variant;
+  s.axes = count_axes(variant);
   s.slope = s.alternating ? tt_find_slope(variant) : s.slope;
   const char *reason = reason_for_own_blocks(variant, slice.lengths, s.slope);
   if (reason) {

@@ -39,9 +39,6 @@ enum {
 static inline int tt_occupancy_of(const tt_op *kernel) {
   return (int)tt_attr_int_or(tt_op_attr(kernel, TT_OCCUPANCY_ATTR), 0);
 }
-static inline int tt_cluster_size_of(const tt_op *kernel) {
-  return (int)tt_attr_int_or(tt_op_attr(kernel, TT_CLUSTER_ATTR), 1);
-}
 static inline bool tt_gathers(const tt_op *op) { return tt_dict_get(op->attrs, TT_GATHER_ATTR) != NULL; }
 static inline bool tt_is_produced(const tt_op *op) { return op->kind == TT_TRITON_DESCRIPTOR_LOAD || tt_gathers(op); }
 static inline tt_block *tt_entry_of(const tt_op *function) { return function->regions[0].first; }

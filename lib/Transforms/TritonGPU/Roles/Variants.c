@@ -73,9 +73,19 @@ tt_value *tt_build_map_for(tt_value *descriptor, tt_ints box, int swizzle_bytes,
       tt_triton_make_tensor_descriptor_strides(made), staging, whole_box(made, box, sizes), swizzle_bytes);
 }
 
+/// Numbers that lie together take fewer misses of the cache for constants, which delay a block's first load.
+static void move_maps_last(tt_op *variant, tt_op *launch) {
+  tt_block *entry = tt_entry_of(variant);
+  tt_op *end = tt_entry_of(launch)->last;
+  for (int i = tt_entry_of(launch)->num_args, count = entry->num_args; i < count; i++)
+    if (entry->args[i]->type->kind == TT_TYPE_TENSOR_MAP)
+      tt_replace_all_uses(entry->args[i], tt_pass_extra(variant, end->operands[result_index(launch, i)]));
+}
+
 void tt_prune_extras(tt_op *variant) {
   tt_op *launch = tt_launch_function_of(variant);
   tt_block *entry = tt_entry_of(variant);
+  move_maps_last(variant, launch);
   for (int i = entry->num_args - 1; i >= tt_entry_of(launch)->num_args; i--) {
     if (entry->args[i]->uses)
       continue;
