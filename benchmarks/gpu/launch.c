@@ -17,6 +17,7 @@ typedef struct workload {
   const char *title, *file;
   int64_t grid[3];
   uint64_t words[MOST_PARAMETERS];
+  int changed; // if not 0, the parameter that is a new size in each launch
   const tt_entry *kernel;
   CUfunction function;
   int threads;
@@ -64,13 +65,16 @@ static double time_batch(workload *w, way how, CUstream stream) {
   tt_error error;
   CU(cuStreamSynchronize(stream));
   double start = microseconds();
-  for (int i = 0; i < BATCH; i++)
+  for (int i = 0; i < BATCH; i++) {
+    if (w->changed)
+      w->args[w->changed].integer = (int64_t)(w->words[w->changed] = SIDE - (uint64_t)i);
     if (how == BARE)
       CU(cuLaunchKernel(w->function, (unsigned)w->grid[0], (unsigned)w->grid[1], 1, (unsigned)w->threads, 1, 1,
                         (unsigned)w->kernel->shared_bytes, stream, w->pointers, NULL));
     else if (how == LAUNCH ? !tt_launch(w->kernel, w->grid, w->words, stream, &error)
                            : !tt_call(w->kernel, w->grid, w->args, w->kernel->parameter_count, NULL, stream, &error))
       die(error.message);
+  }
   return (microseconds() - start) / BATCH;
 }
 
@@ -94,7 +98,8 @@ int main(int argc, char **argv) {
   workload workloads[] = {
       {"softmax", "softmax.ttir", {4, 1, 1}, .words = {a, b, SIDE}},
       {"matmul, unaligned", "matmul.ttir", {2, 2, 1}, .words = {a, b, c, SIDE - 1, SIDE - 1, SIDE - 1}},
-      {"matmul, with tensor maps", "matmul.ttir", {2, 2, 1}, .words = {a, b, c, SIDE, SIDE, SIDE}}};
+      {"matmul, with tensor maps", "matmul.ttir", {2, 2, 1}, .words = {a, b, c, SIDE, SIDE, SIDE}},
+      {"the same, with new sizes", "matmul.ttir", {2, 2, 1}, .words = {a, b, c, SIDE, SIDE, SIDE}, .changed = 3}};
   printf("%-26s %15s %10s %10s   (median microseconds)\n", "", "cuLaunchKernel", "tt_launch", "tt_call");
   for (workload *w = workloads; w < workloads + sizeof workloads / sizeof *w; w++) {
     double times[WAYS][ROUNDS];

@@ -68,8 +68,8 @@ tt_loaded_kernel *tt_runtime_load(tt_runtime *r, const tt_binary *binary, const 
   }
   module = arrlast(r->modules);
   tt_loaded_kernel *loaded = TT_NEW(&r->arena, tt_loaded_kernel);
-  *loaded =
-      (tt_loaded_kernel){r, kernel, TT_NEW_ARRAY(&r->arena, void *, kernel->variant_count), scratch_bytes(kernel)};
+  *loaded = (tt_loaded_kernel){r, kernel, TT_NEW_ARRAY(&r->arena, void *, kernel->variant_count), scratch_bytes(kernel),
+                               tt_launch_memo_create(&r->arena, kernel, r->multiprocessors)};
   for (int i = 0; i < kernel->variant_count; i++) {
     const tt_variant *variant = &kernel->variants[i];
     bool fits = variant->shared_bytes <= r->max_shared_bytes ||
@@ -86,7 +86,7 @@ bool tt_runtime_prepare(tt_arena *arena, const tt_loaded_kernel *loaded, const i
   tt_runtime *r = loaded->runtime;
   const tt_kernel *kernel = loaded->kernel;
   uint64_t *values = TT_NEW_ARRAY(arena, uint64_t, kernel->step_count);
-  const tt_variant *variant = tt_kernel_choose_variant(kernel, arguments, grid, r->multiprocessors, values, error);
+  const tt_variant *variant = tt_memo_choose_variant(loaded->memo, arguments, grid, values, error);
   if (!variant)
     return false;
   *launch = (tt_prepared_launch){kernel, variant, .threads = {(unsigned)variant->threads, 1, 1},

@@ -3,6 +3,22 @@
 #include "tt/Support/Binary.h"
 
 #include <inttypes.h>
+#include <stdatomic.h>
+#include <string.h>
+
+typedef struct stretch {
+  int first, end; // of steps
+} stretch;
+
+struct tt_launch_memo {
+  const tt_kernel *kernel;
+  int multiprocessors;
+  atomic_bool is_taken;
+  int stretch_count;
+  stretch *stretches; // all steps that depend on pointers
+  int64_t grid[3];    // negative before the first launch
+  uint64_t *arguments, *values;
+};
 
 tt_scalar_op tt_launch_opcode_meaning(tt_launch_opcode opcode) {
 #define SAME(name) [TT_LAUNCH_##name] = TT_EVAL_##name
@@ -52,9 +68,9 @@ bool tt_check_launch(const tt_kernel *kernel, const uint64_t *arguments, const i
 }
 
 /// A jump for each step would cost more than the steps do, so the compiler puts those of one opcode together.
-static void run_steps(const tt_kernel *kernel, const uint64_t *arguments, const int64_t grid[3], int multiprocessors,
-                      uint64_t *restrict values) {
-  const tt_launch_step *steps = kernel->steps, *step = steps, *end = steps + kernel->step_count;
+static void run_steps(const tt_kernel *kernel, stretch range, const uint64_t *arguments, const int64_t grid[3],
+                      int multiprocessors, uint64_t *restrict values) {
+  const tt_launch_step *steps = kernel->steps, *step = steps + range.first, *end = steps + range.end;
 #define AT(operand) values[step->operands[operand]]
 #define SIGNED(operand) tt_sign_extend(AT(operand), steps[step->operands[operand]].width)
 #define RUN(value)                                                                                                     \
@@ -62,7 +78,7 @@ static void run_steps(const tt_kernel *kernel, const uint64_t *arguments, const 
     *next++ = tt_truncate_bits((uint64_t)(value), step->width);                                                        \
   while (++step < end && step->opcode == opcode);                                                                      \
   break
-  for (uint64_t *next = values; step < end;) {
+  for (uint64_t *next = values + range.first; step < end;) {
     tt_launch_opcode opcode = step->opcode;
     switch (opcode) {
     case TT_LAUNCH_CONSTANT: RUN(step->immediate);
@@ -89,14 +105,72 @@ static void run_steps(const tt_kernel *kernel, const uint64_t *arguments, const 
 #undef RUN
 }
 
-const tt_variant *tt_kernel_choose_variant(const tt_kernel *kernel, const uint64_t *arguments, const int64_t grid[3],
-                                           int multiprocessors, uint64_t *values, tt_error *error) {
-  if (!tt_check_launch(kernel, arguments, grid, error))
-    return NULL;
-  run_steps(kernel, arguments, grid, multiprocessors, values);
+static const tt_variant *first_that_applies(const tt_kernel *kernel, const uint64_t *values, tt_error *error) {
   for (int i = 0; i < kernel->variant_count; i++)
     if (values[kernel->variants[i].applies])
       return &kernel->variants[i];
   tt_fail(error, "no variant of '%s' applies to these arguments", kernel->name);
   return NULL;
+}
+
+const tt_variant *tt_kernel_choose_variant(const tt_kernel *kernel, const uint64_t *arguments, const int64_t grid[3],
+                                           int multiprocessors, uint64_t *values, tt_error *error) {
+  if (!tt_check_launch(kernel, arguments, grid, error))
+    return NULL;
+  run_steps(kernel, (stretch){0, kernel->step_count}, arguments, grid, multiprocessors, values);
+  return first_that_applies(kernel, values, error);
+}
+
+/// These may change without making a memo stale.
+static bool is_free(const tt_parameter *parameter) {
+  return parameter->kind != TT_PARAMETER_SCALAR || parameter->type.format != TT_INTEGER;
+}
+
+tt_launch_memo *tt_launch_memo_create(tt_arena *arena, const tt_kernel *kernel, int multiprocessors) {
+  tt_launch_memo *memo = TT_NEW(arena, tt_launch_memo);
+  *memo = (tt_launch_memo){kernel,
+                           multiprocessors,
+                           .stretches = TT_NEW_ARRAY(arena, stretch, (kernel->step_count + 1) / 2),
+                           .grid = {-1},
+                           .arguments = TT_NEW_ARRAY(arena, uint64_t, kernel->parameter_count),
+                           .values = TT_NEW_ARRAY(arena, uint64_t, kernel->step_count)};
+  bool *depends = TT_NEW_ARRAY(arena, bool, kernel->step_count);
+  for (int i = 0; i < kernel->step_count; i++) {
+    const tt_launch_step *step = &kernel->steps[i];
+    depends[i] = step->opcode == TT_LAUNCH_ARGUMENT && is_free(&kernel->parameters[step->immediate]);
+    for (int j = 0; j < tt_launch_opcode_operand_count(step->opcode); j++)
+      depends[i] |= depends[step->operands[j]];
+    if (depends[i] && !(i && depends[i - 1]))
+      memo->stretches[memo->stretch_count++].first = i;
+    if (depends[i])
+      memo->stretches[memo->stretch_count - 1].end = i + 1;
+  }
+  return memo;
+}
+
+/// Records a launch, and returns whether its grid and integers are those of the last.
+static bool repeats(tt_launch_memo *memo, const uint64_t *arguments, const int64_t grid[3]) {
+  bool same = !memcmp(memo->grid, grid, sizeof memo->grid);
+  memcpy(memo->grid, grid, sizeof memo->grid);
+  for (int i = 0; i < memo->kernel->parameter_count; i++) {
+    same &= memo->arguments[i] == arguments[i] || is_free(&memo->kernel->parameters[i]);
+    memo->arguments[i] = arguments[i];
+  }
+  return same;
+}
+
+const tt_variant *tt_memo_choose_variant(tt_launch_memo *memo, const uint64_t *arguments, const int64_t grid[3],
+                                         uint64_t *values, tt_error *error) {
+  const tt_kernel *kernel = memo->kernel;
+  if (atomic_exchange_explicit(&memo->is_taken, true, memory_order_acquire))
+    return tt_kernel_choose_variant(kernel, arguments, grid, memo->multiprocessors, values, error);
+  bool is_valid = tt_check_launch(kernel, arguments, grid, error);
+  if (is_valid && repeats(memo, arguments, grid))
+    for (int i = 0; i < memo->stretch_count; i++)
+      run_steps(kernel, memo->stretches[i], arguments, grid, memo->multiprocessors, memo->values);
+  else if (is_valid)
+    run_steps(kernel, (stretch){0, kernel->step_count}, arguments, grid, memo->multiprocessors, memo->values);
+  memcpy(values, memo->values, sizeof *values * (size_t)kernel->step_count);
+  atomic_store_explicit(&memo->is_taken, false, memory_order_release);
+  return is_valid ? first_that_applies(kernel, values, error) : NULL;
 }

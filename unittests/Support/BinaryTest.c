@@ -1,4 +1,5 @@
 #include "tt/Support/Binary.h"
+#include "tt/Support/Random.h"
 
 #include <setjmp.h>
 #include <string.h>
@@ -85,6 +86,40 @@ static void the_program_chooses_a_variant(void **state) {
   tt_arena_free(&arena);
 }
 
+/// Random programs, and launches that each change at most one argument or size.
+static void a_memo_changes_no_value(void **state) {
+  (void)state;
+  enum { STEPS = 40, PARAMETERS = 4 };
+  tt_parameter parameters[PARAMETERS] = {{TT_PARAMETER_POINTER, {TT_F16, 16}, 0, 2},
+                                         {TT_PARAMETER_SCALAR, {TT_INTEGER, 32}, 0, 1},
+                                         {TT_PARAMETER_SCALAR, {TT_F32, 32}, 0, 1},
+                                         {TT_PARAMETER_SCALAR, {TT_INTEGER, 64}, 0, 1}};
+  uint64_t seed = 0;
+  for (int program = 0; program < 200; program++) {
+    tt_launch_step steps[STEPS] = {{TT_LAUNCH_CONSTANT, 1, {0}, 1}};
+    for (int i = 1; i < STEPS; i++) {
+      tt_launch_opcode opcode = tt_mix_bits(++seed) % (i < 8 ? TT_LAUNCH_EXTSI : TT_LAUNCH_OPCODE_COUNT);
+      steps[i] = (tt_launch_step){opcode, 64, {0}, (int64_t)(tt_mix_bits(++seed) % (opcode == TT_LAUNCH_GRID ? 3 : 4))};
+      for (int j = 0; j < tt_launch_opcode_operand_count(opcode); j++)
+        steps[i].operands[j] = (int)(tt_mix_bits(++seed) % (uint64_t)i);
+    }
+    tt_kernel kernel = {"k", false, false, PARAMETERS, STEPS, 1, parameters, steps, &(tt_variant){.symbol = "k"}};
+    tt_arena arena = {0};
+    tt_launch_memo *memo = tt_launch_memo_create(&arena, &kernel, 132);
+    uint64_t inputs[PARAMETERS + 4] = {0}, expected[STEPS], values[STEPS];
+    for (int launch = 0; launch < 50; launch++, seed += 2) {
+      tt_error error;
+      inputs[tt_mix_bits(seed + 1) % TT_COUNT(inputs)] = tt_mix_bits(seed + 2) % 100;
+      const int64_t *grid = (const int64_t *)inputs + PARAMETERS;
+      const tt_variant *variant = tt_kernel_choose_variant(&kernel, inputs, grid, 132, expected, &error);
+      assert_ptr_equal(tt_memo_choose_variant(memo, inputs, grid, values, &error), variant);
+      if (variant)
+        assert_memory_equal(values, expected, sizeof values);
+    }
+    tt_arena_free(&arena);
+  }
+}
+
 static void damage_is_found(void **state) {
   (void)state;
   tt_text bytes = {0};
@@ -135,7 +170,9 @@ static void fields_are_checked(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(reading_gives_what_was_written),
                                      cmocka_unit_test(spare_shared_memory_needs_version_2),
-                                     cmocka_unit_test(the_program_chooses_a_variant), cmocka_unit_test(damage_is_found),
+                                     cmocka_unit_test(the_program_chooses_a_variant),
+                                     cmocka_unit_test(a_memo_changes_no_value),
+                                     cmocka_unit_test(damage_is_found),
                                      cmocka_unit_test(fields_are_checked)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

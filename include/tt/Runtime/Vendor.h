@@ -69,6 +69,7 @@ struct tt_loaded_kernel {
   const tt_kernel *kernel;
   void **functions;     // one for each variant
   size_t scratch_bytes; // that preparing a launch takes
+  tt_launch_memo *memo;
 };
 
 /// `size` is that of the vendor's state, which starts as zeros.

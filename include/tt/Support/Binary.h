@@ -112,4 +112,12 @@ bool tt_check_launch(const tt_kernel *kernel, const uint64_t *arguments, const i
 const tt_variant *tt_kernel_choose_variant(const tt_kernel *kernel, const uint64_t *arguments, const int64_t grid[3],
                                            int multiprocessors, uint64_t *values, tt_error *error);
 
+/// The values of a kernel's last launch. Most launches differ from the last only in their pointers.
+typedef struct tt_launch_memo tt_launch_memo;
+tt_launch_memo *tt_launch_memo_create(tt_arena *arena, const tt_kernel *kernel, int multiprocessors);
+/// As tt_kernel_choose_variant, but runs only the steps that depend on pointers if nothing else has changed. Threads
+/// may share a memo, and never wait for it.
+const tt_variant *tt_memo_choose_variant(tt_launch_memo *memo, const uint64_t *arguments, const int64_t grid[3],
+                                         uint64_t *values, tt_error *error);
+
 #endif

@@ -29,10 +29,19 @@ void tt_guard_roll_back(tt_guard *g, int count) {
   g->impossible = false;
 }
 
+static bool tests_pointer(const tt_value *condition) {
+  const tt_op *test = tt_defined_by(condition, TT_ARITH_CMPI);
+  const tt_op *low = test ? tt_defined_by(test->operands[0], TT_ARITH_ANDI) : NULL;
+  return low && tt_defined_by(low->operands[0], TT_TRITON_PTR_TO_INT);
+}
+
+/// Pointers come last, since a launch with the sizes of the one before repeats only what depends on those.
 tt_value *tt_guard_build(tt_guard *g) {
   tt_value *all = NULL;
-  for (int i = 0; i < arrlen(g->conditions); i++)
-    all = all ? tt_arith_andi(g->b, all, g->conditions[i]) : g->conditions[i];
+  for (int of_pointers = 0; of_pointers < 2; of_pointers++)
+    for (int i = 0; i < arrlen(g->conditions); i++)
+      if (tests_pointer(g->conditions[i]) == of_pointers)
+        all = all ? tt_arith_andi(g->b, all, g->conditions[i]) : g->conditions[i];
   return all ? all : tt_constant_bool(g->b, true);
 }
 
