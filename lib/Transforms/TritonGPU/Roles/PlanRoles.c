@@ -137,15 +137,13 @@ static int choose_gather_registers(const demand *d, int warps, int occupancy) {
 }
 
 /// A lone warp group leaves the matrix engine idle whenever it computes, so other blocks should fill the gaps. A long
-/// loop that only multiplies gains more from deep rings, unless its dots are skinny: their grids fit in one round of
-/// more blocks.
+/// loop that only multiplies gains more from deep rings in two blocks, unless its dots are skinny: their grids fit in
+/// one round of more blocks.
 static int choose_occupancy(const demand *d, int warps) {
   enum { STAGING_BYTES = 4096 };
   bool streams = d->is_long && !d->computes && d->rows >= GROUP_ROWS;
   int stages = streams ? 2 * MIN_STAGES : MIN_STAGES;
-  int most = d->is_scalar ? (d->sums <= GROUP_ROWS * GROUP_ROWS / 2 ? 4 : 2)
-             : streams    ? USUAL_OCCUPANCY
-                          : TT_MAX_OCCUPANCY;
+  int most = d->is_scalar ? (d->sums <= GROUP_ROWS * GROUP_ROWS / 2 ? 4 : 2) : streams ? 2 : TT_MAX_OCCUPANCY;
   int64_t bytes = d->once_bytes + stages * d->ring_bytes + (int64_t)warps * STAGING_BYTES + TT_BLOCK_RESERVED_BYTES;
   bool two_pay = warps == 2 * TT_GROUP_WARPS && (d->chained || d->sums <= INT64_C(2) * GROUP_ROWS * GROUP_ROWS);
   int occupancy = warps <= TT_GROUP_WARPS ? most : two_pay ? 2 : 1;

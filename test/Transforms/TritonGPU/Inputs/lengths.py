@@ -65,7 +65,7 @@ def check(folder, rows, axis, kind):
     subprocess.run(["tt-opt", folder / "before", *flags], check=True)
     text = (folder / "after").read_text()
     is_persistent = "ttg.programs" in text
-    assert is_persistent == (kind != "loaded" and (rows, axis, kind) != (64, "x", "rising")), (rows, axis, kind)
+    assert is_persistent == (kind != "loaded" and (rows, axis, kind) != (32, "x", "rising")), (rows, axis, kind)
     assert "ttg.occupancy" in text and ("scf.if" in text) == is_persistent, (rows, axis, kind)
     for grid in GRIDS:
         assert np.array_equal(run(folder, "before", grid), run(folder, "after", grid)), (rows, axis, kind, grid)
@@ -83,6 +83,7 @@ def main():
         np.save(folder / "lengths.npy", np.arange(16, dtype=np.int32) % 3 + 1)
         for rows, axis in itertools.product((64, 128), "xyz"):
             check(folder, rows, axis, "falling" if (rows == 64) == (axis == "y") else "rising")
+        check(folder, 32, "x", "rising")
         check(folder, 64, "x", "loaded")
 
 
