@@ -121,8 +121,8 @@ static bool check_contiguity(actor *a, tt_op *op, const uint64_t *pointers, cons
   const tt_layout *layout = tt_layout_of(op->operands[0]->type);
   int64_t run = tt_ttg_async_copy_global_to_local_contiguity(op);
   uint64_t size = (uint64_t)tt_element_bytes(tt_ttg_async_copy_global_to_local_dst(op)->type);
-  for (int bit = 0; layout && bit < layout->reg.count && 2 << bit <= run; bit++) {
-    uint32_t step = layout->reg.bases[bit];
+  for (int bit = 0; layout && 2 << bit <= run; bit++) {
+    uint32_t step = tt_ttg_async_copy_global_to_local_by_elements(op) ? 1u << bit : layout->reg.bases[bit];
     for (uint32_t i = 0; i < (uint32_t)a->ins->in->size; i++)
       if (!(i & step) && ((mask && mask[i] != mask[i ^ step]) ||
                           ((!mask || mask[i]) && pointers[i ^ step] != (pointers[i] | size << bit))))

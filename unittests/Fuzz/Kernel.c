@@ -26,7 +26,7 @@ static void write_store(kernel *k) {
   tile stored = earlier ? earlier->part : any_output_shape(k, any_stored_element(k));
   tile t = of(stored, is_float(stored) && width_of(stored) == 8 ? "f32" : stored.element);
   struct output out = earlier && one_in(w, 2) ? *earlier : new_output(k, stored, ":any");
-  const char *value = write_value(k, t, between(w, 1, 4));
+  const char *value = k->is_long ? write_for(k, t, between(w, 1, 2)) : write_value(k, t, between(w, 1, 4));
   if (earlier || one_in(w, 4)) {
     const char *old = load(w, own_pointers(w, earlier ? *earlier : out), NULL, NULL, stored);
     value = binary(w, is_float(t) ? "minimumf" : "subi", value, cast(w, old, stored, t.element), t);
@@ -83,7 +83,7 @@ static void write_recurrence(kernel *k) {
   product p = any_product(w, (tile){"", 2, {size, size}}, size);
   struct output out = new_output(k, p.a, ":-3:4");
   const char *right = write_small(k, p.b, 0), *from = own_pointers(w, out), *to = own_pointers(w, out);
-  WRITE(w, "scf.for %s = %s : i32 {\n", new_name(w), any_bounds(w));
+  WRITE(w, "scf.for %s = %s : i32 {\n", new_name(w), any_bounds(k));
   const char *left = load(w, from, NULL, NULL, p.a), *sum = dot(w, &p, left, right, constant(w, p.c, 0));
   tile ints = of(p.c, "i32");
   store(w, to, cast(w, with_constant(w, "remsi", cast(w, sum, p.c, "i32"), 4, ints), ints, p.a.element), NULL, p.a);
@@ -103,15 +103,16 @@ static void write_statement(kernel *k, int depth) {
   if (choice == 0)
     WRITE(w, "scf.if %s {\n", write_value(k, (tile){.element = "i1"}, 1));
   else
-    WRITE(w, "scf.for %s = %s : i32 {\n", remember(k, new_name(w), i32), any_bounds(w));
+    WRITE(w, "scf.for %s = %s : i32 {\n", remember(k, new_name(w), i32), any_bounds(k));
   for (int i = one_in(w, 3); i >= 0; i--)
     write_statement(k, depth + 1);
   WRITE(w, "}\n");
   k->known_count = scope;
 }
 
-static void write_entry(writer *w, bool has_calls, tt_text *out) {
-  kernel k = {.w = w, .most = NUMBER_OF(w, 64, 256, 1024, 1024, 4096), .has_calls = has_calls};
+static void write_entry(kernel k, tt_text *out) {
+  writer *w = k.w;
+  k.most = NUMBER_OF(w, 64, 256, 1024, 1024, 4096);
   k.is_finite = one_in(w, 2);
   w->grid[0] = NUMBER_OF(w, 1, 2, 2, 3);
   size_parameter(w, "%n", NUMBER_OF(w, 16, 32, MOST_N, MOST_N));
@@ -123,16 +124,20 @@ static void write_entry(writer *w, bool has_calls, tt_text *out) {
         "%%one64 = arith.constant 1 : i64\n%%n64 = arith.extsi %%n : i32 to i64\n"
         "%%size = arith.constant %d : i32\n%%start = arith.muli %%pid, %%size : i32\n",
         k.most);
+  if (k.streams)
+    WRITE(w, "%%two = arith.constant 2 : i32\n%%four = arith.constant 4 : i32\n%%eight = arith.constant 8 : i32\n");
   w->prologue = FORMAT(w, "%s", w->text.chars);
   for (int i = NUMBER_OF(w, 0, 0, 1, 1, 2); i >= 0; i--) {
     if (one_in(w, 12))
       WRITE(w, "cf.cond_br %s, ^leave%d, ^stay%d\n^leave%d:\ntt.return\n^stay%d:\n",
             write_value(&k, (tile){.element = "i1"}, 1), i, i, i, i);
+    k.is_long = k.streams;
     write_statement(&k, 0);
   }
   WRITE(w, "tt.return\n");
   finish_module(w, "tt.func public @kernel", "", out);
 }
 
-void write_kernel(writer *w, tt_text *out) { write_entry(w, false, out); }
-void write_calls(writer *w, tt_text *out) { write_entry(w, true, out); }
+void write_kernel(writer *w, tt_text *out) { write_entry((kernel){.w = w}, out); }
+void write_calls(writer *w, tt_text *out) { write_entry((kernel){.w = w, .has_calls = true}, out); }
+void write_streams(writer *w, tt_text *out) { write_entry((kernel){.w = w, .streams = true}, out); }

@@ -13,6 +13,8 @@ typedef struct kernel {
   int most;       // elements of a tile
   bool is_finite; // else NaN would swallow most reductions
   bool has_calls;
+  bool streams;    // loops load new tiles in each trip
+  bool is_long;    // the next loop
   int known_count; // of the values that are in scope
   struct {
     const char *name, *type;
@@ -46,8 +48,8 @@ const char *write_value(kernel *k, tile t, int depth);
 
 // KernelLoops.c
 
-/// The bounds of a loop of up to a few trips, whose counter is from -48 to 64.
-const char *any_bounds(writer *w);
+/// The bounds of a loop whose counter is from -48 to 64. It makes up to a few trips, unless it is to be long.
+const char *any_bounds(kernel *k);
 const char *write_dot(kernel *k, tile t, int depth);
 const char *write_if(kernel *k, tile t, int depth);
 const char *write_for(kernel *k, tile t, int depth);

@@ -2,9 +2,15 @@
 
 #include "Kernel.h"
 
-const char *any_bounds(writer *w) {
+const char *any_bounds(kernel *k) {
+  writer *w = k->w;
   const char *lower = ONE_OF(w, "%zero", "%zero", "%zero", "%zero", "%pid", "%m", "%minus_m");
   const char *upper = ONE_OF(w, "%n", "%n", "%m", "%m", "%pid", "%zero", "%sixteen", "%sixty_four");
+  if (k->is_long) {
+    k->is_long = false;
+    upper = one_in(w, 2) ? upper : "%sixty_four";
+    return FORMAT(w, "%s to %s step %s", lower, upper, ONE_OF(w, "%two", "%four", "%eight"));
+  }
   return FORMAT(w, "%s to %s step %s", lower, upper, ONE_OF(w, "%sixteen", "%sixteen", "%sixteen", "%n", "%twenty"));
 }
 
@@ -25,7 +31,7 @@ static const char *write_dot_loop(kernel *k, const product *p, const char *init,
   const char *base = input(k, p->a, true), *a_type = type(w, pointers_to(w, p->a));
   const char *first = pointers_at(w, base, positions(w, p->a, "%n", one_in(w, 4)), p->a);
   const char *name = new_name(w), *i = new_name(w), *sum = new_name(w), *at = new_name(w);
-  WRITE(w, "%s:2 = scf.for %s = %s iter_args(%s = %s, %s = %s) -> (%s, %s) : i32 {\n", name, i, any_bounds(w), sum,
+  WRITE(w, "%s:2 = scf.for %s = %s iter_args(%s = %s, %s = %s) -> (%s, %s) : i32 {\n", name, i, any_bounds(k), sum,
         init, at, first, type(w, p->c), a_type);
   int scope = k->known_count;
   remember(k, i, i32);
@@ -82,7 +88,7 @@ static const char *write_step(kernel *k, const char *carried, const char *counte
   writer *w = k->w;
   remember(k, counter, i32);
   const char *change = write_value(k, t, depth);
-  if (one_in(w, 3)) {
+  if (k->streams || one_in(w, 3)) {
     const char *offsets = positions(w, t, progress(w, counter), false);
     change = any_binary(w, change, write_operand_in_loop(k, t, pointers_at(w, input(k, t, false), offsets, t)), t);
   }
@@ -93,7 +99,7 @@ const char *write_for(kernel *k, tile t, int depth) {
   writer *w = k->w;
   const char *first = write_value(k, t, depth - 1), *second = write_value(k, t, depth - 2), *both = type(w, t);
   const char *name = new_name(w), *i = new_name(w), *x = new_name(w), *y = new_name(w);
-  WRITE(w, "%s:2 = scf.for %s = %s iter_args(%s = %s, %s = %s) -> (%s, %s) : i32 {\n", name, i, any_bounds(w), x, first,
+  WRITE(w, "%s:2 = scf.for %s = %s iter_args(%s = %s, %s = %s) -> (%s, %s) : i32 {\n", name, i, any_bounds(k), x, first,
         y, second, both, both);
   int scope = k->known_count;
   const char *next_y = one_in(w, 2) ? write_step(k, remember(k, y, t), i, t, depth - 1) : one_in(w, 2) ? x : y;

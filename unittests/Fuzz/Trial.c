@@ -16,7 +16,8 @@ static const struct generator {
   int weight; // among the programs of no given kind
 } generators[] = {{"kernel", write_kernel, 10},      {"linalg", write_linalg, 6},   {"matmul", write_matmul, 3},
                   {"attention", write_attention, 1}, {"dots", write_dots, 1},       {"calls", write_calls, 0},
-                  {"functions", write_functions, 0}, {"buffers", write_buffers, 0}, {"bits", write_bits, 0}};
+                  {"functions", write_functions, 0}, {"buffers", write_buffers, 0}, {"bits", write_bits, 0},
+                  {"streams", write_streams, 0}};
 
 static const struct generator *choose_generator(const campaign *c, writer *w) {
   int total = 0;
@@ -84,7 +85,8 @@ bool make_trial(const campaign *c, uint64_t seed, trial *t, tt_error *error) {
   *t = (trial){.w = {.state = tt_mix_bits(seed), .grid = {1, 1, 1}}};
   const struct generator *generator = choose_generator(c, &t->w);
   if (!generator)
-    return tt_fail(error, "--kind takes kernel, linalg, matmul, attention, dots, calls, functions or buffers");
+    return tt_fail(error,
+                   "--kind takes kernel, linalg, matmul, attention, dots, calls, functions, buffers, bits or streams");
   t->kind = generator->kind;
   generator->write(&t->w, &t->text);
   t->run = (tt_run_options){.device = c->device, .arguments = t->w.arguments, .threads = 1 + one_in(&t->w, 4)};

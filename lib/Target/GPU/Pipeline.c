@@ -8,7 +8,17 @@
 #include <string.h>
 
 /// The chips that a pass runs for. BY_CAPABILITY is all, with the option compute-capability.
-typedef enum chips { ALL, BY_CAPABILITY, WITH_ROLES, WITHOUT_ROLES, WITH_DESCRIPTORS, XE_HPC, INTEL, VOLTA } chips;
+typedef enum chips {
+  ALL,
+  BY_CAPABILITY,
+  WITH_ROLES,
+  WITHOUT_ROLES,
+  WITH_DESCRIPTORS,
+  WITH_COPIES,
+  XE_HPC,
+  INTEL,
+  VOLTA
+} chips;
 
 static const struct {
   const char *text;
@@ -81,6 +91,7 @@ static const struct {
     {"tritongpu-tile-stores", WITH_ROLES},
     {"tritongpu-warp-specialize", WITH_ROLES},
     {"tritongpu-overlap-dots", WITH_ROLES},
+    {"tritongpu-specialize-streams", WITH_COPIES},
     {"tritongpu-pipeline{num-stages=0}", ALL},
     {"canonicalize", ALL},
     {"tritongpu-reorder-instructions", ALL},
@@ -121,6 +132,7 @@ static bool includes(chips chips, const tt_chip *chip) {
   case WITH_ROLES: return chip->warp_roles;
   case WITHOUT_ROLES: return !chip->warp_roles;
   case WITH_DESCRIPTORS: return chip->warp_roles || chip->capability == TT_XE_HPC;
+  case WITH_COPIES: return chip->async_copies;
   case XE_HPC: return chip->capability == TT_XE_HPC;
   case VOLTA: return chip->capability == 70;
   case INTEL: return chip->vendor == TT_INTEL;

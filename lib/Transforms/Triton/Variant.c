@@ -60,7 +60,8 @@ void tt_copy_kernel(tt_variant_builder *v) {
     copy = tt_next_nested_op(v->variant, copy);
   }
   name_privately(v->variant, v->name);
-  tt_set_attr(v->variant, TT_VARIANT_OF_ATTR, tt_symbol_attr(b.ctx, tt_symbol_name(v->kernel)));
+  if (!tt_op_attr(v->kernel, TT_VARIANT_OF_ATTR))
+    tt_set_attr(v->variant, TT_VARIANT_OF_ATTR, tt_symbol_attr(b.ctx, tt_symbol_name(v->kernel)));
   tt_set_attr(v->variant, TT_LAUNCH_ATTR, tt_symbol_attr(b.ctx, tt_symbol_name(v->launch)));
 }
 

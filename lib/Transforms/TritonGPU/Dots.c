@@ -226,3 +226,15 @@ int tt_copy_width(const tt_layout *layout, tt_type *buffer) {
     bits++;
   return 1 << bits;
 }
+
+bool tt_can_copy_by_elements(const tt_layout *layout, tt_type *buffer, int width) {
+  tt_linear_map offsets = tt_shared_offsets(tt_shared_layout_of(buffer)), threads = tt_layout_threads(layout);
+  tt_linear_map all = tt_linear_concat(&layout->reg, &threads);
+  uint32_t run = (uint32_t)width - 1;
+  bool can = tt_linear_inputs_touching(&offsets, run) == run;
+  for (int bit = 0; 1 << bit < width; bit++)
+    can &= offsets.bases[bit] == 1u << bit;
+  for (int bit = 0; bit < all.count; bit++)
+    can &= !(all.bases[bit] & run) || all.bases[bit] <= run;
+  return can;
+}

@@ -70,5 +70,8 @@ tt_type *tt_part_type(tt_type *type, tt_dot_operand operand, int64_t length);
 enum { TT_SMALLEST_COPY_BYTES = 4 }; // of cp.async
 /// How many consecutive registers, of at most 16 bytes, lie side by side and aligned in `buffer`.
 int tt_copy_width(const tt_layout *layout, tt_type *buffer);
+/// Whether runs of `width` elements lie whole in `buffer`, and a register or a thread holds only the first elements of
+/// runs, or none of those.
+bool tt_can_copy_by_elements(const tt_layout *layout, tt_type *buffer, int width);
 
 #endif

@@ -37,8 +37,12 @@ def FuseTransposition : FunctionPass<"tritongpu-fuse-transposition"> {
   let summary = "Transposes views of shared memory in place of tiles in registers";
 }
 
+def SpecializeStreams : FunctionPass<"tritongpu-specialize-streams"> {
+  let summary = "Gives a kernel without dots a variant for small grids, whose loops will load several trips ahead";
+}
+
 def Pipeline : FunctionPass<"tritongpu-pipeline"> {
-  let summary = "Copies the operands of a loop's dots iterations ahead, and leaves wgmma in flight";
+  let summary = "Copies the tiles of a loop iterations ahead, and leaves wgmma in flight";
   let options = [
     Option<"num-stages", "INT", "2", "Stages of loops without tt.num_stages; 0 takes the kernel's hint or chooses">,
     Option<"lag", "BOOL", "true", "Spend a stage to save the second barrier of a loop whose dots stay in flight">

@@ -27,7 +27,8 @@ tt_op *tt_next_variant(const tt_op *kernel, const tt_op *after);
 static inline tt_op *tt_first_variant(const tt_op *kernel) { return tt_next_variant(kernel, NULL); }
 
 /// Adds an empty launch function, so that a guard can be tried before anything is copied. The variant will be named
-/// after the kernel and `suffix`. End with tt_finish_variant or tt_discard_variant.
+/// after the kernel and `suffix`. End with tt_finish_variant or tt_discard_variant. `kernel` may be a variant without
+/// extra arguments.
 tt_variant_builder tt_begin_variant(tt_op *kernel, const char *suffix, tt_arena *arena);
 /// The launch function's parameter for one of the kernel's.
 tt_value *tt_launch_parameter(const tt_variant_builder *v, const tt_value *parameter);

@@ -82,10 +82,11 @@ def AsyncCopyGlobalToLocalOp : TritonGPU_Op<"async_copy_global_to_local",
     [ReadsGlobal, WritesShared, TypeFrom<"mask", "src", "tt_bool_like">]> {
   let summary = "Starts a copy to shared memory, with zeros where the mask is false";
   let description = [{
-    Each `contiguity` consecutive registers hold consecutive, aligned pointers and equal masks.
+    Each `contiguity` consecutive registers hold consecutive, aligned pointers and equal masks. With `by_elements`, that
+    holds of consecutive elements in row-major order, wherever they are held.
   }];
   let arguments = (ins PointerLike:$src, MemDesc:$dst, Optional<BoolLike>:$mask, I32Attr:$contiguity,
-                       Default<CacheModifier, 1>:$cache, Default<EvictionPolicy, 1>:$evict);
+                       Default<CacheModifier, 1>:$cache, Default<EvictionPolicy, 1>:$evict, UnitAttr:$by_elements);
   let hasVerifier = 1;
   let format = "$src `,` $dst (`mask` $mask^)? oilist(`cacheModifier` `=` $cache | `evictionPolicy` `=` $evict) "
                "attr-dict `:` type($src) `->` type($dst)";

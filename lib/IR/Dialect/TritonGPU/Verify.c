@@ -70,7 +70,9 @@ bool tt_ttg_async_copy_global_to_local_verify(tt_op *op) {
   if (!check_transfer(op, tile, tt_ttg_async_copy_global_to_local_dst(op)->type))
     return false;
   int64_t run = tt_ttg_async_copy_global_to_local_contiguity(op);
-  int most = TT_MIN(MAX_COPY_BYTES / tt_element_bytes(tile), tt_layout_registers(tt_layout_of(tile)));
+  bool by_elements = tt_ttg_async_copy_global_to_local_by_elements(op);
+  int most = (int)TT_MIN(MAX_COPY_BYTES / tt_element_bytes(tile),
+                         by_elements ? tile->num_elements : tt_layout_registers(tt_layout_of(tile)));
   return (tt_is_power_of_two(run) && run <= most) ||
          tt_op_error(op, "the contiguity of %s must be a power of two up to %d", op->info->name, most);
 }

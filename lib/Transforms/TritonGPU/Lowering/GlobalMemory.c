@@ -11,17 +11,15 @@ static int run_length(const tt_lowering *l, const tt_value *pointers, const tt_v
   return tt_is_tensor(pointers->type) ? tt_register_access_width(l->axes, pointers, mask) : 1;
 }
 
-tt_value *tt_emit_run_addresses(tt_lowering *l, const tt_value *pointers, int run) {
+tt_value *tt_emit_addresses(tt_lowering *l, const tt_value *pointers, const tt_linear_map *registers) {
   const tt_layout *layout = tt_layout_of(pointers->type);
-  if (!layout)
-    return tt_lowered(l, pointers);
   tt_linear_map origins = {0}, distances = {0};
   uint32_t dense = 0;
   for (int dim = 0; dim < layout->shape.rank && !dense; dim++)
     dense = tt_tile_step(&layout->shape, dim, (uint32_t)tt_proven_contiguity(l->axes, pointers, dim) - 1);
-  for (int bit = tt_log2((uint64_t)run); bit < layout->reg.count; bit++) {
-    uint32_t step = layout->reg.bases[bit] & dense;
-    tt_linear_append(&origins, step ? 0 : 1u << bit);
+  for (int bit = 0; bit < registers->count; bit++) {
+    uint32_t step = tt_linear_apply(&layout->reg, registers->bases[bit]) & dense;
+    tt_linear_append(&origins, step ? 0 : registers->bases[bit]);
     tt_linear_append(&distances, step ? step / (dense & -dense) : 0);
   }
   tt_value *addresses = tt_emit_pick(l->b, tt_lowered(l, pointers), &origins, 0);
@@ -29,6 +27,14 @@ tt_value *tt_emit_run_addresses(tt_lowering *l, const tt_value *pointers, int ru
     return addresses;
   return tt_simt_ptradd(l->b, addresses, tt_emit_table(l->b, &distances),
                         tt_element_bytes(pointers->type->element->element));
+}
+
+tt_value *tt_emit_run_addresses(tt_lowering *l, const tt_value *pointers, int run) {
+  const tt_layout *layout = tt_layout_of(pointers->type);
+  tt_linear_map firsts = {0};
+  for (int bit = tt_log2((uint64_t)run); layout && bit < layout->reg.count; bit++)
+    tt_linear_append(&firsts, 1u << bit);
+  return layout ? tt_emit_addresses(l, pointers, &firsts) : tt_lowered(l, pointers);
 }
 
 static accesses first_of_runs(tt_lowering *l, const tt_value *pointers, const tt_value *mask, int run) {

@@ -121,8 +121,10 @@ tt_linear_map tt_fragment_origins(const tt_layout *layout, const tt_linear_map *
 tt_value *tt_emit_from_fragments(tt_builder *b, tt_values fragments, const tt_layout *layout,
                                  const tt_linear_map *bits);
 
-/// The first address of each run of `run` registers. One that is known to lie at a fixed distance from another is that
-/// one plus a constant, which the instruction can hold.
+/// Address i is that in register `registers(i)`. One that is known to lie at a fixed distance from another is that one
+/// plus a constant, which the instruction can hold.
+tt_value *tt_emit_addresses(tt_lowering *l, const tt_value *pointers, const tt_linear_map *registers);
+/// The same for the first of each run of `run` registers.
 tt_value *tt_emit_run_addresses(tt_lowering *l, const tt_value *pointers, int run);
 
 // Shared memory.

@@ -14,6 +14,8 @@
 // their results one iteration ahead in registers, and which the other then copies like any address arithmetic.
 //
 // On a chip without asynchronous copies, the tiles themselves are kept one iteration ahead in that way.
+//
+// A loop without dots that tritongpu-specialize-streams has marked has all its loads run ahead.
 
 #include "Pipeline.h"
 
@@ -119,6 +121,7 @@ static void start_copy(tt_builder *b, const tt_stream *stream, tt_value *stage, 
   tt_value *mask = copy_operand(b, stream, tt_triton_load_mask(stream->load), map);
   tt_value *buffer = tt_ttg_memdesc_index(b, stream->ring, stage);
   tt_op *copy = tt_ttg_async_copy_global_to_local(b, pointers, buffer, mask, stream->contiguity);
+  tt_ttg_async_copy_global_to_local_set_by_elements(copy, stream->by_elements);
   if (tt_triton_load_cache(stream->load) != TT_CACHE_NONE)
     tt_ttg_async_copy_global_to_local_set_cache(copy, tt_triton_load_cache(stream->load));
 }
@@ -185,11 +188,15 @@ static tt_op *produce_in_loop(const producer *p, tt_builder *b, tt_values primed
   return branch;
 }
 
-static bool is_index_load(const tt_pipeline_plan *plan, const tt_op *op) {
+static bool is_plain_load(const tt_pipeline_plan *plan, const tt_op *op) {
   for (int i = 0; i < arrlen(plan->streams); i++)
     if (plan->streams[i].load == op)
       return false;
-  if (op->kind != TT_TRITON_LOAD || !tt_is_integer_like(tt_result(op)->type))
+  return op->kind == TT_TRITON_LOAD;
+}
+
+static bool is_index_load(const tt_pipeline_plan *plan, const tt_op *op) {
+  if (!is_plain_load(plan, op) || !tt_is_integer_like(tt_result(op)->type))
     return false;
   const tt_layout *layout = tt_layout_of(tt_result(op)->type);
   return !layout || tt_layout_registers(layout) <= MOST_INDEX_REGISTERS;
@@ -202,6 +209,17 @@ static bool holds_dot(tt_op *op) {
   return false;
 }
 
+/// Keeps the results of loads one iteration ahead, with a producer that runs before `place`. Frees `loaded`.
+static void fetch(tt_op *loop, tt_value **loaded, tt_op *place, tt_arena *arena) {
+  if (!loaded)
+    return;
+  producer p = make_producer(loop, NULL, loaded, arena);
+  tt_builder before = tt_builder_before(loop), inside = tt_builder_before(place);
+  tt_op *first = produce(&p, &before, first_state(&p, &before), NULL);
+  produce_in_loop(&p, &inside, tt_results(first), NULL);
+  free_producer(&p);
+}
+
 static void fetch_indices(const tt_pipeline_plan *plan, tt_arena *arena) {
   producer copier = make_producer(plan->loop, plan->streams, NULL, arena);
   tt_value **indices = NULL;
@@ -209,14 +227,15 @@ static void fetch_indices(const tt_pipeline_plan *plan, tt_arena *arena) {
     if (is_index_load(plan, copier.ops[i]))
       arrput(indices, tt_result(copier.ops[i]));
   free_producer(&copier);
-  if (!indices)
-    return;
+  fetch(plan->loop, indices, tt_scf_for_yield(plan->loop), arena);
+}
 
-  producer p = make_producer(plan->loop, NULL, indices, arena);
-  tt_builder before = tt_builder_before(plan->loop), inside = tt_builder_before(tt_scf_for_yield(plan->loop));
-  tt_op *first = produce(&p, &before, first_state(&p, &before), NULL);
-  produce_in_loop(&p, &inside, tt_results(first), NULL);
-  free_producer(&p);
+static void fetch_other_loads(const tt_pipeline_plan *plan, tt_arena *arena) {
+  tt_value **loaded = NULL;
+  TT_FOR_OPS (op, tt_scf_for_body(plan->loop))
+    if (is_plain_load(plan, op))
+      arrput(loaded, tt_result(op));
+  fetch(plan->loop, loaded, tt_scf_for_body(plan->loop)->first, arena);
 }
 
 /// The next tiles are fetched once these have left their registers for shared memory, and arrive during the dots.
@@ -230,11 +249,7 @@ static void fetch_tiles(const tt_pipeline_plan *plan, tt_arena *arena) {
         arrput(tiles, plan->streams[i + count++].tile);
     while (next->prev->kind == TT_TTG_LOCAL_LOAD)
       next = next->prev;
-    producer p = make_producer(plan->loop, NULL, tiles, arena);
-    tt_builder before = tt_builder_before(plan->loop), inside = tt_builder_before(next);
-    tt_op *first = produce(&p, &before, first_state(&p, &before), NULL);
-    produce_in_loop(&p, &inside, tt_results(first), NULL);
-    free_producer(&p);
+    fetch(plan->loop, tiles, next, arena);
   }
 }
 
@@ -359,7 +374,9 @@ static void pipeline(const tt_pipeline_plan *plan, const tt_chip *chip, tt_map *
   free_producer(&p);
 }
 
-static int64_t stages_hint(const tt_op *loop, const tt_tritongpu_pipeline_options *options) {
+static int64_t stages_hint(const tt_op *loop, bool without_dots, const tt_tritongpu_pipeline_options *options) {
+  if (without_dots)
+    return tt_attr_int_or(tt_op_attr(loop, TT_AHEAD_ATTR), 1);
   tt_attr *attr = tt_op_attr(loop, "tt.num_stages");
   if (!attr && !options->num_stages)
     attr = tt_inherited_attr(loop, TT_NUM_STAGES_ATTR);
@@ -367,16 +384,16 @@ static int64_t stages_hint(const tt_op *loop, const tt_tritongpu_pipeline_option
 }
 
 static bool applies_to(const tt_op *function) {
-  bool has_dots = false;
+  bool has_work = false;
   TT_FOR_NESTED_OPS (op, function) {
     if (op->kind == TT_TTG_WARP_ROLES)
       return false;
     for (int i = 0; i < op->num_operands; i++)
       if (tt_is_tensor(op->operands[i]->type) && !tt_layout_of(op->operands[i]->type))
         return false;
-    has_dots |= tt_is_dot(op);
+    has_work |= tt_is_dot(op) || (op->kind == TT_SCF_FOR && tt_op_attr(op, TT_AHEAD_ATTR));
   }
-  return has_dots;
+  return has_work;
 }
 
 bool tt_tritongpu_pipeline(tt_op *function, const tt_tritongpu_pipeline_options *options, tt_arena *arena) {
@@ -385,6 +402,7 @@ bool tt_tritongpu_pipeline(tt_op *function, const tt_tritongpu_pipeline_options 
   tt_pipeliner pipeliner = {.may_lag = options->lag, .chip = tt_chip_of(function), .arena = arena};
   if (!pipeliner.chip)
     return false;
+  pipeliner.without_dots = pipeliner.chip->async_copies && !holds_dot(function);
   tt_op **loops = NULL;
   TT_FOR_NESTED_OPS (op, function)
     if (op->kind == TT_SCF_FOR)
@@ -397,8 +415,10 @@ bool tt_tritongpu_pipeline(tt_op *function, const tt_tritongpu_pipeline_options 
   tt_map passable = {.arena = arena};
   while (arrlen(loops)) { // inner loops first
     tt_pipeline_plan plan = {.loop = arrpop(loops)};
-    if (tt_plan_pipeline(&pipeliner, &plan, stages_hint(plan.loop, options))) {
+    if (tt_plan_pipeline(&pipeliner, &plan, stages_hint(plan.loop, pipeliner.without_dots, options))) {
       fetch_indices(&plan, arena);
+      if (pipeliner.without_dots)
+        fetch_other_loads(&plan, arena);
       if (pipeliner.chip->async_copies)
         pipeline(&plan, pipeliner.chip, &passable, arena);
       else

@@ -11,14 +11,18 @@
 #include "tt/IR/Dialect/SCF.h"
 #include "tt/IR/Dialect/TritonGPU.h"
 
+/// The stages of a loop without dots, all of whose loads are to run ahead.
+#define TT_AHEAD_ATTR "ttg.ahead"
+
 /// A load whose tiles will arrive in a ring of buffers or, on a chip without asynchronous copies, in registers.
 typedef struct tt_stream {
   tt_op *load;
   tt_value *tile;  // the load's result, or a reshape of it
   tt_type *buffer; // of one stage
   int contiguity;
-  bool fills;      // masked elements are not zeros, so they are replaced after reading
-  bool needs_ring; // a dot reads the tile from shared memory, so the ring takes the place of another buffer
+  bool by_elements; // as ttg.async_copy_global_to_local has it
+  bool fills;       // masked elements are not zeros, so they are replaced after reading
+  bool needs_ring;  // a dot reads the tile from shared memory, so the ring takes the place of another buffer
   tt_value *ring;
 } tt_stream;
 
@@ -29,6 +33,7 @@ typedef struct tt_pipeliner {
   const tt_alias_info *aliases;
   tt_arena *arena;
   bool may_lag;
+  bool without_dots;
 } tt_pipeliner;
 
 typedef struct tt_pipeline_plan {

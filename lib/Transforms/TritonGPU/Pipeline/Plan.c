@@ -122,6 +122,22 @@ static bool plan_stream(tt_stream *stream, tt_op *load, const tt_axis_info *axes
   return try_buffer(stream, tt_buffer_type(type, &layout, 0), width);
 }
 
+/// Where a thread's own runs are too short, some threads can copy their neighbours' elements too.
+static bool plan_by_elements(tt_stream *stream, const tt_axis_info *axes) {
+  tt_op *load = stream->load;
+  tt_type *type = (stream->tile = tt_result(load))->type;
+  int dim = type->rank - 1;
+  while (dim > 0 && type->shape[dim] == 1)
+    dim--;
+  tt_tile_shape shape = tt_tile_shape_of_type(type);
+  tt_shared_layout plain = tt_shared_nvmma(&shape, 0, tt_element_bits(type), false);
+  stream->buffer = tt_buffer_type(type, &plain, 0);
+  stream->contiguity = tt_access_width(axes, tt_triton_load_ptr(load), tt_triton_load_mask(load), dim);
+  stream->by_elements = true;
+  return stream->contiguity * tt_element_bytes(type) >= TT_SMALLEST_COPY_BYTES &&
+         tt_can_copy_by_elements(tt_layout_of(type), stream->buffer, stream->contiguity);
+}
+
 static int64_t bytes_of(tt_type *buffer) { return buffer->num_elements * tt_element_bytes(buffer); }
 
 /// Whether a use of `buffer`, or of a view of it, may run once `loop` has started.
@@ -227,6 +243,46 @@ static void plan_fetches(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan, 
   }
 }
 
+/// Marks the ops that give the loop's loads their addresses or masks.
+static void find_address_inputs(tt_op *loop, tt_map *inputs) {
+  for (bool changed = true; changed;) {
+    changed = false;
+    TT_FOR_OPS_REVERSE (op, tt_scf_for_body(loop))
+      for (tt_op *inner = op->kind == TT_TRITON_LOAD || tt_map_get(inputs, op) ? op : NULL; inner;
+           inner = tt_next_nested_op(op, inner))
+        for (int i = 0; i < inner->num_operands; i++) {
+          tt_value *value = inner->operands[i];
+          for (int hops = loop->num_results; hops-- && value->block == tt_scf_for_body(loop) && value->index;)
+            value = tt_scf_for_yield(loop)->operands[value->index - 1];
+          changed |= value->op && !tt_map_get(inputs, value->op);
+          if (value->op)
+            tt_map_put(inputs, value->op, op);
+        }
+  }
+}
+
+/// One load that stays would stall each trip. So all get rings, but for small ones that are fetched to registers.
+static bool plan_all_loads(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan, const loop_facts *facts) {
+  enum { MOST_FETCHED = 4 }; // elements of a thread
+  tt_map inputs = {.arena = pipeliner->arena};
+  find_address_inputs(plan->loop, &inputs);
+  TT_FOR_NESTED_OPS (op, plan->loop) {
+    if (op->kind != TT_TRITON_LOAD)
+      continue;
+    if (tt_parent_op(op) != plan->loop || tt_map_get(&facts->late, tt_result(op)) ||
+        !tt_is_number_like(tt_result(op)->type))
+      return false;
+    const tt_layout *layout = tt_layout_of(tt_result(op)->type);
+    tt_stream stream = {0};
+    if (!tt_map_get(&inputs, op) &&
+        (plan_stream(&stream, op, pipeliner->axes) || (stream.load && plan_by_elements(&stream, pipeliner->axes))))
+      arrput(plan->streams, stream);
+    else if (layout && tt_layout_registers(layout) > MOST_FETCHED)
+      return false;
+  }
+  return arrlen(plan->streams) > 0;
+}
+
 /// No access may move across a barrier, a call, the waits of an inner pipeline, or an atomic that may wait for data.
 static bool keeps_order(const tt_op *loop) {
   TT_FOR_NESTED_OPS (op, loop)
@@ -246,6 +302,8 @@ bool tt_plan_pipeline(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan, int
                       .feeds_dot = {.arena = arena}};
   find_writes(&facts);
   find_late_values(&facts);
+  if (pipeliner->without_dots)
+    return plan_all_loads(pipeliner, plan, &facts) && (plan->stages = count_stages(pipeliner, plan, hint)) > 1;
   find_dot_inputs(&facts);
   if (!pipeliner->chip->async_copies) {
     plan_fetches(pipeliner, plan, &facts);

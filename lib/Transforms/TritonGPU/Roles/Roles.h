@@ -84,6 +84,8 @@ tt_value *tt_pass_extra(tt_op *variant, tt_value *value);
 tt_values tt_strides_at_launch(tt_op *variant, tt_value *descriptor);
 /// An extra argument that is a tensor map of what the descriptor parameter describes. `box` is for the last dimensions.
 tt_value *tt_tensor_map_for(tt_op *variant, tt_value *descriptor, tt_ints box, int swizzle_bytes);
+/// Copies to a launch function a few steps of integer arithmetic on the values that `map` has there, or returns NULL.
+tt_value *tt_compute_at_launch(tt_builder *b, tt_value *value, tt_map *map);
 /// The size of the grid that a launch function returns at `end`, as an i64.
 tt_value *tt_count_blocks(tt_builder *b, const tt_op *end);
 /// Whether it makes descriptors itself, whose maps its producer must build.

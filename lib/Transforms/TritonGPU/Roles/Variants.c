@@ -100,14 +100,13 @@ tt_value *tt_loop_runs(tt_builder *b, const tt_op *loop, tt_value *lower, tt_val
   return tt_arith_cmpi(b, tt_scf_for_unsigned_cmp(loop) ? TT_CMPI_ULT : TT_CMPI_SLT, lower, upper);
 }
 
-/// Copies to the launch function a few steps of integer arithmetic on the parameters, or returns NULL.
 static tt_value *compute_at_launch(tt_builder *b, tt_value *value, int depth, tt_map *map) {
   tt_op *op = value->op;
   if (!op || tt_map_get(map, value))
     return tt_map_get(map, value);
   int kind = op->kind;
   if (!depth || (kind != TT_ARITH_CONSTANT && kind != TT_ARITH_ADDI && kind != TT_ARITH_SUBI && kind != TT_ARITH_MULI &&
-                 kind != TT_ARITH_DIVSI && kind != TT_ARITH_EXTSI))
+                 kind != TT_ARITH_DIVSI && kind != TT_ARITH_EXTSI && kind != TT_ARITH_MINSI))
     return NULL;
   for (int i = 0; i < op->num_operands; i++)
     if (!compute_at_launch(b, op->operands[i], depth - 1, map))
@@ -115,14 +114,18 @@ static tt_value *compute_at_launch(tt_builder *b, tt_value *value, int depth, tt
   return tt_result(tt_clone(b, op, map));
 }
 
+tt_value *tt_compute_at_launch(tt_builder *b, tt_value *value, tt_map *map) {
+  enum { MAX_DEPTH = 8 };
+  return compute_at_launch(b, value, MAX_DEPTH, map);
+}
+
 /// The upper bound of a loop from 0, in the launch function, or NULL.
 static tt_value *bound_at_launch(tt_builder *b, tt_op *variant, tt_op *loop, tt_arena *arena) {
-  enum { MAX_DEPTH = 8 };
   tt_map map = {.arena = arena};
   for (int i = 0; i < b->block->num_args; i++)
     tt_map_put(&map, tt_entry_of(variant)->args[i], b->block->args[i]);
   bool from_zero = loop->kind == TT_SCF_FOR && tt_is_int(tt_scf_for_lower(loop), 0);
-  return from_zero ? compute_at_launch(b, tt_scf_for_upper(loop), MAX_DEPTH, &map) : NULL;
+  return from_zero ? tt_compute_at_launch(b, tt_scf_for_upper(loop), &map) : NULL;
 }
 
 bool tt_require_iteration(tt_op *variant, tt_op *loop, tt_arena *arena) {

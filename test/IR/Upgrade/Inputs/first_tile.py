@@ -14,7 +14,7 @@ assert kernels, "no kernels"
 with tempfile.TemporaryDirectory() as folder:
     np.save(f"{folder}/in.npy", source)
     np.save(f"{folder}/out.npy", np.zeros(1024, np.float16))
-    for kernel in (name for name in kernels if not name.endswith("_aligned")):
+    for kernel in (name for name in kernels if not name.endswith(("_aligned", "_ahead"))):
         arguments = [f"--arg=@{folder}/in.npy", f"--arg=@{folder}/out.npy", "--arg=2", f"--save=1={folder}/got.npy"]
         subprocess.run(["tt-run", sys.argv[1], "--device=interp", f"--entry={kernel}", *arguments], check=True)
         assert np.array_equal(np.load(f"{folder}/got.npy"), source[:1024]), kernel

@@ -1,0 +1,148 @@
+// A loop without dots waits for memory once in each trip. Many blocks on a multiprocessor hide that from each other,
+// but a small grid leaves too few. So a kernel with such loops gets a variant for small grids, in which
+// tritongpu-pipeline copies their tiles several trips ahead. On a full device its rings would only cost time and
+// blocks.
+//
+// It runs after layouts are given, so the variant computes just what the kernel does: the grid's size changes no bit
+// of a program's results.
+
+#include "../Layouts/Rules.h"
+#include "../Roles/Roles.h"
+#include "Pipeline.h"
+#include "tt/Transforms/Triton/Variant.h"
+
+enum {
+  FEWEST_TRIPS = 8, // ptxas unrolls a shorter loop, and a second pass finds its tiles in the L1 cache
+  FEWEST_STAGES = 4,
+  MOST_STAGES = 16,
+  RING_BYTES = 64 * 1024, // of a block, unless the fewest stages need more
+  BUSY_THREADS = 1024,    // on a multiprocessor; more hide the latency themselves
+  BUSY_BYTES = 40 * 1024, // and so do more bytes that its blocks load in one trip each
+};
+
+typedef struct streaming_loop {
+  tt_op *loop;
+  int stages;
+  int64_t sharers; // the most blocks on a multiprocessor that gain
+} streaming_loop;
+
+static bool may_be_long(const tt_op *op) {
+  uint64_t trips;
+  return op->kind == TT_SCF_FOR && !tt_contains_op(op, TT_SCF_FOR) && !tt_contains_op(op, TT_SCF_WHILE) &&
+         (!tt_scf_for_trips(op, &trips) || trips >= FEWEST_TRIPS) &&
+         tt_attr_int_or(tt_op_attr(op, "tt.num_stages"), 2) > 1;
+}
+
+static streaming_loop fit_rings(const tt_pipeliner *pipeliner, tt_op *loop) {
+  tt_pipeline_plan plan = {.loop = loop};
+  int64_t room = pipeliner->chip->shared_bytes, bytes = 0;
+  if (tt_plan_pipeline(pipeliner, &plan, FEWEST_STAGES))
+    for (int i = 0; i < arrlen(plan.streams); i++)
+      bytes += plan.streams[i].buffer->num_elements * tt_element_bytes(plan.streams[i].buffer);
+  arrfree(plan.streams);
+  if (!bytes || plan.stages < FEWEST_STAGES)
+    return (streaming_loop){0};
+  int64_t sharers = TT_MAX(TT_MIN(BUSY_THREADS / (tt_num_warps(loop) * tt_warp_size(loop)), BUSY_BYTES / bytes), 1);
+  int64_t ring = TT_MIN(room / sharers - 2 * TT_BLOCK_RESERVED_BYTES, RING_BYTES);
+  int stages = (int)TT_MIN(TT_MAX(ring / bytes, plan.stages), MOST_STAGES);
+  return (streaming_loop){loop, stages, TT_MAX(TT_MIN(sharers, room / (stages * bytes)), 1)};
+}
+
+/// Whether the first program's loop has enough trips. Where the launch cannot tell, it is taken to.
+static tt_value *is_long(tt_variant_builder *v, const tt_op *loop, tt_map *at_launch) {
+  tt_builder *b = &v->b;
+  tt_value *lower = tt_compute_at_launch(b, tt_scf_for_lower(loop), at_launch);
+  tt_value *upper = tt_compute_at_launch(b, tt_scf_for_upper(loop), at_launch);
+  tt_value *step = tt_compute_at_launch(b, tt_scf_for_step(loop), at_launch);
+  if (!lower || !upper || !step)
+    return tt_constant_bool(b, true);
+  tt_value *span = tt_arith_subi(b, upper, lower);
+  return tt_arith_cmpi(b, TT_CMPI_SGT, span, tt_arith_muli(b, step, tt_constant_int(b, step->type, FEWEST_TRIPS - 1)));
+}
+
+/// The condition of the variant with stronger hints, if that is what is copied.
+static tt_value *inherited_condition(tt_variant_builder *v, tt_arena *arena) {
+  tt_op *launch = tt_launch_function_of(v->kernel);
+  if (!launch)
+    return tt_constant_bool(&v->b, true);
+  tt_map copies = {.arena = arena};
+  tt_block *body = tt_entry_of(launch);
+  for (int i = 0; i < body->num_args; i++)
+    tt_map_put(&copies, body->args[i], tt_launch_parameter(v, body->args[i]));
+  for (tt_op *op = body->first; op != body->last; op = op->next)
+    tt_clone(&v->b, op, &copies);
+  return tt_mapped(&copies, body->last->operands[TT_LAUNCH_APPLIES]);
+}
+
+static tt_value *gains(tt_variant_builder *v, const streaming_loop *loops, int64_t sharers, tt_arena *arena) {
+  tt_builder *b = &v->b;
+  tt_type *i64 = tt_i64(b->ctx);
+  tt_map at_launch = {.arena = arena};
+  for (int i = 0; i < b->block->num_args; i++)
+    tt_map_put(&at_launch, tt_entry_of(v->kernel)->args[i], b->block->args[i]);
+  TT_FOR_NESTED_OPS (op, v->kernel)
+    if (op->kind == TT_TRITON_GET_PROGRAM_ID)
+      tt_map_put(&at_launch, tt_result(op), tt_constant_i32(b, 0));
+    else if (op->kind == TT_TRITON_GET_NUM_PROGRAMS)
+      tt_clone(b, op, &at_launch);
+  tt_value *any_is_long = tt_constant_bool(b, false), *blocks = tt_constant_i64(b, 1);
+  for (int i = 0; i < arrlen(loops); i++)
+    any_is_long = tt_arith_ori(b, any_is_long, is_long(v, loops[i].loop, &at_launch));
+  for (tt_program_axis axis = TT_AXIS_X; axis <= TT_AXIS_Z; axis++)
+    blocks = tt_arith_muli(b, blocks, tt_cast_int(b, tt_triton_get_num_programs(b, axis), i64));
+  tt_value *processors = tt_cast_int(b, tt_ttg_num_multiprocessors(b), i64);
+  tt_value *most = tt_arith_muli(b, processors, tt_constant_i64(b, sharers));
+  return tt_arith_andi(b, any_is_long, tt_arith_cmpi(b, TT_CMPI_ULE, blocks, most));
+}
+
+static void make_variant(tt_op *source, const streaming_loop *loops, tt_arena *arena) {
+  int64_t sharers = BUSY_THREADS;
+  tt_variant_builder v = tt_begin_variant(source, "ahead", arena);
+  tt_copy_kernel(&v);
+  for (int i = 0; i < arrlen(loops); i++) {
+    sharers = TT_MIN(sharers, loops[i].sharers);
+    tt_set_attr(tt_map_get(&v.copies, loops[i].loop), TT_AHEAD_ATTR, tt_i32_attr(v.b.ctx, loops[i].stages));
+  }
+  for (int i = 0; i < arrlen(loops); i++)
+    tt_op_remark(loops[i].loop, "this loop loads through %d stages where a multiprocessor gets up to %d program%s",
+                 loops[i].stages, (int)sharers, sharers == 1 ? "" : "s");
+  tt_value *inherited = inherited_condition(&v, arena);
+  tt_finish_variant(&v, tt_arith_andi(&v.b, gains(&v, loops, sharers, arena), inherited));
+  if (tt_launch_function_of(source)) {
+    tt_move_before(v.variant, source);
+    tt_move_before(v.launch, source);
+  }
+}
+
+static bool has_streaming_loops(const tt_op *kernel) {
+  bool any = false;
+  TT_FOR_NESTED_OPS (op, kernel) {
+    if (tt_is_dot(op))
+      return false;
+    any |= may_be_long(op);
+  }
+  return any;
+}
+
+bool tt_tritongpu_specialize_streams(tt_op *kernel, tt_arena *arena) {
+  if (!tt_may_have_variants(kernel) || !has_streaming_loops(kernel) || !tt_has_layouts(kernel))
+    return true;
+  tt_op *hinted = tt_first_variant(kernel), *source = hinted ? hinted : kernel;
+  if (hinted && (tt_next_variant(kernel, hinted) || tt_entry_of(hinted)->num_args != tt_entry_of(kernel)->num_args))
+    return true;
+  tt_pipeliner pipeliner = {tt_chip_of(kernel), .arena = arena, .without_dots = true};
+  if (!pipeliner.chip || !pipeliner.chip->async_copies)
+    return pipeliner.chip != NULL;
+  pipeliner.axes = tt_analyze_axes(source, arena);
+  pipeliner.aliases = tt_analyze_aliases(source, arena);
+  streaming_loop *loops = NULL;
+  TT_FOR_NESTED_OPS (op, source) {
+    streaming_loop fitted = may_be_long(op) ? fit_rings(&pipeliner, op) : (streaming_loop){0};
+    if (fitted.loop)
+      arrput(loops, fitted);
+  }
+  if (loops)
+    make_variant(source, loops, arena);
+  arrfree(loops);
+  return true;
+}
