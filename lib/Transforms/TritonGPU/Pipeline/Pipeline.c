@@ -26,7 +26,6 @@
 
 /// The values that the producer carries. Those that it fetched come last.
 enum { STATE_RUNNING, STATE_COUNTER, STATE_CARRIED };
-enum { MOST_INDEX_REGISTERS = 16 };
 
 typedef struct producer {
   tt_op *loop;
@@ -199,7 +198,7 @@ static bool is_index_load(const tt_pipeline_plan *plan, const tt_op *op) {
   if (!is_plain_load(plan, op) || !tt_is_integer_like(tt_result(op)->type))
     return false;
   const tt_layout *layout = tt_layout_of(tt_result(op)->type);
-  return !layout || tt_layout_registers(layout) <= MOST_INDEX_REGISTERS;
+  return !layout || tt_layout_registers(layout) <= TT_MOST_FETCHED_INDICES;
 }
 
 static bool holds_dot(tt_op *op) {

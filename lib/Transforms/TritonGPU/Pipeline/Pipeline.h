@@ -14,6 +14,8 @@
 /// The stages of a loop without dots, all of whose loads are to run ahead.
 #define TT_AHEAD_ATTR "ttg.ahead"
 
+enum { TT_MOST_FETCHED_INDICES = 16 }; // of a thread
+
 /// A load whose tiles will arrive in a ring of buffers or, on a chip without asynchronous copies, in registers.
 typedef struct tt_stream {
   tt_op *load;

@@ -277,7 +277,7 @@ static bool plan_all_loads(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan
     if (!tt_map_get(&inputs, op) &&
         (plan_stream(&stream, op, pipeliner->axes) || (stream.load && plan_by_elements(&stream, pipeliner->axes))))
       arrput(plan->streams, stream);
-    else if (layout && tt_layout_registers(layout) > MOST_FETCHED)
+    else if (layout && tt_layout_registers(layout) > (tt_map_get(&inputs, op) ? TT_MOST_FETCHED_INDICES : MOST_FETCHED))
       return false;
   }
   return arrlen(plan->streams) > 0;

@@ -43,7 +43,7 @@ static streaming_loop fit_rings(const tt_pipeliner *pipeliner, tt_op *loop) {
   if (!bytes || plan.stages < FEWEST_STAGES)
     return (streaming_loop){0};
   int64_t sharers = TT_MAX(TT_MIN(BUSY_THREADS / (tt_num_warps(loop) * tt_warp_size(loop)), BUSY_BYTES / bytes), 1);
-  int64_t ring = TT_MIN(room / sharers - 2 * TT_BLOCK_RESERVED_BYTES, RING_BYTES);
+  int64_t ring = TT_MIN(TT_MAX(room / sharers - 2 * TT_BLOCK_RESERVED_BYTES, RING_BYTES / 3), RING_BYTES);
   int stages = (int)TT_MIN(TT_MAX(ring / bytes, plan.stages), MOST_STAGES);
   return (streaming_loop){loop, stages, TT_MAX(TT_MIN(sharers, room / (stages * bytes)), 1)};
 }
