@@ -16,6 +16,7 @@ enum {
   FEWEST_STAGES = 4,
   MOST_STAGES = 16,
   RING_BYTES = 64 * 1024, // of a block, unless the fewest stages need more
+  OTHER_BYTES = 2 * 1024, // that a block takes beside its rings, as a rule
   BUSY_THREADS = 1024,    // on a multiprocessor; more hide the latency themselves
   BUSY_BYTES = 40 * 1024, // and so do more bytes that its blocks load in one trip each
 };
@@ -28,7 +29,7 @@ typedef struct streaming_loop {
 
 static bool may_be_long(const tt_op *op) {
   uint64_t trips;
-  return op->kind == TT_SCF_FOR && !tt_contains_op(op, TT_SCF_FOR) && !tt_contains_op(op, TT_SCF_WHILE) &&
+  return op->kind == TT_SCF_FOR && !tt_contains_op(op, TT_SCF_FOR) &&
          (!tt_scf_for_trips(op, &trips) || trips >= FEWEST_TRIPS) &&
          tt_attr_int_or(tt_op_attr(op, "tt.num_stages"), 2) > 1;
 }
@@ -43,9 +44,9 @@ static streaming_loop fit_rings(const tt_pipeliner *pipeliner, tt_op *loop) {
   if (!bytes || plan.stages < FEWEST_STAGES)
     return (streaming_loop){0};
   int64_t sharers = TT_MAX(TT_MIN(BUSY_THREADS / (tt_num_warps(loop) * tt_warp_size(loop)), BUSY_BYTES / bytes), 1);
-  int64_t ring = TT_MIN(TT_MAX(room / sharers - 2 * TT_BLOCK_RESERVED_BYTES, RING_BYTES / 3), RING_BYTES);
+  int64_t ring = TT_MIN(TT_MAX(room / sharers - OTHER_BYTES, RING_BYTES / 3), RING_BYTES);
   int stages = (int)TT_MIN(TT_MAX(ring / bytes, plan.stages), MOST_STAGES);
-  return (streaming_loop){loop, stages, TT_MAX(TT_MIN(sharers, room / (stages * bytes)), 1)};
+  return (streaming_loop){loop, stages, TT_MAX(TT_MIN(sharers, room / (stages * bytes + OTHER_BYTES)), 1)};
 }
 
 /// Whether the first program's loop has enough trips. Where the launch cannot tell, it is taken to.
@@ -125,7 +126,8 @@ static bool has_streaming_loops(const tt_op *kernel) {
 }
 
 bool tt_tritongpu_specialize_streams(tt_op *kernel, tt_arena *arena) {
-  if (!tt_may_have_variants(kernel) || !has_streaming_loops(kernel) || !tt_has_layouts(kernel))
+  // Programs that wait for each other may count on as many blocks fitting as do of the kernel itself.
+  if (!tt_may_have_variants(kernel) || !has_streaming_loops(kernel) || tt_may_wait(kernel) || !tt_has_layouts(kernel))
     return true;
   tt_op *hinted = tt_first_variant(kernel), *source = hinted ? hinted : kernel;
   if (hinted && (tt_next_variant(kernel, hinted) || tt_entry_of(hinted)->num_args != tt_entry_of(kernel)->num_args))

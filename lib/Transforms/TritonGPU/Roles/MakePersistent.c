@@ -24,11 +24,6 @@ typedef struct schedule {
   bool shares; // a multiprocessor holds several blocks
 } schedule;
 
-/// Such a kernel may wait for another program, which a block that is busy with a later one would never start.
-static bool may_wait(tt_op *variant) {
-  return tt_contains_op(variant, TT_SCF_WHILE) || tt_inherited_attr(variant, "ttg.cooperative");
-}
-
 static bool is_guardable_effect(const tt_op *op) {
   return !op->num_regions && tt_effects(op) & (TT_TRAIT_WRITES_GLOBAL | TT_TRAIT_ORDERED);
 }
@@ -220,10 +215,10 @@ static void count_down_in_bands(tt_op *variant, tt_arena *arena) {
   replace_ids(ops, ids);
 }
 
-/// NULL if the grid should be persistent.
+/// NULL if the grid should be persistent. A block that is busy with a later program would never start an awaited one.
 static const char *reason_for_own_blocks(tt_op *variant, tt_lengths lengths, tt_slope slope) {
   enum { CROWD = 3 };
-  if (may_wait(variant))
+  if (tt_may_wait(variant))
     return "programs may wait for each other";
   if (lengths == TT_LOADED_LENGTHS)
     return "their lengths depend on memory";
@@ -245,7 +240,7 @@ bool tt_tritongpu_make_persistent(tt_op *variant, tt_arena *arena) {
   const char *reason = reason_for_own_blocks(variant, slice.lengths, s.slope);
   if (reason) {
     tt_op_remark(variant, "each program keeps a block of its own, since %s", reason);
-    if (!may_wait(variant))
+    if (!tt_may_wait(variant))
       count_down_in_bands(variant, arena);
     return true;
   }

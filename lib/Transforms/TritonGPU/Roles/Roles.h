@@ -49,6 +49,11 @@ static inline bool tt_repeats_in_program(const tt_op *op) {
   return loop && !tt_op_attr(loop, TT_PROGRAMS_ATTR);
 }
 
+/// Whether a program may wait for another.
+static inline bool tt_may_wait(const tt_op *kernel) {
+  return tt_contains_op(kernel, TT_SCF_WHILE) || tt_inherited_attr(kernel, "ttg.cooperative");
+}
+
 /// A buffer of bytes that are not swizzled.
 static inline tt_value *tt_plain_bytes(tt_builder *b, tt_ints sizes) {
   tt_type *bytes = tt_tensor_type(sizes.count, sizes.at, tt_i8(b->ctx), NULL);
