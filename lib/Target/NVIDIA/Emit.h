@@ -15,6 +15,8 @@ tt_node *tt_nvidia_compare_halves(tt_graph *g, const tt_scalar_fn *fn, tt_node *
 bool tt_nvidia_convert_pair(tt_graph *g, const tt_scalar_fn *fn, tt_node *const in[2], tt_node *out[2]);
 tt_node *tt_nvidia_multiply_wide(tt_graph *g, tt_node *a, tt_node *b);
 
+/// The operand of an access's `.L2::cache_hint`, or NULL if it takes none.
+tt_node *tt_nvidia_cache_policy(tt_graph *g, tt_eviction_policy evict);
 bool tt_nvidia_emit_load(tt_emitter *e, tt_op *op);
 bool tt_nvidia_emit_store(tt_emitter *e, tt_op *op);
 bool tt_nvidia_emit_atomic_rmw(tt_emitter *e, tt_op *op);

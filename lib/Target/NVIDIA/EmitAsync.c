@@ -8,6 +8,7 @@ enum { MAX_RANK = 5 };
 
 static tt_node *scalar(tt_emitter *e, tt_value *value) { return tt_lane(e, value, 0); }
 
+/// It gets no cache policy: ptxas before 13.4 may then emit an illegal instruction.
 static void emit_cp_async(tt_emitter *e, tt_op *op) {
   tt_value *to = tt_ptx_cp_async_dst(op), *from = tt_ptx_cp_async_src(op), *mask = tt_ptx_cp_async_mask(op);
   int bytes = (int)tt_ptx_cp_async_bytes(op);
@@ -48,8 +49,7 @@ static bool emit_tma_load(tt_emitter *e, tt_op *op) {
   tt_values indices = tt_ptx_tma_load_indices(op);
   if (!check_rank(op, indices))
     return false;
-  const char *evict_first = "createpolicy.fractional.L2::evict_first.b64 $0, 1.0;";
-  tt_node *policy = tt_ptx_tma_load_streams(op) ? tt_asm_statement(e->g, 64, TT_LL_PURE, evict_first) : NULL;
+  tt_node *policy = tt_nvidia_cache_policy(e->g, tt_ptx_tma_load_streams(op) ? TT_EVICT_FIRST : TT_EVICT_NORMAL);
   int64_t multicast = tt_ptx_tma_load_multicast(op);
   tt_asm copy = {.g = e->g};
   tt_asm_write(&copy, "%pcp.async.bulk.tensor.%dd.shared::cluster.global.mbarrier::complete_tx::bytes%s%s %a, ",

@@ -11,7 +11,8 @@ typedef struct access {
   int runs, lanes; // of each run
   int words, bits; // of each run: how many, and the size of each in memory
   tt_ll_type word; // PTX has no 8-bit registers, so a byte takes 16 bits
-  const char *space, *vector;
+  const char *space, *vector, *hint;
+  tt_node *policy;
 } access;
 
 static bool plan(access *a, tt_emitter *e, tt_op *op, tt_value *address, tt_value *mask, tt_value *data) {
@@ -19,7 +20,7 @@ static bool plan(access *a, tt_emitter *e, tt_op *op, tt_value *address, tt_valu
   if (width < 8 || lanes * runs != tt_lane_count(data) || !tt_is_power_of_two(lanes * width) || lanes * width > 128)
     return tt_op_error(op, "each address must have a run of 1, 2, 4, 8 or 16 bytes, of elements that fill whole bytes");
   int space = tt_element_type(address->type)->address_space, bits = TT_MAX(width, TT_MIN(lanes * width, 32));
-  *a = (access){e, address, mask, runs, lanes, .words = lanes * width / bits, .bits = bits};
+  *a = (access){e, address, mask, runs, lanes, .words = lanes * width / bits, .bits = bits, .hint = ""};
   a->word = width >= 32 ? tt_lane_type(data) : TT_MAX(bits, 16);
   a->space = space == TT_GLOBAL_SPACE ? ".global" : space == TT_SHARED_SPACE ? ".shared" : "";
   a->vector = a->words == 4 ? ".v4" : a->words == 2 ? ".v2" : "";
@@ -69,16 +70,28 @@ static void finish_run(const access *a, int run, tt_asm *statement, tt_ll_effect
   unpack_run(a, words, lanes + run * a->lanes);
 }
 
-/// An instruction takes a cache operator or an eviction priority, not both, and only in global memory.
-static const char *cache_hint(const access *a, bool loads, tt_cache_modifier cache, tt_eviction_policy evict) {
+tt_node *tt_nvidia_cache_policy(tt_graph *g, tt_eviction_policy evict) {
+  if (evict == TT_EVICT_NORMAL || g->chip < 80)
+    return NULL;
+  return tt_asm_statement(g, 64, TT_LL_PURE, "createpolicy.fractional.L2::evict_%s.b64 $0, 1.0;",
+                          evict == TT_EVICT_FIRST ? "first" : "last");
+}
+
+/// For the L1 cache an instruction takes an operator or an eviction priority, not both. Only global memory has hints.
+static void choose_hints(access *a, bool loads, tt_cache_modifier cache, tt_eviction_policy evict) {
   static const char *const operators[][TT_CACHE_CV + 1] = {
       {[TT_CACHE_WB] = ".wb", [TT_CACHE_CG] = ".cg", [TT_CACHE_CS] = ".cs", [TT_CACHE_WT] = ".wt"},
       {[TT_CACHE_CA] = ".ca", [TT_CACHE_CG] = ".cg", [TT_CACHE_CS] = ".cs", [TT_CACHE_CV] = ".cv"}};
   if (tt_element_type(a->address->type)->address_space != TT_GLOBAL_SPACE)
-    return "";
-  if (operators[loads][cache])
-    return operators[loads][cache];
-  return evict == TT_EVICT_FIRST ? ".L1::evict_first" : evict == TT_EVICT_LAST ? ".L1::evict_last" : "";
+    return;
+  const char *priority = evict == TT_EVICT_FIRST ? ".L1::evict_first" : evict == TT_EVICT_LAST ? ".L1::evict_last" : "";
+  a->hint = operators[loads][cache] ? operators[loads][cache] : priority;
+  a->policy = tt_nvidia_cache_policy(a->e->g, evict);
+}
+
+static void write_opcode(tt_asm *statement, const access *a, const char *name) {
+  tt_asm_write(statement, "%s%s%s%s%s.b%d ", name, a->space, a->hint, a->policy ? ".L2::cache_hint" : "", a->vector,
+               a->bits);
 }
 
 bool tt_nvidia_emit_load(tt_emitter *e, tt_op *op) {
@@ -86,7 +99,8 @@ bool tt_nvidia_emit_load(tt_emitter *e, tt_op *op) {
   if (!plan(&a, e, op, tt_simt_load_address(op), tt_simt_load_mask(op), tt_result(op)))
     return false;
   bool is_volatile = tt_simt_load_is_volatile(op);
-  const char *hint = is_volatile ? "" : cache_hint(&a, true, tt_simt_load_cache(op), tt_simt_load_evict(op));
+  if (!is_volatile)
+    choose_hints(&a, true, tt_simt_load_cache(op), tt_simt_load_evict(op));
   tt_node **lanes = tt_define_lanes(e, tt_result(op)), *words[MAX_WORDS];
   for (int run = 0; run < a.runs; run++) {
     if (never(guard(&a, run))) {
@@ -95,8 +109,8 @@ bool tt_nvidia_emit_load(tt_emitter *e, tt_op *op) {
       continue;
     }
     tt_asm load = begin_run(&a, run, tt_simt_load_other(op));
-    tt_asm_write(&load, "ld%s%s%s%s.b%d %r, %a;", is_volatile ? ".volatile" : "", a.space, hint, a.vector, a.bits,
-                 tt_lane(e, a.address, run));
+    write_opcode(&load, &a, is_volatile ? "ld.volatile" : "ld");
+    tt_asm_write(&load, a.policy ? "%r, %a, %n;" : "%r, %a;", tt_lane(e, a.address, run), a.policy);
     finish_run(&a, run, &load, is_volatile ? TT_LL_WRITES : TT_LL_READS, lanes);
   }
   return true;
@@ -106,14 +120,17 @@ bool tt_nvidia_emit_store(tt_emitter *e, tt_op *op) {
   access a;
   if (!plan(&a, e, op, tt_simt_store_address(op), tt_simt_store_mask(op), tt_simt_store_value(op)))
     return false;
-  const char *hint = cache_hint(&a, false, tt_simt_store_cache(op), tt_simt_store_evict(op));
+  choose_hints(&a, false, tt_simt_store_cache(op), tt_simt_store_evict(op));
   for (int run = 0; run < a.runs; run++) {
     tt_node *words[MAX_WORDS], *condition = guard(&a, run);
     if (never(condition))
       continue;
     pack_run(&a, tt_simt_store_value(op), run, words);
-    tt_asm_statement(e->g, TT_LL_VOID, TT_LL_WRITES, "%pst%s%s%s.b%d %a, %l;", condition, a.space, hint, a.vector,
-                     a.bits, tt_lane(e, a.address, run), a.words, words);
+    tt_asm store = {.g = e->g};
+    tt_asm_write(&store, "%p", condition);
+    write_opcode(&store, &a, "st");
+    tt_asm_write(&store, a.policy ? "%a, %l, %n;" : "%a, %l;", tt_lane(e, a.address, run), a.words, words, a.policy);
+    tt_asm_finish(&store, TT_LL_WRITES, NULL);
   }
   return true;
 }

@@ -7,8 +7,9 @@ gpu.module @kernels {
 // Lanes that differ by constants share one address register, and an unused run is not loaded.
 // CHECK-LABEL: .entry runs(
 // CHECK: .reqntid 128
-// CHECK: @%p{{[0-9]+}} ld.global.L1::evict_last.v4.b32 {{.*}}, [[[BASE:%rd[0-9]+]]];
-// CHECK: @%p{{[0-9]+}} ld.global.L1::evict_last.v4.b32 {{.*}}, [[[BASE]]+2048];
+// CHECK: createpolicy.fractional.L2::evict_last.b64 [[POLICY:%rd[0-9]+]], 1.0;
+// CHECK: @%p{{[0-9]+}} ld.global.L1::evict_last.L2::cache_hint.v4.b32 {{.*}}, [[[BASE:%rd[0-9]+]]], [[POLICY]];
+// CHECK: @%p{{[0-9]+}} ld.global.L1::evict_last.L2::cache_hint.v4.b32 {{.*}}, [[[BASE]]+2048], [[POLICY]];
 // CHECK-NOT: ld.global
 // CHECK-COUNT-4: add.rn.f16x2
 // CHECK: st.global.cs.v4.b32 [[[BASE]]],
