@@ -6,6 +6,7 @@
 #include "Roles/Roles.h"
 
 #include "tt/IR/Dialect/Arith.h"
+#include "tt/IR/Dialect/SCF.h"
 #include "tt/IR/Dialect/TritonGPU.h"
 #include "tt/IR/Rewriter.h"
 #include "tt/Support/LayoutPlan.h"
@@ -49,10 +50,11 @@ static bool fills_instruction(const tt_op *dot) {
   return tt_dot_k(dot) * tt_element_bits(tt_triton_dot_a(dot)->type) >= 8 * TT_MMA_K_BYTES;
 }
 
-static bool fits_wgmma(const accelerator *acc, const tt_op *dot) {
+/// `m` is the dimension of the result that the instruction's rows are to lie along.
+static bool fits_wgmma(const accelerator *acc, const tt_op *dot, int m) {
   tt_type *type = tt_result(dot)->type;
-  return acc->capability >= HOPPER && acc->capability < BLACKWELL && type->rank == 2 && type->shape[0] >= TT_WGMMA_M &&
-         type->shape[1] >= TT_MMA_N && tt_num_warps(dot) >= TT_WARP_GROUP && fills_instruction(dot) &&
+  return acc->capability >= HOPPER && acc->capability < BLACKWELL && type->rank == 2 && type->shape[m] >= TT_WGMMA_M &&
+         type->shape[!m] >= TT_MMA_N && tt_num_warps(dot) >= TT_WARP_GROUP && fills_instruction(dot) &&
          tt_wgmma_has_types(dot);
 }
 
@@ -142,22 +144,54 @@ static tt_value *transpose(tt_builder *b, tt_value *value) {
   return tt_triton_trans(b, type, value, TT_INTS(1, 0));
 }
 
+static bool can_swap(const accelerator *acc, const tt_op *dot) {
+  return fits_wgmma(acc, dot, 1) && !acc->chained && tt_enclosing_op(dot, TT_TRAIT_LOOP) &&
+         tt_source_load(tt_triton_dot_a(dot)) && !lies_across(dot, TT_OPERAND_A);
+}
+
 /// Only A can come from registers. So a B that lies across or is decoded takes A's place, and the dot gives the
-/// transposed product.
+/// transposed product. So does a loaded B if there are too few rows for wgmma, which a warp need not wait for as it
+/// must for the reads of mma.sync. Not of fp8, though, whose sums would lose precision.
 static bool gains_by_swapping(const accelerator *acc, const tt_op *dot) {
-  return !acc->chained && tt_enclosing_op(dot, TT_TRAIT_LOOP) &&
-         (lies_across(dot, TT_OPERAND_B) || is_decoded(acc, dot, tt_triton_dot_b(dot))) &&
-         tt_source_load(tt_triton_dot_a(dot)) && !lies_across(dot, TT_OPERAND_A) &&
-         tt_result(dot)->type->shape[1] >= TT_WGMMA_M;
+  if (!can_swap(acc, dot))
+    return false;
+  if (!fits_wgmma(acc, dot, 0))
+    return tt_source_load(tt_triton_dot_b(dot)) && !lies_across(dot, TT_OPERAND_B) &&
+           !tt_is_fp8(tt_triton_dot_a(dot)->type);
+  return lies_across(dot, TT_OPERAND_B) || is_decoded(acc, dot, tt_triton_dot_b(dot));
+}
+
+/// The place among a loop's carried values of a sum that only this dot adds to, or -1.
+static int carried_sum(const tt_op *dot) {
+  tt_op *loop = tt_parent_op(dot);
+  tt_value *c = tt_triton_dot_c(dot);
+  if (loop->kind != TT_SCF_FOR || c->block != dot->block || !tt_has_one_use(c) || !tt_has_one_use(tt_result(dot)))
+    return -1;
+  return tt_scf_for_yield(loop)->operands[c->index - 1] == tt_result(dot) ? c->index - 1 : -1;
+}
+
+/// Has the loop carry the transposed sum, so that a dot whose operands are in shared memory can stay in flight.
+static void carry_transposed(tt_op *swapped, int index) {
+  tt_op *loop = tt_parent_op(swapped), *yield = tt_scf_for_yield(loop);
+  tt_builder b = tt_builder_before(loop);
+  tt_triton_dot_set_c(swapped, tt_scf_for_add_carried(loop, transpose(&b, tt_scf_for_inits(loop).at[index])));
+  tt_set_operand(yield, loop->num_results - 1, tt_result(swapped));
+  tt_set_operand(yield, index, tt_scf_for_carried(loop).at[index]);
+  b = tt_builder_after(loop);
+  tt_value *sum = transpose(&b, loop->results[loop->num_results - 1]);
+  tt_replace_all_uses(loop->results[index], tt_convert_layout(&b, sum, loop->results[index]->type->encoding));
 }
 
 static tt_op *swap_operands(tt_op *dot) {
+  int index = tt_result(dot)->type->shape[0] < TT_WGMMA_M ? carried_sum(dot) : -1;
   tt_builder b = tt_builder_before(dot);
   tt_value *rows = transpose(&b, tt_triton_dot_b(dot)), *columns = transpose(&b, tt_triton_dot_a(dot));
   tt_value *c = transpose(&b, tt_triton_dot_c(dot));
   tt_op *swapped = tt_build_like(&b, dot, TT_VALUES(rows, columns, c), TT_TYPES(c->type));
   tt_value *product = transpose(&b, tt_result(swapped));
   tt_replace_op(NULL, dot, tt_convert_layout(&b, product, tt_result(dot)->type->encoding));
+  if (index >= 0)
+    carry_transposed(swapped, index);
   return swapped;
 }
 
@@ -255,11 +289,13 @@ static void use_multiply_adds(tt_op *dot) {
 
 static void accelerate(const accelerator *acc, tt_op *dot) {
   int k_width = TT_MAX(mma_k_width(acc, dot), 1);
-  if (!fits_wgmma(acc, dot) && !choose_instruction(acc, dot))
+  if (!fits_wgmma(acc, dot, 0) && !choose_instruction(acc, dot))
     widen_fp8(dot);
   const tt_matrix_instruction *instruction = choose_instruction(acc, dot);
-  if (fits_wgmma(acc, dot))
-    use_wgmma(acc, gains_by_swapping(acc, dot) ? swap_operands(dot) : dot);
+  if (gains_by_swapping(acc, dot))
+    use_wgmma(acc, swap_operands(dot));
+  else if (fits_wgmma(acc, dot, 0))
+    use_wgmma(acc, dot);
   else if (instruction && instruction->family == TT_FAMILY_MFMA)
     use_mfma(acc, dot, *instruction);
   else if (instruction)
