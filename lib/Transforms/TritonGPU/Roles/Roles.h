@@ -126,6 +126,7 @@ typedef struct tt_ring_demand {
   int64_t other_bytes; // of all else
   int most_stages;
   bool needs_cache; // the L1 cache gets what shared memory leaves
+  bool is_skinny;   // memory bounds it
 } tt_ring_demand;
 
 typedef struct tt_ring_depths {

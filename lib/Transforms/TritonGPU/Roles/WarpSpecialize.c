@@ -8,6 +8,7 @@
 //
 // Needs layouts and shared operands. A variant that does not fit in shared memory is erased.
 
+#include "../Dots.h"
 #include "Roles.h"
 #include "tt/Analysis/Allocation.h"
 
@@ -450,6 +451,14 @@ static bool stores_tiles(const tt_op *variant) {
   return false;
 }
 
+/// As attention is while a model decodes.
+static bool is_skinny(const tt_op *variant) {
+  TT_FOR_NESTED_OPS (op, variant)
+    if (tt_is_dot(op) && tt_result(op)->type->shape[tt_result(op)->type->rank - 2] > TT_MMA_M)
+      return false;
+  return true;
+}
+
 static bool specialize(tt_op *variant, const tt_tritongpu_warp_specialize_options *options, tt_arena *arena) {
   const tt_axis_info *axes = tt_gathers(variant) ? tt_analyze_axes(variant, arena) : NULL;
   tt_op *narrow = give_back_narrow_loads(variant, axes);
@@ -490,6 +499,7 @@ static bool specialize(tt_op *variant, const tt_tritongpu_warp_specialize_option
       tt_variant_registers(variant, tt_num_warps(variant)).producer_warps > 1 ? TT_MAX_STAGES / 2 : TT_MAX_STAGES;
   if (choose_stages(&s, (tt_ring_demand){.other_bytes = other_bytes,
                                          .needs_cache = stores_tiles(variant),
+                                         .is_skinny = is_skinny(variant),
                                          .most_stages = (int)TT_MIN(options->max_stages, most)}))
     split(&s);
   else
