@@ -16,9 +16,9 @@ static void launch(tt_arena *arena, const tt_binary *binary, uint64_t bits) {
       arguments[i] = bits >> i % 64 & 1 ? bits << 4 : 0;
     const int64_t grid[3] = {(int64_t)(bits % 1000), 1, 2};
     tt_error error;
-    tt_check_launch(kernel, arguments, grid, &error);
-    tt_kernel_choose_variant(kernel, arguments, grid, 132, TT_NEW_ARRAY(arena, uint64_t, kernel->step_count + 1),
-                             &error);
+    tt_launch_memo *memo = tt_launch_memo_create(arena, kernel, 132);
+    for (int again = 0; again < 2; again++)
+      tt_memo_choose_variant(memo, arguments, grid, TT_NEW_ARRAY(arena, uint64_t, kernel->step_count + 1), &error);
   }
 }
 
