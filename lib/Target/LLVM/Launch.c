@@ -170,8 +170,7 @@ static bool is_ready(const program *p, const tt_op *op) {
   return true;
 }
 
-/// Translates an op, and with it the later ones of its kind that are ready. A launch is quickest on
-/// runs of like steps.
+/// Translates an op, and with it the later ones of its kind that are ready. A launch is quickest on runs of like steps.
 static bool translate_run(program *p, tt_op *first) {
   tt_op *op = first;
   for (int i = 0; i < REACH && op; i++, op = op->next) {

@@ -8,7 +8,7 @@ enum { MAX_RANK = 5 };
 
 static tt_node *scalar(tt_emitter *e, tt_value *value) { return tt_lane(e, value, 0); }
 
-/// It gets no cache policy: ptxas before 13.4 may then emit an illegal instruction.
+/// It takes no cache policy, since ptxas before 13.4 may make an illegal instruction of a copy that has one.
 static void emit_cp_async(tt_emitter *e, tt_op *op) {
   tt_value *to = tt_ptx_cp_async_dst(op), *from = tt_ptx_cp_async_src(op), *mask = tt_ptx_cp_async_mask(op);
   int bytes = (int)tt_ptx_cp_async_bytes(op);

@@ -150,8 +150,8 @@ static bool can_swap(const accelerator *acc, const tt_op *dot) {
 }
 
 /// Only A can come from registers. So a B that lies across or is decoded takes A's place, and the dot gives the
-/// transposed product. So does a loaded B if there are too few rows for wgmma, which a warp need not wait for as it
-/// must for the reads of mma.sync. Not of fp8, though, whose sums would lose precision.
+/// transposed product. So does a loaded B if A has too few rows for wgmma, since mma.sync would wait for its reads in
+/// each trip. Skinny dots of fp8 stay, as wgmma sums those less precisely.
 static bool gains_by_swapping(const accelerator *acc, const tt_op *dot) {
   if (!can_swap(acc, dot))
     return false;
