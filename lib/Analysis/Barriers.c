@@ -30,7 +30,7 @@ typedef struct block_state {
 
 struct tt_barrier_info {
   const tt_allocation *allocation;
-  tt_tile_analysis *tiles; // NULL if branches may form loops
+  tt_op *structured; // the function, unless branches may form loops in it
   tt_arena *arena;
   tt_map reasons, state_of;
   block_state **states;
@@ -124,17 +124,21 @@ static tt_op *barrier_place(const access *earlier, tt_op *op) {
 
 /// As the two halves of a row are, which a kernel rotates in place.
 static bool are_apart(const tt_barrier_info *info, const access *earlier, const access *later) {
-  return info->tiles && earlier->pointers && later->pointers && earlier->kind <= ATOMIC && later->kind <= ATOMIC &&
-         !earlier->loop && !tt_enclosing_op(later->op, TT_TRAIT_LOOP) &&
-         tt_pointers_are_apart(info->tiles, earlier->pointers, later->pointers);
+  if (!info->structured || !earlier->pointers || !later->pointers || earlier->kind > ATOMIC || later->kind > ATOMIC ||
+      earlier->loop || tt_enclosing_op(later->op, TT_TRAIT_LOOP))
+    return false;
+  tt_arena arena = {0};
+  bool apart = tt_pointers_are_apart(tt_analyze_tiles(info->structured, &arena), earlier->pointers, later->pointers);
+  tt_arena_free(&arena);
+  return apart;
 }
 
 static void check_access(tt_barrier_info *info, const access *set, const access *later) {
   for (int i = 0; i < arrlen(set); i++) {
-    if (!conflict(&set[i], later) || are_apart(info, &set[i], later))
+    if (!conflict(&set[i], later))
       continue;
     tt_op *place = barrier_place(&set[i], later->op);
-    if (!tt_barrier_reason(info, place)) {
+    if (!tt_barrier_reason(info, place) && !are_apart(info, &set[i], later)) {
       tt_map_put(&info->reasons, place, set[i].op);
       info->added_barrier = true;
     }
@@ -293,7 +297,7 @@ tt_barrier_info *tt_analyze_barriers(tt_op *function, const tt_allocation *alloc
   tt_barrier_info *info = TT_NEW(arena, tt_barrier_info);
   *info = (tt_barrier_info){.allocation = allocation, .arena = arena, .reasons.arena = arena, .state_of.arena = arena};
   tt_block *entry = function->regions[0].first;
-  info->tiles = entry && !entry->next ? tt_analyze_tiles(function, arena) : NULL;
+  info->structured = entry && !entry->next ? function : NULL;
   do {
     info->grew = info->added_barrier = false;
     access *exit = NULL;
