@@ -102,7 +102,7 @@ static tt_scratch plan_transfer(const tt_op *op, const tt_chip *chip, int limit,
 }
 
 static tt_scratch whole_tensor(const tt_value *tensor) {
-  return (tt_scratch){.bytes = tensor->type->num_elements * tt_element_bytes(tensor->type)};
+  return (tt_scratch){.bytes = tt_tile_bytes(tensor->type)};
 }
 
 tt_scratch tt_scratch_of(const tt_op *op, const tt_chip *chip, int limit, tt_arena *arena) {

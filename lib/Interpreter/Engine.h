@@ -411,7 +411,7 @@ bool tt_wait_for_groups(actor *a, queue_kind kind, int64_t pending);
 bool tt_read_buffer(actor *a, tt_type *memdesc, uint64_t address, uint64_t *elements);
 /// Writes one of `shares` equal parts of a tile. Returns its bytes, or -1 after a fault.
 int tt_write_buffer(actor *a, tt_type *memdesc, shared_access access, const uint64_t *elements, int share, int shares);
-static inline int buffer_bytes(tt_type *memdesc) { return (int)memdesc->num_elements * tt_element_bytes(memdesc); }
+static inline int buffer_bytes(tt_type *memdesc) { return (int)tt_tile_bytes(memdesc); }
 
 // Accumulators.c
 

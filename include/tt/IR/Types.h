@@ -112,6 +112,8 @@ static inline tt_type *tt_element_type(tt_type *type) { return tt_has_elements(t
 static inline int tt_element_bits(tt_type *type) { return tt_element_type(type)->scalar.width; }
 /// The size of an element in memory, where an i1 takes a byte.
 static inline int tt_element_bytes(tt_type *type) { return (tt_element_bits(type) + 7) / 8; }
+/// The size in memory of a tile, or of a buffer of tiles.
+static inline int64_t tt_tile_bytes(tt_type *type) { return type->num_elements * tt_element_bytes(type); }
 
 // A type is "like" another if it is that type, or a tensor or vector of it.
 static inline bool tt_is_integer_like(tt_type *type) {

@@ -31,7 +31,7 @@ static tt_type *sum_type(const tt_op *op) {
 bool tt_is_one_dpas(const tt_op *op) {
   tt_type *lhs = tt_xegpu_dpas_lhs(op)->type, *type = tt_result(op)->type;
   return type->element == sum_type(op) && type->shape[0] == ROWS && type->shape[1] == COLUMNS &&
-         lhs->num_elements * tt_element_bytes(lhs) == (int64_t)ROWS * TT_XE_BLOCK_BYTES;
+         tt_tile_bytes(lhs) == (int64_t)ROWS * TT_XE_BLOCK_BYTES;
 }
 
 static tt_value *converted(tt_builder *b, tt_value *x, tt_type *element) {

@@ -65,7 +65,7 @@ static void add_lifetime(lifetimes *l, const tt_value *value, int start) {
     const tt_op *user = tt_ancestor_in_block(use->op, tt_value_block(value));
     end = TT_MAX(end, user && user != use->op ? l->last[user->id] : l->first[use->op->id]);
   }
-  int64_t bytes = value->type->num_elements * tt_element_bytes(value->type);
+  int64_t bytes = tt_tile_bytes(value->type);
   l->change[start] += bytes;
   l->change[end] -= bytes;
 }

@@ -138,8 +138,6 @@ static bool plan_by_elements(tt_stream *stream, const tt_axis_info *axes) {
          tt_can_copy_by_elements(tt_layout_of(type), stream->buffer, stream->contiguity);
 }
 
-static int64_t bytes_of(tt_type *buffer) { return buffer->num_elements * tt_element_bytes(buffer); }
-
 /// Whether a use of `buffer`, or of a view of it, may run once `loop` has started.
 static bool is_used_from(const tt_value *buffer, tt_op *loop) {
   tt_op *holder = tt_ancestor_in_block(loop, tt_value_block(buffer));
@@ -168,7 +166,7 @@ static int64_t other_bytes(const tt_pipeliner *pipeliner, const tt_pipeline_plan
   TT_FOR_NESTED_OPS (op, function)
     if (op->kind == TT_TTG_LOCAL_ALLOC &&
         (tt_is_within(op, plan->loop) ? !tt_plan_replaces(plan, op) : is_used_from(tt_result(op), plan->loop)))
-      buffers += tt_align_up(bytes_of(tt_result(op)->type), BUFFER_ALIGNMENT);
+      buffers += tt_align_up(tt_tile_bytes(tt_result(op)->type), BUFFER_ALIGNMENT);
   TT_FOR_NESTED_OPS (op, plan->loop)
     if (op->kind != TT_TTG_LOCAL_ALLOC) {
       int64_t bytes = tt_scratch_of(op, pipeliner->chip, LEAST_SCRATCH_BYTES, pipeliner->arena).bytes;
@@ -180,7 +178,7 @@ static int64_t other_bytes(const tt_pipeliner *pipeliner, const tt_pipeline_plan
 static int64_t ring_bytes(const tt_pipeline_plan *plan, int stages) {
   int64_t bytes = 0;
   for (int i = 0; i < arrlen(plan->streams); i++)
-    bytes += tt_align_up(stages * bytes_of(plan->streams[i].buffer), BUFFER_ALIGNMENT);
+    bytes += tt_align_up(stages * tt_tile_bytes(plan->streams[i].buffer), BUFFER_ALIGNMENT);
   return bytes;
 }
 

@@ -39,7 +39,7 @@ static streaming_loop fit_rings(const tt_pipeliner *pipeliner, tt_op *loop) {
   int64_t room = pipeliner->chip->shared_bytes, bytes = 0;
   if (tt_plan_pipeline(pipeliner, &plan, FEWEST_STAGES))
     for (int i = 0; i < arrlen(plan.streams); i++)
-      bytes += plan.streams[i].buffer->num_elements * tt_element_bytes(plan.streams[i].buffer);
+      bytes += tt_tile_bytes(plan.streams[i].buffer);
   arrfree(plan.streams);
   if (!bytes || plan.stages < FEWEST_STAGES)
     return (streaming_loop){0};

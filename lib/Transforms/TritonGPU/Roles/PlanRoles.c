@@ -63,7 +63,6 @@ typedef struct demand {
   bool is_scalar; // a dot becomes multiply-adds, whose operands take more registers than its sums
 } demand;
 
-static int64_t bytes_of(tt_type *tile) { return tile->num_elements * tt_element_bytes(tile); }
 
 static bool is_loaded(tt_value *operand) {
   while (tt_defined_by(operand, TT_TRITON_TRANS) || tt_defined_by(operand, TT_TRITON_RESHAPE))
@@ -81,7 +80,7 @@ static void add_loop(demand *d, tt_op *loop) {
   int64_t words = 0, bytes = 0;
   TT_FOR_OPS (op, tt_scf_for_body(loop)) {
     if (tt_is_produced(op))
-      bytes += bytes_of(tt_result(op)->type);
+      bytes += tt_tile_bytes(tt_result(op)->type);
     if (op->kind != TT_TRITON_DOT)
       continue;
     tt_type *result = tt_result(op)->type;
@@ -92,7 +91,7 @@ static void add_loop(demand *d, tt_op *loop) {
     d->is_scalar |= !tt_wgmma_has_types(op);
     d->chained |= computed && words;
     d->computes |= computed || (!is_loaded(tt_triton_dot_b(op)) && tt_is_defined_within(tt_triton_dot_b(op), loop));
-    words += (bytes_of(result) + (computed ? bytes_of(a->type) : 0)) / 4;
+    words += (tt_tile_bytes(result) + (computed ? tt_tile_bytes(a->type) : 0)) / 4;
   }
   d->is_long |= !is_short(loop);
   d->words = TT_MAX(d->words, words);
@@ -105,7 +104,7 @@ static demand demand_of(tt_op *variant) {
     if (op->kind == TT_SCF_FOR)
       add_loop(&d, op);
     if (tt_is_load(op) && !tt_enclosing_op(op, TT_TRAIT_LOOP))
-      d.once_bytes += bytes_of(tt_result(op)->type);
+      d.once_bytes += tt_tile_bytes(tt_result(op)->type);
   }
   return d;
 }
