@@ -126,7 +126,7 @@ static void emit_for(tt_emitter *e, tt_op *op) {
   for (int i = 0; i < 3; i++)
     bounds[i] = tt_ll_as_integer(g, tt_lane(e, op->operands[i], 0));
   tt_node *lower = bounds[0], *upper = bounds[1], *step = bounds[2];
-  tt_int_predicate less = tt_scf_for_unsigned_cmp(op) ? TT_CMPI_ULT : TT_CMPI_SLT;
+  tt_int_predicate less = tt_scf_for_below(op);
   join body = make_join(e, tt_block_args(tt_scf_for_body(op))), exit = make_join(e, tt_results(op));
   tt_node *counter = body.phis[0], *runs = tt_ll_compare(g, less, lower, upper);
   counter->ones &= counter_ones(lower, upper, step);

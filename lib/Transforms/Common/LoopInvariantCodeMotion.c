@@ -22,7 +22,7 @@ static bool is_plain_load(const tt_op *op) {
 
 static void mask_by_entry(tt_op *load, const tt_op *loop) {
   tt_builder b = tt_builder_before(load);
-  tt_int_predicate below = tt_scf_for_unsigned_cmp(loop) ? TT_CMPI_ULT : TT_CMPI_SLT;
+  tt_int_predicate below = tt_scf_for_below(loop);
   tt_value *runs = tt_arith_cmpi(&b, below, tt_scf_for_lower(loop), tt_scf_for_upper(loop));
   if (tt_is_int(runs, 1))
     return;

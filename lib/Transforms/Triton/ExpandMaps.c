@@ -115,7 +115,7 @@ static tt_op *for_to_while(widener *w, tt_op *op) {
   tt_op *loop = tt_scf_while(&b, types, inits);
   tt_block *before = tt_add_block(&loop->regions[0], types);
   b = tt_builder_at_end(before);
-  tt_int_predicate below = tt_scf_for_unsigned_cmp(op) ? TT_CMPI_ULT : TT_CMPI_SLT;
+  tt_int_predicate below = tt_scf_for_below(op);
   tt_scf_condition(&b, tt_arith_cmpi(&b, below, before->args[0], tt_scf_for_upper(op)), tt_block_args(before));
   tt_op *yield = tt_scf_for_yield(op);
   b = tt_builder_before(yield);

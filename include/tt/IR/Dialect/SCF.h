@@ -3,6 +3,7 @@
 #ifndef TT_IR_DIALECT_SCF_H
 #define TT_IR_DIALECT_SCF_H
 
+#include "tt/IR/Dialect/Arith.h"
 #include "tt/IR/Dialect/SCF/Ops.h"
 
 /// The body has its arguments and no ops; the caller ends it with scf.yield.
@@ -25,6 +26,10 @@ static inline tt_op *tt_scf_for_yield(const tt_op *loop) { return tt_scf_for_bod
 tt_value *tt_scf_for_add_carried(tt_op *loop, tt_value *init);
 /// Its result is unused, and its argument used at most by its own place in the yield.
 void tt_scf_for_erase_carried(tt_op *loop, int index);
+/// How a loop compares its counter with its upper bound.
+static inline tt_int_predicate tt_scf_for_below(const tt_op *loop) {
+  return tt_scf_for_unsigned_cmp(loop) ? TT_CMPI_ULT : TT_CMPI_SLT;
+}
 /// Whether the number of iterations is known.
 bool tt_scf_for_trips(const tt_op *loop, uint64_t *trips);
 

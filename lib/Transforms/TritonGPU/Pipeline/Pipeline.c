@@ -95,8 +95,7 @@ static tt_values first_state(const producer *p, tt_builder *b) {
   tt_op *loop = p->loop;
   tt_value **values;
   tt_values state = new_state(p, &values);
-  values[STATE_RUNNING] = tt_arith_cmpi(b, tt_scf_for_unsigned_cmp(loop) ? TT_CMPI_ULT : TT_CMPI_SLT,
-                                        tt_scf_for_lower(loop), tt_scf_for_upper(loop));
+  values[STATE_RUNNING] = tt_arith_cmpi(b, tt_scf_for_below(loop), tt_scf_for_lower(loop), tt_scf_for_upper(loop));
   values[STATE_COUNTER] = tt_scf_for_lower(loop);
   for (int i = 0; i < arrlen(p->carried); i++)
     values[STATE_CARRIED + i] = tt_scf_for_inits(loop).at[p->carried[i]];

@@ -43,17 +43,13 @@ static int count_axes(tt_op *variant) {
   return axes;
 }
 
-static void require(tt_builder *b, tt_op *end, tt_value *condition) {
-  tt_set_operand(end, TT_LAUNCH_APPLIES, tt_arith_andi(b, end->operands[TT_LAUNCH_APPLIES], condition));
-}
-
 /// Has the variant apply only where there is room to count past the last program. Returns their number in the launch.
 static tt_value *count_programs(tt_op *variant) {
   const int64_t max_programs = INT64_C(1) << 30;
   tt_op *end = tt_entry_of(tt_launch_function_of(variant))->last;
   tt_builder b = tt_builder_before(end);
   tt_value *product = tt_count_blocks(&b, end);
-  require(&b, end, tt_arith_cmpi(&b, TT_CMPI_ULE, product, tt_constant_i64(&b, max_programs)));
+  tt_require_at_launch(end, tt_arith_cmpi(&b, TT_CMPI_ULE, product, tt_constant_i64(&b, max_programs)));
   return tt_cast_int(&b, product, tt_i32(b.ctx));
 }
 
@@ -77,7 +73,7 @@ static void launch_resident_blocks(tt_op *variant, schedule *s) {
     sizes[axis] = end->operands[TT_LAUNCH_BLOCKS + axis];
     tt_set_operand(end, TT_LAUNCH_BLOCKS + axis, one);
     if (axis >= s->axes) // the programs along it would only repeat each other
-      require(&b, end, tt_arith_cmpi(&b, TT_CMPI_EQ, sizes[axis], one));
+      tt_require_at_launch(end, tt_arith_cmpi(&b, TT_CMPI_EQ, sizes[axis], one));
   }
   tt_value *processors = tt_ttg_num_multiprocessors(&b);
   tt_value *sharers = tt_constant_i32(&b, tt_occupancy_of(variant));

@@ -201,7 +201,7 @@ static tt_op *guard_loop(tt_op *loop, tt_arena *arena) {
   tt_builder b = tt_builder_before(loop);
   tt_value *runs = require_iteration(loop, arena)
                        ? tt_constant_bool(&b, true)
-                       : tt_loop_runs(&b, loop, tt_scf_for_lower(loop), tt_scf_for_upper(loop));
+                       : tt_arith_cmpi(&b, tt_scf_for_below(loop), tt_scf_for_lower(loop), tt_scf_for_upper(loop));
   tt_op *test = tt_scf_if(&b, tt_value_types(b.module, tt_results(loop)), runs, true);
   for (int i = 0; i < loop->num_results; i++)
     tt_replace_all_uses(loop->results[i], test->results[i]);

@@ -139,13 +139,13 @@ bool tt_choose_depths(const tt_ring_demand *demand, int occupancy, tt_ring_depth
 /// An extra i32 argument: the stages of the loops' rings in this launch, which spares `stage_bytes` for each other one.
 tt_value *tt_pass_depth(tt_op *variant, const tt_ring_depths *depths, int64_t stage_bytes);
 
+/// Has a variant apply only if `condition` holds too. `end` is its launch function's return.
+void tt_require_at_launch(tt_op *end, tt_value *condition);
 /// Has the variant apply only if the loop runs at least once. False if the parameters alone do not decide that.
 bool tt_require_iteration(tt_op *variant, tt_op *loop, tt_arena *arena);
 /// An extra i32 argument: nonzero if a descriptor load reads about once through a tensor larger than `cache_bytes`.
 /// NULL if the parameters do not tell how often it runs.
 tt_value *tt_pass_streams(tt_op *variant, tt_op *load, int64_t cache_bytes, tt_arena *arena);
-/// Whether a loop from `lower` would run.
-tt_value *tt_loop_runs(tt_builder *b, const tt_op *loop, tt_value *lower, tt_value *upper);
 
 // Stages.c
 

@@ -96,8 +96,9 @@ void tt_prune_extras(tt_op *variant) {
   tt_erase_dead_ops(launch);
 }
 
-tt_value *tt_loop_runs(tt_builder *b, const tt_op *loop, tt_value *lower, tt_value *upper) {
-  return tt_arith_cmpi(b, tt_scf_for_unsigned_cmp(loop) ? TT_CMPI_ULT : TT_CMPI_SLT, lower, upper);
+void tt_require_at_launch(tt_op *end, tt_value *condition) {
+  tt_builder b = tt_builder_before(end);
+  tt_set_operand(end, TT_LAUNCH_APPLIES, tt_arith_andi(&b, end->operands[TT_LAUNCH_APPLIES], condition));
 }
 
 static tt_value *compute_at_launch(tt_builder *b, tt_value *value, int depth, tt_map *map) {
@@ -134,8 +135,7 @@ bool tt_require_iteration(tt_op *variant, tt_op *loop, tt_arena *arena) {
   tt_value *upper = bound_at_launch(&b, variant, loop, arena);
   if (!upper)
     return false;
-  tt_value *runs = tt_loop_runs(&b, loop, tt_constant_int(&b, upper->type, 0), upper);
-  tt_set_operand(end, TT_LAUNCH_APPLIES, tt_arith_andi(&b, end->operands[TT_LAUNCH_APPLIES], runs));
+  tt_require_at_launch(end, tt_arith_cmpi(&b, tt_scf_for_below(loop), tt_constant_int(&b, upper->type, 0), upper));
   return true;
 }
 
