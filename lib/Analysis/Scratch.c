@@ -2,6 +2,7 @@
 
 #include "tt/Analysis/Scratch.h"
 
+#include "tt/Analysis/Reductions.h"
 #include "tt/IR/Dialect/All.h"
 
 const tt_chip *tt_chip_of(const tt_op *op) {
@@ -18,14 +19,6 @@ tt_layout tt_layout_at(const tt_op *op, tt_type *type, const tt_chip *chip) {
     return *tt_layout_of(type);
   return (tt_layout){.lane.count = tt_log2((uint64_t)chip->warp_size),
                      .warp.count = tt_log2(2 * (uint64_t)tt_num_warps(op) - 1)};
-}
-
-bool tt_combines_commutatively(const tt_op *op) {
-  tt_block *body = op->regions[0].first;
-  tt_op *first = body->first;
-  return op->num_operands == 1 && tt_has_trait(first, TT_TRAIT_COMMUTATIVE) && first->next == body->last &&
-         body->last->num_operands == 1 && body->last->operands[0]->op == first && tt_has_one_use(body->args[0]) &&
-         tt_has_one_use(body->args[1]);
 }
 
 /// The bits of an axis that go to idle lanes when all warps get the partial results. In registers they would need no
@@ -57,7 +50,7 @@ static tt_layout gather_warps(const tt_op *op, const tt_layout *layout, uint32_t
 }
 
 /// A reduction first does all that it can within a warp; a scan, only what comes before the lowest bit of a warp.
-static bool find_partial_results(const tt_op *op, int axis, tt_transfer *transfer) {
+static bool find_partial_results(const tt_op *op, int axis, const tt_chip *chip, tt_transfer *transfer) {
   const tt_layout *layout = tt_layout_of(op->operands[0]->type);
   uint32_t along = tt_tile_mask(&layout->shape, axis), across_warps = along & tt_linear_image_bits(&layout->warp);
   if (!across_warps)
@@ -67,6 +60,8 @@ static bool find_partial_results(const tt_op *op, int axis, tt_transfer *transfe
     done &= (across_warps & -across_warps) - 1;
   transfer->from = tt_layout_without(layout, done);
   transfer->to = gather_warps(op, &transfer->from, along);
+  if (op->kind == TT_TRITON_REDUCE)
+    transfer->from = tt_layout_of_warp_results(op, layout, chip, false);
   return true;
 }
 
@@ -76,8 +71,8 @@ static bool find_layouts(const tt_op *op, const tt_chip *chip, tt_transfer *tran
     transfer->from = *tt_layout_of(op->operands[0]->type);
     transfer->to = *tt_layout_of(tt_result(op)->type);
     return true;
-  case TT_TRITON_REDUCE: return find_partial_results(op, (int)tt_triton_reduce_axis(op), transfer);
-  case TT_TRITON_SCAN: return find_partial_results(op, (int)tt_triton_scan_axis(op), transfer);
+  case TT_TRITON_REDUCE: return find_partial_results(op, (int)tt_triton_reduce_axis(op), chip, transfer);
+  case TT_TRITON_SCAN: return find_partial_results(op, (int)tt_triton_scan_axis(op), chip, transfer);
   default:
     transfer->from = transfer->to = tt_layout_at(op, tt_result(op)->type, chip);
     return tt_result(op)->uses && tt_linear_unused_inputs(&transfer->from.warp);
@@ -101,9 +96,7 @@ static tt_scratch plan_transfer(const tt_op *op, const tt_chip *chip, int limit,
                       tt_arena_copy(arena, &transfer, sizeof(transfer))};
 }
 
-static tt_scratch whole_tensor(const tt_value *tensor) {
-  return (tt_scratch){.bytes = tt_tile_bytes(tensor->type)};
-}
+static tt_scratch whole_tensor(const tt_value *tensor) { return (tt_scratch){.bytes = tt_tile_bytes(tensor->type)}; }
 
 tt_scratch tt_scratch_of(const tt_op *op, const tt_chip *chip, int limit, tt_arena *arena) {
   switch (op->kind) {

@@ -9,7 +9,7 @@
   {                                                                                                                    \
     .name = (text), .capability = (number), .warp_size = 32, .registers = 255, .shared_bytes = (kilobytes)*1024,       \
     .matrix_loads = (number) >= 75, .matrix_stores = (number) >= 90, .async_copies = (number) >= 80,                   \
-    .warp_roles = (number) == 90, .atomic_add_bytes = (number) >= 90 ? 16 : 4                                          \
+    .warp_reductions = (number) >= 80, .warp_roles = (number) == 90, .atomic_add_bytes = (number) >= 90 ? 16 : 4       \
   }
 
 // A thread has 512 registers only if its wave has a SIMD to itself, so we plan for two waves.

@@ -102,7 +102,9 @@ static void fill_region(kernel *k, tt_op *op) {
   tt_value *results[2];
   tt_values values = {results, 1};
   if (op->num_operands == 1) {
-    results[0] = tt_arith_addi(&b, body->args[0], body->args[1]);
+    static const tt_combining_kind kinds[] = {TT_COMBINE_ADD,   TT_COMBINE_ADD,   TT_COMBINE_XOR, TT_COMBINE_MUL,
+                                              TT_COMBINE_MINSI, TT_COMBINE_MAXUI, TT_COMBINE_OR};
+    results[0] = tt_combine_values(&b, kinds[choose(k, TT_COUNT(kinds))], body->args[0], body->args[1]);
   } else if (choose(k, 4)) {
     values = combine_pairs(&b, body->args, is_scan, results);
   } else {

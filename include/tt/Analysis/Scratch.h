@@ -32,7 +32,5 @@ tt_scratch tt_scratch_of(const tt_op *op, const tt_chip *chip, int limit, tt_are
 const tt_chip *tt_chip_of(const tt_op *op);
 /// The layout of a value that `op` uses or gives. Every thread holds a copy of a scalar.
 tt_layout tt_layout_at(const tt_op *op, tt_type *type, const tt_chip *chip);
-/// Whether the region of a reduction or scan is one commutative op on its two arguments.
-bool tt_combines_commutatively(const tt_op *op);
 
 #endif

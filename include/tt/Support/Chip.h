@@ -21,6 +21,7 @@ typedef struct tt_chip {
   int shared_bytes;                 // the most that one block may have
   bool matrix_loads, matrix_stores; // ldmatrix, stmatrix
   bool async_copies;                // cp.async; without it, loops fetch their tiles into registers
+  bool warp_reductions;             // redux.sync
   bool warp_roles;                  // variants with TMA, warp roles and wgmma
   int atomic_add_bytes;             // the longest run of 16- or 32-bit floats that one atomic adds
 } tt_chip;

@@ -60,6 +60,23 @@ static bool emit_partial_shuffle(tt_emitter *e, tt_op *op) {
   return true;
 }
 
+static bool emit_warp_reduction(tt_emitter *e, tt_op *op) {
+  static const char *const names[TT_COMBINE_MINIMUMF + 1] = {
+      [TT_COMBINE_ADD] = "add",   [TT_COMBINE_MINUI] = "umin", [TT_COMBINE_MINSI] = "min", [TT_COMBINE_MAXUI] = "umax",
+      [TT_COMBINE_MAXSI] = "max", [TT_COMBINE_AND] = "and",    [TT_COMBINE_OR] = "or",     [TT_COMBINE_XOR] = "xor"};
+  const char *name = names[tt_gpu_subgroup_reduce_op(op)];
+  if (!name || tt_lane_type(tt_result(op)) != 32 || !tt_gpu_subgroup_reduce_uniform(op) ||
+      tt_op_attr(op, "cluster_size"))
+    return tt_op_error(op, "redux.sync combines the 32-bit integers of all lanes, and has no product; use shuffles");
+  const char *callee = tt_arena_printf(e->arena, "@llvm.nvvm.redux.sync.%s", name);
+  tt_node **lanes = tt_define_lanes(e, tt_result(op)), *all = tt_ll_constant(e->g, 32, UINT32_MAX);
+  for (int i = 0; i < tt_lane_count(tt_result(op)); i++) {
+    tt_node *word = tt_ll_as_integer(e->g, tt_lane(e, tt_gpu_subgroup_reduce_value(op), i));
+    lanes[i] = tt_ll_call(e->g, 32, TT_LL_READS, callee, TT_NODES(word, all));
+  }
+  return tt_nvidia_require(e, op, 80);
+}
+
 static void emit_private_memory(tt_emitter *e, tt_op *op) {
   tt_node *bytes = tt_ll_constant(e->g, 64, (uint64_t)tt_simt_private_memory_bytes(op));
   tt_node *memory = tt_ll_instruction(e->g, TT_LL_POINTER, TT_LL_WRITES, "alloca i8,", 1, &bytes, ", align 16");
@@ -82,6 +99,7 @@ static bool emit_op(tt_emitter *e, tt_op *op) {
   case TT_GPU_GRID_DIM: emit_id(e, op, "nctaid", op->props[0]->bits == TT_GPU_X ? INT32_MAX : UINT16_MAX); break;
   case TT_GPU_CLUSTER_DIM_BLOCKS: emit_cluster_size(e, op); break;
   case TT_GPU_SHUFFLE: return emit_partial_shuffle(e, op);
+  case TT_GPU_SUBGROUP_REDUCE: return emit_warp_reduction(e, op);
   case TT_SIMT_PRIVATE_MEMORY: emit_private_memory(e, op); break;
   case TT_GPU_BARRIER: tt_asm_statement(g, TT_LL_VOID, TT_LL_WRITES, "bar.sync 0;"); break;
   case TT_SIMT_WARP_BARRIER: tt_asm_statement(g, TT_LL_VOID, TT_LL_WRITES, "bar.warp.sync 0xffffffff;"); break;

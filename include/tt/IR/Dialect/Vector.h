@@ -24,6 +24,8 @@ tt_value *tt_neutral_value(tt_builder *b, tt_combining_kind kind, tt_type *type)
 void tt_vector_print_format(const tt_op *op, tt_text *format);
 /// The arith op of a reduction's kind.
 tt_value *tt_combine_values(tt_builder *b, tt_combining_kind kind, tt_value *x, tt_value *y);
+/// The reverse. False if no kind has this op.
+bool tt_combining_kind_of(const tt_op *op, tt_combining_kind *kind);
 
 /// What transfer_read and transfer_write share.
 typedef struct tt_vector_transfer {

@@ -103,30 +103,10 @@ void tt_loop_bounds(const tt_structured *s, int64_t *bounds) {
     }
 }
 
-static bool combining_kind_of(const tt_op *op, tt_combining_kind *kind) {
-  static const struct {
-    int op;
-    tt_combining_kind kind;
-  } kinds[] = {{TT_ARITH_ADDF, TT_COMBINE_ADD},          {TT_ARITH_ADDI, TT_COMBINE_ADD},
-               {TT_ARITH_MULF, TT_COMBINE_MUL},          {TT_ARITH_MULI, TT_COMBINE_MUL},
-               {TT_ARITH_MINUI, TT_COMBINE_MINUI},       {TT_ARITH_MINSI, TT_COMBINE_MINSI},
-               {TT_ARITH_MAXUI, TT_COMBINE_MAXUI},       {TT_ARITH_MAXSI, TT_COMBINE_MAXSI},
-               {TT_ARITH_MINNUMF, TT_COMBINE_MINNUMF},   {TT_ARITH_MAXNUMF, TT_COMBINE_MAXNUMF},
-               {TT_ARITH_MINIMUMF, TT_COMBINE_MINIMUMF}, {TT_ARITH_MAXIMUMF, TT_COMBINE_MAXIMUMF},
-               {TT_ARITH_ANDI, TT_COMBINE_AND},          {TT_ARITH_ORI, TT_COMBINE_OR},
-               {TT_ARITH_XORI, TT_COMBINE_XOR}};
-  for (int i = 0; i < TT_COUNT(kinds); i++)
-    if (kinds[i].op == op->kind) {
-      *kind = kinds[i].kind;
-      return true;
-    }
-  return false;
-}
-
 bool tt_match_combiner(const tt_structured *s, int index, tt_combining_kind *kind, tt_value **element) {
   tt_value *init = s->body->args[s->inputs.count + index], *next = s->body->last->operands[index];
   const tt_op *op = tt_only_user(init);
-  if (!op || op != next->op || !tt_has_one_use(next) || !combining_kind_of(op, kind))
+  if (!op || op != next->op || !tt_has_one_use(next) || !tt_combining_kind_of(op, kind))
     return false;
   *element = op->operands[op->operands[0] == init];
   return true;
