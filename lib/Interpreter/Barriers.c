@@ -1,7 +1,7 @@
 // Barriers of warps, blocks and clusters, mbarriers, and warp roles. An arrival adds the actor's clock to the
 // barrier's; when a phase ends, those who wait learn all that the arrivals knew.
 
-#include "Engine.h"
+#include "Debugger.h"
 
 #include <inttypes.h>
 
@@ -46,6 +46,7 @@ static bool meet(actor *a, barrier **place, int expected, bool waits) {
 /// A program or a role is one actor, so at those levels there is none to wait for.
 static bool run_barrier(actor *a, tt_op *op) {
   (void)op;
+  tt_note_barrier(a);
   return a->warp < 0 || meet(a, &a->block->named[0], a->block->running, true);
 }
 

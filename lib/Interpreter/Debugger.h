@@ -34,6 +34,7 @@ bool tt_check_doubts(actor *a, accesses x, int at, const uint64_t *values, bool 
 
 /// Precedes the current op's accesses to global memory. `values` are what it writes, or NULL.
 bool tt_check_accesses(actor *a, accesses x, const uint64_t *values, bool is_atomic);
+void tt_note_barrier(actor *a);
 void tt_free_global_history(machine *m);
 /// For a message: "tt.load at kernel.py:12".
 const char *tt_describe_op(actor *a, int id);

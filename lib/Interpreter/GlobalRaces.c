@@ -13,7 +13,8 @@ typedef struct visit {
   uint32_t block;    // its serial number, or 0 for no access
   uint32_t releases; // that it had made
   int op;
-  bool is_atomic;
+  uint32_t element : 31; // of a tile
+  bool is_atomic : 1;
 } visit;
 
 typedef struct piece {
@@ -28,7 +29,7 @@ typedef struct buffer_history {
 
 typedef struct block_history {
   int64_t id[3];
-  uint64_t *releases, acquired; // times
+  uint64_t *releases, acquired, met; // times; the last is of a barrier
 } block_history;
 
 typedef struct global_history {
@@ -75,6 +76,14 @@ static bool report(const access *now, int lane, uint64_t address, const visit *o
                   other_verb);
 }
 
+/// A store in a loop gets no barrier against its own earlier trips, in which the element may be another thread's.
+static bool overwrites_itself(const access *now, const piece *p) {
+  if (p->written_at == now->history->now)
+    return true;
+  return now->actor->warp < 0 && p->write.block == now->visit.block && p->write.op == now->visit.op &&
+         p->write.element != now->visit.element && p->written_at > now->block->met;
+}
+
 /// Writing what is there already is no race.
 static bool visit_piece(access *now, piece *p, int lane, uint64_t address, bool changes) {
   if (now->acquires)
@@ -85,7 +94,7 @@ static bool visit_piece(access *now, piece *p, int lane, uint64_t address, bool 
     p->reads[is_concurrent(now, &p->reads[0])] = now->visit;
     return true;
   }
-  if (changes && !now->visit.is_atomic && p->written_at == now->history->now)
+  if (changes && !now->visit.is_atomic && overwrites_itself(now, p))
     return report(now, lane, address, &p->write, "writes with another value");
   for (int i = 0; changes && i < 2; i++)
     if (is_concurrent(now, &p->reads[i]))
@@ -129,7 +138,7 @@ static access start_access(actor *a, bool writes, bool is_atomic) {
   return (access){a,
                   m->history,
                   block,
-                  {a->block->serial, (uint32_t)arrlen(block->releases), op->id, is_atomic || is_volatile},
+                  {a->block->serial, (uint32_t)arrlen(block->releases), op->id, 0, is_atomic || is_volatile},
                   writes,
                   .acquires = is_volatile || order == TT_SEMANTIC_ACQUIRE || order == TT_SEMANTIC_ACQ_REL,
                   .releases = order == TT_SEMANTIC_RELEASE || order == TT_SEMANTIC_ACQ_REL};
@@ -165,6 +174,7 @@ bool tt_check_accesses(actor *a, accesses x, const uint64_t *values, bool is_ato
   FOR_ACCESSES (x, a) {
     bool is_unwritten = false;
     a->element = at;
+    now.visit.element = (uint32_t)at;
     for (int i = 0; i < x.run; i++)
       if (!visit_element(&now, x, (int)lane, x.addresses[at] + (uint64_t)(i * x.bytes),
                          values ? &values[first + i * lanes] : NULL, &is_unwritten))
@@ -178,6 +188,12 @@ bool tt_check_accesses(actor *a, accesses x, const uint64_t *values, bool is_ato
     arrput(now.block->releases, now.history->now);
   a->element_of = NULL;
   return true;
+}
+
+void tt_note_barrier(actor *a) {
+  global_history *history = a->machine->history;
+  if (history && a->block->serial < arrlenu(history->blocks))
+    history->blocks[a->block->serial].met = history->now;
 }
 
 void tt_free_global_history(machine *m) {

@@ -152,6 +152,29 @@ tt.func public @scatter(%x: !tt.ptr<i32>, %same_place: i32, %same_value: i32) {
   tt.return
 }
 
+// RUN: %{run} --entry=slide --arg=8 --arg=false
+// RUN: %{run} --entry=slide --arg=0 --arg=false
+// RUN: %{run} --entry=slide --arg=5 --arg=true
+// RUN: not %{run} --entry=slide --arg=5 --arg=false 2>&1 | FileCheck %s --check-prefix=TRIPS
+// TRIPS: race: tt.store writes byte 20 of argument 0, which another of its elements writes with another value, {{.*}} element [0]
+tt.func public @slide(%x: !tt.ptr<i32>, %step: i32, %meets: i1) {
+  %i = tt.make_range {start = 0 : i32, end = 8 : i32} : !index
+  %zero = arith.constant 0 : i32
+  %one = arith.constant 1 : i32
+  %three = arith.constant 3 : i32
+  scf.for %trip = %zero to %three step %one : i32 {
+    %start = arith.muli %trip, %step : i32
+    %base = tt.addptr %x, %start : !tt.ptr<i32>, i32
+    %at = tt.call @pointers(%base, %i) : (!tt.ptr<i32>, !index) -> !at
+    %value = tt.splat %trip : i32 -> !index
+    tt.store %at, %value : !at
+    scf.if %meets {
+      gpu.barrier
+    }
+  }
+  tt.return
+}
+
 // RUN: %{run} --entry=count --grid=3 --arg=random:1:0:0 --arg=true
 // RUN: not %{run} --entry=count --grid=3 --arg=random:1:0:0 --arg=false 2>&1 | FileCheck %s --check-prefix=PROGRAMS
 tt.func public @count(%x: !tt.ptr<i32>, %lock: !tt.ptr<i32>, %locks: i1) {
