@@ -138,6 +138,37 @@ static bool scale_after_maximum(tt_rewriter *rw, tt_op *op) {
   return true;
 }
 
+/// Whether a reduction of elements that all have these bits gives the same.
+static bool keeps_constant(const tt_op *reduce, uint64_t bits) {
+  const tt_op *step = tt_triton_reduce_combine(reduce)->first;
+  tt_scalar_fn fn;
+  return step->num_operands == 2 && reduces_with(reduce, step->kind) && tt_scalar_fn_of(step, &fn) &&
+         tt_scalar_eval(&fn, bits, bits, 0) == bits;
+}
+
+/// A mask that is the same along the axis, as that of the rows of a norm is, can select among the results.
+static bool select_after_reduction(tt_rewriter *rw, tt_op *op) {
+  tt_op *select = private_source(op->operands[0], TT_ARITH_SELECT, op);
+  uint64_t bits;
+  if (!select || !tt_is_tensor(tt_result(op)->type) || tt_result(op)->type->encoding ||
+      !tt_match_bits(tt_arith_select_false_value(select), &bits) || !keeps_constant(op, bits))
+    return false;
+  int axis = (int)tt_triton_reduce_axis(op);
+  tt_op *broadcast = tt_defined_by(tt_arith_select_condition(select), TT_TRITON_BROADCAST);
+  tt_value *mask = broadcast ? tt_triton_broadcast_src(broadcast) : NULL;
+  if (!mask || mask->type->shape[axis] != 1)
+    return false;
+  int64_t shape[TT_MAX_RANK];
+  for (int dim = 0; dim < mask->type->rank - 1; dim++)
+    shape[dim] = mask->type->shape[dim + (dim >= axis)];
+  tt_builder *b = tt_rewriter_before(rw, op);
+  mask = tt_spread(b, tt_reshape_to(b, mask, (tt_ints){shape, mask->type->rank - 1}), tt_result(op)->type);
+  tt_op *plain = tt_clone(b, op, &(tt_map){.arena = tt_rewriter_data(rw)});
+  tt_set_operand(plain, 0, tt_arith_select_true_value(select));
+  tt_replace_op(rw, op, tt_arith_select(b, mask, tt_result(plain), tt_constant_bits(b, tt_result(op)->type, bits)));
+  return true;
+}
+
 bool tt_triton_combine(tt_op *root, tt_arena *arena) {
   tt_patterns patterns = {.data = arena};
   tt_patterns_add(&patterns, TT_ARITH_ADDF, add_into_accumulator);
@@ -146,6 +177,7 @@ bool tt_triton_combine(tt_op *root, tt_arena *arena) {
   tt_patterns_add(&patterns, TT_ARITH_SELECT, select_into_load);
   tt_patterns_add(&patterns, TT_TRITON_REDUCE, sum_of_products_to_dot);
   tt_patterns_add(&patterns, TT_TRITON_REDUCE, scale_after_maximum);
+  tt_patterns_add(&patterns, TT_TRITON_REDUCE, select_after_reduction);
   tt_apply_patterns(root, &patterns);
   return true;
 }

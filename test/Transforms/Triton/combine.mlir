@@ -101,3 +101,66 @@ tt.func @scaled_maximum(%p: !tt.ptr<f32>) -> tensor<16xf32> {
   }) : (tensor<16x16xf32>) -> tensor<16xf32>
   tt.return %top : tensor<16xf32>
 }
+
+tt.func private @first_five() -> tensor<16xi1> {
+  %i = tt.make_range {start = 0 : i32, end = 16 : i32} : tensor<16xi32>
+  %five = arith.constant dense<5> : tensor<16xi32>
+  %mask = arith.cmpi slt, %i, %five : tensor<16xi32>
+  tt.return %mask : tensor<16xi1>
+}
+
+// RUN: %{same} masked_rows @%t.npy
+// CHECK-LABEL: @masked_rows
+// CHECK: "tt.reduce"
+// CHECK: arith.select {{.*}} : tensor<16xi1>, tensor<16xf32>
+tt.func @masked_rows(%p: !tt.ptr<f32>) -> tensor<16xf32> {
+  %x = tt.call @matrix(%p) : (!tt.ptr<f32>) -> tensor<16x16xf32>
+  %mask = tt.call @first_five() : () -> tensor<16xi1>
+  %line = tt.reshape %mask : tensor<16xi1> -> tensor<16x1xi1>
+  %all = tt.broadcast %line : tensor<16x1xi1> -> tensor<16x16xi1>
+  %fill = arith.constant dense<0.0> : tensor<16x16xf32>
+  %kept = arith.select %all, %x, %fill : tensor<16x16xi1>, tensor<16x16xf32>
+  %sums = "tt.reduce"(%kept) <{axis = 1 : i32}> ({
+  ^bb0(%a: f32, %b: f32):
+    %sum = arith.addf %a, %b : f32
+    tt.reduce.return %sum : f32
+  }) : (tensor<16x16xf32>) -> tensor<16xf32>
+  tt.return %sums : tensor<16xf32>
+}
+
+// Sixteen ones do not add up to one.
+// CHECK-LABEL: @filled_rows
+// CHECK: arith.select
+// CHECK-NEXT: "tt.reduce"
+tt.func @filled_rows(%p: !tt.ptr<f32>) -> tensor<16xf32> {
+  %x = tt.call @matrix(%p) : (!tt.ptr<f32>) -> tensor<16x16xf32>
+  %mask = tt.call @first_five() : () -> tensor<16xi1>
+  %line = tt.reshape %mask : tensor<16xi1> -> tensor<16x1xi1>
+  %all = tt.broadcast %line : tensor<16x1xi1> -> tensor<16x16xi1>
+  %fill = arith.constant dense<1.0> : tensor<16x16xf32>
+  %kept = arith.select %all, %x, %fill : tensor<16x16xi1>, tensor<16x16xf32>
+  %sums = "tt.reduce"(%kept) <{axis = 1 : i32}> ({
+  ^bb0(%a: f32, %b: f32):
+    %sum = arith.addf %a, %b : f32
+    tt.reduce.return %sum : f32
+  }) : (tensor<16x16xf32>) -> tensor<16xf32>
+  tt.return %sums : tensor<16xf32>
+}
+
+// CHECK-LABEL: @masked_columns
+// CHECK: arith.select
+// CHECK-NEXT: "tt.reduce"
+tt.func @masked_columns(%p: !tt.ptr<f32>) -> tensor<16xf32> {
+  %x = tt.call @matrix(%p) : (!tt.ptr<f32>) -> tensor<16x16xf32>
+  %mask = tt.call @first_five() : () -> tensor<16xi1>
+  %line = tt.reshape %mask : tensor<16xi1> -> tensor<1x16xi1>
+  %all = tt.broadcast %line : tensor<1x16xi1> -> tensor<16x16xi1>
+  %fill = arith.constant dense<0.0> : tensor<16x16xf32>
+  %kept = arith.select %all, %x, %fill : tensor<16x16xi1>, tensor<16x16xf32>
+  %sums = "tt.reduce"(%kept) <{axis = 1 : i32}> ({
+  ^bb0(%a: f32, %b: f32):
+    %sum = arith.addf %a, %b : f32
+    tt.reduce.return %sum : f32
+  }) : (tensor<16x16xf32>) -> tensor<16xf32>
+  tt.return %sums : tensor<16xf32>
+}
