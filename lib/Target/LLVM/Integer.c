@@ -301,6 +301,18 @@ static tt_node *narrower(tt_int_predicate predicate, const tt_node *a, const tt_
              : NULL;
 }
 
+/// Whether the bounds of `a` decide its comparison with a constant. An order that holds at both holds between them.
+static bool bounds_decide(const tt_scalar_fn *fn, tt_node *a, uint64_t constant, uint64_t *answer) {
+  int64_t offset;
+  const tt_node *base = tt_ll_split_offset(a, &offset);
+  bool is_sum = offset > 0 && base->ones <= (all_ones(a->type) >> 1) - (uint64_t)offset;
+  uint64_t least = is_sum ? (uint64_t)offset : 0, greatest = is_sum ? TT_MIN(base->ones + least, a->ones) : a->ones;
+  *answer = tt_scalar_eval(fn, greatest, constant, 0);
+  if (fn->mode <= TT_CMPI_NE)
+    return tt_ll_is_constant(a) || constant < least || constant > greatest;
+  return tt_ll_is_constant(a) || (!may_be_negative(a) && *answer == tt_scalar_eval(fn, least, constant, 0));
+}
+
 static bool is_widened_bool(const tt_node *a) { return a->op == TT_EVAL_EXTUI && a->operands[0]->type == 1; }
 
 tt_node *tt_ll_compare(tt_graph *g, tt_int_predicate predicate, tt_node *a, tt_node *b) {
@@ -316,12 +328,9 @@ tt_node *tt_ll_compare(tt_graph *g, tt_int_predicate predicate, tt_node *a, tt_n
   if (a == b)
     return tt_ll_constant(g, 1, tt_scalar_eval(&fn, 0, 0, 0));
   if (tt_ll_is_constant(b)) {
-    // `a` lies between 0 and `a->ones`. An order that holds at both ends holds between them.
-    uint64_t at_top = tt_scalar_eval(&fn, a->ones, b->bits, 0);
-    bool decided = predicate <= TT_CMPI_NE ? b->bits > a->ones
-                                           : !may_be_negative(a) && at_top == tt_scalar_eval(&fn, 0, b->bits, 0);
-    if (decided || tt_ll_is_constant(a))
-      return tt_ll_constant(g, 1, at_top);
+    uint64_t answer;
+    if (bounds_decide(&fn, a, b->bits, &answer))
+      return tt_ll_constant(g, 1, answer);
     if (predicate <= TT_CMPI_NE && is_widened_bool(a)) // and `b` is 0 or 1
       return tt_ll_int_with(g, TT_EVAL_XORI, a->operands[0], (predicate == TT_CMPI_NE) == b->bits);
     tt_node *narrow = narrower(predicate, a, b);
