@@ -1,7 +1,7 @@
 // Follows doubtful elements through a function on tiles: those that are masked off without `other`, uninitialised, or
-// the result of a 32-bit overflow. Computing with them is harmless, and masked lanes do it all the time. The fault is
-// to store one, to access memory through one, or to branch on one. Each word of the frame has a second word for its
-// doubt, which names the op and the element where it arose.
+// the result of a 32-bit overflow or a division by zero. Computing with them is harmless, and masked lanes do it all
+// the time. The fault is to store one, to access memory through one, or to branch on one. Each word of the frame has a
+// second word for its doubt, which names the op and the element where it arose.
 
 #include "Debugger.h"
 
@@ -9,7 +9,7 @@
 
 /// A greater one hides a lesser. 0 is no doubt. A value is STEERED if a masked-off one reaches it only through a
 /// comparison, and so only chooses among the program's own values, as in a binary search. A load may depend on that.
-typedef enum doubt_kind { OVERFLOWED = 1, STEERED, MASKED_OFF, UNWRITTEN } doubt_kind;
+typedef enum doubt_kind { OVERFLOWED = 1, STEERED, DIVIDED, MASKED_OFF, UNWRITTEN } doubt_kind;
 enum { ELEMENT_BITS = 24, KIND_SHIFT = 60 };
 
 static uint64_t new_doubt(const actor *a, doubt_kind kind, int element) {
@@ -33,9 +33,12 @@ static uint64_t worst_of(const uint64_t *doubts, int64_t count, int64_t stride) 
 }
 
 static bool report(actor *a, uint64_t doubt, const char *use) {
-  static const char *const starts[] = {
-      [OVERFLOWED] = "overflow", [MASKED_OFF] = "masked off", [UNWRITTEN] = "uninitialised"};
+  static const char *const starts[] = {[OVERFLOWED] = "overflow",
+                                       [DIVIDED] = "division by zero",
+                                       [MASKED_OFF] = "masked off",
+                                       [UNWRITTEN] = "uninitialised"};
   static const char *const causes[] = {[OVERFLOWED] = "wraps around 32 bits; compute it in 64",
+                                       [DIVIDED] = "has a divisor of 0",
                                        [MASKED_OFF] = "is masked off and has no `other` or padding",
                                        [UNWRITTEN] = "has never been given a value"};
   uint64_t kind = doubt >> KIND_SHIFT == STEERED ? MASKED_OFF : doubt >> KIND_SHIFT;
@@ -59,6 +62,8 @@ static bool overflows(const tt_scalar_fn *fn, uint64_t first, uint64_t second) {
   return exact != (int32_t)exact;
 }
 
+static bool divides(tt_scalar_op op) { return op >= TT_EVAL_DIVSI && op <= TT_EVAL_REMUI; }
+
 static bool computes_offsets(tt_scalar_op op) {
   return op == TT_EVAL_ADDI || op == TT_EVAL_SUBI || op == TT_EVAL_MULI || op == TT_EVAL_SHLI || op == TT_EVAL_EXTSI;
 }
@@ -80,6 +85,8 @@ static void spread_in_eval(actor *a) {
       result[i] = worse(first[i], x[i] & 1 ? second[i] : third[i]);
     else if ((!first[i] && absorbs(fn, x[i])) || (!second[i] && absorbs(fn, y[i])))
       result[i] = 0;
+    else if (divides(fn->op) && !y[i])
+      result[i] = worse(doubt, new_doubt(a, DIVIDED, i));
     else if (!doubt && overflows(fn, x[i], y[i]))
       result[i] = new_doubt(a, OVERFLOWED, i);
     else if (fn->op == TT_EVAL_CMPI || fn->op == TT_EVAL_CMPF)

@@ -152,6 +152,20 @@ tt.func public @scatter(%x: !tt.ptr<i32>, %same_place: i32, %same_value: i32) {
   tt.return
 }
 
+// RUN: %{run} --entry=share --arg=1
+// RUN: not %{run} --entry=share --arg=0 2>&1 | FileCheck %s --check-prefix=DIVIDED
+// DIVIDED: division by zero: the value of this tt.store comes from element 0 of arith.divsi at line [[#@LINE+6]], which has a divisor of 0
+tt.func public @share(%x: !tt.ptr<i32>, %first: i32) {
+  %i = tt.make_range {start = 0 : i32, end = 8 : i32} : !index
+  %at = tt.call @pointers(%x, %i) : (!tt.ptr<i32>, !index) -> !at
+  %firsts = tt.splat %first : i32 -> !index
+  %values = tt.load %at : !at
+  %shares = arith.divsi %values, %i : !index
+  %mask = arith.cmpi sge, %i, %firsts : !index
+  tt.store %at, %shares, %mask : !at
+  tt.return
+}
+
 // RUN: %{run} --entry=slide --arg=8 --arg=false
 // RUN: %{run} --entry=slide --arg=0 --arg=false
 // RUN: %{run} --entry=slide --arg=5 --arg=true
