@@ -259,8 +259,27 @@ static bool starts_runs(tt_type *type, const uint64_t *words, int i) {
   return true;
 }
 
+/// A descriptor promises that its rows are aligned as TMA needs them, and every target relies on that.
+static bool check_descriptor(actor *a, tt_op *op) {
+  enum { ALIGNMENT = 16 };
+  tt_value *base = tt_triton_make_tensor_descriptor_base(op);
+  tt_values strides = tt_triton_make_tensor_descriptor_strides(op);
+  if (*operand(a, base) % ALIGNMENT)
+    return tt_fault(a, 0, "false claim: the base of this descriptor is no multiple of %d bytes", ALIGNMENT);
+  for (int dim = 0; dim < strides.count - 1; dim++) {
+    int64_t bytes = (int64_t)(*operand(a, strides.at[dim]) * (uint64_t)tt_element_bytes(base->type->element));
+    if (bytes % ALIGNMENT)
+      return tt_fault(a, 0,
+                      "false claim: stride %d of this descriptor has %" PRId64 " bytes, which is no multiple of %d",
+                      dim, bytes, ALIGNMENT);
+  }
+  return true;
+}
+
 bool tt_check_claims(actor *a) {
   tt_op *op = a->ins->op;
+  if (a->ins->is_whole_op && op->kind == TT_TRITON_MAKE_TENSOR_DESCRIPTOR)
+    return check_descriptor(a, op);
   tt_attr *claim = a->ins->is_whole_op && op->attrs && op->num_results == 1 ? tt_op_attr(op, "tt.divisibility") : NULL;
   tt_type *type = claim ? tt_result(op)->type : NULL;
   if (!claim || tt_is_block_pointer(type) || !(tt_is_integer_like(type) || tt_is_pointer_like(type)))

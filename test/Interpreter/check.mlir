@@ -225,3 +225,16 @@ func.func @program(%x: tensor<64xi32>, %at: index) -> i32 {
   %element = tensor.extract %half[%at] : tensor<2xi32>
   return %element : i32
 }
+
+// RUN: %{run} --entry=describe --arg=4 --arg=12
+// RUN: not %{run} --entry=describe --arg=2 --arg=12 2>&1 | FileCheck %s --check-prefix=BASE
+// RUN: not %{run} --entry=describe --arg=4 --arg=10 2>&1 | FileCheck %s --check-prefix=STRIDE
+// BASE: false claim: the base of this descriptor is no multiple of 16 bytes
+// STRIDE: false claim: stride 0 of this descriptor has 40 bytes, which is no multiple of 16
+tt.func public @describe(%x: !tt.ptr<i32>, %start: i32, %stride: i64) {
+  %four = arith.constant 4 : i32
+  %one = arith.constant 1 : i64
+  %base = tt.addptr %x, %start : !tt.ptr<i32>, i32
+  %rows = tt.make_tensor_descriptor %base, [%four, %four], [%stride, %one] : <i32>, <tensor<4x4xi32>>
+  tt.return
+}
