@@ -5,11 +5,16 @@
 #include "tt/IR/Rewriter.h"
 #include "tt/Transforms/Intel/Passes.h"
 
+enum { F32_DIGITS = 24 };
+
 static bool is_bf16(tt_type *type) { return tt_is_float_like(type) && tt_element_type(type)->scalar.format == TT_BF16; }
 
 static bool computes_on_bf16(const tt_op *op) {
   tt_scalar_op eval = op->info->eval;
   if (eval == TT_EVAL_NONE || eval == TT_EVAL_CONVERTF || eval == TT_EVAL_BITCAST)
+    return false;
+  // Through f32, a long integer would be rounded twice.
+  if ((eval == TT_EVAL_SITOFP || eval == TT_EVAL_UITOFP) && tt_element_bits(op->operands[0]->type) > F32_DIGITS)
     return false;
   bool found = is_bf16(tt_result(op)->type);
   for (int i = 0; i < op->num_operands; i++)
