@@ -83,7 +83,11 @@ static bool follow(tracer *t, const tt_use *use, int dim) {
 }
 
 bool tt_elements_are_unused(tt_form_reader *reader, tt_value *loaded, int dim, const tt_inequality *condition) {
-  tracer t = {.reader = reader, .condition = condition, .condition_dim = dim};
+  // What the stores' masks rest on counts only if they do the job.
+  tt_form_reader *own = tt_form_reader_create(reader->analysis);
+  own->keeps_starts = reader->keeps_starts;
+  own->is_window = reader->is_window;
+  tracer t = {.reader = own, .condition = condition, .condition_dim = dim};
   for (int d = 0; d < TT_MAX_TILE_RANK; d++)
     t.seen[d].arena = reader->analysis->arena;
   bool unused = reach(&t, loaded, dim);
@@ -93,5 +97,7 @@ bool tt_elements_are_unused(tt_form_reader *reader, tt_value *loaded, int dim, c
       unused = unused && follow(&t, use, next.dim);
   }
   arrfree(t.pending);
+  for (const tt_assumption *a = own->assumptions; a && unused; a = a->next)
+    tt_assume(reader, a->value, a->min, a->max, a->if_unmasked);
   return unused;
 }

@@ -20,6 +20,11 @@ bool tt_is_defined_within(const tt_value *value, const tt_op *op) {
   return block && tt_is_within(block->region->op, op);
 }
 
+bool tt_is_available_at(const tt_value *value, tt_op *op) {
+  const tt_op *holder = tt_ancestor_in_block(op, tt_value_block(value));
+  return holder && (!value->op || (value->op != holder && tt_is_before(value->op, holder)));
+}
+
 tt_op *tt_ancestor_in_block(tt_op *op, const tt_block *block) {
   while (op && op->block != block)
     op = tt_parent_op(op);

@@ -9,6 +9,8 @@
 bool tt_is_within(const tt_op *op, const tt_op *ancestor);
 /// Whether `value` is defined in one of `op`'s regions.
 bool tt_is_defined_within(const tt_value *value, const tt_op *op);
+/// Whether `op` could use `value`. One from another block of a region that holds `op` does not count.
+bool tt_is_available_at(const tt_value *value, tt_op *op);
 /// `op` or its ancestor that lies directly in `block`, else NULL.
 tt_op *tt_ancestor_in_block(tt_op *op, const tt_block *block);
 /// The nearest ancestor with one of `traits`, else NULL.

@@ -59,10 +59,6 @@ static bool merge_offsets(tt_rewriter *rw, tt_op *op) {
   return true;
 }
 
-static bool is_available_at(const tt_value *value, const tt_op *op) {
-  return !value->op || value->op->block != op->block || tt_is_before(value->op, op);
-}
-
 static bool select_into_load(tt_rewriter *rw, tt_op *op) {
   tt_value *loaded = tt_arith_select_true_value(op), *other = tt_arith_select_false_value(op);
   tt_op *load = tt_defined_by(loaded, TT_TRITON_LOAD);
@@ -72,7 +68,7 @@ static bool select_into_load(tt_rewriter *rw, tt_op *op) {
     return false;
   tt_value *old = tt_triton_load_other(load);
   if (old != other && !(is_zero(other) && (!old || is_zero(old)))) {
-    if (!private_source(loaded, TT_TRITON_LOAD, op) || (!tt_constant_attr(other) && !is_available_at(other, load)))
+    if (!private_source(loaded, TT_TRITON_LOAD, op) || (!tt_constant_attr(other) && !tt_is_available_at(other, load)))
       return false;
     if (tt_constant_attr(other))
       other = tt_arith_constant(tt_rewriter_before(rw, load), tt_constant_attr(other));
@@ -169,6 +165,33 @@ static bool select_after_reduction(tt_rewriter *rw, tt_op *op) {
   return true;
 }
 
+static bool is_step_of(const tt_value *value, const tt_op *loop) {
+  int64_t number;
+  return value == tt_scf_for_step(loop) || (tt_match_int(value, &number) && tt_is_int(tt_scf_for_step(loop), number));
+}
+
+static bool is_one_step_before(const tt_value *value, const tt_op *loop) {
+  const tt_op *difference = tt_defined_by(value, TT_ARITH_SUBI);
+  return difference && difference->operands[0] == tt_scf_for_lower(loop) && is_step_of(difference->operands[1], loop);
+}
+
+/// Persistent matmuls count their tiles a second time for the epilogue, which helps Triton's pipeliner. With one
+/// counter, the masks of their stores are seen to match the rows that their loads wrap.
+static bool merge_counters(tt_rewriter *rw, tt_op *loop) {
+  for (int i = 0; i < loop->num_results; i++) {
+    tt_value *carried = tt_scf_for_carried(loop).at[i];
+    tt_op *next = tt_defined_by(tt_scf_for_yield(loop)->operands[i], TT_ARITH_ADDI);
+    if (!next || next->operands[0] != carried || !is_step_of(next->operands[1], loop) ||
+        !is_one_step_before(tt_scf_for_inits(loop).at[i], loop))
+      continue;
+    tt_replace_op(rw, next, tt_scf_for_counter(loop));
+    if (!carried->uses && !loop->results[i]->uses)
+      tt_scf_for_erase_carried(loop, i);
+    return true;
+  }
+  return false;
+}
+
 bool tt_triton_combine(tt_op *root, tt_arena *arena) {
   tt_patterns patterns = {.data = arena};
   tt_patterns_add(&patterns, TT_ARITH_ADDF, add_into_accumulator);
@@ -178,6 +201,7 @@ bool tt_triton_combine(tt_op *root, tt_arena *arena) {
   tt_patterns_add(&patterns, TT_TRITON_REDUCE, sum_of_products_to_dot);
   tt_patterns_add(&patterns, TT_TRITON_REDUCE, scale_after_maximum);
   tt_patterns_add(&patterns, TT_TRITON_REDUCE, select_after_reduction);
+  tt_patterns_add(&patterns, TT_SCF_FOR, merge_counters);
   tt_apply_patterns(root, &patterns);
   return true;
 }

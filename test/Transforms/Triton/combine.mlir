@@ -164,3 +164,23 @@ tt.func @masked_columns(%p: !tt.ptr<f32>) -> tensor<16xf32> {
   }) : (tensor<16x16xf32>) -> tensor<16xf32>
   tt.return %sums : tensor<16xf32>
 }
+
+// Only the counter that starts one step behind is the loop's.
+// RUN: %{same} counters 3 20
+// RUN: %{same} counters 3 3
+// CHECK-LABEL: @counters
+// CHECK: scf.for %[[I:[a-z0-9]+]] =
+// CHECK-NEXT: %[[OTHER:.*]] = arith.addi
+// CHECK-NEXT: arith.muli %[[I]], %[[OTHER]]
+tt.func @counters(%first: i32, %end: i32) -> (i32, i32) {
+  %step = arith.constant 4 : i32
+  %behind = arith.subi %first, %step : i32
+  %last:3 = scf.for %i = %first to %end step %step iter_args(%j = %behind, %k = %first, %sum = %end) -> (i32, i32, i32) : i32 {
+    %same = arith.addi %j, %step : i32
+    %other = arith.addi %k, %step : i32
+    %product = arith.muli %same, %other : i32
+    %more = arith.addi %sum, %product : i32
+    scf.yield %same, %other, %more : i32, i32, i32
+  }
+  tt.return %last#0, %last#2 : i32, i32
+}

@@ -31,7 +31,7 @@ static bool is_linear(const raiser *r, tt_poly *a) {
     int moving = 0;
     for (const tt_symbol *x = a->terms[i].factors; x < a->terms[i].factors + a->terms[i].degree; x++) {
       bool moves = x->kind == TT_SYMBOL_INDEX || x->value == tt_scf_for_counter(r->loop);
-      if ((moving += moves) > 1 || (!moves && tt_is_defined_within(x->value, r->loop)))
+      if ((moving += moves) > 1 || (!moves && !tt_is_available_at(x->value, r->loop)))
         return false;
     }
   }
