@@ -91,12 +91,14 @@ static const struct {
     {"tritongpu-tile-stores", WITH_ROLES},
     {"tritongpu-warp-specialize", WITH_ROLES},
     {"tritongpu-overlap-dots", WITH_ROLES},
+    {"tritongpu-refill-buffers", WITH_ROLES}, // while wgmmas are still synchronous
     {"tritongpu-specialize-streams", WITH_COPIES},
     {"tritongpu-pipeline{num-stages=0}", ALL},
     {"canonicalize", ALL},
     {"tritongpu-reorder-instructions", ALL},
     {"tritongpu-roll-dots", INTEL},
     {"tritongpu-prefetch", WITHOUT_ROLES},
+    {"tritongpu-refill-buffers", ALL},
     {"tritongpu-pace-warps", WITH_ROLES},
     {"tritongpu-insert-fences", WITH_ROLES},
 

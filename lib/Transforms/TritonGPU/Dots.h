@@ -67,6 +67,9 @@ bool tt_can_delay_read(const tt_op *load, const tt_op *dot);
 /// An operand's type for `length` along K.
 tt_type *tt_part_type(tt_type *type, tt_dot_operand operand, int64_t length);
 
+/// Marks a ttg.local_alloc that must stay next to its reader, to save shared memory.
+#define TT_REFILL_ATTR "ttg.refill"
+
 enum { TT_SMALLEST_COPY_BYTES = 4 }; // of cp.async
 /// How many consecutive registers, of at most 16 bytes, lie side by side and aligned in `buffer`.
 int tt_copy_width(const tt_layout *layout, tt_type *buffer);

@@ -33,6 +33,10 @@ def DecomposeConversions : FunctionPass<"tritongpu-decompose-conversions"> {
   let summary = "Takes the operands of dots through buffers in shared memory";
 }
 
+def RefillBuffers : FunctionPass<"tritongpu-refill-buffers"> {
+  let summary = "Where shared memory is too small to keep the operands of dots, writes them again where they are read";
+}
+
 def FuseTransposition : FunctionPass<"tritongpu-fuse-transposition"> {
   let summary = "Transposes views of shared memory in place of tiles in registers";
 }

@@ -1,6 +1,7 @@
 // Shortens the lives of tiles in registers. A tile is written to shared memory as soon as it exists, and read from
 // there just before its first use. Index arithmetic that is first used after a loop moves behind that loop.
 
+#include "Dots.h"
 #include "tt/IR/Builder.h"
 #include "tt/IR/Dialect/Triton.h"
 #include "tt/IR/Dialect/TritonGPU.h"
@@ -74,7 +75,8 @@ static void sink_ops(tt_block *block, place *places) {
 
 static void hoist_allocations(tt_block *block) {
   TT_FOR_OPS_SAFE (op, block) {
-    tt_value *src = op->kind == TT_TTG_LOCAL_ALLOC ? tt_ttg_local_alloc_src(op) : NULL;
+    tt_value *src =
+        op->kind == TT_TTG_LOCAL_ALLOC && !tt_op_attr(op, TT_REFILL_ATTR) ? tt_ttg_local_alloc_src(op) : NULL;
     if (src && src->op && src->op->block == block && src->op->next != op && tt_has_one_use(src) && !tt_is_pure(src->op))
       tt_move_after(op, src->op);
   }
