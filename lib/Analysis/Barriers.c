@@ -2,6 +2,7 @@
 
 #include "tt/Analysis/Barriers.h"
 
+#include "tt/Analysis/ControlFlow.h"
 #include "tt/Analysis/TileAccess.h"
 #include "tt/IR/Dialect/All.h"
 
@@ -33,6 +34,7 @@ struct tt_barrier_info {
   tt_op *structured; // the function, unless branches may form loops in it
   tt_arena *arena;
   tt_map reasons, state_of;
+  tt_map scattered; // the tensors that depend on a tensor from memory
   block_state **states;
   bool grew, added_barrier;
 };
@@ -89,23 +91,51 @@ static bool has_copies(const tt_value *pointers) {
   return !layout || tt_linear_unused_inputs(&layout->lane) || tt_linear_unused_inputs(&layout->warp);
 }
 
-static bool conflict_in_global(const access *earlier, const access *later) {
+static bool mark(tt_map *set, tt_value *value) {
+  bool is_new = tt_is_tensor(value->type) && !tt_map_get(set, value);
+  if (is_new)
+    tt_map_put(set, value, value);
+  return is_new;
+}
+
+static void find_scattered(tt_op *function, tt_map *set) {
+  for (bool again = true; again;) {
+    again = false;
+    TT_FOR_NESTED_OPS (op, function) {
+      bool spreads = tt_has_trait(op, TT_TRAIT_READS_GLOBAL | TT_TRAIT_READS_SHARED);
+      for (int i = 0; i < op->num_operands; i++) {
+        if (!tt_map_get(set, op->operands[i]))
+          continue;
+        tt_flow flow = tt_flow_of(op, i);
+        spreads |= !flow.count;
+        for (int t = 0; t < flow.count; t++)
+          again |= mark(set, flow.targets[t]);
+      }
+      for (int i = 0; spreads && i < op->num_results; i++)
+        mark(set, op->results[i]);
+    }
+  }
+}
+
+static bool conflict_in_global(const tt_barrier_info *info, const access *earlier, const access *later) {
   if (earlier->kind == RELEASE || later->kind == ACQUIRE)
     return false;
   if (earlier->kind == ACQUIRE || later->kind == RELEASE)
     return true;
   if (earlier->root != later->root || (earlier->kind == later->kind && later->kind != WRITE))
     return false;
-  // A thread may overwrite what only it has accessed.
+  // A thread may overwrite what only it has accessed. Indices from memory may name one address in several threads.
+  if (earlier->op != later->op && tt_map_get(&info->scattered, later->pointers))
+    return true;
   bool own = earlier->pointers == later->pointers && (earlier->kind != READ || !has_copies(later->pointers));
   return later->kind == READ || !own;
 }
 
-static bool conflict(const access *earlier, const access *later) {
+static bool conflict(const tt_barrier_info *info, const access *earlier, const access *later) {
   if (is_in_flight(earlier) || !earlier->buffer != !later->buffer)
     return false;
   if (!later->buffer)
-    return conflict_in_global(earlier, later);
+    return conflict_in_global(info, earlier, later);
   if (earlier->kind == later->kind &&
       (later->kind == READ || (later->kind == COPY && earlier->buffer == later->buffer)))
     return false;
@@ -135,7 +165,7 @@ static bool are_apart(const tt_barrier_info *info, const access *earlier, const 
 
 static void check_access(tt_barrier_info *info, const access *set, const access *later) {
   for (int i = 0; i < arrlen(set); i++) {
-    if (!conflict(&set[i], later))
+    if (!conflict(info, &set[i], later))
       continue;
     tt_op *place = barrier_place(&set[i], later->op);
     if (!tt_barrier_reason(info, place) && !are_apart(info, &set[i], later)) {
@@ -298,6 +328,8 @@ tt_barrier_info *tt_analyze_barriers(tt_op *function, const tt_allocation *alloc
   *info = (tt_barrier_info){.allocation = allocation, .arena = arena, .reasons.arena = arena, .state_of.arena = arena};
   tt_block *entry = function->regions[0].first;
   info->structured = entry && !entry->next ? function : NULL;
+  info->scattered.arena = arena;
+  find_scattered(function, &info->scattered);
   do {
     info->grew = info->added_barrier = false;
     access *exit = NULL;

@@ -134,6 +134,17 @@ tt.func @in_place(%p: !pointers) {
   tt.return
 }
 
+// Two threads may have loaded the same index, and each must get the old value.
+// CHECK-LABEL: @in_place_at_indices
+// CHECK-NEXT: barrier before tt.store
+tt.func @in_place_at_indices(%table: !pointers, %list: tensor<512x!tt.ptr<i32>, #line>) {
+  %i = tt.load %list : tensor<512x!tt.ptr<i32>, #line>
+  %p = tt.addptr %table, %i : !pointers, tensor<512xi32, #line>
+  %0 = tt.load %p : !pointers
+  tt.store %p, %0 : !pointers
+  tt.return
+}
+
 // Every thread reads the scalar, and one overwrites it.
 // CHECK-LABEL: @in_place_with_copies
 // CHECK-NEXT: barrier before tt.store
