@@ -23,6 +23,7 @@ typedef struct access {
   const tt_value *root;
   tt_value *pointers; // set if all global accesses that this stands for go through this value
   tt_op *op, *loop;   // and the innermost loop around it
+  bool by_first;      // the first thread makes it alone, as it does whatever changes a scalar
 } access;
 
 typedef struct block_state {
@@ -47,7 +48,8 @@ static bool add_access(access **set, access a) {
   enum { MOST_ALIKE = 8 };
   for (int i = 0, alike = 0; i < arrlen(*set); i++) {
     access *old = &(*set)[i];
-    if (old->kind != a.kind || old->buffer != a.buffer || old->root != a.root || old->loop != a.loop)
+    if (old->kind != a.kind || old->buffer != a.buffer || old->root != a.root || old->loop != a.loop ||
+        old->by_first != a.by_first)
       continue;
     if (!old->pointers || old->pointers == a.pointers)
       return false;
@@ -122,7 +124,8 @@ static bool conflict_in_global(const tt_barrier_info *info, const access *earlie
     return false;
   if (earlier->kind == ACQUIRE || later->kind == RELEASE)
     return true;
-  if (earlier->root != later->root || (earlier->kind == later->kind && later->kind != WRITE))
+  if (earlier->root != later->root || (earlier->by_first && later->by_first) ||
+      (earlier->kind == later->kind && later->kind != WRITE))
     return false;
   // A thread may overwrite what only it has accessed. Indices from memory may name one address in several threads.
   if (earlier->op != later->op && tt_map_get(&info->scattered, later->pointers))
@@ -195,6 +198,7 @@ static void list_global_accesses(const tt_barrier_info *info, access a, access *
 
   a.kind = reads && writes ? ATOMIC : writes ? WRITE : READ;
   a.pointers = op->operands[0];
+  a.by_first = writes && a.pointers->type->kind == TT_TYPE_POINTER && !tt_is_block_pointer(a.pointers->type);
   tt_values roots = tt_roots_of(info->allocation->aliases, a.pointers);
   for (int i = 0; i < roots.count; i++) {
     a.root = roots.at[i];

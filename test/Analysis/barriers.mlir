@@ -145,6 +145,15 @@ tt.func @in_place_at_indices(%table: !pointers, %list: tensor<512x!tt.ptr<i32>, 
   tt.return
 }
 
+// One thread makes both stores.
+// CHECK-LABEL: @scalars
+tt.func @scalars(%p: !tt.ptr<i32>, %i: i32) {
+  %q = tt.addptr %p, %i : !tt.ptr<i32>, i32
+  tt.store %p, %i : !tt.ptr<i32>
+  tt.store %q, %i : !tt.ptr<i32>
+  tt.return
+}
+
 // Every thread reads the scalar, and one overwrites it.
 // CHECK-LABEL: @in_place_with_copies
 // CHECK-NEXT: barrier before tt.store
