@@ -25,7 +25,7 @@ static const char usage[] =
     "usage: tt-fuzz [flags]\n"
     "  --target=T      a target of tt-opt, or '" PASSES_TARGET "' for random lists of passes; default sm_90a\n"
     "  --device=D      what runs the compiled program; default interp\n"
-    "  --kind=K        only kernel, linalg, matmul, attention, dots, calls, functions, buffers, bits or streams\n"
+    "  --kind=K        only kernel, linalg, matmul, attention, dots, calls, functions, buffers, bits, streams or rows\n"
     "  --first=N       the first seed; default 0\n"
     "  --count=N       how many seeds; default 1000\n"
     "  --seconds=N     start no seed after this time\n"

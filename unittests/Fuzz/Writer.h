@@ -105,5 +105,6 @@ void write_linalg(writer *w, tt_text *out);
 void write_functions(writer *w, tt_text *out);
 void write_buffers(writer *w, tt_text *out);
 void write_bits(writer *w, tt_text *out);
+void write_rows(writer *w, tt_text *out);
 
 #endif

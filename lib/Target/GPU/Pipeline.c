@@ -69,6 +69,7 @@ static const struct {
     {"triton-specialize-tiles", WITH_DESCRIPTORS},
     {"triton-specialize-alignment", ALL},
     {"triton-fold-ranges", ALL},
+    {"triton-pair-accesses", ALL},
     {"triton-shrink-loads", ALL},
     {"loop-invariant-code-motion", ALL},
     {"cse", ALL},

@@ -20,6 +20,10 @@ def CountLoops : FunctionPass<"triton-count-loops"> {
   let summary = "Turns a while loop with dots into scf.for, if it counts up to a bound";
 }
 
+def PairAccesses : FunctionPass<"triton-pair-accesses"> {
+  let summary = "Makes one wide access of two that take the even and the odd elements of rows";
+}
+
 def ShrinkLoads : FunctionPass<"triton-shrink-loads"> {
   let summary = "Loads each run of equal addresses once, and broadcasts it, in loops with dots";
 }
