@@ -85,6 +85,7 @@ static const struct {
     {"tritongpu-accelerate-matmul", BY_CAPABILITY},
     {"tritongpu-update-mma-for-volta", VOLTA},
     {"tritongpu-remove-layout-conversions", ALL},
+    {"tritongpu-deal-reductions", ALL},
     {"cse", ALL},
     {"tritongpu-decompose-conversions", ALL},
     {"tritongpu-fuse-transposition", ALL},

@@ -12,7 +12,7 @@ tt_layout_rule tt_layout_rule_of(const tt_op *op) {
   case TT_TRITON_BROADCAST:
   case TT_TRITON_JOIN:
   case TT_TRITON_CAT: return TT_RULE_DERIVES_OPERANDS;
-  case TT_TRITON_REDUCE:
+  case TT_TRITON_REDUCE: return tt_dict_get(op->attrs, TT_DEALT_ATTR) ? TT_RULE_FIXED : TT_RULE_DERIVES_RESULTS;
   case TT_TRITON_SPLIT: return TT_RULE_DERIVES_RESULTS;
   case TT_ARITH_CONSTANT:
   case TT_UB_POISON:
@@ -171,7 +171,7 @@ void tt_set_encoding(tt_value *value, tt_attr *encoding) {
 }
 
 /// The conversion is not folded, since the result's users must keep their types.
-static void retype_result(tt_value *result, tt_attr *encoding) {
+void tt_impose_result_layout(tt_value *result, tt_attr *encoding) {
   if (result->type->encoding == encoding)
     return;
   tt_builder b = tt_builder_after(result->op);
@@ -193,7 +193,7 @@ void tt_impose_layout(tt_op *op, tt_attr *main) {
       tt_set_operand(op, i, tt_convert_layout(&b, op->operands[i], on_results ? main : derived));
   for (int i = 0; i < op->num_results; i++)
     if (tt_is_tensor(op->results[i]->type))
-      retype_result(op->results[i], on_results ? derived : main);
+      tt_impose_result_layout(op->results[i], on_results ? derived : main);
 }
 
 static bool all_have_layouts(tt_values values) {

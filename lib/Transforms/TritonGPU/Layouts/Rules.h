@@ -6,6 +6,9 @@
 
 #include "tt/IR/Op.h"
 
+/// Marks a tt.reduce whose results stay dealt out to the lanes, and which therefore keeps its layouts.
+#define TT_DEALT_ATTR "ttg.dealt"
+
 typedef enum tt_layout_rule {
   TT_RULE_FIXED, // it keeps the layouts that it has
   TT_RULE_SAME,
@@ -32,6 +35,8 @@ tt_attr *tt_fit_layout(const tt_op *op, tt_attr *main);
 bool tt_has_layouts(const tt_op *function);
 /// Gives a value another encoding, and with it the attribute of the constant that defines it.
 void tt_set_encoding(tt_value *value, tt_attr *encoding);
+/// Gives an op's result another layout, and converts it back for its users.
+void tt_impose_result_layout(tt_value *result, tt_attr *encoding);
 /// Converts each tensor operand to the layout that goes with `main`, and each result back to what its users expect.
 void tt_impose_layout(tt_op *op, tt_attr *main);
 

@@ -2,6 +2,7 @@
 // the lane number by shuffles. If warps share the axis, each then gets the partial results of all, through one barrier,
 // and reduces those in the same way.
 
+#include "../Layouts/Rules.h"
 #include "Lowering.h"
 #include "tt/Analysis/Reductions.h"
 
@@ -167,10 +168,11 @@ static bool lower_reduce(tt_lowering *l, tt_op *op) {
     r.layout = transfer->to;
   }
   uint32_t lanes = tt_linear_inputs_touching(&r.layout.lane, r.axis);
-  tt_layout goal = tt_layout_of_warp_results(op, &r.layout, l->chip, true);
+  bool stays_dealt = tt_op_attr(op, TT_DEALT_ATTR);
+  tt_layout goal = tt_layout_of_warp_results(op, &r.layout, l->chip, !stays_dealt);
   if (!reduce_registers(&r) || !reduce_lanes(&r, &goal))
     return false;
-  gather_rows(&r, lanes);
+  gather_rows(&r, stays_dealt ? lanes & tt_linear_unused_inputs(&goal.lane) : lanes);
   return set_results(&r, axis);
 }
 
