@@ -23,6 +23,7 @@ static const chip chips[] = {{"sm_70", 70, "+ptx80"},   {"sm_75", 75, "+ptx80"},
 typedef struct job {
   tt_op *module;
   const chip *chip;
+  const char *architecture; // as PTX names it
   const tt_vendor_tools *tools;
   const char *toolkit, *ptxas; // or NULL
   tt_arena arena;
@@ -41,6 +42,16 @@ static const chip *find_chip(tt_op *module) {
   return NULL;
 }
 
+/// Blackwell converts floats of 4 and 6 bits, and their scales, only in code that is for exactly one chip.
+static bool needs_exact_chip(const tt_op *module) {
+  static const char *const types[] = {".e2m1", ".e2m3", ".e3m2", ".ue8m0"};
+  TT_FOR_NESTED_OPS (op, module)
+    for (int i = 0; op->kind == TT_TRITON_ELEMENTWISE_INLINE_ASM && i < TT_COUNT(types); i++)
+      if (strstr(tt_triton_elementwise_inline_asm_asm_string(op), types[i]))
+        return true;
+  return false;
+}
+
 /// In place of a toolkit, the caller may name just a ptxas, as Python's packages ship it.
 static void find_tools(job *j) {
   const char *path = j->tools->toolkit;
@@ -55,7 +66,7 @@ static bool write_ptx(job *j, const tt_llvm_module *module, tt_text *ptx) {
   if (!module->needs_llvm) {
     const char *version = j->chip->ptx + strlen("+ptx");
     tt_text_printf(ptx, ".version %c.%c\n.target %s\n.address_size 64\n\n.extern .shared .align 1024 .b8 $shared[];\n",
-                   version[0], version[1], j->chip->name);
+                   version[0], version[1], j->architecture);
     tt_text_append(ptx, module->assembly.chars, tt_text_length(&module->assembly));
     return true;
   }
@@ -64,7 +75,7 @@ static bool write_ptx(job *j, const tt_llvm_module *module, tt_text *ptx) {
                                      : tt_installed_file(&j->arena, "libdevice.10.bc");
   arrput(libraries, (char *)libdevice);
   tt_llvm_machine machine = {.triple = "nvptx64-nvidia-cuda",
-                             .chip = j->chip->name,
+                             .chip = j->architecture,
                              .features = j->chip->ptx,
                              .library_count = (int)arrlen(libraries),
                              .libraries = (const char **)libraries,
@@ -87,7 +98,7 @@ static bool make_ptx(job *j, const tt_llvm_module *module, tt_text *ptx) {
 }
 
 static bool make_cubin(job *j, const tt_text *ptx, bool required, tt_text *cubin) {
-  tt_ptxas_job ptxas = {j->ptxas, j->chip->name, tt_split_list(&j->arena, j->tools->options, " "), required};
+  tt_ptxas_job ptxas = {j->ptxas, j->architecture, tt_split_list(&j->arena, j->tools->options, " "), required};
   bool ok = tt_run_ptxas(j->module, &ptxas, ptx, cubin);
   arrfree(ptxas.options);
   return ok;
@@ -109,6 +120,8 @@ bool tt_nvidia_translate(tt_op *gpu_module, tt_code_format format, const tt_vend
   job j = {gpu_module, find_chip(gpu_module), .tools = tools};
   if (!j.chip)
     return false;
+  bool is_exact = j.chip->number >= 100 && needs_exact_chip(gpu_module);
+  j.architecture = is_exact ? tt_arena_printf(&j.arena, "%sa", j.chip->name) : j.chip->name;
   find_tools(&j);
   tt_llvm_target target = tt_nvidia_llvm_target(j.chip->number);
   tt_llvm_module module;
