@@ -126,7 +126,7 @@ static void update_table(const rows *r) {
 }
 
 void write_rows(writer *w, tt_text *out) {
-  rows r = {w, .t = {ONE_OF(w, "f16", "bf16", "f32", "i8", "i32", "i64"), 2}};
+  rows r = {.w = w, .t = {.element = ONE_OF(w, "f16", "bf16", "f32", "i8", "i32", "i64"), .rank = 2}};
   r.t.shape[0] = 1 << below(w, 7);
   r.t.shape[1] = 8 << below(w, r.t.shape[0] > 8 ? 4 : 7);
   r.ints = of(r.t, "i32");

@@ -63,7 +63,6 @@ typedef struct demand {
   bool is_scalar; // a dot becomes multiply-adds, whose operands take more registers than its sums
 } demand;
 
-
 static bool is_loaded(tt_value *operand) {
   while (tt_defined_by(operand, TT_TRITON_TRANS) || tt_defined_by(operand, TT_TRITON_RESHAPE))
     operand = operand->op->operands[0];
