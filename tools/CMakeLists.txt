@@ -7,6 +7,8 @@ tt_export(TTOpt Opt)
 foreach(tool tt-opt tt-translate tt-run)
   add_executable(${tool} ${tool}.c)
   target_link_libraries(${tool} PRIVATE TTOpt)
+  # Relocating the tables of ops would take a sixth of a small kernel's compile time.
+  target_link_options(${tool} PRIVATE -no-pie)
   add_dependencies(${tool} TTLLVM)
   tt_export(${tool} ${tool})
 endforeach()
