@@ -148,8 +148,7 @@ tt_llvm_target tt_nvidia_llvm_target(int chip) {
                  "v16:16-v32:32-n16:32:64\"\n"
                  "target triple = \"nvptx64-nvidia-cuda\"\n\n"
                  "@$shared = external addrspace(3) global [0 x i8], align 1024\n"
-                 "declare i32 @vprintf(ptr, ptr)\n"
-                 "declare void @__assertfail(ptr, ptr, i32, ptr, i64)\n",
+                 "declare i32 @vprintf(ptr, ptr)\n",
       .kernel_convention = "ptx_kernel",
       .tensor_map = "ptr byval([128 x i8]) align 64 \"nvvm.grid_constant\"",
       .print_kernel_attributes = print_kernel_attributes,

@@ -1,4 +1,5 @@
-// Floats are added and multiplied with an explicit rounding, which keeps ptxas from fusing them.
+// Floats are added and multiplied with an explicit rounding, which keeps ptxas from fusing them. Comparisons of
+// predicates have no form: LLVM shortens the argmax that has them by up to a sixth.
 
 #include "PtxForms.h"
 
@@ -60,6 +61,15 @@ static const struct {
     {"@llvm.nvvm.redux.sync.xor", 32, 32, "redux.sync.xor.b32 $r, #0, $1;", 80},
     {"@llvm.nvvm.ff2f16x2.rn", F32, F16X2, "cvt.rn.f16x2.f32 $r, #0, #1;", 80},
     {"@llvm.nvvm.ff2bf16x2.rn", F32, TT_LL_BFLOAT2, "cvt.rn.bf16x2.f32 $r, #0, #1;", 80},
+    // All that libdevice does for these.
+    {"@__nv_ceilf", F32, F32, "cvt.rpi.f32.f32 $r, #0;", 0},
+    {"@__nv_exp2f", F32, F32, "ex2.approx.f32 $r, $0;", 0},
+    {"@__nv_floorf", F32, F32, "cvt.rmi.f32.f32 $r, #0;", 0},
+    {"@__nv_nearbyintf", F32, F32, "cvt.rni.f32.f32 $r, #0;", 0},
+    {"@__nv_rintf", F32, F32, "cvt.rni.f32.f32 $r, #0;", 0},
+    {"@__nv_rsqrtf", F32, F32, "rsqrt.approx.f32 $r, $0;", 0},
+    {"@__nv_sqrtf", F32, F32, "sqrt.approx.f32 $r, $0;", 0},
+    {"@__nv_truncf", F32, F32, "cvt.rzi.f32.f32 $r, #0;", 0},
 };
 
 static bool is_register_integer(tt_ll_type type) { return type == 16 || type == 32 || type == 64; }
@@ -200,7 +210,8 @@ const char *tt_ptx_form(const tt_graph *g, const tt_node *node) {
     return is_register_integer(node->type) ? tt_arena_printf(g->arena, "mov.b%d $r, {#0, #1};", node->type) : NULL;
   tt_ll_type from = node->count ? node->operands[0]->type : TT_LL_VOID;
   for (int i = 0; i < TT_COUNT(forms); i++)
-    if (forms[i].from == from && forms[i].to == node->type && !strcmp(forms[i].text, node->text))
+    if (forms[i].from == from && forms[i].to == node->type && !strcmp(forms[i].text, node->text) &&
+        (!node->importer || node->count == 1))
       return g->chip >= forms[i].oldest_chip ? forms[i].form : NULL;
   switch (node->kind) {
   case TT_NODE_BINARY: return binary_form(g->arena, node);

@@ -1,8 +1,8 @@
 // Writes a kernel's graph straight as PTX. ptxas allocates the registers and selects the instructions anyway, and for a
 // common kernel, loading and running LLVM takes four times as long as all the rest.
 //
-// It gives up on what needs LLVM: calls, which must be linked and inlined; matrix instructions, whose accumulators must
-// be coalesced; and instructions that PtxForms.c lacks.
+// It gives up on what needs LLVM: most calls, which must be linked and inlined; matrix instructions, whose accumulators
+// must be coalesced; and instructions that PtxForms.c lacks.
 
 #include "Emit.h"
 #include "PtxForms.h"
@@ -131,6 +131,9 @@ static void write_assembly(writer *w, const tt_node *node) {
     if (*text == '\\') {
       tt_text_append(&w->line, &(char){(char)strtol((char[]){text[1], text[2], 0}, NULL, 16)}, 1);
       text += 3;
+    } else if (*text == '$' && text[1] == '$') {
+      tt_text_puts(&w->line, "$");
+      text += 2;
     } else if (*text == '$') {
       char *rest;
       long number = strtol(text + 1, &rest, 10);
@@ -181,6 +184,8 @@ static void write_node(writer *w, const tt_ll_block *block, const tt_node *node,
     write_branch(w, block, node, blocks);
   else if (node->kind == TT_NODE_LIST && !strcmp(node->text, "ret void"))
     tt_text_puts(&w->body, "\tret;\n");
+  else if (node->kind == TT_NODE_LIST && !strcmp(node->text, "unreachable"))
+    tt_text_puts(&w->body, "\texit;\n");
   else if ((form = tt_ptx_form(w->g, node)))
     write_form(w, node, form);
   else

@@ -77,8 +77,7 @@ gpu.func @pair.of(%x: i32) -> (i32, vector<2xf16>) {
 // The user's text stays text, and a 64-bit argument is aligned.
 // CHECK: c"%d \22%f\22\0A\00"
 // CHECK: getelementptr i8, ptr %buffer, i32 8
-// CHECK: c"kernel.py\00"
-// CHECK: @__assertfail({{.*}}, i32 41,
+// CHECK: module asm {{.*}}__assertfail
 // PTX-DAG: call{{.*}}vprintf
 // PTX-DAG: call{{.*}}__assertfail
 gpu.func @debug(%x: i32, %y: f64, %c: i1) kernel {
