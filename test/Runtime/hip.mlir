@@ -44,10 +44,7 @@
 // TIMES: {"median_us": {{19\.9|20\.0}}{{.*}} "runs": {{199|200}}, "variant": "fill"}
 
 tt.func public @fill(%p: !tt.ptr<i32>) {
-  %range = tt.make_range {start = 0 : i32, end = 256 : i32} : tensor<256xi32>
-  %base = tt.splat %p : !tt.ptr<i32> -> tensor<256x!tt.ptr<i32>>
-  %at = tt.addptr %base, %range : tensor<256x!tt.ptr<i32>>, tensor<256xi32>
-  %one = arith.constant dense<1> : tensor<256xi32>
-  tt.store %at, %one : tensor<256x!tt.ptr<i32>>
+  %id = tt.get_program_id x : i32
+  tt.store %p, %id : !tt.ptr<i32>
   tt.return
 }

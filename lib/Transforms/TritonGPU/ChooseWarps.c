@@ -1,13 +1,11 @@
 // Sets ttg.num-warps on each kernel that has neither that attribute nor layouts. The module's attribute is the user's
-// hint, which stands unless the tiles cannot fit in the registers of so few warps, or are too small to reach them all.
+// hint, which stands unless the tiles cannot fit in the registers of so few warps.
 
 #include "Dots.h"
 #include "Layouts/Costs.h"
 #include "Layouts/Rules.h"
 #include "tt/IR/Dialect/All.h"
 #include "tt/Transforms/TritonGPU/Passes.h"
-
-#include <string.h>
 
 enum {
   FULL_WARPS = 8,        // at 255 registers a thread, so many warps own all of a multiprocessor's
@@ -174,29 +172,6 @@ static bool has_any_layout(const tt_op *kernel) {
   return false;
 }
 
-/// Assembly and foreign functions may ask for the thread's number, or count the threads at a barrier.
-static bool may_see_threads(const tt_op *op) {
-  if (op->kind == TT_TRITON_ELEMENTWISE_INLINE_ASM) {
-    const char *text = tt_triton_elementwise_inline_asm_asm_string(op);
-    return strchr(text, '%') || strstr(text, "bar");
-  }
-  return (op->kind == TT_TRITON_EXTERN_ELEMENTWISE && !tt_triton_extern_elementwise_pure(op)) ||
-         (op->kind >> 8 == TT_GPU_BARRIER >> 8 && op->kind != TT_GPU_BARRIER);
-}
-
-/// Further warps would only repeat the work of these, and keep other blocks off the multiprocessor.
-static int warps_with_work(const tt_op *kernel, const demand *d, int hint) {
-  int64_t elements = 1;
-  TT_FOR_NESTED_OPS (op, kernel) {
-    if (tt_is_dot(op) || may_see_threads(op))
-      return hint;
-    for (int i = 0; i < op->num_operands; i++)
-      if (tt_is_tensor(op->operands[i]->type))
-        elements = TT_MAX(elements, op->operands[i]->type->num_elements);
-  }
-  return warps_for(d, elements, 1, hint);
-}
-
 static int choose(const tt_op *kernel, const demand *d) {
   int hint = (int)tt_attr_int_or(tt_inherited_attr(kernel, TT_NUM_WARPS_ATTR), 0);
   if (hint > 0) {
@@ -204,9 +179,6 @@ static int choose(const tt_op *kernel, const demand *d) {
     if (warps != hint)
       tt_op_remark(kernel, "uses %d warps instead of %d, whose registers cannot hold %lld bytes of tiles", warps, hint,
                    (long long)d->live);
-    else if ((warps = warps_with_work(kernel, d, hint)) != hint)
-      tt_op_remark(kernel, "uses %d warp%s instead of %d, since no tile has elements for more", warps,
-                   warps > 1 ? "s" : "", hint);
     return warps;
   }
   // A warp's share of a dot is at least two instructions wide.

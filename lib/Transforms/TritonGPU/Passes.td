@@ -5,7 +5,7 @@ def Group : PassGroup<"tritongpu">;
 // Layouts.
 
 def ChooseWarps : FunctionPass<"tritongpu-choose-warps"> {
-  let summary = "Chooses a kernel's warps from its tiles, or corrects a hint of too few for their registers or too many for their elements";
+  let summary = "Chooses a kernel's warps from its tiles, or raises a hint whose registers cannot hold them";
 }
 
 def ConvertTritonToTritonGPU : FunctionPass<"convert-triton-to-tritongpu"> {

@@ -93,19 +93,3 @@ tt.func @own(%p: tensor<2048x!tt.ptr<f32>>) attributes {"ttg.num-warps" = 1 : i3
   tt.store %p, %x : tensor<2048x!tt.ptr<f32>>
   tt.return
 }
-
-// A second warp would hold nothing but copies.
-// HINT: @tiny({{.*}}num-warps{{.?}} = 1 :
-// REMARK: uses 1 warp instead of 2, since no tile has elements for more
-tt.func @tiny(%p: tensor<32x!tt.ptr<f32>>) {
-  %x = tt.load %p : tensor<32x!tt.ptr<f32>>
-  tt.store %p, %x : tensor<32x!tt.ptr<f32>>
-  tt.return
-}
-
-// HINT: @counts_threads({{.*}}num-warps{{.?}} = 2 :
-tt.func @counts_threads(%p: !tt.ptr<i32>) {
-  %n = tt.elementwise_inline_asm "mov.u32 $0, %ntid.x;" {constraints = "=r", packed_element = 1 : i32, pure = true} -> i32
-  tt.store %p, %n : !tt.ptr<i32>
-  tt.return
-}
