@@ -11,7 +11,7 @@
 #include <sys/mman.h>
 #include <ucontext.h>
 
-enum { WAVE = 64, MOST_THREADS = 1024, STACK_BYTES = 1 << 17, LDS_START = 1 << 28, LDS_BYTES = 1 << 16 };
+enum { WAVE = 64, MOST_THREADS = 1024, STACK_BYTES = 1 << 17, LDS_START = 1 << 20, LDS_BYTES = 1 << 16 };
 
 typedef struct meeting {
   unsigned arrived, round;
@@ -65,7 +65,7 @@ static void run_block(char *stacks, unsigned threads) {
 
 bool run_on_host(host_kernel *kernel, void **arguments, const unsigned grid[3], const unsigned block[3]) {
   unsigned threads = the.thread_count = block[0] * block[1] * block[2];
-  // Addresses in LDS have 32 bits.
+  // Addresses in LDS have 32 bits. These lie below the executable, since its heap starts at random above it.
   void *lds = mmap((void *)LDS_START, LDS_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (lds != (void *)LDS_START)
     abort();

@@ -8,7 +8,7 @@ import re
 import subprocess
 import sys
 
-LDS_START = 1 << 28
+LDS_START = 1 << 20
 CALL = re.compile(r"call (<[^>]*>|ptr addrspace\(4\)|\w+) @(host_\w+|libm\.\w+)\((.*)\)")
 # For each v_mfma: the type of an operand, and the same bits as elements.
 FACTORS = {
