@@ -19,16 +19,17 @@ typedef struct allocator {
   tt_allocation *result;
   tt_op *function;
   tt_arena *arena;
-  int *first, *last; // by op id: the op's own place, and that of the last op within it
+  TT_TABLE(int) first; // the op's own place
+  TT_TABLE(int) last;  // and that of the last op within it
 } allocator;
 
 static int number_ops(allocator *a, tt_op *op, int place) {
-  a->first[op->id] = place;
+  TT_AT(a->first, op->id) = place;
   for (int i = 0; i < op->num_regions; i++)
     TT_FOR_BLOCKS (block, &op->regions[i])
       TT_FOR_OPS (inner, block)
         place = number_ops(a, inner, place + 1);
-  return a->last[op->id] = place;
+  return TT_AT(a->last, op->id) = place;
 }
 
 int64_t tt_stage_bytes(tt_type *memdesc) {
@@ -37,7 +38,7 @@ int64_t tt_stage_bytes(tt_type *memdesc) {
 
 static void add_buffers(allocator *a, int scratch_limit, tt_shared_buffer **buffers) {
   TT_FOR_NESTED_OPS (op, a->function) {
-    tt_shared_buffer buffer = {.op = op, .first = a->first[op->id], .last = a->last[op->id]};
+    tt_shared_buffer buffer = {.op = op, .first = TT_AT(a->first, op->id), .last = TT_AT(a->last, op->id)};
     if (op->kind == TT_TTG_LOCAL_ALLOC) {
       tt_type *type = tt_result(op)->type;
       if (__builtin_mul_overflow(type->num_elements, tt_element_bytes(type), &buffer.bytes) || buffer.bytes < 0)
@@ -59,8 +60,8 @@ static void add_buffers(allocator *a, int scratch_limit, tt_shared_buffer **buff
 }
 
 static void cover(const allocator *a, tt_shared_buffer *buffer, const tt_op *op) {
-  buffer->first = TT_MIN(buffer->first, a->first[op->id]);
-  buffer->last = TT_MAX(buffer->last, a->last[op->id]);
+  buffer->first = TT_MIN(buffer->first, TT_AT(a->first, op->id));
+  buffer->last = TT_MAX(buffer->last, TT_AT(a->last, op->id));
 }
 
 /// Whether the ops of a region may run in another order than the text's.
@@ -90,8 +91,9 @@ static bool extend_to_use(const allocator *a, tt_shared_buffer *buffer, const tt
     cover(a, buffer, home->region->op);
 
   // An alias that is older than its buffer comes from an earlier iteration.
-  int made = a->first[buffer->op->id], defined = alias->op ? a->last[alias->op->id] : a->first[home->first->id] - 1;
-  if (defined < made && made < (last == user ? a->first : a->last)[last->id])
+  int made = TT_AT(a->first, buffer->op->id),
+      defined = alias->op ? TT_AT(a->last, alias->op->id) : TT_AT(a->first, home->first->id) - 1;
+  if (defined < made && made < TT_AT(last == user ? a->first : a->last, last->id))
     return tt_op_error(buffer->op, "this buffer is made again while an earlier iteration's is still in use; "
                                    "allocate it before the loop, with two stages");
   return true;
@@ -243,8 +245,8 @@ tt_allocation *tt_allocate_shared(tt_op *function, tt_arena *arena) {
   tt_allocation *result = TT_NEW(arena, tt_allocation);
   *result = (tt_allocation){.chip = chip, .aliases = tt_analyze_aliases(function, arena), .transfer_of.arena = arena};
   allocator a = {.result = result, .function = function, .arena = arena};
-  a.first = TT_NEW_ARRAY(arena, int, function->module->num_ops);
-  a.last = TT_NEW_ARRAY(arena, int, function->module->num_ops);
+  a.first = tt_new_table(arena, function->module->num_ops);
+  a.last = tt_new_table(arena, function->module->num_ops);
   number_ops(&a, function, 0);
 
   for (int limit = TT_SCRATCH_BYTES;; limit /= 2) {

@@ -9,17 +9,26 @@
 
 enum { ACCESS_BYTES = 16, MOST_OPERANDS = 8 };
 
+typedef struct value_state {
+  tt_axis_facts facts;
+  bool passed;   // whether control flow defines the value
+  int passed_in; // the last sweep that reached such a result
+} value_state;
+
 struct tt_axis_info {
   int count;
-  tt_axis_facts *facts; // by value id
-  bool *passed;         // whether control flow defines the value
-  int *passed_in;       // the last sweep that reached such a result
+  TT_TABLE(value_state) values;
   int sweep;
   bool again; // a sweep changed what it had already used
 };
 
+static value_state *state_of(const tt_axis_info *info, const tt_value *value) {
+  return &TT_AT(info->values, value->id);
+}
+
 static const tt_axis_facts *facts_of(const tt_axis_info *info, const tt_value *value) {
-  return value->id < info->count && info->facts[value->id].type ? &info->facts[value->id] : NULL;
+  const value_state *state = value->id < info->count ? state_of(info, value) : NULL;
+  return state && state->facts.type ? &state->facts : NULL;
 }
 
 static int alignment_of_all(const tt_axis_facts *f) {
@@ -281,17 +290,18 @@ static void define(tt_axis_info *info, const tt_value *value, tt_axis_facts f) {
   apply_hints(hints_of(value), &f);
   apply_assumptions(value, &f);
   normalize(&f);
-  info->facts[value->id] = f;
+  state_of(info, value)->facts = f;
 }
 
 /// Bounds that a loop moves are given up at once, so that the sweeps end.
 static void pass_on(tt_axis_info *info, const tt_axis_facts *source, const tt_value *target) {
-  if (!facts_of(info, target) || (target->op && info->passed_in[target->id] != info->sweep)) {
-    info->passed_in[target->id] = info->sweep;
+  value_state *state = state_of(info, target);
+  if (!state->facts.type || (target->op && state->passed_in != info->sweep)) {
+    state->passed_in = info->sweep;
     define(info, target, *source);
     return;
   }
-  tt_axis_facts old = info->facts[target->id], f = either(&old, source), *now = &info->facts[target->id];
+  tt_axis_facts old = state->facts, f = either(&old, source), *now = &state->facts;
   tt_bounds all = tt_type_bounds(f.type);
   if (!target->op && f.bounds.least < old.bounds.least)
     f.bounds.least = f.bounds.least < 0 ? all.least : 0;
@@ -309,7 +319,7 @@ static void visit(tt_axis_info *info, const tt_op *op) {
   for (int i = 0; i < op->num_operands; i++)
     if (!facts_of(info, op->operands[i])) {
       // A later block defines it, or nothing that the analysis understands.
-      info->facts[op->operands[i]->id] = tt_unknown_facts(op->operands[i]->type);
+      state_of(info, op->operands[i])->facts = tt_unknown_facts(op->operands[i]->type);
     }
   if (op->kind == TT_SCF_FOR)
     define(info, tt_scf_for_counter(op), counter_facts(info, op));
@@ -319,7 +329,7 @@ static void visit(tt_axis_info *info, const tt_op *op) {
       pass_on(info, facts_of(info, op->operands[i]), flow.targets[t]);
   }
   for (int i = 0; i < op->num_results; i++) {
-    if (info->passed[op->results[i]->id])
+    if (state_of(info, op->results[i])->passed)
       continue;
     tt_axis_facts f = result_facts(info, op, op->results[i]->type);
     for (int j = 0; j < op->num_operands; j++) {
@@ -342,16 +352,14 @@ static void define_parameters(tt_axis_info *info, const tt_op *op) {
 tt_axis_info *tt_analyze_axes(tt_op *root, tt_arena *arena) {
   tt_axis_info *info = TT_NEW(arena, tt_axis_info);
   info->count = root->module->num_values;
-  info->facts = TT_NEW_ARRAY(arena, tt_axis_facts, info->count);
-  info->passed = TT_NEW_ARRAY(arena, bool, info->count);
-  info->passed_in = TT_NEW_ARRAY(arena, int, info->count);
+  info->values = tt_new_table(arena, info->count);
   define_parameters(info, root);
   TT_FOR_NESTED_OPS (op, root) {
     define_parameters(info, op);
     for (int i = 0; i < op->num_operands; i++) {
       tt_flow flow = tt_flow_of(op, i);
       for (int t = 0; t < flow.count; t++)
-        info->passed[flow.targets[t]->id] = true;
+        state_of(info, flow.targets[t])->passed = true;
     }
   }
   do {

@@ -26,12 +26,12 @@ static bool decode_block(decoder *d, tt_block *block, const region_exit *exit) {
   TT_FOR_OPS (op, block) {
     for (int i = 0; i < op->num_results; i++) {
       tt_value *result = op->results[i];
-      if (m->values[result->id].crosses_blocks)
+      if (TT_AT(m->values, result->id).crosses_blocks)
         continue;
       define(d, result, false);
       tt_op *last = last_user(result);
-      m->values[result->id].next_dying = m->dying[last->id];
-      m->dying[last->id] = result;
+      TT_AT(m->values, result->id).next_dying = TT_AT(m->dying, last->id);
+      TT_AT(m->dying, last->id) = result;
     }
     if (d->overflowed)
       return tt_op_error(op, "the interpreter takes values of fixed shape with up to %d elements, and 4 GB in all",
@@ -40,7 +40,7 @@ static bool decode_block(decoder *d, tt_block *block, const region_exit *exit) {
       return tt_op_error(op, "with its calls inlined, this function has more than %d operations", MAX_INSTRUCTIONS);
     if (!decode_op(d, op, exit))
       return false;
-    for (tt_value **dead = &m->dying[op->id]; *dead; *dead = m->values[(*dead)->id].next_dying)
+    for (tt_value **dead = &TT_AT(m->dying, op->id); *dead; *dead = TT_AT(m->values, (*dead)->id).next_dying)
       release(d, slot_of(d, *dead));
   }
   return true;
@@ -344,8 +344,8 @@ static const code *decode_function(machine *m, tt_op *function, level level, int
     return NULL;
   }
   module_state module = {.meanings.arena = &module.arena, .block_labels.arena = &module.arena};
-  module.values = TT_NEW_ARRAY(&module.arena, value_state, function->module->num_values);
-  module.dying = TT_NEW_ARRAY(&module.arena, tt_value *, function->module->num_ops);
+  module.values = tt_new_table(&module.arena, function->module->num_values);
+  module.dying = tt_new_table(&module.arena, function->module->num_ops);
   arrput(module.calls, function);
   decoder d = {.machine = m,
                .module = &module,

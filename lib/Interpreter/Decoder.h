@@ -17,9 +17,9 @@ typedef struct value_state {
 /// What lives as long as the decoding of one function and its callees.
 typedef struct module_state {
   tt_arena arena;
-  value_state *values;
-  tt_value **dying; // by op
-  tt_op **calls;    // the functions being decoded
+  TT_TABLE(value_state) values;
+  TT_TABLE(tt_value *) dying; // by op
+  tt_op **calls;              // the functions being decoded
   tt_map meanings, block_labels;
   int depth;
 } module_state;
@@ -85,11 +85,12 @@ static inline int size_of(decoder *d, tt_type *type) {
 }
 
 static inline void define(decoder *d, tt_value *value, bool crosses_blocks) {
-  d->module->values[value->id] = (value_state){d->code, allocate(d, size_of(d, value->type)), crosses_blocks, NULL};
+  TT_AT(d->module->values, value->id) =
+      (value_state){d->code, allocate(d, size_of(d, value->type)), crosses_blocks, NULL};
 }
 
 static inline slot slot_of(decoder *d, tt_value *value) {
-  value_state *state = &d->module->values[value->id];
+  value_state *state = &TT_AT(d->module->values, value->id);
   if (state->owner == d->code)
     return state->slot;
   for (int i = 0; i < arrlen(d->captures); i++)
@@ -207,7 +208,7 @@ static inline void define_region(decoder *d, tt_region *region) {
     tt_map_put(&d->module->block_labels, block, (void *)(intptr_t)new_label(d));
     TT_FOR_OPS (op, block)
       for (int i = 0; i < op->num_results; i++) {
-        d->module->values[op->results[i]->id].crosses_blocks = false;
+        TT_AT(d->module->values, op->results[i]->id).crosses_blocks = false;
         if (region->first != region->last && !last_user(op->results[i]))
           define(d, op->results[i], true);
       }
@@ -220,7 +221,7 @@ static inline void release_region(decoder *d, tt_region *region) {
       release(d, slot_of(d, block->args[i]));
     TT_FOR_OPS (op, block)
       for (int i = 0; i < op->num_results; i++)
-        if (d->module->values[op->results[i]->id].crosses_blocks)
+        if (TT_AT(d->module->values, op->results[i]->id).crosses_blocks)
           release(d, slot_of(d, op->results[i]));
   }
 }

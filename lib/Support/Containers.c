@@ -1,4 +1,4 @@
-// Text on stb_ds arrays, and pointer maps on uthash.
+// Text on stb_ds arrays, paged tables, and pointer maps on uthash.
 
 #include "tt/Support/Containers.h"
 
@@ -52,6 +52,17 @@ void tt_text_printf(tt_text *text, const char *format, ...) {
 }
 
 void tt_text_free(tt_text *text) { arrfree(text->chars); }
+
+/// The arena stands before the list of pages.
+void *tt_new_table(tt_arena *arena, int count) {
+  void **list = TT_NEW_ARRAY(arena, void *, 2 + count / TT_TABLE_PAGE);
+  list[0] = arena;
+  return list + 1;
+}
+
+void *tt_add_table_page(void **pages, size_t entry_size, int id) {
+  return pages[id / TT_TABLE_PAGE] = tt_arena_alloc(pages[-1], entry_size * TT_TABLE_PAGE);
+}
 
 struct tt_map_entry {
   const void *key, *value;

@@ -1,4 +1,4 @@
-// Growable arrays (stb_ds: arrput, arrlen, arrfree), growable text, and a map keyed by pointers.
+// Growable arrays (stb_ds: arrput, arrlen, arrfree), growable text, tables by id, and a map keyed by pointers.
 
 #ifndef TT_SUPPORT_CONTAINERS_H
 #define TT_SUPPORT_CONTAINERS_H
@@ -30,6 +30,22 @@ void tt_text_printf(tt_text *text, const char *format, ...) __attribute__((forma
 void tt_text_vprintf(tt_text *text, const char *format, va_list arguments) __attribute__((format(printf, 2, 0)));
 void tt_text_free(tt_text *text);
 static inline size_t tt_text_length(const tt_text *text) { return arrlenu(text->chars); }
+
+/// Zeroed entries in an arena, which take memory only around those that are used. The ids of one function lie scattered
+/// among those of its module, and a plain array for each function would cost the square of their number.
+#define TT_TABLE(type) type **
+#define TT_AT(table, id) (*(__typeof__(*(table)))tt_table_entry((void **)(table), sizeof **(table), id))
+
+enum { TT_TABLE_PAGE = 128 }; // entries
+
+/// For ids below `count`.
+void *tt_new_table(tt_arena *arena, int count);
+void *tt_add_table_page(void **pages, size_t entry_size, int id);
+
+static inline void *tt_table_entry(void **pages, size_t entry_size, int id) {
+  char *page = pages[(unsigned)id / TT_TABLE_PAGE];
+  return (page ? page : (char *)tt_add_table_page(pages, entry_size, id)) + (unsigned)id % TT_TABLE_PAGE * entry_size;
+}
 
 /// Lives in its arena and needs no freeing: `tt_map map = {.arena = arena};`. It has no iteration, so that no output
 /// can depend on addresses.

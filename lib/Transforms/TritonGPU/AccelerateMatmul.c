@@ -19,7 +19,7 @@ enum { FROM_DOT = 1, FROM_LOAD = 2 };
 
 typedef struct accelerator {
   int capability;
-  uint8_t *sources; // by value id, for the values older than the pass
+  TT_TABLE(uint8_t) sources; // of the values older than the pass
   int num_values;
   bool chained; // some dot's A operand comes from another dot
 } accelerator;
@@ -27,7 +27,7 @@ typedef struct accelerator {
 static int sources_of(const accelerator *acc, const tt_value *value) {
   while (value->id >= acc->num_values && !tt_is_dot(value->op) && value->op->num_operands)
     value = value->op->operands[0];
-  return value->id < acc->num_values ? acc->sources[value->id] : tt_is_dot(value->op) ? FROM_DOT | FROM_LOAD : 0;
+  return value->id < acc->num_values ? TT_AT(acc->sources, value->id) : tt_is_dot(value->op) ? FROM_DOT | FROM_LOAD : 0;
 }
 
 static bool follows_dot(const accelerator *acc, const tt_value *value) { return sources_of(acc, value) & FROM_DOT; }
@@ -38,11 +38,11 @@ static void find_sources(accelerator *acc, tt_op *function) {
     for (int i = 0; i < op->num_operands && !tt_is_load(op); i++)
       sources |= sources_of(acc, op->operands[i]);
     for (int i = 0; i < op->num_results; i++)
-      acc->sources[op->results[i]->id] = (uint8_t)sources;
+      TT_AT(acc->sources, op->results[i]->id) = (uint8_t)sources;
     acc->chained |= tt_is_dot(op) && follows_dot(acc, tt_dot_operand_of(op, TT_OPERAND_A));
     // What leaves a loop or a branch has the sources of what is yielded.
     for (int i = 0; tt_has_trait(op, TT_TRAIT_TERMINATOR) && i < tt_parent_op(op)->num_results; i++)
-      acc->sources[tt_parent_op(op)->results[i]->id] |= (uint8_t)sources;
+      TT_AT(acc->sources, tt_parent_op(op)->results[i]->id) |= (uint8_t)sources;
   }
 }
 
@@ -316,7 +316,7 @@ bool tt_tritongpu_accelerate_matmul(tt_op *function, const tt_tritongpu_accelera
     return true;
 
   accelerator acc = {.capability = capability, .num_values = function->module->num_values};
-  acc.sources = TT_NEW_ARRAY(arena, uint8_t, acc.num_values);
+  acc.sources = tt_new_table(arena, acc.num_values);
   find_sources(&acc, function);
   for (int i = 0; i < arrlen(dots); i++)
     accelerate(&acc, dots[i]);

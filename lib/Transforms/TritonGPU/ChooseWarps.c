@@ -39,20 +39,21 @@ static bool only_feeds_dots(const tt_value *value, int depth) {
   return true;
 }
 
-static bool makes_data(const tt_op *op, const bool *is_data) {
+static bool makes_data(const tt_op *op, TT_TABLE(bool) is_data) {
   enum { MOST_VIEWS = 3 };
   if (tt_is_load(op))
     return !only_feeds_dots(tt_result(op), MOST_VIEWS);
   bool from_data = tt_is_dot(op);
   for (int i = 0; i < op->num_operands && op->kind != TT_TRITON_BROADCAST; i++)
-    from_data |= is_data[op->operands[i]->id];
+    from_data |= TT_AT(is_data, op->operands[i]->id);
   return from_data;
 }
 
 typedef struct lifetimes {
-  int *first, *last; // by op id: its place in the text, and that of the last op within it
-  bool *is_data;     // by value id
-  int64_t *change;   // by place: the bytes that become live, less those that die
+  TT_TABLE(int) first;    // an op's place in the text
+  TT_TABLE(int) last;     // and that of the last op within it
+  TT_TABLE(bool) is_data; // of values
+  int64_t *change;        // by place: the bytes that become live, less those that die
 } lifetimes;
 
 /// A value that a loop uses lives until the loop ends.
@@ -60,10 +61,10 @@ static void add_lifetime(lifetimes *l, const tt_value *value, int start) {
   if (!tt_is_tensor(value->type) || tt_is_pointer_like(value->type) || tt_is_bool_like(value->type))
     return;
   int end = start;
-  l->is_data[value->id] = true;
+  TT_AT(l->is_data, value->id) = true;
   TT_FOR_USES (use, value) {
     const tt_op *user = tt_ancestor_in_block(use->op, tt_value_block(value));
-    end = TT_MAX(end, user && user != use->op ? l->last[user->id] : l->first[use->op->id]);
+    end = TT_MAX(end, user && user != use->op ? TT_AT(l->last, user->id) : TT_AT(l->first, use->op->id));
   }
   int64_t bytes = tt_tile_bytes(value->type);
   l->change[start] += bytes;
@@ -80,7 +81,7 @@ static bool is_accumulator(const tt_value *value) {
 static void add_lifetimes(lifetimes *l, const tt_op *op) {
   for (int i = 0; !op->prev && i < op->block->num_args; i++)
     if (tt_is_float_like(op->block->args[i]->type) || is_accumulator(op->block->args[i]))
-      add_lifetime(l, op->block->args[i], l->first[op->id]);
+      add_lifetime(l, op->block->args[i], TT_AT(l->first, op->id));
   // A select that ends a branch works in place, and its result is the branch's.
   if (op->kind == TT_ARITH_SELECT && tt_parent_op(op)->kind == TT_SCF_IF &&
       tt_only_user(tt_result(op)) == op->block->last)
@@ -88,20 +89,21 @@ static void add_lifetimes(lifetimes *l, const tt_op *op) {
   bool data = makes_data(op, l->is_data);
   for (int i = 0; i < op->num_results; i++)
     if (data || (op->num_regions && tt_is_float_like(op->results[i]->type)))
-      add_lifetime(l, op->results[i], l->last[op->id]);
+      add_lifetime(l, op->results[i], TT_AT(l->last, op->id));
 }
 
 int64_t tt_most_live_bytes(tt_op *kernel, tt_arena *arena) {
   const tt_module *module = kernel->module;
-  lifetimes l = {TT_NEW_ARRAY(arena, int, module->num_ops), TT_NEW_ARRAY(arena, int, module->num_ops),
-                 TT_NEW_ARRAY(arena, bool, module->num_values), TT_NEW_ARRAY(arena, int64_t, module->num_ops)};
+  lifetimes l = {tt_new_table(arena, module->num_ops), tt_new_table(arena, module->num_ops),
+                 tt_new_table(arena, module->num_values), NULL};
   int count = 0;
   TT_FOR_NESTED_OPS (op, kernel) {
-    l.first[op->id] = count;
+    TT_AT(l.first, op->id) = count;
     for (const tt_op *outer = op; outer != kernel; outer = tt_parent_op(outer))
-      l.last[outer->id] = count;
+      TT_AT(l.last, outer->id) = count;
     count++;
   }
+  l.change = TT_NEW_ARRAY(arena, int64_t, count);
   TT_FOR_NESTED_OPS (op, kernel)
     add_lifetimes(&l, op);
   int64_t live = 0, most = 0;

@@ -21,28 +21,28 @@ typedef struct group {
 } group;
 
 /// `sets` is a union-find forest over value ids, plus one; a root holds 0.
-static int find_set(int *sets, int id) {
+static int find_set(TT_TABLE(int) sets, int id) {
   int root = id;
-  while (sets[root])
-    root = sets[root] - 1;
+  while (TT_AT(sets, root))
+    root = TT_AT(sets, root) - 1;
   for (int next; id != root; id = next) {
-    next = sets[id] - 1;
-    sets[id] = root + 1;
+    next = TT_AT(sets, id) - 1;
+    TT_AT(sets, id) = root + 1;
   }
   return root;
 }
 
-static void unite(int *sets, const tt_value *a, const tt_value *b) {
+static void unite(TT_TABLE(int) sets, const tt_value *a, const tt_value *b) {
   if (!tt_is_tensor(a->type) || !tt_is_tensor(b->type))
     return;
   int first = find_set(sets, a->id), second = find_set(sets, b->id);
   if (first != second)
-    sets[second] = first + 1;
+    TT_AT(sets, second) = first + 1;
 }
 
 /// Dots end a computation, since they have layouts of their own.
-static int *find_computations(tt_op *function, tt_arena *arena) {
-  int *sets = TT_NEW_ARRAY(arena, int, function->module->num_values);
+static TT_TABLE(int) find_computations(tt_op *function, tt_arena *arena) {
+  TT_TABLE(int) sets = tt_new_table(arena, function->module->num_values);
   TT_FOR_NESTED_OPS (op, function) {
     bool links = op->kind == TT_TTG_CONVERT_LAYOUT || tt_layout_rule_of(op) != TT_RULE_FIXED;
     for (int i = 0; i < op->num_operands; i++) {
@@ -105,8 +105,8 @@ bool tt_tritongpu_coalesce(tt_op *function, tt_arena *arena) {
   if (!tt_has_layouts(function))
     return true;
   const tt_axis_info *axes = tt_analyze_axes(function, arena);
-  int *sets = find_computations(function, arena), num_values = function->module->num_values;
-  group **groups = TT_NEW_ARRAY(arena, group *, num_values);
+  TT_TABLE(int) sets = find_computations(function, arena);
+  TT_TABLE(group *) groups = tt_new_table(arena, function->module->num_values);
   tt_map loops_seen = {.arena = arena};
   access **accesses = NULL;
   TT_FOR_NESTED_OPS (op, function) {
@@ -119,11 +119,11 @@ bool tt_tritongpu_coalesce(tt_op *function, tt_arena *arena) {
     a->layout = tt_coalesced_layout(op->operands[0]->type, &a->pattern);
     arrput(accesses, a);
     if (!tt_is_staged_load(op, &loops_seen))
-      join_group(&groups[find_set(sets, op->operands[0]->id)], a, arena);
+      join_group(&TT_AT(groups, find_set(sets, op->operands[0]->id)), a, arena);
   }
-  for (int id = 0; id < num_values; id++)
-    for (const group *g = groups[id]; g; g = g->next)
-      share_layout(g);
+  for (int i = 0; i < arrlen(accesses); i++)
+    for (group **left = &TT_AT(groups, find_set(sets, accesses[i]->op->operands[0]->id)); *left; *left = (*left)->next)
+      share_layout(*left);
   for (int i = 0; i < arrlen(accesses); i++)
     tt_impose_layout(accesses[i]->op, accesses[i]->layout);
   arrfree(accesses);

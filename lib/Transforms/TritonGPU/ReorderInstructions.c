@@ -21,20 +21,21 @@ static bool holds_loop(const tt_op *op) {
   return false;
 }
 
-static bool is_index_math(const tt_op *op, const place *places) {
+static bool is_index_math(const tt_op *op, TT_TABLE(place) places) {
   if (!tt_is_pure(op) || op->num_regions || op->num_results != 1 || !tt_is_tensor(tt_result(op)->type))
     return false;
   for (int i = 0; i < op->num_operands; i++)
-    if (tt_is_tensor(op->operands[i]->type) && !(op->operands[i]->op && places[op->operands[i]->op->id].index_math))
+    if (tt_is_tensor(op->operands[i]->type) &&
+        !(op->operands[i]->op && TT_AT(places, op->operands[i]->op->id).index_math))
       return false;
   return true;
 }
 
-static void survey(tt_block *block, place *places) {
+static void survey(tt_block *block, TT_TABLE(place) places) {
   place next = {0};
   TT_FOR_OPS (op, block) {
     next.index_math = is_index_math(op, places);
-    places[op->id] = next;
+    TT_AT(places, op->id) = next;
     next.position++;
     next.loops += holds_loop(op);
     next.writes += (tt_effects(op) & (TT_TRAIT_WRITES_SHARED | TT_TRAIT_ORDERED)) != 0;
@@ -42,33 +43,34 @@ static void survey(tt_block *block, place *places) {
 }
 
 /// The op of the same block that is, or holds, the first user. NULL if some user is in another block.
-static tt_op *first_user(const tt_op *op, const place *places) {
+static tt_op *first_user(const tt_op *op, TT_TABLE(place) places) {
   tt_op *first = NULL;
   TT_FOR_USES (use, tt_result(op)) {
     tt_op *user = tt_ancestor_in_block(use->op, op->block);
     if (!user)
       return NULL;
-    if (!first || places[user->id].position < places[first->id].position)
+    if (!first || TT_AT(places, user->id).position < TT_AT(places, first->id).position)
       first = user;
   }
   return first;
 }
 
 /// Ops that have moved share the position of the op that they went to, and stand together in front of it.
-static void sink(tt_op *op, tt_op *user, place *places) {
-  place *to = &places[user->id];
-  while (user->prev != op && places[user->prev->id].position == to->position)
+static void sink(tt_op *op, tt_op *user, TT_TABLE(place) places) {
+  place *to = &TT_AT(places, user->id);
+  while (user->prev != op && TT_AT(places, user->prev->id).position == to->position)
     user = user->prev;
   tt_move_before(op, user);
-  places[op->id] = (place){to->position, to->loops, to->writes, places[op->id].index_math};
+  TT_AT(places, op->id) = (place){to->position, to->loops, to->writes, TT_AT(places, op->id).index_math};
 }
 
-static void sink_ops(tt_block *block, place *places) {
+static void sink_ops(tt_block *block, TT_TABLE(place) places) {
   for (tt_op *op = block->last, *prev; op; op = prev) {
     prev = op->prev;
-    const place *from = &places[op->id];
+    const place *from = &TT_AT(places, op->id);
     tt_op *user = from->index_math || op->kind == TT_TTG_LOCAL_LOAD ? first_user(op, places) : NULL;
-    if (user && (from->index_math ? places[user->id].loops > from->loops : places[user->id].writes == from->writes))
+    if (user && (from->index_math ? TT_AT(places, user->id).loops > from->loops
+                                  : TT_AT(places, user->id).writes == from->writes))
       sink(op, user, places);
   }
 }
@@ -83,7 +85,7 @@ static void hoist_allocations(tt_block *block) {
 }
 
 bool tt_tritongpu_reorder_instructions(tt_op *function, tt_arena *arena) {
-  place *places = TT_NEW_ARRAY(arena, place, function->module->num_ops);
+  TT_TABLE(place) places = tt_new_table(arena, function->module->num_ops);
   for (tt_op *op = function; op; op = tt_next_nested_op(function, op))
     for (int r = 0; r < op->num_regions; r++)
       TT_FOR_BLOCKS (block, &op->regions[r]) {

@@ -326,7 +326,7 @@ bool tt_triton_to_linalg(tt_op *function, tt_arena *arena) {
   for (tt_op **op = tt_collect_ops(function, arena); *op; op++)
     if ((*op)->kind == TT_SCF_FOR)
       tt_raise_contractions(&k, *op);
-  k.tiles = TT_NEW_ARRAY(arena, tile, function->module->num_values);
+  k.tiles = tt_new_table(arena, function->module->num_values);
   tt_plan_kernel(&k);
   tt_op **ops = tt_collect_ops(function, arena);
   if (!convert_block(&k, function->regions[0].first))

@@ -36,12 +36,12 @@ typedef struct kernel {
   tt_op *function;
   tt_arena *arena;
   accesses accesses;
-  tt_map contractions; // the sums that a loop carries -> the two matrices whose product it computes
-  tile *tiles;         // by value id
-  tt_map owners;       // a buffer -> the tile that it holds now
+  tt_map contractions;  // the sums that a loop carries -> the two matrices whose product it computes
+  TT_TABLE(tile) tiles; // of values
+  tt_map owners;        // a buffer -> the tile that it holds now
 } kernel;
 
-static inline tile *tile_of(const kernel *k, const tt_value *value) { return &k->tiles[value->id]; }
+static inline tile *tile_of(const kernel *k, const tt_value *value) { return &TT_AT(k->tiles, value->id); }
 /// The last dimension whose size is not 1, else -1.
 int tt_innermost_dim(tt_type *type);
 

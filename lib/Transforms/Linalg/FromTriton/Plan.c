@@ -82,7 +82,7 @@ static bool needs_whole(const tt_op *op, int operand) {
   }
 }
 
-static void look_at_operands(kernel *k, const tt_op *op, int *depths) {
+static void look_at_operands(kernel *k, const tt_op *op, TT_TABLE(int) depths) {
   bool is_elemental = tt_is_elemental(k, op);
   tile own = {.is_data = op->kind == TT_TRITON_LOAD, .cost = own_cost(k, op)};
   int depth = 0;
@@ -92,7 +92,7 @@ static void look_at_operands(kernel *k, const tt_op *op, int *depths) {
     const tile *operand = tile_of(k, op->operands[i]);
     own.is_data |= operand->is_data && op->kind != TT_TRITON_BROADCAST;
     own.cost = TT_MIN(own.cost + operand->cost, MOST_COST);
-    depth = TT_MAX(depth, operand->stored ? 0 : depths[op->operands[i]->id] + 1);
+    depth = TT_MAX(depth, operand->stored ? 0 : TT_AT(depths, op->operands[i]->id) + 1);
   }
   for (int i = 0; i < op->num_results; i++) {
     tt_value *result = op->results[i];
@@ -101,7 +101,7 @@ static void look_at_operands(kernel *k, const tt_op *op, int *depths) {
     if (is_regular(k, result) && (!tt_is_float_like(result->type) || op->kind == TT_TRITON_BROADCAST))
       own.cost = 0;
     *tile_of(k, result) = own;
-    depths[result->id] = depth;
+    TT_AT(depths, result->id) = depth;
     if (!is_elemental || depth > MOST_DEPTH)
       store(k, result);
   }
@@ -132,9 +132,9 @@ static bool writes(const tt_op *op) { return tt_effects(op) & TT_EFFECT_WRITES; 
 
 /// A load may share the loops of a store through another parameter, since a program's accesses are ordered among its
 /// threads only within one parameter.
-static bool is_overtaken(const kernel *k, const tt_op *load, const int *writes_before) {
+static bool is_overtaken(const kernel *k, const tt_op *load, TT_TABLE(int) writes_before) {
   const tt_op *last = tile_of(k, tt_result(load))->last;
-  if (writes_before[last->id] != writes_before[load->id])
+  if (TT_AT(writes_before, last->id) != TT_AT(writes_before, load->id))
     return true;
   if (last->kind != TT_TRITON_STORE)
     return writes(last);
@@ -154,7 +154,7 @@ static void note_use(kernel *k, const tt_value *value, const tile *user) {
   t->last = t->last && tt_is_before(last, t->last) ? t->last : last;
 }
 
-static void look_at_uses(kernel *k, tt_op *op, const int *writes_before) {
+static void look_at_uses(kernel *k, tt_op *op, TT_TABLE(int) writes_before) {
   if (!tt_is_elemental(k, op)) {
     for (int i = 0; i < op->num_operands; i++)
       note_use(k, op->operands[i], &(tile){.sink = op, .last = op});
@@ -173,13 +173,13 @@ static void look_at_uses(kernel *k, tt_op *op, const int *writes_before) {
 
 void tt_plan_kernel(kernel *k) {
   tt_module *module = k->function->module;
-  int *depths = TT_NEW_ARRAY(k->arena, int, module->num_values),
-      *writes_before = TT_NEW_ARRAY(k->arena, int, module->num_ops);
+  TT_TABLE(int) depths = tt_new_table(k->arena, module->num_values);
+  TT_TABLE(int) writes_before = tt_new_table(k->arena, module->num_ops);
   tt_op **ops = tt_collect_ops(k->function, k->arena), **op;
   for (op = ops; *op; op++) {
     look_at_operands(k, *op, depths);
     if ((*op)->prev)
-      writes_before[(*op)->id] = writes_before[(*op)->prev->id] + writes((*op)->prev);
+      TT_AT(writes_before, (*op)->id) = TT_AT(writes_before, (*op)->prev->id) + writes((*op)->prev);
   }
   while (op-- > ops)
     look_at_uses(k, *op, writes_before);

@@ -17,7 +17,7 @@ typedef struct builder {
 tt_layout_value *tt_layout_value_of(const tt_layout_graph *graph, tt_value *value) {
   while (tt_defined_by(value, TT_TTG_CONVERT_LAYOUT))
     value = tt_ttg_convert_layout_src(value->op);
-  tt_layout_value **entry = &graph->values[value->id];
+  tt_layout_value **entry = &TT_AT(graph->values, value->id);
   if (!*entry) {
     *entry = TT_NEW(graph->arena, tt_layout_value);
     (*entry)->value = value;
@@ -221,7 +221,7 @@ static void add_op(builder *b, tt_op *op) {
 tt_layout_graph tt_build_layout_graph(tt_op *function, tt_arena *arena) {
   builder b = {.graph = {.ctx = tt_op_context(function),
                          .arena = arena,
-                         .values = TT_NEW_ARRAY(arena, tt_layout_value *, function->module->num_values)},
+                         .values = tt_new_table(arena, function->module->num_values)},
                .axes = tt_analyze_axes(function, arena),
                .loops_seen = {.arena = arena}};
   find_free_values(&b, function);

@@ -74,7 +74,7 @@ typedef struct tt_layout_operand {
 typedef struct tt_layout_graph {
   tt_context *ctx;
   tt_arena *arena;
-  tt_layout_value **values; // by id
+  TT_TABLE(tt_layout_value *) values;
   tt_layout_node *first, *last;
   int num_nodes;
   tt_layout_operand *operands; // an stb_ds array

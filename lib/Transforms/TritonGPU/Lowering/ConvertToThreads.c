@@ -34,7 +34,7 @@ tt_values tt_lowered_values(tt_lowering *l, tt_values old) {
 }
 
 bool tt_set_lowered(tt_lowering *l, const tt_value *old, tt_value *value) {
-  l->values[old->id] = value;
+  TT_AT(l->values, old->id) = value;
   return true;
 }
 
@@ -151,7 +151,7 @@ static bool lower_kernel(tt_builder *b, tt_op *function, tt_arena *arena) {
                    .allocation = allocation,
                    .barriers = tt_analyze_barriers(function, allocation, arena),
                    .warps = tt_warps_of(function),
-                   .values = TT_NEW_ARRAY(arena, tt_value *, b->module->num_values),
+                   .values = tt_new_table(arena, b->module->num_values),
                    .blocks = &blocks};
   tt_op *kernel = build_kernel(&l, function);
   return tt_lower_region(&l, &function->regions[0], &kernel->regions[0]);
@@ -180,7 +180,10 @@ bool tt_convert_tritongpu_to_threads(tt_op *root, tt_arena *arena) {
       b = tt_builder_at_end(taken ? tt_gpu_module_body(taken)
                                   : tt_add_block(&tt_gpu_module(&outside, "kernels")->regions[0], TT_NO_TYPES));
     }
-    if (is_kernel(op) && !lower_kernel(&b, op, arena))
+    tt_arena own = {0};
+    bool ok = !is_kernel(op) || lower_kernel(&b, op, &own);
+    tt_arena_free(&own);
+    if (!ok)
       return false;
     if (tt_is_launch_function(op))
       tt_insert_op(op, b.block, NULL);

@@ -22,8 +22,8 @@ typedef struct tt_lowering {
   const tt_allocation *allocation;
   const tt_barrier_info *barriers;
   tt_warp_range warps;
-  tt_value *thread;  // i32, counted from the first thread of `warps`
-  tt_value **values; // by the old value's id
+  tt_value *thread;            // i32, counted from the first thread of `warps`
+  TT_TABLE(tt_value *) values; // by the old value's id
   tt_map *blocks;
   tt_map_room *map_room;
 } tt_lowering;
@@ -49,7 +49,7 @@ tt_type *tt_lower_type(tt_type *type);
 tt_types tt_lowered_types(tt_lowering *l, tt_values old);
 /// NULL for NULL, so that optional operands pass through.
 static inline tt_value *tt_lowered(const tt_lowering *l, const tt_value *old) {
-  return old ? l->values[old->id] : NULL;
+  return old ? TT_AT(l->values, old->id) : NULL;
 }
 tt_values tt_lowered_values(tt_lowering *l, tt_values old);
 /// Both return true, so that a rule can end with them.
