@@ -6,6 +6,8 @@
 #include "tt/Analysis/TileAccess.h"
 #include "tt/IR/Dialect/All.h"
 
+enum { MOST_ALIKE = 8 };
+
 typedef enum access_kind {
   READ,
   WRITE,
@@ -20,6 +22,7 @@ typedef enum access_kind {
 typedef struct access {
   access_kind kind;
   const tt_shared_buffer *buffer; // NULL for global memory
+  bool of_several;                // it also stands for other buffers in the same bytes
   const tt_value *root;
   tt_value *pointers; // set if all global accesses that this stands for go through this value
   tt_op *op, *loop;   // and the innermost loop around it
@@ -42,15 +45,21 @@ struct tt_barrier_info {
 
 static bool is_in_flight(const access *a) { return a->kind >= COPY_IN_FLIGHT; }
 
+static bool are_alike(const access *a, const access *b) {
+  const tt_shared_buffer *x = a->buffer, *y = b->buffer;
+  return a->kind == b->kind && a->root == b->root && a->by_first == b->by_first &&
+         (x && y ? x->offset == y->offset && x->bytes == y->bytes : x == y);
+}
+
 /// Like accesses within one loop are merged, and all but a few outside loops, which keeps the set small. Returns
 /// whether it changed.
 static bool add_access(access **set, access a) {
-  enum { MOST_ALIKE = 8 };
   for (int i = 0, alike = 0; i < arrlen(*set); i++) {
     access *old = &(*set)[i];
-    if (old->kind != a.kind || old->buffer != a.buffer || old->root != a.root || old->loop != a.loop ||
-        old->by_first != a.by_first)
+    if (!are_alike(old, &a) || (old->loop != a.loop && !is_in_flight(old)))
       continue;
+    if (!old->of_several && (a.of_several || old->buffer != a.buffer))
+      return old->of_several = true;
     if (!old->pointers || old->pointers == a.pointers)
       return false;
     if (!a.loop && a.pointers && ++alike < MOST_ALIKE)
@@ -69,6 +78,22 @@ static bool add_all(access **set, const access *more) {
   return changed;
 }
 
+/// In a long row of loops, the accesses of all but the first few count as those of the loop around them.
+static void leave_loop(access **set, tt_op *loop) {
+  for (int i = (int)arrlen(*set) - 1; i >= 0; i--) {
+    access a = (*set)[i];
+    int alike = 0;
+    for (int j = 0; a.loop == loop && j < arrlen(*set); j++)
+      alike += are_alike(&a, &(*set)[j]);
+    if (alike <= MOST_ALIKE)
+      continue;
+    arrdelswap(*set, i);
+    a.loop = tt_enclosing_op(loop, TT_TRAIT_LOOP);
+    a.pointers = NULL;
+    add_access(set, a);
+  }
+}
+
 static void pass_barrier(access **set) {
   for (int i = (int)arrlen(*set) - 1; i >= 0; i--)
     if (!is_in_flight(&(*set)[i]))
@@ -83,8 +108,7 @@ static void pass_wait(access **set, tt_op *wait, access_kind in_flight, access_k
       continue;
     if (all)
       arrdelswap(*set, i);
-    add_access(set,
-               (access){.kind = ended, .buffer = a.buffer, .op = wait, .loop = tt_enclosing_op(wait, TT_TRAIT_LOOP)});
+    add_access(set, (access){ended, a.buffer, a.of_several, .op = wait, .loop = tt_enclosing_op(wait, TT_TRAIT_LOOP)});
   }
 }
 
@@ -140,7 +164,7 @@ static bool conflict(const tt_barrier_info *info, const access *earlier, const a
   if (!later->buffer)
     return conflict_in_global(info, earlier, later);
   if (earlier->kind == later->kind &&
-      (later->kind == READ || (later->kind == COPY && earlier->buffer == later->buffer)))
+      (later->kind == READ || (later->kind == COPY && earlier->buffer == later->buffer && !earlier->of_several)))
     return false;
   return tt_buffers_overlap(earlier->buffer, later->buffer);
 }
@@ -307,6 +331,8 @@ static void pass_control_flow(tt_barrier_info *info, tt_op *op, access **set) {
     flow_into(info, op->regions[i].first, exit);
   arrfree(*set);
   *set = exit;
+  if (repeats)
+    leave_loop(set, op);
 }
 
 static void pass_op(tt_barrier_info *info, tt_op *op, access **set) {

@@ -105,6 +105,23 @@ tt.func @pipelined(%from: !sources, %n: i32) {
   tt.return
 }
 
+// The copy into the second buffer, which has the first's bytes, may land in the next trip.
+// CHECK-LABEL: @a_copy_of_another_buffer
+// CHECK-NEXT: barrier before ttg.async_copy_global_to_local on line [[#@LINE+7]], because of ttg.async_wait
+// CHECK-NEXT: barrier before ttg.async_copy_global_to_local on line [[#@LINE+8]], because of ttg.async_wait
+tt.func @a_copy_of_another_buffer(%from: !sources, %n: i32) {
+  scf.for %i = %n to %n step %n : i32 {
+    %0 = ttg.local_alloc : () -> !buffer
+    ttg.async_copy_global_to_local %from, %0 {contiguity = 8 : i32} : !sources -> !buffer
+    ttg.async_wait {num = 1 : i32}
+    ttg.async_copy_global_to_local %from, %0 {contiguity = 8 : i32} : !sources -> !buffer
+    %1 = ttg.local_alloc : () -> !buffer
+    ttg.async_copy_global_to_local %from, %1 {contiguity = 8 : i32} : !sources -> !buffer
+    gpu.barrier
+  }
+  tt.return
+}
+
 // CHECK-LABEL: @a_copy_lands_at_its_wait
 // CHECK-NEXT: barrier before %1 = ttg.local_load, because of ttg.async_wait
 tt.func @a_copy_lands_at_its_wait(%from: !sources) {
@@ -131,6 +148,24 @@ tt.func @a_load_sees_earlier_stores(%p: !pointers, %other: !pointers, %i: tensor
 tt.func @in_place(%p: !pointers) {
   %0 = tt.load %p : !pointers
   tt.store %p, %0 : !pointers
+  tt.return
+}
+
+// Only the last of many loops reads what other threads overwrite.
+// CHECK-LABEL: @in_place_after_many_loops
+// CHECK-NEXT: barrier before tt.store
+tt.func @in_place_after_many_loops(%p: !pointers, %offsets: tensor<512xi32, #line>, %x: tensor<512xf32, #line>, %n: i32) {
+  %q = tt.addptr %p, %offsets : !pointers, tensor<512xi32, #line>
+  scf.for %i = %n to %n step %n : i32 { %0 = tt.load %p : !pointers }
+  scf.for %i = %n to %n step %n : i32 { %0 = tt.load %p : !pointers }
+  scf.for %i = %n to %n step %n : i32 { %0 = tt.load %p : !pointers }
+  scf.for %i = %n to %n step %n : i32 { %0 = tt.load %p : !pointers }
+  scf.for %i = %n to %n step %n : i32 { %0 = tt.load %p : !pointers }
+  scf.for %i = %n to %n step %n : i32 { %0 = tt.load %p : !pointers }
+  scf.for %i = %n to %n step %n : i32 { %0 = tt.load %p : !pointers }
+  scf.for %i = %n to %n step %n : i32 { %0 = tt.load %p : !pointers }
+  scf.for %i = %n to %n step %n : i32 { %0 = tt.load %q : !pointers }
+  tt.store %p, %x : !pointers
   tt.return
 }
 
