@@ -22,11 +22,17 @@ static bool is_control_flow(const tt_op *op) { return op->kind >> 8 == TT_SCF_FO
 /// Writes the tiles among `values` to the buffers of `targets`, as if all at once.
 static void pass_tiles(kernel *k, tt_op *before, tt_values values, tt_values targets) {
   tt_value **saved = TT_NEW_ARRAY(k->arena, tt_value *, values.count);
-  for (int i = 0; i < values.count; i++)
-    for (int j = 0; j <= i && is_tile(values.at[i]) && !saved[i]; j++)
-      if (is_tile(targets.at[j]) && tile_of(k, values.at[j])->buffer != tile_of(k, targets.at[j])->buffer &&
-          tt_reads_buffer(k, values.at[i], tile_of(k, targets.at[j])->buffer, j < i))
-        tt_write_tile(k, before, values.at[i], saved[i] = tt_new_buffer(k, values.at[i]->type));
+  tt_map changed = {.arena = k->arena};
+  for (int i = 0; i < values.count; i++) {
+    if (!is_tile(values.at[i]))
+      continue;
+    tt_value *own = tile_of(k, targets.at[i])->buffer;
+    bool changes = tile_of(k, values.at[i])->buffer != own;
+    if (tt_reads_buffers(k, values.at[i], &changed, true) || (changes && tt_reads_buffer(k, values.at[i], own, false)))
+      tt_write_tile(k, before, values.at[i], saved[i] = tt_new_buffer(k, values.at[i]->type));
+    if (changes)
+      tt_map_put(&changed, own, own);
+  }
   tt_builder b = tt_builder_before(before);
   for (int i = 0; i < values.count; i++)
     if (saved[i])
@@ -298,7 +304,10 @@ static bool check_op(const tt_op *op) {
     return tt_op_error(op, "inline assembly for a GPU cannot run on the CPU");
   if (op->kind == TT_TRITON_CALL)
     return tt_op_error(op, "a kernel's calls must be inlined, which a recursive one cannot be");
-  if (op->num_successors || (op->kind == TT_TRITON_RETURN && op->num_operands) || op->kind == TT_SCF_EXECUTE_REGION ||
+  if (op->num_successors)
+    return tt_op_error(op, "a kernel's branches must become scf.if and scf.while. Those cannot hold a loop with two "
+                           "entries, nor nest over 100 deep, where each early return counts as a level");
+  if ((op->kind == TT_TRITON_RETURN && op->num_operands) || op->kind == TT_SCF_EXECUTE_REGION ||
       op->kind == TT_SCF_INDEX_SWITCH)
     return tt_op_error(op, "a kernel's control flow must be scf.for, scf.while and scf.if, and return nothing");
   for (int i = 0; i < op->num_results; i++) {

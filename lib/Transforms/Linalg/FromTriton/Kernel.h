@@ -79,6 +79,7 @@ tt_value *tt_hold(kernel *k, tt_value *value, tt_value *buffer);
 tt_value *tt_give_buffer(kernel *k, tt_value *value);
 /// Whether computing a tile reads a buffer: anywhere, or else at other places than the element's own.
 bool tt_reads_buffer(kernel *k, const tt_value *value, const tt_value *buffer, bool anywhere);
+bool tt_reads_buffers(kernel *k, const tt_value *value, const tt_map *buffers, bool anywhere);
 /// The buffer of a tile with as many elements as `shape`.
 tt_value *tt_view_buffer(tt_builder *b, tt_value *buffer, tt_type *shape);
 void tt_begin_nest(nest *n, kernel *k, tt_op *before);

@@ -26,21 +26,27 @@ tt_value *tt_give_buffer(kernel *k, tt_value *value) {
   return tt_hold(k, value, home ? home : tt_new_buffer(k, value->type));
 }
 
-static bool search_reads(kernel *k, const tt_value *value, const tt_value *buffer, bool counts, tt_map seen[2]) {
+static bool search_reads(kernel *k, const tt_value *value, const tt_map *buffers, bool counts, tt_map seen[2]) {
   if (!tt_is_tensor(value->type) || tt_map_get(&seen[counts], value))
     return false;
   tt_map_put(&seen[counts], value, value);
   if (tile_of(k, value)->buffer)
-    return counts && tile_of(k, value)->buffer == buffer;
+    return counts && tt_map_get(buffers, tile_of(k, value)->buffer);
   counts |= !tt_has_trait(value->op, TT_TRAIT_ELEMENTWISE) && value->op->kind != TT_TRITON_LOAD;
   for (int i = 0; i < value->op->num_operands; i++)
-    if (search_reads(k, value->op->operands[i], buffer, counts, seen))
+    if (search_reads(k, value->op->operands[i], buffers, counts, seen))
       return true;
   return false;
 }
 
+bool tt_reads_buffers(kernel *k, const tt_value *value, const tt_map *buffers, bool anywhere) {
+  return search_reads(k, value, buffers, anywhere, (tt_map[]){{.arena = k->arena}, {.arena = k->arena}});
+}
+
 bool tt_reads_buffer(kernel *k, const tt_value *value, const tt_value *buffer, bool anywhere) {
-  return search_reads(k, value, buffer, anywhere, (tt_map[]){{.arena = k->arena}, {.arena = k->arena}});
+  tt_map one = {.arena = k->arena};
+  tt_map_put(&one, buffer, buffer);
+  return tt_reads_buffers(k, value, &one, anywhere);
 }
 
 tt_value *tt_view_buffer(tt_builder *b, tt_value *buffer, tt_type *shape) {
