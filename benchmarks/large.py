@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures the tools' CPU time and memory on a long kernel and on a heavy model, each at two sizes ten times apart."""
+"""Measures the tools' CPU time and memory on long kernels and on a heavy model, each at two sizes ten times apart."""
 
 import argparse
 import os
@@ -7,7 +7,10 @@ import shlex
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
+
+from long_kernels import FORMS
 
 TILE, POINTERS = "tensor<256xf32>", "tensor<256x!tt.ptr<f32>>"
 SIDE = 1024  # a matrix of weights has 4 MiB
@@ -42,6 +45,11 @@ def write_kernel(path: Path, ops: int) -> None:
         file.write("  tt.return\n}\n")
 
 
+def write_form(form: str, path: Path, ops: int) -> None:
+    ops_of_round = FORMS[form](2).count("\n") - FORMS[form](1).count("\n")
+    path.write_text(FORMS[form](ops // ops_of_round))
+
+
 def write_model(path: Path, megabytes: int) -> None:
     row, matrix, layers = f"tensor<1x{SIDE}xf32>", f"tensor<{SIDE}x{SIDE}xf32>", megabytes // 4
     with path.open("w") as file:
@@ -70,6 +78,7 @@ CASES = {
     "model-sm_90a": "tt-opt {} --target=sm_90a",
     "model-cpu-run": f"tt-run {{}} --device=cpu --arg=random:1x{SIDE}",
     "model-cpu-pipe": f"tt-opt {{}} --target=cpu | tt-translate | tt-run --arg=random:1x{SIDE}",
+    **{f"{form}-{target}": f"tt-opt {{}} --target={target}" for form in FORMS for target in ("sm_90a", "cpu")},
 }
 
 
@@ -95,7 +104,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for case in options.cases:
             kind = case.split("-")[0]
-            write, size = (write_kernel, options.ops) if kind == "kernel" else (write_model, options.megabytes)
+            write = {"kernel": write_kernel, "model": write_model}.get(kind, partial(write_form, kind))
+            size = options.megabytes if kind == "model" else options.ops
             costs = []
             for part in size // 10, size:
                 file = Path(folder, f"{kind}-{part}.mlir")
@@ -104,7 +114,7 @@ def main() -> None:
                 costs.append(measure(CASES[case].format(shlex.quote(str(file))), options.bin))
             (few_seconds, few_megabytes), (seconds, megabytes) = costs
             time = f"{seconds:7.2f} s {seconds / few_seconds:5.1f}x"
-            print(f"{case:16}{time}{megabytes:8.0f} MB {megabytes / few_megabytes:5.1f}x", flush=True)
+            print(f"{case:20}{time}{megabytes:8.0f} MB {megabytes / few_megabytes:5.1f}x", flush=True)
 
 
 if __name__ == "__main__":

@@ -25,6 +25,7 @@
 
 /// A tensor map takes 128 bytes of the 4096 that a kernel's parameters may have.
 enum { MAX_DESCRIPTORS = 24 };
+enum { MAX_TRIES = 64 }; // each walks the kernel
 
 typedef struct candidate {
   tt_op *op;
@@ -41,6 +42,7 @@ typedef struct specializer {
   tt_map required, operands, products; // sets of values: multiplied in loops, reaching dots, and coming from dots
   bool any_required;
   candidate *chosen;
+  int tries;
   tt_tile_engine engine;
   const tt_axis_info *axes; // made on demand
   bool with_stores;
@@ -156,8 +158,6 @@ static const char *try_form(specializer *s, tt_intervals *all, candidate c) {
   const tt_op *obstacle = tt_find_ordering_obstacle(s->kernel, op, c.access->base, &neighbours, s->arena);
   if (obstacle)
     return tt_arena_printf(s->arena, "it must stay in order with a %s of this kernel", obstacle->info->name);
-  if (arrlen(s->chosen) == MAX_DESCRIPTORS)
-    return "the kernel has too many tiled accesses";
   int alignments = tt_guard_count_alignments(all->guard);
   const char *failure = tt_describe_tile(s->engine, all, op, c.access, c.is_beside, &c.descriptor);
   if (!failure)
@@ -168,6 +168,8 @@ static const char *try_form(specializer *s, tt_intervals *all, candidate c) {
 }
 
 static const char *try_candidate(specializer *s, tt_intervals *all, tt_op *op) {
+  if (arrlen(s->chosen) == MAX_DESCRIPTORS || ++s->tries > MAX_TRIES)
+    return "the kernel has too many tiled accesses";
   const char *failure = try_form(s, all, (candidate){.op = op, .access = tt_tile_access_of(all->analysis, op)});
   const tt_tile_access *window = failure && s->engine == TT_TMA ? tt_tile_window_of(all->analysis, op) : NULL;
   if (!window || window->failure)

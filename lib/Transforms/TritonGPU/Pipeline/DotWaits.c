@@ -46,9 +46,10 @@ bool tt_dots_can_stay_in_flight(const tt_pipeline_plan *plan) {
 static tt_op *wait_for(tt_builder *b, tt_values sums) {
   tt_op *wait = tt_ttng_warp_group_dot_wait(b, sums, 0);
   for (int i = 0; i < sums.count; i++)
-    TT_FOR_USES (use, sums.at[i])
-      if (use->op != wait && tt_is_tensor(sums.at[i]->type))
-        tt_set_operand(use->op, use->index, wait->results[i]);
+    if (tt_is_tensor(sums.at[i]->type))
+      TT_FOR_USES (use, sums.at[i])
+        if (use->op != wait)
+          tt_set_operand(use->op, use->index, wait->results[i]);
   return wait;
 }
 

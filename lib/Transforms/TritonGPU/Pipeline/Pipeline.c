@@ -61,9 +61,9 @@ static void find_needed_ops(producer *p) {
       arrput(p->carried, value->index - 1);
       need(p, tt_scf_for_yield(loop)->operands[value->index - 1], &work);
     }
-    TT_FOR_OP_AND_NESTED(inner, value->op)
-    for (int i = 0; i < inner->num_operands; i++)
-      need(p, inner->operands[i], &work);
+    TT_FOR_OP_AND_NESTED (inner, value->op)
+      for (int i = 0; i < inner->num_operands; i++)
+        need(p, inner->operands[i], &work);
   }
   arrfree(work);
   TT_FOR_OPS (op, tt_scf_for_body(loop))
@@ -201,9 +201,9 @@ static bool is_index_load(const tt_pipeline_plan *plan, const tt_op *op) {
 }
 
 static bool holds_dot(tt_op *op) {
-  TT_FOR_OP_AND_NESTED(inner, op)
-  if (tt_is_dot(inner))
-    return true;
+  TT_FOR_OP_AND_NESTED (inner, op)
+    if (tt_is_dot(inner))
+      return true;
   return false;
 }
 
@@ -405,10 +405,8 @@ bool tt_tritongpu_pipeline(tt_op *function, const tt_tritongpu_pipeline_options 
   TT_FOR_NESTED_OPS (op, function)
     if (op->kind == TT_SCF_FOR)
       arrput(loops, op);
-  if (loops) {
-    pipeliner.axes = tt_analyze_axes(function, arena);
-    pipeliner.aliases = tt_analyze_aliases(function, arena);
-  }
+  if (loops)
+    tt_analyze_for_pipelines(&pipeliner, function);
 
   tt_map passable = {.arena = arena};
   while (arrlen(loops)) { // inner loops first
@@ -426,9 +424,9 @@ bool tt_tritongpu_pipeline(tt_op *function, const tt_tritongpu_pipeline_options 
   }
   arrfree(loops);
   tt_erase_dead_ops(function);
-  TT_FOR_OP_AND_NESTED(holder, function)
-  for (int r = 0; r < holder->num_regions; r++)
-    TT_FOR_BLOCKS (block, &holder->regions[r])
-      tt_delay_dot_waits(block, &passable);
+  TT_FOR_OP_AND_NESTED (holder, function)
+    for (int r = 0; r < holder->num_regions; r++)
+      TT_FOR_BLOCKS (block, &holder->regions[r])
+        tt_delay_dot_waits(block, &passable);
   return true;
 }

@@ -36,7 +36,11 @@ typedef struct tt_pipeliner {
   tt_arena *arena;
   bool may_lag;
   bool without_dots;
+  tt_map bytes_around; // a loop -> the int64_t bytes of the buffers outside it that are in use while it runs
 } tt_pipeliner;
+
+/// Fills in what the plans need to know of the function.
+void tt_analyze_for_pipelines(tt_pipeliner *pipeliner, tt_op *function);
 
 typedef struct tt_pipeline_plan {
   tt_op *loop;

@@ -3,7 +3,7 @@
 #include "Pipeline.h"
 #include "tt/Transforms/Triton/Reordering.h"
 
-enum { USUAL_STAGES = 3, MOST_STAGES = 32, BUFFER_ALIGNMENT = 1024, LEAST_SCRATCH_BYTES = 4096 };
+enum { USUAL_STAGES = 3, MOST_STAGES = 32, MOST_STREAMS = 64, BUFFER_ALIGNMENT = 1024, LEAST_SCRATCH_BYTES = 4096 };
 enum { WORKING_REGISTERS = 80 };
 
 typedef struct loop_facts {
@@ -42,7 +42,7 @@ static bool may_run_early(const loop_facts *facts, const tt_op *op) {
 }
 
 static bool is_late(const loop_facts *facts, tt_op *op) {
-  TT_FOR_OP_AND_NESTED(inner, op) {
+  TT_FOR_OP_AND_NESTED (inner, op) {
     if (!may_run_early(facts, inner))
       return true;
     for (int i = 0; i < inner->num_operands; i++)
@@ -72,12 +72,12 @@ static void find_late_values(loop_facts *facts) {
 static void find_dot_inputs(loop_facts *facts) {
   TT_FOR_OPS_REVERSE (op, tt_scf_for_body(facts->loop)) {
     bool feeds = tt_map_get(&facts->feeds_dot, op);
-    TT_FOR_OP_AND_NESTED(inner, op)
-    feeds |= tt_is_dot(inner);
-    TT_FOR_OP_AND_NESTED(inner, op)
-    for (int i = 0; feeds && !tt_is_load(inner) && i < inner->num_operands; i++)
-      if (inner->operands[i]->op)
-        tt_map_put(&facts->feeds_dot, inner->operands[i]->op, op);
+    TT_FOR_OP_AND_NESTED (inner, op)
+      feeds |= tt_is_dot(inner);
+    TT_FOR_OP_AND_NESTED (inner, op)
+      for (int i = 0; feeds && !tt_is_load(inner) && i < inner->num_operands; i++)
+        if (inner->operands[i]->op)
+          tt_map_put(&facts->feeds_dot, inner->operands[i]->op, op);
   }
 }
 
@@ -138,18 +138,38 @@ static bool plan_by_elements(tt_stream *stream, const tt_axis_info *axes) {
          tt_can_copy_by_elements(tt_layout_of(type), stream->buffer, stream->contiguity);
 }
 
-/// Whether a use of `buffer`, or of a view of it, may run once `loop` has started.
-static bool is_used_from(const tt_value *buffer, tt_op *loop) {
-  tt_op *holder = tt_ancestor_in_block(loop, tt_value_block(buffer));
-  if (!holder || tt_is_before(holder, buffer->op))
-    return false;
+static int64_t buffer_bytes(const tt_op *alloc) {
+  return tt_align_up(tt_tile_bytes(tt_result(alloc)->type), BUFFER_ALIGNMENT);
+}
+
+/// The last op of the buffer's block that uses it, or a view of it. A use in another block counts as one at the end.
+static tt_op *last_use(const tt_value *buffer) {
+  tt_op *last = buffer->op;
   TT_FOR_USES (use, buffer) {
-    tt_op *user = tt_ancestor_in_block(use->op, holder->block);
-    if (!user || !tt_is_before(user, holder) ||
-        (tt_has_trait(user, TT_TRAIT_VIEW) && is_used_from(tt_result(user), loop)))
-      return true;
+    tt_op *user = tt_ancestor_in_block(use->op, last->block);
+    if (!user)
+      return last->block->last;
+    user = tt_has_trait(user, TT_TRAIT_VIEW) ? last_use(tt_result(user)) : user;
+    last = tt_is_before(last, user) ? user : last;
   }
-  return false;
+  return last;
+}
+
+void tt_analyze_for_pipelines(tt_pipeliner *pipeliner, tt_op *function) {
+  pipeliner->axes = tt_analyze_axes(function, pipeliner->arena);
+  pipeliner->aliases = tt_analyze_aliases(function, pipeliner->arena);
+  pipeliner->bytes_around.arena = pipeliner->arena;
+  TT_FOR_NESTED_OPS (op, function)
+    if (op->kind == TT_SCF_FOR)
+      tt_map_put(&pipeliner->bytes_around, op, TT_NEW(pipeliner->arena, int64_t));
+  TT_FOR_NESTED_OPS (alloc, function) {
+    if (alloc->kind != TT_TTG_LOCAL_ALLOC)
+      continue;
+    for (tt_op *op = last_use(tt_result(alloc)); op != alloc; op = op->prev)
+      TT_FOR_OP_AND_NESTED (inner, op)
+        if (inner->kind == TT_SCF_FOR)
+          *(int64_t *)tt_map_get(&pipeliner->bytes_around, inner) += buffer_bytes(alloc);
+  }
 }
 
 bool tt_plan_replaces(const tt_pipeline_plan *plan, const tt_op *alloc) {
@@ -161,16 +181,13 @@ bool tt_plan_replaces(const tt_pipeline_plan *plan, const tt_op *alloc) {
 
 /// An upper bound on the shared memory that is in use beside the rings.
 static int64_t other_bytes(const tt_pipeliner *pipeliner, const tt_pipeline_plan *plan) {
-  int64_t buffers = 0, scratch = 0;
-  tt_op *function = tt_enclosing_op(plan->loop, TT_TRAIT_FUNCTION);
-  TT_FOR_NESTED_OPS (op, function)
-    if (op->kind == TT_TTG_LOCAL_ALLOC &&
-        (tt_is_within(op, plan->loop) ? !tt_plan_replaces(plan, op) : is_used_from(tt_result(op), plan->loop)))
-      buffers += tt_align_up(tt_tile_bytes(tt_result(op)->type), BUFFER_ALIGNMENT);
+  int64_t buffers = *(int64_t *)tt_map_get(&pipeliner->bytes_around, plan->loop), scratch = 0;
   TT_FOR_NESTED_OPS (op, plan->loop)
     if (op->kind != TT_TTG_LOCAL_ALLOC) {
       int64_t bytes = tt_scratch_of(op, pipeliner->chip, LEAST_SCRATCH_BYTES, pipeliner->arena).bytes;
       scratch = TT_MAX(scratch, bytes);
+    } else if (!tt_plan_replaces(plan, op)) {
+      buffers += buffer_bytes(op);
     }
   return buffers + tt_align_up(scratch, BUFFER_ALIGNMENT);
 }
@@ -313,6 +330,8 @@ bool tt_plan_pipeline(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan, int
       continue;
     if (tt_map_get(&facts.late, tt_result(op)))
       tt_op_remark(op, "this load is not pipelined: it may depend on a store or a dot of the same loop");
+    else if (arrlen(plan->streams) == MOST_STREAMS)
+      tt_op_remark(op, "this load is not pipelined: its loop has %d others that are", MOST_STREAMS);
     else if (plan_stream(&stream, op, pipeliner->axes))
       arrput(plan->streams, stream);
     else

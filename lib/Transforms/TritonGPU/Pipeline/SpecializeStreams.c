@@ -135,8 +135,7 @@ bool tt_tritongpu_specialize_streams(tt_op *kernel, tt_arena *arena) {
   tt_pipeliner pipeliner = {tt_chip_of(kernel), .arena = arena, .without_dots = true};
   if (!pipeliner.chip || !pipeliner.chip->async_copies)
     return pipeliner.chip != NULL;
-  pipeliner.axes = tt_analyze_axes(source, arena);
-  pipeliner.aliases = tt_analyze_aliases(source, arena);
+  tt_analyze_for_pipelines(&pipeliner, source);
   streaming_loop *loops = NULL;
   TT_FOR_NESTED_OPS (op, source) {
     streaming_loop fitted = may_be_long(op) ? fit_rings(&pipeliner, op) : (streaming_loop){0};

@@ -174,14 +174,21 @@ static bool has_dots(const tt_op *loop, bool on_wgmma) {
   return false;
 }
 
-static bool is_large_load_by_dots(const tt_op *op, bool on_wgmma) {
-  tt_op *loop = op->kind == TT_TRITON_LOAD ? tt_enclosing_op(op, TT_TRAIT_LOOP) : NULL;
-  if (!loop || loop->kind != TT_SCF_FOR)
+/// The set of the function's scf.for loops for which has_dots holds.
+static tt_map find_dot_loops(const tt_op *function, bool on_wgmma, tt_arena *arena) {
+  tt_map loops = {.arena = arena};
+  TT_FOR_NESTED_OPS (op, function)
+    if (op->kind == TT_SCF_FOR && has_dots(op, on_wgmma))
+      tt_map_put(&loops, op, op);
+  return loops;
+}
+
+static bool is_large_load_by_dots(const tt_op *op, const tt_map *dot_loops) {
+  if (op->kind != TT_TRITON_LOAD || !tt_map_get(dot_loops, tt_enclosing_op(op, TT_TRAIT_LOOP)))
     return false;
   tt_type *tile = tt_result(op)->type;
   return tile->rank >= 2 && tt_is_number_like(tile) &&
-         TT_MIN(tile->shape[tile->rank - 1], tile->shape[tile->rank - 2]) >= MIN_GATHER_SIDE &&
-         has_dots(loop, on_wgmma);
+         TT_MIN(tile->shape[tile->rank - 1], tile->shape[tile->rank - 2]) >= MIN_GATHER_SIDE;
 }
 
 /// What stops a load from being made early. `kernel` holds it, or is the kernel of its variant.
@@ -213,12 +220,15 @@ static const tt_op *slice_obstacle(tt_op *variant, const tt_slice *slice, tt_op 
 /// Marks the loads to gather, and returns an op that the producer would need and cannot run early, if there is one.
 /// `original` is the function that shows all of the variant's accesses as loads and stores.
 static const tt_op *choose_gathers(tt_op *variant, tt_op *original, bool all_or_none, tt_arena *arena) {
+  enum { MAX_GATHERS = 64 }; // each walks the kernel, and looks for a ring among all others
   const tt_alias_info *aliases = tt_analyze_aliases(variant, arena);
   tt_attr *mark = tt_unit_attr(tt_op_context(variant));
+  tt_map dot_loops = find_dot_loops(variant, false, arena);
+  int tries = 0;
   TT_FOR_NESTED_OPS (op, variant) {
-    if (!is_large_load_by_dots(op, false))
+    if (!is_large_load_by_dots(op, &dot_loops))
       continue;
-    if (can_gather(original, op, aliases, arena)) {
+    if (++tries <= MAX_GATHERS && can_gather(original, op, aliases, arena)) {
       tt_set_attr(op, TT_GATHER_ATTR, mark);
       tt_set_attr(variant, TT_GATHER_ATTR, mark);
     } else if (all_or_none) {
@@ -238,14 +248,13 @@ static bool has_only_vectors(tt_op *variant, const tt_slice *slice) {
   return true;
 }
 
-static bool is_vector_by_dots(const tt_op *op) {
+static bool is_vector_by_dots(const tt_op *op, const tt_map *dot_loops) {
   enum { MIN_ELEMENTS = 4, MAX_ELEMENTS = 256 };
-  tt_op *loop = op->kind == TT_TRITON_LOAD ? tt_parent_op(op) : NULL;
-  if (!loop || loop->kind != TT_SCF_FOR)
+  if (op->kind != TT_TRITON_LOAD || !tt_map_get(dot_loops, tt_parent_op(op)))
     return false;
   tt_type *type = tt_result(op)->type;
   return tt_is_tensor(type) && tt_is_number_like(type) && tt_vector_dim(type) >= 0 &&
-         type->num_elements >= MIN_ELEMENTS && type->num_elements <= MAX_ELEMENTS && has_dots(loop, false);
+         type->num_elements >= MIN_ELEMENTS && type->num_elements <= MAX_ELEMENTS;
 }
 
 /// Has the producer also gather the scales, sums and biases that each iteration loads. The consumers would stall on
@@ -256,9 +265,10 @@ static void gather_vectors(tt_op *variant, tt_op *kernel, tt_arena *arena) {
   const tt_axis_info *axes = NULL;
   tt_context *ctx = tt_op_context(variant);
   bool alone = !tt_gathers(variant);
+  tt_map dot_loops = find_dot_loops(variant, false, arena);
   int tries = 0, chosen = 0;
   TT_FOR_NESTED_OPS (op, variant) {
-    if (!is_vector_by_dots(op) || tries++ >= MAX_TRIES)
+    if (!is_vector_by_dots(op, &dot_loops) || tries++ >= MAX_TRIES)
       continue;
     aliases = aliases ? aliases : tt_analyze_aliases(variant, arena);
     axes = axes ? axes : tt_analyze_axes(variant, arena);
@@ -353,9 +363,10 @@ static void align_instead(tt_op *kernel, tt_arena *arena) {
 /// Plans the kernel's variant with stronger hints, or else a new one that always applies.
 static void plan_gathers(tt_op *kernel, const tt_tritongpu_plan_roles_options *options, tt_arena *arena) {
   tt_op *hinted = tt_first_variant(kernel), *variant = hinted ? hinted : kernel;
+  tt_map dot_loops = find_dot_loops(variant, true, arena);
   bool wanted = false;
   TT_FOR_NESTED_OPS (op, variant)
-    wanted |= is_large_load_by_dots(op, true) && !is_short(tt_enclosing_op(op, TT_TRAIT_LOOP));
+    wanted |= is_large_load_by_dots(op, &dot_loops) && !is_short(tt_enclosing_op(op, TT_TRAIT_LOOP));
   // One warp group cannot gather as fast as two multiply, unless they also compute between their dots.
   demand d = demand_of(variant);
   if (!wanted || (!d.chained && d.rows > GROUP_ROWS) || is_too_small(variant))
