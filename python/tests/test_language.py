@@ -210,7 +210,7 @@ def test_descriptors_from_the_host():
     close(c, a @ b.T + 1, atol=1e-3)
 
 
-@needs(3, 4)
+@needs(3, 5)  # 3.4 has gdc_wait, but its front end cannot call it
 def test_dependent_launch():
     @triton.jit
     def kernel(out):
