@@ -223,11 +223,15 @@ def test_gluon_is_left_to_triton(run_script, mock_cuda):
             gl.store(out, 1.0)
 
         tiletools.enable()
+    """
+    without_gpu = """
         with pytest.raises(tiletools.Error, match="needs Triton's own compiler.*Gluon"):
             one[(1,)](helpers.zeros(1))
+    """
+    with_gpu = """
         helpers.pretend_gpu()
-        one.device_caches.clear()
         with pytest.warns(tiletools.FallbackWarning, match="Gluon"):
             one[(1,)](helpers.zeros(1, is_cuda=True))
     """
-    assert run_script(source, LD_LIBRARY_PATH=mock_cuda) == "Triton launches one\n"
+    assert run_script(source + without_gpu) == ""
+    assert run_script(source + with_gpu, LD_LIBRARY_PATH=mock_cuda) == "Triton launches one\n"
