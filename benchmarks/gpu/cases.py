@@ -267,6 +267,12 @@ def template_linear(m: int, n: int, k: int) -> Case:
     return template(2 * m * n * k, lambda x, w, b: torch.relu(x @ w + b), halves(m, k), halves(k, n), halves(n))
 
 
+def template_dynamic(m: int, n: int, k: int) -> Case:
+    x = halves(m, k)
+    torch._dynamo.mark_dynamic(x, 0)
+    return template(2 * m * n * k, torch.nn.functional.linear, x, halves(n, k))
+
+
 def template_flex(heads: int, length: int, d: int) -> Case:
     mask = create_block_mask(lambda batch, head, row, column: row >= column, None, None, length, length)
     tensors = [halves(1, heads, length, d) for _ in range(3)]
@@ -368,6 +374,7 @@ CASES: dict[str, Callable[[], Case]] = {
     "template_flex_backward_d64": lambda: template_flex_backward(32, 4096, 64),
     "template_batched": lambda: template_batched(32, 1024),
     "template_linear": lambda: template_linear(4096, 4096, 2048),
+    "template_dynamic": lambda: template_dynamic(4000, 4096, 2048),
     "template_grouped": lambda: template_grouped([1008, 2096, 80, 0, 3008, 512, 896, 592], 4096, 2048),
     "template_scaled": lambda: template_scaled(4096),
     "template_convolution": lambda: template_convolution(64, 28, 256),

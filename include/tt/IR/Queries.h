@@ -32,6 +32,10 @@ enum {
 unsigned tt_effects(const tt_op *op);
 /// Whether `op` may be merged with an equal op, moved, or run where it was not.
 bool tt_is_pure(const tt_op *op);
+/// Whether two ops, or blocks without branches, do the same to the same values. Attributes that are not declared count
+/// only `with_attrs`. `same` gets the counterpart of each value within `a`.
+bool tt_equal_ops(const tt_op *a, const tt_op *b, bool with_attrs, tt_map *same);
+bool tt_equal_blocks(const tt_block *a, const tt_block *b, bool with_attrs, tt_map *same);
 /// Whether erasing `op` changes nothing.
 bool tt_is_dead(const tt_op *op);
 /// Erases the dead ops within `root`.

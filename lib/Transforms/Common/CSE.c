@@ -48,55 +48,6 @@ static uint64_t hash_op(const tt_op *op, int epoch) {
   return mix(mix(hash, operands), (uintptr_t)tt_result(op)->type);
 }
 
-/// `same` maps the values inside `a` to their counterparts inside `b`.
-static bool equal_ops(const tt_op *a, const tt_op *b, tt_map *same);
-
-static bool equal_operands(const tt_op *a, const tt_op *b, int swap, const tt_map *same) {
-  for (int i = 0; i < a->num_operands; i++)
-    if (tt_mapped(same, a->operands[i]) != b->operands[i ^ swap])
-      return false;
-  return true;
-}
-
-static bool pair_values(tt_values a, tt_values b, tt_map *same) {
-  for (int i = 0; i < a.count && a.count == b.count; i++) {
-    if (a.at[i]->type != b.at[i]->type)
-      return false;
-    if (same)
-      tt_map_put(same, a.at[i], b.at[i]);
-  }
-  return a.count == b.count;
-}
-
-static bool equal_blocks(const tt_block *a, const tt_block *b, tt_map *same) {
-  if (!a || !b)
-    return a == b;
-  if (a->next || b->next || !pair_values(tt_block_args(a), tt_block_args(b), same))
-    return false;
-  const tt_op *x = a->first, *y = b->first;
-  while (x && y && equal_ops(x, y, same) && pair_values(tt_results(x), tt_results(y), same))
-    x = x->next, y = y->next;
-  return !x && !y;
-}
-
-static bool equal_ops(const tt_op *a, const tt_op *b, tt_map *same) {
-  if (a->info != b->info || a->attrs != b->attrs || a->num_regions != b->num_regions ||
-      !pair_values(tt_results(a), tt_results(b), NULL))
-    return false;
-  for (int g = 1; g <= a->info->num_operand_groups; g++)
-    if (a->group_starts[g] != b->group_starts[g])
-      return false;
-  for (int i = 0; i < a->info->num_props; i++)
-    if (a->props[i] != b->props[i])
-      return false;
-  if (!equal_operands(a, b, 0, same) && !(tt_has_trait(a, TT_TRAIT_COMMUTATIVE) && equal_operands(a, b, 1, same)))
-    return false;
-  for (int r = 0; r < a->num_regions; r++)
-    if (!equal_blocks(a->regions[r].first, b->regions[r].first, same))
-      return false;
-  return true;
-}
-
 /// An equal op would use the same operands. This spares most ops a search, which in a large table misses the cache.
 static bool has_own_operand(const tt_op *op) {
   for (int i = 0; i < op->num_operands; i++)
@@ -111,7 +62,7 @@ static void merge_or_record(table *t, tt_op *op, int epoch) {
     hash = mix(hash, (uintptr_t)tt_enclosing_op(op, TT_TRAIT_STRUCTURED));
   entry **bucket = &t->buckets[hash & t->mask];
   for (const entry *e = has_own_operand(op) ? NULL : *bucket; e; e = e->next_in_bucket)
-    if (e->hash == hash && e->epoch == epoch && equal_ops(op, e->op, &(tt_map){.arena = t->arena}) &&
+    if (e->hash == hash && e->epoch == epoch && tt_equal_ops(op, e->op, true, &(tt_map){.arena = t->arena}) &&
         tt_is_within(e->op, t->isolated)) {
       tt_replace_results(NULL, op, tt_results(e->op));
       return;

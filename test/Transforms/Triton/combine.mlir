@@ -184,3 +184,47 @@ tt.func @counters(%first: i32, %end: i32) -> (i32, i32) {
   }
   tt.return %last#0, %last#2 : i32, i32
 }
+
+// RUN: %{same} like_branches 5 true
+// RUN: %{same} like_branches 5 false
+// CHECK-LABEL: @like_branches
+// CHECK-NOT: scf.if
+// CHECK: arith.remsi %{{[0-9]+}}, %{{[0-9]+}} : tensor<4xi32>
+// CHECK-NOT: scf.if
+// CHECK: tt.return
+tt.func @like_branches(%n: i32, %is_long: i1) -> tensor<4xi32> {
+  %range = tt.make_range {start = 0 : i32, end = 4 : i32} : tensor<4xi32>
+  %rows = scf.if %is_long -> tensor<4xi32> {
+    %size = tt.splat %n : i32 -> tensor<4xi32>
+    %wrapped = arith.remsi %range, %size {tt.contiguity = dense<4> : tensor<1xi32>} : tensor<4xi32>
+    scf.yield %wrapped : tensor<4xi32>
+  } else {
+    %size = tt.splat %n : i32 -> tensor<4xi32>
+    %wrapped = arith.remsi %range, %size : tensor<4xi32>
+    scf.yield %wrapped : tensor<4xi32>
+  }
+  tt.return %rows : tensor<4xi32>
+}
+
+// The first load gains from its hint, and the second pair of branches differs.
+// CHECK-LABEL: @unlike_branches
+// CHECK-COUNT-2: scf.if
+tt.func @unlike_branches(%p: !tt.ptr<i32>, %n: i32, %c: i1) -> i32 {
+  %loaded = scf.if %c -> i32 {
+    %q = tt.addptr %p, %n {tt.divisibility = dense<16> : tensor<1xi32>} : !tt.ptr<i32>, i32
+    %x = tt.load %q : !tt.ptr<i32>
+    scf.yield %x : i32
+  } else {
+    %q = tt.addptr %p, %n : !tt.ptr<i32>, i32
+    %x = tt.load %q : !tt.ptr<i32>
+    scf.yield %x : i32
+  }
+  %difference = scf.if %c -> i32 {
+    %x = arith.subi %loaded, %n : i32
+    scf.yield %x : i32
+  } else {
+    %x = arith.subi %n, %loaded : i32
+    scf.yield %x : i32
+  }
+  tt.return %difference : i32
+}
