@@ -192,14 +192,29 @@ static tt_form read_minimum(tt_form_reader *reader, const tt_op *op, tt_element_
   return clamp(reader, swapped ? b : a, combine(tt_poly_add, swapped ? a : b, constant_form(reader, 1)));
 }
 
-/// where(x < n, x, anything)
+/// A floor must never be reached.
+static tt_form read_maximum(tt_form_reader *reader, const tt_op *op, tt_element_view view) {
+  int64_t floor;
+  if (!tt_match_int(op->operands[1], &floor))
+    return fail(reader, "an index is raised to a floor that is not constant");
+  return read_at_least(reader, op->operands[0], everywhere(view), floor);
+}
+
+/// where(x < n, x, anything), or where(x >= n, anything, x)
 static tt_form read_select(tt_form_reader *reader, const tt_op *op, tt_element_view view) {
   tt_mask_form mask = tt_read_mask(reader, tt_arith_select_condition(op), everywhere(view));
-  tt_form index = tt_read_form(reader, tt_arith_select_true_value(op), view);
   const tt_inequality *condition = mask.conditions;
-  if (mask.incomplete || mask.clamped || !condition || condition->next || !tt_poly_equal(condition->small, index.poly))
+  if (mask.incomplete || mask.clamped || !condition || condition->next)
     return fail(reader, "an index is chosen by a condition");
-  return clamp(reader, index, (tt_form){.poly = condition->large});
+  bool is_opposite = tt_poly_is_uniform(condition->small) && !tt_poly_is_uniform(condition->large);
+  tt_poly *small = is_opposite ? condition->large : condition->small;
+  tt_poly *large = is_opposite ? tt_poly_plus(condition->small, 1) : condition->large;
+  tt_form index =
+      tt_read_form(reader, (is_opposite ? tt_arith_select_false_value : tt_arith_select_true_value)(op), view);
+  tt_poly *excess = tt_poly_sub(small, index.poly);
+  if (!tt_poly_is_uniform(excess))
+    return fail(reader, "an index is chosen by a condition");
+  return clamp(reader, index, (tt_form){.poly = tt_poly_sub(large, excess)});
 }
 
 static tt_form read_range(tt_form_reader *reader, const tt_op *op, tt_element_view view) {
@@ -327,7 +342,8 @@ static tt_form read_result(tt_form_reader *reader, tt_value *value, tt_element_v
   case TT_ARITH_REMSI:
   case TT_ARITH_REMUI: return is_tensor ? read_remainder(reader, op, view) : (tt_form){0};
   case TT_ARITH_MINSI: return is_tensor ? read_minimum(reader, op, view) : (tt_form){0};
-  case TT_ARITH_SELECT: return is_tensor ? read_select(reader, op, view) : (tt_form){0};
+  case TT_ARITH_MAXSI: return is_tensor ? read_maximum(reader, op, view) : (tt_form){0};
+  case TT_ARITH_SELECT: return is_tensor ? read_select(reader, op, view) : fail(reader, "a condition chooses its base");
   case TT_SCF_FOR: return read_carried(reader, op, value->index, true, view);
   case TT_TRITON_LOAD: return fail(reader, "its pointers or indices are loaded from memory");
   default: return fail(reader, tt_arena_printf(reader->analysis->arena, "its address goes through %s", op->info->name));

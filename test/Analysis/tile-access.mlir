@@ -108,6 +108,31 @@ tt.func @offsets(%p: !tt.ptr<f16>, %n: i32, %batch_stride: i32, %head_stride: i3
   %dropped = tt.load %around : !ptrs
   tt.store %at, %dropped, %inside : !ptrs
 
+  // So do those that a condition replaces, and a floor must not be reached.
+  // CHECK: tt.load: tile of %arg0
+  // CHECK: dim 0: extent 32, stride 32, start 0, below %arg1
+  // CHECK: assumes %arg2 + i1 fits i32 and is at least 0
+  %beyond = arith.cmpi sge, %is, %ns : !ints
+  %replaced = arith.select %beyond, %js, %is : tensor<32x32xi1>, !ints
+  %replaced_rows = arith.muli %replaced, %width : !ints
+  %shifts = tt.splat %batch_stride : i32 -> !ints
+  %shifted = arith.addi %js, %shifts : !ints
+  %floor = arith.constant dense<0> : !ints
+  %raised = arith.maxsi %shifted, %floor : !ints
+  %safe_offsets = arith.addi %replaced_rows, %raised : !ints
+  %safe = tt.addptr %qs, %safe_offsets : !ptrs, !ints
+  %within = tt.load %safe : !ptrs
+  tt.store %at, %within, %inside : !ptrs
+
+  // A product of masks is their conjunction.
+  // CHECK: tt.store
+  // CHECK: tt.store
+  // CHECK: dim 0: extent 32, stride 32, start 0, below %arg1
+  // CHECK-NEXT: dim 1: extent 32, stride 1, start 0, below %arg1
+  %narrow = arith.cmpi slt, %js, %ns : !ints
+  %square = arith.muli %inside, %narrow : tensor<32x32xi1>
+  tt.store %at, %x, %square : !ptrs
+
   // CHECK: tt.load: gather: masked elements are not zero
   %ones = arith.constant dense<1.0> : !tile
   %padded = tt.load %at, %inside, %ones : !ptrs

@@ -393,4 +393,17 @@ static void require_multiple(tt_intervals *all, tt_poly *a, int64_t divisor, int
   }
 }
 
-void tt_require_poly_multiple(tt_intervals *all, tt_poly *a, int64_t divisor) { require_multiple(all, a, divisor, 0); }
+/// Triton counts a descending loop up from its end, such as -1, so the counter alone is no multiple.
+static tt_poly *count_from_bounds(tt_intervals *all, tt_poly *a) {
+  tt_poly *result = a;
+  for (const tt_term *term = a->terms; term < a->terms + a->count; term++) {
+    bool is_symbol = term->degree == 1 && term->factors[0].kind == TT_SYMBOL_VARYING;
+    tt_op *loop = is_symbol && term->coefficient < 0 ? tt_loop_counted_by(term->factors[0].value) : NULL;
+    result = loop ? tt_poly_substitute(result, term->factors[0], counter_poly(all, loop)) : result;
+  }
+  return result;
+}
+
+void tt_require_poly_multiple(tt_intervals *all, tt_poly *a, int64_t divisor) {
+  require_multiple(all, a ? count_from_bounds(all, a) : NULL, divisor, 0);
+}

@@ -41,6 +41,7 @@ typedef struct bindings {
 #define SHIFT(code) RULES(code, IS(OP(code, X, INT(0)), X), IS(OP(code, INT(0), X), INT(0)))
 
 static bool selects_bools(tt_op *op) { return tt_arith_select_condition(op)->type == tt_result(op)->type; }
+static bool gives_bools(tt_op *op) { return tt_is_bool_like(tt_result(op)->type); }
 
 static identity *const identities[256] = {
     RULES(ADDI,
@@ -58,6 +59,7 @@ static identity *const identities[256] = {
     RULES(MULI,
           IS(OP(MULI, X, INT(0)), INT(0)),
           IS(OP(MULI, X, INT(1)), X),
+          IS_WHEN(OP(MULI, X, Y), OP(ANDI, X, Y), gives_bools),
           GATHERS_CONSTANTS(MULI)),
     QUOTIENT(DIVSI), QUOTIENT(DIVUI), QUOTIENT(CEILDIVSI), QUOTIENT(CEILDIVUI), QUOTIENT(FLOORDIVSI),
     REMAINDER(REMSI), REMAINDER(REMUI),
