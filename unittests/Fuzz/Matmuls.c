@@ -51,7 +51,7 @@ static const char *accumulate(writer *w, const product *p, const char *a, const 
 
 static const char *write_k_loop(matmul *x, const char *init, const char *first, const char *end) {
   writer *w = x->w;
-  loop l = {.descends = !strcmp(first, "%zero") && one_in(w, 10)};
+  loop l = {.descends = !strcmp(first, "%zero") && (rarely(w, 4) || one_in(w, 10))};
   const matrix *operands[] = {&x->a, &x->b};
   const char *next[4], *places[2] = {0}, *sum = carry(w, &l, init, type(w, x->p.c));
   const char *second = x->has_second ? carry(w, &l, constant(w, x->p.c, 0), type(w, x->p.c)) : NULL;
@@ -76,6 +76,24 @@ static const char *write_k_loop(matmul *x, const char *init, const char *first, 
   return second ? binary(w, max_op(x->p.c), next[0], next[1], x->p.c) : next[0];
 }
 
+/// A loop over whole blocks, and then one masked block, which may be empty or stand under a condition.
+static const char *write_peeled_loop(matmul *x, const char *sum) {
+  writer *w = x->w;
+  const char *whole = with_constant(w, "muli", with_constant(w, "divsi", x->k.bound, x->k.block, i32), x->k.block, i32);
+  x->k.edge = EVEN;
+  sum = write_k_loop(x, sum, "%zero", whole);
+  x->k.edge = NUMBER_OF(w, MASKED, MASKED_BY_REST, MASKED_BY_REST);
+  x->k.start = whole;
+  const char *result = NULL, *sums = type(w, x->p.c);
+  if (one_in(w, 2))
+    result = define(w, "scf.if %s -> (%s) {", binary(w, "cmpi slt,", whole, x->k.bound, i32), sums);
+  const char *a = load_tile(w, &x->a, NULL);
+  const char *total = dot(w, &x->p, a, load_tile(w, &x->b, NULL), sum);
+  if (result)
+    WRITE(w, "scf.yield %s : %s\n} else {\nscf.yield %s : %s\n}\n", total, sums, sum, sums);
+  return result ? result : total;
+}
+
 static const char *write_sum(matmul *x, const char *number) {
   writer *w = x->w;
   const char *sum = constant(w, x->p.c, one_in(w, 10)), *first = "%zero", *end = x->k.bound;
@@ -83,6 +101,8 @@ static const char *write_sum(matmul *x, const char *number) {
     const char *half = constant(w, i32, (blocks_of(&x->k) + 1) / 2 * x->k.block);
     first = binary(w, "muli", define(w, "tt.get_program_id y : i32"), half, i32);
     end = binary(w, "minsi", binary(w, "addi", first, half, i32), end, i32);
+  } else if (is_steady(&x->k) && rarely(w, 3)) {
+    return write_peeled_loop(x, sum);
   } else if (one_in(w, 5)) {
     end = one_in(w, 2) ? loaded_size(w, &x->k, number) : binary(w, "minsi", x->m.start, end, i32);
   } else if (one_in(w, 8)) {
@@ -109,6 +129,19 @@ static void store_halves(matmul *x, const char *value) {
     columns.start = with_constant(w, "addi", x->n.start, i * columns.block, i32);
     store_tile(w, &c, FORMAT(w, "%s#%d", halves, i));
   }
+}
+
+/// Counts the finished tile, and keeps the old count.
+static void signal_tile(writer *w, const char *number, int tiles) {
+  const char *batch = with_constant(w, "muli", define(w, "tt.get_program_id z : i32"), tiles, i32);
+  const char *place = binary(w, "addi", batch, number, i32), *at[2];
+  for (int i = 0; i < 2; i++)
+    at[i] = advance(w, array_parameter(w, NULL, "i32", tiles * (int)w->grid[2], SMALL), place, i32, "i32");
+  if (one_in(w, 2))
+    WRITE(w, "gpu.barrier\n");
+  const char *old = atomic(w, "add", at[0], constant(w, i32, 1), NULL, i32);
+  if (one_in(w, 2))
+    store(w, at[1], old, NULL, i32);
 }
 
 static void write_tile(matmul *x, const char *number, int tiles) {
@@ -192,8 +225,15 @@ void write_matmul(writer *w, tt_text *out) {
     place_tile(&x, number);
   }
   write_tile(&x, number, tiles);
+  if (!x.splits_k && rarely(w, 2))
+    signal_tile(w, number, tiles);
   if (own.next_counter)
     close_loop(w, &own, NULL);
   WRITE(w, "%stt.return\n", order || own.next_counter ? "" : "}\n");
   finish_module(w, "tt.func public @matmul", "", out);
+}
+
+void write_rare_matmul(writer *w, tt_text *out) {
+  w->has_rare_forms = true;
+  write_matmul(w, out);
 }

@@ -77,6 +77,10 @@ static const char *loaded_indices(writer *w, const axis *a) {
     return load(w, advance(w, splat(w, a->table, pointers_to(w, line)), at, line, "i32"), NULL, NULL, line);
   if (a->edge == WRAPPED)
     return binary(w, "remsi", at, splat(w, a->bound, line), line);
+  if (a->edge == CLAMPED && rarely(w, 3))
+    return select_of(w, binary(w, "cmpi sge,", at, splat(w, a->bound, line), line), constant(w, line, 0), at, line);
+  if (a->edge == CLAMPED && rarely(w, 2))
+    at = with_constant(w, "maxsi", at, one_in(w, 4), line);
   if (a->edge == CLAMPED && one_in(w, 2))
     return binary(w, "minsi", at, splat(w, with_constant(w, "subi", a->bound, 1, i32), line), line);
   if (a->edge != CLAMPED)
@@ -111,7 +115,7 @@ static const char *mask_of(writer *w, const matrix *m, bool loads) {
     const char *at = a->edge == MASKED_BY_REST ? range(w, a->block) : indices_of(w, a);
     const char *bound = a->edge == MASKED_BY_REST ? binary(w, "subi", a->bound, a->start, i32) : a->bound;
     const char *fits = spread(w, binary(w, "cmpi slt,", at, splat(w, bound, line_of(a)), line_of(a)), flags, dim);
-    mask = mask ? binary(w, "andi", mask, fits, flags) : fits;
+    mask = mask ? binary(w, rarely(w, 2) ? "muli" : "andi", mask, fits, flags) : fits;
   }
   return mask;
 }
@@ -303,9 +307,16 @@ void open_while(writer *w, loop *l, const char *counter, const char *first, cons
 void open_loop(writer *w, loop *l, axis *a, const char *first, const char *end) {
   bool counts_blocks = l->descends || a->blocks || one_in(w, 2);
   const char *step = constant(w, i32, counts_blocks ? 1 : a->block), *counter = new_name(w);
+  bool from_minus_one = l->descends && !a->blocks && rarely(w, 2); // as Triton writes range(last, -1, -block)
   if (counts_blocks) {
     first = with_constant(w, "divsi", first, a->block, i32);
     end = with_constant(w, "divsi", with_constant(w, "addi", end, a->block - 1, i32), a->block, i32);
+  }
+  if (from_minus_one) {
+    counts_blocks = false;
+    first = constant(w, i32, -1);
+    step = constant(w, i32, a->block);
+    end = binary(w, "subi", binary(w, "muli", end, step, i32), step, i32);
   }
   l->name = new_name(w);
   if (one_in(w, 8))

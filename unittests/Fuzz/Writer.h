@@ -21,11 +21,14 @@ typedef struct writer {
   const char **arguments; // as --arg takes them
   int64_t grid[3];
   int values;
+  bool has_rare_forms;
 } writer;
 
 static inline int below(writer *w, int limit) { return (int)(tt_random_bits(&w->state) % (uint64_t)limit); }
 static inline int between(writer *w, int low, int high) { return low + below(w, high - low + 1); }
 static inline bool one_in(writer *w, int n) { return !below(w, n); }
+/// Draws nothing for the kinds without rare forms, so that their seeds keep their programs.
+static inline bool rarely(writer *w, int n) { return w->has_rare_forms && one_in(w, n); }
 #define ONE_OF(w, ...) ((const char *[]){__VA_ARGS__})[below(w, TT_COUNT(((const char *[]){__VA_ARGS__})))]
 #define NUMBER_OF(w, ...) ((int[]){__VA_ARGS__})[below(w, TT_COUNT(((int[]){__VA_ARGS__})))]
 #define FORMAT(w, ...) tt_arena_printf(&(w)->arena, __VA_ARGS__)
@@ -99,6 +102,7 @@ void write_kernel(writer *w, tt_text *out);
 void write_calls(writer *w, tt_text *out);
 void write_streams(writer *w, tt_text *out);
 void write_matmul(writer *w, tt_text *out);
+void write_rare_matmul(writer *w, tt_text *out);
 void write_attention(writer *w, tt_text *out);
 void write_dots(writer *w, tt_text *out);
 void write_linalg(writer *w, tt_text *out);

@@ -155,7 +155,7 @@ static const char *try_form(specializer *s, tt_intervals *all, candidate c) {
     return "its base or a stride depends on memory";
   tt_map neighbours = {.arena = s->arena};
   c.is_beside = op->kind == TT_TRITON_STORE && !c.is_window && find_neighbours(s, all, &c, &neighbours);
-  const tt_op *obstacle = tt_find_ordering_obstacle(s->kernel, op, c.access->base, &neighbours, s->arena);
+  const tt_op *obstacle = tt_find_ordering_obstacle(op, c.access->base, &neighbours, s->arena);
   if (obstacle)
     return tt_arena_printf(s->arena, "it must stay in order with a %s of this kernel", obstacle->info->name);
   int alignments = tt_guard_count_alignments(all->guard);
@@ -233,8 +233,12 @@ static void use_descriptor(const candidate *c, const tt_map *copies, tt_map *fir
   tt_value *starts[TT_MAX_DESCRIPTOR_RANK];
   if (c->is_window)
     tt_place_window(op, c->access, copies, firsts, starts);
-  for (int i = 0; !c->is_window && i < c->access->rank; i++)
-    starts[i] = tt_poly_build(&b, c->access->dims[i].start, tt_i32(b.ctx), copies);
+  for (int i = 0; !c->is_window && i < c->access->rank; i++) {
+    const tt_tile_dim *dim = &c->access->dims[i];
+    starts[i] = tt_poly_build(&b, dim->start, tt_i32(b.ctx), copies);
+    if (op->kind == TT_TRITON_LOAD && tt_may_be_empty(dim))
+      starts[i] = tt_miss_if_empty(&b, dim, starts[i], copies);
+  }
   tt_values indices = {starts, c->access->rank};
   arrangement a = arrangement_of(c->access);
   if (op->kind == TT_TRITON_STORE) {

@@ -109,13 +109,35 @@ static tt_value *size_of(describer *d, const tt_tile_dim *dim, tt_interval start
   return size;
 }
 
+bool tt_may_be_empty(const tt_tile_dim *dim) {
+  for (int i = 0; i < dim->num_bounds; i++) {
+    const tt_term *term = dim->bounds[i]->terms;
+    const tt_op *op = dim->bounds[i]->count == 1 && term->degree == 1 ? term->factors[0].value->op : NULL;
+    if (op && (op->kind == TT_ARITH_REMSI || op->kind == TT_ARITH_REMUI || tt_remainder_divisor(op)))
+      return true;
+  }
+  return false;
+}
+
+tt_value *tt_miss_if_empty(tt_builder *b, const tt_tile_dim *dim, tt_value *start, const tt_map *copies) {
+  tt_value *one = tt_constant_i64(b, 1), *beyond = tt_constant_i32(b, ALIGNMENT);
+  for (int i = 0; i < dim->num_bounds; i++) {
+    tt_value *is_empty = tt_arith_cmpi(b, TT_CMPI_SLT, tt_poly_build(b, dim->bounds[i], one->type, copies), one);
+    start = tt_arith_select(b, is_empty, beyond, start);
+  }
+  return start;
+}
+
 static const char *require_coordinates(describer *d) {
   for (int i = 0; i < d->access->rank; i++) {
     const tt_tile_dim *dim = &d->access->dims[i];
     tt_interval start = tt_interval_of(d->all, dim->start, NULL);
     tt_require_at_least(d->g, start.low, dim->masks_negative && !d->is_store ? INT32_MIN : 0);
     tt_require_at_most(d->g, start.high, INT32_MAX);
-    tt_value *size = d->out->sizes[i] = size_of(d, dim, start);
+    tt_value *size = size_of(d, dim, start);
+    if (!d->is_store && tt_may_be_empty(dim))
+      size = tt_guard_max(d->g, size, tt_guard_constant(d->g, 1));
+    d->out->sizes[i] = size;
     tt_require_at_least(d->g, size, 1);
     tt_require_at_most(d->g, size, INT32_MAX);
   }

@@ -25,6 +25,10 @@ const char *tt_tile_shape_failure(tt_tile_engine engine, tt_type *element, tt_in
 /// the tensor must not overlap.
 const char *tt_describe_tile(tt_tile_engine engine, tt_intervals *all, tt_op *op, const tt_tile_access *access,
                              bool distinct, tt_tile_descriptor *out);
+/// Whether a bound is a remainder, as in the tail after a loop over whole tiles. A descriptor cannot be empty, so a
+/// load's then has one element, which the second function has the load's `start` miss.
+bool tt_may_be_empty(const tt_tile_dim *dim);
+tt_value *tt_miss_if_empty(tt_builder *b, const tt_tile_dim *dim, tt_value *start, const tt_map *copies);
 tt_value *tt_build_tile_descriptor(tt_builder *b, const tt_tile_descriptor *descriptor);
 
 #endif

@@ -49,6 +49,22 @@
 // SIGNAL: remark: this store cannot use TMA: it must stay in order with a tt.atomic_rmw
 // SIGNAL: tt.descriptor_load
 // SIGNAL-NOT: tt.descriptor_store
+// REDEFINE: %{case} = LAST
+// RUN: %{try}
+// LAST: remark: this store cannot use TMA: it must stay in order with a gpu.barrier
+// LAST-COUNT-2: tt.descriptor_load
+// REDEFINE: %{case} = EACH
+// RUN: %{try}
+// EACH: remark: this load cannot use TMA: it must stay in order with a gpu.barrier
+// EACH-NOT: ttg.variant_of
+// REDEFINE: %{case} = SPINS
+// RUN: %{try}
+// SPINS: remark: this load cannot use TMA: it must stay in order with a tt.load
+// SPINS-NOT: ttg.variant_of
+// REDEFINE: %{case} = MEETS
+// RUN: %{try}
+// MEETS: remark: this load cannot use TMA: it must stay in order with a tt.elementwise_inline_asm
+// MEETS-NOT: ttg.variant_of
 // REDEFINE: %{case} = BESIDE
 // RUN: %{try}
 // BESIDE-COUNT-2: tt.descriptor_store {{.*}} {ttg.beside}
@@ -81,6 +97,21 @@
 // RAGGED: ttg.variant_of
 // RAGGED-COUNT-2: tt.descriptor_load
 // RAGGED: tt.store
+
+// A loop over whole tiles, and a tail that may be empty. The arrays end with the matrices.
+// RUN: sed 's|%%end:3|%%rest = arith.remsi %%size, %%c16 : i32  %%whole = arith.subi %%size, %%rest : i32 &|' %s \
+// RUN:   | sed 's|to %%size step|to %%whole step|; s|// TAIL+||; s|%%out, %%end#2|%%out, %%total|' > %t.tail.mlir
+// RUN: %{opt} %t.tail.mlir -o %t.tails.mlir && FileCheck %s --check-prefix=TAIL < %t.tails.mlir
+// REDEFINE: %{n} = 32
+// RUN: %{run} %t.tail.mlir --save=2=%t.before.npy
+// RUN: %{run} %t.tails.mlir --save=2=%t.after.npy && cmp %t.before.npy %t.after.npy
+// REDEFINE: %{n} = 20
+// RUN: %{run} %t.tail.mlir --save=2=%t.before.npy
+// RUN: %{run} %t.tails.mlir --save=2=%t.after.npy && cmp %t.before.npy %t.after.npy
+// TAIL: ttg.variant_of
+// TAIL: scf.yield
+// TAIL: %[[START:[0-9]+]] = arith.select
+// TAIL: tt.descriptor_load %{{.*}}, %[[START]]]
 
 // A loop of two trips is not worth a producer. The kernel then gets the variant with stronger hints.
 // RUN: sed 's|%%end:3|%%c32 = arith.constant 32 : i32 &|; s|to %%size step|to %%c32 step|' %s \
@@ -136,10 +167,14 @@ tt.func public @matmul(%a: !tt.ptr<f32>, %b: !tt.ptr<f32>, %c: !tt.ptr<f32>, %si
     %x = tt.load %p {boundaryCheck = array<i32: 1>} : !block
     %y = tt.load %q {boundaryCheck = array<i32: 0, 1>} : !block
     %more = tt.dot %x, %y, %sum : !tile * !tile -> !tile
+    // EACH+ gpu.barrier
     %p2 = tt.advance %p, [%c0, %c16] : !block
     %q2 = tt.advance %q, [%c16, %c0] : !block
     scf.yield %p2, %q2, %more : !block, !block, !tile
   }
+  // TAIL+ %left = arith.extsi %rest : i32 to i64  %behind = tt.addptr %a, %whole : !tt.ptr<f32>, i32
+  // TAIL+ %tail = tt.make_tensor_ptr %behind, [%n, %left], [%n, %c1], [%row, %c0] {order = array<i32: 1, 0>} : !block
+  // TAIL+ %z = tt.load %tail {boundaryCheck = array<i32: 0, 1>} : !block  %total = tt.dot %z, %z, %end#2 : !tile * !tile -> !tile
   %out = tt.make_tensor_ptr %c, [%n, %n], [%n, %c1], [%row, %c0] {order = array<i32: 1, 0>} : !block
   tt.store %out, %end#2 {boundaryCheck = array<i32: 0, 1>} : !block
   // BESIDE+ %next = arith.addi %row, %c16 : i32
@@ -149,6 +184,11 @@ tt.func public @matmul(%a: !tt.ptr<f32>, %b: !tt.ptr<f32>, %c: !tt.ptr<f32>, %si
   // ACROSS+ %more = tt.make_tensor_ptr %c, [%n, %n], [%n, %c1], [%next, %c0] {order = array<i32: 1, 0>} : !block
   // ACROSS+ tt.store %more, %end#2 {boundaryCheck = array<i32: 0, 1>} : !block
   // SIGNAL+ %old = tt.atomic_rmw add, acq_rel, gpu, %flags, %c16 : (!tt.ptr<i32>, i32) -> i32
+  // LAST+ gpu.barrier  %count = tt.atomic_rmw add, acq_rel, gpu, %flags, %c16 : (!tt.ptr<i32>, i32) -> i32
+  // LAST+ tt.store %flags, %count : !tt.ptr<i32>
+  // SPINS+ scf.while : () -> () { %flag = tt.load %flags {isVolatile = true} : !tt.ptr<i32>
+  // SPINS+   %unset = arith.cmpi eq, %flag, %c0 : i32  scf.condition(%unset) } do { scf.yield }
+  // MEETS+ %r = tt.elementwise_inline_asm "griddepcontrol.wait; bar.sync 0;" {constraints = "=r", pure = false, packed_element = 1 : i32} -> i32
   // REREAD+ %again = tt.load %c : !tt.ptr<f32>  tt.print "again" {hex = false, isSigned = array<i32: 0>} : %again : f32
   tt.return
 }

@@ -24,8 +24,9 @@ typedef struct schedule {
   bool shares; // a multiprocessor holds several blocks
 } schedule;
 
+/// A block that only repeats a program still loads, for its peer too, so it must wait for the grid before.
 static bool is_guardable_effect(const tt_op *op) {
-  return !op->num_regions && tt_effects(op) & (TT_TRAIT_WRITES_GLOBAL | TT_TRAIT_ORDERED);
+  return !op->num_regions && !tt_grid_control_of(op) && tt_effects(op) & (TT_TRAIT_WRITES_GLOBAL | TT_TRAIT_ORDERED);
 }
 
 static bool effects_can_be_skipped(tt_op *variant) {

@@ -10,6 +10,7 @@
 #include "tt/IR/Dialect/TritonGPU.h"
 #include "tt/IR/Dialect/TritonNvidiaGPU.h"
 #include "tt/IR/Rewriter.h"
+#include "tt/Transforms/Triton/Reordering.h"
 #include "tt/Transforms/TritonGPU/Passes.h"
 
 /// How many blocks of a variant are meant to share a multiprocessor. Its presence marks the variant for these passes.
@@ -47,11 +48,6 @@ static inline tt_block *tt_entry_of(const tt_op *function) { return function->re
 static inline bool tt_repeats_in_program(const tt_op *op) {
   tt_op *loop = tt_enclosing_op(op, TT_TRAIT_LOOP);
   return loop && !tt_op_attr(loop, TT_PROGRAMS_ATTR);
-}
-
-/// Whether a program may wait for another.
-static inline bool tt_may_wait(const tt_op *kernel) {
-  return tt_contains_op(kernel, TT_SCF_WHILE) || tt_inherited_attr(kernel, "ttg.cooperative");
 }
 
 /// A buffer of bytes that are not swizzled.

@@ -125,6 +125,8 @@ tt_slice tt_slice_loads(tt_op *variant, tt_arena *arena) {
     if (tt_is_produced(*op)) {
       need_op(&w, *op, tt_operands(*op));
       slice.loads[count++] = *op;
+    } else if (tt_grid_control_of(*op) == TT_GRID_WAIT) {
+      need_op(&w, *op, TT_NO_VALUES);
     }
   slice.loads[count] = NULL;
   if (tt_entry_of(variant)->next)
