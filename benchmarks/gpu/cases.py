@@ -122,6 +122,11 @@ def split_k(m: int, n: int, k: int, parts: int) -> Case:
     return Case(matmuls.split_k, (*tiles(m, n, settings), parts), arguments, 2, settings, 2 * m * n * k)
 
 
+def peeled(m: int, n: int, k: int, signals: bool) -> Case:
+    counts = torch.zeros(cdiv(m, WIDE["BM"]), dtype=torch.int32, device="cuda")
+    return plain(matmuls.peeled, m, n, k, WIDE | {"SIGNALS": signals}, halves(m, k), halves(k, n), counts)
+
+
 def persistent(kernel: Any, m: int, n: int, k: int) -> Case:
     return replace(plain(kernel, m, n, k, WIDE, halves(m, k), halves(n, k)), grid=resident())
 
@@ -321,6 +326,8 @@ CASES: dict[str, Callable[[], Case]] = {
     "block_pointers": lambda: block_pointers(4096),
     "batched": lambda: batched(32, 1024, SQUARE),
     "experts": lambda: experts(8, 8192, 4096, 2048),
+    "peeled": lambda: peeled(4096, 4096, 4096, False),
+    "peeled_signalling": lambda: peeled(4096, 4096, 4000, True),
     "split_k": lambda: split_k(256, 1024, 16384, 4),
     "streamed": lambda: streamed(1536, 1792, 8192),
     "transposed": lambda: transposed(4096, 4096, 4000),

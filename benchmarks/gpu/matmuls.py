@@ -121,6 +121,28 @@ def split_k(a, b, c, M, N, K, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constex
 
 
 @triton.jit
+def peeled(a, b, counts, c, M, N, K, SIGNALS: tl.constexpr, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
+    """Only a tail is masked along K. Optionally it waits for the launch before, and counts its finished tiles."""
+    i, j = grouped_tile(tl.program_id(0), tl.cdiv(M, BM), tl.cdiv(N, BN), 8)
+    rm, rn, rk = i * BM + tl.arange(0, BM), j * BN + tl.arange(0, BN), tl.arange(0, BK)
+    left, right = a + (rm % M)[:, None] * K + rk[None, :], b + rk[:, None] * N + (rn % N)[None, :]
+    total = tl.zeros((BM, BN), tl.float32)
+    if SIGNALS:
+        tl.extra.cuda.gdc_wait()
+    for _ in range(K // BK):
+        total += tl.dot(tl.load(left), tl.load(right))
+        left += BK
+        right += BK * N
+    if K % BK != 0:
+        live = rk < K % BK
+        total += tl.dot(tl.load(left, live[None, :], 0.0), tl.load(right, live[:, None], 0.0))
+    tl.store(c + rm[:, None] * N + rn[None, :], total, (rm < M)[:, None] & (rn < N)[None, :])
+    if SIGNALS:
+        tl.debug_barrier()
+        tl.atomic_add(counts + i, 1, sem="release")
+
+
+@triton.jit
 def persistent(a, b, c, M, N, K, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
     """The kernel itself loops over tiles."""
     rows, columns = tl.cdiv(M, BM), tl.cdiv(N, BN)

@@ -6,6 +6,7 @@
 
 #include "IndexForms.h"
 #include "tt/IR/Dialect/Arith.h"
+#include "tt/IR/Dialect/SCF.h"
 #include "tt/IR/Dialect/Triton.h"
 
 #include <inttypes.h>
@@ -195,6 +196,17 @@ static bool apply_mask(splitter *s, const tt_mask_form *mask, bool scalars) {
   return true;
 }
 
+/// The place within a page does not, and a guard that took it to would seldom hold.
+static bool may_stay_unwrapped(splitter *s, const tt_inequality *clamp) {
+  for (int i = 0; tt_poly_match_int(clamp->large, &(int64_t){0}) && i < clamp->small->count; i++) {
+    const tt_term *term = &clamp->small->terms[i];
+    tt_op *loop = term->degree && term->factors[0].value ? tt_loop_counted_by(term->factors[0].value) : NULL;
+    if (loop && !tt_constant_attr(tt_scf_for_upper(loop)))
+      return fail(s, "an index wraps around as its loop goes on; take the remainder of the tile's start instead");
+  }
+  return true;
+}
+
 /// Elements whose index is wrapped may count as masked off if nothing uses them. Otherwise there must be none.
 static bool apply_clamps(splitter *s, tt_op *op, const tt_mask_form *mask) {
   for (const tt_inequality *clamp = s->reader->clamps; clamp; clamp = clamp->next) {
@@ -207,10 +219,10 @@ static bool apply_clamps(splitter *s, tt_op *op, const tt_mask_form *mask) {
       continue;
     bool unused = l.dim && l.bound && op->kind == TT_TRITON_LOAD &&
                   tt_elements_are_unused(s->reader, tt_result(op), l.dim->source, clamp);
+    if (unused ? !apply_limit(s, l.dim, &l) : !may_stay_unwrapped(s, clamp))
+      return false;
     if (!unused)
       assume_true(s, clamp);
-    else if (!apply_limit(s, l.dim, &l))
-      return false;
   }
   return true;
 }
@@ -418,7 +430,8 @@ static bool split_window(splitter *s, tt_op *op) {
     if (!assume_for_window(s, old, s->reader->clamps && !old->if_unmasked))
       return false;
   for (const tt_inequality *clamp = s->reader->clamps; clamp; clamp = clamp->next)
-    if (!assume_for_window(s, &(tt_assumption){tt_poly_sub(clamp->large, clamp->small), 1, INT64_MAX, false, NULL},
+    if (!may_stay_unwrapped(s, clamp) ||
+        !assume_for_window(s, &(tt_assumption){tt_poly_sub(clamp->large, clamp->small), 1, INT64_MAX, false, NULL},
                            true))
       return false;
   for (const tt_inequality *condition = s->mask.conditions; condition; condition = condition->next)

@@ -50,7 +50,7 @@ static const char *weigh(attention *x, const char *scores) {
 
 static void write_key_loop(attention *x, const char *first, const char *end, bool is_causal) {
   writer *w = x->w;
-  loop l = {.descends = !strcmp(first, "%zero") && one_in(w, 10)};
+  loop l = {.descends = !strcmp(first, "%zero") && (rarely(w, 2) || one_in(w, 10))};
   x->sum = carry(w, &l, x->sum, type(w, x->output.c));
   x->largest = carry(w, &l, x->largest, type(w, rows_of(x)));
   x->total = carry(w, &l, x->total, type(w, rows_of(x)));

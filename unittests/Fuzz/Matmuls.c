@@ -233,7 +233,7 @@ void write_matmul(writer *w, tt_text *out) {
   finish_module(w, "tt.func public @matmul", "", out);
 }
 
-void write_rare_matmul(writer *w, tt_text *out) {
+void write_rare_forms(writer *w, tt_text *out) {
   w->has_rare_forms = true;
-  write_matmul(w, out);
+  (one_in(w, 3) ? write_attention : write_matmul)(w, out);
 }

@@ -17,7 +17,7 @@ static const struct generator {
 } generators[] = {{"kernel", write_kernel, 10},      {"linalg", write_linalg, 6},   {"matmul", write_matmul, 3},
                   {"attention", write_attention, 1}, {"dots", write_dots, 1},       {"calls", write_calls, 0},
                   {"functions", write_functions, 0}, {"buffers", write_buffers, 0}, {"bits", write_bits, 0},
-                  {"streams", write_streams, 0},     {"rows", write_rows, 0},       {"rare", write_rare_matmul, 0}};
+                  {"streams", write_streams, 0},     {"rows", write_rows, 0},       {"rare", write_rare_forms, 0}};
 
 static const struct generator *choose_generator(const campaign *c, writer *w) {
   int total = 0;

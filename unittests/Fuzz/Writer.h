@@ -102,7 +102,7 @@ void write_kernel(writer *w, tt_text *out);
 void write_calls(writer *w, tt_text *out);
 void write_streams(writer *w, tt_text *out);
 void write_matmul(writer *w, tt_text *out);
-void write_rare_matmul(writer *w, tt_text *out);
+void write_rare_forms(writer *w, tt_text *out);
 void write_attention(writer *w, tt_text *out);
 void write_dots(writer *w, tt_text *out);
 void write_linalg(writer *w, tt_text *out);

@@ -337,7 +337,7 @@ static tt_poly *counter_poly(tt_intervals *all, tt_op *loop) {
   return tt_poly_add(lower, tt_poly_mul(tt_scalar_poly(all->analysis, tt_scf_for_step(loop), NULL), trip));
 }
 
-tt_interval tt_interval_of(tt_intervals *all, tt_poly *a, const tt_interval *indices) {
+static tt_interval sum_of_terms(tt_intervals *all, tt_poly *a, const tt_interval *indices) {
   tt_guard *g = all->guard;
   tt_interval total = point(tt_guard_constant(g, 0));
   g->impossible |= !a;
@@ -348,6 +348,38 @@ tt_interval tt_interval_of(tt_intervals *all, tt_poly *a, const tt_interval *ind
     for (int i = 0; i < varying.degree; i++)
       product = multiply(g, product, symbol_interval(all, varying.factors[i], indices));
     total = each_end(g, tt_guard_add, total, scale(g, product, coefficient));
+  }
+  return total;
+}
+
+/// The loop whose counter a term subtracts, else NULL. Triton writes a descending loop so.
+static tt_op *loop_counted_down(const tt_term *term) {
+  bool is_symbol = term->degree == 1 && term->factors[0].kind == TT_SYMBOL_VARYING;
+  return is_symbol && term->coefficient < 0 ? tt_loop_counted_by(term->factors[0].value) : NULL;
+}
+
+/// `a` in the last trip of a loop that it counts down in, if the loop's end varies, as it does in causal attention.
+/// There the end may cancel, which the intervals of the terms do not show. Else NULL.
+static tt_poly *at_last_trip(tt_intervals *all, tt_poly *a, const tt_term *term) {
+  tt_op *loop = loop_counted_down(term);
+  if (!loop || tt_scf_for_unsigned_cmp(loop) || tt_is_uniform(all->analysis, tt_scf_for_upper(loop)) ||
+      !tt_poly_is_int(tt_poly_quotient(a, tt_poly_symbol(a->arena, term->factors[0])), term->coefficient))
+    return NULL;
+  tt_assumption *assumptions;
+  tt_poly *end = tt_scalar_poly(all->analysis, tt_scf_for_upper(loop), &assumptions);
+  if (assumptions ||
+      is_unknown(all->guard, without_wrapping(all->guard, sum_of_terms(all, end, NULL), tt_scf_for_upper(loop)->type)))
+    return NULL;
+  return tt_poly_substitute(a, term->factors[0], tt_poly_plus(end, -1));
+}
+
+tt_interval tt_interval_of(tt_intervals *all, tt_poly *a, const tt_interval *indices) {
+  tt_interval total = sum_of_terms(all, a, indices);
+  for (int i = 0; a && i < a->count && !is_unknown(all->guard, total); i++) {
+    tt_poly *last = at_last_trip(all, a, &a->terms[i]);
+    tt_value *low = last ? sum_of_terms(all, last, indices).low : NULL;
+    if (low && !tt_guard_is_unknown(all->guard, low))
+      total.low = tt_guard_max(all->guard, total.low, low);
   }
   return total;
 }
@@ -393,12 +425,11 @@ static void require_multiple(tt_intervals *all, tt_poly *a, int64_t divisor, int
   }
 }
 
-/// Triton counts a descending loop up from its end, such as -1, so the counter alone is no multiple.
+/// A descending loop's counter starts at its end, such as -1, so by itself it is no multiple.
 static tt_poly *count_from_bounds(tt_intervals *all, tt_poly *a) {
   tt_poly *result = a;
   for (const tt_term *term = a->terms; term < a->terms + a->count; term++) {
-    bool is_symbol = term->degree == 1 && term->factors[0].kind == TT_SYMBOL_VARYING;
-    tt_op *loop = is_symbol && term->coefficient < 0 ? tt_loop_counted_by(term->factors[0].value) : NULL;
+    tt_op *loop = loop_counted_down(term);
     result = loop ? tt_poly_substitute(result, term->factors[0], counter_poly(all, loop)) : result;
   }
   return result;

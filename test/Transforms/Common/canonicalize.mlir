@@ -213,3 +213,16 @@ tt.func @layouts() -> tensor<64xi32, #pairs> {
   %d = ttg.convert_layout %c : tensor<64xi32, #lanes> -> tensor<64xi32, #pairs>
   tt.return %d : tensor<64xi32, #pairs>
 }
+
+// RUN: %{same} chosen_numbers true
+// RUN: %{same} chosen_numbers false
+// CHECK-LABEL: @chosen_numbers
+// CHECK: tt.return %arg0, %{{[0-9]+}} : i1, i1
+tt.func @chosen_numbers(%c: i1) -> (i1, i1) {
+  %zero = arith.constant 0 : i32
+  %seven = arith.constant 7 : i32
+  %number = arith.select %c, %seven, %zero : i32
+  %again = arith.cmpi ne, %number, %zero : i32
+  %opposite = arith.cmpi slt, %number, %seven : i32
+  tt.return %again, %opposite : i1, i1
+}

@@ -83,6 +83,18 @@ static tt_value *merge_casts(tt_builder *b, tt_op *op) {
 
 // Comparisons
 
+/// The condition by which `value` is one of two numbers, else NULL.
+static tt_value *deciding_condition(tt_value *value, uint64_t *if_true, uint64_t *if_false) {
+  const tt_op *select = tt_defined_by(value, TT_ARITH_SELECT);
+  if (select && tt_match_bits(tt_arith_select_true_value(select), if_true) &&
+      tt_match_bits(tt_arith_select_false_value(select), if_false))
+    return tt_arith_select_condition(select);
+  *if_true = tt_defined_by(value, TT_ARITH_EXTSI) ? tt_truncate_bits(~UINT64_C(0), tt_element_bits(value->type)) : 1;
+  *if_false = 0;
+  tt_value *narrow = value->op && extends_integer(value->op) ? value->op->operands[0] : value;
+  return tt_is_bool_like(narrow->type) ? narrow : NULL;
+}
+
 static tt_value *fold_comparison(tt_builder *b, tt_op *op) {
   tt_value *lhs = tt_arith_cmpi_lhs(op), *rhs = tt_arith_cmpi_rhs(op);
   tt_scalar_fn fn;
@@ -92,13 +104,11 @@ static tt_value *fold_comparison(tt_builder *b, tt_op *op) {
   uint64_t bound;
   if (!tt_match_bits(rhs, &bound))
     return NULL;
-  tt_op *extension = lhs->op && extends_integer(lhs->op) ? lhs->op : NULL;
-  tt_value *narrow = extension ? extension->operands[0] : lhs;
-  if (tt_is_bool_like(narrow->type)) {
-    uint64_t one = tt_defined_by(lhs, TT_ARITH_EXTSI) ? tt_truncate_bits(~UINT64_C(0), fn.operand.width) : 1;
-    if (!tt_scalar_eval(&fn, 0, bound, 0) && tt_scalar_eval(&fn, one, bound, 0))
-      return narrow;
-  }
+  uint64_t if_true, if_false;
+  tt_value *condition = deciding_condition(lhs, &if_true, &if_false);
+  if (condition && condition->type == tt_result(op)->type && tt_scalar_eval(&fn, if_true, bound, 0) &&
+      !tt_scalar_eval(&fn, if_false, bound, 0))
+    return condition;
   if (fn.mode == TT_CMPI_EQ || fn.mode == TT_CMPI_NE)
     return NULL;
   // An order that gives one answer for the least and the greatest value gives it for all.
