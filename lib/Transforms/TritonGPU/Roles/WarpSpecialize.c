@@ -3,8 +3,8 @@
 // mbarrier, which counts bytes or threads, and an "empty" one, which counts the consumer warps.
 //
 // Loads that are used together form a group, which takes one stage each time it runs. Groups that never run at once,
-// such as those of two loops in a row, share a ring. Both roles count their way round each ring twice, through loops
-// and branches: the count gives the stage and the parity of the phase.
+// such as those of two loops in a row, or of a loop and its tail, share a ring. Both roles count their way round each
+// ring twice, through loops and branches: the count gives the stage and the parity of the phase.
 //
 // Needs layouts and shared operands. A variant that does not fit in shared memory is erased.
 
@@ -123,17 +123,24 @@ static bool may_overlap(const group *a, const group *b) {
   return tt_ancestor_in_block(x, y->block) || tt_ancestor_in_block(y, x->block);
 }
 
+/// Whether the loop or branch that holds `earlier` has ended when `tail` is loaded.
+static bool is_tail_of(const group *tail, const group *earlier) {
+  tt_op *load = earlier->loads[0].op, *op = tail->loads[0].op;
+  while (!tt_ancestor_in_block(load, op->block))
+    op = tt_parent_op(op);
+  return load->block != op->block && tt_is_before(tt_ancestor_in_block(load, op->block), op);
+}
+
 static bool can_join(const splitter *s, const group *g, const ring *r, bool in_loop) {
-  bool fits = r->model->count == g->count && r->in_loop == in_loop && gathers(r->model) == gathers(g);
+  bool fits = r->model->count == g->count && r->in_loop >= in_loop && gathers(r->model) == gathers(g);
   for (int i = 0; fits && i < g->count; i++)
     fits = stage_type(&r->model->loads[i]) == stage_type(&g->loads[i]);
-  for (const group *other = s->groups; fits && other != g; other = other->next)
-    fits = other->ring != r || !may_overlap(g, other);
+  for (const group *other = s->groups; fits && other; other = other->next)
+    fits = other->ring != r || (r->in_loop == in_loop ? !may_overlap(g, other) : is_tail_of(g, other));
   return fits;
 }
 
-static void assign_ring(splitter *s, group *g) {
-  bool in_loop = tt_repeats_in_program(g->loads[0].op);
+static void assign_ring(splitter *s, group *g, bool in_loop) {
   ring **place = &s->rings;
   while (*place && !can_join(s, g, *place, in_loop))
     place = &(*place)->next;
@@ -145,6 +152,20 @@ static void assign_ring(splitter *s, group *g) {
   g->ring = *place;
   // compute-sanitizer does not see that one lane's arrival stands for the others' loads. A vector does not repay more.
   g->ring->by_threads |= gathers(g) && g->is_loaded && !is_vector(&g->loads[0]);
+}
+
+/// The groups that run once after some loop come last, so that none keeps a later loop from its ring.
+static void assign_rings(splitter *s) {
+  bool after_loop = false;
+  for (group *g = s->groups; g; g = g->next) {
+    bool in_loop = tt_repeats_in_program(g->loads[0].op);
+    if (in_loop || !after_loop)
+      assign_ring(s, g, in_loop);
+    after_loop |= in_loop;
+  }
+  for (group *g = s->groups; g; g = g->next)
+    if (!g->ring)
+      assign_ring(s, g, false);
 }
 
 static bool choose_stages(splitter *s, tt_ring_demand demand) {
@@ -485,8 +506,7 @@ static bool specialize(tt_op *variant, const tt_tritongpu_warp_specialize_option
     loads[i] = tt_stage_load(s.slice.loads[i], axes);
   for (int i = 0; i < count; i++)
     add_to_group(&s, loads[i]);
-  for (group *g = s.groups; g; g = g->next)
-    assign_ring(&s, g);
+  assign_rings(&s);
   tt_allocation *others = tt_allocate_shared(variant, arena);
   if (!others)
     return false;
