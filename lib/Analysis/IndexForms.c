@@ -173,8 +173,8 @@ static void add_inequality(tt_form_reader *reader, tt_inequality **list, tt_ineq
 
 /// The form of a value that equals `index` where index < limit.
 static tt_form clamp(tt_form_reader *reader, tt_form index, tt_form limit) {
-  if (!index.poly || !tt_poly_is_uniform(limit.poly) || index.clamped || limit.clamped)
-    return fail(reader, "an index is limited by a value that does not follow from the kernel's arguments");
+  if (!index.poly || !limit.poly || tt_poly_has_kind(limit.poly, TT_SYMBOL_INDEX) || index.clamped || limit.clamped)
+    return fail(reader, "an index is limited by a value that differs along its tile");
   add_inequality(reader, &reader->clamps, (tt_inequality){.small = index.poly, .large = limit.poly});
   index.clamped = true;
   return index;
@@ -188,15 +188,15 @@ static tt_form read_remainder(tt_form_reader *reader, const tt_op *op, tt_elemen
 static tt_form read_minimum(tt_form_reader *reader, const tt_op *op, tt_element_view view) {
   tt_form a = read_exact(reader, op->operands[0], everywhere(view));
   tt_form b = read_exact(reader, op->operands[1], everywhere(view));
-  bool swapped = tt_poly_is_uniform(a.poly);
+  bool swapped = a.poly && !tt_poly_has_kind(a.poly, TT_SYMBOL_INDEX);
   return clamp(reader, swapped ? b : a, combine(tt_poly_add, swapped ? a : b, constant_form(reader, 1)));
 }
 
 /// A floor must never be reached.
 static tt_form read_maximum(tt_form_reader *reader, const tt_op *op, tt_element_view view) {
   int64_t floor;
-  if (!tt_match_int(op->operands[1], &floor))
-    return fail(reader, "an index is raised to a floor that is not constant");
+  if (!tt_match_int(op->operands[1], &floor) || floor <= INT32_MIN)
+    return fail(reader, "an index is raised to a floor that is not a small constant");
   return read_at_least(reader, op->operands[0], everywhere(view), floor);
 }
 
@@ -206,7 +206,7 @@ static tt_form read_select(tt_form_reader *reader, const tt_op *op, tt_element_v
   const tt_inequality *condition = mask.conditions;
   if (mask.incomplete || mask.clamped || !condition || condition->next)
     return fail(reader, "an index is chosen by a condition");
-  bool is_opposite = tt_poly_is_uniform(condition->small) && !tt_poly_is_uniform(condition->large);
+  bool is_opposite = tt_poly_has_kind(condition->large, TT_SYMBOL_INDEX);
   tt_poly *small = is_opposite ? condition->large : condition->small;
   tt_poly *large = is_opposite ? tt_poly_plus(condition->small, 1) : condition->large;
   tt_form index =

@@ -196,8 +196,10 @@ static bool apply_mask(splitter *s, const tt_mask_form *mask, bool scalars) {
   return true;
 }
 
-/// The place within a page does not, and a guard that took it to would seldom hold.
+/// Whether a guard that takes the index not to wrap could often hold. For the place within a page it could not.
 static bool may_stay_unwrapped(splitter *s, const tt_inequality *clamp) {
+  if (!tt_poly_is_uniform(clamp->large))
+    return fail(s, "an index is limited by a value that does not follow from the kernel's arguments");
   for (int i = 0; tt_poly_match_int(clamp->large, &(int64_t){0}) && i < clamp->small->count; i++) {
     const tt_term *term = &clamp->small->terms[i];
     tt_op *loop = term->degree && term->factors[0].value ? tt_loop_counted_by(term->factors[0].value) : NULL;
@@ -479,6 +481,13 @@ const tt_tile_access *tt_tile_window_of(tt_tile_analysis *analysis, tt_op *op) {
   return analyze(analysis, op, split_window, false);
 }
 
+bool tt_tile_needs_no_check(const tt_tile_access *access) {
+  for (const tt_assumption *assumption = access->assumptions; assumption; assumption = assumption->next)
+    if (assumption->min > INT32_MIN && tt_poly_has_kind(assumption->value, TT_SYMBOL_INDEX))
+      return false;
+  return !access->is_clamped;
+}
+
 /// A start that was kept whole may be a sum with a constant. If that wraps, the tile is only further away.
 static tt_poly *opened(tt_poly *start) {
   if (start->count != 1 || start->terms->coefficient != 1 || start->terms->degree != 1)
@@ -493,7 +502,8 @@ static tt_poly *opened(tt_poly *start) {
 }
 
 bool tt_tiles_are_beside(const tt_tile_access *a, const tt_tile_access *b) {
-  if (a->failure || b->failure || a->base != b->base || a->rank != b->rank || !tt_poly_equal(a->offset, b->offset))
+  if (a->failure || b->failure || !tt_tile_needs_no_check(b) || a->base != b->base || a->rank != b->rank ||
+      !tt_poly_equal(a->offset, b->offset))
     return false;
   bool apart = false;
   for (int d = 0; d < a->rank; d++) {

@@ -124,6 +124,20 @@ tt.func @offsets(%p: !tt.ptr<f16>, %n: i32, %batch_stride: i32, %head_stride: i3
   %within = tt.load %safe : !ptrs
   tt.store %at, %within, %inside : !ptrs
 
+  // The limit may count from the tile's start.
+  // CHECK: tt.load: tile of %arg0
+  // CHECK: dim 0: extent 32, stride 32, start %[[Z:[0-9]+]], below %arg1
+  %zs = tt.splat %z : i32 -> !ints
+  %rest = arith.subi %ns, %zs : !ints
+  %fits = arith.cmpi slt, %is, %rest : !ints
+  %local = arith.select %fits, %is, %floor : tensor<32x32xi1>, !ints
+  %global = arith.addi %local, %zs : !ints
+  %global_rows = arith.muli %global, %width : !ints
+  %global_offsets = arith.addi %global_rows, %js : !ints
+  %near = tt.addptr %qs, %global_offsets : !ptrs, !ints
+  %nearby = tt.load %near : !ptrs
+  tt.store %at, %nearby, %fits : !ptrs
+
   // A product of masks is their conjunction.
   // CHECK: tt.store
   // CHECK: tt.store

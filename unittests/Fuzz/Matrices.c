@@ -79,6 +79,11 @@ static const char *loaded_indices(writer *w, const axis *a) {
     return binary(w, "remsi", at, splat(w, a->bound, line), line);
   if (a->edge == CLAMPED && rarely(w, 3))
     return select_of(w, binary(w, "cmpi sge,", at, splat(w, a->bound, line), line), constant(w, line, 0), at, line);
+  if (a->edge == CLAMPED && rarely(w, 2)) {
+    const char *last = with_constant(w, "subi", binary(w, "subi", a->bound, a->start, i32), 1, i32);
+    at = binary(w, "minsi", range(w, a->block), splat(w, last, line), line);
+    return binary(w, "addi", splat(w, a->start, line), at, line);
+  }
   if (a->edge == CLAMPED && rarely(w, 2))
     at = with_constant(w, "maxsi", at, one_in(w, 4), line);
   if (a->edge == CLAMPED && one_in(w, 2))

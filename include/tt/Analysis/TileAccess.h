@@ -58,6 +58,9 @@ const tt_tile_access *tt_tile_access_of(tt_tile_analysis *analysis, tt_op *op);
 /// The access as a window: a tile that starts wherever its first pointer does, and that cuts mask. It has no starts and
 /// no bounds, which may thus depend on memory. Offsets of 32 bits or more are taken not to wrap within it.
 const tt_tile_access *tt_tile_window_of(tt_tile_analysis *analysis, tt_op *op);
+/// Offsets of 32 bits or more that count up by one are taken not to wrap within a tile. Any other assumption needs a
+/// check.
+bool tt_tile_needs_no_check(const tt_tile_access *access);
 /// Whether two accesses take different tiles of one matrix, which lie whole tiles apart.
 bool tt_tiles_are_beside(const tt_tile_access *a, const tt_tile_access *b);
 /// Whether two tiles of pointers, computed in the same trips of all loops, surely have no address in common.

@@ -72,6 +72,9 @@
 // RUN: %{try}
 // ACROSS: remark: this store cannot use TMA: it must stay in order with a tt.store
 // ACROSS-NOT: tt.descriptor_store
+// RUN: sed 's|// FLOORED+||; /tt.store %%out/d' %s | %{opt} --remarks 2>&1 | FileCheck %s --check-prefix=FLOORED
+// FLOORED: remark: this store cannot use TMA: it must stay in order with a tt.store
+// FLOORED-NOT: tt.descriptor_store
 // REDEFINE: %{case} = REREAD
 // RUN: %{try}
 // REREAD: remark: this store cannot use TMA: it must stay in order with a tt.load
@@ -124,6 +127,8 @@
 // NARROW-NOT: ttg.variant_of
 
 !tile = tensor<16x16xf32>
+!ints = tensor<16x16xi32>
+!pointers = tensor<16x16x!tt.ptr<f32>>
 !block = !tt.ptr<tensor<16x16xf32>>
 
 // CHECK-LABEL: tt.func public @matmul(
@@ -183,6 +188,19 @@ tt.func public @matmul(%a: !tt.ptr<f32>, %b: !tt.ptr<f32>, %c: !tt.ptr<f32>, %si
   // ACROSS+ %c8 = arith.constant 8 : i32  %next = arith.addi %row, %c8 : i32
   // ACROSS+ %more = tt.make_tensor_ptr %c, [%n, %n], [%n, %c1], [%next, %c0] {order = array<i32: 1, 0>} : !block
   // ACROSS+ tt.store %more, %end#2 {boundaryCheck = array<i32: 0, 1>} : !block
+  // The tile above, but for program 0, whose rows are all raised to its own first one.
+  // FLOORED+ %range = tt.make_range {start = 0 : i32, end = 16 : i32} : tensor<16xi32>  %top = arith.subi %row, %c16 : i32
+  // FLOORED+ %down = tt.expand_dims %range {axis = 1 : i32} : tensor<16xi32> -> tensor<16x1xi32>
+  // FLOORED+ %across = tt.expand_dims %range {axis = 0 : i32} : tensor<16xi32> -> tensor<1x16xi32>
+  // FLOORED+ %is = tt.broadcast %down : tensor<16x1xi32> -> !ints  %js = tt.broadcast %across : tensor<1x16xi32> -> !ints
+  // FLOORED+ %tops = tt.splat %top : i32 -> !ints  %above = arith.addi %tops, %is : !ints  %none = arith.constant dense<0> : !ints
+  // FLOORED+ %raised = arith.maxsi %above, %none : !ints  %pitch = tt.splat %size : i32 -> !ints
+  // FLOORED+ %starts = arith.muli %raised, %pitch : !ints  %offsets = arith.addi %starts, %js : !ints
+  // FLOORED+ %cs = tt.splat %c : !tt.ptr<f32> -> !pointers  %to = tt.addptr %cs, %offsets : !pointers, !ints
+  // FLOORED+ %firsts = tt.splat %row : i32 -> !ints  %own = arith.addi %firsts, %is : !ints
+  // FLOORED+ %own_starts = arith.muli %own, %pitch : !ints  %own_offsets = arith.addi %own_starts, %js : !ints
+  // FLOORED+ %here = tt.addptr %cs, %own_offsets : !pointers, !ints
+  // FLOORED+ tt.store %here, %end#2 : !pointers  tt.store %to, %end#2 : !pointers
   // SIGNAL+ %old = tt.atomic_rmw add, acq_rel, gpu, %flags, %c16 : (!tt.ptr<i32>, i32) -> i32
   // LAST+ gpu.barrier  %count = tt.atomic_rmw add, acq_rel, gpu, %flags, %c16 : (!tt.ptr<i32>, i32) -> i32
   // LAST+ tt.store %flags, %count : !tt.ptr<i32>

@@ -15,18 +15,10 @@ void tt_analyze_accesses(accesses *all, tt_op *function, tt_arena *arena) {
   }
 }
 
-/// Offsets of 32 bits or more that count up by one are taken not to wrap within a tile. Anything else needs a check.
-static bool needs_no_check(const tt_tile_access *form) {
-  for (const tt_assumption *assumption = form->assumptions; assumption; assumption = assumption->next)
-    if (assumption->min > INT32_MIN && tt_poly_has_kind(assumption->value, TT_SYMBOL_INDEX))
-      return false;
-  return !form->is_clamped;
-}
-
 int64_t tt_run_of(const accesses *all, const tt_op *access, int dim) {
   const tt_tile_access *form = tt_map_get(&all->forms, access);
   const tt_tile_dim *inner = form ? &form->dims[form->rank - 1] : NULL;
-  if (inner && inner->source == dim && tt_poly_is_int(inner->stride, 1) && needs_no_check(form))
+  if (inner && inner->source == dim && tt_poly_is_int(inner->stride, 1) && tt_tile_needs_no_check(form))
     return inner->extent;
   return tt_proven_contiguity(all->axes, access->operands[0], dim);
 }
