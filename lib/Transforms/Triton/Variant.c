@@ -12,7 +12,7 @@ bool tt_may_have_variants(const tt_op *op) {
 tt_op *tt_next_variant(const tt_op *kernel, const tt_op *after) {
   tt_attr *name = tt_symbol_attr(tt_op_context(kernel), tt_symbol_name(kernel));
   for (tt_op *op = after ? after->next : kernel->block->first; op; op = op->next)
-    if (tt_op_attr(op, TT_VARIANT_OF_ATTR) == name && tt_launch_function_of(op))
+    if (tt_dict_get(op->attrs, TT_VARIANT_OF_ATTR) == name && tt_launch_function_of(op))
       return op;
   return NULL;
 }

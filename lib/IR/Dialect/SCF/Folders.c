@@ -65,7 +65,7 @@ static tt_value *equal_of_carried(const tt_op *loop, int index) {
   tt_value *const *next = tt_scf_for_yield(loop)->operands;
   if (next[index] == carried.at[index] || next[index] == inits.at[index])
     return inits.at[index];
-  for (int i = 0; i < index; i++)
+  for (int i = 0; i < index && !tt_has_one_use(next[index]); i++)
     if (inits.at[i] == inits.at[index] && next[i] == next[index])
       return carried.at[i];
   return NULL;
