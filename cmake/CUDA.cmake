@@ -15,3 +15,21 @@ endif()
 if(NOT TT_CUDA_INCLUDE_DIR)
   message(STATUS "No cuda.h: kernels can be compiled for NVIDIA GPUs, but not launched")
 endif()
+
+# tt_generate_libdevice_forms(TARGET) lets a target include the PTX of libdevice's common functions.
+function(tt_generate_libdevice_forms target)
+  set(forms ${PROJECT_BINARY_DIR}/generated/NVIDIA/LibdeviceForms.inc)
+  set(script ${PROJECT_SOURCE_DIR}/utils/libdevice_forms.py)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/generated/NVIDIA)
+  if(TT_LIBDEVICE)
+    add_custom_command(
+      OUTPUT ${forms}
+      COMMAND Python3::Interpreter ${script} --tools ${TT_LLVM_BIN_DIR} --libdevice ${TT_LIBDEVICE} --output ${forms}
+      DEPENDS ${script} ${TT_LIBDEVICE}
+      COMMENT "Compiling libdevice's common functions")
+  else()
+    add_custom_command(OUTPUT ${forms} COMMAND ${CMAKE_COMMAND} -E touch ${forms})
+  endif()
+  target_sources(${target} PRIVATE ${forms})
+  target_include_directories(${target} PRIVATE ${PROJECT_BINARY_DIR}/generated/NVIDIA)
+endfunction()

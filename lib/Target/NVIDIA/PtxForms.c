@@ -70,6 +70,8 @@ static const struct {
     {"@__nv_rsqrtf", F32, F32, "rsqrt.approx.f32 $r, $0;", 0},
     {"@__nv_sqrtf", F32, F32, "sqrt.approx.f32 $r, $0;", 0},
     {"@__nv_truncf", F32, F32, "cvt.rzi.f32.f32 $r, #0;", 0},
+// Longer functions, from the libdevice of the build.
+#include "LibdeviceForms.inc"
 };
 
 static bool is_register_integer(tt_ll_type type) { return type == 16 || type == 32 || type == 64; }

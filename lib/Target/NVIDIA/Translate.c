@@ -63,8 +63,8 @@ static void find_tools(job *j) {
 }
 
 static bool write_ptx(job *j, const tt_llvm_module *module, tt_text *ptx) {
-  // A library of the user's may replace a function of libdevice that has a form in PtxForms.c.
-  bool may_link = arrlen(module->imports) && j->tools->libraries && *j->tools->libraries;
+  // A library or a toolkit of the user's may replace a function of libdevice that has a form in PtxForms.c.
+  bool may_link = arrlen(module->imports) && (j->toolkit || (j->tools->libraries && *j->tools->libraries));
   if (!module->needs_llvm && !may_link) {
     const char *version = j->chip->ptx + strlen("+ptx");
     tt_text_printf(ptx, ".version %c.%c\n.target %s\n.address_size 64\n\n.extern .shared .align 1024 .b8 $shared[];\n",

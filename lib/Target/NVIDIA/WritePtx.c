@@ -1,8 +1,8 @@
 // Writes a kernel's graph straight as PTX. ptxas allocates the registers and selects the instructions anyway, and for a
 // common kernel, loading and running LLVM takes four times as long as all the rest.
 //
-// It gives up on what needs LLVM: most calls, which must be linked and inlined; matrix instructions, whose accumulators
-// must be coalesced; and instructions that PtxForms.c lacks.
+// It gives up on what needs LLVM: calls without a form, which must be linked and inlined; matrix instructions, whose
+// accumulators must be coalesced; and instructions that PtxForms.c lacks.
 
 #include "Emit.h"
 #include "PtxForms.h"

@@ -44,8 +44,8 @@ gpu.func @checked(%p: !llvm.ptr<1>, %x: f32, %y: f32) kernel {
   %6 = tt.extern_elementwise %2 {libname = "", libpath = "", pure = true, symbol = "__nv_rintf"} : (f32) -> f32
   %all = vector.from_elements %3, %4, %5, %6 : vector<4xf32>
   simt.store %p, %all : !llvm.ptr<1>, vector<4xf32>
-  // with-llvm %log = math.log %x : f32
-  // with-llvm simt.store %p, %log : !llvm.ptr<1>, f32
+  // with-llvm %sine = math.sin %x : f32
+  // with-llvm simt.store %p, %sine : !llvm.ptr<1>, f32
   gpu.return
 }
 }
