@@ -4,6 +4,7 @@
 #ifndef TT_ANALYSIS_SCRATCH_H
 #define TT_ANALYSIS_SCRATCH_H
 
+#include "tt/Analysis/Reductions.h"
 #include "tt/IR/Op.h"
 #include "tt/Support/Chip.h"
 #include "tt/Support/LayoutPlan.h"

@@ -131,11 +131,12 @@ static bool is_argument_or_loaded(const tt_value *root) {
                 : !root->op || root->op->kind == TT_TRITON_LOAD;
 }
 
-tt_op *tt_find_ordering_obstacle(const tt_op *access, tt_value *base, const tt_map *apart, tt_arena *arena) {
+tt_op *tt_find_ordering_obstacle(tt_op *kernel, const tt_op *access, tt_value *base, const tt_map *apart,
+                                 tt_arena *arena) {
   if (!is_argument_or_loaded(base))
     return base->op;
   const tt_op *function = tt_enclosing_op(access, TT_TRAIT_FUNCTION);
-  bool may_wait = tt_may_wait(function);
+  bool may_wait = tt_may_wait(kernel);
   TT_FOR_NESTED_OPS (op, function)
     if (orders_memory(op) && !may_pass(access, op, may_wait))
       return op;

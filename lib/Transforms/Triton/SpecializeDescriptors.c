@@ -41,7 +41,7 @@ static const char *obstacle_of(const chooser *c, const tt_described_load *d) {
     return "its tile's rows may not start at a multiple of 16 bytes; tl.multiple_of can promise that they do";
   tt_values roots = tt_roots_of(c->aliases, d->view.parts[0]);
   for (int i = 0; i < roots.count; i++)
-    if (tt_find_ordering_obstacle(d->load, roots.at[i], NULL, c->arena))
+    if (tt_find_ordering_obstacle(c->kernel, d->load, roots.at[i], NULL, c->arena))
       return "it must stay in order with other accesses of this kernel";
   return NULL;
 }

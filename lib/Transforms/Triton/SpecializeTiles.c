@@ -155,7 +155,7 @@ static const char *try_form(specializer *s, tt_intervals *all, candidate c) {
     return "its base or a stride depends on memory";
   tt_map neighbours = {.arena = s->arena};
   c.is_beside = op->kind == TT_TRITON_STORE && !c.is_window && find_neighbours(s, all, &c, &neighbours);
-  const tt_op *obstacle = tt_find_ordering_obstacle(op, c.access->base, &neighbours, s->arena);
+  const tt_op *obstacle = tt_find_ordering_obstacle(s->kernel, op, c.access->base, &neighbours, s->arena);
   if (obstacle)
     return tt_arena_printf(s->arena, "it must stay in order with a %s of this kernel", obstacle->info->name);
   int alignments = tt_guard_count_alignments(all->guard);

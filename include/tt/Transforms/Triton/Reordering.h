@@ -6,9 +6,10 @@
 #include "tt/IR/Op.h"
 
 /// An op that the load or store `access`, which goes through the pointer `base`, must not pass. NULL if it has none.
-/// `base` may be the parameter of the kernel whose variant has the access. `apart` may hold the accesses that are known
-/// to touch other elements.
-tt_op *tt_find_ordering_obstacle(const tt_op *access, tt_value *base, const tt_map *apart, tt_arena *arena);
+/// The access is of `kernel` or of a variant of it. `apart` may hold the accesses that are known to touch other
+/// elements.
+tt_op *tt_find_ordering_obstacle(tt_op *kernel, const tt_op *access, tt_value *base, const tt_map *apart,
+                                 tt_arena *arena);
 
 /// Marks a tt.descriptor_store that stands beside others to the same tensor.
 #define TT_BESIDE_ATTR "ttg.beside"

@@ -197,7 +197,7 @@ static const tt_op *ordering_obstacle(tt_op *kernel, const tt_op *load, const tt
   const tt_op *obstacle = NULL;
   for (int i = 0; i < roots.count && !obstacle; i++) {
     tt_value *base = roots.at[i]->op ? NULL : tt_entry_of(kernel)->args[roots.at[i]->index];
-    obstacle = base ? tt_find_ordering_obstacle(load, base, NULL, arena) : load;
+    obstacle = base ? tt_find_ordering_obstacle(kernel, load, base, NULL, arena) : load;
   }
   return obstacle;
 }
