@@ -3,6 +3,7 @@
 
 #include "tt/Analysis/Allocation.h"
 
+#include "tt/Analysis/ControlFlow.h"
 #include "tt/IR/Dialect/All.h"
 
 #include <inttypes.h>
@@ -19,18 +20,8 @@ typedef struct allocator {
   tt_allocation *result;
   tt_op *function;
   tt_arena *arena;
-  TT_TABLE(int) first; // the op's own place
-  TT_TABLE(int) last;  // and that of the last op within it
+  tt_op_places places;
 } allocator;
-
-static int number_ops(allocator *a, tt_op *op, int place) {
-  TT_AT(a->first, op->id) = place;
-  for (int i = 0; i < op->num_regions; i++)
-    TT_FOR_BLOCKS (block, &op->regions[i])
-      TT_FOR_OPS (inner, block)
-        place = number_ops(a, inner, place + 1);
-  return TT_AT(a->last, op->id) = place;
-}
 
 int64_t tt_stage_bytes(tt_type *memdesc) {
   return (int64_t)tt_element_bytes(memdesc) << tt_shared_layout_of(memdesc)->offset.count;
@@ -38,7 +29,8 @@ int64_t tt_stage_bytes(tt_type *memdesc) {
 
 static void add_buffers(allocator *a, int scratch_limit, tt_shared_buffer **buffers) {
   TT_FOR_NESTED_OPS (op, a->function) {
-    tt_shared_buffer buffer = {.op = op, .first = TT_AT(a->first, op->id), .last = TT_AT(a->last, op->id)};
+    tt_shared_buffer buffer = {
+        .op = op, .first = TT_AT(a->places.first, op->id), .last = TT_AT(a->places.last, op->id)};
     if (op->kind == TT_TTG_LOCAL_ALLOC) {
       tt_type *type = tt_result(op)->type;
       if (__builtin_mul_overflow(type->num_elements, tt_element_bytes(type), &buffer.bytes) || buffer.bytes < 0)
@@ -60,8 +52,8 @@ static void add_buffers(allocator *a, int scratch_limit, tt_shared_buffer **buff
 }
 
 static void cover(const allocator *a, tt_shared_buffer *buffer, const tt_op *op) {
-  buffer->first = TT_MIN(buffer->first, TT_AT(a->first, op->id));
-  buffer->last = TT_MAX(buffer->last, TT_AT(a->last, op->id));
+  buffer->first = TT_MIN(buffer->first, TT_AT(a->places.first, op->id));
+  buffer->last = TT_MAX(buffer->last, TT_AT(a->places.last, op->id));
 }
 
 /// Whether the ops of a region may run in another order than the text's.
@@ -91,9 +83,9 @@ static bool extend_to_use(const allocator *a, tt_shared_buffer *buffer, const tt
     cover(a, buffer, home->region->op);
 
   // An alias that is older than its buffer comes from an earlier iteration.
-  int made = TT_AT(a->first, buffer->op->id),
-      defined = alias->op ? TT_AT(a->last, alias->op->id) : TT_AT(a->first, home->first->id) - 1;
-  if (defined < made && made < TT_AT(last == user ? a->first : a->last, last->id))
+  int made = TT_AT(a->places.first, buffer->op->id),
+      defined = alias->op ? TT_AT(a->places.last, alias->op->id) : TT_AT(a->places.first, home->first->id) - 1;
+  if (defined < made && made < TT_AT(last == user ? a->places.first : a->places.last, last->id))
     return tt_op_error(buffer->op, "this buffer is made again while an earlier iteration's is still in use; "
                                    "allocate it before the loop, with two stages");
   return true;
@@ -244,10 +236,7 @@ tt_allocation *tt_allocate_shared(tt_op *function, tt_arena *arena) {
     return NULL;
   tt_allocation *result = TT_NEW(arena, tt_allocation);
   *result = (tt_allocation){.chip = chip, .aliases = tt_analyze_aliases(function, arena), .transfer_of.arena = arena};
-  allocator a = {.result = result, .function = function, .arena = arena};
-  a.first = tt_new_table(arena, function->module->num_ops);
-  a.last = tt_new_table(arena, function->module->num_ops);
-  number_ops(&a, function, 0);
+  allocator a = {.result = result, .function = function, .arena = arena, .places = tt_number_ops(function, arena)};
 
   for (int limit = TT_SCRATCH_BYTES;; limit /= 2) {
     if (!allocate(&a, limit))

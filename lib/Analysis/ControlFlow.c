@@ -41,3 +41,19 @@ tt_flow tt_flow_of(const tt_op *op, int operand) {
   default: return (tt_flow){0};
   }
 }
+
+static int number_from(tt_op_places *places, tt_op *op, int place) {
+  TT_AT(places->first, op->id) = place;
+  for (int i = 0; i < op->num_regions; i++)
+    TT_FOR_BLOCKS (block, &op->regions[i])
+      TT_FOR_OPS (inner, block)
+        place = number_from(places, inner, place + 1);
+  return TT_AT(places->last, op->id) = place;
+}
+
+tt_op_places tt_number_ops(tt_op *function, tt_arena *arena) {
+  tt_op_places places = {tt_new_table(arena, function->module->num_ops),
+                         tt_new_table(arena, function->module->num_ops)};
+  number_from(&places, function, 0);
+  return places;
+}

@@ -1,4 +1,4 @@
-// Where loops, conditions and branches pass their operands.
+// Where loops, conditions and branches pass their operands, and how far each reaches in the text.
 
 #ifndef TT_ANALYSIS_CONTROLFLOW_H
 #define TT_ANALYSIS_CONTROLFLOW_H
@@ -12,5 +12,13 @@ typedef struct tt_flow {
 } tt_flow;
 
 tt_flow tt_flow_of(const tt_op *op, int operand);
+
+/// Places in a function's text, by op id. The function itself has place 0.
+typedef struct tt_op_places {
+  TT_TABLE(int) first; // the op's own
+  TT_TABLE(int) last;  // that of the last op within it
+} tt_op_places;
+
+tt_op_places tt_number_ops(tt_op *function, tt_arena *arena);
 
 #endif

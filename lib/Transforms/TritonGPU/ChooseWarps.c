@@ -4,6 +4,7 @@
 #include "Dots.h"
 #include "Layouts/Costs.h"
 #include "Layouts/Rules.h"
+#include "tt/Analysis/ControlFlow.h"
 #include "tt/IR/Dialect/All.h"
 #include "tt/Transforms/TritonGPU/Passes.h"
 
@@ -50,8 +51,7 @@ static bool makes_data(const tt_op *op, TT_TABLE(bool) is_data) {
 }
 
 typedef struct lifetimes {
-  TT_TABLE(int) first;    // an op's place in the text
-  TT_TABLE(int) last;     // and that of the last op within it
+  tt_op_places places;
   TT_TABLE(bool) is_data; // of values
   int64_t *change;        // by place: the bytes that become live, less those that die
 } lifetimes;
@@ -64,7 +64,7 @@ static void add_lifetime(lifetimes *l, const tt_value *value, int start) {
   TT_AT(l->is_data, value->id) = true;
   TT_FOR_USES (use, value) {
     const tt_op *user = tt_ancestor_in_block(use->op, tt_value_block(value));
-    end = TT_MAX(end, user && user != use->op ? TT_AT(l->last, user->id) : TT_AT(l->first, use->op->id));
+    end = TT_MAX(end, user && user != use->op ? TT_AT(l->places.last, user->id) : TT_AT(l->places.first, use->op->id));
   }
   int64_t bytes = tt_tile_bytes(value->type);
   l->change[start] += bytes;
@@ -81,7 +81,7 @@ static bool is_accumulator(const tt_value *value) {
 static void add_lifetimes(lifetimes *l, const tt_op *op) {
   for (int i = 0; !op->prev && i < op->block->num_args; i++)
     if (tt_is_float_like(op->block->args[i]->type) || is_accumulator(op->block->args[i]))
-      add_lifetime(l, op->block->args[i], TT_AT(l->first, op->id));
+      add_lifetime(l, op->block->args[i], TT_AT(l->places.first, op->id));
   // A select that ends a branch works in place, and its result is the branch's.
   if (op->kind == TT_ARITH_SELECT && tt_parent_op(op)->kind == TT_SCF_IF &&
       tt_only_user(tt_result(op)) == op->block->last)
@@ -89,20 +89,12 @@ static void add_lifetimes(lifetimes *l, const tt_op *op) {
   bool data = makes_data(op, l->is_data);
   for (int i = 0; i < op->num_results; i++)
     if (data || (op->num_regions && tt_is_float_like(op->results[i]->type)))
-      add_lifetime(l, op->results[i], TT_AT(l->last, op->id));
+      add_lifetime(l, op->results[i], TT_AT(l->places.last, op->id));
 }
 
 int64_t tt_most_live_bytes(tt_op *kernel, tt_arena *arena) {
-  const tt_module *module = kernel->module;
-  lifetimes l = {tt_new_table(arena, module->num_ops), tt_new_table(arena, module->num_ops),
-                 tt_new_table(arena, module->num_values), NULL};
-  int count = 0;
-  TT_FOR_NESTED_OPS (op, kernel) {
-    TT_AT(l.first, op->id) = count;
-    for (const tt_op *outer = op; outer != kernel; outer = tt_parent_op(outer))
-      TT_AT(l.last, outer->id) = count;
-    count++;
-  }
+  lifetimes l = {tt_number_ops(kernel, arena), tt_new_table(arena, kernel->module->num_values), NULL};
+  int count = TT_AT(l.places.last, kernel->id) + 1;
   l.change = TT_NEW_ARRAY(arena, int64_t, count);
   TT_FOR_NESTED_OPS (op, kernel)
     add_lifetimes(&l, op);
