@@ -460,6 +460,14 @@ static bool run_dpas(actor *a, tt_op *op) {
   return tt_require_convergence(a) && multiply(a, p, 1, factor, factor, scalar_of(tt_result(op))) && give_tile(a, p);
 }
 
+static bool run_matrix_descriptor(actor *a, tt_op *op) {
+  const uint64_t *low = operand(a, tt_ptx_matrix_descriptor_low(op)),
+                 *high = operand(a, tt_ptx_matrix_descriptor_high(op));
+  FOR_ACTIVE_LANES (lane, a)
+    result_at(a, 0)[lane] = high[lane] << 32 | low[lane];
+  return true;
+}
+
 const meaning tt_matrix_meanings[] = {
     {TT_XE_DPAS, run_dpas, THREAD_LEVEL, tt_prepare_subgroup},
     {TT_XEGPU_DPAS, run_subgroup_dpas, ANY_LEVEL, NULL},
@@ -468,6 +476,7 @@ const meaning tt_matrix_meanings[] = {
     {TT_TRITON_DOT_SCALED, run_dot_scaled, TILE_LEVEL, NULL},
     {TT_TTNG_WARP_GROUP_DOT, run_warp_group_dot, TILE_LEVEL, NULL},
     {TT_PTX_MMA, run_mma, THREAD_LEVEL, NULL},
+    {TT_PTX_MATRIX_DESCRIPTOR, run_matrix_descriptor, THREAD_LEVEL, NULL},
     {TT_PTX_WGMMA, run_wgmma, THREAD_LEVEL, NULL},
     {TT_PTX_LDMATRIX, run_ldmatrix, THREAD_LEVEL, prepare_matrices},
     {TT_PTX_STMATRIX, run_stmatrix, THREAD_LEVEL, prepare_matrices},

@@ -48,6 +48,8 @@ static bool run_elect(actor *a, tt_op *op) {
   return true;
 }
 
+static bool run_trap(actor *a, tt_op *op) { return tt_fault(a, first_lane(a), "%s stops the launch", op->info->name); }
+
 static bool run_query(actor *a, tt_op *op) {
   const machine *m = a->machine;
   switch (op->kind) {
@@ -284,6 +286,7 @@ const meaning tt_value_meanings[] = {
     {TT_SIMT_PTRADD, run_add_pointer, ANY_LEVEL, NULL},
     {TT_SIMT_CONCAT, tt_run_concat, ANY_LEVEL, NULL},
     {TT_SIMT_SHUFFLE, run_shuffle, THREAD_LEVEL, NULL},
+    {TT_PTX_TRAP, run_trap, THREAD_LEVEL, NULL},
     {TT_PTX_ELECT, run_elect, THREAD_LEVEL, NULL},
     {0},
 };

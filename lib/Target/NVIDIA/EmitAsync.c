@@ -84,6 +84,7 @@ bool tt_nvidia_emit_ptx(tt_emitter *e, tt_op *op) {
   case TT_PTX_MMA:
   case TT_PTX_WGMMA:
   case TT_PTX_WGMMA_FENCE:
+  case TT_PTX_MATRIX_DESCRIPTOR:
   case TT_PTX_WGMMA_COMMIT:
   case TT_PTX_WGMMA_WAIT: return tt_nvidia_emit_matrix_op(e, op);
   case TT_PTX_CP_ASYNC:
@@ -100,6 +101,10 @@ bool tt_nvidia_emit_ptx(tt_emitter *e, tt_op *op) {
     break;
   case TT_PTX_CP_ASYNC_ARRIVE:
     STATEMENT("cp.async.mbarrier.arrive.noinc.shared::cta.b64 %a;", scalar(e, tt_ptx_cp_async_arrive_barrier(op)));
+    break;
+  case TT_PTX_TRAP:
+    STATEMENT("trap;");
+    oldest = 70;
     break;
   case TT_PTX_FENCE_PROXY_ASYNC: STATEMENT("fence.proxy.async.shared::cta;"); break;
   case TT_PTX_ELECT:

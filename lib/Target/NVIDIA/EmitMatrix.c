@@ -137,6 +137,13 @@ static bool emit_passing(tt_emitter *e, tt_op *op, const char *text) {
   return true;
 }
 
+static bool emit_matrix_descriptor(tt_emitter *e, tt_op *op) {
+  tt_node *low = tt_lane(e, tt_ptx_matrix_descriptor_low(op), 0),
+          *high = tt_lane(e, tt_ptx_matrix_descriptor_high(op), 0);
+  *tt_define_lanes(e, tt_result(op)) = tt_asm_statement(e->g, 64, TT_LL_PURE, "mov.b64 $0, {%n, %n};", low, high);
+  return true;
+}
+
 bool tt_nvidia_emit_matrix_op(tt_emitter *e, tt_op *op) {
   switch (op->kind) {
   case TT_PTX_LDMATRIX: return emit_ldmatrix(e, op);
@@ -147,6 +154,7 @@ bool tt_nvidia_emit_matrix_op(tt_emitter *e, tt_op *op) {
   if (e->g->chip != 90)
     return tt_op_error(op, "%s exists only on sm_90a", op->info->name);
   switch (op->kind) {
+  case TT_PTX_MATRIX_DESCRIPTOR: return emit_matrix_descriptor(e, op);
   case TT_PTX_WGMMA: return emit_wgmma(e, op);
   case TT_PTX_WGMMA_FENCE: return emit_passing(e, op, "wgmma.fence.sync.aligned;");
   case TT_PTX_WGMMA_COMMIT: return emit_passing(e, op, "wgmma.commit_group.sync.aligned;");

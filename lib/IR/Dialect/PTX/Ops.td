@@ -33,6 +33,13 @@ def MmaOp : PTX_Op<"mma", [Pure, Convergent, SameType<["c", "d"]>]> {
   let format = "$a `,` $b `,` $c attr-dict `:` type($a) `*` type($b) `->` type($d)";
 }
 
+def MatrixDescriptorOp : PTX_Op<"matrix_descriptor", [Pure]> {
+  let summary = "A descriptor for wgmma, of two words, which no optimizer merges with the offsets that are added to it";
+  let arguments = (ins I32:$low, I32:$high);
+  let results = (outs I64:$result);
+  let format = "$low `,` $high attr-dict";
+}
+
 def WgmmaOp : PTX_Op<"wgmma", [ReadsShared, Ordered, Convergent, SameType<["c", "d"]>]> {
   let summary = "wgmma.mma_async.m64nNkK";
   let description = [{
@@ -100,6 +107,11 @@ def CpAsyncArriveOp : PTX_Op<"cp_async_arrive", [Ordered]> {
 
 def FenceProxyAsyncOp : PTX_Op<"fence_proxy_async", [Ordered]> {
   let summary = "fence.proxy.async.shared::cta";
+  let format = "attr-dict";
+}
+
+def TrapOp : PTX_Op<"trap", [Ordered]> {
+  let summary = "trap: stops the launch with an error";
   let format = "attr-dict";
 }
 

@@ -134,6 +134,12 @@ static tt_value *emit_operand(tt_builder *b, const operand *x, uint32_t origin, 
   uint32_t index = tt_linear_apply(&x->from_result, origin) | k * x->k_step;
   if (x->vector)
     return tt_emit_fragment(b, x->vector, x->layout, &x->fragment, index);
+  // ptxas 12.8 miscompiles two sums of one address whose constants differ in sign. Opaque descriptors take more uniform
+  // registers, so only the negative ones, of narrow swizzles, are made so.
+  if ((int64_t)x->high < 0) {
+    tt_value *first = tt_ptx_matrix_descriptor(b, x->low, tt_constant_bits(b, x->low->type, x->high >> 32));
+    return tt_arith_addi(b, first, tt_constant_i64(b, descriptor_offset(x, index)));
+  }
   tt_value *low = tt_arith_addi(b, x->low, tt_constant_i32(b, descriptor_offset(x, index)));
   low = tt_arith_extui(b, tt_i64(b->ctx), low);
   return tt_arith_ori(b, low, tt_constant_bits(b, tt_i64(b->ctx), x->high));
