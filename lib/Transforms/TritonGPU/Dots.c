@@ -128,6 +128,16 @@ static uint32_t transposed_index(const tt_op *trans, uint32_t index) {
   return tt_linear_apply(&map, index);
 }
 
+/// Whether a thread's first registers are a whole row, of one wide access. Its neighbour then has the next row.
+static bool has_rows_of_one_access(tt_type *tile) {
+  const tt_layout *layout = tt_layout_of(tile);
+  for (int dim = 0; dim < tile->rank; dim++)
+    if (tile->shape[dim] * tt_element_bytes(tile) == TT_ACCESS_BYTES &&
+        tt_layout_run_length(layout, dim) == tile->shape[dim])
+      return true;
+  return false;
+}
+
 /// The index of the element that comes after the first.
 static uint32_t second_element(tt_value *value) {
   for (tt_value *source; !tt_defined_by(value, TT_TRITON_TRANS); value = source) {
@@ -142,7 +152,7 @@ static uint32_t second_element(tt_value *value) {
     bool lane_is_first = !layout->reg.count;
     for (int dim = 0; dim < layout->shape.rank; dim++)
       lane_is_first |= lane && lane == tt_tile_step(&layout->shape, dim, 1);
-    return lane_is_first ? lane : reg;
+    return lane_is_first && !has_rows_of_one_access(value->type) ? lane : reg;
   }
   return transposed_index(value->op, second_element(tt_triton_trans_src(value->op)));
 }

@@ -50,6 +50,9 @@ static void turn_in_blocks(tt_op *alloc) {
   if (!tile || tile->type->rank != 2 || !tt_is_load(tile->op) || !tt_enclosing_op(alloc, TT_TRAIT_LOOP) || !shared ||
       !tt_match_nvmma(shared, 8 * tt_element_bytes(tile->type), &form) || tt_fastest_dim(tile) != form.transposed)
     return;
+  // Most warps would only repeat the blocks of others. cp.async can put so few words in their places one by one.
+  if (tt_element_bytes(tile->type) == TT_SMALLEST_COPY_BYTES && tt_layout_registers(tt_layout_of(tile->type)) <= 4)
+    return;
   tt_layout layout = block_layout(&shared->shape, form.transposed, tt_element_bytes(tile->type), alloc);
   tt_builder b = tt_builder_before(alloc);
   tt_ttg_local_alloc_set_src(alloc, tt_convert_layout(&b, tile, tt_layout_attr(b.ctx, &layout)));

@@ -12,6 +12,7 @@ enum {
   SECTOR_BYTES = 32,
   CYCLE = 4,            // the load-store unit moves one line, or shuffles one word, in a cycle
   MEETING = 40 * CYCLE, // a barrier, with a trip through shared memory around it
+  ATOMIC_LINE = 4,      // what a line of atomics costs the L2 cache, in lines of stores
   USUAL_TRIPS = 16,
   MOST_FREQUENT = 1 << 16,
 };
@@ -45,7 +46,8 @@ tt_access_pattern tt_access_pattern_of(const tt_axis_info *axes, const tt_op *ac
   tt_tile_shape shape = tt_tile_shape_of_type(pointers->type);
   tt_access_pattern pattern = {.width = 1,
                                .bytes = TT_MAX(tt_element_bytes(pointers->type->element->element), 1),
-                               .writes = access->kind != TT_TRITON_LOAD};
+                               .writes = access->kind != TT_TRITON_LOAD,
+                               .is_atomic = access->kind != TT_TRITON_LOAD && access->kind != TT_TRITON_STORE};
   int64_t best = -1;
   for (int dim = shape.rank - 1; dim >= 0; dim--) {
     tt_axis axis = tt_axis_of(axes, pointers, dim);
@@ -93,9 +95,14 @@ int64_t tt_access_cost(const tt_access_pattern *pattern, const tt_layout *layout
     return CYCLE;
   int run = tt_layout_run_length(layout, pattern->dim), width = TT_MIN(run, pattern->width);
   uint32_t bits = tt_linear_image_bits(&layout->lane) | tt_tile_step(&layout->shape, pattern->dim, (uint32_t)width - 1);
-  int traffic =
-      pieces(pattern, bits, TT_CACHE_LINE_BYTES) + (pattern->writes ? pieces(pattern, bits, SECTOR_BYTES) : 0);
-  return (int64_t)tt_layout_registers(layout) / width * (2 * CYCLE + traffic * CYCLE / (pattern->guessed ? 2 : 1));
+  int traffic = pieces(pattern, bits, TT_CACHE_LINE_BYTES) * (pattern->is_atomic ? ATOMIC_LINE : 1) +
+                (pattern->writes ? pieces(pattern, bits, SECTOR_BYTES) : 0);
+  int each = 2 * CYCLE + traffic * CYCLE / (pattern->guessed ? 2 : 1);
+  // A thread that goes down a column works out an address for each element, and the L2 cache gets parts of lines.
+  if (run == 1 && pattern->width > 1 && layout->reg.bases[0] & ~pattern->dense & ~pattern->same &&
+      tt_linear_image_bits(&layout->lane) & ~pattern->dense & ~pattern->same)
+    each += 6 * CYCLE;
+  return (int64_t)tt_layout_registers(layout) / width * each;
 }
 
 bool tt_is_staged_load(const tt_op *op, tt_map *loops_seen) {

@@ -14,7 +14,7 @@ typedef struct tt_access_pattern {
   int width;    // the most elements of one instruction
   int bytes;    // of an element
   bool guessed; // nothing is known to be contiguous
-  bool writes;
+  bool writes, is_atomic;
   uint32_t same;  // the index bits that leave the address as it is
   uint32_t dense; // those that count along `dim` within a run
 } tt_access_pattern;

@@ -208,6 +208,14 @@ static int64_t useful_stages(const tt_op *loop) {
   return span <= step ? 1 : TT_MIN((span - 1) / step + 2, MOST_STAGES);
 }
 
+/// Whether a stage less lets in another block, where too few warps would fit to hide what mma.sync waits for.
+static bool admits_more_warps(const tt_pipeliner *pipeliner, const tt_pipeline_plan *plan, int64_t others, int stages) {
+  enum { ENOUGH_WARPS = 8 };
+  int64_t room = pipeliner->chip->shared_bytes, blocks = room / (others + BUFFER_ALIGNMENT + ring_bytes(plan, stages));
+  return tt_contains_op(plan->loop, TT_TRITON_DOT) && blocks * tt_num_warps(plan->loop) < ENOUGH_WARPS &&
+         room / (others + BUFFER_ALIGNMENT + ring_bytes(plan, stages - 1)) > TT_MAX(blocks, 1);
+}
+
 static int count_stages(const tt_pipeliner *pipeliner, const tt_pipeline_plan *plan, int64_t hint) {
   int64_t others = other_bytes(pipeliner, plan), shared_bytes = pipeliner->chip->shared_bytes;
   // One more stage costs nothing once a second block cannot share the multiprocessor.
@@ -216,7 +224,7 @@ static int count_stages(const tt_pipeliner *pipeliner, const tt_pipeline_plan *p
   int stages = (int)TT_MIN(hint, useful_stages(plan->loop));
   while (stages > 1 && others + ring_bytes(plan, stages) > shared_bytes)
     stages--;
-  return stages;
+  return stages > USUAL_STAGES && admits_more_warps(pipeliner, plan, others, stages) ? stages - 1 : stages;
 }
 
 /// Lagging takes a stage from those that are on their way. One more makes up for that, unless it crowds out a block.
