@@ -7,11 +7,28 @@
 
 // The interpreter has four multiprocessors. With a fault in the variant, a launch fails just if it takes that.
 // RUN: sed "/ptx.cp_async_wait/d" %t.mlir > %t.bad.mlir
-// DEFINE: %{run} = tt-run %t.bad.mlir --device=interp --entry=sums --arg=random:131072 --arg=random:131072
-// RUN: not %{run} --grid=32 --arg=8 2>&1 | FileCheck %s --check-prefix=TAKEN
-// RUN: %{run} --grid=33 --arg=8
-// RUN: %{run} --grid=32 --arg=7
+// DEFINE: %{run} = tt-run %t.bad.mlir --device=interp --arg=random:131072 --arg=random:131072
+// RUN: not %{run} --entry=sums --grid=32 --arg=8 2>&1 | FileCheck %s --check-prefix=TAKEN
+// RUN: %{run} --entry=sums --grid=33 --arg=8
+// RUN: %{run} --entry=sums --grid=32 --arg=7
 // TAKEN: error: race
+
+// A kernel that reads its rows twice takes it in any grid, once they are long. One that shares its rows does not.
+// RUN: not %{run} --entry=twice --grid=100 --arg=8 2>&1 | FileCheck %s --check-prefix=TAKEN
+// RUN: %{run} --entry=twice --grid=100 --arg=7
+// RUN: sed "s/arith.addi %%i, %%id/arith.addi %%i, %%c0/" %s | tt-opt --target=sm_90a --num-warps=4 |\
+// RUN:   sed "/ptx.cp_async_wait/d" > %t.bad.mlir
+// RUN: %{run} --entry=twice --grid=100 --arg=8
+
+// Tiles that the cache is asked to keep need twice the trips.
+// RUN: sed "s/tt.load %%from/& evictionPolicy = evict_last/" %s | tt-opt --target=sm_90a --num-warps=4 |\
+// RUN:   sed "/ptx.cp_async_wait/d" > %t.bad.mlir
+// RUN: not %{run} --entry=sums --grid=32 --arg=16 2>&1 | FileCheck %s --check-prefix=TAKEN
+// RUN: %{run} --entry=sums --grid=32 --arg=15
+
+// The registers of a multiprocessor hold only one block with such tiles, so any grid is small.
+// RUN: sed "s/1024/8192/g" %s | tt-opt --target=sm_90a --num-warps=32 | sed "/ptx.cp_async_wait/d" > %t.bad.mlir
+// RUN: not %{run} --entry=sums --grid=16 --arg=8 2>&1 | FileCheck %s --check-prefix=TAKEN
 
 !pointers = tensor<1024x!tt.ptr<f32>>
 !row = tensor<1024xf32>
@@ -30,6 +47,31 @@ tt.func public @sums(%in: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %out: !tt.p
   %id = tt.get_program_id x : i32
   %to = tt.call @row(%out, %id) : (!tt.ptr<f32>, i32) -> !pointers
   tt.store %to, %total : !pointers
+  tt.return
+}
+
+tt.func public @twice(%in: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %out: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %n: i32) {
+  %c0 = arith.constant 0 : i32
+  %c1 = arith.constant 1 : i32
+  %zero = arith.constant dense<0.0> : !row
+  %id = tt.get_program_id x : i32
+  %total = scf.for %i = %c0 to %n step %c1 iter_args(%sum = %zero) -> !row : i32 {
+    %own = arith.addi %i, %id : i32
+    %from = tt.call @row(%in, %own) : (!tt.ptr<f32>, i32) -> !pointers
+    %x = tt.load %from : !pointers
+    %next = arith.addf %sum, %x : !row
+    scf.yield %next : !row
+  }
+  %rest = scf.for %i = %c0 to %n step %c1 iter_args(%sum = %total) -> !row : i32 {
+    %own = arith.addi %i, %id : i32
+    %from = tt.call @row(%in, %own) : (!tt.ptr<f32>, i32) -> !pointers
+    %x = tt.load %from : !pointers
+    %part = arith.mulf %x, %total : !row
+    %next = arith.addf %sum, %part : !row
+    scf.yield %next : !row
+  }
+  %to = tt.call @row(%out, %id) : (!tt.ptr<f32>, i32) -> !pointers
+  tt.store %to, %rest : !pointers
   tt.return
 }
 
@@ -112,5 +154,7 @@ tt.func private @row(%base: !tt.ptr<f32>, %i: i32) -> !pointers {
 // CHECK-LABEL: @gathers_aligned(
 // CHECK-LABEL: @sums_ahead(
 // CHECK-COUNT-2: ttg.async_copy{{.*}}contiguity = 4
+// CHECK-LABEL: @twice_ahead(
+// CHECK-COUNT-4: ttg.async_copy{{.*}}contiguity = 4
 // CHECK-LABEL: @narrow_ahead(
 // CHECK-COUNT-2: ttg.async_copy{{.*}}by_elements, contiguity = 8

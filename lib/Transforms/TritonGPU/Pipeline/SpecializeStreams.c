@@ -1,7 +1,7 @@
 // A loop without dots waits for memory once in each trip. Many blocks on a multiprocessor hide that from each other,
 // but a small grid leaves too few. So a kernel with such loops gets a variant for small grids, in which
 // tritongpu-pipeline copies their tiles several trips ahead. On a full device its rings would only cost time and
-// blocks.
+// blocks, unless the kernel reads its rows twice: the rows of fewer blocks are then still in the L2 cache.
 //
 // It runs after layouts are given, so the variant computes just what the kernel does: the grid's size changes no bit
 // of a program's results.
@@ -15,17 +15,25 @@ enum {
   FEWEST_TRIPS = 8, // ptxas unrolls a shorter loop, and a second pass finds its tiles in the L1 cache
   FEWEST_STAGES = 4,
   MOST_STAGES = 16,
-  RING_BYTES = 64 * 1024, // of a block, unless the fewest stages need more
-  OTHER_BYTES = 2 * 1024, // that a block takes beside its rings, as a rule
-  BUSY_THREADS = 1024,    // on a multiprocessor; more hide the latency themselves
-  BUSY_BYTES = 40 * 1024, // and so do more bytes that its blocks load in one trip each
+  RING_BYTES = 64 * 1024,    // of a block, unless the fewest stages need more
+  OTHER_BYTES = 2 * 1024,    // that a block takes beside its rings, as a rule
+  BUSY_THREADS = 1024,       // on a multiprocessor; more hide the latency themselves
+  BUSY_BYTES = 40 * 1024,    // and so do more bytes that its blocks load in one trip each
+  CACHED_BYTES = 160 * 1024, // a multiprocessor's share of the L2 cache that outlasts the stores passing through it
+  RESIDENT_THREADS = 2048,
+  RESIDENT_BLOCKS = 32,
+  SPARE_REGISTERS = 20, // of a thread, beside its tiles
 };
 
 typedef struct streaming_loop {
   tt_op *loop;
   int stages;
-  int64_t sharers; // the most blocks on a multiprocessor that gain
+  int64_t sharers;      // the most blocks on a multiprocessor that gain
+  int64_t reread_bytes; // of a trip: the program's own, that a later loop loads again
+  bool is_cached;       // it asks the cache to keep its tiles, so they are likely to come from there
 } streaming_loop;
+
+static int64_t block_threads(const tt_op *op) { return (int64_t)tt_num_warps(op) * tt_warp_size(op); }
 
 static bool may_be_long(const tt_op *op) {
   uint64_t trips;
@@ -34,31 +42,73 @@ static bool may_be_long(const tt_op *op) {
          tt_attr_int_or(tt_op_attr(op, "tt.num_stages"), 2) > 1;
 }
 
-static streaming_loop fit_rings(const tt_pipeliner *pipeliner, tt_op *loop) {
-  tt_pipeline_plan plan = {.loop = loop};
+/// Leaves `stages` 0 if the loop cannot load ahead.
+static void fit_rings(const tt_pipeliner *pipeliner, streaming_loop *l) {
+  tt_pipeline_plan plan = {.loop = l->loop};
   int64_t room = pipeliner->chip->shared_bytes, bytes = 0;
   if (tt_plan_pipeline(pipeliner, &plan, FEWEST_STAGES))
-    for (int i = 0; i < arrlen(plan.streams); i++)
+    for (int i = 0; i < arrlen(plan.streams); i++) {
       bytes += tt_tile_bytes(plan.streams[i].buffer);
+      l->is_cached |= tt_triton_load_evict(plan.streams[i].load) == TT_EVICT_LAST;
+    }
   arrfree(plan.streams);
   if (!bytes || plan.stages < FEWEST_STAGES)
-    return (streaming_loop){0};
-  int64_t sharers = TT_MAX(TT_MIN(BUSY_THREADS / (tt_num_warps(loop) * tt_warp_size(loop)), BUSY_BYTES / bytes), 1);
-  int64_t ring = TT_MIN(TT_MAX(room / sharers - OTHER_BYTES, RING_BYTES / 3), RING_BYTES);
-  int stages = (int)TT_MIN(TT_MAX(ring / bytes, plan.stages), MOST_STAGES);
-  return (streaming_loop){loop, stages, TT_MAX(TT_MIN(sharers, room / (stages * bytes + OTHER_BYTES)), 1)};
+    return;
+  int64_t sharers = TT_MAX(TT_MIN(BUSY_THREADS / block_threads(l->loop), BUSY_BYTES / bytes), 1);
+  int64_t ring = TT_MIN(TT_MAX(room / sharers - OTHER_BYTES, RING_BYTES / (l->reread_bytes ? 2 : 3)), RING_BYTES);
+  l->stages = (int)TT_MIN(TT_MAX(ring / bytes, plan.stages), MOST_STAGES);
+  l->sharers = TT_MAX(TT_MIN(sharers, room / (l->stages * bytes + OTHER_BYTES)), 1);
 }
 
-/// Whether the first program's loop has enough trips. Where the launch cannot tell, it is taken to.
-static tt_value *is_long(tt_variant_builder *v, const tt_op *loop, tt_map *at_launch) {
-  tt_builder *b = &v->b;
+static bool depends_on_program(const tt_value *value, tt_map *seen) {
+  const tt_op *op = value->op ? value->op : value->block->region->op;
+  if (tt_map_get(seen, op))
+    return false;
+  tt_map_put(seen, op, op);
+  for (int i = 0; i < op->num_operands; i++)
+    if (depends_on_program(op->operands[i], seen))
+      return true;
+  return op->kind == TT_TRITON_GET_PROGRAM_ID;
+}
+
+static void find_rereads(const tt_pipeliner *pipeliner, streaming_loop *loops) {
+  tt_map later = {.arena = pipeliner->arena}; // a pointer parameter -> the last loop that loads through it
+  for (ptrdiff_t i = arrlen(loops); i-- > 0;)
+    TT_FOR_OPS (op, tt_scf_for_body(loops[i].loop)) {
+      streaming_loop *l = &loops[i];
+      tt_values roots = op->kind == TT_TRITON_LOAD ? tt_roots_of(pipeliner->aliases, op->operands[0]) : TT_NO_VALUES;
+      if (roots.count != 1 || !tt_is_tensor(tt_result(op)->type))
+        continue;
+      const tt_op *last = tt_map_get(&later, roots.at[0]);
+      if (!last)
+        tt_map_put(&later, roots.at[0], l->loop);
+      else if (last != l->loop && depends_on_program(op->operands[0], &(tt_map){.arena = pipeliner->arena}))
+        l->reread_bytes += tt_tile_bytes(tt_result(op)->type);
+    }
+}
+
+/// Whether the first program's loop has at least `trips`. Where the launch cannot tell, it is `otherwise`.
+static tt_value *has_trips(tt_builder *b, const tt_op *loop, int64_t trips, bool otherwise, tt_map *at_launch) {
   tt_value *lower = tt_compute_at_launch(b, tt_scf_for_lower(loop), at_launch);
   tt_value *upper = tt_compute_at_launch(b, tt_scf_for_upper(loop), at_launch);
   tt_value *step = tt_compute_at_launch(b, tt_scf_for_step(loop), at_launch);
   if (!lower || !upper || !step)
-    return tt_constant_bool(b, true);
+    return tt_constant_bool(b, otherwise);
   tt_value *span = tt_arith_subi(b, upper, lower);
-  return tt_arith_cmpi(b, TT_CMPI_SGT, span, tt_arith_muli(b, step, tt_constant_int(b, step->type, FEWEST_TRIPS - 1)));
+  return tt_arith_cmpi(b, TT_CMPI_SGT, span, tt_arith_muli(b, step, tt_constant_int(b, step->type, trips - 1)));
+}
+
+/// Whether the blocks that a full multiprocessor holds of the kernel itself load more than the cache keeps for them.
+static tt_value *overflows_cache(tt_builder *b, const streaming_loop *l, tt_map *at_launch) {
+  if (!l->reread_bytes)
+    return tt_constant_bool(b, false);
+  int64_t blocks = TT_MIN(RESIDENT_THREADS / block_threads(l->loop), RESIDENT_BLOCKS);
+  return has_trips(b, l->loop, TT_MAX(CACHED_BYTES / (blocks * l->reread_bytes), FEWEST_TRIPS), false, at_launch);
+}
+
+/// About how many blocks of the kernel a multiprocessor's registers hold.
+static int64_t blocks_in_registers(tt_op *kernel, tt_arena *arena) {
+  return TT_SM_REGISTERS / (tt_most_live_bytes(kernel, arena) / 4 + SPARE_REGISTERS * block_threads(kernel));
 }
 
 /// The condition of the variant with stronger hints, if that is what is copied.
@@ -86,14 +136,21 @@ static tt_value *gains(tt_variant_builder *v, const streaming_loop *loops, int64
       tt_map_put(&at_launch, tt_result(op), tt_constant_i32(b, 0));
     else if (op->kind == TT_TRITON_GET_NUM_PROGRAMS)
       tt_clone(b, op, &at_launch);
-  tt_value *any_is_long = tt_constant_bool(b, false), *blocks = tt_constant_i64(b, 1);
+  tt_value *any_is_long = tt_constant_bool(b, false), *overflows = any_is_long, *blocks = tt_constant_i64(b, 1);
+  int64_t trips = FEWEST_TRIPS;
   for (int i = 0; i < arrlen(loops); i++)
-    any_is_long = tt_arith_ori(b, any_is_long, is_long(v, loops[i].loop, &at_launch));
+    trips = loops[i].is_cached ? 2 * FEWEST_TRIPS : trips;
+  for (int i = 0; i < arrlen(loops); i++) {
+    any_is_long = tt_arith_ori(b, any_is_long, has_trips(b, loops[i].loop, trips, true, &at_launch));
+    overflows = tt_arith_ori(b, overflows, overflows_cache(b, &loops[i], &at_launch));
+  }
   for (tt_program_axis axis = TT_AXIS_X; axis <= TT_AXIS_Z; axis++)
     blocks = tt_arith_muli(b, blocks, tt_cast_int(b, tt_triton_get_num_programs(b, axis), i64));
   tt_value *processors = tt_cast_int(b, tt_ttg_num_multiprocessors(b), i64);
   tt_value *most = tt_arith_muli(b, processors, tt_constant_i64(b, sharers));
-  return tt_arith_andi(b, any_is_long, tt_arith_cmpi(b, TT_CMPI_ULE, blocks, most));
+  tt_value *are_few = blocks_in_registers(v->kernel, arena) <= sharers ? tt_constant_bool(b, true)
+                                                                       : tt_arith_cmpi(b, TT_CMPI_ULE, blocks, most);
+  return tt_arith_ori(b, tt_arith_andi(b, any_is_long, are_few), overflows);
 }
 
 static void make_variant(tt_op *source, const streaming_loop *loops, tt_arena *arena) {
@@ -105,8 +162,9 @@ static void make_variant(tt_op *source, const streaming_loop *loops, tt_arena *a
     tt_set_attr(tt_map_get(&v.copies, loops[i].loop), TT_AHEAD_ATTR, tt_i32_attr(v.b.ctx, loops[i].stages));
   }
   for (int i = 0; i < arrlen(loops); i++)
-    tt_op_remark(loops[i].loop, "this loop loads through %d stages where a multiprocessor gets up to %d program%s",
-                 loops[i].stages, (int)sharers, sharers == 1 ? "" : "s");
+    tt_op_remark(loops[i].loop, "this loop loads through %d stages where a multiprocessor gets up to %d program%s%s",
+                 loops[i].stages, (int)sharers, sharers == 1 ? "" : "s",
+                 loops[i].reread_bytes ? ", or its rows would crowd the cache" : "");
   tt_value *inherited = inherited_condition(&v, arena);
   tt_finish_variant(&v, tt_arith_andi(&v.b, gains(&v, loops, sharers, arena), inherited));
   if (tt_launch_function_of(source)) {
@@ -136,14 +194,19 @@ bool tt_tritongpu_specialize_streams(tt_op *kernel, tt_arena *arena) {
   if (!pipeliner.chip || !pipeliner.chip->async_copies)
     return pipeliner.chip != NULL;
   tt_analyze_for_pipelines(&pipeliner, source);
-  streaming_loop *loops = NULL;
-  TT_FOR_NESTED_OPS (op, source) {
-    streaming_loop fitted = may_be_long(op) ? fit_rings(&pipeliner, op) : (streaming_loop){0};
-    if (fitted.loop)
-      arrput(loops, fitted);
+  streaming_loop *candidates = NULL, *loops = NULL;
+  TT_FOR_NESTED_OPS (op, source)
+    if (may_be_long(op))
+      arrput(candidates, (streaming_loop){.loop = op});
+  find_rereads(&pipeliner, candidates);
+  for (int i = 0; i < arrlen(candidates); i++) {
+    fit_rings(&pipeliner, &candidates[i]);
+    if (candidates[i].stages)
+      arrput(loops, candidates[i]);
   }
   if (loops)
     make_variant(source, loops, arena);
+  arrfree(candidates);
   arrfree(loops);
   return true;
 }
