@@ -91,3 +91,15 @@ void tt_discard_variant(tt_variant_builder *v) {
   tt_erase_op(v->launch);
   arrfree(v->extras);
 }
+
+tt_op *tt_duplicate_variant(tt_op *variant, const char *suffix, tt_arena *arena) {
+  const char *name = unused_name(variant, tt_symbol_name(variant), suffix, arena);
+  const char *launch_name = unused_name(variant, name, "launch", arena);
+  tt_builder b = tt_builder_before(variant);
+  tt_map copies = {.arena = arena};
+  tt_op *copy = tt_clone(&b, variant, &copies);
+  name_privately(copy, name);
+  name_privately(tt_clone(&b, tt_launch_function_of(variant), &copies), launch_name);
+  tt_set_attr(copy, TT_LAUNCH_ATTR, tt_symbol_attr(b.ctx, launch_name));
+  return copy;
+}

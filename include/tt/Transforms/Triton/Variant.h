@@ -11,6 +11,9 @@ enum { TT_WINDOW_PLACES = 1 << 30 };
 /// Marks a loop of a variant that runs only where a test in the kernel fails.
 #define TT_UNLIKELY_ATTR "ttg.unlikely"
 
+/// Marks a variant that leaves large grids to those after it.
+#define TT_SMALL_GRIDS_ATTR "ttg.small_grids"
+
 typedef struct tt_variant_builder {
   tt_op *kernel, *variant, *launch;
   tt_builder b;  // at the end of the launch function
@@ -39,5 +42,8 @@ tt_value *tt_add_variant_argument(tt_variant_builder *v, tt_value *value);
 /// The variant runs on the caller's grid if the launch function's `applies` is true.
 void tt_finish_variant(tt_variant_builder *v, tt_value *applies);
 void tt_discard_variant(tt_variant_builder *v);
+
+/// Copies a finished variant and its launch function. A launch tries the copy just before it.
+tt_op *tt_duplicate_variant(tt_op *variant, const char *suffix, tt_arena *arena);
 
 #endif

@@ -19,7 +19,8 @@ enum {
   SCALAR_SPARE_REGISTERS = 80, // multiply-adds also hold some steps along K of both operands
   MIN_STAGES = 2,
   USUAL_OCCUPANCY = 3,
-  MIN_PAIR_BYTES = 48 * 1024, // of a stage; smaller ones pass too quickly for two blocks to keep in step
+  MIN_PAIR_BYTES = 48 * 1024,   // of a stage; smaller ones pass too quickly for two blocks to keep in step
+  MIN_GATHER_BYTES = 12 * 1024, // of a trip; with fewer, the general kernel's many blocks are faster
   MIN_GATHER_SIDE = 8,
   MIN_GATHER_REGISTERS = 56,
 };
@@ -346,29 +347,55 @@ static bool plan_tma(tt_op *kernel, tt_op *variant, const tt_tritongpu_plan_role
   }
   bool loads = tt_slice_loads(variant, arena).loads[0] != NULL;
   const tt_op *obstacle = loads ? choose_gathers(variant, kernel, false, arena) : variant;
-  if (obstacle)
+  if (obstacle) {
     tt_drop_variant(variant, obstacle, loads ? CANNOT_RUN_AHEAD : "nothing uses the tiles that it loads");
-  else
-    plan(variant, kernel, options, arena);
-  return !obstacle;
+    return false;
+  }
+  if (!tt_gathers(variant) && !d.is_scalar)
+    tt_keep_to_small_grids(variant, d.chained, arena);
+  plan(variant, kernel, options, arena);
+  return true;
 }
 
-/// A kernel gets no variant with stronger hints while it has one for TMA.
+/// A row that straddles two lines of the cache takes TMA twice as long. Sharing tiles then pays even where stages are
+/// small, so such launches get a variant of their own. A test within one variant would slow the others by up to a
+/// tenth.
+static void pair_if_ragged(tt_op *variant, tt_arena *arena) {
+  demand d = demand_of(variant);
+  if (tt_op_attr(variant, TT_PAIRS_ATTR) || tt_op_attr(variant, TT_SMALL_GRIDS_ATTR) || tt_builds_maps(variant) ||
+      tt_occupancy_of(variant) > 2 || d.rows < GROUP_ROWS || d.gathers || d.computes || d.is_scalar || !d.is_long ||
+      tt_is_int(tt_has_ragged_rows(variant), 0) || tt_may_wait(variant) ||
+      tt_slice_loads(variant, arena).lengths != TT_EQUAL_LENGTHS)
+    return;
+  tt_op *paired = tt_duplicate_variant(variant, "pairs", arena),
+        *end = tt_entry_of(tt_launch_function_of(paired))->last;
+  tt_require_at_launch(end, tt_has_ragged_rows(paired));
+  tt_builder b = tt_builder_before(end);
+  tt_value *processors = tt_cast_int(&b, tt_ttg_num_multiprocessors(&b), tt_i64(b.ctx));
+  tt_require_at_launch(end, tt_arith_cmpi(&b, TT_CMPI_UGE, tt_count_blocks(&b, end), processors));
+  tt_set_attr(paired, TT_PAIRS_ATTR, tt_unit_attr(b.ctx));
+  tt_op_remark(paired, "where rows are not aligned to 128 bytes, the blocks of a large grid share tiles in pairs");
+}
+
+/// A kernel gets no variant with stronger hints while it has one for TMA in all grids.
 static void align_instead(tt_op *kernel, tt_arena *arena) {
   tt_triton_specialize_alignment(kernel, arena);
-  if (tt_first_variant(kernel))
-    tt_triton_fold_ranges(tt_first_variant(kernel), arena);
+  for (tt_op *variant = tt_first_variant(kernel); variant; variant = tt_next_variant(kernel, variant))
+    if (!tt_occupancy_of(variant))
+      tt_triton_fold_ranges(variant, arena);
 }
 
 /// Plans the kernel's variant with stronger hints, or else a new one that always applies.
 static void plan_gathers(tt_op *kernel, const tt_tritongpu_plan_roles_options *options, tt_arena *arena) {
   tt_op *hinted = tt_first_variant(kernel), *variant = hinted ? hinted : kernel;
   tt_map dot_loops = find_dot_loops(variant, true, arena);
-  bool wanted = false;
+  int64_t bytes = 0;
   TT_FOR_NESTED_OPS (op, variant)
-    wanted |= is_large_load_by_dots(op, &dot_loops) && !is_short(tt_enclosing_op(op, TT_TRAIT_LOOP));
+    if (is_large_load_by_dots(op, &dot_loops) && !is_short(tt_enclosing_op(op, TT_TRAIT_LOOP)))
+      bytes += tt_tile_bytes(tt_result(op)->type);
   // One warp group cannot gather as fast as two multiply, unless they also compute between their dots.
   demand d = demand_of(variant);
+  bool wanted = bytes >= MIN_GATHER_BYTES || (bytes && (d.chained || !tt_has_fair_hints(variant, d.rows)));
   if (!wanted || (!d.chained && d.rows > GROUP_ROWS) || is_too_small(variant))
     return;
   if (!hinted) {
@@ -400,11 +427,11 @@ bool tt_tritongpu_plan_roles(tt_op *root, const tt_tritongpu_plan_roles_options 
       had_tma = true;
       has_tma |= plan_tma(*op, variant, options, arena);
     }
-    if (has_tma)
-      continue;
-    if (had_tma)
+    if (has_tma && options->pairs)
+      pair_if_ragged(tt_first_variant(*op), arena);
+    if (had_tma && (!has_tma || tt_op_attr(tt_first_variant(*op), TT_SMALL_GRIDS_ATTR)))
       align_instead(*op, arena);
-    if (options->gather)
+    if (!has_tma && options->gather)
       plan_gathers(*op, options, arena);
   }
   return true;

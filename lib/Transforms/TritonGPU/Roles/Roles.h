@@ -83,6 +83,8 @@ void tt_drop_variant(tt_op *variant, const tt_op *culprit, const char *reason);
 tt_value *tt_pass_extra(tt_op *variant, tt_value *value);
 /// The strides of a descriptor parameter, which are values of the launch function.
 tt_values tt_strides_at_launch(tt_op *variant, tt_value *descriptor);
+/// A value of the launch function: whether a loop loads tiles whose rows straddle lines of the cache.
+tt_value *tt_has_ragged_rows(tt_op *variant);
 /// An extra argument that is a tensor map of what the descriptor parameter describes. `box` is for the last dimensions.
 tt_value *tt_tensor_map_for(tt_op *variant, tt_value *descriptor, tt_ints box, int swizzle_bytes);
 /// Copies to a launch function a few steps of integer arithmetic on the values that `map` has there, or returns NULL.
@@ -142,6 +144,14 @@ bool tt_require_iteration(tt_op *variant, tt_op *loop, tt_arena *arena);
 /// An extra i32 argument: nonzero if a descriptor load reads about once through a tensor larger than `cache_bytes`.
 /// NULL if the parameters do not tell how often it runs.
 tt_value *tt_pass_streams(tt_op *variant, tt_op *load, int64_t cache_bytes, tt_arena *arena);
+
+// SmallGrids.c
+
+/// Has a variant with descriptors apply only to small grids, if it would lose in others. Its dots may be `chained`, as
+/// in attention.
+void tt_keep_to_small_grids(tt_op *variant, bool chained, tt_arena *arena);
+/// Whether the hints give the general kernel stages, and work for all its warps, if its dots have so many rows.
+bool tt_has_fair_hints(const tt_op *kernel, int64_t rows);
 
 // Stages.c
 

@@ -1,5 +1,6 @@
 // Keeps a variant's extra arguments and its launch function's results in step.
 
+#include "../Layouts/Costs.h"
 #include "Roles.h"
 #include "tt/Transforms/Triton/Variant.h"
 
@@ -33,6 +34,21 @@ static tt_op *maker_of(const tt_op *launch, const tt_value *descriptor) {
 
 tt_values tt_strides_at_launch(tt_op *variant, tt_value *descriptor) {
   return tt_triton_make_tensor_descriptor_strides(maker_of(tt_launch_function_of(variant), descriptor));
+}
+
+tt_value *tt_has_ragged_rows(tt_op *variant) {
+  tt_builder b = tt_builder_before(tt_entry_of(tt_launch_function_of(variant))->last);
+  tt_value *rest = tt_constant_i64(&b, 0), *zero = rest;
+  TT_FOR_NESTED_OPS (op, variant) {
+    if (op->kind != TT_TRITON_DESCRIPTOR_LOAD || !tt_repeats_in_program(op) || tt_triton_descriptor_load_desc(op)->op)
+      continue;
+    tt_type *tile = tt_result(op)->type;
+    tt_values strides = tt_strides_at_launch(variant, tt_triton_descriptor_load_desc(op));
+    int64_t line = TT_CACHE_LINE_BYTES / tt_element_bytes(tile);
+    if (strides.count > 1 && tile->shape[tile->rank - 1] >= line)
+      rest = tt_arith_ori(&b, rest, tt_arith_andi(&b, strides.at[strides.count - 2], tt_constant_i64(&b, line - 1)));
+  }
+  return tt_arith_cmpi(&b, TT_CMPI_NE, rest, zero);
 }
 
 static tt_ints whole_box(const tt_op *made, tt_ints box, int64_t sizes[TT_MAX_RANK]) {

@@ -61,7 +61,7 @@ def run(folder, name, grid, *flags):
 
 def check(folder, rows, axis, kind):
     (folder / "before").write_text(KERNEL.format(rows=rows, count=rows * 64, axis=axis, bounds=BOUNDS[kind]))
-    flags = ["--target=sm_90a", "--stop-after=tritongpu-make-persistent", "-o", folder / "after"]
+    flags = ["--target=sm_90a", "--num-stages=1", "--stop-after=tritongpu-make-persistent", "-o", folder / "after"]
     subprocess.run(["tt-opt", folder / "before", *flags], check=True)
     text = (folder / "after").read_text()
     is_persistent = "ttg.programs" in text

@@ -153,7 +153,8 @@ class Kernel:
         pointers = {"a": "f16", "b": "f16", "table": "i32", "out": "f32", "half": "f16"}
         parameters = ", ".join(f"%{name}: !tt.ptr<{kind}> {HINT}" for name, kind in pointers.items())
         constants = {"c0": 0, "c1": 1, "c3": 3, "step": self.columns, "two_steps": 2 * self.columns, "rows": self.rows}
-        self.lines = [f"tt.func public @kernel({parameters}, %n: i32) {{"]
+        # Without stages for the general kernel, even the smallest tiles keep their producer in large grids.
+        self.lines = [f'tt.func public @kernel({parameters}, %n: i32) attributes {{"ttg.num-stages" = 1 : i32}} {{']
         self.lines += [f"%{name} = arith.constant {value} : i32" for name, value in constants.items()]
         self.lines += [
             f"%zero = arith.constant dense<0.0> : {self.sums}",

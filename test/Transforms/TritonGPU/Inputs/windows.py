@@ -109,7 +109,7 @@ def check(seed, device, folder):
     rng, numbers = random.Random(seed), np.random.default_rng(seed)
     before, after = folder / "before.mlir", folder / "after.mlir"
     before.write_text(Windows(rng).text())
-    subprocess.run(["tt-opt", before, "--target=sm_90a", "-o", after], check=True)
+    subprocess.run(["tt-opt", before, "--target=sm_90a", "--num-stages=1", "-o", after], check=True)
     if "tma_load" not in after.read_text():
         sys.exit(f"seed {seed}: no TMA for\n{before.read_text()}")
     starts = numbers.integers(-200, 200, ENTRIES) + (numbers.integers(-2, 3, ENTRIES) << 32) // STRIDE

@@ -1,0 +1,98 @@
+// Some loops gain from a producer only in a small grid, where its deep rings hide the latency of memory. On a full
+// device, the general kernel's many blocks hide that as well, and are faster. Their variant is kept to small grids.
+
+#include "../Dots.h"
+#include "Roles.h"
+#include "tt/Transforms/Triton/Variant.h"
+
+enum {
+  GROUP_ROWS = 64,
+  STREAMING_PROGRAMS = 4,      // on a multiprocessor, up to which a loop that only multiplies still waits for memory
+  MANY_SUMS = 128 * 128,       // whose dots take longer than any boxes
+  FEW_BOX_BYTES = 3 * 1024,    // TMA starts a box about every 70 cycles, in which cp.async copies as much
+  FEW_STAGE_BYTES = 16 * 1024, // that mma.sync passes through faster than its warps can meet a producer
+};
+
+typedef struct loop_work {
+  int64_t bytes, boxes; // loaded in one trip
+  int64_t rows, columns;
+  int dots;
+  bool on_wgmma, turns;
+} loop_work;
+
+/// Whether wgmma cannot read an operand as it was loaded, since it transposes only 16-bit elements.
+static bool lies_across(const tt_op *dot, tt_dot_operand operand) {
+  tt_value *value = tt_dot_operand_of(dot, operand);
+  bool along_k = operand == TT_OPERAND_A;
+  for (; tt_defined_by(value, TT_TRITON_TRANS) || tt_defined_by(value, TT_TRITON_RESHAPE);
+       value = value->op->operands[0])
+    along_k ^= value->op->kind == TT_TRITON_TRANS;
+  return !along_k && tt_element_bits(value->type) != 16 && tt_defined_by(value, TT_TRITON_DESCRIPTOR_LOAD);
+}
+
+static void add_dot(loop_work *work, const tt_op *dot) {
+  tt_type *sums = tt_result(dot)->type;
+  int64_t rows = sums->shape[sums->rank - 2], columns = sums->shape[sums->rank - 1];
+  bool is_wide = tt_wgmma_has_types(dot) && rows >= GROUP_ROWS;
+  bool can_swap = columns >= GROUP_ROWS && !lies_across(dot, TT_OPERAND_A);
+  work->rows = TT_MAX(work->rows, rows);
+  work->columns = TT_MAX(work->columns, columns);
+  work->turns |= is_wide && lies_across(dot, TT_OPERAND_B) && !can_swap;
+  work->on_wgmma |= is_wide;
+  work->dots++;
+}
+
+static loop_work work_of(const tt_op *loop) {
+  loop_work work = {0};
+  TT_FOR_OPS (op, tt_scf_for_body(loop)) {
+    if (op->kind == TT_TRITON_DOT)
+      add_dot(&work, op);
+    if (op->kind != TT_TRITON_DESCRIPTOR_LOAD)
+      continue;
+    tt_type *tile = tt_result(op)->type;
+    work.bytes += tt_tile_bytes(tile);
+    work.boxes += TT_MAX(tile->shape[tile->rank - 1] * tt_element_bytes(tile) / TT_MAX_SWIZZLE_BYTES, 1);
+  }
+  return work;
+}
+
+bool tt_has_fair_hints(const tt_op *kernel, int64_t rows) {
+  int64_t warps = tt_attr_int_or(tt_inherited_attr(kernel, TT_NUM_WARPS_ATTR), 0);
+  return tt_attr_int_or(tt_inherited_attr(kernel, TT_NUM_STAGES_ATTR), 0) != 1 &&
+         warps <= TT_MAX(rows / TT_MMA_M, TT_GROUP_WARPS);
+}
+
+/// A persistent grid gains more by balancing programs of unequal lengths than small boxes cost it.
+static const char *reason_of(const tt_op *variant, const loop_work *work, bool is_balanced) {
+  bool only_streams = work->dots == 1 && work->columns <= TT_MMA_M && work->on_wgmma; // and so memory bounds it
+  if (work->turns)
+    return "its second operand must be turned in registers; keep that contiguous along K";
+  if (!tt_has_fair_hints(variant, work->rows) || only_streams || work->rows * work->columns >= MANY_SUMS)
+    return NULL;
+  if (work->bytes <= work->boxes * FEW_BOX_BYTES && !is_balanced)
+    return "its tiles are too small for TMA to keep up; use larger ones";
+  bool swaps = work->dots == 1 && work->columns >= GROUP_ROWS;
+  return !work->on_wgmma && !swaps && work->bytes <= FEW_STAGE_BYTES ? "its dots have too few rows for wgmma" : NULL;
+}
+
+void tt_keep_to_small_grids(tt_op *variant, bool chained, tt_arena *arena) {
+  const char *reason = NULL;
+  bool is_balanced = tt_slice_loads(variant, arena).lengths == TT_COMPUTED_LENGTHS, computes = chained;
+  TT_FOR_NESTED_OPS (op, variant) {
+    loop_work work = op->kind == TT_SCF_FOR ? work_of(op) : (loop_work){0};
+    if (work.dots && work.boxes && !(reason = reason_of(variant, &work, is_balanced)))
+      return;
+    computes |= work.turns || (work.dots && work.rows < GROUP_ROWS && work.columns < GROUP_ROWS);
+  }
+  if (!reason || tt_builds_maps(variant))
+    return;
+  tt_op *end = tt_entry_of(tt_launch_function_of(variant))->last;
+  tt_builder b = tt_builder_before(end);
+  tt_value *processors = tt_cast_int(&b, tt_ttg_num_multiprocessors(&b), tt_i64(b.ctx));
+  int each = computes ? 1 : STREAMING_PROGRAMS;
+  tt_value *most = tt_arith_muli(&b, processors, tt_constant_i64(&b, each));
+  tt_require_at_launch(end, tt_arith_cmpi(&b, TT_CMPI_ULE, tt_count_blocks(&b, end), most));
+  tt_set_attr(variant, TT_SMALL_GRIDS_ATTR, tt_unit_attr(b.ctx));
+  tt_op_remark(variant, "a grid of more than %d program%s for each multiprocessor gets no producer warps, since %s",
+               each, each > 1 ? "s" : "", reason);
+}
