@@ -320,6 +320,7 @@ def template_flex_decode(sequences: int, length: int) -> Case:
 CASES: dict[str, Callable[[], Case]] = {
     "wrapped": lambda: wrapped(4096, 4096, 4096, WIDE),
     "wrapped_ragged": lambda: wrapped(3000, 5008, 2064, SQUARE),
+    "wrapped_ragged_short_tiles": lambda: wrapped(4000, 4000, 4000, SQUARE | {"BM": 64}),
     "wrapped_small_tiles": lambda: wrapped(1024, 1024, 1024, SMALL),
     "odd_columns": lambda: odd_columns(2048, 50257, 768),
     "bias_and_activation": lambda: wrapped(8192, 4096, 1024, WIDE, fused=True),

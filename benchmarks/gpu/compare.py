@@ -15,6 +15,8 @@ import tiletools
 import torch
 import triton
 from cases import CASES, OLDER_CASES, Case
+from rows import ROWS
+from samples import SAMPLES
 from streams import STREAMS
 from tilings import SHAPES
 from triton.backends.compiler import GPUTarget
@@ -64,22 +66,26 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", default=["*"], help="cases, with wildcards")
     parser.add_argument("--target", choices=["sm_90a", "sm_80"], default="sm_90a")
-    parser.add_argument("--shapes", action="store_true", help="time the launches of tilings.py instead")
-    parser.add_argument("--streams", action="store_true", help="time those of streams.py, in GB/s")
+    for flag, cases, text in (
+        ("--shapes", SHAPES, "time the launches of tilings.py instead"),
+        ("--samples", SAMPLES, "time those of samples.py"),
+        ("--streams", STREAMS, "time those of streams.py, in GB/s"),
+        ("--rows", ROWS, "time those of rows.py, in GB/s"),
+    ):
+        parser.add_argument(flag, dest="cases", action="store_const", const=cases, help=text)
     options = parser.parse_args()
     warnings.simplefilter("error", tiletools.FallbackWarning)
     triton.set_allocator(lambda size, align, stream: torch.empty(size, dtype=torch.int8, device="cuda"))
     if options.target == "sm_80":
         triton.runtime.driver.active.get_current_target = lambda: GPUTarget("cuda", 80, 32)
-    cases = OLDER_CASES if options.target == "sm_80" else CASES
-    cases = SHAPES if options.shapes else STREAMS if options.streams else cases
-    unit, scale = ("GB/s", 1e3) if cases is STREAMS else ("TFLOP/s", 1e6)
-    print(f"{unit:36}{'Triton':>10}{'Tiletools':>10}{'ratio':>8}")
+    cases = options.cases or (OLDER_CASES if options.target == "sm_80" else CASES)
+    unit, scale = ("GB/s", 1e3) if cases is STREAMS or cases is ROWS else ("TFLOP/s", 1e6)
+    print(f"{unit:56}{'Triton':>10}{'Tiletools':>10}{'ratio':>8}")
     for name, make in cases.items():
         if any(fnmatch.fnmatch(name, pattern) for pattern in options.names):
             case = make()
             theirs, ours = (case.flops / took / scale for took in measure(case, options.target))
-            print(f"{name:36}{theirs:10.0f}{ours:10.0f}{ours / theirs:8.2f}", flush=True)
+            print(f"{name:56}{theirs:10.0f}{ours:10.0f}{ours / theirs:8.2f}", flush=True)
 
 
 if __name__ == "__main__":

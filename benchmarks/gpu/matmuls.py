@@ -49,6 +49,22 @@ def wrapped(
 
 
 @triton.jit
+def strided(a, b, c, M, N, K, sam, sak, sbk, sbn, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
+    """Operands of any type that lie either way, with masks on all sides."""
+    i, j = grouped_tile(tl.program_id(0), tl.cdiv(M, BM), tl.cdiv(N, BN), 8)
+    rm, rn, rk = i * BM + tl.arange(0, BM), j * BN + tl.arange(0, BN), tl.arange(0, BK)
+    left, right = a + rm[:, None] * sam + rk[None, :] * sak, b + rk[:, None] * sbk + rn[None, :] * sbn
+    total = tl.zeros((BM, BN), tl.int32 if a.dtype.element_ty == tl.int8 else tl.float32)
+    for k in range(0, K, BK):
+        x = tl.load(left, (rm < M)[:, None] & (rk < K - k)[None, :], 0.0)
+        y = tl.load(right, (rn < N)[None, :] & (rk < K - k)[:, None], 0.0)
+        total = tl.dot(x, y, total, out_dtype=total.dtype)
+        left += BK * sak
+        right += BK * sbk
+    tl.store(c + rm[:, None] * N + rn[None, :], total, (rm < M)[:, None] & (rn < N)[None, :])
+
+
+@triton.jit
 def block_pointers(a, b, c, M, N, K, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
     i, j = grouped_tile(tl.program_id(0), tl.cdiv(M, BM), tl.cdiv(N, BN), 8)
     left = tl.make_block_ptr(a, (M, K), (K, 1), (i * BM, 0), (BM, BK), (1, 0))

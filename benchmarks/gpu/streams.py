@@ -56,6 +56,21 @@ def rms_norm(x, weights, out, n, BLOCK: tl.constexpr):
 
 
 @triton.jit
+def norm_gradients(x, slope, weights, dx, dw, m, n, BLOCK: tl.constexpr):
+    """Each program takes many rows, and sums their share of the weights' gradient."""
+    at = tl.arange(0, BLOCK)
+    weight, total = tl.load(weights + at, at < n, 0.0).to(tl.float32), tl.zeros((BLOCK,), tl.float32)
+    for row in range(tl.program_id(0), m, tl.num_programs(0)):
+        values = tl.load(x + row * n + at, at < n, 0.0).to(tl.float32)
+        rise = tl.load(slope + row * n + at, at < n, 0.0).to(tl.float32)
+        scale = tl.rsqrt(tl.sum(values * values) / n)
+        normed = values * scale
+        tl.store(dx + row * n + at, scale * (rise * weight - normed * tl.sum(rise * weight * normed) / n), at < n)
+        total += rise * normed
+    tl.store(dw + tl.program_id(0) * n + at, total, at < n)
+
+
+@triton.jit
 def staged_softmax(x, out, m, n, BLOCK: tl.constexpr):
     """A persistent loop over rows, which asks for stages."""
     at = tl.arange(0, BLOCK)
@@ -111,6 +126,13 @@ def norm(m: int, n: int) -> Case:
     return Case(rms_norm, (m,), arguments, 2, {"BLOCK": 1024, "num_warps": 4}, 4 * m * n)
 
 
+def norm_backward(m: int, n: int, sharers: int) -> Case:
+    programs = sharers * resident()[0]
+    arguments = [halves(m, n), halves(m, n), halves(n), halves(m, n), halves(programs, n).float(), m, n]
+    settings = {"BLOCK": triton.next_power_of_2(n), "num_warps": 16}
+    return Case(norm_gradients, (programs,), arguments, 3, settings, 6 * m * n)
+
+
 def staged(m: int, n: int, sharers: int) -> Case:
     arguments, grid = [halves(m, n).float(), halves(m, n).float(), m, n], (sharers * resident()[0],)
     return Case(staged_softmax, grid, arguments, 1, {"BLOCK": n, "num_warps": 8}, 8 * m * n)
@@ -136,6 +158,7 @@ STREAMS: dict[str, Callable[[], Case]] = {
     "rms_norm": lambda: norm(64, 16384),
     "rms_norm_short_rows": lambda: norm(400, 8192),
     "rms_norm_many_rows": lambda: norm(4096, 8192),
+    "norm_gradients": lambda: norm_backward(4096, 5120, 2),
     "staged_softmax": lambda: staged(16384, 1024, 2),
     "staged_softmax_full": lambda: staged(16384, 1024, 8),
     "recurrence": lambda: recurrent(8, 1024, 2048),
