@@ -5,6 +5,7 @@
 #include "Debugger.h"
 #include "Heap.h"
 #include "tt/IR/Dialect/Compound.h"
+#include "tt/Support/Binary.h"
 
 enum { DEFAULT_MULTIPROCESSORS = 4, AMPLE_MULTIPROCESSORS = 1 << 24 };
 enum { POLLS_PER_TURN = 1024, MAX_IDLE_POLLS = 1 << 21, MAX_RESIDENT = 2048 };
@@ -188,6 +189,16 @@ static int64_t setting(tt_op *function, const char *name, int64_t otherwise) {
   return tt_is_launch_function(function) ? otherwise : tt_attr_int_or(tt_inherited_attr(function, name), otherwise);
 }
 
+/// Programs that share a block would hide their races from each other.
+static void pack_programs(machine *m, const tt_op *kernel) {
+  int most = m->options.checks_races ? 1 : (int)tt_most_packed(kernel);
+  int programs = tt_programs_to_pack(m->grid, most, m->multiprocessors);
+  m->grid[0] /= programs;
+  m->block_size[1] = programs;
+  m->warps *= programs;
+  m->shared_size *= programs;
+}
+
 static bool configure(machine *m, tt_op *function) {
   int64_t warps = setting(function, TT_NUM_WARPS_ATTR, 4), size = setting(function, TT_CLUSTER_ATTR, 1), blocks = 1;
   m->shared_size = setting(function, TT_SHARED_ATTR, 0);
@@ -204,6 +215,7 @@ static bool configure(machine *m, tt_op *function) {
   m->warps = (int)warps;
   memcpy(m->block_size, (int64_t[]){warps * tt_warp_size(function), 1, 1}, sizeof(m->block_size));
   m->cluster_shape[0] = m->cluster_size = (int)size;
+  pack_programs(m, function);
   return true;
 }
 

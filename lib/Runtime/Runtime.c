@@ -81,6 +81,12 @@ tt_loaded_kernel *tt_runtime_load(tt_runtime *r, const tt_binary *binary, const 
   return loaded;
 }
 
+static void pack(tt_prepared_launch *launch, int programs) {
+  launch->blocks[0] = launch->blocks[0] * (launch->extra_programs + 1) / (unsigned)programs;
+  launch->threads[1] = (unsigned)programs;
+  launch->extra_programs = (unsigned)programs - 1;
+}
+
 bool tt_runtime_prepare(tt_arena *arena, const tt_loaded_kernel *loaded, const int64_t grid[3],
                         const uint64_t *arguments, tt_prepared_launch *launch, tt_error *error) {
   tt_runtime *r = loaded->runtime;
@@ -101,6 +107,9 @@ bool tt_runtime_prepare(tt_arena *arena, const tt_loaded_kernel *loaded, const i
     launch->blocks[d] = (unsigned)values[variant->blocks[d]];
   }
 
+  if (variant->most_packed > 1)
+    pack(launch, tt_programs_to_pack((int64_t[]){launch->blocks[0], launch->blocks[1], launch->blocks[2]},
+                                     variant->most_packed, r->multiprocessors));
   if (variant->spares_shared)
     launch->spare_shared_bytes = (unsigned)TT_MIN(values[variant->spare_bytes], (uint64_t)variant->shared_bytes);
   launch->function = loaded->functions[variant - kernel->variants];
@@ -121,6 +130,7 @@ bool tt_runtime_prepare(tt_arena *arena, const tt_loaded_kernel *loaded, const i
 static bool apply_shape(const tt_runtime *r, const tt_launch_shape *shape, tt_prepared_launch *launch,
                         tt_error *error) {
   int64_t threads = 1, most = launch->variant->threads, room = r->max_shared_bytes - launch->variant->shared_bytes;
+  pack(launch, 1);
   for (int d = 0; d < 3; d++) {
     int64_t size = shape->block[d], cluster = shape->cluster[d];
     if (size < 1 || size > most || (threads *= size) > most)

@@ -3,6 +3,8 @@
 #include "Codec.h"
 #include "tt/Support/Pages.h"
 
+enum { MOST_PACKED = 32 };
+
 static void code_parameter(codec *c, tt_parameter *parameter, int later_parameters) {
   CODE(parameter->kind, TT_PARAMETER_SCALAR, TT_PARAMETER_DESCRIPTOR);
   tt_code_type(c, &parameter->type, parameter->kind == TT_PARAMETER_SCALAR);
@@ -58,6 +60,9 @@ static void code_variant(codec *c, tt_variant *variant, int last_value) {
   }
   if (c->version >= 2 && CODE(variant->spares_shared, 0, 1))
     CODE(variant->spare_bytes, 0, last_value);
+  int each = TT_MAX(TT_MAX(variant->shared_bytes, variant->threads), 1);
+  if (c->version >= 3)
+    CODE(variant->most_packed, 0, TT_MIN(MOST_PACKED, INT32_MAX / each));
 }
 
 static void code_kernel(codec *c, tt_kernel *kernel) {
@@ -99,11 +104,11 @@ static const stored_format format = {BINARY_MAGIC, "binary", TT_BINARY_VERSION, 
 
 /// So that older runtimes read all that they can run.
 static unsigned oldest_version(const tt_binary *binary) {
-  for (int k = 0; k < binary->kernel_count; k++)
-    for (int i = 0; i < binary->kernels[k].variant_count; i++)
-      if (binary->kernels[k].variants[i].spares_shared)
-        return 2;
-  return 1;
+  unsigned version = 1;
+  for (const tt_kernel *k = binary->kernels; k < binary->kernels + binary->kernel_count; k++)
+    for (const tt_variant *v = k->variants; v < k->variants + k->variant_count; v++)
+      version = TT_MAX(version, v->most_packed > 1 ? 3u : v->spares_shared ? 2u : 1u);
+  return version;
 }
 
 void tt_binary_write(const tt_binary *binary, tt_text *bytes) {

@@ -121,6 +121,15 @@ const tt_variant *tt_kernel_choose_variant(const tt_kernel *kernel, const uint64
   return first_that_applies(kernel, values, error);
 }
 
+/// The number divides the grid, so that the kernel needs neither its size nor a test for a last, partial block.
+int tt_programs_to_pack(const int64_t programs[3], int most, int multiprocessors) {
+  enum { FEWEST_BLOCKS = 2 }; // of a multiprocessor
+  double total = (double)programs[0] * (double)programs[1] * (double)programs[2];
+  while (most > 1 && (total < (double)most * FEWEST_BLOCKS * multiprocessors || programs[0] % most))
+    most--;
+  return TT_MAX(most, 1);
+}
+
 /// These may change without making a memo stale.
 static bool is_free(const tt_parameter *parameter) {
   return parameter->kind != TT_PARAMETER_SCALAR || parameter->type.format != TT_INTEGER;

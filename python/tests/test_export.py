@@ -106,7 +106,7 @@ def test_for_a_gpu(tmp_path, mock_cuda):
     body = (
         "return !scale_launch(&(scale_arguments){NULL, NULL, 9, 2.5, 1}, (int64_t[]){7, 1, 1}, NULL, &(tt_error){0});"
     )
-    assert "grid 7 1 1, threads 64" in run_c(tmp_path, body, LD_LIBRARY_PATH=mock_cuda)
+    assert "grid 7 1 1, threads 32" in run_c(tmp_path, body, LD_LIBRARY_PATH=mock_cuda)
 
 
 def test_nothing_to_export(tmp_path):

@@ -112,9 +112,9 @@ static void write_statement(kernel *k, int depth) {
 
 static void write_entry(kernel k, tt_text *out) {
   writer *w = k.w;
-  k.most = NUMBER_OF(w, 64, 256, 1024, 1024, 4096);
+  k.most = k.is_crowded ? NUMBER_OF(w, 64, 256) : NUMBER_OF(w, 64, 256, 1024, 1024, 4096);
   k.is_finite = one_in(w, 2);
-  w->grid[0] = NUMBER_OF(w, 1, 2, 2, 3);
+  w->grid[0] = k.is_crowded ? NUMBER_OF(w, 16, 27, 40, 64, 96) : NUMBER_OF(w, 1, 2, 2, 3);
   size_parameter(w, "%n", NUMBER_OF(w, 16, 32, MOST_N, MOST_N));
   size_parameter(w, "%m", between(w, 1, MOST_N));
   WRITE(w,
@@ -140,4 +140,5 @@ static void write_entry(kernel k, tt_text *out) {
 
 void write_kernel(writer *w, tt_text *out) { write_entry((kernel){.w = w}, out); }
 void write_calls(writer *w, tt_text *out) { write_entry((kernel){.w = w, .has_calls = true}, out); }
+void write_crowds(writer *w, tt_text *out) { write_entry((kernel){.w = w, .is_crowded = true}, out); }
 void write_streams(writer *w, tt_text *out) { write_entry((kernel){.w = w, .streams = true}, out); }

@@ -13,6 +13,7 @@ typedef struct kernel {
   int most;       // elements of a tile
   bool is_finite; // else NaN would swallow most reductions
   bool has_calls;
+  bool is_crowded; // the grid has many small programs
   bool streams;    // loops load new tiles in each trip
   bool is_long;    // the next loop
   int known_count; // of the values that are in scope

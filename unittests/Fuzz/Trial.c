@@ -17,7 +17,15 @@ static const struct generator {
 } generators[] = {{"kernel", write_kernel, 10},      {"linalg", write_linalg, 6},   {"matmul", write_matmul, 3},
                   {"attention", write_attention, 1}, {"dots", write_dots, 1},       {"calls", write_calls, 0},
                   {"functions", write_functions, 0}, {"buffers", write_buffers, 0}, {"bits", write_bits, 0},
-                  {"streams", write_streams, 0},     {"rows", write_rows, 0},       {"rare", write_rare_forms, 0}};
+                  {"streams", write_streams, 0},     {"rows", write_rows, 0},       {"rare", write_rare_forms, 0},
+                  {"crowds", write_crowds, 0}};
+
+static const char *list_kinds(tt_arena *arena) {
+  const char *list = generators[0].kind;
+  for (int i = 1; i < TT_COUNT(generators); i++)
+    list = tt_arena_printf(arena, "%s, %s", list, generators[i].kind);
+  return list;
+}
 
 static const struct generator *choose_generator(const campaign *c, writer *w) {
   int total = 0;
@@ -85,9 +93,7 @@ bool make_trial(const campaign *c, uint64_t seed, trial *t, tt_error *error) {
   *t = (trial){.w = {.state = tt_mix_bits(seed), .grid = {1, 1, 1}}};
   const struct generator *generator = choose_generator(c, &t->w);
   if (!generator)
-    return tt_fail(
-        error,
-        "--kind takes kernel, linalg, matmul, attention, dots, calls, functions, buffers, bits, streams, rows or rare");
+    return tt_fail(error, "--kind takes one of %s", list_kinds(&t->w.arena));
   t->kind = generator->kind;
   generator->write(&t->w, &t->text);
   t->run = (tt_run_options){.device = c->device, .arguments = t->w.arguments, .threads = 1 + one_in(&t->w, 4)};

@@ -101,6 +101,7 @@ const char *any_function(writer *w, const char *a, tile t);
 void write_kernel(writer *w, tt_text *out);
 void write_calls(writer *w, tt_text *out);
 void write_streams(writer *w, tt_text *out);
+void write_crowds(writer *w, tt_text *out);
 void write_matmul(writer *w, tt_text *out);
 void write_rare_forms(writer *w, tt_text *out);
 void write_attention(writer *w, tt_text *out);

@@ -10,7 +10,7 @@
 #include <xxhash.h>
 
 /// A kernel (pointer, n) whose first variant needs a positive n and takes a tensor map and min(grid, multiprocessors).
-static void write_binary(tt_text *bytes, bool spares_shared) {
+static void write_binary(tt_text *bytes, bool spares_shared, int most_packed) {
   tt_parameter parameters[] = {{TT_PARAMETER_POINTER, {TT_F16, 16}, 0, 16},
                                {TT_PARAMETER_SCALAR, {TT_INTEGER, 32}, 0, 1}};
   tt_launch_step steps[] = {{TT_LAUNCH_ARGUMENT, 64, {0}, 0}, {TT_LAUNCH_ARGUMENT, 32, {0}, 1},
@@ -19,29 +19,46 @@ static void write_binary(tt_text *bytes, bool spares_shared) {
                             {TT_LAUNCH_MINSI, 32, {4, 5}, 0}};
   tt_kernel_argument arguments[] = {
       {.value = 0}, {.value = 1}, {TT_ARGUMENT_TENSOR_MAP, .map = {1, 0, {1}, {0}, {TT_F16, 16}, {64}, 128}}};
-  tt_variant variants[] = {{"fast", 384, 65536, 2, 3, {6, 2, 2}, 3, arguments, spares_shared, 6},
-                           {"general", 128, 0, 1, 2, {4, 2, 2}, 2, arguments, false, 0}};
+  tt_variant variants[] = {{"fast", 384, 65536, 2, 3, {6, 2, 2}, 3, arguments, spares_shared, 6, 0},
+                           {"general", 128, 0, 1, 2, {4, 2, 2}, 2, arguments, false, 0, most_packed}};
   tt_kernel kernel = {"scale", false, true, 2, TT_COUNT(steps), 2, parameters, steps, variants};
   tt_binary_write(&(tt_binary){"sm_90a", 1, &kernel, "ptx", "\0\1\2", 3, .constants = NULL}, bytes);
 }
 
-static void write_example(tt_text *bytes) { write_binary(bytes, false); }
+static void write_example(tt_text *bytes) { write_binary(bytes, false, 0); }
 
-static void spare_shared_memory_needs_version_2(void **state) {
+static void each_binary_has_the_oldest_version_that_holds_it(void **state) {
   (void)state;
-  for (int spares = 0; spares < 2; spares++) {
+  for (int version = 1; version <= TT_BINARY_VERSION; version++) {
     tt_text bytes = {0};
     tt_arena arena = {0};
     tt_error error;
-    write_binary(&bytes, spares);
-    assert_int_equal(bytes.chars[strlen("TILETOOL")], 1 + spares);
+    bool spares = version >= 2;
+    write_binary(&bytes, spares, version >= 3 ? 2 : 0);
+    assert_int_equal(bytes.chars[strlen("TILETOOL")], version);
     const tt_variant *read = tt_binary_read(&arena, bytes.chars, tt_text_length(&bytes), &error)->kernels->variants;
     assert_int_equal(read[0].spares_shared, spares);
     assert_int_equal(read[0].spare_bytes, spares ? 6 : 0);
     assert_false(read[1].spares_shared);
+    assert_int_equal(read[0].most_packed, 0);
+    assert_int_equal(read[1].most_packed, version >= 3 ? 2 : 0);
     tt_text_free(&bytes);
     tt_arena_free(&arena);
   }
+}
+
+static void packed_programs_divide_the_grid_and_leave_enough_blocks(void **state) {
+  (void)state;
+  static const struct {
+    int64_t grid[3];
+    int most, packed;
+  } cases[] = {{{4096, 1, 1}, 4, 4}, {{4095, 1, 1}, 4, 3},
+               {{4099, 1, 1}, 4, 1}, {{1052, 1, 1}, 4, 2},
+               {{526, 1, 1}, 4, 1},  {{4, 32, 32}, 4, 4},
+               {{1, 4096, 1}, 4, 1}, {{0, 1, 1}, 4, 1},
+               {{4096, 1, 1}, 0, 1}, {{INT32_MAX - 1, INT32_MAX, INT32_MAX}, 2, 2}};
+  for (int i = 0; i < TT_COUNT(cases); i++)
+    assert_int_equal(tt_programs_to_pack(cases[i].grid, cases[i].most, 132), cases[i].packed);
 }
 
 static void reading_gives_what_was_written(void **state) {
@@ -169,7 +186,8 @@ static void fields_are_checked(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(reading_gives_what_was_written),
-                                     cmocka_unit_test(spare_shared_memory_needs_version_2),
+                                     cmocka_unit_test(each_binary_has_the_oldest_version_that_holds_it),
+                                     cmocka_unit_test(packed_programs_divide_the_grid_and_leave_enough_blocks),
                                      cmocka_unit_test(the_program_chooses_a_variant),
                                      cmocka_unit_test(a_memo_changes_no_value),
                                      cmocka_unit_test(damage_is_found),

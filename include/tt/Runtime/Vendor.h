@@ -14,6 +14,7 @@ typedef struct tt_prepared_launch {
   unsigned dynamic_shared_bytes; // after the variant's own
   void **arguments;
   unsigned spare_shared_bytes; // of the variant's own
+  unsigned extra_programs;     // in a block, beside the first
 } tt_prepared_launch;
 
 /// Sizes are never 0. `clear` and `record` use the default stream.

@@ -8,7 +8,7 @@
 #include "tt/Support/Error.h"
 #include "tt/Support/Scalar.h"
 
-enum { TT_BINARY_VERSION = 2, TT_TENSOR_MAP_MAX_RANK = 5 };
+enum { TT_BINARY_VERSION = 3, TT_TENSOR_MAP_MAX_RANK = 5 };
 
 // The values of the enums in this file are stored: add to their ends only.
 
@@ -76,6 +76,7 @@ typedef struct tt_variant {
   tt_kernel_argument *arguments;
   bool spares_shared;
   int spare_bytes; // a value: those at the end of `shared_bytes` that a launch does without
+  int most_packed; // programs in a block, each with its own `threads` and `shared_bytes`; 0 counts as 1
 } tt_variant;
 
 typedef struct tt_kernel {
@@ -111,6 +112,9 @@ bool tt_check_launch(const tt_kernel *kernel, const uint64_t *arguments, const i
 /// Arguments and values are bits, zero-extended.
 const tt_variant *tt_kernel_choose_variant(const tt_kernel *kernel, const uint64_t *arguments, const int64_t grid[3],
                                            int multiprocessors, uint64_t *values, tt_error *error);
+
+/// How many neighbours along x go into each block, of a grid of `programs` whose variant allows `most`.
+int tt_programs_to_pack(const int64_t programs[3], int most, int multiprocessors);
 
 /// The values of a kernel's last launch. Most launches differ from the last only in their pointers.
 typedef struct tt_launch_memo tt_launch_memo;

@@ -38,7 +38,8 @@ bool tt_cuda_find(tt_runtime *r, void *module, const tt_variant *variant, void *
   if (!TT_CU(cuModuleGetFunction, &found, module, variant->symbol))
     return false;
   *function = found;
-  return TT_CU(cuFuncSetAttribute, found, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, variant->shared_bytes) &&
+  int shared_bytes = variant->shared_bytes * TT_MAX(variant->most_packed, 1);
+  return TT_CU(cuFuncSetAttribute, found, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared_bytes) &&
          (variant->cluster_size <= PORTABLE_CLUSTER_SIZE ||
           TT_CU(cuFuncSetAttribute, found, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1));
 }
@@ -94,8 +95,8 @@ bool tt_cuda_queue(tt_runtime *r, const tt_prepared_launch *launch, void *stream
                            .blockDimX = launch->threads[0],
                            .blockDimY = launch->threads[1],
                            .blockDimZ = launch->threads[2],
-                           .sharedMemBytes = (unsigned)variant->shared_bytes - launch->spare_shared_bytes +
-                                             launch->dynamic_shared_bytes,
+                           .sharedMemBytes = (unsigned)variant->shared_bytes * (1 + launch->extra_programs) -
+                                             launch->spare_shared_bytes + launch->dynamic_shared_bytes,
                            .hStream = stream,
                            .attrs = attributes};
   const unsigned *cluster = launch->cluster;

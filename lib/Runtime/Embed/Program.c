@@ -45,8 +45,9 @@ static void describe_kernel(tt_arena *arena, tt_program_item *item) {
   const tt_kernel *kernel = item->kernel;
   item->entry = (tt_entry){.name = kernel->name, .is_kernel = true, .parameter_count = kernel->parameter_count};
   for (int i = 0; i < kernel->variant_count; i++) {
-    item->entry.threads = TT_MAX(item->entry.threads, kernel->variants[i].threads);
-    item->entry.shared_bytes = TT_MAX(item->entry.shared_bytes, kernel->variants[i].shared_bytes);
+    int programs = TT_MAX(kernel->variants[i].most_packed, 1);
+    item->entry.threads = TT_MAX(item->entry.threads, programs * kernel->variants[i].threads);
+    item->entry.shared_bytes = TT_MAX(item->entry.shared_bytes, programs * kernel->variants[i].shared_bytes);
   }
   item->slots = TT_NEW_ARRAY(arena, tt_slot, kernel->parameter_count);
   for (int i = 0; i < kernel->parameter_count; i++) {

@@ -109,6 +109,7 @@ static const struct {
     {"tritongpu-narrow-divisions", ALL},
     {"imex-emulate-non-native-bf16", INTEL},
     {"canonicalize", ALL},
+    {"tritongpu-pack-programs", WITH_ROLES},
     {"loop-invariant-code-motion", ALL},
     {"cse", ALL},
 

@@ -226,7 +226,8 @@ static bool describe_variant(program *p, tt_op *function, int parameter_count, t
                           (int)shared,
                           (int)cluster,
                           .argument_count = count,
-                          .arguments = TT_NEW_ARRAY(p->arena, tt_kernel_argument, count)};
+                          .arguments = TT_NEW_ARRAY(p->arena, tt_kernel_argument, count),
+                          .most_packed = (int)tt_attr_int_or(tt_op_attr(function, TT_PACKS_ATTR), 0)};
   for (int i = 0; i < parameter_count; i++)
     variant->arguments[i].value = i;
   if (launch)

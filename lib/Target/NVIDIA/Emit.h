@@ -34,4 +34,11 @@ bool tt_nvidia_write_ptx(tt_emitter *e, tt_text *out);
 /// Reports an error unless the chip is `oldest` or newer.
 bool tt_nvidia_require(tt_emitter *e, tt_op *op, int oldest);
 
+typedef struct tt_thread_bound {
+  const char *directive;
+  int threads;
+} tt_thread_bound;
+/// How a kernel's header states the size of its blocks.
+tt_thread_bound tt_nvidia_thread_bound(tt_op *kernel);
+
 #endif

@@ -23,8 +23,9 @@ static void emit_id(tt_emitter *e, tt_op *op, const char *special_register, int6
 static void emit_thread_id(tt_emitter *e, tt_op *op) {
   bool in_kernel = e->function->kind == TT_GPU_FUNC && tt_gpu_func_kernel(e->function);
   int threads = in_kernel ? block_threads(e->function) : MAX_THREADS;
-  emit_id(e, op, "tid",
-          tt_gpu_thread_id_dimension(op) == TT_GPU_X || tt_op_attr(e->function, TT_ANY_BLOCK_ATTR) ? threads - 1 : 0);
+  tt_gpu_dimension dim = tt_gpu_thread_id_dimension(op);
+  bool is_long = dim == TT_GPU_X || tt_op_attr(e->function, TT_ANY_BLOCK_ATTR);
+  emit_id(e, op, "tid", (is_long ? threads : dim == TT_GPU_Y ? tt_most_packed(e->function) : 1) - 1);
 }
 
 static void emit_shared_memory(tt_emitter *e, tt_op *op) {
@@ -127,9 +128,14 @@ bool tt_nvidia_require(tt_emitter *e, tt_op *op, int oldest) {
          tt_op_error(op, "this %s needs sm_%d or later, and the target is sm_%d", op->info->name, oldest, e->g->chip);
 }
 
+tt_thread_bound tt_nvidia_thread_bound(tt_op *kernel) {
+  bool varies = tt_op_attr(kernel, TT_ANY_BLOCK_ATTR) || tt_most_packed(kernel) > 1;
+  return (tt_thread_bound){varies ? "maxntid" : "reqntid", block_threads(kernel) * (int)tt_most_packed(kernel)};
+}
+
 static void print_kernel_attributes(tt_op *kernel, tt_text *out) {
-  tt_text_printf(out, "\"nvvm.%s\"=\"%d\"", tt_op_attr(kernel, TT_ANY_BLOCK_ATTR) ? "maxntid" : "reqntid",
-                 block_threads(kernel));
+  tt_thread_bound bound = tt_nvidia_thread_bound(kernel);
+  tt_text_printf(out, "\"nvvm.%s\"=\"%d\"", bound.directive, bound.threads);
   int64_t registers = tt_attr_int_or(tt_inherited_attr(kernel, "ttg.maxnreg"), 0);
   if (registers > 0)
     tt_text_printf(out, " \"nvvm.maxnreg\"=\"%" PRId64 "\"", registers);

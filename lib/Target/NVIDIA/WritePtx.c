@@ -224,8 +224,8 @@ bool tt_nvidia_write_ptx(tt_emitter *e, tt_text *out) {
       if (node->live)
         write_node(&w, block, node, &blocks);
   }
-  tt_text_printf(out, "\n)\n.%s %d\n", tt_op_attr(e->function, TT_ANY_BLOCK_ATTR) ? "maxntid" : "reqntid",
-                 32 * tt_num_warps(e->function));
+  tt_thread_bound bound = tt_nvidia_thread_bound(e->function);
+  tt_text_printf(out, "\n)\n.%s %d\n", bound.directive, bound.threads);
   int64_t registers = tt_attr_int_or(tt_inherited_attr(e->function, "ttg.maxnreg"), 0);
   if (registers > 0)
     tt_text_printf(out, ".maxnreg %" PRId64 "\n", registers);

@@ -1,5 +1,5 @@
 // Sets ttg.num-warps on each kernel that has neither that attribute nor layouts. The module's attribute is the user's
-// hint, which stands unless the tiles cannot fit in the registers of so few warps.
+// hint, which stands unless the tiles cannot fit in the registers of so few warps, or leave so many almost idle.
 
 #include "Dots.h"
 #include "Layouts/Costs.h"
@@ -158,6 +158,47 @@ static int warps_that_hold(const demand *d, int warps, int registers) {
   return warps;
 }
 
+/// The instructions for one element of the largest tiles. Addresses and masks serve whole runs. -1 if the kernel is not
+/// plain, straight code.
+static int64_t element_cost(const tt_op *kernel, const demand *d) {
+  int64_t cost = 0;
+  TT_FOR_NESTED_OPS (op, kernel) {
+    if (tt_has_trait(op, TT_TRAIT_LOOP) || op->num_successors || tt_is_dot(op) ||
+        op->kind == TT_TRITON_ELEMENTWISE_INLINE_ASM)
+      return -1;
+    tt_type *type = op->num_results ? op->results[0]->type : NULL;
+    if (type && tt_is_tensor(type) && type->num_elements >= d->elements && !tt_is_pointer_like(type) &&
+        !tt_is_bool_like(type))
+      cost += (int64_t)tt_element_cost(op) * (type->num_elements / d->elements);
+  }
+  return cost;
+}
+
+/// A device holds a fixed number of threads, so with few elements each it has too few bytes in flight. Fewer warps
+/// also need no barrier, and tritongpu-pack-programs keeps their blocks from becoming too many. In a small grid,
+/// though, the launch takes as long as one thread does.
+static int warps_for_small_tiles(const tt_op *kernel, const demand *d, int warps) {
+  enum {
+    MOST_SHARE = 8,
+    MOST_INSTRUCTIONS = 160,
+    MOST_WARPS = 2,
+    MOST_LIVE_BYTES = 12 << 10
+  }; // a reduction doubles the first two
+  int scale = d->reduces ? 2 : 1, share = scale * MOST_SHARE;
+  tt_attr *target = tt_inherited_attr(kernel, TT_TARGET_ATTR);
+  const tt_chip *chip = target ? tt_find_chip(target->text) : NULL;
+  if (!chip || !chip->warp_roles || tt_inherited_attr(kernel, "ttg.cooperative") ||
+      d->elements > (int64_t)share * d->lanes * MOST_WARPS || d->live > MOST_LIVE_BYTES)
+    return warps;
+  int64_t cost = element_cost(kernel, d);
+  while (share > 1 && share * cost > scale * MOST_INSTRUCTIONS)
+    share /= 2;
+  int fewer = cost < 0 ? warps : warps_for(d, d->elements, share, warps);
+  if (fewer < warps)
+    tt_op_remark(kernel, "uses %d warp%s instead of %d, since its tiles are small", fewer, fewer > 1 ? "s" : "", warps);
+  return fewer;
+}
+
 static bool has_any_layout(const tt_op *kernel) {
   TT_FOR_NESTED_OPS (op, kernel)
     for (int i = 0; i < op->num_operands; i++)
@@ -195,6 +236,7 @@ bool tt_tritongpu_choose_warps(tt_op *kernel, tt_arena *arena) {
   TT_FOR_NESTED_OPS (op, kernel)
     add_op(&d, op);
   d.uses_dpas = d.dot_elements && tt_has_block_loads(kernel);
-  tt_set_attr(kernel, TT_NUM_WARPS_ATTR, tt_i32_attr(tt_op_context(kernel), choose(kernel, &d)));
+  int warps = warps_for_small_tiles(kernel, &d, choose(kernel, &d));
+  tt_set_attr(kernel, TT_NUM_WARPS_ATTR, tt_i32_attr(tt_op_context(kernel), warps));
   return true;
 }

@@ -122,6 +122,10 @@ def ConvertToThreads : Pass<"convert-tritongpu-to-threads"> {
   let summary = "Places shared memory and barriers, and turns each kernel into the code of one thread";
 }
 
+def PackPrograms : FunctionPass<"tritongpu-pack-programs"> {
+  let summary = "Lets a launch run several small programs in one block, since blocks start slowly";
+}
+
 def NarrowDivisions : FunctionPass<"tritongpu-narrow-divisions"> {
   let summary = "Has a thread divide in 32 bits whenever its 64-bit operands turn out to fit";
 }

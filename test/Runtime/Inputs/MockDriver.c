@@ -107,8 +107,10 @@ CUresult cuTensorMapEncodeTiled(CUtensorMap *map, CUtensorMapDataType type, cuui
 
 CUresult cuLaunchKernelEx(const CUlaunchConfig *c, CUfunction f, void **arguments, void **extra) {
   clock_ms += 0.02f;
-  printf("launch %s: grid %u %u %u, threads %u, shared %u", (const char *)f, c->gridDimX, c->gridDimY, c->gridDimZ,
-         c->blockDimX, c->sharedMemBytes);
+  printf("launch %s: grid %u %u %u, threads %u", (const char *)f, c->gridDimX, c->gridDimY, c->gridDimZ, c->blockDimX);
+  if (c->blockDimY > 1)
+    printf(" by %u", c->blockDimY);
+  printf(", shared %u", c->sharedMemBytes);
   for (const CUlaunchAttribute *a = c->attrs; a < c->attrs + c->numAttrs; a++) {
     if (a->id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
       printf(", cluster %u", a->value.clusterDim.x);

@@ -1,12 +1,25 @@
 // RUN: tt-opt %s --tritongpu-choose-warps | FileCheck %s
 // RUN: tt-opt %s --gpu-set-target=num-warps=2 --tritongpu-choose-warps --remarks 2> %t | FileCheck %s --check-prefix=HINT
 // RUN: FileCheck %s --check-prefix=REMARK < %t
+// RUN: tt-opt %s --gpu-set-target='target=sm_80 num-warps=2' --tritongpu-choose-warps | FileCheck %s --check-prefix=OLDER
 
 // CHECK: @small({{.*}}num-warps{{.?}} = 1 :
-// HINT: @small({{.*}}num-warps{{.?}} = 2 :
+// HINT: @small({{.*}}num-warps{{.?}} = 1 :
+// OLDER: @small({{.*}}num-warps{{.?}} = 2 :
+// REMARK: remark: uses 1 warp instead of 2, since its tiles are small
 tt.func @small(%p: tensor<128x!tt.ptr<f32>>) {
   %x = tt.load %p : tensor<128x!tt.ptr<f32>>
   tt.store %p, %x : tensor<128x!tt.ptr<f32>>
+  tt.return
+}
+
+// With more of these for each thread, a small grid would take longer.
+// HINT: @costly({{.*}}num-warps{{.?}} = 2 :
+tt.func @costly(%p: tensor<256x!tt.ptr<f32>>) {
+  %x = tt.load %p : tensor<256x!tt.ptr<f32>>
+  %y = math.erf %x : tensor<256xf32>
+  %z = math.log %y : tensor<256xf32>
+  tt.store %p, %z : tensor<256x!tt.ptr<f32>>
   tt.return
 }
 

@@ -11,6 +11,7 @@
 #define TT_NUM_STAGES_ATTR "ttg.num-stages"
 #define TT_SHARED_ATTR "ttg.shared"
 #define TT_CLUSTER_ATTR "ttg.cluster"
+#define TT_PACKS_ATTR "ttg.packs"
 #define TT_VARIANT_OF_ATTR "ttg.variant_of"
 #define TT_LAUNCH_ATTR "ttg.launch"
 #define TT_LAUNCH_FUNCTION_ATTR "ttg.launch_function"
@@ -21,6 +22,11 @@ enum { TT_LAUNCH_APPLIES, TT_LAUNCH_BLOCKS, TT_LAUNCH_EXTRAS = TT_LAUNCH_BLOCKS 
 static inline bool tt_is_launch_function(const tt_op *op) { return tt_op_attr(op, TT_LAUNCH_FUNCTION_ATTR) != NULL; }
 /// The launch function of a kernel, or NULL.
 tt_op *tt_launch_function_of(const tt_op *kernel);
+
+/// The most programs that a block of the kernel may hold.
+static inline int64_t tt_most_packed(const tt_op *kernel) {
+  return tt_attr_int_or(tt_op_attr(kernel, TT_PACKS_ATTR), 1);
+}
 
 /// The warps that run an op: those of its role, else of its kernel.
 typedef struct tt_warp_range {

@@ -3,7 +3,7 @@
 #include "../Checks.h"
 #include "../GPU/Memory.h"
 
-enum { MAX_WARPS = 32, MAX_CLUSTER = 16 };
+enum { MAX_WARPS = 32, MAX_CLUSTER = 16, MAX_PACKED_BYTES = 48 << 10 };
 
 static bool check_number(const tt_op *op, const char *name, int64_t least, int64_t most) {
   tt_attr *attr = tt_op_attr(op, name);
@@ -45,6 +45,17 @@ static bool check_launch(const tt_op *op) {
          tt_op_error(op, TT_LAUNCH_ATTR " must name a function that is marked " TT_LAUNCH_FUNCTION_ATTR);
 }
 
+static bool check_packing(const tt_op *op) {
+  if (!tt_op_attr(op, TT_PACKS_ATTR))
+    return true;
+  if (op->kind != TT_GPU_FUNC || tt_warp_size(op) != 32 ||
+      tt_attr_int_or(tt_inherited_attr(op, TT_CLUSTER_ATTR), 1) > 1)
+    return tt_op_error(op, TT_PACKS_ATTR " is for a gpu.func on an NVIDIA GPU, without clusters");
+  int64_t shared = tt_attr_int_or(tt_inherited_attr(op, TT_SHARED_ATTR), 0);
+  return check_number(op, TT_PACKS_ATTR, 1,
+                      TT_MIN(MAX_WARPS / TT_MAX(tt_num_warps(op), 1), MAX_PACKED_BYTES / TT_MAX(shared, 1)));
+}
+
 static int return_kind(const tt_op *function) {
   switch (function->kind) {
   case TT_GPU_FUNC: return TT_GPU_RETURN;
@@ -56,7 +67,8 @@ static int return_kind(const tt_op *function) {
 
 bool tt_function_verify(tt_op *op) {
   tt_type *signature = tt_function_signature(op);
-  if (!tt_module_verify(op) || !check_kind(op, TT_VARIANT_OF_ATTR, TT_ATTR_SYMBOL, "a symbol") || !check_launch(op))
+  if (!tt_module_verify(op) || !check_kind(op, TT_VARIANT_OF_ATTR, TT_ATTR_SYMBOL, "a symbol") || !check_launch(op) ||
+      !check_packing(op))
     return false;
   if (!op->regions[0].first && op->kind != TT_GPU_FUNC)
     return true;
