@@ -158,6 +158,12 @@ static int warps_that_hold(const demand *d, int warps, int registers) {
   return warps;
 }
 
+static bool is_for_hopper(const tt_op *kernel) {
+  tt_attr *target = tt_inherited_attr(kernel, TT_TARGET_ATTR);
+  const tt_chip *chip = target ? tt_find_chip(target->text) : NULL;
+  return chip && chip->warp_roles;
+}
+
 /// The instructions for one element of the largest tiles. Addresses and masks serve whole runs. -1 if the kernel is not
 /// plain, straight code.
 static int64_t element_cost(const tt_op *kernel, const demand *d) {
@@ -185,9 +191,7 @@ static int warps_for_small_tiles(const tt_op *kernel, const demand *d, int warps
     MOST_LIVE_BYTES = 12 << 10
   }; // a reduction doubles the first two
   int scale = d->reduces ? 2 : 1, share = scale * MOST_SHARE;
-  tt_attr *target = tt_inherited_attr(kernel, TT_TARGET_ATTR);
-  const tt_chip *chip = target ? tt_find_chip(target->text) : NULL;
-  if (!chip || !chip->warp_roles || tt_inherited_attr(kernel, "ttg.cooperative") ||
+  if (!is_for_hopper(kernel) || tt_inherited_attr(kernel, "ttg.cooperative") ||
       d->elements > (int64_t)share * d->lanes * MOST_WARPS || d->live > MOST_LIVE_BYTES)
     return warps;
   int64_t cost = element_cost(kernel, d);
@@ -207,6 +211,16 @@ static bool has_any_layout(const tt_op *kernel) {
   return false;
 }
 
+/// With so many sums, mma.sync has no registers left for its operands and their addresses. wgmma needs none.
+static int warps_for_wgmma(const tt_op *kernel, const demand *d, int warps) {
+  enum { MANY_SUMS = 128 }; // of a thread
+  if (warps >= TT_WARP_GROUP || d->dot_rows < TT_WGMMA_M || d->dot_elements < (int64_t)warps * d->lanes * MANY_SUMS ||
+      !is_for_hopper(kernel))
+    return warps;
+  tt_op_remark(kernel, "uses %d warps instead of %d, which wgmma needs", TT_WARP_GROUP, warps);
+  return TT_WARP_GROUP;
+}
+
 static int choose(const tt_op *kernel, const demand *d) {
   int hint = (int)tt_attr_int_or(tt_inherited_attr(kernel, TT_NUM_WARPS_ATTR), 0);
   if (hint > 0) {
@@ -214,7 +228,7 @@ static int choose(const tt_op *kernel, const demand *d) {
     if (warps != hint)
       tt_op_remark(kernel, "uses %d warps instead of %d, whose registers cannot hold %lld bytes of tiles", warps, hint,
                    (long long)d->live);
-    return warps;
+    return warps_for_wgmma(kernel, d, warps);
   }
   // A warp's share of a dot is at least two instructions wide.
   int warps = d->dot_elements ? warps_for(d, d->dot_elements, 2 * TT_MMA_M * TT_MMA_N / d->lanes, TT_WARP_GROUP)

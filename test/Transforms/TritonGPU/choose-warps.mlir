@@ -87,6 +87,18 @@ tt.func @dot(%a: tensor<128x64x!tt.ptr<f16>>, %b: tensor<64x128x!tt.ptr<f16>>, %
   tt.return
 }
 
+// REMARK: remark: uses 4 warps instead of 2, which wgmma needs
+// HINT: @medium_dot({{.*}}num-warps{{.?}} = 4 :
+// OLDER: @medium_dot({{.*}}num-warps{{.?}} = 2 :
+tt.func @medium_dot(%a: tensor<128x64x!tt.ptr<f16>>, %b: tensor<64x64x!tt.ptr<f16>>, %c: tensor<128x64x!tt.ptr<f32>>) {
+  %x = tt.load %a : tensor<128x64x!tt.ptr<f16>>
+  %y = tt.load %b : tensor<64x64x!tt.ptr<f16>>
+  %zero = arith.constant dense<0.0> : tensor<128x64xf32>
+  %z = tt.dot %x, %y, %zero : tensor<128x64xf16> * tensor<64x64xf16> -> tensor<128x64xf32>
+  tt.store %c, %z : tensor<128x64x!tt.ptr<f32>>
+  tt.return
+}
+
 // REMARK: remark: uses 8 warps instead of 2, whose registers cannot hold 131072 bytes of tiles
 // CHECK: @large_dot({{.*}}num-warps{{.?}} = 8 :
 // HINT: @large_dot({{.*}}num-warps{{.?}} = 8 :

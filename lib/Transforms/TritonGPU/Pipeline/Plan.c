@@ -224,7 +224,8 @@ static int count_stages(const tt_pipeliner *pipeliner, const tt_pipeline_plan *p
   int stages = (int)TT_MIN(hint, useful_stages(plan->loop));
   while (stages > 1 && others + ring_bytes(plan, stages) > shared_bytes)
     stages--;
-  return stages > USUAL_STAGES && admits_more_warps(pipeliner, plan, others, stages) ? stages - 1 : stages;
+  int fewest = tt_num_warps(plan->loop) < TT_WARP_GROUP ? 2 : USUAL_STAGES;
+  return stages > fewest && admits_more_warps(pipeliner, plan, others, stages) ? stages - 1 : stages;
 }
 
 /// Lagging takes a stage from those that are on their way. One more makes up for that, unless it crowds out a block.

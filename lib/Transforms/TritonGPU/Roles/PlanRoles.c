@@ -20,6 +20,7 @@ enum {
   MIN_STAGES = 2,
   USUAL_OCCUPANCY = 3,
   MIN_PAIR_BYTES = 48 * 1024,   // of a stage; smaller ones pass too quickly for two blocks to keep in step
+  MIN_RAGGED_BYTES = 12 * 1024, // of a stage; the halves of smaller tiles are too many boxes for TMA
   MIN_GATHER_BYTES = 12 * 1024, // of a trip; with fewer, the general kernel's many blocks are faster
   MIN_GATHER_SIDE = 8,
   MIN_GATHER_REGISTERS = 56,
@@ -363,8 +364,8 @@ static bool plan_tma(tt_op *kernel, tt_op *variant, const tt_tritongpu_plan_role
 static void pair_if_ragged(tt_op *variant, tt_arena *arena) {
   demand d = demand_of(variant);
   if (tt_op_attr(variant, TT_PAIRS_ATTR) || tt_op_attr(variant, TT_SMALL_GRIDS_ATTR) || tt_builds_maps(variant) ||
-      tt_occupancy_of(variant) > 2 || d.rows < GROUP_ROWS || d.gathers || d.computes || d.is_scalar || !d.is_long ||
-      tt_is_int(tt_has_ragged_rows(variant), 0) || tt_may_wait(variant) ||
+      tt_occupancy_of(variant) > 2 || d.rows < GROUP_ROWS || d.ring_bytes < MIN_RAGGED_BYTES || d.gathers ||
+      d.computes || d.is_scalar || !d.is_long || tt_is_int(tt_has_ragged_rows(variant), 0) || tt_may_wait(variant) ||
       tt_slice_loads(variant, arena).lengths != TT_EQUAL_LENGTHS)
     return;
   tt_op *paired = tt_duplicate_variant(variant, "pairs", arena),

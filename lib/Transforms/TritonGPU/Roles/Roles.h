@@ -150,7 +150,7 @@ tt_value *tt_pass_streams(tt_op *variant, tt_op *load, int64_t cache_bytes, tt_a
 /// Has a variant with descriptors apply only to small grids, if it would lose in others. Its dots may be `chained`, as
 /// in attention.
 void tt_keep_to_small_grids(tt_op *variant, bool chained, tt_arena *arena);
-/// Whether the hints give the general kernel stages, and work for all its warps, if its dots have so many rows.
+/// Whether the hints give the general kernel stages and fitting warps, if its dots have so many rows.
 bool tt_has_fair_hints(const tt_op *kernel, int64_t rows);
 
 // Stages.c

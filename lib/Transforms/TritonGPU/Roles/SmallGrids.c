@@ -58,7 +58,8 @@ static loop_work work_of(const tt_op *loop) {
 
 bool tt_has_fair_hints(const tt_op *kernel, int64_t rows) {
   int64_t warps = tt_attr_int_or(tt_inherited_attr(kernel, TT_NUM_WARPS_ATTR), 0);
-  return tt_attr_int_or(tt_inherited_attr(kernel, TT_NUM_STAGES_ATTR), 0) != 1 &&
+  bool forgoes_wgmma = warps && warps < TT_GROUP_WARPS && rows >= GROUP_ROWS;
+  return tt_attr_int_or(tt_inherited_attr(kernel, TT_NUM_STAGES_ATTR), 0) != 1 && !forgoes_wgmma &&
          warps <= TT_MAX(rows / TT_MMA_M, TT_GROUP_WARPS);
 }
 
