@@ -74,7 +74,7 @@ static int choose_most(const tt_op *kernel) {
     bytes += moved_bytes(op) * warps * tt_warp_size(kernel);
   }
   int64_t needed = BLOCK_BYTES / TT_MAX(bytes, 1);
-  return needed ? (int)TT_MIN(TT_MAX(needed, USUAL_WARPS / warps), MOST_BLOCK_WARPS / warps) : 1;
+  return needed >= warps ? (int)TT_MIN(TT_MAX(needed, USUAL_WARPS / warps), MOST_BLOCK_WARPS / warps) : 1;
 }
 
 /// Whether the kernel came from Triton IR, and its launches leave the shape of a block to us.
@@ -99,7 +99,8 @@ static tt_value *for_program(tt_builder *b, const tt_op *op, int64_t shared_byte
   tt_value *programs = tt_arith_muli(b, blocks, as_i32(b, tt_gpu_block_dim(b, TT_GPU_Y)));
   if (is_id)
     programs = tt_arith_addi(b, programs, as_i32(b, tt_gpu_thread_id(b, TT_GPU_Y)));
-  return tt_cast_int(b, programs, tt_result(op)->type);
+  // Divisions by constants are shorter for a number that is known to be positive.
+  return tt_cast_int(b, tt_arith_andi(b, programs, tt_constant_i32(b, INT32_MAX)), tt_result(op)->type);
 }
 
 /// The driver holds a block only to the product of its sides, and someone who launches the PTX may follow the hint for

@@ -31,6 +31,10 @@
 // PTX: .entry large(
 // PTX: .reqntid 128
 
+// A program's id stays positive, so that dividing it needs no LLVM.
+// RUN: sed "s/%%place = arith.addi %%above, %%x : i32/%%seven = arith.constant 7 : i32 %%place = arith.divui %%x, %%seven : i32/" %s |\
+// RUN:   tt-opt --target=sm_90a | tt-translate --emit=asm | not grep LLVM
+
 // DEFINE: %{launch} = env %mock_cuda tt-run %t.binary --entry=total --arg=empty:4 --arg=empty:4
 // RUN: %if mock-cuda %{ tt-translate %t.mlir -o %t.binary && %{launch} --grid=100 > %t.log && \
 // RUN:   %{launch} --grid=10000,2 >> %t.log && %{launch} --grid=10001 >> %t.log && \
