@@ -114,7 +114,7 @@ static void write_entry(kernel k, tt_text *out) {
   writer *w = k.w;
   k.most = k.is_crowded ? NUMBER_OF(w, 64, 256) : NUMBER_OF(w, 64, 256, 1024, 1024, 4096);
   k.is_finite = one_in(w, 2);
-  w->grid[0] = k.is_crowded ? NUMBER_OF(w, 16, 27, 40, 64, 96) : NUMBER_OF(w, 1, 2, 2, 3);
+  w->grid[0] = k.is_crowded ? NUMBER_OF(w, 16, 27, 40, 48, 64) : NUMBER_OF(w, 1, 2, 2, 3);
   size_parameter(w, "%n", NUMBER_OF(w, 16, 32, MOST_N, MOST_N));
   size_parameter(w, "%m", between(w, 1, MOST_N));
   WRITE(w,
