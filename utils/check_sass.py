@@ -37,6 +37,8 @@ def decode(guard: str, name: str, operands: str) -> Instruction:
     writes = {int(result[1]) + i for i in range(2 if ".64" in name or ".WIDE" in name else 1)} if result else set()
     reads = {int(number) for number in re.findall(r"(?<!desc\[)UR(\d+)", sources)}
     reads |= {int(number) + i for number in re.findall(r"gdesc\[UR(\d+)", sources) for i in (2, 3)}  # B's descriptor
+    if name == "UPRMT":  # fills half of a register, and keeps the other half, which may be unused
+        reads -= writes
     target = re.search(r"\((\.L\w+)\)", operands) if name.startswith(("BRA", "CALL", "WARPSYNC")) else None
     ends = name == "EXIT" or (name == "BRA" and not re.match(r"!?U?P", operands))
     return Instruction(f"{name} {operands}".strip(), reads, writes, target and target[1], bool(guard) or not ends)
