@@ -60,18 +60,21 @@ static void fit_rings(const tt_pipeliner *pipeliner, streaming_loop *l) {
   l->sharers = TT_MAX(TT_MIN(sharers, room / (l->stages * bytes + OTHER_BYTES)), 1);
 }
 
-static bool depends_on_program(const tt_value *value, tt_map *seen) {
-  const tt_op *op = value->op ? value->op : value->block->region->op;
-  if (tt_map_get(seen, op))
-    return false;
-  tt_map_put(seen, op, op);
-  for (int i = 0; i < op->num_operands; i++)
-    if (depends_on_program(op->operands[i], seen))
-      return true;
-  return op->kind == TT_TRITON_GET_PROGRAM_ID;
+/// The set of ops whose results, or whose regions' arguments, follow from a program's id.
+static tt_map find_own_ops(const tt_op *kernel, tt_arena *arena) {
+  tt_map own = {.arena = arena};
+  TT_FOR_NESTED_OPS (op, kernel) {
+    bool is_own = op->kind == TT_TRITON_GET_PROGRAM_ID;
+    for (int i = 0; i < op->num_operands && !is_own; i++)
+      is_own = tt_map_get(&own, op->operands[i]->op ? op->operands[i]->op : op->operands[i]->block->region->op);
+    if (is_own)
+      tt_map_put(&own, op, op);
+  }
+  return own;
 }
 
-static void find_rereads(const tt_pipeliner *pipeliner, streaming_loop *loops) {
+static void find_rereads(const tt_pipeliner *pipeliner, const tt_op *kernel, streaming_loop *loops) {
+  tt_map own = find_own_ops(kernel, pipeliner->arena);
   tt_map later = {.arena = pipeliner->arena}; // a pointer parameter -> the last loop that loads through it
   for (ptrdiff_t i = arrlen(loops); i-- > 0;)
     TT_FOR_OPS (op, tt_scf_for_body(loops[i].loop)) {
@@ -82,7 +85,7 @@ static void find_rereads(const tt_pipeliner *pipeliner, streaming_loop *loops) {
       const tt_op *last = tt_map_get(&later, roots.at[0]);
       if (!last)
         tt_map_put(&later, roots.at[0], l->loop);
-      else if (last != l->loop && depends_on_program(op->operands[0], &(tt_map){.arena = pipeliner->arena}))
+      else if (last != l->loop && tt_map_get(&own, op))
         l->reread_bytes += tt_tile_bytes(tt_result(op)->type);
     }
 }
@@ -198,7 +201,7 @@ bool tt_tritongpu_specialize_streams(tt_op *kernel, tt_arena *arena) {
   TT_FOR_NESTED_OPS (op, source)
     if (may_be_long(op))
       arrput(candidates, (streaming_loop){.loop = op});
-  find_rereads(&pipeliner, candidates);
+  find_rereads(&pipeliner, source, candidates);
   for (int i = 0; i < arrlen(candidates); i++) {
     fit_rings(&pipeliner, &candidates[i]);
     if (candidates[i].stages)
