@@ -28,7 +28,7 @@ typedef struct weak_parameter {
 static int64_t count_accesses(tt_op *kernel) {
   tt_arena arena = {0};
   const tt_axis_info *axes = tt_analyze_axes(kernel, &arena);
-  int64_t threads = tt_warp_size(kernel) * tt_num_warps(kernel), count = 0;
+  int64_t threads = tt_num_threads(kernel), count = 0;
   TT_FOR_NESTED_OPS (op, kernel) {
     if (op->kind != TT_TRITON_LOAD && op->kind != TT_TRITON_STORE)
       continue;

@@ -64,14 +64,14 @@ static int choose_most(const tt_op *kernel) {
   int warps = tt_num_warps(kernel);
   if (warps > MOST_WARPS || setting(kernel, TT_SHARED_ATTR) > MOST_SHARED_BYTES)
     return 1;
-  int64_t bytes = 0;
+  int64_t bytes = 0, threads = tt_num_threads(kernel);
   TT_FOR_NESTED_OPS (op, kernel) {
     if (!can_share_block(op, kernel))
       return 1;
     for (int i = 0; i < op->num_results; i++)
       if (tt_is_vector(op->results[i]->type) && op->results[i]->type->num_elements > MOST_ELEMENTS)
         return 1;
-    bytes += moved_bytes(op) * warps * tt_warp_size(kernel);
+    bytes += moved_bytes(op) * threads;
   }
   int64_t needed = BLOCK_BYTES / TT_MAX(bytes, 1);
   return needed >= warps ? (int)TT_MIN(TT_MAX(needed, USUAL_WARPS / warps), MOST_BLOCK_WARPS / warps) : 1;
@@ -108,7 +108,7 @@ static tt_value *for_program(tt_builder *b, const tt_op *op, int64_t shared_byte
 static void trap_other_widths(tt_op *kernel) {
   tt_builder b = tt_builder_before(kernel->regions[0].first->last);
   tt_value *width = as_i32(&b, tt_gpu_block_dim(&b, TT_GPU_X));
-  tt_value *threads = tt_constant_i32(&b, (int64_t)tt_num_warps(kernel) * tt_warp_size(kernel));
+  tt_value *threads = tt_constant_i32(&b, tt_num_threads(kernel));
   tt_op *choice = tt_scf_if(&b, TT_NO_TYPES, tt_arith_cmpi(&b, TT_CMPI_NE, width, threads), false);
   b = tt_builder_at_end(tt_scf_if_then(choice));
   tt_ptx_trap(&b);

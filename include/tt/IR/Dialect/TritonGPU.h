@@ -37,6 +37,7 @@ tt_warp_range tt_warps_of(const tt_op *op);
 /// The lanes of a warp on the target that an op is compiled for; 32 if there is none.
 int tt_warp_size(const tt_op *op);
 static inline int tt_num_warps(const tt_op *op) { return tt_warps_of(op).count; }
+static inline int64_t tt_num_threads(const tt_op *op) { return (int64_t)tt_num_warps(op) * tt_warp_size(op); }
 static inline int tt_cluster_size_of(const tt_op *op) {
   return (int)tt_attr_int_or(tt_inherited_attr(op, TT_CLUSTER_ATTR), 1);
 }

@@ -33,8 +33,6 @@ typedef struct streaming_loop {
   bool is_cached;       // it asks the cache to keep its tiles, so they are likely to come from there
 } streaming_loop;
 
-static int64_t block_threads(const tt_op *op) { return (int64_t)tt_num_warps(op) * tt_warp_size(op); }
-
 static bool may_be_long(const tt_op *op) {
   uint64_t trips;
   return op->kind == TT_SCF_FOR && !tt_contains_op(op, TT_SCF_FOR) &&
@@ -54,7 +52,7 @@ static void fit_rings(const tt_pipeliner *pipeliner, streaming_loop *l) {
   arrfree(plan.streams);
   if (!bytes || plan.stages < FEWEST_STAGES)
     return;
-  int64_t sharers = TT_MAX(TT_MIN(BUSY_THREADS / block_threads(l->loop), BUSY_BYTES / bytes), 1);
+  int64_t sharers = TT_MAX(TT_MIN(BUSY_THREADS / tt_num_threads(l->loop), BUSY_BYTES / bytes), 1);
   int64_t ring = TT_MIN(TT_MAX(room / sharers - OTHER_BYTES, RING_BYTES / (l->reread_bytes ? 2 : 3)), RING_BYTES);
   l->stages = (int)TT_MIN(TT_MAX(ring / bytes, plan.stages), MOST_STAGES);
   l->sharers = TT_MAX(TT_MIN(sharers, room / (l->stages * bytes + OTHER_BYTES)), 1);
@@ -105,13 +103,13 @@ static tt_value *has_trips(tt_builder *b, const tt_op *loop, int64_t trips, bool
 static tt_value *overflows_cache(tt_builder *b, const streaming_loop *l, tt_map *at_launch) {
   if (!l->reread_bytes)
     return tt_constant_bool(b, false);
-  int64_t blocks = TT_MIN(RESIDENT_THREADS / block_threads(l->loop), RESIDENT_BLOCKS);
+  int64_t blocks = TT_MIN(RESIDENT_THREADS / tt_num_threads(l->loop), RESIDENT_BLOCKS);
   return has_trips(b, l->loop, TT_MAX(CACHED_BYTES / (blocks * l->reread_bytes), FEWEST_TRIPS), false, at_launch);
 }
 
 /// About how many blocks of the kernel a multiprocessor's registers hold.
 static int64_t blocks_in_registers(tt_op *kernel, tt_arena *arena) {
-  return TT_SM_REGISTERS / (tt_most_live_bytes(kernel, arena) / 4 + SPARE_REGISTERS * block_threads(kernel));
+  return TT_SM_REGISTERS / (tt_most_live_bytes(kernel, arena) / 4 + SPARE_REGISTERS * tt_num_threads(kernel));
 }
 
 /// The condition of the variant with stronger hints, if that is what is copied.

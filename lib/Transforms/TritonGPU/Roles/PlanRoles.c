@@ -13,7 +13,6 @@
 #include "tt/Transforms/Triton/Variant.h"
 
 enum {
-  GROUP_ROWS = 64,      // of a wgmma
   SPARE_REGISTERS = 40, // for addresses, counters and temporaries
   FEWEST_SPARE_REGISTERS = 32,
   SCALAR_SPARE_REGISTERS = 80, // multiply-adds also hold some steps along K of both operands
@@ -141,11 +140,11 @@ static int choose_gather_registers(const demand *d, int warps, int occupancy) {
 /// one round of more blocks.
 static int choose_occupancy(const demand *d, int warps) {
   enum { STAGING_BYTES = 4096 };
-  bool streams = d->is_long && !d->computes && d->rows >= GROUP_ROWS;
+  bool streams = d->is_long && !d->computes && d->rows >= TT_WGMMA_M;
   int stages = streams ? 2 * MIN_STAGES : MIN_STAGES;
-  int most = d->is_scalar ? (d->sums <= GROUP_ROWS * GROUP_ROWS / 2 ? 4 : 2) : streams ? 2 : TT_MAX_OCCUPANCY;
+  int most = d->is_scalar ? (d->sums <= TT_WGMMA_M * TT_WGMMA_M / 2 ? 4 : 2) : streams ? 2 : TT_MAX_OCCUPANCY;
   int64_t bytes = d->once_bytes + stages * d->ring_bytes + (int64_t)warps * STAGING_BYTES + TT_BLOCK_RESERVED_BYTES;
-  bool two_pay = warps == 2 * TT_GROUP_WARPS && (d->chained || d->sums <= INT64_C(2) * GROUP_ROWS * GROUP_ROWS);
+  bool two_pay = warps == 2 * TT_GROUP_WARPS && (d->chained || d->sums <= INT64_C(2) * TT_WGMMA_M * TT_WGMMA_M);
   int occupancy = warps <= TT_GROUP_WARPS ? most : two_pay ? 2 : 1;
   while (occupancy > 1 && (occupancy * bytes >= TT_SM_SHARED_BYTES || !registers_fit(d, warps, occupancy)))
     occupancy--;
@@ -155,9 +154,9 @@ static int choose_occupancy(const demand *d, int warps) {
 /// Small chained dots are bound by latency, which two blocks of one warp group hide better than one block of two, and
 /// two blocks of two better still.
 static int choose_warps(const demand *d) {
-  bool alone = d->rows < INT64_C(2) * GROUP_ROWS ||
-               (d->is_scalar && d->words <= INT64_C(2) * GROUP_ROWS * GROUP_ROWS) ||
-               (d->chained && d->sums <= INT64_C(2) * GROUP_ROWS * GROUP_ROWS &&
+  bool alone = d->rows < INT64_C(2) * TT_WGMMA_M ||
+               (d->is_scalar && d->words <= INT64_C(2) * TT_WGMMA_M * TT_WGMMA_M) ||
+               (d->chained && d->sums <= INT64_C(2) * TT_WGMMA_M * TT_WGMMA_M &&
                 choose_occupancy(d, TT_GROUP_WARPS) > 1 && choose_occupancy(d, 2 * TT_GROUP_WARPS) == 1);
   int warps = alone ? TT_GROUP_WARPS : 2 * TT_GROUP_WARPS;
   while (warps < 4 * TT_GROUP_WARPS && !registers_fit(d, warps, 1))
@@ -170,7 +169,7 @@ static bool has_dots(const tt_op *loop, bool on_wgmma) {
     return false;
   TT_FOR_OPS (op, tt_scf_for_body(loop)) {
     tt_type *result = op->kind == TT_TRITON_DOT ? tt_result(op)->type : NULL;
-    if (result && (!on_wgmma || (result->rank == 2 && result->shape[0] >= GROUP_ROWS && tt_wgmma_has_types(op))))
+    if (result && (!on_wgmma || (result->rank == 2 && result->shape[0] >= TT_WGMMA_M && tt_wgmma_has_types(op))))
       return true;
   }
   return false;
@@ -297,7 +296,7 @@ static void plan(tt_op *variant, tt_op *original, const tt_tritongpu_plan_roles_
   tt_set_attr(variant, TT_NUM_WARPS_ATTR, tt_i32_attr(ctx, warps));
   if (d.gathers)
     tt_set_attr(variant, TT_GATHER_ATTR, tt_i32_attr(ctx, choose_gather_registers(&d, warps, occupancy)));
-  if (options->pairs && d.rows >= INT64_C(2) * GROUP_ROWS && d.ring_bytes >= MIN_PAIR_BYTES && occupancy == 1 &&
+  if (options->pairs && d.rows >= INT64_C(2) * TT_WGMMA_M && d.ring_bytes >= MIN_PAIR_BYTES && occupancy == 1 &&
       !d.gathers && !tt_builds_maps(variant))
     tt_set_attr(variant, TT_PAIRS_ATTR, tt_unit_attr(ctx));
   if (options->vectors)
@@ -319,7 +318,7 @@ static bool uses_descriptors(const tt_op *variant) {
 static bool is_too_small(tt_op *variant) {
   int64_t hint = tt_attr_int_or(tt_inherited_attr(variant, TT_NUM_WARPS_ATTR), 0);
   TT_FOR_NESTED_OPS (op, variant)
-    if (op->kind == TT_TRITON_DOT && tt_result(op)->type->num_elements >= GROUP_ROWS * GROUP_ROWS)
+    if (op->kind == TT_TRITON_DOT && tt_result(op)->type->num_elements >= TT_WGMMA_M * TT_WGMMA_M)
       return false;
   return hint > 0 && hint < TT_GROUP_WARPS;
 }
@@ -327,14 +326,14 @@ static bool is_too_small(tt_op *variant) {
 /// Short loops leave most of the time to the consumers' own latencies. Only other blocks can hide those.
 static bool is_too_brief(tt_op *variant, tt_arena *arena) {
   demand d = whole_demand_of(variant, arena);
-  return !d.is_long && (d.rows < GROUP_ROWS / 2 ||
-                        (d.rows <= GROUP_ROWS && choose_occupancy(&d, choose_warps(&d)) < USUAL_OCCUPANCY));
+  return !d.is_long && (d.rows < TT_WGMMA_M / 2 ||
+                        (d.rows <= TT_WGMMA_M && choose_occupancy(&d, choose_warps(&d)) < USUAL_OCCUPANCY));
 }
 
 /// Returns whether the variant stays.
 static bool plan_tma(tt_op *kernel, tt_op *variant, const tt_tritongpu_plan_roles_options *options, tt_arena *arena) {
   demand d = demand_of(variant);
-  if (d.is_scalar && d.sums <= GROUP_ROWS * GROUP_ROWS / 4 && d.rows >= GROUP_ROWS / 2) {
+  if (d.is_scalar && d.sums <= TT_WGMMA_M * TT_WGMMA_M / 4 && d.rows >= TT_WGMMA_M / 2) {
     tt_drop_variant(variant, variant, "its dots are small and slow, and more programs fit without a producer");
     return false;
   }
@@ -364,7 +363,7 @@ static bool plan_tma(tt_op *kernel, tt_op *variant, const tt_tritongpu_plan_role
 static void pair_if_ragged(tt_op *variant, tt_arena *arena) {
   demand d = demand_of(variant);
   if (tt_op_attr(variant, TT_PAIRS_ATTR) || tt_op_attr(variant, TT_SMALL_GRIDS_ATTR) || tt_builds_maps(variant) ||
-      tt_occupancy_of(variant) > 2 || d.rows < GROUP_ROWS || d.ring_bytes < MIN_RAGGED_BYTES || d.gathers ||
+      tt_occupancy_of(variant) > 2 || d.rows < TT_WGMMA_M || d.ring_bytes < MIN_RAGGED_BYTES || d.gathers ||
       d.computes || d.is_scalar || !d.is_long || tt_is_int(tt_has_ragged_rows(variant), 0) || tt_may_wait(variant) ||
       tt_slice_loads(variant, arena).lengths != TT_EQUAL_LENGTHS)
     return;
@@ -397,7 +396,7 @@ static void plan_gathers(tt_op *kernel, const tt_tritongpu_plan_roles_options *o
   // One warp group cannot gather as fast as two multiply, unless they also compute between their dots.
   demand d = demand_of(variant);
   bool wanted = bytes >= MIN_GATHER_BYTES || (bytes && (d.chained || !tt_has_fair_hints(variant, d.rows)));
-  if (!wanted || (!d.chained && d.rows > GROUP_ROWS) || is_too_small(variant))
+  if (!wanted || (!d.chained && d.rows > TT_WGMMA_M) || is_too_small(variant))
     return;
   if (!hinted) {
     tt_variant_builder v = tt_begin_variant(kernel, "roles", arena);

@@ -6,7 +6,6 @@
 #include "tt/Transforms/Triton/Variant.h"
 
 enum {
-  GROUP_ROWS = 64,
   STREAMING_PROGRAMS = 4,      // on a multiprocessor, up to which a loop that only multiplies still waits for memory
   MANY_SUMS = 128 * 128,       // whose dots take longer than any boxes
   FEW_BOX_BYTES = 3 * 1024,    // TMA starts a box about every 70 cycles, in which cp.async copies as much
@@ -33,8 +32,8 @@ static bool lies_across(const tt_op *dot, tt_dot_operand operand) {
 static void add_dot(loop_work *work, const tt_op *dot) {
   tt_type *sums = tt_result(dot)->type;
   int64_t rows = sums->shape[sums->rank - 2], columns = sums->shape[sums->rank - 1];
-  bool is_wide = tt_wgmma_has_types(dot) && rows >= GROUP_ROWS;
-  bool can_swap = columns >= GROUP_ROWS && !lies_across(dot, TT_OPERAND_A);
+  bool is_wide = tt_wgmma_has_types(dot) && rows >= TT_WGMMA_M;
+  bool can_swap = columns >= TT_WGMMA_M && !lies_across(dot, TT_OPERAND_A);
   work->rows = TT_MAX(work->rows, rows);
   work->columns = TT_MAX(work->columns, columns);
   work->turns |= is_wide && lies_across(dot, TT_OPERAND_B) && !can_swap;
@@ -58,7 +57,7 @@ static loop_work work_of(const tt_op *loop) {
 
 bool tt_has_fair_hints(const tt_op *kernel, int64_t rows) {
   int64_t warps = tt_attr_int_or(tt_inherited_attr(kernel, TT_NUM_WARPS_ATTR), 0);
-  bool forgoes_wgmma = warps && warps < TT_GROUP_WARPS && rows >= GROUP_ROWS;
+  bool forgoes_wgmma = warps && warps < TT_GROUP_WARPS && rows >= TT_WGMMA_M;
   return tt_attr_int_or(tt_inherited_attr(kernel, TT_NUM_STAGES_ATTR), 0) != 1 && !forgoes_wgmma &&
          warps <= TT_MAX(rows / TT_MMA_M, TT_GROUP_WARPS);
 }
@@ -72,7 +71,7 @@ static const char *reason_of(const tt_op *variant, const loop_work *work, bool i
     return NULL;
   if (work->bytes <= work->boxes * FEW_BOX_BYTES && !is_balanced)
     return "its tiles are too small for TMA to keep up; use larger ones";
-  bool swaps = work->dots == 1 && work->columns >= GROUP_ROWS;
+  bool swaps = work->dots == 1 && work->columns >= TT_WGMMA_M;
   return !work->on_wgmma && !swaps && work->bytes <= FEW_STAGE_BYTES ? "its dots have too few rows for wgmma" : NULL;
 }
 
@@ -83,7 +82,7 @@ void tt_keep_to_small_grids(tt_op *variant, bool chained, tt_arena *arena) {
     loop_work work = op->kind == TT_SCF_FOR ? work_of(op) : (loop_work){0};
     if (work.dots && work.boxes && !(reason = reason_of(variant, &work, is_balanced)))
       return;
-    computes |= work.turns || (work.dots && work.rows < GROUP_ROWS && work.columns < GROUP_ROWS);
+    computes |= work.turns || (work.dots && work.rows < TT_WGMMA_M && work.columns < TT_WGMMA_M);
   }
   if (!reason || tt_builds_maps(variant))
     return;
