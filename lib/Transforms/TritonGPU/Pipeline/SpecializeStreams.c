@@ -126,18 +126,16 @@ static tt_value *inherited_condition(tt_variant_builder *v, tt_arena *arena) {
   return tt_mapped(&copies, body->last->operands[TT_LAUNCH_APPLIES]);
 }
 
-static tt_value *gains(tt_variant_builder *v, const streaming_loop *loops, int64_t sharers, tt_arena *arena) {
-  tt_builder *b = &v->b;
-  tt_type *i64 = tt_i64(b->ctx);
-  tt_map at_launch = {.arena = arena};
-  for (int i = 0; i < b->block->num_args; i++)
-    tt_map_put(&at_launch, tt_entry_of(v->kernel)->args[i], b->block->args[i]);
-  TT_FOR_NESTED_OPS (op, v->kernel)
+static void require_gain(tt_op *variant, tt_op *source, const streaming_loop *loops, int64_t sharers, tt_arena *arena) {
+  tt_op *end = tt_launch_return(variant);
+  tt_builder before = tt_builder_before(end), *b = &before;
+  tt_map at_launch = tt_arguments_at_launch(b, source, arena);
+  TT_FOR_NESTED_OPS (op, source)
     if (op->kind == TT_TRITON_GET_PROGRAM_ID)
       tt_map_put(&at_launch, tt_result(op), tt_constant_i32(b, 0));
     else if (op->kind == TT_TRITON_GET_NUM_PROGRAMS)
       tt_clone(b, op, &at_launch);
-  tt_value *any_is_long = tt_constant_bool(b, false), *overflows = any_is_long, *blocks = tt_constant_i64(b, 1);
+  tt_value *any_is_long = tt_constant_bool(b, false), *overflows = any_is_long;
   int64_t trips = FEWEST_TRIPS;
   for (int i = 0; i < arrlen(loops); i++)
     trips = loops[i].is_cached ? 2 * FEWEST_TRIPS : trips;
@@ -145,13 +143,11 @@ static tt_value *gains(tt_variant_builder *v, const streaming_loop *loops, int64
     any_is_long = tt_arith_ori(b, any_is_long, has_trips(b, loops[i].loop, trips, true, &at_launch));
     overflows = tt_arith_ori(b, overflows, overflows_cache(b, &loops[i], &at_launch));
   }
-  for (tt_program_axis axis = TT_AXIS_X; axis <= TT_AXIS_Z; axis++)
-    blocks = tt_arith_muli(b, blocks, tt_cast_int(b, tt_triton_get_num_programs(b, axis), i64));
-  tt_value *processors = tt_cast_int(b, tt_ttg_num_multiprocessors(b), i64);
-  tt_value *most = tt_arith_muli(b, processors, tt_constant_i64(b, sharers));
-  tt_value *are_few = blocks_in_registers(v->kernel, arena) <= sharers ? tt_constant_bool(b, true)
-                                                                       : tt_arith_cmpi(b, TT_CMPI_ULE, blocks, most);
-  return tt_arith_ori(b, tt_arith_andi(b, any_is_long, are_few), overflows);
+  tt_value *most = tt_constant_i64(b, sharers);
+  tt_value *are_few = blocks_in_registers(source, arena) <= sharers
+                          ? tt_constant_bool(b, true)
+                          : tt_arith_cmpi(b, TT_CMPI_ULE, tt_count_sharers(b, end), most);
+  tt_require_at_launch(end, tt_arith_ori(b, tt_arith_andi(b, any_is_long, are_few), overflows));
 }
 
 static void make_variant(tt_op *source, const streaming_loop *loops, tt_arena *arena) {
@@ -166,8 +162,9 @@ static void make_variant(tt_op *source, const streaming_loop *loops, tt_arena *a
     tt_op_remark(loops[i].loop, "this loop loads through %d stages where a multiprocessor gets up to %d program%s%s",
                  loops[i].stages, (int)sharers, sharers == 1 ? "" : "s",
                  loops[i].reread_bytes ? ", or its rows would crowd the cache" : "");
-  tt_value *inherited = inherited_condition(&v, arena);
-  tt_finish_variant(&v, tt_arith_andi(&v.b, gains(&v, loops, sharers, arena), inherited));
+  tt_finish_variant(&v, inherited_condition(&v, arena));
+  require_gain(v.variant, source, loops, sharers, arena);
+  tt_erase_dead_ops(v.launch);
   if (tt_launch_function_of(source)) {
     tt_move_before(v.variant, source);
     tt_move_before(v.launch, source);

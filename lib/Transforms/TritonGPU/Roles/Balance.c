@@ -61,7 +61,7 @@ typedef struct deal {
 } deal;
 
 static deal plan_deal(tt_op *variant, int axis, tt_value *const grid[3]) {
-  tt_op *end = tt_entry_of(tt_launch_function_of(variant))->last;
+  tt_op *end = tt_launch_return(variant);
   tt_builder b = tt_builder_before(end);
   tt_value *one = tt_constant_i32(&b, 1), *blocks = tt_arith_maxui(&b, end->operands[TT_LAUNCH_BLOCKS], one);
   tt_value *rows = tt_arith_muli(&b, grid[(axis + 1) % 3], grid[(axis + 2) % 3]);

@@ -39,10 +39,9 @@ bool tt_choose_depths(const tt_ring_demand *d, int occupancy, tt_ring_depths *de
 }
 
 tt_value *tt_pass_depth(tt_op *variant, const tt_ring_depths *depths, int64_t stage_bytes) {
-  tt_op *end = tt_entry_of(tt_launch_function_of(variant))->last;
+  tt_op *end = tt_launch_return(variant);
   tt_builder b = tt_builder_before(end);
-  tt_value *processors = tt_cast_int(&b, tt_ttg_num_multiprocessors(&b), tt_i64(b.ctx));
-  tt_value *sharers = tt_arith_ceildivui(&b, tt_count_blocks(&b, end), processors);
+  tt_value *sharers = tt_count_sharers(&b, end);
   tt_value *depth = tt_constant_i32(&b, depths->loop[depths->occupancy]);
   for (int blocks = depths->occupancy - 1; blocks >= 1; blocks--) {
     if (depths->loop[blocks] == depths->loop[blocks + 1])

@@ -47,7 +47,7 @@ static int count_axes(tt_op *variant) {
 /// Has the variant apply only where there is room to count past the last program. Returns their number in the launch.
 static tt_value *count_programs(tt_op *variant) {
   const int64_t max_programs = INT64_C(1) << 30;
-  tt_op *end = tt_entry_of(tt_launch_function_of(variant))->last;
+  tt_op *end = tt_launch_return(variant);
   tt_builder b = tt_builder_before(end);
   tt_value *product = tt_count_blocks(&b, end);
   tt_require_at_launch(end, tt_arith_cmpi(&b, TT_CMPI_ULE, product, tt_constant_i64(&b, max_programs)));
@@ -57,7 +57,7 @@ static tt_value *count_programs(tt_op *variant) {
 /// An extra argument: whether there are more programs than multiprocessors. If not, their order is of no account, and
 /// each runs in the block of its own number. An interpreter that runs only chosen programs relies on that.
 static tt_value *pass_crowding(tt_op *variant, tt_value *total) {
-  tt_builder b = tt_builder_before(tt_entry_of(tt_launch_function_of(variant))->last);
+  tt_builder b = tt_builder_before(tt_launch_return(variant));
   tt_value *is_crowded = tt_arith_cmpi(&b, TT_CMPI_SGT, total, tt_ttg_num_multiprocessors(&b));
   tt_value *flag = tt_pass_extra(variant, tt_arith_extui(&b, tt_i32(b.ctx), is_crowded));
   b = tt_builder_at_start(tt_entry_of(variant));
@@ -66,7 +66,7 @@ static tt_value *pass_crowding(tt_op *variant, tt_value *total) {
 
 /// Rewrites the launch, and passes the caller's grid to the variant.
 static void launch_resident_blocks(tt_op *variant, schedule *s) {
-  tt_op *end = tt_entry_of(tt_launch_function_of(variant))->last;
+  tt_op *end = tt_launch_return(variant);
   tt_value *total = count_programs(variant);
   tt_builder b = tt_builder_before(end);
   tt_value *one = tt_constant_i32(&b, 1), **sizes = s->grid.at_launch;

@@ -391,7 +391,7 @@ static bool overlap_loop(tt_op *loop, int registers, const tt_tritongpu_overlap_
     if (accumulating) {
       keep_in_flight(loop, dots, arena);
     } else if (arrlen(dots) == 2 && options->rotate && can_rotate(&r, registers)) {
-      turns = options->turns && tt_num_warps(loop) > TT_GROUP_WARPS;
+      turns = options->turns && tt_num_warps(loop) > TT_WARP_GROUP;
       rotate(&r, turns);
     } else {
       wait_late(loop, registers, options, arena);

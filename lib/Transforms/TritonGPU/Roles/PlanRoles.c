@@ -30,19 +30,19 @@ enum {
 tt_register_plan tt_plan_registers(int consumer_warps, int occupancy, int gather_registers) {
   // A multiprocessor's four schedulers each own a quarter of its registers, and warps are dealt out evenly.
   enum { MAX_REGISTERS = 255, MAX_RAISED = 240, STEP = 8 };
-  int per_thread = TT_SM_REGISTERS / (TT_GROUP_WARPS * 32);
-  int producers = gather_registers > TT_VECTOR_REGISTERS ? TT_MIN(TT_GROUP_WARPS, consumer_warps) : 1,
+  int per_thread = TT_SM_REGISTERS / (TT_WARP_GROUP * 32);
+  int producers = gather_registers > TT_VECTOR_REGISTERS ? TT_MIN(TT_WARP_GROUP, consumer_warps) : 1,
       warps = consumer_warps + producers;
-  int plain = per_thread / ((occupancy * warps + TT_GROUP_WARPS - 1) / TT_GROUP_WARPS) / STEP * STEP;
-  if (plain >= MAX_RAISED || consumer_warps % TT_GROUP_WARPS) {
+  int plain = per_thread / ((occupancy * warps + TT_WARP_GROUP - 1) / TT_WARP_GROUP) / STEP * STEP;
+  if (plain >= MAX_RAISED || consumer_warps % TT_WARP_GROUP) {
     plain = TT_MIN(plain, MAX_REGISTERS);
     return (tt_register_plan){warps, producers, plain, plain, plain};
   }
-  int groups = consumer_warps / TT_GROUP_WARPS, launch = per_thread / occupancy / (groups + 1) / STEP * STEP;
+  int groups = consumer_warps / TT_WARP_GROUP, launch = per_thread / occupancy / (groups + 1) / STEP * STEP;
   // Issuing TMA takes only a few scalars.
   int producer = gather_registers ? TT_MIN(launch, gather_registers) : groups == 2 && occupancy == 1 ? 40 : 24;
   int consumer = TT_MIN((launch * (groups + 1) - producer) / groups / STEP * STEP, MAX_RAISED);
-  return (tt_register_plan){consumer_warps + TT_GROUP_WARPS, producers, launch, consumer, producer};
+  return (tt_register_plan){consumer_warps + TT_WARP_GROUP, producers, launch, consumer, producer};
 }
 
 tt_register_plan tt_variant_registers(const tt_op *variant, int consumer_warps) {
@@ -121,7 +121,7 @@ static int64_t spare_registers(const demand *d, int warps, int occupancy, int ga
 }
 
 static bool registers_fit(const demand *d, int warps, int occupancy) {
-  int needed = warps > TT_GROUP_WARPS && occupancy > 1 ? FEWEST_SPARE_REGISTERS : SPARE_REGISTERS;
+  int needed = warps > TT_WARP_GROUP && occupancy > 1 ? FEWEST_SPARE_REGISTERS : SPARE_REGISTERS;
   needed = d->is_scalar && occupancy > 1 ? SCALAR_SPARE_REGISTERS : needed;
   return spare_registers(d, warps, occupancy, d->gathers ? MIN_GATHER_REGISTERS : 0) >= needed;
 }
@@ -144,8 +144,8 @@ static int choose_occupancy(const demand *d, int warps) {
   int stages = streams ? 2 * MIN_STAGES : MIN_STAGES;
   int most = d->is_scalar ? (d->sums <= TT_WGMMA_M * TT_WGMMA_M / 2 ? 4 : 2) : streams ? 2 : TT_MAX_OCCUPANCY;
   int64_t bytes = d->once_bytes + stages * d->ring_bytes + (int64_t)warps * STAGING_BYTES + TT_BLOCK_RESERVED_BYTES;
-  bool two_pay = warps == 2 * TT_GROUP_WARPS && (d->chained || d->sums <= INT64_C(2) * TT_WGMMA_M * TT_WGMMA_M);
-  int occupancy = warps <= TT_GROUP_WARPS ? most : two_pay ? 2 : 1;
+  bool two_pay = warps == 2 * TT_WARP_GROUP && (d->chained || d->sums <= INT64_C(2) * TT_WGMMA_M * TT_WGMMA_M);
+  int occupancy = warps <= TT_WARP_GROUP ? most : two_pay ? 2 : 1;
   while (occupancy > 1 && (occupancy * bytes >= TT_SM_SHARED_BYTES || !registers_fit(d, warps, occupancy)))
     occupancy--;
   return occupancy;
@@ -157,11 +157,11 @@ static int choose_warps(const demand *d) {
   bool alone = d->rows < INT64_C(2) * TT_WGMMA_M ||
                (d->is_scalar && d->words <= INT64_C(2) * TT_WGMMA_M * TT_WGMMA_M) ||
                (d->chained && d->sums <= INT64_C(2) * TT_WGMMA_M * TT_WGMMA_M &&
-                choose_occupancy(d, TT_GROUP_WARPS) > 1 && choose_occupancy(d, 2 * TT_GROUP_WARPS) == 1);
-  int warps = alone ? TT_GROUP_WARPS : 2 * TT_GROUP_WARPS;
-  while (warps < 4 * TT_GROUP_WARPS && !registers_fit(d, warps, 1))
+                choose_occupancy(d, TT_WARP_GROUP) > 1 && choose_occupancy(d, 2 * TT_WARP_GROUP) == 1);
+  int warps = alone ? TT_WARP_GROUP : 2 * TT_WARP_GROUP;
+  while (warps < 4 * TT_WARP_GROUP && !registers_fit(d, warps, 1))
     warps *= 2;
-  return registers_fit(d, warps, 1) ? warps : 2 * TT_GROUP_WARPS;
+  return registers_fit(d, warps, 1) ? warps : 2 * TT_WARP_GROUP;
 }
 
 static bool has_dots(const tt_op *loop, bool on_wgmma) {
@@ -320,7 +320,7 @@ static bool is_too_small(tt_op *variant) {
   TT_FOR_NESTED_OPS (op, variant)
     if (op->kind == TT_TRITON_DOT && tt_result(op)->type->num_elements >= TT_WGMMA_M * TT_WGMMA_M)
       return false;
-  return hint > 0 && hint < TT_GROUP_WARPS;
+  return hint > 0 && hint < TT_WARP_GROUP;
 }
 
 /// Short loops leave most of the time to the consumers' own latencies. Only other blocks can hide those.
@@ -364,15 +364,19 @@ static void pair_if_ragged(tt_op *variant, tt_arena *arena) {
   demand d = demand_of(variant);
   if (tt_op_attr(variant, TT_PAIRS_ATTR) || tt_op_attr(variant, TT_SMALL_GRIDS_ATTR) || tt_builds_maps(variant) ||
       tt_occupancy_of(variant) > 2 || d.rows < TT_WGMMA_M || d.ring_bytes < MIN_RAGGED_BYTES || d.gathers ||
-      d.computes || d.is_scalar || !d.is_long || tt_is_int(tt_has_ragged_rows(variant), 0) || tt_may_wait(variant) ||
+      d.computes || d.is_scalar || !d.is_long || tt_may_wait(variant) ||
       tt_slice_loads(variant, arena).lengths != TT_EQUAL_LENGTHS)
     return;
-  tt_op *paired = tt_duplicate_variant(variant, "pairs", arena),
-        *end = tt_entry_of(tt_launch_function_of(paired))->last;
-  tt_require_at_launch(end, tt_has_ragged_rows(paired));
+  tt_op *end = tt_launch_return(variant);
+  tt_value *is_ragged = tt_has_ragged_rows(variant), *applies = end->operands[TT_LAUNCH_APPLIES];
+  if (tt_is_int(is_ragged, 0))
+    return;
   tt_builder b = tt_builder_before(end);
-  tt_value *processors = tt_cast_int(&b, tt_ttg_num_multiprocessors(&b), tt_i64(b.ctx));
-  tt_require_at_launch(end, tt_arith_cmpi(&b, TT_CMPI_UGE, tt_count_blocks(&b, end), processors));
+  tt_value *sharers = tt_count_sharers(&b, end);
+  tt_require_at_launch(end, is_ragged);
+  tt_require_at_launch(end, tt_arith_cmpi(&b, TT_CMPI_UGT, sharers, tt_constant_i64(&b, 1)));
+  tt_op *paired = tt_duplicate_variant(variant, "pairs", arena);
+  tt_set_operand(end, TT_LAUNCH_APPLIES, applies);
   tt_set_attr(paired, TT_PAIRS_ATTR, tt_unit_attr(b.ctx));
   tt_op_remark(paired, "where rows are not aligned to 128 bytes, the blocks of a large grid share tiles in pairs");
 }

@@ -10,6 +10,7 @@
 #include "tt/IR/Dialect/TritonGPU.h"
 #include "tt/IR/Dialect/TritonNvidiaGPU.h"
 #include "tt/IR/Rewriter.h"
+#include "tt/Support/FragmentLayout.h"
 #include "tt/Transforms/Triton/Reordering.h"
 #include "tt/Transforms/TritonGPU/Passes.h"
 
@@ -27,7 +28,6 @@ enum {
   TT_SM_SHARED_BYTES = 228 * 1024,
   TT_BLOCK_RESERVED_BYTES = 1024,
   TT_SM_REGISTERS = 64 * 1024,
-  TT_GROUP_WARPS = 4,
   TT_MAX_BOX_SIZE = 256,
   TT_MAX_SWIZZLE_BYTES = 128,
   TT_TILE_ALIGNMENT = 1024,
@@ -43,6 +43,9 @@ static inline int tt_occupancy_of(const tt_op *kernel) {
 static inline bool tt_gathers(const tt_op *op) { return tt_dict_get(op->attrs, TT_GATHER_ATTR) != NULL; }
 static inline bool tt_is_produced(const tt_op *op) { return op->kind == TT_TRITON_DESCRIPTOR_LOAD || tt_gathers(op); }
 static inline tt_block *tt_entry_of(const tt_op *function) { return function->regions[0].first; }
+static inline tt_op *tt_launch_return(const tt_op *variant) {
+  return tt_entry_of(tt_launch_function_of(variant))->last;
+}
 
 /// Whether an op runs many times in a program. A persistent grid's loop does not count.
 static inline bool tt_repeats_in_program(const tt_op *op) {
@@ -87,10 +90,14 @@ tt_values tt_strides_at_launch(tt_op *variant, tt_value *descriptor);
 tt_value *tt_has_ragged_rows(tt_op *variant);
 /// An extra argument that is a tensor map of what the descriptor parameter describes. `box` is for the last dimensions.
 tt_value *tt_tensor_map_for(tt_op *variant, tt_value *descriptor, tt_ints box, int swizzle_bytes);
+/// From the caller's arguments in a kernel or variant, to those of the launch function that `b` is in.
+tt_map tt_arguments_at_launch(const tt_builder *b, const tt_op *kernel, tt_arena *arena);
 /// Copies to a launch function a few steps of integer arithmetic on the values that `map` has there, or returns NULL.
 tt_value *tt_compute_at_launch(tt_builder *b, tt_value *value, tt_map *map);
 /// The size of the grid that a launch function returns at `end`, as an i64.
 tt_value *tt_count_blocks(tt_builder *b, const tt_op *end);
+/// How many of that grid's blocks the busiest multiprocessor gets, as an i64.
+tt_value *tt_count_sharers(tt_builder *b, const tt_op *end);
 /// Whether it makes descriptors itself, whose maps its producer must build.
 bool tt_builds_maps(const tt_op *variant);
 /// The map of such a descriptor. Its staging buffer is allocated before `roles`.

@@ -57,9 +57,9 @@ static loop_work work_of(const tt_op *loop) {
 
 bool tt_has_fair_hints(const tt_op *kernel, int64_t rows) {
   int64_t warps = tt_attr_int_or(tt_inherited_attr(kernel, TT_NUM_WARPS_ATTR), 0);
-  bool forgoes_wgmma = warps && warps < TT_GROUP_WARPS && rows >= TT_WGMMA_M;
+  bool forgoes_wgmma = warps && warps < TT_WARP_GROUP && rows >= TT_WGMMA_M;
   return tt_attr_int_or(tt_inherited_attr(kernel, TT_NUM_STAGES_ATTR), 0) != 1 && !forgoes_wgmma &&
-         warps <= TT_MAX(rows / TT_MMA_M, TT_GROUP_WARPS);
+         warps <= TT_MAX(rows / TT_MMA_M, TT_WARP_GROUP);
 }
 
 /// A persistent grid gains more by balancing programs of unequal lengths than small boxes cost it.
@@ -86,12 +86,11 @@ void tt_keep_to_small_grids(tt_op *variant, bool chained, tt_arena *arena) {
   }
   if (!reason || tt_builds_maps(variant))
     return;
-  tt_op *end = tt_entry_of(tt_launch_function_of(variant))->last;
+  tt_op *end = tt_launch_return(variant);
   tt_builder b = tt_builder_before(end);
-  tt_value *processors = tt_cast_int(&b, tt_ttg_num_multiprocessors(&b), tt_i64(b.ctx));
   int each = computes ? 1 : STREAMING_PROGRAMS;
-  tt_value *most = tt_arith_muli(&b, processors, tt_constant_i64(&b, each));
-  tt_require_at_launch(end, tt_arith_cmpi(&b, TT_CMPI_ULE, tt_count_blocks(&b, end), most));
+  tt_value *sharers = tt_count_sharers(&b, end);
+  tt_require_at_launch(end, tt_arith_cmpi(&b, TT_CMPI_ULE, sharers, tt_constant_i64(&b, each)));
   tt_set_attr(variant, TT_SMALL_GRIDS_ATTR, tt_unit_attr(b.ctx));
   tt_op_remark(variant, "a grid of more than %d program%s for each multiprocessor gets no producer warps, since %s",
                each, each > 1 ? "s" : "", reason);

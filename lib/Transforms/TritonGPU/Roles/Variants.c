@@ -37,7 +37,7 @@ tt_values tt_strides_at_launch(tt_op *variant, tt_value *descriptor) {
 }
 
 tt_value *tt_has_ragged_rows(tt_op *variant) {
-  tt_builder b = tt_builder_before(tt_entry_of(tt_launch_function_of(variant))->last);
+  tt_builder b = tt_builder_before(tt_launch_return(variant));
   tt_value *rest = tt_constant_i64(&b, 0), *zero = rest;
   TT_FOR_NESTED_OPS (op, variant) {
     if (op->kind != TT_TRITON_DESCRIPTOR_LOAD || !tt_repeats_in_program(op) || tt_triton_descriptor_load_desc(op)->op)
@@ -74,6 +74,11 @@ tt_value *tt_count_blocks(tt_builder *b, const tt_op *end) {
   for (int axis = 0; axis < 3; axis++)
     blocks = tt_arith_muli(b, blocks, tt_cast_int(b, end->operands[TT_LAUNCH_BLOCKS + axis], tt_i64(b->ctx)));
   return blocks;
+}
+
+tt_value *tt_count_sharers(tt_builder *b, const tt_op *end) {
+  tt_value *processors = tt_cast_int(b, tt_ttg_num_multiprocessors(b), tt_i64(b->ctx));
+  return tt_arith_ceildivui(b, tt_count_blocks(b, end), processors);
 }
 
 bool tt_builds_maps(const tt_op *variant) { return tt_contains_op(variant, TT_TRITON_MAKE_TENSOR_DESCRIPTOR); }
@@ -117,6 +122,13 @@ void tt_require_at_launch(tt_op *end, tt_value *condition) {
   tt_set_operand(end, TT_LAUNCH_APPLIES, tt_arith_andi(&b, end->operands[TT_LAUNCH_APPLIES], condition));
 }
 
+tt_map tt_arguments_at_launch(const tt_builder *b, const tt_op *kernel, tt_arena *arena) {
+  tt_map map = {.arena = arena};
+  for (int i = 0; i < b->block->num_args; i++)
+    tt_map_put(&map, tt_entry_of(kernel)->args[i], b->block->args[i]);
+  return map;
+}
+
 static tt_value *compute_at_launch(tt_builder *b, tt_value *value, int depth, tt_map *map) {
   tt_op *op = value->op;
   if (!op || tt_map_get(map, value))
@@ -138,15 +150,13 @@ tt_value *tt_compute_at_launch(tt_builder *b, tt_value *value, tt_map *map) {
 
 /// The upper bound of a loop from 0, in the launch function, or NULL.
 static tt_value *bound_at_launch(tt_builder *b, tt_op *variant, tt_op *loop, tt_arena *arena) {
-  tt_map map = {.arena = arena};
-  for (int i = 0; i < b->block->num_args; i++)
-    tt_map_put(&map, tt_entry_of(variant)->args[i], b->block->args[i]);
+  tt_map map = tt_arguments_at_launch(b, variant, arena);
   bool from_zero = loop->kind == TT_SCF_FOR && tt_is_int(tt_scf_for_lower(loop), 0);
   return from_zero ? tt_compute_at_launch(b, tt_scf_for_upper(loop), &map) : NULL;
 }
 
 bool tt_require_iteration(tt_op *variant, tt_op *loop, tt_arena *arena) {
-  tt_op *end = tt_entry_of(tt_launch_function_of(variant))->last;
+  tt_op *end = tt_launch_return(variant);
   tt_builder b = tt_builder_before(end);
   tt_value *upper = bound_at_launch(&b, variant, loop, arena);
   if (!upper)
