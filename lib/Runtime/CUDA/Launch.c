@@ -77,11 +77,14 @@ void *tt_cuda_encode_map(tt_runtime *r, tt_arena *arena, const tt_tensor_map *ma
                                : map->swizzle == 64 ? CU_TENSOR_MAP_SWIZZLE_64B
                                : map->swizzle == 32 ? CU_TENSOR_MAP_SWIZZLE_32B
                                                     : CU_TENSOR_MAP_SWIZZLE_NONE;
+  // What lies beside a narrow box may be another program's, which runs too late to find it in the cache.
+  bool is_narrow = map->box[0] * map->element.width <= 8 * 64;
+  CUtensorMapL2promotion promotion = is_narrow ? CU_TENSOR_MAP_L2_PROMOTION_L2_64B : CU_TENSOR_MAP_L2_PROMOTION_L2_128B;
   char *space = tt_arena_alloc(arena, 2 * sizeof(CUtensorMap));
   CUtensorMap *encoded = (CUtensorMap *)(space + -(uintptr_t)space % sizeof(CUtensorMap));
   bool ok = TT_CU(cuTensorMapEncodeTiled, encoded, element_type(map->element), (cuuint32_t)map->rank,
                   (void *)(uintptr_t)values[map->base], sizes, strides, box, steps, CU_TENSOR_MAP_INTERLEAVE_NONE,
-                  swizzle, CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+                  swizzle, promotion, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
   return ok ? encoded : NULL;
 }
 
