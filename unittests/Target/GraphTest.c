@@ -31,8 +31,15 @@ static bool convert_no_pairs(tt_graph *g, const tt_scalar_fn *fn, tt_node *const
   return false;
 }
 
+static tt_node *pick_bytes(tt_graph *g, tt_node *a, tt_node *b, unsigned selector) {
+  return tt_ll_call(g, 32, TT_LL_PURE, "pick", TT_NODES(a, b, tt_ll_constant(g, 32, selector)));
+}
+
+static bool is_pick(const tt_node *node) { return node->kind == TT_NODE_CALL && !strcmp(node->text, "pick"); }
+
 static machine *create(void) {
-  static const tt_ll_arithmetic arithmetic = {.evaluate = divide, .convert_pair = convert_no_pairs};
+  static const tt_ll_arithmetic arithmetic = {
+      .evaluate = divide, .convert_pair = convert_no_pairs, .pick_bytes = pick_bytes};
   machine *m = calloc(1, sizeof *m);
   m->g = (tt_graph){.arena = &m->arena, .arithmetic = &arithmetic};
   tt_ll_begin(&m->g);
@@ -86,6 +93,10 @@ static void run(machine *m) {
       *value = tt_truncate_bits(x[0] >> node->bits * node->type, node->type);
     } else if (node->kind == TT_NODE_JOIN) {
       *value = x[0] | x[1] << node->type / 2;
+    } else if (is_pick(node)) {
+      *value = 0;
+      for (int i = 0; i < 4; i++)
+        *value |= ((x[0] | x[1] << 32) >> 8 * (x[2] >> 4 * i & 15) & 255) << 8 * i;
     } else if (node->kind != TT_NODE_PHI) {
       tt_scalar_fn fn = meaning(node);
       *value = tt_scalar_eval(&fn, x[0], x[1], x[2]);
@@ -200,6 +211,49 @@ static void repacking_is_free(void **state) {
   destroy(m);
 }
 
+static void gathered_bytes_keep_their_values(void **state) {
+  (void)state;
+  enum { BYTES = 4 * INPUTS + INPUTS + 2 };
+  uint64_t random = 1;
+  for (int trial = 0; trial < 4000; trial++) {
+    machine *m = create();
+    tt_graph *g = &m->g;
+    tt_node *bytes[BYTES] = {tt_ll_constant(g, 8, 0x5a), unknown(m, 8)}, *lanes[4];
+    m->values[bytes[1]->id] = 0xa5;
+    for (int i = 0; i < INPUTS; i++) {
+      tt_node *word = unknown(m, i ? 32 : TT_LL_FLOAT);
+      m->values[word->id] = (uint32_t)next_random(&random);
+      tt_ll_unpack(g, word, &bytes[2 + 5 * i], 4);
+      bytes[6 + 5 * i] = tt_ll_resize(g, word, 8, false);
+    }
+    int count = 1 << trial % 3, width = count == 4 ? 8 : count == 1 ? 32 : trial % 2 ? 16 : 8;
+    for (int i = 0; i < count; i++)
+      lanes[i] = tt_ll_resize(g, bytes[next_random(&random) % BYTES], width, false);
+    tt_node *packed = tt_ll_pack(g, lanes, count), *gathered = tt_ll_gather_bytes(g, packed);
+    run(m);
+    assert_int_equal(gathered->type, packed->type);
+    assert_int_equal(value_of(m, gathered), value_of(m, packed));
+    destroy(m);
+  }
+}
+
+static void transposing_bytes_takes_two_picks_a_word(void **state) {
+  (void)state;
+  machine *m = create();
+  tt_node *rows[4][4];
+  for (int i = 0; i < 4; i++)
+    tt_ll_unpack(&m->g, unknown(m, 32), rows[i], 4);
+  for (int j = 0; j < 4; j++) {
+    tt_node *column = tt_ll_pack(&m->g, (tt_node *[]){rows[0][j], rows[1][j], rows[2][j], rows[3][j]}, 4);
+    assert_true(is_pick(tt_ll_gather_bytes(&m->g, column)));
+  }
+  int picks = 0;
+  for (const tt_node *node = m->g.entry->first; node; node = node->next)
+    picks += is_pick(node);
+  assert_int_equal(picks, 8);
+  destroy(m);
+}
+
 static void check_conversion(tt_scalar_type from, tt_scalar_type to, tt_rounding rounding) {
   machine *m = create();
   tt_node *input = unknown(m, from.width), *output = tt_ll_convert(&m->g, input, from, to, rounding);
@@ -247,9 +301,12 @@ static void fp8_arithmetic_keeps_infinities(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(integer_rules_keep_values), cmocka_unit_test(lanes_of_an_address_share_one_base),
-      cmocka_unit_test(repacking_is_free), cmocka_unit_test(conversions_match_the_evaluator),
-      cmocka_unit_test(fp8_arithmetic_keeps_infinities)};
+  const struct CMUnitTest tests[] = {cmocka_unit_test(integer_rules_keep_values),
+                                     cmocka_unit_test(lanes_of_an_address_share_one_base),
+                                     cmocka_unit_test(repacking_is_free),
+                                     cmocka_unit_test(gathered_bytes_keep_their_values),
+                                     cmocka_unit_test(transposing_bytes_takes_two_picks_a_word),
+                                     cmocka_unit_test(conversions_match_the_evaluator),
+                                     cmocka_unit_test(fp8_arithmetic_keeps_infinities)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

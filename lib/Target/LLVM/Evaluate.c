@@ -198,7 +198,8 @@ static tt_node *round_to_odd(tt_graph *g, tt_node *a, bool is_signed) {
 /// bits of 2^23, and both are taken off again.
 static tt_node *short_integer_to_f32(tt_graph *g, const tt_scalar_fn *fn, tt_node *a) {
   uint32_t bias = 0x4B000000 | (fn->op == TT_EVAL_SITOFP ? 1u << (fn->operand.width - 1) : 0);
-  a = tt_ll_as(g, tt_ll_int_with(g, TT_EVAL_XORI, tt_ll_resize(g, a, 32, false), bias), TT_LL_FLOAT);
+  a = tt_ll_gather_bytes(g, tt_ll_resize(g, a, 32, false));
+  a = tt_ll_as(g, tt_ll_int_with(g, TT_EVAL_XORI, a, bias), TT_LL_FLOAT);
   return tt_ll_binary(g, TT_LL_FLOAT, TT_EVAL_SUBF, "fsub", a, tt_ll_constant(g, TT_LL_FLOAT, bias));
 }
 
@@ -206,7 +207,7 @@ static tt_node *short_integer_to_f32(tt_graph *g, const tt_scalar_fn *fn, tt_nod
 static tt_node *bytes_to_halves(tt_graph *g, const tt_scalar_fn *fn, tt_node *low, tt_node *high) {
   uint32_t bias = fn->op == TT_EVAL_SITOFP ? 0x64806480 : 0x64006400;
   low = tt_ll_resize(g, low, 16, false);
-  tt_node *word = tt_ll_as(g, tt_ll_pack(g, (tt_node *[]){low, tt_ll_resize(g, high, 16, false)}, 2), 32);
+  tt_node *word = tt_ll_gather_bytes(g, tt_ll_pack(g, (tt_node *[]){low, tt_ll_resize(g, high, 16, false)}, 2));
   tt_node *raised = tt_ll_as(g, tt_ll_int_with(g, TT_EVAL_XORI, word, bias), TT_LL_HALF2);
   tt_scalar_fn subtract = {.op = TT_EVAL_SUBF, .operand = fn->result, .result = fn->result};
   return basic_float_op(g, &subtract,

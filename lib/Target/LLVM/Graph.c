@@ -245,27 +245,23 @@ tt_ll_type tt_ll_type_of(tt_scalar_type type) {
   }
 }
 
-static tt_node *without_bitcast(const tt_node *node) {
-  return node->op == TT_EVAL_BITCAST ? node->operands[0] : (tt_node *)node;
-}
-
 tt_node *tt_ll_as(tt_graph *g, tt_node *node, tt_ll_type type) {
   assert(tt_ll_width(node->type) == tt_ll_width(type));
   if (node->type == type)
     return node;
-  node = without_bitcast(node);
+  node = tt_ll_without_bitcast(node);
   if (tt_ll_is_constant(node))
     return tt_ll_constant(g, type, node->bits);
   return node->type == type ? node : tt_ll_cast(g, type, TT_EVAL_BITCAST, "bitcast", node);
 }
 
 const tt_node *tt_ll_half_of(const tt_node *lane) {
-  lane = without_bitcast(lane);
+  lane = tt_ll_without_bitcast(lane);
   return lane->kind == TT_NODE_HALF ? lane : NULL;
 }
 
 static tt_node *half(tt_graph *g, tt_node *word, int which) {
-  word = without_bitcast(word);
+  word = tt_ll_without_bitcast(word);
   int width = tt_ll_width(word->type) / 2;
   if (tt_ll_is_constant(word))
     return tt_ll_constant(g, width, word->bits >> which * width);
@@ -280,7 +276,7 @@ static tt_node *join(tt_graph *g, tt_node *low, tt_node *high) {
   if (tt_ll_is_constant(low) && tt_ll_is_constant(high))
     return tt_ll_constant(g, 2 * width, low->bits | high->bits << width);
   const tt_node *a = tt_ll_half_of(low), *b = tt_ll_half_of(high);
-  if (a && b && !a->bits && b->bits && without_bitcast(a->operands[0]) == without_bitcast(b->operands[0]))
+  if (a && b && !a->bits && b->bits && tt_ll_without_bitcast(a->operands[0]) == tt_ll_without_bitcast(b->operands[0]))
     return tt_ll_as_integer(g, a->operands[0]);
   tt_node *halves[2] = {tt_ll_as_integer(g, low)};
   halves[1] = tt_ll_as_integer(g, high);

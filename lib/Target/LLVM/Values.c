@@ -26,7 +26,7 @@ tt_node **tt_words(tt_emitter *e, const tt_value *value) {
   int count = tt_word_count(value), lanes = lanes_per_word(value->type);
   tt_node **words = TT_NEW_ARRAY(e->arena, tt_node *, count);
   for (int i = 0; i < count; i++)
-    words[i] = lanes > 1 ? tt_ll_pack(e->g, tt_lanes(e, value) + i * lanes, lanes)
+    words[i] = lanes > 1 ? tt_ll_gather_bytes(e->g, tt_ll_pack(e->g, tt_lanes(e, value) + i * lanes, lanes))
                          : tt_ll_as(e->g, tt_lanes(e, value)[i], tt_word_type(value));
   return words;
 }

@@ -13,6 +13,7 @@ tt_llvm_target tt_nvidia_llvm_target(int chip);
 tt_node *tt_nvidia_evaluate(tt_graph *g, const tt_scalar_fn *fn, tt_node *const *operands);
 tt_node *tt_nvidia_compare_halves(tt_graph *g, const tt_scalar_fn *fn, tt_node *a, tt_node *b);
 bool tt_nvidia_convert_pair(tt_graph *g, const tt_scalar_fn *fn, tt_node *const in[2], tt_node *out[2]);
+tt_node *tt_nvidia_pick_bytes(tt_graph *g, tt_node *a, tt_node *b, unsigned selector);
 tt_node *tt_nvidia_multiply_wide(tt_graph *g, tt_node *a, tt_node *b);
 
 /// The operand of an access's `.L2::cache_hint`, or NULL if it takes none.

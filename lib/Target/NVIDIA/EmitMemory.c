@@ -38,7 +38,9 @@ static void pack_run(const access *a, tt_value *value, int run, tt_node **words)
   int per_word = a->lanes / a->words;
   for (int i = 0; i < a->words; i++) {
     tt_node **lanes = value ? tt_lanes(a->e, value) + run * a->lanes + i * per_word : NULL;
-    words[i] = !lanes ? tt_ll_constant(g, a->word, 0) : per_word == 1 ? lanes[0] : tt_ll_pack(g, lanes, per_word);
+    words[i] = !lanes          ? tt_ll_constant(g, a->word, 0)
+               : per_word == 1 ? lanes[0]
+                               : tt_ll_gather_bytes(g, tt_ll_pack(g, lanes, per_word));
     if (a->bits == 8)
       words[i] = tt_ll_resize(g, words[i], 16, false);
   }

@@ -148,7 +148,8 @@ tt_llvm_target tt_nvidia_llvm_target(int chip) {
       .arithmetic = {.evaluate = tt_nvidia_evaluate,
                      .convert_pair = tt_nvidia_convert_pair,
                      .compare_halves = tt_nvidia_compare_halves,
-                     .multiply_wide = tt_nvidia_multiply_wide},
+                     .multiply_wide = tt_nvidia_multiply_wide,
+                     .pick_bytes = tt_nvidia_pick_bytes},
       .chip = chip,
       .prelude = "target datalayout = \"e-p3:32:32-p4:32:32-p5:32:32-p6:32:32-p7:32:32-i64:64-i128:128-i256:256-"
                  "v16:16-v32:32-n16:32:64\"\n"

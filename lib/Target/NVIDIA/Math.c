@@ -99,9 +99,14 @@ static const char *narrowing(const tt_graph *g, tt_number_format to, tt_rounding
   return to != TT_BF16 ? NULL : nearest ? "@llvm.nvvm.ff2bf16x2.rn" : "@llvm.nvvm.ff2bf16x2.rz";
 }
 
+tt_node *tt_nvidia_pick_bytes(tt_graph *g, tt_node *a, tt_node *b, unsigned selector) {
+  return tt_asm_statement(g, 32, TT_LL_PURE, tt_arena_printf(g->arena, "prmt.b32 $0, %%n, %%n, 0x%04x;", selector), a,
+                          b);
+}
+
 /// Two e4m3 or e5m2 as a pair of f16.
 static tt_node *widen_fp8(tt_graph *g, tt_number_format from, tt_node *const in[2]) {
-  tt_node *bytes = tt_ll_pack(g, in, 2);
+  tt_node *bytes = tt_ll_gather_bytes(g, tt_ll_pack(g, in, 2));
   if (has_fp8_conversion(g, from))
     return intrinsic(g, TT_LL_HALF2,
                      from == TT_F8E5M2 ? "@llvm.nvvm.e5m2x2.to.f16x2.rn" : "@llvm.nvvm.e4m3x2.to.f16x2.rn", 1, &bytes);

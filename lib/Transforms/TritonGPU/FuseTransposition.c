@@ -28,11 +28,13 @@ static tt_op *fuse(tt_op *alloc) {
 }
 
 /// A thread reads four columns of as many rows as give 16 bytes, and writes each column at once. Eight lanes differ in
-/// one swizzle bit of the row and two of the run, and so meet in no bank.
+/// one swizzle bit of the row and two of the run, and so meet in no bank. A small tile has shorter runs, down to a
+/// word, so that all threads take part.
 static tt_layout block_layout(const tt_tile_shape *shape, int across, int element_bytes, const tt_op *alloc) {
   int along = 1 - across, num_warps = tt_num_warps(alloc), size[2], threads[2], warps[2];
   size[across] = 4;
-  size[along] = TT_ACCESS_BYTES / element_bytes;
+  int64_t share = (INT64_C(1) << tt_tile_bits(shape)) / size[across] / tt_num_threads(alloc);
+  size[along] = (int)TT_MIN(TT_MAX(share, TT_MAX(TT_BANK_BYTES / element_bytes, 1)), TT_ACCESS_BYTES / element_bytes);
   threads[across] = 8;
   threads[along] = tt_warp_size(alloc) / 8;
   warps[across] = TT_MIN(num_warps, TT_MAX((1 << shape->bits[across]) / 32, 1));

@@ -85,6 +85,8 @@ typedef struct tt_ll_arithmetic {
   bool mixes_up_zeros;      // its instruction for llvm.minnum does not put -0 below +0
   /// Compares 16-bit floats as they are, or returns NULL. May itself be NULL.
   tt_node *(*compare_halves)(tt_graph *g, const tt_scalar_fn *fn, tt_node *a, tt_node *b);
+  /// A word whose bytes the four hexadecimal digits of `selector` choose: 0 to 3 of `a`, 4 to 7 of `b`. May be NULL.
+  tt_node *(*pick_bytes)(tt_graph *g, tt_node *a, tt_node *b, unsigned selector);
 } tt_ll_arithmetic;
 
 struct tt_graph {
@@ -155,6 +157,9 @@ void tt_ll_print_type(tt_text *out, tt_ll_type type);
 const char *tt_ll_result_type(tt_graph *g, int count, const tt_ll_type *types);
 /// Floats that LLVM lacks are integers.
 tt_ll_type tt_ll_type_of(tt_scalar_type type);
+static inline tt_node *tt_ll_without_bitcast(const tt_node *node) {
+  return node->op == TT_EVAL_BITCAST ? node->operands[0] : (tt_node *)node;
+}
 tt_node *tt_ll_as(tt_graph *g, tt_node *node, tt_ll_type type);
 static inline tt_node *tt_ll_as_integer(tt_graph *g, tt_node *node) {
   return tt_ll_as(g, node, tt_ll_width(node->type));
@@ -162,6 +167,8 @@ static inline tt_node *tt_ll_as_integer(tt_graph *g, tt_node *node) {
 /// Packs a power of two of equally wide lanes into one integer, the first lowest. Packing what was unpacked is free.
 tt_node *tt_ll_pack(tt_graph *g, tt_node *const *lanes, int count);
 void tt_ll_unpack(tt_graph *g, tt_node *word, tt_node **lanes, int count);
+/// Equals `packed`, and is cheaper if its bytes come singly from other words. Unpacking it is no longer free.
+tt_node *tt_ll_gather_bytes(tt_graph *g, tt_node *packed);
 /// The half of a wider integer that a lane is, if it is one.
 const tt_node *tt_ll_half_of(const tt_node *lane);
 
