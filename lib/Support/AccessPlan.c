@@ -96,10 +96,12 @@ static bool plan_matrices(placement p, tt_access_plan *plan) {
 /// Lane l holds 16-bit element l / 4 of rows l % 4 * 2 and l % 4 * 2 + 1. Register `pair` tells these two apart.
 static bool plan_transposed(placement p, int pair, tt_access_plan *plan) {
   const uint32_t *lane = p.lane.bases;
-  if (p.element_bytes != 2 || lane[2] != 1 || lane[3] != 2 || lane[4] != 4 || !(p.free_registers >> pair & 1))
-    return false;
+  int half_bits = elements_log2(&p, 2);
   *plan = (tt_access_plan){.kind = TT_ACCESS_MATRIX_TRANSPOSED,
                            .thread_offset = {3, {p.reg.bases[pair], lane[0], lane[1]}}};
+  if (p.element_bytes > 2 || lane[2] != 1u << half_bits || lane[3] != 2u << half_bits || lane[4] != 4u << half_bits ||
+      !take_run(&p, plan, half_bits) || !(p.free_registers >> pair & 1))
+    return false;
   take_register(&p, plan, pair);
   return finish_matrices(&p, plan);
 }

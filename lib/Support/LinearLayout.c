@@ -245,6 +245,14 @@ tt_layout tt_layout_map(const tt_layout *layout, const tt_linear_map *index_map,
   return mapped;
 }
 
+tt_layout tt_layout_rotate(const tt_layout *layout, int dim, int bits, int amount) {
+  int shift = tt_tile_shift(&layout->shape, dim);
+  tt_linear_map rotation = tt_linear_from_mask(tt_low_bits(tt_tile_bits(&layout->shape)));
+  for (int bit = 0; bit < bits; bit++)
+    rotation.bases[shift + bit] = 1u << (shift + (bit + amount) % bits);
+  return tt_layout_map(layout, &rotation, &layout->shape);
+}
+
 tt_layout tt_layout_without(const tt_layout *layout, uint32_t bits) {
   tt_linear_map map = {0};
   for (int i = 0, count = tt_tile_bits(&layout->shape); i < count; i++)

@@ -20,8 +20,10 @@ static uint32_t offset_of(const tt_access_plan *plan, uint32_t bytes, uint32_t t
   switch (plan->kind) {
   case TT_ACCESS_MATRIX:
     return address_of(plan, first + matrix * 8 + lane / 4, access) + lane % 4 * per_word + i % per_word;
-  case TT_ACCESS_MATRIX_TRANSPOSED:
-    return address_of(plan, first + matrix * 8 + lane % 4 * 2 + i % 2, access) + lane / 4;
+  case TT_ACCESS_MATRIX_TRANSPOSED: {
+    uint32_t per_half = per_word / 2, row = lane % 4 * 2 + i / per_half % 2;
+    return address_of(plan, first + matrix * 8 + row, access) + lane / 4 * per_half + i % per_half;
+  }
   default: return address_of(plan, thread, access) + i;
   }
 }

@@ -85,6 +85,8 @@ tt_layout tt_layout_coalesced(const tt_tile_shape *shape, const int *order, int 
 /// Sends each basis through `index_map`, from an index of the layout to an index of `shape`, and drops the register
 /// bases that become zero.
 tt_layout tt_layout_map(const tt_layout *layout, const tt_linear_map *index_map, const tt_tile_shape *shape);
+/// Rotates the lowest `bits` bits of each element's coordinate along `dim` up by `amount`.
+tt_layout tt_layout_rotate(const tt_layout *layout, int dim, int bits, int amount);
 /// The part of the tile where the index has none of `bits`. Registers for the rest are dropped; threads hold copies.
 tt_layout tt_layout_without(const tt_layout *layout, uint32_t bits);
 /// The layout of a reduction's result, and of the operand of expand_dims.

@@ -12,7 +12,7 @@
 #include "tt/Support/LayoutPlan.h"
 #include "tt/Transforms/TritonGPU/Passes.h"
 
-enum { HOPPER = 90, BLACKWELL = 100 };
+enum { TURING = 75, HOPPER = 90, BLACKWELL = 100 };
 enum { MOST_OPERAND_BYTES = 256 }; // of an A operand that a thread keeps in registers
 
 enum { FROM_DOT = 1, FROM_LOAD = 2 };
@@ -90,6 +90,24 @@ static bool lies_across(const tt_op *dot, tt_dot_operand operand) {
   tt_value *value = tt_dot_operand_of(dot, operand);
   return tt_element_bits(value->type) != 16 && tt_source_load(value) &&
          tt_fastest_dim(value) == tt_outer_dim(2, operand);
+}
+
+/// ldmatrix transposes only pairs of bytes. So an operand that was loaded as bytes across K is read with it only if a
+/// thread has two neighbouring rows or columns, and the sums must then have those too.
+static bool needs_pairs(const accelerator *acc, const tt_op *dot, tt_dot_operand operand) {
+  tt_value *value = tt_dot_operand_of(dot, operand);
+  const tt_op *load = tt_main_load(value);
+  return !acc->chained && load && tt_element_bits(tt_result(load)->type) == 8 &&
+         tt_fastest_dim(value) == tt_outer_dim(value->type->rank, operand);
+}
+
+/// Makes the nearest two lines that a thread has of the operand neighbours, in its layout and in that of the sums.
+static void pair_lines(tt_layout *sums, tt_layout *layout, tt_dot_operand operand) {
+  int dim = tt_outer_dim(layout->shape.rank, operand);
+  uint32_t own = tt_linear_image_bits(&layout->reg) & tt_tile_mask(&layout->shape, dim);
+  int bits = own ? __builtin_ctz(own) - tt_tile_shift(&layout->shape, dim) + 1 : 0;
+  *layout = tt_layout_rotate(layout, dim, bits, 1);
+  *sums = tt_layout_rotate(sums, dim, bits, 1);
 }
 
 /// A transposed operand comes in whole swizzled panels.
@@ -197,14 +215,17 @@ static tt_op *swap_operands(tt_op *dot) {
 
 static void use_wgmma(const accelerator *acc, tt_op *dot) {
   tt_layout layout = wgmma_layout(dot);
-  tt_accumulate_in(dot, &layout);
-  tt_builder b = tt_builder_before(dot);
+  int width = tt_wgmma_width(&layout);
   tt_value *a = tt_triton_dot_a(dot);
   tt_layout fragment = tt_layout_mma_operand(&layout, TT_OPERAND_A, tt_dot_k(dot), 32 / tt_element_bits(a->type));
-  a = stays_in_registers(acc, dot, &fragment)
-          ? tt_convert_layout(&b, tt_skip_conversions(a), tt_layout_attr(b.ctx, &fragment))
-          : wgmma_operand(dot, TT_OPERAND_A, TT_WGMMA_M);
-  tt_value *shared_b = wgmma_operand(dot, TT_OPERAND_B, tt_wgmma_width(&layout));
+  bool in_registers = stays_in_registers(acc, dot, &fragment);
+  if (in_registers && needs_pairs(acc, dot, TT_OPERAND_A))
+    pair_lines(&layout, &fragment, TT_OPERAND_A);
+  tt_accumulate_in(dot, &layout);
+  tt_builder b = tt_builder_before(dot);
+  a = in_registers ? tt_convert_layout(&b, tt_skip_conversions(a), tt_layout_attr(b.ctx, &fragment))
+                   : wgmma_operand(dot, TT_OPERAND_A, TT_WGMMA_M);
+  tt_value *shared_b = wgmma_operand(dot, TT_OPERAND_B, width);
 
   tt_value *result = tt_ttng_warp_group_dot(&b, a, shared_b, tt_triton_dot_c(dot), NULL);
   tt_ttng_warp_group_dot_set_input_precision(result->op, tt_triton_dot_input_precision(dot));
@@ -251,6 +272,9 @@ static void use_instruction(const accelerator *acc, tt_op *dot, const tt_matrix_
   deal_warps(acc, dot, instruction->family == TT_FAMILY_DPAS && acc->chained ? rows : TT_MAX(rows, TT_MMA_M), warps);
   tt_tile_shape shape = tt_tile_shape_of_type(tt_result(dot)->type);
   tt_dot_layouts layouts = tt_layouts_for(instruction, &shape, tt_dot_k(dot), warps, k_width);
+  for (tt_dot_operand operand = TT_OPERAND_A; operand <= TT_OPERAND_B; operand++)
+    if (instruction->family == TT_FAMILY_MMA && acc->capability >= TURING && needs_pairs(acc, dot, operand))
+      pair_lines(&layouts.c, operand == TT_OPERAND_A ? &layouts.a : &layouts.b, operand);
   tt_set_dot_layouts(dot, &layouts);
 }
 
@@ -268,12 +292,9 @@ static void use_mfma(const accelerator *acc, tt_op *dot, tt_matrix_instruction i
 
 /// Rotates the bits of the row, so that a thread has runs of up to four rows in place of rows that lie far apart.
 static tt_layout with_runs_of_rows(const tt_layout *layout) {
-  int m = layout->shape.rank - 2, bits = layout->shape.bits[m], shift = tt_tile_shift(&layout->shape, m);
+  int m = layout->shape.rank - 2, bits = layout->shape.bits[m];
   int run = TT_MIN(__builtin_popcount(tt_linear_image_bits(&layout->reg) & tt_tile_mask(&layout->shape, m)), 2);
-  tt_linear_map rotation = tt_linear_from_mask(tt_low_bits(tt_tile_bits(&layout->shape)));
-  for (int bit = 0; bit < bits; bit++)
-    rotation.bases[shift + bit] = 1u << (shift + (bit + run) % bits);
-  return tt_layout_map(layout, &rotation, &layout->shape);
+  return tt_layout_rotate(layout, m, bits, run);
 }
 
 static void use_multiply_adds(tt_op *dot) {

@@ -118,6 +118,14 @@ static tt_value *main_operand(const tt_op *op) {
   return NULL;
 }
 
+static tt_value *main_source(const tt_op *op) { return rearranges(op) ? op->operands[0] : main_operand(op); }
+
+tt_op *tt_main_load(tt_value *value) {
+  while (main_source(value->op))
+    value = main_source(value->op);
+  return tt_is_load(value->op) ? value->op : NULL;
+}
+
 static uint32_t transposed_index(const tt_op *trans, uint32_t index) {
   int order[TT_MAX_RANK] = {0};
   tt_ints dims = tt_triton_trans_order(trans);
@@ -141,7 +149,7 @@ static bool has_rows_of_one_access(tt_type *tile) {
 /// The index of the element that comes after the first.
 static uint32_t second_element(tt_value *value) {
   for (tt_value *source; !tt_defined_by(value, TT_TRITON_TRANS); value = source) {
-    source = rearranges(value->op) ? value->op->operands[0] : main_operand(value->op);
+    source = main_source(value->op);
     if (source)
       continue;
     const tt_layout *layout = tt_layout_of(value->type);

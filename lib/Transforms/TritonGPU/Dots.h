@@ -54,6 +54,8 @@ int64_t tt_imprecise_span(const tt_op *dot);
 tt_value *tt_skip_conversions(tt_value *value);
 /// The load that `value` only rearranges, else NULL.
 tt_op *tt_source_load(tt_value *value);
+/// The load from which `value` is computed element by element, apart from scales and masks, else NULL.
+tt_op *tt_main_load(tt_value *value);
 /// The dimension along which the elements of `value` were loaded or computed side by side, or -1.
 int tt_fastest_dim(tt_value *value);
 /// The layout of tt_shared_nvmma with the widest swizzle for panels of at most `panel` elements.

@@ -13,7 +13,7 @@ typedef struct operand {
   uint32_t k_step;           // the index of K = 1
   // In registers:
   tt_value *vector;
-  const tt_layout *layout;
+  tt_layout layout;
   tt_linear_map fragment;
   // In shared memory:
   tt_value *low; // the low half of the descriptor of this warp group's first instruction
@@ -24,7 +24,7 @@ typedef struct operand {
 
 typedef struct wgmma_tiling {
   operand a, b;
-  const tt_layout *layout;
+  tt_layout layout;
   tt_linear_map fragment, origins;
   uint32_t k, instruction_k;
 } wgmma_tiling;
@@ -76,15 +76,26 @@ static bool describe_shared(tt_lowering *l, const tt_op *dot, tt_dot_operand whi
   return true;
 }
 
+/// The instruction gives a thread rows that are 8 apart. An A in registers may have neighbouring rows in their places,
+/// if the sums do too. This is the layout of either as the instruction sees it.
+static tt_layout seen_layout(const tt_op *dot, const tt_value *value) {
+  enum { ROW_BITS = 4 };
+  const tt_layout *sums = tt_layout_of(tt_result(dot)->type), *layout = tt_layout_of(value->type);
+  bool is_paired = tt_is_tensor(tt_dot_operand_of(dot, TT_OPERAND_A)->type) && sums->shape.bits[0] >= ROW_BITS &&
+                   !tt_wgmma_width(sums);
+  return tt_layout_rotate(layout, 0, is_paired ? ROW_BITS : 0, ROW_BITS - 1);
+}
+
 static bool describe_registers(tt_lowering *l, const tt_op *dot, operand *a) {
   const tt_value *value = tt_dot_operand_of(dot, TT_OPERAND_A);
   int word = 32 / tt_element_bits(a->element);
-  tt_layout wanted = tt_layout_mma_operand(tt_layout_of(tt_result(dot)->type), TT_OPERAND_A, tt_dot_k(dot), word);
+  tt_layout sums = seen_layout(dot, tt_result(dot));
+  tt_layout wanted = tt_layout_mma_operand(&sums, TT_OPERAND_A, tt_dot_k(dot), word);
   a->vector = tt_lowered(l, value);
-  a->layout = tt_layout_of(value->type);
+  a->layout = seen_layout(dot, value);
   a->fragment = wanted.reg;
   a->fragment.count = tt_log2((uint64_t)word) + 2;
-  return tt_layout_is_local(a->layout, &wanted) || tt_op_error(dot, "the first operand is not in wgmma's fragments");
+  return tt_layout_is_local(&a->layout, &wanted) || tt_op_error(dot, "the first operand is not in wgmma's fragments");
 }
 
 static bool describe(tt_lowering *l, const tt_op *dot, tt_dot_operand which, operand *x) {
@@ -113,7 +124,8 @@ static int widest_instruction(const tt_lowering *l, const tt_op *dot) {
 
 static bool tile_wgmma(tt_lowering *l, const tt_op *dot, wgmma_tiling *tiling) {
   tt_type *a = tt_dot_operand_of(dot, TT_OPERAND_A)->type, *b = tt_dot_operand_of(dot, TT_OPERAND_B)->type;
-  const tt_layout *layout = tiling->layout = tt_layout_of(tt_result(dot)->type);
+  tiling->layout = seen_layout(dot, tt_result(dot));
+  const tt_layout *layout = &tiling->layout;
   int width = TT_MIN(tt_wgmma_width(layout), widest_instruction(l, dot));
   if (!width || l->warps.first % TT_WARP_GROUP)
     return tt_op_error(dot, "the accumulator is not in wgmma's fragments");
@@ -133,7 +145,7 @@ static bool tile_wgmma(tt_lowering *l, const tt_op *dot, wgmma_tiling *tiling) {
 static tt_value *emit_operand(tt_builder *b, const operand *x, uint32_t origin, uint32_t k) {
   uint32_t index = tt_linear_apply(&x->from_result, origin) | k * x->k_step;
   if (x->vector)
-    return tt_emit_fragment(b, x->vector, x->layout, &x->fragment, index);
+    return tt_emit_fragment(b, x->vector, &x->layout, &x->fragment, index);
   // ptxas 12.8 miscompiles two sums of one address whose constants differ in sign. Opaque descriptors take more uniform
   // registers, so only the negative ones, of narrow swizzles, are made so.
   if ((int64_t)x->high < 0) {
@@ -216,7 +228,7 @@ static bool lower_warp_group_dot(tt_lowering *l, tt_op *op) {
   for (int i = 0; i < count; i++) {
     origins[i] = tt_linear_apply(&tiling.origins, (uint32_t)i);
     if (!from_zero)
-      work.sums[i] = tt_emit_fragment(l->b, tt_lowered(l, c), tiling.layout, &tiling.fragment, origins[i]);
+      work.sums[i] = tt_emit_fragment(l->b, tt_lowered(l, c), &tiling.layout, &tiling.fragment, origins[i]);
   }
 
   tt_type *sum_type = tt_vector_type(1 << tiling.fragment.count, c->type->element);
@@ -228,7 +240,7 @@ static bool lower_warp_group_dot(tt_lowering *l, tt_op *op) {
     if (!tt_ttng_warp_group_dot_is_async(op))
       sums = tt_results(tt_ptx_wgmma_wait(l->b, sums, 0));
   }
-  return tt_set_lowered(l, tt_result(op), tt_emit_from_fragments(l->b, sums, tiling.layout, &tiling.fragment));
+  return tt_set_lowered(l, tt_result(op), tt_emit_from_fragments(l->b, sums, &tiling.layout, &tiling.fragment));
 }
 
 /// Buffers are listed only to keep them reserved.
