@@ -74,6 +74,7 @@ static const struct {
     {"loop-invariant-code-motion", ALL},
     {"cse", ALL},
     {"triton-skip-masks", ALL},
+    {"tritongpu-merge-trips", WITH_ROLES},
     {"tritongpu-plan-roles", WITH_ROLES},
 
     // Give layouts.

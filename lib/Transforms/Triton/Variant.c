@@ -1,6 +1,7 @@
 // A variant and its launch function are put at the end of the kernel's module, under names that nothing else has.
 
 #include "tt/Transforms/Triton/Variant.h"
+#include "tt/IR/Dialect/Arith.h"
 #include "tt/IR/Dialect/Triton.h"
 #include "tt/IR/Dialect/TritonGPU.h"
 
@@ -90,6 +91,11 @@ void tt_discard_variant(tt_variant_builder *v) {
     tt_erase_op(v->variant);
   tt_erase_op(v->launch);
   arrfree(v->extras);
+}
+
+void tt_require_at_launch(tt_op *end, tt_value *condition) {
+  tt_builder b = tt_builder_before(end);
+  tt_set_operand(end, TT_LAUNCH_APPLIES, tt_arith_andi(&b, end->operands[TT_LAUNCH_APPLIES], condition));
 }
 
 tt_op *tt_duplicate_variant(tt_op *variant, const char *suffix, tt_arena *arena) {

@@ -84,6 +84,10 @@ def InsertFences : FunctionPass<"tritongpu-insert-fences"> {
 
 // Warp roles.
 
+def MergeTrips : FunctionPass<"tritongpu-merge-trips"> {
+  let summary = "Has a variant's loops that only multiply short tiles load several at once";
+}
+
 def PlanRoles : Pass<"tritongpu-plan-roles"> {
   let summary = "Chooses the loads for a producer, and the warps, occupancy and cluster of their variant";
   let options = [Option<"warps", "INT", "0", "Consumer warps, or 0 to choose">,

@@ -1,7 +1,8 @@
 // Limits of ptxas that the interpreter cannot see.
 
 // RUN: tt-opt %s --target=sm_90a --num-warps=4 --stop-after=tritongpu-warp-specialize | FileCheck %s
-// RUN: tt-opt %s --target=sm_90a --num-warps=4 | tt-translate --emit=asm | FileCheck %s --check-prefix=PTX
+// RUN: tt-opt %s --target=sm_90a --num-warps=4 --disable-pass=tritongpu-merge-trips | tt-translate --emit=asm \
+// RUN:   | FileCheck %s --check-prefix=PTX
 
 // It must fit an instruction into the 128 registers that two blocks are launched with, though their consumers get more.
 // PTX-LABEL: .entry wide_tma(

@@ -8,7 +8,7 @@
 //
 // One barrier publishes stage i and shows that every warp is done with stage i - 1. Dots that stay in flight still read
 // stage i - 1 there, so the producer lags, and fills stage i - 2. With too few stages for that it comes last,
-// behind a wait for them and a second barrier.
+// behind a wait for them and a second barrier. So it does with a single stage.
 //
 // A producer would stall on the loads that give it addresses. So those first get a producer of their own, which keeps
 // their results one iteration ahead in registers, and which the other then copies like any address arithmetic.
@@ -159,10 +159,13 @@ static tt_op *produce(const producer *p, tt_builder *b, tt_values state, tt_valu
   return branch;
 }
 
+/// How many the producer fills before the loop.
+static int stages_ahead(const tt_pipeline_plan *plan) { return TT_MAX(plan->stages - 1 - plan->lags, 1); }
+
 static tt_values build_prologue(const producer *p, tt_builder *b, int stages) {
   tt_values state = first_state(p, b);
   tt_value *zero = tt_constant_i32(b, 0), *one = tt_constant_i32(b, 1);
-  tt_op *loop = tt_scf_for(b, zero, tt_constant_i32(b, stages - 1), one, state);
+  tt_op *loop = tt_scf_for(b, zero, tt_constant_i32(b, stages), one, state);
   tt_builder body = tt_builder_at_end(tt_scf_for_body(loop));
   tt_scf_yield(&body, tt_results(produce(p, &body, tt_scf_for_carried(loop), tt_scf_for_counter(loop))));
   return tt_results(loop);
@@ -289,7 +292,7 @@ static void read_ring(const tt_stream *stream, tt_value *stage) {
 }
 
 static tt_op *synchronize(tt_builder *b, const tt_pipeline_plan *plan) {
-  tt_ttg_async_wait(b, plan->stages - 2 - plan->lags);
+  tt_ttg_async_wait(b, stages_ahead(plan) - 1);
   return tt_gpu_barrier(b);
 }
 
@@ -345,7 +348,7 @@ static void pipeline(const tt_pipeline_plan *plan, const tt_chip *chip, tt_map *
     stream->ring = tt_ttg_local_alloc(&b, type, NULL);
   }
 
-  tt_values primed = build_prologue(&p, &b, plan->stages - plan->lags);
+  tt_values primed = build_prologue(&p, &b, stages_ahead(plan));
   tt_value *previous, *stage = carry_stages(plan, &previous);
   b = tt_builder_before(plan->streams[0].load);
   tt_op *barrier = synchronize(&b, plan), *branch = produce_in_loop(&p, &b, primed, previous);
@@ -355,7 +358,7 @@ static void pipeline(const tt_pipeline_plan *plan, const tt_chip *chip, tt_map *
   tt_op *end = loop, *place = hiding_place(barrier, chip);
   bool in_flight = tt_dots_can_stay_in_flight(plan);
   end = in_flight ? tt_leave_dots_in_flight(loop) : end;
-  if (in_flight && !plan->lags) {
+  if ((in_flight && !plan->lags) || plan->stages == 1) {
     b = tt_builder_before(tt_scf_for_yield(loop));
     move_producer(branch, tt_gpu_barrier(&b));
   } else {

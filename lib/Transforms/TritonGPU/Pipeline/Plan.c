@@ -225,7 +225,15 @@ static int count_stages(const tt_pipeliner *pipeliner, const tt_pipeline_plan *p
   while (stages > 1 && others + ring_bytes(plan, stages) > shared_bytes)
     stages--;
   int fewest = tt_num_warps(plan->loop) < TT_WARP_GROUP ? 2 : USUAL_STAGES;
-  return stages > fewest && admits_more_warps(pipeliner, plan, others, stages) ? stages - 1 : stages;
+  while (stages > fewest && admits_more_warps(pipeliner, plan, others, stages))
+    stages--;
+  return stages;
+}
+
+/// Other blocks then hide the loads. A small grid has none, so this is for chips on which that gets a producer.
+static bool needs_one_stage(const tt_pipeliner *pipeliner, const tt_pipeline_plan *plan) {
+  return pipeliner->chip->warp_roles && plan->stages == 2 && tt_num_warps(plan->loop) < TT_WARP_GROUP &&
+         admits_more_warps(pipeliner, plan, other_bytes(pipeliner, plan), plan->stages);
 }
 
 /// Lagging takes a stage from those that are on their way. One more makes up for that, unless it crowds out a block.
@@ -350,5 +358,7 @@ bool tt_plan_pipeline(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan, int
     drop_stream(plan);
   if (arrlen(plan->streams) && pipeliner->may_lag && tt_dots_can_stay_in_flight(plan))
     plan_lag(pipeliner, plan);
+  if (arrlen(plan->streams) && needs_one_stage(pipeliner, plan))
+    plan->stages = 1;
   return arrlen(plan->streams) > 0;
 }

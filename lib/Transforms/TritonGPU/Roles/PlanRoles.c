@@ -15,6 +15,8 @@
 enum {
   SPARE_REGISTERS = 40, // for addresses, counters and temporaries
   FEWEST_SPARE_REGISTERS = 32,
+  BRIEF_SPARE_REGISTERS = 24, // where trips are so brief that a second block gains more than it costs
+  BRIEF_STAGE_BYTES = 8 * 1024,
   SCALAR_SPARE_REGISTERS = 80, // multiply-adds also hold some steps along K of both operands
   MIN_STAGES = 2,
   USUAL_OCCUPANCY = 3,
@@ -71,9 +73,8 @@ static bool is_loaded(tt_value *operand) {
 }
 
 static bool is_short(const tt_op *loop) {
-  enum { MAX_TRIPS = 4 };
   uint64_t trips;
-  return tt_scf_for_trips(loop, &trips) && trips <= MAX_TRIPS;
+  return tt_scf_for_trips(loop, &trips) && trips <= TT_MAX_SHORT_TRIPS;
 }
 
 static void add_loop(demand *d, tt_op *loop) {
@@ -109,10 +110,11 @@ static demand demand_of(tt_op *variant) {
   return d;
 }
 
-/// With what the variant holds outside its loops.
+/// With what the variant holds outside its loops. Random numbers follow from indices, but take a tile's registers.
 static demand whole_demand_of(tt_op *variant, tt_arena *arena) {
   demand d = demand_of(variant);
   d.words = TT_MAX(d.words, tt_most_live_bytes(variant, arena) / 4);
+  d.words += tt_contains_op(variant, TT_TRITON_MULHIUI) ? d.sums : 0;
   return d;
 }
 
@@ -121,7 +123,8 @@ static int64_t spare_registers(const demand *d, int warps, int occupancy, int ga
 }
 
 static bool registers_fit(const demand *d, int warps, int occupancy) {
-  int needed = warps > TT_WARP_GROUP && occupancy > 1 ? FEWEST_SPARE_REGISTERS : SPARE_REGISTERS;
+  int fewest = d->ring_bytes <= BRIEF_STAGE_BYTES ? BRIEF_SPARE_REGISTERS : FEWEST_SPARE_REGISTERS;
+  int needed = warps > TT_WARP_GROUP && occupancy > 1 ? fewest : SPARE_REGISTERS;
   needed = d->is_scalar && occupancy > 1 ? SCALAR_SPARE_REGISTERS : needed;
   return spare_registers(d, warps, occupancy, d->gathers ? MIN_GATHER_REGISTERS : 0) >= needed;
 }
@@ -337,8 +340,11 @@ static bool plan_tma(tt_op *kernel, tt_op *variant, const tt_tritongpu_plan_role
     tt_drop_variant(variant, variant, "its dots are small and slow, and more programs fit without a producer");
     return false;
   }
-  if (is_too_small(variant) && (d.computes || !d.is_long || d.is_scalar)) {
-    tt_drop_variant(variant, variant, "its dots are small, and more programs fit on the fewer warps that it asks for");
+  const char *crowding = is_too_small(variant) && (d.computes || !d.is_long || d.is_scalar)
+                             ? "its dots are small, and more programs fit on the fewer warps that it asks for"
+                             : NULL;
+  if (crowding && (!d.is_long || d.is_scalar || tt_builds_maps(variant))) {
+    tt_drop_variant(variant, variant, crowding);
     return false;
   }
   if (is_too_brief(variant, arena)) {
@@ -351,7 +357,9 @@ static bool plan_tma(tt_op *kernel, tt_op *variant, const tt_tritongpu_plan_role
     tt_drop_variant(variant, obstacle, loads ? CANNOT_RUN_AHEAD : "nothing uses the tiles that it loads");
     return false;
   }
-  if (!tt_gathers(variant) && !d.is_scalar)
+  if (crowding)
+    tt_limit_grid(variant, 1, crowding);
+  else if (!tt_gathers(variant) && !d.is_scalar)
     tt_keep_to_small_grids(variant, d.chained, arena);
   plan(variant, kernel, options, arena);
   return true;

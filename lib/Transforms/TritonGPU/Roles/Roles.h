@@ -12,6 +12,7 @@
 #include "tt/IR/Rewriter.h"
 #include "tt/Support/FragmentLayout.h"
 #include "tt/Transforms/Triton/Reordering.h"
+#include "tt/Transforms/Triton/Variant.h"
 #include "tt/Transforms/TritonGPU/Passes.h"
 
 /// How many blocks of a variant are meant to share a multiprocessor. Its presence marks the variant for these passes.
@@ -33,6 +34,7 @@ enum {
   TT_TILE_ALIGNMENT = 1024,
   TT_MAX_OCCUPANCY = 5,
   TT_MAX_STAGES = 8,
+  TT_MAX_SHORT_TRIPS = 4,   // of a loop that is too short to fill its rings
   TT_VECTOR_REGISTERS = 40, // of a producer that gathers only vectors, which one warp does
   TT_VECTOR_RUN = 4,        // the neighbouring elements that each of its threads holds
 };
@@ -84,8 +86,8 @@ tt_register_plan tt_variant_registers(const tt_op *variant, int consumer_warps);
 void tt_drop_variant(tt_op *variant, const tt_op *culprit, const char *reason);
 /// Adds an extra argument, whose value in the launch function is `value`.
 tt_value *tt_pass_extra(tt_op *variant, tt_value *value);
-/// The strides of a descriptor parameter, which are values of the launch function.
-tt_values tt_strides_at_launch(tt_op *variant, tt_value *descriptor);
+/// The op of the launch function that makes a descriptor, or NULL if the variant makes it.
+tt_op *tt_descriptor_at_launch(const tt_op *variant, const tt_value *descriptor);
 /// A value of the launch function: whether a loop loads tiles whose rows straddle lines of the cache.
 tt_value *tt_has_ragged_rows(tt_op *variant);
 /// An extra argument that is a tensor map of what the descriptor parameter describes. `box` is for the last dimensions.
@@ -144,8 +146,6 @@ bool tt_choose_depths(const tt_ring_demand *demand, int occupancy, tt_ring_depth
 /// An extra i32 argument: the stages of the loops' rings in this launch, which spares `stage_bytes` for each other one.
 tt_value *tt_pass_depth(tt_op *variant, const tt_ring_depths *depths, int64_t stage_bytes);
 
-/// Has a variant apply only if `condition` holds too. `end` is its launch function's return.
-void tt_require_at_launch(tt_op *end, tt_value *condition);
 /// Has the variant apply only if the loop runs at least once. False if the parameters alone do not decide that.
 bool tt_require_iteration(tt_op *variant, tt_op *loop, tt_arena *arena);
 /// An extra i32 argument: nonzero if a descriptor load reads about once through a tensor larger than `cache_bytes`.
@@ -154,6 +154,8 @@ tt_value *tt_pass_streams(tt_op *variant, tt_op *load, int64_t cache_bytes, tt_a
 
 // SmallGrids.c
 
+/// Has a variant apply only to grids of up to `each` programs for a multiprocessor.
+void tt_limit_grid(tt_op *variant, int each, const char *reason);
 /// Has a variant with descriptors apply only to small grids, if it would lose in others. Its dots may be `chained`, as
 /// in attention.
 void tt_keep_to_small_grids(tt_op *variant, bool chained, tt_arena *arena);

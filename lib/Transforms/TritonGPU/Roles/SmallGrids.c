@@ -14,6 +14,7 @@ enum {
 
 typedef struct loop_work {
   int64_t bytes, boxes; // loaded in one trip
+  int64_t row_bytes;    // of the widest tile
   int64_t rows, columns;
   int dots;
   bool on_wgmma, turns;
@@ -49,8 +50,10 @@ static loop_work work_of(const tt_op *loop) {
     if (op->kind != TT_TRITON_DESCRIPTOR_LOAD)
       continue;
     tt_type *tile = tt_result(op)->type;
+    int64_t row_bytes = tile->shape[tile->rank - 1] * tt_element_bytes(tile);
     work.bytes += tt_tile_bytes(tile);
-    work.boxes += TT_MAX(tile->shape[tile->rank - 1] * tt_element_bytes(tile) / TT_MAX_SWIZZLE_BYTES, 1);
+    work.boxes += TT_MAX(row_bytes / TT_MAX_SWIZZLE_BYTES, 1);
+    work.row_bytes = TT_MAX(work.row_bytes, row_bytes);
   }
   return work;
 }
@@ -62,36 +65,41 @@ bool tt_has_fair_hints(const tt_op *kernel, int64_t rows) {
          warps <= TT_MAX(rows / TT_MMA_M, TT_WARP_GROUP);
 }
 
-/// A persistent grid gains more by balancing programs of unequal lengths than small boxes cost it.
-static const char *reason_of(const tt_op *variant, const loop_work *work, bool is_balanced) {
+/// A persistent grid gains more by balancing programs of unequal lengths than small boxes cost it. There is none for
+/// loaded lengths, and so each program pays for starting a producer.
+static const char *reason_of(const tt_op *variant, const loop_work *work, tt_lengths lengths) {
   bool only_streams = work->dots == 1 && work->columns <= TT_MMA_M && work->on_wgmma; // and so memory bounds it
   if (work->turns)
     return "its second operand must be turned in registers; keep that contiguous along K";
   if (!tt_has_fair_hints(variant, work->rows) || only_streams || work->rows * work->columns >= MANY_SUMS)
     return NULL;
-  if (work->bytes <= work->boxes * FEW_BOX_BYTES && !is_balanced)
+  if ((work->bytes <= work->boxes * FEW_BOX_BYTES && lengths != TT_COMPUTED_LENGTHS) ||
+      (work->row_bytes < TT_MAX_SWIZZLE_BYTES && work->dots > 1 && lengths == TT_LOADED_LENGTHS))
     return "its tiles are too small for TMA to keep up; use larger ones";
   bool swaps = work->dots == 1 && work->columns >= TT_WGMMA_M;
   return !work->on_wgmma && !swaps && work->bytes <= FEW_STAGE_BYTES ? "its dots have too few rows for wgmma" : NULL;
 }
 
-void tt_keep_to_small_grids(tt_op *variant, bool chained, tt_arena *arena) {
-  const char *reason = NULL;
-  bool is_balanced = tt_slice_loads(variant, arena).lengths == TT_COMPUTED_LENGTHS, computes = chained;
-  TT_FOR_NESTED_OPS (op, variant) {
-    loop_work work = op->kind == TT_SCF_FOR ? work_of(op) : (loop_work){0};
-    if (work.dots && work.boxes && !(reason = reason_of(variant, &work, is_balanced)))
-      return;
-    computes |= work.turns || (work.dots && work.rows < TT_WGMMA_M && work.columns < TT_WGMMA_M);
-  }
-  if (!reason || tt_builds_maps(variant))
-    return;
+void tt_limit_grid(tt_op *variant, int each, const char *reason) {
   tt_op *end = tt_launch_return(variant);
   tt_builder b = tt_builder_before(end);
-  int each = computes ? 1 : STREAMING_PROGRAMS;
   tt_value *sharers = tt_count_sharers(&b, end);
   tt_require_at_launch(end, tt_arith_cmpi(&b, TT_CMPI_ULE, sharers, tt_constant_i64(&b, each)));
   tt_set_attr(variant, TT_SMALL_GRIDS_ATTR, tt_unit_attr(b.ctx));
   tt_op_remark(variant, "a grid of more than %d program%s for each multiprocessor gets no producer warps, since %s",
                each, each > 1 ? "s" : "", reason);
+}
+
+void tt_keep_to_small_grids(tt_op *variant, bool chained, tt_arena *arena) {
+  const char *reason = NULL;
+  tt_lengths lengths = tt_slice_loads(variant, arena).lengths;
+  bool computes = chained;
+  TT_FOR_NESTED_OPS (op, variant) {
+    loop_work work = op->kind == TT_SCF_FOR ? work_of(op) : (loop_work){0};
+    if (work.dots && work.boxes && !(reason = reason_of(variant, &work, lengths)))
+      return;
+    computes |= work.turns || (work.dots && work.rows < TT_WGMMA_M && work.columns < TT_WGMMA_M);
+  }
+  if (reason && !tt_builds_maps(variant))
+    tt_limit_grid(variant, computes ? 1 : STREAMING_PROGRAMS, reason);
 }

@@ -96,7 +96,8 @@ static bool trips_are_apart(tt_op *variant, tt_op *store) {
   tt_op *loop = tt_enclosing_op(store, TT_TRAIT_LOOP);
   if (loop->kind != TT_SCF_FOR || tt_repeats_in_program(loop))
     return false;
-  tt_values strides = tt_strides_at_launch(variant, tt_triton_descriptor_store_desc(store));
+  tt_values strides = tt_triton_make_tensor_descriptor_strides(
+      tt_descriptor_at_launch(variant, tt_triton_descriptor_store_desc(store)));
   const int64_t *shape = tt_triton_descriptor_store_src(store)->type->shape;
   int64_t span = 0, distance = 0;
   for (int dim = 0; dim < strides.count; dim++) {

@@ -28,12 +28,11 @@ tt_value *tt_pass_extra(tt_op *variant, tt_value *value) {
   return argument;
 }
 
-static tt_op *maker_of(const tt_op *launch, const tt_value *descriptor) {
+tt_op *tt_descriptor_at_launch(const tt_op *variant, const tt_value *descriptor) {
+  const tt_op *launch = tt_launch_function_of(variant);
+  if (descriptor->block != tt_entry_of(variant) || descriptor->op || descriptor->index < tt_entry_of(launch)->num_args)
+    return NULL;
   return tt_entry_of(launch)->last->operands[result_index(launch, descriptor->index)]->op;
-}
-
-tt_values tt_strides_at_launch(tt_op *variant, tt_value *descriptor) {
-  return tt_triton_make_tensor_descriptor_strides(maker_of(tt_launch_function_of(variant), descriptor));
 }
 
 tt_value *tt_has_ragged_rows(tt_op *variant) {
@@ -43,7 +42,8 @@ tt_value *tt_has_ragged_rows(tt_op *variant) {
     if (op->kind != TT_TRITON_DESCRIPTOR_LOAD || !tt_repeats_in_program(op) || tt_triton_descriptor_load_desc(op)->op)
       continue;
     tt_type *tile = tt_result(op)->type;
-    tt_values strides = tt_strides_at_launch(variant, tt_triton_descriptor_load_desc(op));
+    tt_values strides =
+        tt_triton_make_tensor_descriptor_strides(tt_descriptor_at_launch(variant, tt_triton_descriptor_load_desc(op)));
     int64_t line = TT_CACHE_LINE_BYTES / tt_element_bytes(tile);
     if (strides.count > 1 && tile->shape[tile->rank - 1] >= line)
       rest = tt_arith_ori(&b, rest, tt_arith_andi(&b, strides.at[strides.count - 2], tt_constant_i64(&b, line - 1)));
@@ -60,7 +60,7 @@ static tt_ints whole_box(const tt_op *made, tt_ints box, int64_t sizes[TT_MAX_RA
 
 tt_value *tt_tensor_map_for(tt_op *variant, tt_value *descriptor, tt_ints box, int swizzle_bytes) {
   tt_op *launch = tt_launch_function_of(variant), *end = tt_entry_of(launch)->last;
-  tt_op *made = maker_of(launch, descriptor);
+  tt_op *made = tt_descriptor_at_launch(variant, descriptor);
   int64_t sizes[TT_MAX_RANK];
   tt_builder b = tt_builder_before(end);
   return tt_pass_extra(variant, tt_ttng_make_tensor_map(&b, tt_triton_make_tensor_descriptor_base(made),
@@ -117,11 +117,6 @@ void tt_prune_extras(tt_op *variant) {
   tt_erase_dead_ops(launch);
 }
 
-void tt_require_at_launch(tt_op *end, tt_value *condition) {
-  tt_builder b = tt_builder_before(end);
-  tt_set_operand(end, TT_LAUNCH_APPLIES, tt_arith_andi(&b, end->operands[TT_LAUNCH_APPLIES], condition));
-}
-
 tt_map tt_arguments_at_launch(const tt_builder *b, const tt_op *kernel, tt_arena *arena) {
   tt_map map = {.arena = arena};
   for (int i = 0; i < b->block->num_args; i++)
@@ -135,7 +130,7 @@ static tt_value *compute_at_launch(tt_builder *b, tt_value *value, int depth, tt
     return tt_map_get(map, value);
   int kind = op->kind;
   if (!depth || (kind != TT_ARITH_CONSTANT && kind != TT_ARITH_ADDI && kind != TT_ARITH_SUBI && kind != TT_ARITH_MULI &&
-                 kind != TT_ARITH_DIVSI && kind != TT_ARITH_EXTSI && kind != TT_ARITH_MINSI))
+                 kind != TT_ARITH_DIVSI && kind != TT_ARITH_EXTSI && kind != TT_ARITH_TRUNCI && kind != TT_ARITH_MINSI))
     return NULL;
   for (int i = 0; i < op->num_operands; i++)
     if (!compute_at_launch(b, op->operands[i], depth - 1, map))
@@ -186,7 +181,8 @@ tt_value *tt_pass_streams(tt_op *variant, tt_op *load, int64_t cache_bytes, tt_a
   }
   for (int axis = 0; axis < 3; axis++)
     read = times(&b, read, tt_triton_get_num_programs(&b, (tt_program_axis)axis));
-  tt_values shape = tt_triton_make_tensor_descriptor_shape(maker_of(launch, tt_triton_descriptor_load_desc(load)));
+  tt_values shape =
+      tt_triton_make_tensor_descriptor_shape(tt_descriptor_at_launch(variant, tt_triton_descriptor_load_desc(load)));
   if (tt_is_int(shape.at[0], TT_WINDOW_PLACES))
     return NULL;
   for (int dim = 0; dim < shape.count; dim++)

@@ -27,7 +27,7 @@ BODIES = [
     "decode",
     "store",
 ]
-TRIPS = {"n": "%n", "id": "%own", "two": "%two_steps"}
+TRIPS = {"n": "%n", "id": "%own", "two": "%two_steps", "loaded": "%listed"}
 STORES = ["f32", "f16", "transposed", "both"]
 HINT = "{tt.divisibility = 16 : i32}"
 
@@ -162,6 +162,8 @@ class Kernel:
             "%row = arith.muli %id, %rows : i32",
             "%few = arith.remsi %id, %c3 : i32",
             "%own = arith.muli %few, %step : i32",
+            "%entry = tt.addptr %table, %id : !tt.ptr<i32>, i32",
+            "%listed = tt.load %entry : !tt.ptr<i32>",
         ]
         query = self.load("%a", self.left, "%row", "%c0")
         sums = ["%zero", "%zero"]
