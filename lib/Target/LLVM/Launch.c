@@ -92,7 +92,8 @@ static int scaled(program *p, tt_value *count, int64_t bytes) {
 /// The step for an op of integer arithmetic, or -1.
 static int translate_arithmetic(program *p, tt_op *op) {
   tt_scalar_fn fn;
-  if (!tt_scalar_fn_of(op, &fn) || fn.operand.format != TT_INTEGER || fn.result.format != TT_INTEGER)
+  if (!tt_scalar_fn_of(op, &fn) || (fn.operand.format != TT_INTEGER && fn.op != TT_EVAL_BITCAST) ||
+      fn.result.format != TT_INTEGER)
     return -1;
   tt_scalar_op meaning = fn.op == TT_EVAL_TRUNCI || fn.op == TT_EVAL_BITCAST ? TT_EVAL_EXTUI : fn.op;
   tt_launch_step step = {.width = fn.result.width, .immediate = fn.mode};

@@ -1,10 +1,9 @@
 // Merges ops that one Triton op can do together.
 
+#include "Reductions.h"
 #include "Shapes.h"
 #include "tt/IR/Rewriter.h"
 #include "tt/Transforms/Triton/Passes.h"
-
-#include <math.h>
 
 enum { SMALLEST_DOT = 16 };
 
@@ -88,20 +87,12 @@ static tt_value *repeated_matrix(tt_value *value, int axis) {
   return matrix->type->num_elements * value->type->shape[axis] == value->type->num_elements ? matrix : NULL;
 }
 
-static bool reduces_with(const tt_op *reduce, int kind) {
-  const tt_block *body = tt_triton_reduce_combine(reduce);
-  const tt_op *step = body->first;
-  return reduce->num_operands == 1 && step->kind == kind && step->next == body->last &&
-         body->last->operands[0] == tt_result(step) && step->operands[0] != step->operands[1] &&
-         step->operands[0]->block == body && step->operands[1]->block == body;
-}
-
 /// sum(a[:, :, None] * b[None, :, :], axis=1) is a dot. It is one of full precision, so it only fuses and reorders.
 static bool sum_of_products_to_dot(tt_rewriter *rw, tt_op *op) {
   tt_op *product = private_source(op->operands[0], TT_ARITH_MULF, op);
   tt_type *all = op->operands[0]->type;
   if (!product || all->rank != 3 || all->encoding || all->element != tt_f32(all->ctx) ||
-      tt_triton_reduce_axis(op) != 1 || !reduces_with(op, TT_ARITH_ADDF) ||
+      tt_triton_reduce_axis(op) != 1 || !tt_reduces_with(op, TT_ARITH_ADDF) ||
       TT_MIN(all->shape[0], TT_MIN(all->shape[1], all->shape[2])) < SMALLEST_DOT ||
       !tt_attr_int_or(tt_inherited_attr(op, "ttg.fp-fusion"), 1))
     return false;
@@ -116,29 +107,11 @@ static bool sum_of_products_to_dot(tt_rewriter *rw, tt_op *op) {
   return false;
 }
 
-/// Rounding keeps order, so the largest of x * c is the largest x times c, for a finite c above zero. A softmax then
-/// needs each product only in a fused multiply-add.
-static bool scale_after_maximum(tt_rewriter *rw, tt_op *op) {
-  tt_op *product = tt_defined_by(op->operands[0], TT_ARITH_MULF);
-  uint64_t bits;
-  if (!product || !(reduces_with(op, TT_ARITH_MAXNUMF) || reduces_with(op, TT_ARITH_MAXIMUMF)) ||
-      !tt_match_bits(product->operands[1], &bits))
-    return false;
-  double factor = tt_float_to_double(tt_element_type(tt_result(op)->type)->scalar.format, bits);
-  if (!isfinite(factor) || factor <= 0)
-    return false;
-  tt_builder *b = tt_rewriter_before(rw, op);
-  tt_op *plain = tt_clone(b, op, &(tt_map){.arena = tt_rewriter_data(rw)});
-  tt_set_operand(plain, 0, product->operands[0]);
-  tt_replace_op(rw, op, tt_arith_mulf(b, tt_result(plain), tt_constant_bits(b, tt_result(op)->type, bits)));
-  return true;
-}
-
 /// Whether a reduction of elements that all have these bits gives the same.
 static bool keeps_constant(const tt_op *reduce, uint64_t bits) {
   const tt_op *step = tt_triton_reduce_combine(reduce)->first;
   tt_scalar_fn fn;
-  return step->num_operands == 2 && reduces_with(reduce, step->kind) && tt_scalar_fn_of(step, &fn) &&
+  return step->num_operands == 2 && tt_reduces_with(reduce, step->kind) && tt_scalar_fn_of(step, &fn) &&
          tt_scalar_eval(&fn, bits, bits, 0) == bits;
 }
 
@@ -215,7 +188,7 @@ bool tt_triton_combine(tt_op *root, tt_arena *arena) {
   tt_patterns_add(&patterns, TT_TRITON_ADDPTR, merge_offsets);
   tt_patterns_add(&patterns, TT_ARITH_SELECT, select_into_load);
   tt_patterns_add(&patterns, TT_TRITON_REDUCE, sum_of_products_to_dot);
-  tt_patterns_add(&patterns, TT_TRITON_REDUCE, scale_after_maximum);
+  tt_patterns_add(&patterns, TT_TRITON_REDUCE, tt_scale_after_maximum);
   tt_patterns_add(&patterns, TT_TRITON_REDUCE, select_after_reduction);
   tt_patterns_add(&patterns, TT_SCF_FOR, merge_counters);
   tt_patterns_add(&patterns, TT_SCF_IF, merge_branches);

@@ -9,6 +9,7 @@
 //
 // Needs calls inlined and block pointers rewritten. It finds more after canonicalize, cse and code motion.
 
+#include "Reductions.h"
 #include "Signs.h"
 #include "TileDescriptors.h"
 #include "TileWindows.h"
@@ -295,7 +296,9 @@ static void build_variant(specializer *s, tt_variant_builder *v, tt_guard *guard
   for (candidate *c = s->chosen; c < end; c++)
     use_descriptor(c, &v->copies, &firsts);
   tt_finish_variant(v, tt_guard_build(guard));
-  tt_apply_patterns(v->variant, &(tt_patterns){.canonicalize = true});
+  tt_patterns patterns = {.canonicalize = true, .data = s->arena};
+  tt_patterns_add(&patterns, TT_TRITON_REDUCE, tt_scale_after_maximum);
+  tt_apply_patterns(v->variant, &patterns);
 }
 
 static void specialize(tt_op *kernel, tt_tile_engine engine, bool with_stores, tt_arena *arena) {

@@ -109,6 +109,40 @@ tt.func private @first_five() -> tensor<16xi1> {
   tt.return %mask : tensor<16xi1>
 }
 
+// A mask of -inf may come before the product, and no other.
+// RUN: %{same} masked_maximum @%t.npy
+// CHECK-LABEL: @masked_maximum
+// CHECK: %[[X:.*]] = tt.call @matrix
+// CHECK: %[[SEEN:.*]] = arith.select %{{.*}}, %[[X]],
+// CHECK: "tt.reduce"(%[[SEEN]])
+// CHECK: arith.mulf {{.*}} : tensor<16xf32>
+// CHECK: %[[SCALED:.*]] = arith.mulf %[[X]]
+// CHECK: %[[FLOORED:.*]] = arith.select %{{.*}}, %[[SCALED]],
+// CHECK: "tt.reduce"(%[[FLOORED]])
+// CHECK: arith.mulf %[[SEEN]]
+tt.func @masked_maximum(%p: !tt.ptr<f32>) -> (tensor<16xf32>, tensor<16xf32>, tensor<16x16xf32>) {
+  %x = tt.call @matrix(%p) : (!tt.ptr<f32>) -> tensor<16x16xf32>
+  %scale = arith.constant dense<1.3> : tensor<16x16xf32>
+  %floor = arith.constant dense<100.0> : tensor<16x16xf32>
+  %nothing = arith.constant dense<0xFF800000> : tensor<16x16xf32>
+  %mask = arith.cmpf ogt, %x, %floor : tensor<16x16xf32>
+  %scaled = arith.mulf %x, %scale : tensor<16x16xf32>
+  %seen = arith.select %mask, %scaled, %nothing : tensor<16x16xi1>, tensor<16x16xf32>
+  %top = "tt.reduce"(%seen) <{axis = 1 : i32}> ({
+  ^bb0(%a: f32, %b: f32):
+    %larger = arith.maxnumf %a, %b : f32
+    tt.reduce.return %larger : f32
+  }) : (tensor<16x16xf32>) -> tensor<16xf32>
+  %again = arith.mulf %x, %scale : tensor<16x16xf32>
+  %floored = arith.select %mask, %again, %floor : tensor<16x16xi1>, tensor<16x16xf32>
+  %other = "tt.reduce"(%floored) <{axis = 1 : i32}> ({
+  ^bb0(%a: f32, %b: f32):
+    %larger = arith.maxnumf %a, %b : f32
+    tt.reduce.return %larger : f32
+  }) : (tensor<16x16xf32>) -> tensor<16xf32>
+  tt.return %top, %other, %seen : tensor<16xf32>, tensor<16xf32>, tensor<16x16xf32>
+}
+
 // RUN: %{same} masked_rows @%t.npy
 // CHECK-LABEL: @masked_rows
 // CHECK: "tt.reduce"
