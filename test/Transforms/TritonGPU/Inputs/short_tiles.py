@@ -69,11 +69,11 @@ class Product:
         sums = f"tensor<{self.rows}x{self.columns}x{self.sum}>"
         a, left = self.operand("a", self.loaded[0], self.rows, "%row", True)
         b, right = self.operand("b", self.loaded[1], self.columns, "%c0", False)
-        pointers = zip("abc", [*self.loaded, self.sum])
+        pointers = zip("abc", [*self.loaded, self.sum], strict=True)
         parameters = ", ".join(f"%{name}: !tt.ptr<{kind}> {HINT}" for name, kind in pointers)
         numbers = {"c0": 0, "c16": 16, "side": SIDE, "rows": self.rows, "columns": self.columns, "step": self.step}
         numbers |= {"advance": self.gap * self.depth // self.step, "known": (self.known_trips or 0) * self.step}
-        newline = "\n"
+        newline, upper = "\n", "%known" if self.known_trips else "%upper"
         return f"""tt.func public @kernel({parameters}, %upper: i32, %extent: i32 {HINT}, %start: i32 {HINT}) {{
 {newline.join(f"%{name} = arith.constant {number} : i32" for name, number in numbers.items())}
 %one = arith.constant 1 : i64
@@ -83,7 +83,7 @@ class Product:
 %own = arith.muli %id, %c16 : i32
 %zero = arith.constant dense<{"0" if self.sum == "i32" else "0.0"}> : {sums}
 {newline.join(self.before)}
-%total = scf.for %i = %c0 to {"%known" if self.known_trips else "%upper"} step %step iter_args(%sum = %zero) -> {sums} : i32 {{
+%total = scf.for %i = %c0 to {upper} step %step iter_args(%sum = %zero) -> {sums} : i32 {{
 %so_far = arith.muli %i, %advance : i32
 %k = arith.addi %so_far, {self.first} : i32
 {newline.join(self.lines)}
