@@ -4,6 +4,7 @@
 
 #include "VerifierParts.h"
 
+#include <math.h>
 #include <string.h>
 
 #define XXH_INLINE_ALL
@@ -127,6 +128,13 @@ bool tt_match_bits(const tt_value *value, uint64_t *bits) {
     return false;
   *bits = attr->kind == TT_ATTR_NUMBER ? attr->bits : tt_dense_at(attr, 0);
   return true;
+}
+
+double tt_float_or_nan(const tt_value *value) {
+  uint64_t bits;
+  if (!tt_match_bits(value, &bits) || !tt_is_float_like(value->type))
+    return NAN;
+  return tt_float_to_double(tt_element_type(value->type)->scalar.format, bits);
 }
 
 bool tt_match_int(const tt_value *value, int64_t *number) {

@@ -45,6 +45,8 @@ void tt_erase_dead_ops(tt_op *root);
 tt_attr *tt_constant_attr(const tt_value *value);
 /// Matches a constant whose elements are all the same. The integer is read as by tt_attr_int.
 bool tt_match_bits(const tt_value *value, uint64_t *bits);
+/// Of a float whose elements are all the same constant. NaN for any other value.
+double tt_float_or_nan(const tt_value *value);
 bool tt_match_int(const tt_value *value, int64_t *number);
 bool tt_is_int(const tt_value *value, int64_t number);
 

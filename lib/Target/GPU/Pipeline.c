@@ -86,6 +86,7 @@ static const struct {
     {"tritongpu-accelerate-matmul", BY_CAPABILITY},
     {"tritongpu-update-mma-for-volta", VOLTA},
     {"tritongpu-remove-layout-conversions", ALL},
+    {"tritongpu-defer-reductions", ALL},
     {"tritongpu-deal-reductions", ALL},
     {"cse", ALL},
     {"tritongpu-decompose-conversions", ALL},

@@ -14,15 +14,10 @@
 static const double LEAST = 0x1p-40, MOST = 0x1p40;
 enum { MAX_CONSTANTS = 2 };
 
-/// NaN unless all elements are the same constant.
-static double float_of(const tt_value *value) {
-  uint64_t bits;
-  return tt_match_bits(value, &bits) ? tt_float_to_double(tt_element_type(value->type)->scalar.format, bits) : NAN;
-}
-
 /// The product that `value` is, apart from its masks.
 static tt_op *masked_product(tt_value *value) {
-  while (tt_defined_by(value, TT_ARITH_SELECT) && float_of(tt_arith_select_false_value(value->op)) == -INFINITY) {
+  while (tt_defined_by(value, TT_ARITH_SELECT) &&
+         tt_float_or_nan(tt_arith_select_false_value(value->op)) == -INFINITY) {
     value = tt_arith_select_true_value(value->op);
     if (!tt_has_one_use(value))
       return NULL;
@@ -33,7 +28,7 @@ static tt_op *masked_product(tt_value *value) {
 /// The launch function's argument of which `scale` is a moderate multiple, or NULL.
 static tt_value *argument_of(tt_value *scale) {
   for (int i = 0; i < MAX_CONSTANTS && tt_defined_by(scale, TT_ARITH_MULF); i++) {
-    double factor = float_of(scale->op->operands[1]);
+    double factor = tt_float_or_nan(scale->op->operands[1]);
     if (!(factor >= LEAST && factor <= MOST))
       return NULL;
     scale = scale->op->operands[0];
@@ -58,8 +53,8 @@ static void require_moderate(tt_value *argument) {
 
 /// If `factor` is one number, finite and above zero, returns that in every element of `type`.
 static tt_value *positive_factor(tt_builder *b, tt_value *factor, tt_type *type) {
-  if (isfinite(float_of(factor)) && float_of(factor) > 0)
-    return tt_constant_float(b, type, float_of(factor));
+  if (isfinite(tt_float_or_nan(factor)) && tt_float_or_nan(factor) > 0)
+    return tt_constant_float(b, type, tt_float_or_nan(factor));
   tt_value *scale = tt_defined_by(factor, TT_TRITON_SPLAT) ? tt_triton_splat_src(factor->op) : NULL;
   tt_value *argument = scale ? argument_of(scale) : NULL;
   if (!argument)

@@ -29,6 +29,10 @@ def AccelerateMatmul : FunctionPass<"tritongpu-accelerate-matmul"> {
   let options = [Option<"compute-capability", "INT", "80", "The device's compute capability, such as 90; 910 for gfx90a, 942 for gfx942">];
 }
 
+def DeferReductions : FunctionPass<"tritongpu-defer-reductions"> {
+  let summary = "Has each thread keep its own part of a total that a loop reduces into, until the loop ends";
+}
+
 def DealReductions : FunctionPass<"tritongpu-deal-reductions"> {
   let summary = "Leaves the rows of a reduction in the lanes that finish them, if they never return to the tile";
 }
