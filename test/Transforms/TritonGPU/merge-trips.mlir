@@ -21,13 +21,13 @@
 // TAKEN: error: deadlock
 
 // Tiles with gaps between them, a sum that the loop changes, an operand whose zeros change, a start that the launch
-// does not know, and a loop that would become short.
+// does not know, and a loop of four trips.
 // DEFINE: %{stays} = %{merge} | FileCheck %s --check-prefix=STAYS
 // RUN: sed "s/step %%c16/step %%c64/" %s | %{stays}
 // RUN: sed "s|// %%negated|%%negated|; s/yield %%next/yield %%negated/" %s | %{stays}
 // RUN: sed "s|// %%raised|%%raised|; s/tt.dot %%x/tt.dot %%raised/" %s | %{stays}
 // RUN: sed "s/%%k = %%c0/%%k = %%row/" %s | %{stays}
-// RUN: sed "s/to %%depth/to %%c128/" %s | %{stays}
+// RUN: sed "s/to %%depth/to %%c64/" %s | %{stays}
 // STAYS-LABEL: @product_tma(
 // STAYS: tt.dot {{.*}} : tensor<64x16xf16> * tensor<16x128xf16>
 

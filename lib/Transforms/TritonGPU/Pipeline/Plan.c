@@ -1,5 +1,6 @@
 // Chooses which loads of a loop to run ahead, the layouts of their buffers, and the number of stages.
 
+#include "../Roles/Roles.h"
 #include "Pipeline.h"
 #include "tt/Transforms/Triton/Reordering.h"
 
@@ -208,12 +209,13 @@ static int64_t useful_stages(const tt_op *loop) {
   return span <= step ? 1 : TT_MIN((span - 1) / step + 2, MOST_STAGES);
 }
 
-/// Whether a stage less lets in another block, where too few warps would fit to hide what mma.sync waits for.
-static bool admits_more_warps(const tt_pipeliner *pipeliner, const tt_pipeline_plan *plan, int64_t others, int stages) {
+/// Whether `fewer` stages let in another block, where too few warps would fit to hide what mma.sync waits for.
+static bool admits_more_warps(const tt_pipeliner *pipeliner, const tt_pipeline_plan *plan, int64_t others, int stages,
+                              int fewer) {
   enum { ENOUGH_WARPS = 8 };
   int64_t room = pipeliner->chip->shared_bytes, blocks = room / (others + BUFFER_ALIGNMENT + ring_bytes(plan, stages));
   return tt_contains_op(plan->loop, TT_TRITON_DOT) && blocks * tt_num_warps(plan->loop) < ENOUGH_WARPS &&
-         room / (others + BUFFER_ALIGNMENT + ring_bytes(plan, stages - 1)) > TT_MAX(blocks, 1);
+         room / (others + BUFFER_ALIGNMENT + ring_bytes(plan, fewer)) > TT_MAX(blocks, 1);
 }
 
 static int count_stages(const tt_pipeliner *pipeliner, const tt_pipeline_plan *plan, int64_t hint) {
@@ -225,15 +227,14 @@ static int count_stages(const tt_pipeliner *pipeliner, const tt_pipeline_plan *p
   while (stages > 1 && others + ring_bytes(plan, stages) > shared_bytes)
     stages--;
   int fewest = tt_num_warps(plan->loop) < TT_WARP_GROUP ? 2 : USUAL_STAGES;
-  while (stages > fewest && admits_more_warps(pipeliner, plan, others, stages))
-    stages--;
-  return stages;
+  return stages > fewest && admits_more_warps(pipeliner, plan, others, stages, stages - 1) ? stages - 1 : stages;
 }
 
-/// Other blocks then hide the loads. A small grid has none, so this is for chips on which that gets a producer.
-static bool needs_one_stage(const tt_pipeliner *pipeliner, const tt_pipeline_plan *plan) {
-  return pipeliner->chip->warp_roles && plan->stages == 2 && tt_num_warps(plan->loop) < TT_WARP_GROUP &&
-         admits_more_warps(pipeliner, plan, other_bytes(pipeliner, plan), plan->stages);
+/// Other blocks then hide the loads. Two stages are kept if enough of them fit that way.
+static void plan_for_crowds(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan) {
+  int64_t others = other_bytes(pipeliner, plan);
+  if (admits_more_warps(pipeliner, plan, others, plan->stages, 1))
+    plan->stages = admits_more_warps(pipeliner, plan, others, 2, 1) ? 1 : 2;
 }
 
 /// Lagging takes a stage from those that are on their way. One more makes up for that, unless it crowds out a block.
@@ -358,7 +359,8 @@ bool tt_plan_pipeline(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan, int
     drop_stream(plan);
   if (arrlen(plan->streams) && pipeliner->may_lag && tt_dots_can_stay_in_flight(plan))
     plan_lag(pipeliner, plan);
-  if (arrlen(plan->streams) && needs_one_stage(pipeliner, plan))
-    plan->stages = 1;
+  if (arrlen(plan->streams) && tt_inherited_attr(plan->loop, TT_CROWDS_ATTR) &&
+      tt_num_warps(plan->loop) < TT_WARP_GROUP)
+    plan_for_crowds(pipeliner, plan);
   return arrlen(plan->streams) > 0;
 }

@@ -146,12 +146,11 @@ static bool only_multiplies(merger *m) {
   return dots && dots == m->loop->num_results;
 }
 
-/// A loop of known length stays long, so that it keeps its producer.
 static bool allows(const merger *m, int64_t factor, int64_t stage_bytes) {
   uint64_t trips;
   return factor * m->stage_bytes <= stage_bytes && factor * m->across_words <= MAX_ACROSS_WORDS &&
          factor * m->depth <= TT_MAX_BOX_SIZE &&
-         (!tt_scf_for_trips(m->loop, &trips) || trips > (uint64_t)(factor * TT_MAX_SHORT_TRIPS));
+         (!tt_scf_for_trips(m->loop, &trips) || (trips > TT_MAX_SHORT_TRIPS && trips >= (uint64_t)(2 * factor)));
 }
 
 static int64_t choose_factor(const merger *m) {
@@ -261,6 +260,7 @@ static bool merge(tt_op *variant, tt_op *loop, tt_arena *arena) {
       tt_op_remark(op, "with TMA, this dot does the work of %d trips at once", (int)factor);
   }
   tt_builder b = tt_builder_before(loop);
+  tt_set_attr(loop, TT_MERGED_ATTR, tt_unit_attr(b.ctx));
   tt_scf_for_set_step(loop, tt_constant_int(&b, tt_scf_for_step(loop)->type, factor * m.step));
   return true;
 }

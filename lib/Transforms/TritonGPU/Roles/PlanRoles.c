@@ -20,6 +20,7 @@ enum {
   SCALAR_SPARE_REGISTERS = 80, // multiply-adds also hold some steps along K of both operands
   MIN_STAGES = 2,
   USUAL_OCCUPANCY = 3,
+  FEW_PROGRAMS = 2,             // on a multiprocessor, which cannot hide each other's loads
   MIN_PAIR_BYTES = 48 * 1024,   // of a stage; smaller ones pass too quickly for two blocks to keep in step
   MIN_RAGGED_BYTES = 12 * 1024, // of a stage; the halves of smaller tiles are too many boxes for TMA
   MIN_GATHER_BYTES = 12 * 1024, // of a trip; with fewer, the general kernel's many blocks are faster
@@ -28,6 +29,7 @@ enum {
 };
 
 #define CANNOT_RUN_AHEAD "this operation cannot run ahead of the rest"
+#define FEW_WARPS_FIT "its dots are small, and more programs fit on the fewer warps that it asks for"
 
 tt_register_plan tt_plan_registers(int consumer_warps, int occupancy, int gather_registers) {
   // A multiprocessor's four schedulers each own a quarter of its registers, and warps are dealt out evenly.
@@ -74,7 +76,7 @@ static bool is_loaded(tt_value *operand) {
 
 static bool is_short(const tt_op *loop) {
   uint64_t trips;
-  return tt_scf_for_trips(loop, &trips) && trips <= TT_MAX_SHORT_TRIPS;
+  return tt_scf_for_trips(loop, &trips) && trips <= TT_MAX_SHORT_TRIPS && !tt_op_attr(loop, TT_MERGED_ATTR);
 }
 
 static void add_loop(demand *d, tt_op *loop) {
@@ -318,12 +320,25 @@ static bool uses_descriptors(const tt_op *variant) {
   return tt_builds_maps(variant);
 }
 
-static bool is_too_small(tt_op *variant) {
+static bool asks_for_few_warps(const tt_op *variant) {
   int64_t hint = tt_attr_int_or(tt_inherited_attr(variant, TT_NUM_WARPS_ATTR), 0);
+  return hint > 0 && hint < TT_WARP_GROUP;
+}
+
+static bool is_too_small(tt_op *variant) {
   TT_FOR_NESTED_OPS (op, variant)
     if (op->kind == TT_TRITON_DOT && tt_result(op)->type->num_elements >= TT_WGMMA_M * TT_WGMMA_M)
       return false;
-  return hint > 0 && hint < TT_WARP_GROUP;
+  return asks_for_few_warps(variant);
+}
+
+/// Whether a large grid is faster on the few warps that the kernel asks for. Programs of loaded lengths each start a
+/// producer, which few rows do not repay.
+static bool prefers_crowds(tt_op *variant, const demand *d, tt_arena *arena) {
+  if (!d->computes && d->is_long && !d->is_scalar)
+    return false;
+  return is_too_small(variant) || (asks_for_few_warps(variant) && d->rows < TT_WGMMA_M &&
+                                   tt_slice_loads(variant, arena).lengths == TT_LOADED_LENGTHS);
 }
 
 /// Short loops leave most of the time to the consumers' own latencies. Only other blocks can hide those.
@@ -340,11 +355,9 @@ static bool plan_tma(tt_op *kernel, tt_op *variant, const tt_tritongpu_plan_role
     tt_drop_variant(variant, variant, "its dots are small and slow, and more programs fit without a producer");
     return false;
   }
-  const char *crowding = is_too_small(variant) && (d.computes || !d.is_long || d.is_scalar)
-                             ? "its dots are small, and more programs fit on the fewer warps that it asks for"
-                             : NULL;
-  if (crowding && (!d.is_long || d.is_scalar || tt_builds_maps(variant))) {
-    tt_drop_variant(variant, variant, crowding);
+  bool crowds = prefers_crowds(variant, &d, arena);
+  if (crowds && (!d.is_long || d.is_scalar || tt_builds_maps(variant))) {
+    tt_drop_variant(variant, variant, FEW_WARPS_FIT);
     return false;
   }
   if (is_too_brief(variant, arena)) {
@@ -357,10 +370,12 @@ static bool plan_tma(tt_op *kernel, tt_op *variant, const tt_tritongpu_plan_role
     tt_drop_variant(variant, obstacle, loads ? CANNOT_RUN_AHEAD : "nothing uses the tiles that it loads");
     return false;
   }
-  if (crowding)
-    tt_limit_grid(variant, 1, crowding);
-  else if (!tt_gathers(variant) && !d.is_scalar)
+  if (crowds) {
+    tt_limit_grid(variant, FEW_PROGRAMS, FEW_WARPS_FIT);
+    tt_set_attr(kernel, TT_CROWDS_ATTR, tt_unit_attr(tt_op_context(kernel)));
+  } else if (!tt_gathers(variant) && !d.is_scalar) {
     tt_keep_to_small_grids(variant, d.chained, arena);
+  }
   plan(variant, kernel, options, arena);
   return true;
 }

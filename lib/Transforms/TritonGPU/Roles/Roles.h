@@ -21,6 +21,11 @@
 #define TT_GATHER_ATTR "ttg.gather"
 /// Asks tritongpu-make-persistent for clusters of two blocks.
 #define TT_PAIRS_ATTR "ttg.pairs"
+/// Marks a kernel of few warps that leaves small grids to a variant, so that it can count on other blocks beside its
+/// own.
+#define TT_CROWDS_ATTR "ttg.crowds"
+/// Marks a loop whose trips were merged. It counts as long, however few are left.
+#define TT_MERGED_ATTR "ttg.merged"
 /// Marks the loop in which a persistent block runs its programs.
 #define TT_PROGRAMS_ATTR "ttg.programs"
 

@@ -38,7 +38,7 @@ class Product:
         self.depth = rng.choice([32, 32, 64]) // min(BYTES[kind] for kind in self.loaded)
         self.step = rng.choice([1, self.depth])
         self.trips = rng.choice([0, 1, 2, 3, 5, 6, 9])
-        self.known_trips = rng.choice([None, None, None, 10, 16])
+        self.known_trips = rng.choice([None, None, None, 5, 8, 10])
         self.gap = rng.choice([1] * 7 + [2])
         self.first = rng.choice(["%c0", "%c0", "%start", "%own"])
         self.lines, self.before = [], []
