@@ -9,20 +9,25 @@
 // RUN: %python %S/Inputs/same_stores.py %s %t.threads.mlir 1
 // RUN: %python %S/Inputs/same_stores.py %s %t.threads.mlir 0
 
-// CHECK-LABEL: @in_flight(
-// CHECK: %[[RING:.*]] = ttg.local_alloc : () -> !ttg.memdesc<3x64x64xf16
-// CHECK: scf.for
-// CHECK: ttg.async_copy_global_to_local {{.*}}contiguity = 8
-// CHECK: scf.for
-// CHECK-NOT: tt.load
-// CHECK: ttg.async_wait {num = 1 : i32}
-// CHECK-NEXT: gpu.barrier
-// CHECK: ttng.warp_group_dot {{.*}}isAsync = true
-// CHECK: ttng.warp_group_dot_wait {pendings = 1 : i32}
-// CHECK-NEXT: gpu.barrier
-// CHECK: ttg.async_copy_global_to_local
-// CHECK: ttng.warp_group_dot_wait %{{.*}} {pendings = 0 : i32}
-// CHECK-NEXT: ttg.local_dealloc %[[RING]]
+// Without a stage to spare, the copies come last, behind a second barrier.
+// RUN: tt-opt %t.before.mlir --tritongpu-pipeline="num-stages=3 lag=false" --canonicalize -o %t.last.mlir
+// RUN: FileCheck %s --check-prefix=LAST < %t.last.mlir
+// RUN: tt-opt %t.last.mlir --tritongpu-insert-fences --convert-tritongpu-to-threads -o %t.threads.mlir
+// RUN: %python %S/Inputs/same_stores.py %s %t.threads.mlir 7
+// LAST-LABEL: @in_flight(
+// LAST: %[[RING:.*]] = ttg.local_alloc : () -> !ttg.memdesc<3x64x64xf16
+// LAST: scf.for
+// LAST: ttg.async_copy_global_to_local {{.*}}contiguity = 8
+// LAST: scf.for
+// LAST-NOT: tt.load
+// LAST: ttg.async_wait {num = 1 : i32}
+// LAST-NEXT: gpu.barrier
+// LAST: ttng.warp_group_dot {{.*}}isAsync = true
+// LAST: ttng.warp_group_dot_wait {pendings = 1 : i32}
+// LAST-NEXT: gpu.barrier
+// LAST: ttg.async_copy_global_to_local
+// LAST: ttng.warp_group_dot_wait %{{.*}} {pendings = 0 : i32}
+// LAST-NEXT: ttg.local_dealloc %[[RING]]
 tt.func public @in_flight(%in: !tt.ptr<f16> {tt.divisibility = 16 : i32},
                           %out: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %n: i32) {
   %zero = arith.constant dense<0.0> : tensor<64x64xf32>
@@ -66,7 +71,8 @@ tt.func public @counted(%in: !tt.ptr<f16> {tt.divisibility = 16 : i32},
   tt.return
 }
 
-// The copies start behind the first dot, and one barrier serves the iteration. The loop's own hint wins.
+// The copies start behind the first dot, and one barrier serves the iteration. The loop's own hint wins. The last dot
+// only accumulates, so it stays in flight.
 // CHECK-LABEL: @chained(
 // CHECK: ttg.async_wait {num = 2 : i32}
 // CHECK-NEXT: gpu.barrier
@@ -75,6 +81,10 @@ tt.func public @counted(%in: !tt.ptr<f16> {tt.divisibility = 16 : i32},
 // CHECK-NEXT: scf.if
 // CHECK: ttg.async_commit_group
 // CHECK-NEXT: ttng.warp_group_dot_wait {{.*}}{pendings = 0 : i32}
+// CHECK: ttng.warp_group_dot {{.*}}isAsync = true
+// CHECK-NOT: pendings = 0
+// CHECK: ttng.warp_group_dot_wait {pendings = 1 : i32}
+// CHECK-NEXT: scf.yield
 tt.func public @chained(%in: !tt.ptr<f16> {tt.divisibility = 16 : i32},
                         %out: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %n: i32) {
   %zero = arith.constant dense<0.0> : tensor<64x64xf32>

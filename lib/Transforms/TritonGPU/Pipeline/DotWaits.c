@@ -22,24 +22,38 @@ static bool only_accumulates(const tt_value *value, const tt_op *loop) {
          tt_ttng_warp_group_dot_c(user) == value;
 }
 
+/// Whether an A in registers is small, and is converted only after the wait for an earlier dot of its iteration. That
+/// wait also covers the dots of the iteration before, which still read those registers.
+static bool is_written_after_wait(const tt_op *dot) {
+  enum { MOST_REGISTERS = 32 };
+  tt_value *a = tt_ttng_warp_group_dot_a(dot);
+  const tt_op *writer = tt_skip_conversions(a)->op;
+  if (!tt_is_tensor(a->type) || tt_registers_of(a->type) > MOST_REGISTERS || !writer || writer->block != dot->block ||
+      writer->info->eval != TT_EVAL_CONVERTF)
+    return false;
+  for (const tt_op *op = writer; op; op = op->prev)
+    for (int i = 0; tt_has_trait(op, TT_TRAIT_ELEMENTWISE) && i < op->num_operands; i++)
+      if (tt_defined_by(op->operands[i], TT_TTNG_WARP_GROUP_DOT) && op->operands[i]->op->block == dot->block)
+        return true;
+  return false;
+}
+
 static bool can_stay_in_flight(const tt_op *dot, const tt_pipeline_plan *plan) {
   const tt_op *loop = plan->loop;
   const tt_value *sum = tt_result(dot);
   if (tt_only_user(sum) == tt_scf_for_yield(loop))
     sum = tt_scf_for_carried(loop).at[sum->uses->index];
   return is_waiting_dot(dot) && tt_parent_op(dot) == loop && only_accumulates(sum, loop) &&
-         outlives_iteration(tt_ttng_warp_group_dot_a(dot), plan) &&
+         (outlives_iteration(tt_ttng_warp_group_dot_a(dot), plan) || is_written_after_wait(dot)) &&
          outlives_iteration(tt_ttng_warp_group_dot_b(dot), plan);
 }
 
-bool tt_dots_can_stay_in_flight(const tt_pipeline_plan *plan) {
-  bool any = false;
-  TT_FOR_NESTED_OPS (op, plan->loop) {
-    if (op->kind == TT_TTNG_WARP_GROUP_DOT && !can_stay_in_flight(op, plan))
-      return false;
-    any |= op->kind == TT_TTNG_WARP_GROUP_DOT;
-  }
-  return any;
+tt_op *tt_first_dot_in_flight(const tt_pipeline_plan *plan) {
+  tt_op *first = NULL;
+  TT_FOR_NESTED_OPS (op, plan->loop)
+    if (op->kind == TT_TTNG_WARP_GROUP_DOT)
+      first = !can_stay_in_flight(op, plan) ? NULL : first ? first : op;
+  return first;
 }
 
 /// Waits for all dots, and has the users of the tensors in `sums` read them through the wait.
@@ -53,10 +67,11 @@ static tt_op *wait_for(tt_builder *b, tt_values sums) {
   return wait;
 }
 
-tt_op *tt_leave_dots_in_flight(tt_op *loop) {
+tt_op *tt_leave_dots_in_flight(tt_op *first) {
+  tt_op *loop = tt_parent_op(first);
   tt_value **sums = NULL;
   int count = 0;
-  TT_FOR_OPS (op, tt_scf_for_body(loop)) {
+  for (tt_op *op = first; op; op = op->next) {
     if (op->kind != TT_TTNG_WARP_GROUP_DOT)
       continue;
     tt_ttng_warp_group_dot_set_is_async(op, true);

@@ -356,8 +356,8 @@ static void pipeline(const tt_pipeline_plan *plan, const tt_chip *chip, tt_map *
     read_ring(&plan->streams[i], stage);
 
   tt_op *end = loop, *place = hiding_place(barrier, chip);
-  bool in_flight = tt_dots_can_stay_in_flight(plan);
-  end = in_flight ? tt_leave_dots_in_flight(loop) : end;
+  tt_op *in_flight = tt_first_dot_in_flight(plan);
+  end = in_flight ? tt_leave_dots_in_flight(in_flight) : end;
   if ((in_flight && !plan->lags) || plan->stages == 1) {
     b = tt_builder_before(tt_scf_for_yield(loop));
     move_producer(branch, tt_gpu_barrier(&b));

@@ -60,10 +60,11 @@ bool tt_plan_replaces(const tt_pipeline_plan *plan, const tt_op *user);
 /// The ops whose operands are those of `op`: itself, then all within it.
 #define TT_FOR_OP_AND_NESTED(inner, op) for (tt_op *inner = (op); inner; inner = tt_next_nested_op(op, inner))
 
-/// Whether the loop's wgmmas only accumulate, from buffers that outlive an iteration.
-bool tt_dots_can_stay_in_flight(const tt_pipeline_plan *plan);
-/// Ends each iteration by waiting for the dots of the one before, and waits for all after the loop. Returns that wait.
-tt_op *tt_leave_dots_in_flight(tt_op *loop);
+/// The wgmma from which on all of the loop's only accumulate, from operands that outlive an iteration. Or NULL.
+tt_op *tt_first_dot_in_flight(const tt_pipeline_plan *plan);
+/// Ends each iteration by waiting for all but the dots from `first` on, and waits for all after the loop. Returns that
+/// wait.
+tt_op *tt_leave_dots_in_flight(tt_op *first);
 /// Makes the other wgmmas in `block` asynchronous, and waits as late as is safe. Ops in `passable` need no wait;
 /// those of them that release a stage are put off until the dots before them have finished.
 void tt_delay_dot_waits(tt_block *block, const tt_map *passable);

@@ -6,6 +6,7 @@
 
 enum { USUAL_STAGES = 3, MOST_STAGES = 32, MOST_STREAMS = 64, BUFFER_ALIGNMENT = 1024, LEAST_SCRATCH_BYTES = 4096 };
 enum { WORKING_REGISTERS = 80 };
+enum { AMPLE_WARPS = 20 }; // of a multiprocessor, whose registers seldom hold more that use wgmma
 
 typedef struct loop_facts {
   tt_op *loop;
@@ -209,13 +210,19 @@ static int64_t useful_stages(const tt_op *loop) {
   return span <= step ? 1 : TT_MIN((span - 1) / step + 2, MOST_STAGES);
 }
 
+/// How many blocks a multiprocessor's shared memory holds. It is as large as the largest block with its reserve.
+static int64_t count_blocks(const tt_pipeliner *pipeliner, const tt_pipeline_plan *plan, int64_t others, int stages) {
+  return (pipeliner->chip->shared_bytes + TT_BLOCK_RESERVED_BYTES) /
+         (others + ring_bytes(plan, stages) + TT_BLOCK_RESERVED_BYTES);
+}
+
 /// Whether `fewer` stages let in another block, where too few warps would fit to hide what mma.sync waits for.
 static bool admits_more_warps(const tt_pipeliner *pipeliner, const tt_pipeline_plan *plan, int64_t others, int stages,
                               int fewer) {
   enum { ENOUGH_WARPS = 8 };
-  int64_t room = pipeliner->chip->shared_bytes, blocks = room / (others + BUFFER_ALIGNMENT + ring_bytes(plan, stages));
+  int64_t blocks = count_blocks(pipeliner, plan, others, stages);
   return tt_contains_op(plan->loop, TT_TRITON_DOT) && blocks * tt_num_warps(plan->loop) < ENOUGH_WARPS &&
-         room / (others + BUFFER_ALIGNMENT + ring_bytes(plan, fewer)) > TT_MAX(blocks, 1);
+         count_blocks(pipeliner, plan, others, fewer) > TT_MAX(blocks, 1);
 }
 
 static int count_stages(const tt_pipeliner *pipeliner, const tt_pipeline_plan *plan, int64_t hint) {
@@ -239,9 +246,9 @@ static void plan_for_crowds(const tt_pipeliner *pipeliner, tt_pipeline_plan *pla
 
 /// Lagging takes a stage from those that are on their way. One more makes up for that, unless it crowds out a block.
 static void plan_lag(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan) {
-  int64_t others = other_bytes(pipeliner, plan) + BUFFER_ALIGNMENT, room = pipeliner->chip->shared_bytes;
-  bool grows = room / (others + ring_bytes(plan, plan->stages + 1)) >=
-               TT_MAX(room / (others + ring_bytes(plan, plan->stages)), 1);
+  int64_t others = other_bytes(pipeliner, plan), blocks = count_blocks(pipeliner, plan, others, plan->stages);
+  blocks = TT_MIN(blocks, AMPLE_WARPS / tt_num_warps(plan->loop));
+  bool grows = count_blocks(pipeliner, plan, others, plan->stages + 1) >= TT_MAX(blocks, 1);
   plan->lags = plan->stages >= (grows ? USUAL_STAGES : USUAL_STAGES + 2) && plan->stages < useful_stages(plan->loop);
   plan->stages += plan->lags && grows;
 }
@@ -357,7 +364,7 @@ bool tt_plan_pipeline(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan, int
   }
   while (arrlen(plan->streams) && (plan->stages = count_stages(pipeliner, plan, hint)) < 2)
     drop_stream(plan);
-  if (arrlen(plan->streams) && pipeliner->may_lag && tt_dots_can_stay_in_flight(plan))
+  if (arrlen(plan->streams) && pipeliner->may_lag && tt_first_dot_in_flight(plan))
     plan_lag(pipeliner, plan);
   if (arrlen(plan->streams) && tt_inherited_attr(plan->loop, TT_CROWDS_ATTR) &&
       tt_num_warps(plan->loop) < TT_WARP_GROUP)
