@@ -48,11 +48,16 @@ static bool can_stay_in_flight(const tt_op *dot, const tt_pipeline_plan *plan) {
          outlives_iteration(tt_ttng_warp_group_dot_b(dot), plan);
 }
 
-tt_op *tt_first_dot_in_flight(const tt_pipeline_plan *plan) {
+tt_op *tt_first_dot_in_flight(const tt_pipeline_plan *plan, bool lags) {
   tt_op *first = NULL;
-  TT_FOR_NESTED_OPS (op, plan->loop)
-    if (op->kind == TT_TTNG_WARP_GROUP_DOT)
-      first = !can_stay_in_flight(op, plan) ? NULL : first ? first : op;
+  TT_FOR_NESTED_OPS (op, plan->loop) {
+    if (op->kind != TT_TTNG_WARP_GROUP_DOT)
+      continue;
+    bool stays = can_stay_in_flight(op, plan);
+    if (!stays && !lags)
+      return NULL;
+    first = !stays ? NULL : first ? first : op;
+  }
   return first;
 }
 

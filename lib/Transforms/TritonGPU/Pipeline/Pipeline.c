@@ -356,7 +356,7 @@ static void pipeline(const tt_pipeline_plan *plan, const tt_chip *chip, tt_map *
     read_ring(&plan->streams[i], stage);
 
   tt_op *end = loop, *place = hiding_place(barrier, chip);
-  tt_op *in_flight = tt_first_dot_in_flight(plan);
+  tt_op *in_flight = tt_first_dot_in_flight(plan, plan->lags);
   end = in_flight ? tt_leave_dots_in_flight(in_flight) : end;
   if ((in_flight && !plan->lags) || plan->stages == 1) {
     b = tt_builder_before(tt_scf_for_yield(loop));

@@ -61,7 +61,8 @@ bool tt_plan_replaces(const tt_pipeline_plan *plan, const tt_op *user);
 #define TT_FOR_OP_AND_NESTED(inner, op) for (tt_op *inner = (op); inner; inner = tt_next_nested_op(op, inner))
 
 /// The wgmma from which on all of the loop's only accumulate, from operands that outlive an iteration. Or NULL.
-tt_op *tt_first_dot_in_flight(const tt_pipeline_plan *plan);
+/// Unless the producer `lags`, they need a second barrier, which pays only if no dot comes before them.
+tt_op *tt_first_dot_in_flight(const tt_pipeline_plan *plan, bool lags);
 /// Ends each iteration by waiting for all but the dots from `first` on, and waits for all after the loop. Returns that
 /// wait.
 tt_op *tt_leave_dots_in_flight(tt_op *first);

@@ -364,7 +364,7 @@ bool tt_plan_pipeline(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan, int
   }
   while (arrlen(plan->streams) && (plan->stages = count_stages(pipeliner, plan, hint)) < 2)
     drop_stream(plan);
-  if (arrlen(plan->streams) && pipeliner->may_lag && tt_first_dot_in_flight(plan))
+  if (arrlen(plan->streams) && pipeliner->may_lag && tt_first_dot_in_flight(plan, true))
     plan_lag(pipeliner, plan);
   if (arrlen(plan->streams) && tt_inherited_attr(plan->loop, TT_CROWDS_ATTR) &&
       tt_num_warps(plan->loop) < TT_WARP_GROUP)
