@@ -1,5 +1,5 @@
 // Where a loop only multiplies tiles that are short along K, has it load several at once, and multiply them in one dot.
-// TMA takes as long for a row of 32 bytes as for one of 128, and each trip has to meet the producer.
+// Rows of 32 or 64 bytes slow TMA down, and each trip has to meet the producer.
 //
 // The last trip may then reach beyond the loop's end. So the launch cuts each tensor off there, and the rest is zeros.
 //
