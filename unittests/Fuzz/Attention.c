@@ -8,7 +8,8 @@ typedef struct attention {
   axis queries, keys, head, value_head;
   matrix k, v;
   const char *q;
-  bool has_softmax; // else the weights are small integers, and the result is exact
+  const char *scale; // of the scores, or NULL
+  bool has_softmax;  // else the weights are small integers, and the result is exact
   bool has_third_dot;
   const char *sum, *largest, *total; // carried
 } attention;
@@ -22,7 +23,17 @@ static const char *mask_scores(attention *x, const char *scores, bool is_causal)
   const char *keeps = binary(w, "cmpi slt,", keys, splat(w, x->keys.bound, ints), ints);
   if (is_causal)
     keeps = binary(w, "andi", keeps, causal_mask(w, &x->queries, &x->keys), of(t, "i1"));
-  return select_of(w, keeps, scores, constant(w, t, -10000), t);
+  const char *fill = x->scale && !one_in(w, 4) ? define(w, "arith.constant dense<0xFF800000> : %s", type(w, t))
+                                               : constant(w, t, -10000);
+  return select_of(w, keeps, scores, fill, t);
+}
+
+/// A constant or an argument. Only one above zero lets the maximum come first.
+static const char *any_scale(const attention *x) {
+  writer *w = x->w;
+  if (one_in(w, 2))
+    return constant(w, x->scores.c, NUMBER_OF(w, 2, 2, 2, -2));
+  return splat(w, parameter(w, NULL, "f32", ONE_OF(w, "0.5", "0.5", "0.25", "-0.5", "0")), x->scores.c);
 }
 
 /// Gives the weights, and rescales what is carried.
@@ -65,6 +76,8 @@ static void write_key_loop(attention *x, const char *first, const char *end, boo
   const char *scores = dot(w, &x->scores, x->q, k, constant(w, x->scores.c, 0));
   if (x->has_third_dot)
     scores = dot(w, &x->scores, x->q, k, with_constant(w, "minimumf", scores, 3, x->scores.c));
+  if (x->scale)
+    scores = binary(w, "mulf", scores, x->scale, x->scores.c);
   if (is_causal || x->keys.edge != EVEN)
     scores = mask_scores(x, scores, is_causal);
   const char *weights = weigh(x, scores);
@@ -109,6 +122,7 @@ void write_attention(writer *w, tt_text *out) {
   matrix o = any_matrix(w, one_in(w, 2) ? "f32" : element, &x.queries, &x.value_head, ":1:4");
   loosen(w, &x.keys);
   x.q = touch_operand(w, load_tile(w, &q, NULL), x.scores.a);
+  x.scale = x.has_softmax && !one_in(w, 3) ? any_scale(&x) : NULL;
   x.sum = constant(w, x.output.c, 0);
   x.largest = constant(w, rows_of(&x), -1000);
   x.total = constant(w, rows_of(&x), 1);

@@ -92,10 +92,9 @@ static const char *whole_rows(const rows *r, const char *base, const char *start
   return advance(r->w, splat(r->w, base, pointers_to(r->w, r->t)), offsets, r->t, "i32");
 }
 
-static void reduce_rows(const rows *r) {
+static const char *padded_rows(const rows *r, const char *base, tile wide) {
   writer *w = r->w;
-  tile wide = of(r->t, is_float(r->t) ? "f32" : ONE_OF(w, "i32", "i32", "i64"));
-  const char *at = whole_rows(r, matrix(r, r->t.element), r->starts);
+  const char *at = whole_rows(r, base, r->starts);
   const char *padding = below_bound(r, r->column, constant(w, r->ints, r->t.shape[1] * between(w, 3, 8) / 8));
   const char *value = cast(w, load(w, at, padding, constant(w, r->t, below(w, 2)), r->t), r->t, wide.element);
   if (one_in(w, 2))
@@ -104,11 +103,35 @@ static void reduce_rows(const rows *r) {
     const char *mask = in_rows(r);
     value = select_of(w, mask, value, constant(w, wide, one_in(w, 4)), wide);
   }
+  return value;
+}
+
+/// Each trip combines the reduction of a tile further along with a running total, which may start anywhere.
+static const char *running_total(const rows *r, const char *base, tile wide, const char *kind, int axis) {
+  enum { STEP = 16 };
+  writer *w = r->w;
+  tile line = without_dim(wide, axis), ints = of(line, "i32");
+  const char *first = one_in(w, 2) ? cast(w, range(w, size_of(line)), ints, line.element) : constant(w, line, 1);
+  const char *zero = constant(w, i32, 0), *step = constant(w, i32, STEP), *at = new_name(w), *so_far = new_name(w);
+  const char *end = size_parameter(w, NULL, STEP * below(w, SLACK / STEP + 1));
+  const char *total = define(w, "scf.for %s = %s to %s step %s iter_args(%s = %s) -> %s : i32 {", at, zero, end, step,
+                             so_far, first, type(w, line));
+  const char *value = padded_rows(r, advance(w, base, at, scalar_of(r->t), "i32"), wide);
+  const char *next = binary(w, kind, so_far, reduce(w, kind, value, wide, axis), line);
+  WRITE(w, "scf.yield %s : %s\n}\n", next, type(w, line));
+  return total;
+}
+
+static void reduce_rows(const rows *r) {
+  writer *w = r->w;
+  tile wide = of(r->t, is_float(r->t) ? "f32" : ONE_OF(w, "i32", "i32", "i64"));
   int axis = !one_in(w, 4);
+  const char *base = matrix(r, r->t.element);
   const char *kind = is_float(wide) ? ONE_OF(w, "addf", "addf", "maximumf")
                                     : ONE_OF(w, "addi", "addi", "xori", "andi", "ori", "minsi", "maxui");
   tile line = without_dim(wide, axis);
-  const char *result = reduce(w, kind, value, wide, axis);
+  const char *result =
+      one_in(w, 3) ? running_total(r, base, wide, kind, axis) : reduce(w, kind, padded_rows(r, base, wide), wide, axis);
   const char *out = splat(w, array_parameter(w, NULL, wide.element, size_of(line), ":0:0"), pointers_to(w, line));
   store(w, advance(w, out, range(w, size_of(line)), line, "i32"), result, NULL, line);
 }

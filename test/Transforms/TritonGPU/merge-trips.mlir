@@ -28,6 +28,9 @@
 // RUN: sed "s|// %%raised|%%raised|; s/tt.dot %%x/tt.dot %%raised/" %s | %{stays}
 // RUN: sed "s/%%k = %%c0/%%k = %%row/" %s | %{stays}
 // RUN: sed "s/to %%depth/to %%c64/" %s | %{stays}
+// RUN: tt-opt %s --target=sm_90a --disable-pass=tritongpu-merge-trips --stop-after=triton-skip-masks \
+// RUN:   | tt-opt --convert-triton-to-tritongpu --tritongpu-merge-trips | FileCheck %s --check-prefix=LAYOUTS
+// LAYOUTS-NOT: ttg.merged
 // STAYS-LABEL: @product_tma(
 // STAYS: tt.dot {{.*}} : tensor<64x16xf16> * tensor<16x128xf16>
 

@@ -32,7 +32,8 @@ tt_op *tt_descriptor_at_launch(const tt_op *variant, const tt_value *descriptor)
   const tt_op *launch = tt_launch_function_of(variant);
   if (descriptor->block != tt_entry_of(variant) || descriptor->op || descriptor->index < tt_entry_of(launch)->num_args)
     return NULL;
-  return tt_entry_of(launch)->last->operands[result_index(launch, descriptor->index)]->op;
+  tt_value *passed = tt_entry_of(launch)->last->operands[result_index(launch, descriptor->index)];
+  return tt_defined_by(passed, TT_TRITON_MAKE_TENSOR_DESCRIPTOR);
 }
 
 tt_value *tt_has_ragged_rows(tt_op *variant) {
