@@ -296,7 +296,8 @@ static void gather_vectors(tt_op *variant, tt_op *kernel, tt_arena *arena) {
 static void plan(tt_op *variant, tt_op *original, const tt_tritongpu_plan_roles_options *options, tt_arena *arena) {
   demand d = whole_demand_of(variant, arena);
   int warps = options->warps ? (int)options->warps : choose_warps(&d);
-  int occupancy = options->occupancy ? (int)options->occupancy : choose_occupancy(&d, warps);
+  int most = tt_op_attr(original, TT_CROWDS_ATTR) ? FEW_PROGRAMS : TT_MAX_OCCUPANCY;
+  int occupancy = options->occupancy ? (int)options->occupancy : TT_MIN(choose_occupancy(&d, warps), most);
   tt_context *ctx = tt_op_context(variant);
   tt_set_attr(variant, TT_NUM_WARPS_ATTR, tt_i32_attr(ctx, warps));
   if (d.gathers)
