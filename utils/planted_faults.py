@@ -32,7 +32,7 @@ FAULTS = [
     Fault("a select becomes the `other` of a load with another mask", "Transforms/Triton/Combine.c",
           "(mask != condition &&", "(mask == NULL &&", "passes", "kernel"),
     Fault("a negative factor moves past a maximum", "Transforms/Triton/ScaleMaxima.c",
-          "tt_float_or_nan(factor) > 0", "tt_float_or_nan(factor) != 0", "passes", "kernel"),
+          "constant > 0", "constant != 0", "passes", "kernel"),
     Fault("a launch does not check the sign of a scale", "Transforms/Triton/ScaleMaxima.c",
           "TT_CMPI_SGE, bits, least", "TT_CMPI_NE, bits, least", "sm_90a", "attention"),
     Fault("a merged trip reads beyond the loop's end", "Transforms/TritonGPU/Roles/MergeTrips.c",

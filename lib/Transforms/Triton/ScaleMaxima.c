@@ -53,8 +53,9 @@ static void require_moderate(tt_value *argument) {
 
 /// If `factor` is one number, finite and above zero, returns that in every element of `type`.
 static tt_value *positive_factor(tt_builder *b, tt_value *factor, tt_type *type) {
-  if (isfinite(tt_float_or_nan(factor)) && tt_float_or_nan(factor) > 0)
-    return tt_constant_float(b, type, tt_float_or_nan(factor));
+  double constant = tt_float_or_nan(factor);
+  if (isfinite(constant) && constant > 0)
+    return tt_constant_float(b, type, constant);
   tt_value *scale = tt_defined_by(factor, TT_TRITON_SPLAT) ? tt_triton_splat_src(factor->op) : NULL;
   tt_value *argument = scale ? argument_of(scale) : NULL;
   if (!argument)

@@ -179,15 +179,6 @@ static bool gains_by_swapping(const accelerator *acc, const tt_op *dot) {
   return lies_across(dot, TT_OPERAND_B) || is_decoded(acc, dot, tt_triton_dot_b(dot));
 }
 
-/// The place among a loop's carried values of a sum that only this dot adds to, or -1.
-static int carried_sum(const tt_op *dot) {
-  tt_op *loop = tt_parent_op(dot);
-  tt_value *c = tt_triton_dot_c(dot);
-  if (loop->kind != TT_SCF_FOR || c->block != dot->block || !tt_has_one_use(c) || !tt_has_one_use(tt_result(dot)))
-    return -1;
-  return tt_scf_for_yield(loop)->operands[c->index - 1] == tt_result(dot) ? c->index - 1 : -1;
-}
-
 /// Has the loop carry the transposed sum, so that a dot whose operands are in shared memory can stay in flight.
 static void carry_transposed(tt_op *swapped, int index) {
   tt_op *loop = tt_parent_op(swapped), *yield = tt_scf_for_yield(loop);
@@ -201,7 +192,7 @@ static void carry_transposed(tt_op *swapped, int index) {
 }
 
 static tt_op *swap_operands(tt_op *dot) {
-  int index = tt_result(dot)->type->shape[0] < TT_WGMMA_M ? carried_sum(dot) : -1;
+  int index = tt_result(dot)->type->shape[0] < TT_WGMMA_M ? tt_carried_sum(dot) : -1;
   tt_builder b = tt_builder_before(dot);
   tt_value *rows = transpose(&b, tt_triton_dot_b(dot)), *columns = transpose(&b, tt_triton_dot_a(dot));
   tt_value *c = transpose(&b, tt_triton_dot_c(dot));

@@ -2,6 +2,7 @@
 
 #include "Dots.h"
 
+#include "tt/IR/Dialect/SCF.h"
 #include "tt/IR/Dialect/TritonGPU.h"
 #include "tt/Support/LayoutPlan.h"
 
@@ -90,6 +91,14 @@ int64_t tt_imprecise_span(const tt_op *dot) {
   return (int64_t)1 << tt_log2((uint64_t)TT_MAX(limit, TT_MMA_K_BYTES));
 }
 
+int tt_carried_sum(const tt_op *dot) {
+  tt_op *loop = tt_parent_op(dot);
+  tt_value *c = tt_triton_dot_c(dot);
+  if (loop->kind != TT_SCF_FOR || c->block != dot->block || !tt_has_one_use(c) || !tt_has_one_use(tt_result(dot)))
+    return -1;
+  return tt_scf_for_yield(loop)->operands[c->index - 1] == tt_result(dot) ? c->index - 1 : -1;
+}
+
 tt_value *tt_skip_conversions(tt_value *value) {
   while (tt_defined_by(value, TT_TTG_CONVERT_LAYOUT))
     value = tt_ttg_convert_layout_src(value->op);
@@ -121,8 +130,8 @@ static tt_value *main_operand(const tt_op *op) {
 static tt_value *main_source(const tt_op *op) { return rearranges(op) ? op->operands[0] : main_operand(op); }
 
 tt_op *tt_main_load(tt_value *value) {
-  while (main_source(value->op))
-    value = main_source(value->op);
+  for (tt_value *source; (source = main_source(value->op));)
+    value = source;
   return tt_is_load(value->op) ? value->op : NULL;
 }
 

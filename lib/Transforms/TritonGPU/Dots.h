@@ -50,6 +50,8 @@ void tt_set_dot_layouts(tt_op *dot, const tt_dot_layouts *layouts);
 void tt_give_whole_operands(tt_op *dot);
 /// For an fp8 wgmma, the length along K after which its partial sum must be added in full precision, or 0 if never.
 int64_t tt_imprecise_span(const tt_op *dot);
+/// The place among a loop's carried values of a sum that only this dot adds to, or -1.
+int tt_carried_sum(const tt_op *dot);
 
 tt_value *tt_skip_conversions(tt_value *value);
 /// The load that `value` only rearranges, else NULL.

@@ -332,13 +332,13 @@ enum { MOST_SCALE = 1 << 16 };
 /// out.
 static double scale_of(tt_value *scores, const tt_value *products) {
   double scale = 1;
-  for (uint64_t bits; scores != products; scores = scores->op->operands[0]) {
+  for (; scores != products; scores = scores->op->operands[0]) {
     const tt_op *op = scores->op;
     if (op && (op->kind == TT_ARITH_EXTF || op->kind == TT_ARITH_TRUNCF))
       continue;
-    if (!op || (op->kind != TT_ARITH_MULF && op->kind != TT_ARITH_DIVF) || !tt_match_bits(op->operands[1], &bits))
+    if (!op || (op->kind != TT_ARITH_MULF && op->kind != TT_ARITH_DIVF))
       return 0;
-    double factor = tt_float_to_double(scores->type->element->scalar.format, bits);
+    double factor = tt_float_or_nan(op->operands[1]); // a NaN fails the test below
     scale *= op->kind == TT_ARITH_MULF ? factor : 1 / factor;
   }
   return scale > 0 && scale <= MOST_SCALE ? scale : 0;

@@ -121,9 +121,8 @@ static bool add_operand(merger *m, tt_value *tile, int dim) {
 
 /// Multiply-adds gain nothing, and a sum that the loop reads would miss trips.
 static bool add_dot(merger *m, const tt_op *dot) {
-  tt_value *sum = tt_result(dot), *before = tt_triton_dot_c(dot);
-  if (sum->type->encoding || !tt_wgmma_has_types(dot) || tt_only_user(sum) != tt_scf_for_yield(m->loop) ||
-      !tt_has_one_use(sum) || before != tt_scf_for_carried(m->loop).at[sum->uses->index] || !tt_has_one_use(before))
+  tt_value *sum = tt_result(dot);
+  if (sum->type->encoding || !tt_wgmma_has_types(dot) || tt_carried_sum(dot) < 0)
     return false;
   m->depth = TT_MAX(m->depth, tt_dot_k(dot));
   m->depth_bytes = TT_MAX(m->depth_bytes, tt_dot_k(dot) * tt_element_bytes(tt_triton_dot_a(dot)->type));

@@ -296,8 +296,9 @@ static void gather_vectors(tt_op *variant, tt_op *kernel, tt_arena *arena) {
 static void plan(tt_op *variant, tt_op *original, const tt_tritongpu_plan_roles_options *options, tt_arena *arena) {
   demand d = whole_demand_of(variant, arena);
   int warps = options->warps ? (int)options->warps : choose_warps(&d);
-  int most = tt_op_attr(original, TT_CROWDS_ATTR) ? FEW_PROGRAMS : TT_MAX_OCCUPANCY;
-  int occupancy = options->occupancy ? (int)options->occupancy : TT_MIN(choose_occupancy(&d, warps), most);
+  int occupancy = options->occupancy ? (int)options->occupancy : choose_occupancy(&d, warps);
+  if (!options->occupancy && tt_op_attr(original, TT_CROWDS_ATTR))
+    occupancy = TT_MIN(occupancy, FEW_PROGRAMS);
   tt_context *ctx = tt_op_context(variant);
   tt_set_attr(variant, TT_NUM_WARPS_ATTR, tt_i32_attr(ctx, warps));
   if (d.gathers)
@@ -335,11 +336,10 @@ static bool is_too_small(tt_op *variant) {
 
 /// Whether a large grid is faster on the few warps that the kernel asks for. Programs of loaded lengths each start a
 /// producer, which few rows do not repay.
-static bool prefers_crowds(tt_op *variant, const demand *d, tt_arena *arena) {
+static bool prefers_crowds(tt_op *variant, const demand *d, tt_lengths lengths) {
   if (!d->computes && d->is_long && !d->is_scalar)
     return false;
-  return is_too_small(variant) || (asks_for_few_warps(variant) && d->rows < TT_WGMMA_M &&
-                                   tt_slice_loads(variant, arena).lengths == TT_LOADED_LENGTHS);
+  return is_too_small(variant) || (asks_for_few_warps(variant) && d->rows < TT_WGMMA_M && lengths == TT_LOADED_LENGTHS);
 }
 
 /// Short loops leave most of the time to the consumers' own latencies. Only other blocks can hide those.
@@ -356,7 +356,8 @@ static bool plan_tma(tt_op *kernel, tt_op *variant, const tt_tritongpu_plan_role
     tt_drop_variant(variant, variant, "its dots are small and slow, and more programs fit without a producer");
     return false;
   }
-  bool crowds = prefers_crowds(variant, &d, arena);
+  tt_slice slice = tt_slice_loads(variant, arena);
+  bool crowds = prefers_crowds(variant, &d, slice.lengths);
   if (crowds && (!d.is_long || d.is_scalar || tt_builds_maps(variant))) {
     tt_drop_variant(variant, variant, FEW_WARPS_FIT);
     return false;
@@ -365,7 +366,7 @@ static bool plan_tma(tt_op *kernel, tt_op *variant, const tt_tritongpu_plan_role
     tt_drop_variant(variant, variant, "its loops are short, and more programs fit without a producer");
     return false;
   }
-  bool loads = tt_slice_loads(variant, arena).loads[0] != NULL;
+  bool loads = slice.loads[0] != NULL;
   const tt_op *obstacle = loads ? choose_gathers(variant, kernel, false, arena) : variant;
   if (obstacle) {
     tt_drop_variant(variant, obstacle, loads ? CANNOT_RUN_AHEAD : "nothing uses the tiles that it loads");
@@ -375,7 +376,7 @@ static bool plan_tma(tt_op *kernel, tt_op *variant, const tt_tritongpu_plan_role
     tt_limit_grid(variant, FEW_PROGRAMS, FEW_WARPS_FIT);
     tt_set_attr(kernel, TT_CROWDS_ATTR, tt_unit_attr(tt_op_context(kernel)));
   } else if (!tt_gathers(variant) && !d.is_scalar) {
-    tt_keep_to_small_grids(variant, d.chained, arena);
+    tt_keep_to_small_grids(variant, d.chained, slice.lengths);
   }
   plan(variant, kernel, options, arena);
   return true;

@@ -85,6 +85,9 @@ tt_register_plan tt_plan_registers(int consumer_warps, int occupancy, int gather
 /// The plan of a variant with that many consumer warps.
 tt_register_plan tt_variant_registers(const tt_op *variant, int consumer_warps);
 
+/// What decides how often a program runs its loads.
+typedef enum tt_lengths { TT_EQUAL_LENGTHS, TT_COMPUTED_LENGTHS, TT_LOADED_LENGTHS } tt_lengths;
+
 // Variants.c
 
 /// Erases a variant and its launch function, with a remark at `culprit`. Its kernel remains.
@@ -163,7 +166,7 @@ tt_value *tt_pass_streams(tt_op *variant, tt_op *load, int64_t cache_bytes, tt_a
 void tt_limit_grid(tt_op *variant, int each, const char *reason);
 /// Has a variant with descriptors apply only to small grids, if it would lose in others. Its dots may be `chained`, as
 /// in attention.
-void tt_keep_to_small_grids(tt_op *variant, bool chained, tt_arena *arena);
+void tt_keep_to_small_grids(tt_op *variant, bool chained, tt_lengths lengths);
 /// Whether the hints give the general kernel stages and fitting warps, if its dots have so many rows.
 bool tt_has_fair_hints(const tt_op *kernel, int64_t rows);
 
@@ -200,9 +203,6 @@ void tt_load_early(tt_op *loop, tt_op *dot);
 void tt_issue_dots_early(tt_block *body, int registers, tt_arena *arena);
 
 // Slice.c
-
-/// What decides how often a program runs its loads.
-typedef enum tt_lengths { TT_EQUAL_LENGTHS, TT_COMPUTED_LENGTHS, TT_LOADED_LENGTHS } tt_lengths;
 
 /// The ops and control flow that lead to the loads of a kernel's producer. Only one that gathers may hold tensors.
 typedef struct tt_slice {

@@ -90,9 +90,8 @@ void tt_limit_grid(tt_op *variant, int each, const char *reason) {
                each, each > 1 ? "s" : "", reason);
 }
 
-void tt_keep_to_small_grids(tt_op *variant, bool chained, tt_arena *arena) {
+void tt_keep_to_small_grids(tt_op *variant, bool chained, tt_lengths lengths) {
   const char *reason = NULL;
-  tt_lengths lengths = tt_slice_loads(variant, arena).lengths;
   bool computes = chained;
   TT_FOR_NESTED_OPS (op, variant) {
     loop_work work = op->kind == TT_SCF_FOR ? work_of(op) : (loop_work){0};

@@ -60,7 +60,7 @@ static tt_ints whole_box(const tt_op *made, tt_ints box, int64_t sizes[TT_MAX_RA
 }
 
 tt_value *tt_tensor_map_for(tt_op *variant, tt_value *descriptor, tt_ints box, int swizzle_bytes) {
-  tt_op *launch = tt_launch_function_of(variant), *end = tt_entry_of(launch)->last;
+  tt_op *end = tt_launch_return(variant);
   tt_op *made = tt_descriptor_at_launch(variant, descriptor);
   int64_t sizes[TT_MAX_RANK];
   tt_builder b = tt_builder_before(end);
@@ -168,8 +168,7 @@ static tt_value *times(tt_builder *b, tt_value *product, tt_value *factor) {
 tt_value *tt_pass_streams(tt_op *variant, tt_op *load, int64_t cache_bytes, tt_arena *arena) {
   if (tt_triton_descriptor_load_desc(load)->op)
     return NULL;
-  tt_op *launch = tt_launch_function_of(variant);
-  tt_builder b = tt_builder_before(tt_entry_of(launch)->last);
+  tt_builder b = tt_builder_before(tt_launch_return(variant));
   tt_type *tile = tt_result(load)->type;
   tt_value *read = tt_constant_i64(&b, tile->num_elements), *held = tt_constant_i64(&b, 1);
   for (tt_op *loop = load; (loop = tt_enclosing_op(loop, TT_TRAIT_LOOP)) && !tt_op_attr(loop, TT_PROGRAMS_ATTR);) {
