@@ -9,6 +9,18 @@
 // RUN: %python %S/Inputs/same_stores.py %s %t.threads.mlir 1
 // RUN: %python %S/Inputs/same_stores.py %s %t.threads.mlir 0
 
+// A fourth stage lets the copies start behind the dot, with one barrier.
+// CHECK-LABEL: @in_flight(
+// CHECK: ttg.local_alloc : () -> !ttg.memdesc<4x64x64xf16
+// CHECK: ttg.async_wait {num = 1 : i32}
+// CHECK-NEXT: gpu.barrier
+// CHECK: ttng.warp_group_dot {{.*}}isAsync = true
+// CHECK-NOT: gpu.barrier
+// CHECK: ttg.async_copy_global_to_local
+// CHECK-NOT: gpu.barrier
+// CHECK: ttng.warp_group_dot_wait {pendings = 1 : i32}
+// CHECK-NEXT: scf.yield
+
 // Without a stage to spare, the copies come last, behind a second barrier.
 // RUN: tt-opt %t.before.mlir --tritongpu-pipeline="num-stages=3 lag=false" --canonicalize -o %t.last.mlir
 // RUN: FileCheck %s --check-prefix=LAST < %t.last.mlir
