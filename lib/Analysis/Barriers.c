@@ -169,14 +169,14 @@ static bool conflict(const tt_barrier_info *info, const access *earlier, const a
   return tt_buffers_overlap(earlier->buffer, later->buffer);
 }
 
-/// A barrier against an access outside a loop goes before that loop. One among reads of tiles goes before them all, or
-/// the first would stand whole in registers.
+/// A barrier against an access outside a loop goes before that loop, and before a turn that it takes. One among reads
+/// of tiles goes before them all, or the first would stand whole in registers.
 static tt_op *barrier_place(const access *earlier, tt_op *op) {
   while (op->kind == TT_TTG_LOCAL_LOAD && op->prev && op->prev->kind == TT_TTG_LOCAL_LOAD)
     op = op->prev;
   for (tt_op *loop; (loop = tt_enclosing_op(op, TT_TRAIT_LOOP)) && !tt_is_within(earlier->op, loop);)
     op = loop;
-  return op;
+  return op->prev && op->prev->kind == TT_TTNG_TAKE_TURN ? op->prev : op;
 }
 
 /// As the two halves of a row are, which a kernel rotates in place.

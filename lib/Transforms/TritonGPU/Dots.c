@@ -99,6 +99,14 @@ int tt_carried_sum(const tt_op *dot) {
   return tt_scf_for_yield(loop)->operands[c->index - 1] == tt_result(dot) ? c->index - 1 : -1;
 }
 
+int64_t tt_count_products(const tt_block *block) {
+  int64_t products = 0;
+  TT_FOR_OPS (op, block)
+    if (tt_is_dot(op))
+      products += tt_result(op)->type->num_elements * tt_dot_k(op);
+  return products;
+}
+
 tt_value *tt_skip_conversions(tt_value *value) {
   while (tt_defined_by(value, TT_TTG_CONVERT_LAYOUT))
     value = tt_ttg_convert_layout_src(value->op);

@@ -52,6 +52,8 @@ void tt_give_whole_operands(tt_op *dot);
 int64_t tt_imprecise_span(const tt_op *dot);
 /// The place among a loop's carried values of a sum that only this dot adds to, or -1.
 int tt_carried_sum(const tt_op *dot);
+/// The multiply-adds of a block's own dots.
+int64_t tt_count_products(const tt_block *block);
 
 tt_value *tt_skip_conversions(tt_value *value);
 /// The load that `value` only rearranges, else NULL.

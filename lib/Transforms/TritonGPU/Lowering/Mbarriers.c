@@ -49,10 +49,23 @@ static bool lower_wait_barrier(tt_lowering *l, tt_op *op) {
   return true;
 }
 
+/// Whether a warp group would wait within its turn for the others, which wait for that turn.
+static bool meets_within_turn(const tt_lowering *l, const tt_op *turn) {
+  const tt_op *function = tt_enclosing_op(turn, TT_TRAIT_FUNCTION);
+  bool has_turn = false;
+  TT_FOR_NESTED_OPS (op, function) {
+    if (has_turn &&
+        (tt_barrier_reason(l->barriers, op) || tt_buffer_of(l->allocation, op) || op->kind == TT_GPU_BARRIER))
+      return true;
+    has_turn = op->kind == TT_TTNG_TAKE_TURN || (has_turn && op->kind != TT_TTNG_PASS_TURN);
+  }
+  return false;
+}
+
 /// Each group has a barrier, at which it waits and the group before it arrives.
 static bool lower_turn(tt_lowering *l, tt_op *op) {
   int groups = l->warps.count / GROUP_WARPS, group_threads = GROUP_WARPS * l->chip->warp_size;
-  if (groups < 2)
+  if (groups < 2 || meets_within_turn(l, op))
     return true;
   bool passes = op->kind == TT_TTNG_PASS_TURN;
   tt_builder b = *l->b;

@@ -3,9 +3,10 @@
 // Where a loop's dots only accumulate, each iteration waits for the dots of the one before, and releases their stage.
 //
 // Where the first of two dots feeds the second, as in attention, the second is put off by an iteration: it is issued
-// right after the next first dot, and runs while that one's result is worked on. Warp groups also take turns to issue.
+// right after the next first dot, and runs while that one's result is worked on.
 //
-// Any other dot is issued as early as registers allow, and waited for as late as can be.
+// Any other dot is issued as early as registers allow, and waited for as late as can be. Where dots and other work
+// alternate, warp groups also take turns.
 
 #include "../Pipeline/Pipeline.h"
 #include "Roles.h"
@@ -119,6 +120,7 @@ static void keep_in_flight(tt_op *loop, tt_op **dots, tt_arena *arena) {
 typedef struct rotation {
   tt_op *loop;
   step early, late;
+  tt_op *rescale;  // of the late dot's accumulator, if that belongs to the late step
   int index;       // of the late dot's accumulator among the carried values
   tt_value **kept; // the values of an iteration that its late step needs
   tt_arena *arena;
@@ -156,10 +158,29 @@ static bool can_rotate(const rotation *r, int registers) {
   return needed + SPARE_REGISTERS <= registers;
 }
 
-static void keep(rotation *r, tt_value *value) {
-  if (!tt_is_defined_within(value, r->loop))
+/// A large accumulator is better rescaled while the next first dot runs, than between the two steps.
+static void rescale_late(rotation *r) {
+  tt_value *c = tt_ttng_warp_group_dot_c(r->late.dot);
+  tt_op *product = tt_defined_by(c, TT_ARITH_MULF);
+  if (!product || !tt_has_one_use(c) || product->block != r->late.dot->block || r->late.first == r->late.dot ||
+      c->type->num_elements <= tt_result(r->early.dot)->type->num_elements)
     return;
-  if (value->op && tt_has_trait(value->op, TT_TRAIT_VIEW)) {
+  for (int i = 0; i < 2; i++)
+    if (product->operands[i] == tt_scf_for_carried(r->loop).at[r->index] &&
+        tt_defined_by(product->operands[!i], TT_TRITON_BROADCAST))
+      r->rescale = product;
+  if (r->rescale)
+    tt_move_before(product, r->late.dot);
+}
+
+static bool is_from_before_late_step(const rotation *r, const tt_value *value) {
+  return tt_is_defined_within(value, r->loop) && (!r->rescale || value->op != r->rescale);
+}
+
+static void keep(rotation *r, tt_value *value) {
+  if (!is_from_before_late_step(r, value))
+    return;
+  if (value->op && (tt_has_trait(value->op, TT_TRAIT_VIEW) || value->op->kind == TT_TRITON_BROADCAST)) {
     for (int i = 0; i < value->op->num_operands; i++)
       keep(r, value->op->operands[i]);
     return;
@@ -173,7 +194,7 @@ static void keep(rotation *r, tt_value *value) {
 static void copy_views(tt_builder *b, const rotation *r, const tt_op *user, tt_map *map) {
   for (int i = 0; i < user->num_operands; i++) {
     tt_value *operand = user->operands[i];
-    if (tt_is_defined_within(operand, r->loop) && !tt_map_get(map, operand)) {
+    if (is_from_before_late_step(r, operand) && !tt_map_get(map, operand)) {
       copy_views(b, r, operand->op, map);
       tt_clone(b, operand->op, map);
     }
@@ -241,7 +262,8 @@ static tt_value *sink_conversions(tt_value *value, tt_op **end) {
 static void finish_late_dot(const rotation *r, const step *late, tt_value *next_a, tt_value *next_c) {
   tt_op *end = tt_scf_for_yield(r->loop);
   tt_value *sum = tt_result(late->dot), *a = tt_ttng_warp_group_dot_a(late->dot);
-  if (next_c->op && next_c->op == tt_only_user(sum) && tt_is_pure(next_c->op) && tt_has_one_use(next_c)) {
+  if (!r->rescale && next_c->op && next_c->op == tt_only_user(sum) && tt_is_pure(next_c->op) &&
+      tt_has_one_use(next_c)) {
     tt_move_before(next_c->op, end);
     end = next_c->op;
   }
@@ -261,7 +283,7 @@ static void finish_late_dot(const rotation *r, const step *late, tt_value *next_
   move_releases(late, wait);
 }
 
-static void overlap_in_body(rotation *r, bool take_turns) {
+static void overlap_in_body(rotation *r) {
   tt_op *loop = r->loop;
   tt_value *old_sum = tt_scf_for_carried(loop).at[r->index];
   tt_value *next_a = tt_ttng_warp_group_dot_a(r->late.dot), *next_c = tt_ttng_warp_group_dot_c(r->late.dot);
@@ -280,19 +302,15 @@ static void overlap_in_body(rotation *r, bool take_turns) {
   tt_ttng_warp_group_dot_set_is_async(late.dot, true);
 
   b = tt_builder_after(late.last);
-  if (take_turns) {
-    tt_builder before = tt_builder_before(r->early.dot);
-    tt_ttng_take_turn(&before);
-    tt_ttng_pass_turn(&b);
-  }
   wait_for(&b, TT_VALUES(tt_result(r->early.dot)), 1);
   finish_late_dot(r, &late, next_a, next_c);
   tt_scf_for_erase_carried(loop, r->index);
 }
 
-static void rotate(rotation *r, bool take_turns) {
+static void rotate(rotation *r) {
   tt_op *loop = r->loop;
   tt_op_remark(r->late.dot, "this dot overlaps the work between the next iteration's dots");
+  rescale_late(r);
   for (tt_op *op = r->late.first; op != r->late.last->next; op = op->next)
     for (int i = 0; i < op->num_operands; i++)
       keep(r, op->operands[i]);
@@ -303,7 +321,7 @@ static void rotate(rotation *r, bool take_turns) {
   tt_builder b = tt_builder_at_end(tt_scf_if_then(test));
   step last = copy_late_step(&b, r, loop->results + count);
   tt_set_operand(tt_scf_yield(&b, (tt_values){loop->results, count}), r->index, tt_result(last.dot));
-  overlap_in_body(r, take_turns);
+  overlap_in_body(r);
   arrfree(r->kept);
 }
 
@@ -377,7 +395,7 @@ static void wait_late(tt_op *loop, int registers, const tt_tritongpu_overlap_dot
 static bool overlap_loop(tt_op *loop, int registers, const tt_tritongpu_overlap_dots_options *options,
                          tt_arena *arena) {
   tt_op **dots = NULL;
-  bool accumulating = true, nested = false, turns = false;
+  bool accumulating = true, nested = false, alternates = false;
   TT_FOR_NESTED_OPS (op, loop)
     if (op->kind == TT_TTNG_WARP_GROUP_DOT) {
       arrput(dots, op);
@@ -387,18 +405,19 @@ static bool overlap_loop(tt_op *loop, int registers, const tt_tritongpu_overlap_
   if (dots && !nested) {
     tt_load_early(loop, dots[0]);
     tt_op *last = arrlast(dots);
-    rotation r = {loop, tt_step_of(dots[0]), tt_step_of(last), yielded_index(last, loop), NULL, arena};
+    rotation r = {loop, tt_step_of(dots[0]), tt_step_of(last), NULL, yielded_index(last, loop), NULL, arena};
     if (accumulating) {
       keep_in_flight(loop, dots, arena);
     } else if (arrlen(dots) == 2 && options->rotate && can_rotate(&r, registers)) {
-      turns = options->turns && tt_num_warps(loop) > TT_WARP_GROUP;
-      rotate(&r, turns);
+      rotate(&r);
+      alternates = true;
     } else {
       wait_late(loop, registers, options, arena);
+      alternates = arrlen(dots) > 2;
     }
   }
   arrfree(dots);
-  return turns;
+  return alternates && options->turns && tt_take_turns(loop, arena);
 }
 
 bool tt_tritongpu_overlap_dots(tt_op *function, const tt_tritongpu_overlap_dots_options *options, tt_arena *arena) {

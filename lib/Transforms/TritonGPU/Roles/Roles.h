@@ -17,6 +17,8 @@
 
 /// How many blocks of a variant are meant to share a multiprocessor. Its presence marks the variant for these passes.
 #define TT_OCCUPANCY_ATTR "ttg.occupancy"
+/// A lower number of blocks for grids that take several rounds even at that occupancy.
+#define TT_STEADY_ATTR "ttg.steady_occupancy"
 /// Marks a tt.load that the producer is to issue with cp.async. On a variant that has any, the producer's registers.
 #define TT_GATHER_ATTR "ttg.gather"
 /// Asks tritongpu-make-persistent for clusters of two blocks.
@@ -108,6 +110,8 @@ tt_value *tt_compute_at_launch(tt_builder *b, tt_value *value, tt_map *map);
 tt_value *tt_count_blocks(tt_builder *b, const tt_op *end);
 /// How many of that grid's blocks the busiest multiprocessor gets, as an i64.
 tt_value *tt_count_sharers(tt_builder *b, const tt_op *end);
+/// Replaces the ids among `ops`, which end with NULL. An axis whose new id is NULL stays.
+void tt_replace_program_ids(tt_op **ops, tt_value *const ids[3]);
 /// Whether it makes descriptors itself, whose maps its producer must build.
 bool tt_builds_maps(const tt_op *variant);
 /// The map of such a descriptor. Its staging buffer is allocated before `roles`.
@@ -164,9 +168,9 @@ tt_value *tt_pass_streams(tt_op *variant, tt_op *load, int64_t cache_bytes, tt_a
 
 /// Has a variant apply only to grids of up to `each` programs for a multiprocessor.
 void tt_limit_grid(tt_op *variant, int each, const char *reason);
-/// Has a variant with descriptors apply only to small grids, if it would lose in others. Its dots may be `chained`, as
-/// in attention.
-void tt_keep_to_small_grids(tt_op *variant, bool chained, tt_lengths lengths);
+/// Has a planned variant with descriptors apply only to small grids, if it would lose in others. Its dots may be
+/// `chained`, as in attention.
+void tt_keep_to_small_grids(const tt_op *kernel, tt_op *variant, bool chained, tt_lengths lengths);
 /// Whether the hints give the general kernel stages and fitting warps, if its dots have so many rows.
 bool tt_has_fair_hints(const tt_op *kernel, int64_t rows);
 
@@ -201,6 +205,12 @@ int tt_most_live(const tt_op *first, const tt_op *end, tt_arena *arena);
 void tt_load_early(tt_op *loop, tt_op *dot);
 /// Issues each dot that needs no other right behind the first, if a thread's `registers` hold its result meanwhile.
 void tt_issue_dots_early(tt_block *body, int registers, tt_arena *arena);
+
+// Turns.c
+
+/// Needs a loop whose dots are in flight and have their waits. Returns whether it takes turns; its role must then pass
+/// the first.
+bool tt_take_turns(tt_op *loop, tt_arena *arena);
 
 // Slice.c
 

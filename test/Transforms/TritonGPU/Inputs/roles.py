@@ -81,9 +81,22 @@ class Kernel:
     def chain(self, kind, k, x):
         keys = self.load("%b", self.right, k, "%c0")
         flipped = self.op(f"tt.trans {keys} {{order = array<i32: 1, 0>}} : {self.right} -> {self.right}")
-        odds = self.op(f"arith.truncf {self.dot('%query', flipped, '%zero')} : {self.sums} to {self.left}")
+        scores = self.dot("%query", flipped, "%zero")
+        if kind == "chain_with_noise":
+            scores = self.op(f"arith.addf {scores}, {self.noise(k)} : {self.sums}")
+        odds = self.op(f"arith.truncf {scores} : {self.sums} to {self.left}")
         values = keys if kind == "chain_on_one_tile" else self.load("%b", self.right, k, "%step")
         return self.dot(odds, values, self.op(f"arith.negf {x} : {self.sums}"))
+
+    def noise(self, k):
+        """Zeros and ones, from many steps that need no dot."""
+        words, line = self.sums.replace("f32", "i32"), f"tensor<{self.rows * self.columns}xi32>"
+        value = self.op(f"tt.make_range {{start = 0 : i32, end = {self.rows * self.columns} : i32}} : {line}")
+        value, seed = self.op(f"tt.reshape {value} : {line} -> {words}"), self.op(f"tt.splat {k} : i32 -> {words}")
+        for step in ["xori", "muli", "addi"] * 7:
+            value, seed = self.op(f"arith.{step} {value}, {seed} : {words}"), value
+        value = self.op(f"arith.andi {value}, {self.op(f'arith.constant dense<1> : {words}')} : {words}")
+        return self.op(f"arith.sitofp {value} : {words} to {self.sums}")
 
     def vector(self, k):
         """Part of the table, repeated in every row."""
