@@ -116,6 +116,10 @@ def plain(kernel: Any, m: int, n: int, k: int, settings: dict[str, int], *operan
     return Case(kernel, tiles(m, n, settings), arguments, len(operands), settings, 2 * m * n * k)
 
 
+def row_by_row(m: int, n: int, k: int, settings: dict[str, int]) -> Case:
+    return plain(matmuls.row_by_row, m, n, k, settings, halves(m, k), halves(k, n))
+
+
 def split_k(m: int, n: int, k: int, parts: int) -> Case:
     settings = SMALL | {"BK": 64, "PARTS": parts}
     arguments = [halves(m, k), halves(k, n), halves(m, n).float(), m, n, k]
@@ -324,6 +328,11 @@ CASES: dict[str, Callable[[], Case]] = {
     "wrapped_small_tiles": lambda: wrapped(1024, 1024, 1024, SMALL),
     "odd_columns": lambda: odd_columns(2048, 50257, 768),
     "bias_and_activation": lambda: wrapped(8192, 4096, 1024, WIDE, fused=True),
+    "wrapped_tall_tiles": lambda: wrapped(4096, 4096, 4096, SQUARE | {"BN": 64}, fused=True),
+    "row_by_row": lambda: row_by_row(2048, 14336, 4096, SQUARE),
+    "row_by_row_wide_tiles": lambda: row_by_row(8192, 8192, 8192, WIDE),
+    "column_by_column": lambda: batched(1, 8192, SQUARE),
+    "column_by_column_short_tiles": lambda: batched(1, 8192, SQUARE | {"BM": 64}),
     "block_pointers": lambda: block_pointers(4096),
     "batched": lambda: batched(32, 1024, SQUARE),
     "experts": lambda: experts(8, 8192, 4096, 2048),

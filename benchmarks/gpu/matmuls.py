@@ -65,6 +65,19 @@ def strided(a, b, c, M, N, K, sam, sak, sbk, sbn, BM: tl.constexpr, BN: tl.const
 
 
 @triton.jit
+def row_by_row(a, b, c, M, N, K, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
+    """The programs are not grouped: each row of tiles is finished before the next."""
+    i, j = tl.program_id(0) // tl.cdiv(N, BN), tl.program_id(0) % tl.cdiv(N, BN)
+    rm, rn, rk = i * BM + tl.arange(0, BM), j * BN + tl.arange(0, BN), tl.arange(0, BK)
+    total = tl.zeros((BM, BN), tl.float32)
+    for k in range(0, K, BK):
+        x = tl.load(a + rm[:, None] * K + (k + rk)[None, :], (rm < M)[:, None] & (k + rk < K)[None, :], 0.0)
+        y = tl.load(b + (k + rk)[:, None] * N + rn[None, :], (k + rk < K)[:, None] & (rn < N)[None, :], 0.0)
+        total = tl.dot(x, y, total)
+    tl.store(c + rm[:, None] * N + rn[None, :], total, (rm < M)[:, None] & (rn < N)[None, :])
+
+
+@triton.jit
 def block_pointers(a, b, c, M, N, K, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
     i, j = grouped_tile(tl.program_id(0), tl.cdiv(M, BM), tl.cdiv(N, BN), 8)
     left = tl.make_block_ptr(a, (M, K), (K, 1), (i * BM, 0), (BM, BK), (1, 0))

@@ -178,8 +178,10 @@ static void choose_matmul(matmul *x) {
   for (int i = 0; i < 2 && is_slow; i++)
     x->p.c.shape[i] = (i ? x->p.b.shape : x->p.a.shape)[i] = TT_MIN(x->p.c.shape[i], 64);
   int most = size_of(x->p.c) > 8192 ? 2 : size_of(x->p.c) > 2048 ? 3 : 4;
-  x->m = any_axis(w, x->p.c.shape[0], most + 1, false);
-  x->n = any_axis(w, x->p.c.shape[1], most - 1, false);
+  // Only many lines of programs are regrouped.
+  int longer = size_of(x->p.c) <= 4096 && one_in(w, 4) ? below(w, 2) : -1;
+  x->m = any_axis(w, x->p.c.shape[0], longer == 0 ? 20 : most + 1, false);
+  x->n = any_axis(w, x->p.c.shape[1], longer == 1 ? 20 : most - 1, false);
   x->k = any_axis(w, x->p.a.shape[1], NUMBER_OF(w, 2, 3, 5, most > 2 ? 10 : 5), true);
   x->has_second = size_of(x->p.c) <= 8192 && one_in(w, 8);
   x->splits_k = width_of(x->p.c) >= 32 && one_in(w, 8);

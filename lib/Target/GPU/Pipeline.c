@@ -91,6 +91,7 @@ static const struct {
     {"cse", ALL},
     {"tritongpu-decompose-conversions", ALL},
     {"tritongpu-fuse-transposition", ALL},
+    {"tritongpu-regroup-programs", WITH_ROLES},
     {"tritongpu-make-persistent", WITH_ROLES},
     {"tritongpu-tile-stores", WITH_ROLES},
     {"tritongpu-warp-specialize", WITH_ROLES},

@@ -105,6 +105,10 @@ def TileStores : FunctionPass<"tritongpu-tile-stores"> {
   let summary = "Turns descriptor stores into TMA stores that each warp issues alone";
 }
 
+def RegroupPrograms : FunctionPass<"tritongpu-regroup-programs"> {
+  let summary = "Deals a planned matmul's tiles to its programs in bands, so that they share more of what they load";
+}
+
 def MakePersistent : FunctionPass<"tritongpu-make-persistent"> {
   let summary = "Has each block of a planned variant run many programs";
 }

@@ -80,6 +80,9 @@ static void launch_resident_blocks(tt_op *variant, schedule *s) {
   tt_value *sharers = tt_constant_i32(&b, tt_occupancy_of(variant));
   if (tt_occupancy_of(variant) > 2) { // the fewest that need no more rounds, so that the last round is fuller
     tt_value *each = tt_arith_ceildivui(&b, total, processors);
+    tt_value *steady =
+        tt_constant_i32(&b, tt_attr_int_or(tt_op_attr(variant, TT_STEADY_ATTR), tt_occupancy_of(variant)));
+    sharers = tt_arith_select(&b, tt_arith_cmpi(&b, TT_CMPI_ULE, each, sharers), sharers, steady);
     sharers = tt_arith_ceildivui(&b, each, tt_arith_maxui(&b, tt_arith_ceildivui(&b, each, sharers), one));
   }
   tt_value *resident = tt_arith_muli(&b, processors, sharers);
@@ -176,12 +179,6 @@ static void guard(tt_op *op, tt_value *condition) {
   tt_scf_yield(&b, TT_NO_VALUES);
 }
 
-static void replace_ids(tt_op **ops, tt_value *const ids[3]) {
-  for (; *ops; ops++)
-    if ((*ops)->block && (*ops)->kind == TT_TRITON_GET_PROGRAM_ID)
-      tt_replace_op(NULL, *ops, ids[tt_triton_get_program_id_axis(*ops)]);
-}
-
 /// A band has about as many programs as the device runs in two rounds. More would crowd the L2 cache.
 static void count_down_in_bands(tt_op *variant, tt_arena *arena) {
   const int64_t band_programs = INT64_C(256) * tt_occupancy_of(variant);
@@ -209,7 +206,7 @@ static void count_down_in_bands(tt_op *variant, tt_arena *arena) {
   ids[1] = tt_arith_subi(&b, row, tt_arith_muli(&b, ids[2], sizes[1]));
   for (int axis = 0; axis < 3; axis++)
     ids[axis] = tt_arith_select(&b, is_crowded, ids[axis], own[axis]);
-  replace_ids(ops, ids);
+  tt_replace_program_ids(ops, ids);
 }
 
 /// NULL if the grid should be persistent. A block that is busy with a later program would never start an awaited one.
@@ -254,7 +251,7 @@ bool tt_tritongpu_make_persistent(tt_op *variant, tt_arena *arena) {
   while (loop->next != entry->last)
     tt_insert_op(loop->next, b.block, NULL);
   tt_scf_yield(&b, TT_NO_VALUES);
-  replace_ids(ops, ids);
+  tt_replace_program_ids(ops, ids);
   for (; *ops; ops++) {
     tt_op *op = *ops;
     if (op->kind == TT_TRITON_GET_NUM_PROGRAMS)

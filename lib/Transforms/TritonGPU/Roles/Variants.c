@@ -82,6 +82,12 @@ tt_value *tt_count_sharers(tt_builder *b, const tt_op *end) {
   return tt_arith_ceildivui(b, tt_count_blocks(b, end), processors);
 }
 
+void tt_replace_program_ids(tt_op **ops, tt_value *const ids[3]) {
+  for (; *ops; ops++)
+    if ((*ops)->block && (*ops)->kind == TT_TRITON_GET_PROGRAM_ID && ids[tt_triton_get_program_id_axis(*ops)])
+      tt_replace_op(NULL, *ops, ids[tt_triton_get_program_id_axis(*ops)]);
+}
+
 bool tt_builds_maps(const tt_op *variant) { return tt_contains_op(variant, TT_TRITON_MAKE_TENSOR_DESCRIPTOR); }
 
 tt_value *tt_build_map_for(tt_value *descriptor, tt_ints box, int swizzle_bytes, tt_op *roles) {
