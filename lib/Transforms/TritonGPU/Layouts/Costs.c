@@ -128,7 +128,7 @@ int tt_element_cost(const tt_op *op) {
   if (op->kind == TT_TRITON_EXTERN_ELEMENTWISE || op->kind == TT_TRITON_ELEMENTWISE_INLINE_ASM ||
       (eval >= TT_EVAL_RSQRT && eval <= TT_EVAL_ERFC) || eval == TT_EVAL_SQRT || eval == TT_EVAL_DIVF ||
       eval == TT_EVAL_REMF)
-    return 12;
+    return TT_SLOW_FUNCTION_COST;
   if (eval >= TT_EVAL_DIVSI && eval <= TT_EVAL_REMUI)
     return 4;
   return tt_has_trait(op, TT_TRAIT_ELEMENTWISE);

@@ -29,6 +29,7 @@ bool tt_is_staged_load(const tt_op *op, tt_map *loops_seen);
 
 /// Instructions for each element.
 int tt_element_cost(const tt_op *op);
+enum { TT_SLOW_FUNCTION_COST = 12 }; // such as exp or a division of floats
 /// For any op but an access, in its main layout.
 int64_t tt_compute_cost(const tt_op *op, const tt_layout *layout);
 int64_t tt_conversion_cost(const tt_layout *from, const tt_layout *to, int element_bytes);

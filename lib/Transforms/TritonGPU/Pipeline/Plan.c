@@ -6,7 +6,12 @@
 
 enum { USUAL_STAGES = 3, MOST_STAGES = 32, MOST_STREAMS = 64, BUFFER_ALIGNMENT = 1024, LEAST_SCRATCH_BYTES = 4096 };
 enum { WORKING_REGISTERS = 80 };
-enum { AMPLE_WARPS = 20 }; // of a multiprocessor, whose registers seldom hold more that use wgmma
+// Of a multiprocessor.
+enum {
+  ENOUGH_WARPS = 8,
+  CROWD_WARPS = 12, // that are worth a third stage in a large grid
+  AMPLE_WARPS = 20, // its registers seldom hold more that use wgmma
+};
 
 typedef struct loop_facts {
   tt_op *loop;
@@ -216,12 +221,11 @@ static int64_t count_blocks(const tt_pipeliner *pipeliner, const tt_pipeline_pla
          (others + ring_bytes(plan, stages) + TT_BLOCK_RESERVED_BYTES);
 }
 
-/// Whether `fewer` stages let in another block, where too few warps would fit to hide what mma.sync waits for.
+/// Whether `fewer` stages let in another block, where under `enough` warps would fit to hide what mma.sync waits for.
 static bool admits_more_warps(const tt_pipeliner *pipeliner, const tt_pipeline_plan *plan, int64_t others, int stages,
-                              int fewer) {
-  enum { ENOUGH_WARPS = 8 };
+                              int fewer, int enough) {
   int64_t blocks = count_blocks(pipeliner, plan, others, stages);
-  return tt_contains_op(plan->loop, TT_TRITON_DOT) && blocks * tt_num_warps(plan->loop) < ENOUGH_WARPS &&
+  return tt_contains_op(plan->loop, TT_TRITON_DOT) && blocks * tt_num_warps(plan->loop) < enough &&
          count_blocks(pipeliner, plan, others, fewer) > TT_MAX(blocks, 1);
 }
 
@@ -234,14 +238,17 @@ static int count_stages(const tt_pipeliner *pipeliner, const tt_pipeline_plan *p
   while (stages > 1 && others + ring_bytes(plan, stages) > shared_bytes)
     stages--;
   int fewest = tt_num_warps(plan->loop) < TT_WARP_GROUP ? 2 : USUAL_STAGES;
-  return stages > fewest && admits_more_warps(pipeliner, plan, others, stages, stages - 1) ? stages - 1 : stages;
+  return stages > fewest && admits_more_warps(pipeliner, plan, others, stages, stages - 1, ENOUGH_WARPS) ? stages - 1
+                                                                                                         : stages;
 }
 
 /// Other blocks then hide the loads. Two stages are kept if enough of them fit that way.
 static void plan_for_crowds(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan) {
   int64_t others = other_bytes(pipeliner, plan);
-  if (admits_more_warps(pipeliner, plan, others, plan->stages, 1))
-    plan->stages = admits_more_warps(pipeliner, plan, others, 2, 1) ? 1 : 2;
+  if (admits_more_warps(pipeliner, plan, others, plan->stages, 2, CROWD_WARPS))
+    plan->stages = 2;
+  if (admits_more_warps(pipeliner, plan, others, plan->stages, 1, ENOUGH_WARPS))
+    plan->stages = 1;
 }
 
 /// Lagging takes a stage from those that are on their way. One more makes up for that, unless it crowds out a block.

@@ -6,6 +6,7 @@
 // is erased.
 
 #include "../Dots.h"
+#include "../Layouts/Costs.h"
 #include "Roles.h"
 #include "tt/Analysis/Alias.h"
 #include "tt/Transforms/Triton/Passes.h"
@@ -16,9 +17,13 @@ enum {
   SPARE_REGISTERS = 40, // for addresses, counters and temporaries
   FEWEST_SPARE_REGISTERS = 32,
   BRIEF_SPARE_REGISTERS = 24, // where trips are so brief that a second block gains more than it costs
+  BRIEFEST_SPARE_REGISTERS = 16,
   BRIEF_STAGE_BYTES = 8 * 1024,
   SCALAR_SPARE_REGISTERS = 80, // multiply-adds also hold some steps along K of both operands
   MIN_STAGES = 2,
+  FLYING_STAGES = 3, // a dot in flight holds one, so two would leave none to load ahead
+  AMPLE_STAGES = 4,
+  STEADY_OCCUPANCY = 2,
   USUAL_OCCUPANCY = 3,
   FEW_PROGRAMS = 2,             // on a multiprocessor, which cannot hide each other's loads
   MIN_PAIR_BYTES = 48 * 1024,   // of a stage; smaller ones pass too quickly for two blocks to keep in step
@@ -66,6 +71,8 @@ typedef struct demand {
   bool computes;  // any is
   bool is_long;   // a loop may have many trips
   bool is_scalar; // a dot becomes multiply-adds, whose operands take more registers than its sums
+  bool swaps;     // a dot of few rows reaches wgmma with its operands swapped
+  bool activates; // a slow function follows the loops
 } demand;
 
 static bool is_loaded(tt_value *operand) {
@@ -92,6 +99,8 @@ static void add_loop(demand *d, tt_op *loop) {
     d->rows = TT_MIN(d->rows, result->shape[result->rank - 2]);
     d->sums = TT_MAX(d->sums, result->num_elements);
     d->is_scalar |= !tt_wgmma_has_types(op);
+    d->swaps |= result->rank == 2 && result->shape[0] < TT_WGMMA_M && result->shape[1] >= TT_WGMMA_M &&
+                tt_element_bits(a->type) == 16;
     d->chained |= computed && words;
     d->computes |= computed || (!is_loaded(tt_triton_dot_b(op)) && tt_is_defined_within(tt_triton_dot_b(op), loop));
     words += (tt_tile_bytes(result) + (computed ? tt_tile_bytes(a->type) : 0)) / 4;
@@ -108,6 +117,8 @@ static demand demand_of(tt_op *variant) {
       add_loop(&d, op);
     if (tt_is_load(op) && !tt_enclosing_op(op, TT_TRAIT_LOOP))
       d.once_bytes += tt_tile_bytes(tt_result(op)->type);
+    d.activates |= tt_element_cost(op) >= TT_SLOW_FUNCTION_COST && d.sums && op->num_results &&
+                   tt_result(op)->type->num_elements >= d.sums;
   }
   return d;
 }
@@ -125,7 +136,9 @@ static int64_t spare_registers(const demand *d, int warps, int occupancy, int ga
 }
 
 static bool registers_fit(const demand *d, int warps, int occupancy) {
-  int fewest = d->ring_bytes <= BRIEF_STAGE_BYTES ? BRIEF_SPARE_REGISTERS : FEWEST_SPARE_REGISTERS;
+  int fewest = d->ring_bytes <= BRIEF_STAGE_BYTES / 2 ? BRIEFEST_SPARE_REGISTERS
+               : d->ring_bytes <= BRIEF_STAGE_BYTES   ? BRIEF_SPARE_REGISTERS
+                                                      : FEWEST_SPARE_REGISTERS;
   int needed = warps > TT_WARP_GROUP && occupancy > 1 ? fewest : SPARE_REGISTERS;
   needed = d->is_scalar && occupancy > 1 ? SCALAR_SPARE_REGISTERS : needed;
   return spare_registers(d, warps, occupancy, d->gathers ? MIN_GATHER_REGISTERS : 0) >= needed;
@@ -140,16 +153,22 @@ static int choose_gather_registers(const demand *d, int warps, int occupancy) {
   return registers;
 }
 
+static bool only_multiplies(const demand *d) { return d->is_long && !d->computes; }
+static bool streams_swapped(const demand *d) { return only_multiplies(d) && d->swaps; }
+
 /// A lone warp group leaves the matrix engine idle whenever it computes, so other blocks should fill the gaps. A long
-/// loop that only multiplies gains more from deep rings in two blocks, unless its dots are skinny: their grids fit in
-/// one round of more blocks.
+/// loop that only multiplies gains more from deep rings in two blocks, unless a slow function follows it, or its dots
+/// are skinny: their grids fit in one round of more blocks.
 static int choose_occupancy(const demand *d, int warps) {
   enum { STAGING_BYTES = 4096 };
-  bool streams = d->is_long && !d->computes && d->rows >= TT_WGMMA_M;
-  int stages = streams ? 2 * MIN_STAGES : MIN_STAGES;
-  int most = d->is_scalar ? (d->sums <= TT_WGMMA_M * TT_WGMMA_M / 2 ? 4 : 2) : streams ? 2 : TT_MAX_OCCUPANCY;
+  bool streams = only_multiplies(d) && d->rows >= TT_WGMMA_M;
+  int stages = streams && !d->activates ? AMPLE_STAGES : streams || streams_swapped(d) ? FLYING_STAGES : MIN_STAGES;
+  int most = d->is_scalar ? (d->sums <= TT_WGMMA_M * TT_WGMMA_M / 2 ? 4 : 2)
+             : streams    ? STEADY_OCCUPANCY + d->activates
+                          : TT_MAX_OCCUPANCY;
   int64_t bytes = d->once_bytes + stages * d->ring_bytes + (int64_t)warps * STAGING_BYTES + TT_BLOCK_RESERVED_BYTES;
-  bool two_pay = warps == 2 * TT_WARP_GROUP && (d->chained || d->sums <= INT64_C(2) * TT_WGMMA_M * TT_WGMMA_M);
+  bool are_modest = d->sums > INT64_C(2) * TT_WGMMA_M * TT_MMA_M && d->sums <= INT64_C(2) * TT_WGMMA_M * TT_WGMMA_M;
+  bool two_pay = warps == 2 * TT_WARP_GROUP && (d->chained || are_modest);
   int occupancy = warps <= TT_WARP_GROUP ? most : two_pay ? 2 : 1;
   while (occupancy > 1 && (occupancy * bytes >= TT_SM_SHARED_BYTES || !registers_fit(d, warps, occupancy)))
     occupancy--;
@@ -312,6 +331,8 @@ static void plan(tt_op *variant, tt_op *original, const tt_tritongpu_plan_roles_
          spare_registers(&d, warps, occupancy, TT_VECTOR_REGISTERS) < SPARE_REGISTERS)
     occupancy--;
   tt_set_attr(variant, TT_OCCUPANCY_ATTR, tt_i32_attr(ctx, occupancy));
+  if (!options->occupancy && occupancy > STEADY_OCCUPANCY && streams_swapped(&d))
+    tt_set_attr(variant, TT_STEADY_ATTR, tt_i32_attr(ctx, STEADY_OCCUPANCY));
 }
 
 static bool uses_descriptors(const tt_op *variant) {
@@ -375,10 +396,11 @@ static bool plan_tma(tt_op *kernel, tt_op *variant, const tt_tritongpu_plan_role
   if (crowds) {
     tt_limit_grid(variant, FEW_PROGRAMS, FEW_WARPS_FIT);
     tt_set_attr(kernel, TT_CROWDS_ATTR, tt_unit_attr(tt_op_context(kernel)));
-  } else if (!tt_gathers(variant) && !d.is_scalar) {
-    tt_keep_to_small_grids(variant, d.chained, slice.lengths);
   }
+  bool may_lose = !crowds && !tt_gathers(variant) && !d.is_scalar;
   plan(variant, kernel, options, arena);
+  if (may_lose)
+    tt_keep_to_small_grids(kernel, variant, d.chained, slice.lengths);
   return true;
 }
 

@@ -7,7 +7,8 @@
 
 enum {
   STREAMING_PROGRAMS = 4,      // on a multiprocessor, up to which a loop that only multiplies still waits for memory
-  MANY_SUMS = 128 * 128,       // whose dots take longer than any boxes
+  MANY_SUMS = 128 * 128,       // whose dots take longer than any boxes; a lone dot needs half as many
+  MANY_PRODUCTS = 3 << 17,     // as do these, if two blocks of two warp groups share the work
   FEW_BOX_BYTES = 3 * 1024,    // TMA starts a box about every 70 cycles, in which cp.async copies as much
   FEW_STAGE_BYTES = 16 * 1024, // that mma.sync passes through faster than its warps can meet a producer
 };
@@ -15,35 +16,22 @@ enum {
 typedef struct loop_work {
   int64_t bytes, boxes; // loaded in one trip
   int64_t row_bytes;    // of the widest tile
-  int64_t rows, columns;
+  int64_t rows, columns, products;
   int dots;
-  bool on_wgmma, turns;
+  bool on_wgmma;
 } loop_work;
-
-/// Whether wgmma cannot read an operand as it was loaded, since it transposes only 16-bit elements.
-static bool lies_across(const tt_op *dot, tt_dot_operand operand) {
-  tt_value *value = tt_dot_operand_of(dot, operand);
-  bool along_k = operand == TT_OPERAND_A;
-  for (; tt_defined_by(value, TT_TRITON_TRANS) || tt_defined_by(value, TT_TRITON_RESHAPE);
-       value = value->op->operands[0])
-    along_k ^= value->op->kind == TT_TRITON_TRANS;
-  return !along_k && tt_element_bits(value->type) != 16 && tt_defined_by(value, TT_TRITON_DESCRIPTOR_LOAD);
-}
 
 static void add_dot(loop_work *work, const tt_op *dot) {
   tt_type *sums = tt_result(dot)->type;
   int64_t rows = sums->shape[sums->rank - 2], columns = sums->shape[sums->rank - 1];
-  bool is_wide = tt_wgmma_has_types(dot) && rows >= TT_WGMMA_M;
-  bool can_swap = columns >= TT_WGMMA_M && !lies_across(dot, TT_OPERAND_A);
   work->rows = TT_MAX(work->rows, rows);
   work->columns = TT_MAX(work->columns, columns);
-  work->turns |= is_wide && lies_across(dot, TT_OPERAND_B) && !can_swap;
-  work->on_wgmma |= is_wide;
+  work->on_wgmma |= tt_wgmma_has_types(dot) && rows >= TT_WGMMA_M;
   work->dots++;
 }
 
 static loop_work work_of(const tt_op *loop) {
-  loop_work work = {0};
+  loop_work work = {.products = tt_count_products(tt_scf_for_body(loop))};
   TT_FOR_OPS (op, tt_scf_for_body(loop)) {
     if (op->kind == TT_TRITON_DOT)
       add_dot(&work, op);
@@ -65,13 +53,18 @@ bool tt_has_fair_hints(const tt_op *kernel, int64_t rows) {
          warps <= TT_MAX(rows / TT_MMA_M, TT_WARP_GROUP);
 }
 
+static bool outlasts_boxes(const tt_op *variant, const loop_work *work, tt_lengths lengths) {
+  if (work->rows * work->columns >= (work->dots == 1 ? MANY_SUMS / 2 : MANY_SUMS))
+    return true;
+  return work->products >= MANY_PRODUCTS && work->dots > 2 && lengths != TT_LOADED_LENGTHS &&
+         tt_num_warps(variant) > TT_WARP_GROUP && tt_occupancy_of(variant) > 1;
+}
+
 /// A persistent grid gains more by balancing programs of unequal lengths than small boxes cost it. There is none for
 /// loaded lengths, and so each program pays for starting a producer.
-static const char *reason_of(const tt_op *variant, const loop_work *work, tt_lengths lengths) {
+static const char *reason_of(const tt_op *kernel, const tt_op *variant, const loop_work *work, tt_lengths lengths) {
   bool only_streams = work->dots == 1 && work->columns <= TT_MMA_M && work->on_wgmma; // and so memory bounds it
-  if (work->turns)
-    return "its second operand must be turned in registers; keep that contiguous along K";
-  if (!tt_has_fair_hints(variant, work->rows) || only_streams || work->rows * work->columns >= MANY_SUMS)
+  if (!tt_has_fair_hints(kernel, work->rows) || only_streams || outlasts_boxes(variant, work, lengths))
     return NULL;
   if ((work->bytes <= work->boxes * FEW_BOX_BYTES && lengths != TT_COMPUTED_LENGTHS) ||
       (work->row_bytes < TT_MAX_SWIZZLE_BYTES && work->dots > 1 && lengths == TT_LOADED_LENGTHS))
@@ -90,14 +83,14 @@ void tt_limit_grid(tt_op *variant, int each, const char *reason) {
                each, each > 1 ? "s" : "", reason);
 }
 
-void tt_keep_to_small_grids(tt_op *variant, bool chained, tt_lengths lengths) {
+void tt_keep_to_small_grids(const tt_op *kernel, tt_op *variant, bool chained, tt_lengths lengths) {
   const char *reason = NULL;
   bool computes = chained;
   TT_FOR_NESTED_OPS (op, variant) {
     loop_work work = op->kind == TT_SCF_FOR ? work_of(op) : (loop_work){0};
-    if (work.dots && work.boxes && !(reason = reason_of(variant, &work, lengths)))
+    if (work.dots && work.boxes && !(reason = reason_of(kernel, variant, &work, lengths)))
       return;
-    computes |= work.turns || (work.dots && work.rows < TT_WGMMA_M && work.columns < TT_WGMMA_M);
+    computes |= work.dots && work.rows < TT_WGMMA_M && work.columns < TT_WGMMA_M;
   }
   if (reason && !tt_builds_maps(variant))
     tt_limit_grid(variant, computes ? 1 : STREAMING_PROGRAMS, reason);
