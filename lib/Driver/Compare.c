@@ -326,7 +326,7 @@ tt_reference *tt_reference_create(tt_module *module, const tt_run_options *optio
   r->options.saves = r->options.results = NULL;
   r->options.benchmark = r->options.output = NULL;
   if (exact_products)
-    tt_set_attr(r->module->op, "ttg.fp-fusion", tt_bool_attr(module->ctx, false));
+    tt_set_attr(r->module->op, TT_FP_FUSION_ATTR, tt_bool_attr(module->ctx, false));
   if (start(r))
     return r;
   tt_reference_destroy(r);

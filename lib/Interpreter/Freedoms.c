@@ -85,8 +85,7 @@ static uint64_t vary_arithmetic(actor *a, const tt_scalar_fn *fn, double x, doub
   tt_number_format format = fn->result.format;
   double result = tt_float_to_double(format, bits);
   bool joins_sum = may_join_sum(a->ins->op);
-  bool is_free = joins_sum || is_in_reduction(a) || m->has_varied ||
-                 tt_attr_int_or(tt_inherited_attr(a->ins->op, "ttg.fp-fusion"), 1);
+  bool is_free = joins_sum || is_in_reduction(a) || m->has_varied || tt_may_fuse_floats(a->ins->op);
   if (!is_free || !isfinite(x) || !isfinite(y))
     return bits;
   if (isinf(result)) // another order, or a fused product, may not overflow

@@ -81,14 +81,17 @@ tt_loaded_kernel *tt_runtime_load(tt_runtime *r, const tt_binary *binary, const 
   return loaded;
 }
 
-static void pack(tt_prepared_launch *launch, int programs) {
-  launch->blocks[0] = launch->blocks[0] * (launch->extra_programs + 1) / (unsigned)programs;
+static void pack(const tt_runtime *r, tt_prepared_launch *launch) {
+  int64_t blocks[] = {launch->blocks[0], launch->blocks[1], launch->blocks[2]};
+  int programs = tt_programs_to_pack(blocks, launch->variant->most_packed, r->multiprocessors);
+  launch->blocks[0] /= (unsigned)programs;
   launch->threads[1] = (unsigned)programs;
   launch->extra_programs = (unsigned)programs - 1;
 }
 
-bool tt_runtime_prepare(tt_arena *arena, const tt_loaded_kernel *loaded, const int64_t grid[3],
-                        const uint64_t *arguments, tt_prepared_launch *launch, tt_error *error) {
+/// With one program in each block.
+static bool prepare(tt_arena *arena, const tt_loaded_kernel *loaded, const int64_t grid[3], const uint64_t *arguments,
+                    tt_prepared_launch *launch, tt_error *error) {
   tt_runtime *r = loaded->runtime;
   const tt_kernel *kernel = loaded->kernel;
   uint64_t *values = TT_NEW_ARRAY(arena, uint64_t, kernel->step_count);
@@ -107,9 +110,6 @@ bool tt_runtime_prepare(tt_arena *arena, const tt_loaded_kernel *loaded, const i
     launch->blocks[d] = (unsigned)values[variant->blocks[d]];
   }
 
-  if (variant->most_packed > 1)
-    pack(launch, tt_programs_to_pack((int64_t[]){launch->blocks[0], launch->blocks[1], launch->blocks[2]},
-                                     variant->most_packed, r->multiprocessors));
   if (variant->spares_shared)
     launch->spare_shared_bytes = (unsigned)TT_MIN(values[variant->spare_bytes], (uint64_t)variant->shared_bytes);
   launch->function = loaded->functions[variant - kernel->variants];
@@ -126,11 +126,19 @@ bool tt_runtime_prepare(tt_arena *arena, const tt_loaded_kernel *loaded, const i
   return true;
 }
 
+bool tt_runtime_prepare(tt_arena *arena, const tt_loaded_kernel *loaded, const int64_t grid[3],
+                        const uint64_t *arguments, tt_prepared_launch *launch, tt_error *error) {
+  if (!prepare(arena, loaded, grid, arguments, launch, error))
+    return false;
+  if (launch->function && launch->variant->most_packed > 1)
+    pack(loaded->runtime, launch);
+  return true;
+}
+
 /// The variant's own number of threads is the most that its code allows.
 static bool apply_shape(const tt_runtime *r, const tt_launch_shape *shape, tt_prepared_launch *launch,
                         tt_error *error) {
   int64_t threads = 1, most = launch->variant->threads, room = r->max_shared_bytes - launch->variant->shared_bytes;
-  pack(launch, 1);
   for (int d = 0; d < 3; d++) {
     int64_t size = shape->block[d], cluster = shape->cluster[d];
     if (size < 1 || size > most || (threads *= size) > most)
@@ -158,9 +166,10 @@ bool tt_runtime_launch_shaped(tt_loaded_kernel *kernel, const tt_launch_shape *s
   max_align_t stack[kernel->scratch_bytes / sizeof(max_align_t) + 1];
   tt_arena arena = {.next = memset(stack, 0, sizeof stack), .end = (char *)stack + sizeof stack};
   tt_prepared_launch launch;
-  bool ok = tt_runtime_prepare(&arena, kernel, shape->grid, arguments, &launch, error) &&
-            (!shape->block[0] || apply_shape(kernel->runtime, shape, &launch, error)) &&
-            tt_runtime_queue(kernel->runtime, &launch, stream, error);
+  bool ok = shape->block[0] ? prepare(&arena, kernel, shape->grid, arguments, &launch, error) &&
+                                  apply_shape(kernel->runtime, shape, &launch, error)
+                            : tt_runtime_prepare(&arena, kernel, shape->grid, arguments, &launch, error);
+  ok = ok && tt_runtime_queue(kernel->runtime, &launch, stream, error);
   tt_arena_free(&arena);
   return ok;
 }

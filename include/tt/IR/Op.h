@@ -140,6 +140,12 @@ void tt_set_attr(tt_op *op, const char *name, tt_attr *value);
 /// The attribute of the nearest op that has it, from `op` outward.
 tt_attr *tt_inherited_attr(const tt_op *op, const char *name);
 
+#define TT_FP_FUSION_ATTR "ttg.fp-fusion"
+/// Whether multiplies and adds of floats may be fused or regrouped at `op`.
+static inline bool tt_may_fuse_floats(const tt_op *op) {
+  return tt_attr_int_or(tt_inherited_attr(op, TT_FP_FUSION_ATTR), 1);
+}
+
 void tt_set_operand(tt_op *op, int index, tt_value *value);
 void tt_set_operand_group(tt_op *op, int group, tt_values values);
 void tt_replace_all_uses(tt_value *old, tt_value *replacement);

@@ -87,7 +87,7 @@ bool tt_cpu_set_target(tt_op *root, const tt_cpu_set_target_options *options, tt
   tt_set_attr(root, TT_PROCESSOR_ATTR, is_native ? NULL : tt_string_attr(ctx, options->cpu));
   tt_set_attr(root, TT_TARGET_ATTR, tt_string_attr(ctx, TT_CPU_TARGET));
   if (!options->fp_fusion)
-    tt_set_attr(root, "ttg.fp-fusion", tt_bool_attr(ctx, false));
+    tt_set_attr(root, TT_FP_FUSION_ATTR, tt_bool_attr(ctx, false));
   if (options->cooperative)
     tt_set_attr(root, "ttg.cooperative", tt_bool_attr(ctx, true));
   return true;

@@ -58,7 +58,7 @@ bool tt_gpu_set_target(tt_op *root, const tt_gpu_set_target_options *options, tt
   set_count(root, "ttg.maxnreg", options->maxnreg);
   set_count(root, "ttg.num-ctas", options->num_ctas);
   if (!options->fp_fusion)
-    tt_set_attr(root, "ttg.fp-fusion", tt_bool_attr(ctx, false));
+    tt_set_attr(root, TT_FP_FUSION_ATTR, tt_bool_attr(ctx, false));
   if (options->cooperative)
     tt_set_attr(root, "ttg.cooperative", tt_bool_attr(ctx, true));
   if (options->pdl)

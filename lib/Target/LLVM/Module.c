@@ -138,8 +138,6 @@ static void print_function_header(tt_emitter *e, const char *symbol, tt_text *ou
   arrfree(results);
 }
 
-static bool allows_fusion(tt_op *function) { return tt_attr_int_or(tt_inherited_attr(function, "ttg.fp-fusion"), 1); }
-
 static bool emit_function(tt_emitter *e, tt_op *function, tt_text *out) {
   bool is_kernel = function->kind == TT_GPU_FUNC && tt_gpu_func_kernel(function);
   if (is_kernel && tt_function_signature(function)->results.count)
@@ -149,7 +147,7 @@ static bool emit_function(tt_emitter *e, tt_op *function, tt_text *out) {
   TT_FOR_NESTED_OPS (op, function)
     if (!check_op(op))
       return false;
-  tt_graph graph = {e->arena, &e->target->arithmetic, e->target->chip, .fuse = allows_fusion(function),
+  tt_graph graph = {e->arena, &e->target->arithmetic, e->target->chip, .fuse = tt_may_fuse_floats(function),
                     .next_id = e->node_count};
   e->g = &graph;
   e->function = function;

@@ -93,8 +93,7 @@ static bool sum_of_products_to_dot(tt_rewriter *rw, tt_op *op) {
   tt_type *all = op->operands[0]->type;
   if (!product || all->rank != 3 || all->encoding || all->element != tt_f32(all->ctx) ||
       tt_triton_reduce_axis(op) != 1 || !tt_reduces_with(op, TT_ARITH_ADDF) ||
-      TT_MIN(all->shape[0], TT_MIN(all->shape[1], all->shape[2])) < SMALLEST_DOT ||
-      !tt_attr_int_or(tt_inherited_attr(op, "ttg.fp-fusion"), 1))
+      TT_MIN(all->shape[0], TT_MIN(all->shape[1], all->shape[2])) < SMALLEST_DOT || !tt_may_fuse_floats(op))
     return false;
   for (int side = 0; side < 2; side++) {
     tt_value *lhs = repeated_matrix(product->operands[side], 2), *rhs = repeated_matrix(product->operands[!side], 0);
@@ -111,8 +110,7 @@ static bool sum_of_products_to_dot(tt_rewriter *rw, tt_op *op) {
 static bool keeps_constant(const tt_op *reduce, uint64_t bits) {
   const tt_op *step = tt_triton_reduce_combine(reduce)->first;
   tt_scalar_fn fn;
-  return step->num_operands == 2 && tt_reduces_with(reduce, step->kind) && tt_scalar_fn_of(step, &fn) &&
-         tt_scalar_eval(&fn, bits, bits, 0) == bits;
+  return tt_combines_commutatively(reduce) && tt_scalar_fn_of(step, &fn) && tt_scalar_eval(&fn, bits, bits, 0) == bits;
 }
 
 /// A mask that is the same along the axis, as that of the rows of a norm is, can select among the results.

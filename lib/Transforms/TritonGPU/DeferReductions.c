@@ -74,7 +74,7 @@ static bool find_total(total *t) {
   tt_value *next = private_source(tt_scf_for_yield(t->loop)->operands[t->index]);
   t->step = next ? next->op : NULL;
   if (!t->step || t->step->num_operands != 2 || !tt_is_number_like(next->type) || tt_element_bits(next->type) < 32 ||
-      (t->step->kind == TT_ARITH_ADDF && !tt_attr_int_or(tt_inherited_attr(t->loop, "ttg.fp-fusion"), 1)))
+      (t->step->kind == TT_ARITH_ADDF && !tt_may_fuse_floats(t->loop)))
     return false;
   for (int side = 0; side < 2; side++) {
     tt_value *term = private_source(t->step->operands[side]);

@@ -26,7 +26,7 @@ static part apply(emitter *e, const tt_scalar_fn *fn, int lanes, int count, cons
   static const char *const fusable[] = {[TT_EVAL_ADDF] = "fadd", [TT_EVAL_SUBF] = "fsub", [TT_EVAL_MULF] = "fmul"};
   const char *type = tt_number_type(e, lanes, tt_held_type(fn->result));
   if (fn->op >= TT_EVAL_ADDF && fn->op <= TT_EVAL_MULF && fn->result.width >= 32) {
-    bool fuses = tt_attr_int_or(tt_inherited_attr(e->op, "ttg.fp-fusion"), 1);
+    bool fuses = tt_may_fuse_floats(e->op);
     return tt_let(e, type, "$s$s $p, $v", fusable[fn->op], fuses ? " contract" : "", operands[0], operands[1]);
   }
   tt_graph g = {.arena = e->arena, .arithmetic = &arithmetic, .chip = lanes, .origin = e};

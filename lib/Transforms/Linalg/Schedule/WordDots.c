@@ -48,8 +48,7 @@ static bool choose_instruction(joiner *j, const tt_processor *processor) {
     return false;
   if (sum == tt_f32(j->b.ctx)) {
     j->kind = TT_PIECES_BF16, j->pieces = 2;
-    return processor->bf16_dots && narrow->scalar.format == TT_BF16 &&
-           tt_attr_int_or(tt_inherited_attr(j->s.op, "ttg.fp-fusion"), 1);
+    return processor->bf16_dots && narrow->scalar.format == TT_BF16 && tt_may_fuse_floats(j->s.op);
   }
   if (sum != tt_i32(j->b.ctx) || narrow != tt_int_type(j->b.ctx, 8) || !processor->byte_dots || !*processor->byte_dots)
     return false;

@@ -3,7 +3,7 @@
 #include "Vectors.h"
 
 tt_value *tt_combine_product(tt_builder *b, tt_combining_kind kind, tt_value *x, tt_value *y, tt_value *acc) {
-  bool may_fuse = tt_attr_int_or(tt_inherited_attr(b->block->region->op, "ttg.fp-fusion"), 1);
+  bool may_fuse = tt_may_fuse_floats(b->block->region->op);
   if (acc && kind == TT_COMBINE_ADD && tt_is_float_like(x->type) && tt_is_vector(x->type) && may_fuse)
     return tt_vector_fma(b, x, y, acc);
   tt_value *product = tt_combine_values(b, TT_COMBINE_MUL, x, y);

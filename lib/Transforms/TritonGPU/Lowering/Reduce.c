@@ -20,7 +20,7 @@ static bool sums_products(const tt_op *op) {
   while (source && (source->kind == TT_TRITON_RESHAPE || source->kind == TT_TRITON_TRANS))
     source = source->operands[0]->op;
   return source && source->kind == TT_ARITH_MULF && tt_combines_by_kind(op, &kind) && kind == TT_COMBINE_ADD &&
-         tt_attr_int_or(tt_inherited_attr(op, "ttg.fp-fusion"), 1);
+         tt_may_fuse_floats(op);
 }
 
 /// In a tree only every second product fuses with a sum; in a chain all do. A few chains run side by side, which hides

@@ -80,9 +80,11 @@ static void launch_resident_blocks(tt_op *variant, schedule *s) {
   tt_value *sharers = tt_constant_i32(&b, tt_occupancy_of(variant));
   if (tt_occupancy_of(variant) > 2) { // the fewest that need no more rounds, so that the last round is fuller
     tt_value *each = tt_arith_ceildivui(&b, total, processors);
-    tt_value *steady =
-        tt_constant_i32(&b, tt_attr_int_or(tt_op_attr(variant, TT_STEADY_ATTR), tt_occupancy_of(variant)));
-    sharers = tt_arith_select(&b, tt_arith_cmpi(&b, TT_CMPI_ULE, each, sharers), sharers, steady);
+    int64_t steady = tt_attr_int_or(tt_op_attr(variant, TT_STEADY_ATTR), 0);
+    if (steady > 0 && steady < tt_occupancy_of(variant)) {
+      tt_value *is_one_round = tt_arith_cmpi(&b, TT_CMPI_ULE, each, sharers);
+      sharers = tt_arith_select(&b, is_one_round, sharers, tt_constant_i32(&b, steady));
+    }
     sharers = tt_arith_ceildivui(&b, each, tt_arith_maxui(&b, tt_arith_ceildivui(&b, each, sharers), one));
   }
   tt_value *resident = tt_arith_muli(&b, processors, sharers);

@@ -46,8 +46,10 @@ enum {
   TT_VECTOR_RUN = 4,        // the neighbouring elements that each of its threads holds
 };
 
+/// 0 unless it is a planned variant.
 static inline int tt_occupancy_of(const tt_op *kernel) {
-  return (int)tt_attr_int_or(tt_op_attr(kernel, TT_OCCUPANCY_ATTR), 0);
+  int64_t blocks = tt_attr_int_or(tt_op_attr(kernel, TT_OCCUPANCY_ATTR), 0);
+  return blocks > 0 && tt_op_attr(kernel, TT_LAUNCH_ATTR) ? (int)TT_MIN(blocks, TT_MAX_OCCUPANCY) : 0;
 }
 static inline bool tt_gathers(const tt_op *op) { return tt_dict_get(op->attrs, TT_GATHER_ATTR) != NULL; }
 static inline bool tt_is_produced(const tt_op *op) { return op->kind == TT_TRITON_DESCRIPTOR_LOAD || tt_gathers(op); }

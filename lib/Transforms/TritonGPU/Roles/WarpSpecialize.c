@@ -175,7 +175,7 @@ static bool choose_stages(splitter *s, tt_ring_demand demand) {
     barrier_bytes += INT64_C(2) * TT_MAX_STAGES * BARRIER_BYTES;
   }
   demand.other_bytes = tt_align_up(demand.other_bytes + barrier_bytes, TT_TILE_ALIGNMENT);
-  if (!tt_choose_depths(&demand, TT_MIN(tt_occupancy_of(s->variant), TT_MAX_OCCUPANCY), &s->depths))
+  if (!tt_choose_depths(&demand, tt_occupancy_of(s->variant), &s->depths))
     return false;
   for (ring *r = s->rings; r; r = r->next)
     r->stages = r->in_loop ? s->depths.loop[1] : s->depths.once;
