@@ -50,7 +50,7 @@ tt_module *tt_copy_module(const tt_module *module) {
 static bool interpret(tt_reference *r, tt_interpreter_options how, tt_outcome *outcome) {
   tt_run_options options = r->options;
   how.programs = how.programs.count ? how.programs : options.interpreter.programs;
-  how.checks_races = options.interpreter.checks_races && !how.variation;
+  how.checks_races |= options.interpreter.checks_races && !how.variation;
   how.most_jumps = options.interpreter.most_jumps;
   options.interpreter = how;
   options.outcome = outcome;
@@ -154,6 +154,14 @@ static const tt_op *find_source(tt_reference *r, const tt_outcome_array *array, 
   return watch.op ? watch.op : r->entry;
 }
 
+static bool has_race(tt_reference *r, bool is_quiet) {
+  tt_outcome unused = {0};
+  bool fails = r->entry->kind != TT_FUNC_FUNC &&
+               !interpret(r, (tt_interpreter_options){.checks_races = true, .is_quiet = is_quiet}, &unused);
+  tt_free_outcome(&unused);
+  return fails;
+}
+
 static bool report(tt_reference *r, int number, const tt_outcome_array *found, int64_t index, const char *subject) {
   const tt_outcome_array *expected = &r->outcome.arrays[number];
   int64_t wrong = 0;
@@ -168,8 +176,11 @@ static bool report(tt_reference *r, int number, const tt_outcome_array *found, i
   if (tolerance(r, number, index) > 0)
     tt_text_printf(&text, " +- %.2g", tolerance(r, number, index));
   const tt_op *source = find_source(r, expected, index, &text);
-  tt_op_error(source, "%s changes a result: %s; %" PRId64 " of its %" PRId64 " elements differ", subject, text.chars,
-              wrong, expected->count);
+  bool is_racy = has_race(r, true);
+  tt_op_error(source, "%s changes a result: %s; %" PRId64 " of its %" PRId64 " elements differ%s", subject, text.chars,
+              wrong, expected->count, is_racy ? ". The source's own race, below, may be the cause" : "");
+  if (is_racy)
+    has_race(r, false);
   tt_text_free(&text);
   return false;
 }

@@ -25,8 +25,21 @@
 // RUN: not tt-run %s --device=cpu --compare --entry=address 2>&1 | FileCheck %s --check-prefix=DEVICE
 tt.func public @address(%x: !tt.ptr<i64>) {
   %address = tt.ptr_to_int %x : !tt.ptr<i64> -> i64
-  // DEVICE: :[[#@LINE+1]]:3: error: the device changes a result: element [0] of argument 0
+  // DEVICE: :[[#@LINE+1]]:3: error: the device changes a result: element [0] of argument 0 {{.*}}differ{{$}}
   tt.store %x, %address : !tt.ptr<i64>
+  tt.return
+}
+
+// A race of the source's own is reported too.
+// RUN: not tt-run %s --device=cpu --compare --entry=racy --grid=2 2>&1 | FileCheck %s --check-prefix=RACY
+tt.func public @racy(%x: !tt.ptr<i64>, %y: !tt.ptr<i32>) {
+  %address = tt.ptr_to_int %x : !tt.ptr<i64> -> i64
+  %id = tt.get_program_id x : i32
+  %own = tt.addptr %x, %id : !tt.ptr<i64>, i32
+  // RACY: :[[#@LINE+1]]:3: error: the device changes a result: {{.*}}The source's own race, below, may be the cause
+  tt.store %own, %address : !tt.ptr<i64>
+  // RACY: :[[#@LINE+1]]:3: error: race:
+  tt.store %y, %id : !tt.ptr<i32>
   tt.return
 }
 
