@@ -6,9 +6,11 @@ With --target=sm_80, both sides make PTX for that chip, and the driver compiles 
 
 import argparse
 import fnmatch
+import multiprocessing
+import statistics
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import tiletools
@@ -18,74 +20,118 @@ from cases import CASES, OLDER_CASES, Case
 from rows import ROWS
 from samples import SAMPLES
 from streams import STREAMS
+from tiletools._triton import launching
 from tilings import SHAPES
 from triton.backends.compiler import GPUTarget
 
 TOLERANCE = 2e-3  # of the result's norm
+SETS = {"cases": CASES, "shapes": SHAPES, "samples": SAMPLES, "streams": STREAMS, "rows": ROWS}
+HOT_MICROSECONDS = 100  # a burst of longer kernels would slow the card for the next one
+# Code this brief can differ by a tenth from one loading to the next.
+BRIEF_MICROSECONDS, BRIEF_LOADINGS = 25, 4
 
 
-def prepare(case: Case, target: str) -> tuple[Callable[[], Any], Any]:
-    """The launch through the compiler that is now enabled, and its result."""
+def prepare(case: Case, target: str) -> Callable[[], Any]:
+    """The launch through the compiler that is now enabled."""
     kernel = case.kernel.warmup(*case.arguments, grid=case.grid, **case.settings)
     if f".target {target}" not in kernel.asm["ptx"]:
-        raise SystemExit(f"the kernel was not compiled for {target}")
+        raise ValueError(f"the kernel was not compiled for {target}")
     if target == "sm_80" and "cubin" in kernel.asm:
         kernel.kernel = kernel.asm["ptx"].encode()  # the driver takes PTX wherever it takes a cubin
-
-    def launch() -> Any:
-        return case.kernel[case.grid](*case.arguments, **case.settings)
-
-    output = case.arguments[case.output].detach().zero_()
-    launch()
-    return launch, output.to(torch.float32, copy=True)
+    return lambda: case.kernel[case.grid](*case.arguments, **case.settings)
 
 
-def microseconds(launch: Callable[[], Any]) -> float:
-    """As tt-run --benchmark times it."""
+def burst(launch: Callable[[], Any], rest: float, milliseconds: int) -> float:
     torch.cuda.synchronize()
-    time.sleep(0.7)
-    return 1000 * float(triton.testing.do_bench(launch, warmup=3, rep=20, return_mode="median"))
+    time.sleep(rest)
+    took = triton.testing.do_bench(launch, warmup=milliseconds / 7, rep=milliseconds, return_mode="median")
+    return 1000 * float(took)
 
 
-def measure(case: Case, target: str) -> tuple[float, float]:
-    """Triton's time, and ours."""
+def microseconds(launch: Callable[[], Any], is_quick: bool) -> float:
+    if not is_quick:
+        return burst(launch, 0.7, 20)  # as tt-run --benchmark times it
+    took = burst(launch, 0, 3)
+    return took if took < HOT_MICROSECONDS else burst(launch, 0.08, 10)
+
+
+def measure(case: Case, options: argparse.Namespace, card: Any) -> list[float]:
+    """Triton's time, and ours, with the code newly loaded."""
     times, results = [], []
     for switch in (tiletools.disable, tiletools.enable):
         switch()
-        launch, result = prepare(case, target)
-        times.append(microseconds(launch))
-        results.append(result)
+        launch = prepare(case, options.target)
+        output = case.arguments[case.output].detach().zero_()
+        launch()
+        results.append(output.to(torch.float32, copy=True))
+        with card:
+            times.append(microseconds(launch, options.jobs > 1))
     tiletools.disable()
     error = float((results[1] - results[0]).norm() / results[0].norm())
     if not error < TOLERANCE:
-        raise SystemExit(f"the results differ by {error:.2g} of their norm")
-    return times[0], times[1]
+        raise ValueError(f"the results differ by {error:.2g} of their norm")
+    return times
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", default=["*"], help="cases, with wildcards")
-    parser.add_argument("--target", choices=["sm_90a", "sm_80"], default="sm_90a")
-    for flag, cases, text in (
-        ("--shapes", SHAPES, "time the launches of tilings.py instead"),
-        ("--samples", SAMPLES, "time those of samples.py"),
-        ("--streams", STREAMS, "time those of streams.py, in GB/s"),
-        ("--rows", ROWS, "time those of rows.py, in GB/s"),
-    ):
-        parser.add_argument(flag, dest="cases", action="store_const", const=cases, help=text)
-    options = parser.parse_args()
+def compare(name: str, case: Case, options: argparse.Namespace, card: Any) -> str:
+    loadings, programs = [measure(case, options, card)], []
+    while loadings[0][0] < BRIEF_MICROSECONDS and len(loadings) < BRIEF_LOADINGS:
+        programs.append(dict(launching._loaded))  # so that the next lies elsewhere
+        launching._loaded.clear()
+        loadings.append(measure(case, options, card))
+    theirs, ours = map(statistics.median, zip(*loadings, strict=True))
+    unit, work = ("GB/s", case.flops / 1e3) if name in STREAMS | ROWS else ("TFLOP/s", case.flops / 1e6)
+    return f"{name:56}{theirs:10.2f}{ours:10.2f}{work / theirs:10.1f}{work / ours:10.1f} {unit:7}{theirs / ours:8.3f}"
+
+
+def chosen(options: argparse.Namespace) -> list[tuple[str, Callable[[], Case]]]:
+    sets = [SETS[key] for key in options.sets or ()] or [OLDER_CASES if options.target == "sm_80" else CASES]
+    launches = [launch for each in sets for launch in each.items()]
+    return [(name, make) for name, make in launches if any(fnmatch.fnmatch(name, p) for p in options.names)]
+
+
+def work(options: argparse.Namespace, places: Any, card: Any) -> None:
+    """Compares the launches that no other process has taken."""
     warnings.simplefilter("error", tiletools.FallbackWarning)
     triton.set_allocator(lambda size, align, stream: torch.empty(size, dtype=torch.int8, device="cuda"))
     if options.target == "sm_80":
         triton.runtime.driver.active.get_current_target = lambda: GPUTarget("cuda", 80, 32)
-    cases = options.cases or (OLDER_CASES if options.target == "sm_80" else CASES)
-    unit, scale = ("GB/s", 1e3) if cases is STREAMS or cases is ROWS else ("TFLOP/s", 1e6)
-    print(f"{unit:56}{'Triton':>10}{'Tiletools':>10}{'ratio':>8}")
-    for name, make in cases.items():
-        if any(fnmatch.fnmatch(name, pattern) for pattern in options.names):
-            case = make()
-            theirs, ours = (case.flops / took / scale for took in measure(case, options.target))
-            print(f"{name:56}{theirs:10.0f}{ours:10.0f}{ours / theirs:8.2f}", flush=True)
+    launches, has_failed = chosen(options), False
+    for name, make in (launches[place] for place in iter(places.get, None)):
+        try:
+            print(compare(name, make(), options, card), flush=True)
+        except (ValueError, RuntimeError, tiletools.FallbackWarning, triton.TritonError) as error:
+            print(f"{name:56}FAILED: {error}", flush=True)
+            has_failed = True
+            torch.cuda.synchronize()  # ends this process if a fault has broken its context
+    raise SystemExit(has_failed)
+
+
+def share(options: argparse.Namespace, order: Iterable[int]) -> bool:
+    context = multiprocessing.get_context("spawn")
+    places, card = context.Queue(), context.Lock()
+    places.cancel_join_thread()
+    for place in (*order, *[None] * options.jobs):
+        places.put(place)
+    workers = [context.Process(target=work, args=(options, places, card)) for _ in range(options.jobs)]
+    for worker in workers:
+        worker.start()
+    for worker in workers:
+        worker.join()
+    return not any(worker.exitcode for worker in workers)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", default=["*"], help="launches, with wildcards")
+    parser.add_argument("--target", choices=["sm_90a", "sm_80"], default="sm_90a")
+    parser.add_argument("--jobs", type=int, default=1, help="processes that take turns on the card, in shorter bursts")
+    for key, launches in SETS.items():
+        text = f"time the {len(launches)} {key}; sets can be combined, and the default is the cases"
+        parser.add_argument(f"--{key}", dest="sets", action="append_const", const=key, help=text)
+    options = parser.parse_args()
+    print(f"{'':56}{'Triton us':>10}{'ours':>10}{'Triton':>10}{'ours':>10}{'ratio':>16}", flush=True)
+    raise SystemExit(not share(options, range(len(chosen(options)))))
 
 
 if __name__ == "__main__":
