@@ -389,6 +389,7 @@ CASES: dict[str, Callable[[], Case]] = {
     "template_flex_d64": lambda: template_flex(32, 4096, 64),
     "template_flex_backward_d128": lambda: template_flex_backward(16, 4096, 128),
     "template_flex_backward_d64": lambda: template_flex_backward(32, 4096, 64),
+    "template_flex_backward_ragged": lambda: template_flex_backward(32, 4000, 64),
     "template_batched": lambda: template_batched(32, 1024),
     "template_linear": lambda: template_linear(4096, 4096, 2048),
     "template_dynamic": lambda: template_dynamic(4000, 4096, 2048),

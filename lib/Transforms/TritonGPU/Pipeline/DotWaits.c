@@ -72,20 +72,31 @@ static tt_op *wait_for(tt_builder *b, tt_values sums) {
   return wait;
 }
 
+int tt_dots_left_running(const tt_op *first) {
+  int count = 0;
+  for (const tt_op *op = first; op; op = op->next) {
+    if (op->kind != TT_TTNG_WARP_GROUP_DOT)
+      continue;
+    const tt_value *a = tt_ttng_warp_group_dot_a(op);
+    if (tt_is_tensor(a->type) && tt_is_defined_within(a, tt_parent_op(op)))
+      return 1;
+    count++;
+  }
+  return count;
+}
+
 tt_op *tt_leave_dots_in_flight(tt_op *first) {
   tt_op *loop = tt_parent_op(first);
   tt_value **sums = NULL;
-  int count = 0;
   for (tt_op *op = first; op; op = op->next) {
     if (op->kind != TT_TTNG_WARP_GROUP_DOT)
       continue;
     tt_ttng_warp_group_dot_set_is_async(op, true);
-    count++;
     if (tt_only_user(tt_result(op)) == tt_scf_for_yield(loop))
       arrput(sums, loop->results[tt_result(op)->uses->index]);
   }
   tt_builder inside = tt_builder_before(tt_scf_for_yield(loop)), after = tt_builder_after(loop);
-  tt_ttng_warp_group_dot_wait(&inside, TT_NO_VALUES, count);
+  tt_ttng_warp_group_dot_wait(&inside, TT_NO_VALUES, tt_dots_left_running(first));
   tt_op *wait = wait_for(&after, tt_values_of(sums));
   arrfree(sums);
   return wait;

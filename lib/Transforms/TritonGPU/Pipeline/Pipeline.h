@@ -63,8 +63,10 @@ bool tt_plan_replaces(const tt_pipeline_plan *plan, const tt_op *user);
 /// The wgmma from which on all of the loop's only accumulate, from operands that outlive an iteration. Or NULL.
 /// Unless the producer `lags`, they need a second barrier, which pays only if no dot comes before them.
 tt_op *tt_first_dot_in_flight(const tt_pipeline_plan *plan, bool lags);
-/// Ends each iteration by waiting for all but the dots from `first` on, and waits for all after the loop. Returns that
-/// wait.
+/// How many of a loop's dots from `first` on may outlast their iteration. Only one may if any reads registers that the
+/// loop writes, or ptxas may serialize them all.
+int tt_dots_left_running(const tt_op *first);
+/// Leaves the dots from `first` on in flight, and waits for all after the loop. Returns that wait.
 tt_op *tt_leave_dots_in_flight(tt_op *first);
 /// Makes the other wgmmas in `block` asynchronous, and waits as late as is safe. Ops in `passable` need no wait;
 /// those of them that release a stage are put off until the dots before them have finished.

@@ -347,9 +347,8 @@ static bool is_made_after(const tt_value *value, const tt_op *op) {
 /// Leaves an iteration's last dots in flight until the next one's first wait, which covers all older dots.
 static void finish_in_next_iteration(tt_op *loop, int registers, tt_arena *arena) {
   tt_op *first = NULL, *last = NULL;
-  int64_t dots = 0, operands = 0;
+  int64_t operands = 0;
   TT_FOR_OPS (op, tt_scf_for_body(loop)) {
-    dots += op->kind == TT_TTNG_WARP_GROUP_DOT;
     if (op->kind == TT_TTNG_WARP_GROUP_DOT && tt_is_defined_within(op->operands[0], loop))
       operands += tt_registers_of(op->operands[0]->type);
     last = op->kind == TT_TTNG_WARP_GROUP_DOT_WAIT ? op : last;
@@ -367,7 +366,7 @@ static void finish_in_next_iteration(tt_op *loop, int registers, tt_arena *arena
   for (tt_op *op = last->next; op != yield; op = op->next)
     if (op->kind != TT_TTNG_ARRIVE_BARRIER)
       return;
-  tt_ttng_warp_group_dot_wait_set_pendings(last, dots);
+  tt_ttng_warp_group_dot_wait_set_pendings(last, tt_dots_left_running(yield->block->first));
   tt_builder inside = tt_builder_after(first), after = tt_builder_after(loop);
   for (int i = 0; i < last->num_results; i++)
     if (tt_is_tensor(last->results[i]->type))
