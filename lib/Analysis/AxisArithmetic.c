@@ -153,7 +153,7 @@ static tt_axis_bits offset_axis(facts pointers, facts offsets, int dim) {
   return add_axis(pointers, &wide, dim, false);
 }
 
-static tt_axis_bits result_axis(const tt_op *op, facts a, int dim) {
+static tt_axis_bits result_axis(const tt_op *op, facts a, int dim, bool natural) {
   facts b = a + 1;
   if (op->kind == TT_TRITON_ADDPTR)
     return offset_axis(a, b, dim);
@@ -161,10 +161,10 @@ static tt_axis_bits result_axis(const tt_op *op, facts a, int dim) {
   case TT_EVAL_ADDI: return add_axis(a, b, dim, false);
   case TT_EVAL_SUBI: return add_axis(a, b, dim, true);
   case TT_EVAL_MULI: return multiply_axis(a, b, dim);
-  case TT_EVAL_DIVSI: return divide_axis(a, b, dim, a->bounds.least >= 0);
+  case TT_EVAL_DIVSI: return divide_axis(a, b, dim, natural || a->bounds.least >= 0);
   case TT_EVAL_DIVUI: return divide_axis(a, b, dim, true);
   case TT_EVAL_FLOORDIVSI: return divide_axis(a, b, dim, b->bounds.least > 0);
-  case TT_EVAL_REMSI: return remainder_axis(a, b, dim, a->bounds.least >= 0);
+  case TT_EVAL_REMSI: return remainder_axis(a, b, dim, natural || a->bounds.least >= 0);
   case TT_EVAL_REMUI: return remainder_axis(a, b, dim, true);
   case TT_EVAL_ANDI: return and_axis(a, b, dim);
   case TT_EVAL_ORI:
@@ -305,9 +305,9 @@ static tt_bounds result_bounds(const tt_op *op, facts a, tt_bounds all) {
   }
 }
 
-void tt_elementwise_facts(const tt_op *op, facts operands, tt_axis_facts *result) {
+void tt_elementwise_facts(const tt_op *op, facts operands, bool natural, tt_axis_facts *result) {
   for (int dim = 0; dim < tt_facts_rank(result->type); dim++)
-    result->dims[dim] = result_axis(op, operands, dim);
+    result->dims[dim] = result_axis(op, operands, dim, natural);
   if (!tt_is_integer_like(result->type))
     return;
   tt_bounds all = result->bounds;

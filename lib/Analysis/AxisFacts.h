@@ -49,7 +49,8 @@ int tt_facts_alignment(const tt_axis_facts *facts, int dim, int run);
 tt_axis_bits tt_facts_either(const tt_axis_facts *a, const tt_axis_facts *b, int dim, int run);
 tt_bounds tt_bounds_either(tt_bounds a, tt_bounds b);
 
-/// For an elementwise op whose result has the type of `result`. Scalar operands come splatted.
-void tt_elementwise_facts(const tt_op *op, const tt_axis_facts *operands, tt_axis_facts *result);
+/// For an elementwise op whose result has the type of `result`. Scalar operands come splatted. With `natural`,
+/// runs are those of a dividend that is not negative.
+void tt_elementwise_facts(const tt_op *op, const tt_axis_facts *operands, bool natural, tt_axis_facts *result);
 
 #endif

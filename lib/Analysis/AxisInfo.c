@@ -19,7 +19,8 @@ struct tt_axis_info {
   int count;
   TT_TABLE(value_state) values;
   int sweep;
-  bool again; // a sweep changed what it had already used
+  bool again;   // a sweep changed what it had already used
+  bool natural; // dividends count as not negative
 };
 
 static value_state *state_of(const tt_axis_info *info, const tt_value *value) {
@@ -197,13 +198,13 @@ static void elementwise_facts(const tt_axis_info *info, const tt_op *op, tt_axis
     if (tt_is_tensor(f->type) && !tt_is_tensor(operands[i].type))
       operands[i] = splatted(&operands[i], f->type);
   }
-  tt_elementwise_facts(op, operands, f);
+  tt_elementwise_facts(op, operands, info->natural, f);
 }
 
 static tt_axis_facts result_facts(const tt_axis_info *info, const tt_op *op, tt_type *type) {
   tt_axis_facts f = tt_unknown_facts(type), both;
   const tt_axis_facts *source = op->num_operands ? facts_of(info, op->operands[0]) : NULL;
-  switch (op->kind) {
+  switch (tt_dict_get(op->attrs, TT_PROGRAM_ID_ATTR) ? TT_TRITON_GET_PROGRAM_ID : op->kind) {
   case TT_ARITH_CONSTANT: constant_facts(op, &f); break;
   case TT_TRITON_GET_PROGRAM_ID: f.bounds = (tt_bounds){0, INT32_MAX - 1, true}; break;
   case TT_TRITON_GET_NUM_PROGRAMS: f.bounds = (tt_bounds){1, INT32_MAX, true}; break;
@@ -349,8 +350,9 @@ static void define_parameters(tt_axis_info *info, const tt_op *op) {
     define(info, entry->args[i], tt_unknown_facts(entry->args[i]->type));
 }
 
-tt_axis_info *tt_analyze_axes(tt_op *root, tt_arena *arena) {
+static tt_axis_info *analyze(tt_op *root, bool natural, tt_arena *arena) {
   tt_axis_info *info = TT_NEW(arena, tt_axis_info);
+  info->natural = natural;
   info->count = root->module->num_values;
   info->values = tt_new_table(arena, info->count);
   define_parameters(info, root);
@@ -369,6 +371,16 @@ tt_axis_info *tt_analyze_axes(tt_op *root, tt_arena *arena) {
       visit(info, op);
   } while (info->again);
   return info;
+}
+
+tt_axis_info *tt_analyze_axes(tt_op *root, tt_arena *arena) { return analyze(root, false, arena); }
+tt_axis_info *tt_analyze_natural_axes(tt_op *root, tt_arena *arena) { return analyze(root, true, arena); }
+
+bool tt_divides_with_signs(const tt_op *root) {
+  TT_FOR_NESTED_OPS (op, root)
+    if ((op->kind == TT_ARITH_REMSI || op->kind == TT_ARITH_DIVSI) && tt_is_tensor(tt_result(op)->type))
+      return true;
+  return false;
 }
 
 tt_axis tt_axis_of(const tt_axis_info *info, const tt_value *value, int dim) {

@@ -98,7 +98,7 @@ void tt_assume(tt_form_reader *reader, tt_poly *value, int64_t min, int64_t max,
   for (tt_assumption *old = reader->assumptions; old; old = old->next)
     if (old->min >= min && old->max <= max && old->if_unmasked <= if_unmasked && tt_poly_equal(old->value, value))
       return;
-  tt_assumption assumption = {value, min, max, if_unmasked, reader->assumptions};
+  tt_assumption assumption = {value, min, max, if_unmasked, .next = reader->assumptions};
   reader->assumptions = tt_arena_copy(reader->analysis->arena, &assumption, sizeof(assumption));
 }
 

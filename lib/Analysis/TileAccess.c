@@ -18,6 +18,7 @@ typedef struct splitter {
   tt_tile_access *access;
   tt_poly *rest; // the part of the address that no dimension has taken
   tt_mask_form mask;
+  bool cuts_clamps;
 } splitter;
 
 static bool fail(splitter *s, const char *why) {
@@ -209,6 +210,11 @@ static bool may_stay_unwrapped(splitter *s, const tt_inequality *clamp) {
   return true;
 }
 
+static bool is_unused_beyond(splitter *s, tt_op *op, const tt_inequality *clamp, const limit *l) {
+  return l->dim && l->bound && op->kind == TT_TRITON_LOAD &&
+         tt_elements_are_unused(s->reader, tt_result(op), l->dim->source, clamp);
+}
+
 /// Elements whose index is wrapped may count as masked off if nothing uses them. Otherwise there must be none.
 static bool apply_clamps(splitter *s, tt_op *op, const tt_mask_form *mask) {
   for (const tt_inequality *clamp = s->reader->clamps; clamp; clamp = clamp->next) {
@@ -219,8 +225,7 @@ static bool apply_clamps(splitter *s, tt_op *op, const tt_mask_form *mask) {
       return fail(s, "an index is wrapped after it is scaled or combined with another");
     if (always_holds(&l))
       continue;
-    bool unused = l.dim && l.bound && op->kind == TT_TRITON_LOAD &&
-                  tt_elements_are_unused(s->reader, tt_result(op), l.dim->source, clamp);
+    bool unused = is_unused_beyond(s, op, clamp, &l);
     if (unused ? !apply_limit(s, l.dim, &l) : !may_stay_unwrapped(s, clamp))
       return false;
     if (!unused)
@@ -409,15 +414,38 @@ static bool assume_condition(splitter *s, const tt_inequality *condition) {
   return ok || fail(s, "its mask has a lower bound on an index that depends on memory");
 }
 
+static void add_cut(splitter *s, const limit *l, const tt_op *comparison, tt_poly *room) {
+  tt_window_cut cut = {comparison, room, l->dim ? (int)(l->dim - s->access->dims) : -1, s->access->cuts};
+  s->access->cuts = tt_arena_copy(s->arena, &cut, sizeof(cut));
+}
+
 static bool cut_window(splitter *s, const tt_inequality *condition) {
   limit l;
   if (!as_limit(s, condition, &l))
     return fail(s, "its mask relates two dimensions or scales an index; compare each index with a size");
   if (!l.bound)
     return assume_condition(s, condition);
-  tt_window_cut cut = {condition->comparison, l.dim ? (int)(l.dim - s->access->dims) : -1, s->access->cuts};
-  s->access->cuts = tt_arena_copy(s->arena, &cut, sizeof(cut));
+  add_cut(s, &l, condition->comparison, NULL);
   return true;
+}
+
+/// Drops the clamps that change only elements which are masked off or unused, and returns whether there were any.
+static bool cut_at_clamps(splitter *s, tt_op *op) {
+  bool any = false;
+  for (tt_inequality **link = &s->reader->clamps, *clamp; (clamp = *link);) {
+    limit l;
+    if (!tt_mask_implies(&s->mask, clamp)) {
+      if (!as_limit(s, clamp, &l) || !is_unused_beyond(s, op, clamp, &l)) {
+        link = &clamp->next;
+        continue;
+      }
+      add_cut(s, &l, NULL, tt_poly_sub(l.bound, l.start));
+      tt_assume(s->reader, s->access->cuts->room, INT32_MIN, INT32_MAX, false);
+    }
+    *link = clamp->next;
+    any = true;
+  }
+  return any;
 }
 
 static bool split_window(splitter *s, tt_op *op) {
@@ -426,16 +454,20 @@ static bool split_window(splitter *s, tt_op *op) {
     return false;
   if (s->mask.clamped)
     return fail(s, "its mask compares an index that is wrapped");
+  s->access->is_clamped = s->reader->clamps;
+  bool has_cut = s->cuts_clamps && cut_at_clamps(s, op);
   const tt_assumption *old = s->reader->assumptions;
   s->reader->assumptions = NULL;
   for (; old; old = old->next)
-    if (!assume_for_window(s, old, s->reader->clamps && !old->if_unmasked))
+    if (!assume_for_window(s, old, s->access->is_clamped && !old->if_unmasked))
       return false;
-  for (const tt_inequality *clamp = s->reader->clamps; clamp; clamp = clamp->next)
-    if (!may_stay_unwrapped(s, clamp) ||
-        !assume_for_window(s, &(tt_assumption){tt_poly_sub(clamp->large, clamp->small), 1, INT64_MAX, false, NULL},
-                           true))
+  for (tt_assumption *assumption = s->reader->assumptions; assumption; assumption = assumption->next)
+    assumption->is_usual = has_cut;
+  for (const tt_inequality *clamp = s->reader->clamps; clamp; clamp = clamp->next) {
+    tt_assumption unwrapped = {.value = tt_poly_sub(clamp->large, clamp->small), .min = 1, .max = INT64_MAX};
+    if (!may_stay_unwrapped(s, clamp) || !assume_for_window(s, &unwrapped, true))
       return false;
+  }
   for (const tt_inequality *condition = s->mask.conditions; condition; condition = condition->next)
     if (!cut_window(s, condition))
       return false;
@@ -451,15 +483,22 @@ tt_tile_analysis *tt_analyze_tiles(tt_op *kernel, tt_arena *arena) {
   return analysis;
 }
 
-static const tt_tile_access *analyze(tt_tile_analysis *analysis, tt_op *op, bool (*how)(splitter *, tt_op *),
-                                     bool keeps_starts) {
-  splitter s = {.reader = tt_form_reader_create(analysis),
-                .arena = analysis->arena,
-                .access = TT_NEW(analysis->arena, tt_tile_access)};
+static splitter begin_split(tt_tile_analysis *analysis) {
+  return (splitter){.reader = tt_form_reader_create(analysis),
+                    .arena = analysis->arena,
+                    .access = TT_NEW(analysis->arena, tt_tile_access)};
+}
+
+static const tt_tile_access *end_split(splitter *s, bool has_form) {
+  if (!has_form)
+    *s->access = (tt_tile_access){.failure = s->access->failure};
+  return s->access;
+}
+
+static const tt_tile_access *analyze(tt_tile_analysis *analysis, tt_op *op, bool keeps_starts) {
+  splitter s = begin_split(analysis);
   s.reader->keeps_starts = keeps_starts;
-  if (!how(&s, op))
-    *s.access = (tt_tile_access){.failure = s.access->failure};
-  return s.access;
+  return end_split(&s, split(&s, op));
 }
 
 static bool masks_both_sides(const tt_tile_access *access) {
@@ -472,13 +511,15 @@ static bool masks_both_sides(const tt_tile_access *access) {
 /// Descriptors and block pointers mask their starts on both sides. That is right for any start, even one that
 /// was loaded from memory and has wrapped, so there it is better not to look into the starts.
 const tt_tile_access *tt_tile_access_of(tt_tile_analysis *analysis, tt_op *op) {
-  const tt_tile_access *access = analyze(analysis, op, split, false);
-  const tt_tile_access *plainer = masks_both_sides(access) ? analyze(analysis, op, split, true) : access;
+  const tt_tile_access *access = analyze(analysis, op, false);
+  const tt_tile_access *plainer = masks_both_sides(access) ? analyze(analysis, op, true) : access;
   return masks_both_sides(plainer) && plainer->rank == access->rank ? plainer : access;
 }
 
-const tt_tile_access *tt_tile_window_of(tt_tile_analysis *analysis, tt_op *op) {
-  return analyze(analysis, op, split_window, false);
+const tt_tile_access *tt_tile_window_of(tt_tile_analysis *analysis, tt_op *op, bool cuts_clamps) {
+  splitter s = begin_split(analysis);
+  s.cuts_clamps = cuts_clamps;
+  return end_split(&s, split_window(&s, op));
 }
 
 bool tt_tile_needs_no_check(const tt_tile_access *access) {

@@ -6,7 +6,8 @@ typedef struct attention {
   writer *w;
   product scores, output;
   axis queries, keys, head, value_head;
-  matrix k, v;
+  axis biased[2]; // the queries and the keys, as the matrix of biases has them
+  matrix k, v, biases;
   const char *q;
   const char *scale; // of the scores, or NULL
   bool has_softmax;  // else the weights are small integers, and the result is exact
@@ -59,6 +60,14 @@ static const char *weigh(attention *x, const char *scores) {
   return cast(w, weights, t, x->output.a.element);
 }
 
+static const char *load_biases(attention *x) {
+  x->biased[0].start = x->queries.start;
+  x->biased[1].start = x->keys.start;
+  for (int dim = 0; dim < 2; dim++)
+    shift_start(x->w, &x->biased[dim]);
+  return cast(x->w, load_tile(x->w, &x->biases, NULL), tile_of(&x->biases), "f32");
+}
+
 static void write_key_loop(attention *x, const char *first, const char *end, bool is_causal) {
   writer *w = x->w;
   loop l = {.descends = !strcmp(first, "%zero") && (rarely(w, 2) || one_in(w, 10))};
@@ -76,6 +85,8 @@ static void write_key_loop(attention *x, const char *first, const char *end, boo
   const char *scores = dot(w, &x->scores, x->q, k, constant(w, x->scores.c, 0));
   if (x->has_third_dot)
     scores = dot(w, &x->scores, x->q, k, with_constant(w, "minimumf", scores, 3, x->scores.c));
+  if (w->loads_places)
+    scores = binary(w, "addf", scores, load_biases(x), x->scores.c);
   if (x->scale)
     scores = binary(w, "mulf", scores, x->scale, x->scores.c);
   if (is_causal || x->keys.edge != EVEN)
@@ -110,7 +121,7 @@ static void choose_attention(attention *x) {
 
 void write_attention(writer *w, tt_text *out) {
   attention x = {.w = w};
-  w->grid[2] = 1 + one_in(w, 4);
+  w->grid[2] = 1 + (!w->loads_places && one_in(w, 4));
   WRITE(w, "%%zero = arith.constant 0 : i32\n%%pid = tt.get_program_id x : i32\n");
   choose_attention(&x);
   w->grid[0] = blocks_of(&x.queries);
@@ -120,6 +131,13 @@ void write_attention(writer *w, tt_text *out) {
   x.k = any_matrix(w, element, &x.head, &x.keys, ":-1:1");
   x.v = any_matrix(w, element, &x.keys, &x.value_head, SMALL);
   matrix o = any_matrix(w, one_in(w, 2) ? "f32" : element, &x.queries, &x.value_head, ":1:4");
+  if (w->loads_places) {
+    for (int dim = 0; dim < 2; dim++) {
+      x.biased[dim] = (axis){.size = (dim ? &x.keys : &x.queries)->size, .block = x.scores.c.shape[dim]};
+      unsettle(w, &x.biased[dim]);
+    }
+    x.biases = any_matrix(w, ONE_OF(w, "f16", "f16", "f32"), &x.biased[0], &x.biased[1], ":-1:1");
+  }
   loosen(w, &x.keys);
   x.q = touch_operand(w, load_tile(w, &q, NULL), x.scores.a);
   x.scale = x.has_softmax && !one_in(w, 3) ? any_scale(&x) : NULL;

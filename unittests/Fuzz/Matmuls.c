@@ -189,6 +189,11 @@ static void choose_matmul(matmul *x) {
     axis *gathered = one_in(w, 3) ? &x->k : &x->m;
     gathered->table = index_table(w, gathered);
   }
+  if (w->loads_places) {
+    x->m.table = NULL;
+    unsettle(w, &x->m);
+    unsettle(w, &x->n);
+  }
   x->a = any_matrix(w, x->p.a.element, &x->m, &x->k, SMALL);
   x->b = any_matrix(w, x->p.a.element, &x->k, &x->n, SMALL);
   if (x->has_second)
@@ -233,6 +238,34 @@ void write_matmul(writer *w, tt_text *out) {
     close_loop(w, &own, NULL);
   WRITE(w, "%stt.return\n", order || own.next_counter ? "" : "}\n");
   finish_module(w, "tt.func public @matmul", "", out);
+}
+
+/// A program takes one tile, or a column of tiles.
+static void write_placed_matmul(writer *w, tt_text *out) {
+  matmul x = {.w = w};
+  w->grid[2] = 1;
+  WRITE(w, "%%zero = arith.constant 0 : i32\n%%pid = tt.get_program_id x : i32\n");
+  choose_matmul(&x);
+  int rows = blocks_of(&x.m) + x.m.margin / x.m.block, columns = blocks_of(&x.n) + x.n.margin / x.n.block;
+  bool loops = one_in(w, 3);
+  w->grid[0] = loops ? columns : rows * columns;
+  w->grid[1] = 1 + x.splits_k;
+  const char *number = loops ? "%tile" : "%pid", *all = constant(w, i32, rows * columns),
+             *step = constant(w, i32, columns);
+  if (loops)
+    WRITE(w, "scf.for %%tile = %%pid to %s step %s : i32 {\n", all, step);
+  x.m.start = with_constant(w, "muli", binary(w, "divsi", number, step, i32), x.m.block, i32);
+  x.n.start = with_constant(w, "muli", binary(w, "remsi", number, step, i32), x.n.block, i32);
+  shift_start(w, &x.m);
+  shift_start(w, &x.n);
+  write_tile(&x, number, rows * columns);
+  WRITE(w, "%stt.return\n", loops ? "}\n" : "");
+  finish_module(w, "tt.func public @matmul", "", out);
+}
+
+void write_loaded_places(writer *w, tt_text *out) {
+  w->loads_places = w->has_rare_forms = true;
+  (one_in(w, 3) ? write_attention : write_placed_matmul)(w, out);
 }
 
 void write_rare_forms(writer *w, tt_text *out) {

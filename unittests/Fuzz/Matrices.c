@@ -12,6 +12,25 @@ axis any_axis(writer *w, int block, int most_blocks, bool is_summed) {
   return a;
 }
 
+static const char *loaded_number(writer *w, int number) {
+  return load(w, array_parameter(w, NULL, "i32", 1, FORMAT(w, ":%d:%d", number, number)), NULL, NULL, i32);
+}
+
+void unsettle(writer *w, axis *a) {
+  a->edge = NUMBER_OF(w, WRAPPED, WRAPPED, WRAPPED, WRAPPED, CLAMPED, MASKED);
+  a->size = one_in(w, 4) ? a->size : (int)tt_align_up(a->size, 16);
+  a->margin = a->block * NUMBER_OF(w, 0, 0, 1, blocks_of(a), blocks_of(a) + 1);
+  a->bound = one_in(w, 2) ? size_parameter(w, NULL, a->size)
+                          : loaded_number(w, a->edge == WRAPPED && one_in(w, 10) ? -a->size : a->size);
+  if (a->size % 16 == 0 && one_in(w, 2))
+    a->bound = with_constant(w, "andi", a->bound, -16, i32);
+}
+
+void shift_start(writer *w, axis *a) {
+  const char *blocks = loaded_number(w, one_in(w, 3) ? 0 : -a->margin / a->block);
+  a->start = binary(w, "addi", a->start, with_constant(w, "muli", blocks, a->block, i32), i32);
+}
+
 axis any_head(writer *w, int block) {
   axis a = one_in(w, 4) ? any_axis(w, block, 1, true) : (axis){block, block, constant(w, i32, block), .edge = EVEN};
   a.start = "%zero";
@@ -29,18 +48,22 @@ matrix any_matrix(writer *w, const char *element, axis *rows, axis *columns, con
   matrix m = {element, .width = one_in(w, 6) ? "i64" : "i32", .axes = {rows, columns}, .by_columns = one_in(w, 3)};
   const axis *inner = m.axes[!m.by_columns], *outer = m.axes[m.by_columns];
   int stride = one_in(w, 10) ? inner->size + below(w, 3) : (int)tt_align_up(inner->size, 16) + 16 * one_in(w, 3);
-  m.addressing =
-      rows->table || columns->table ? POINTERS : NUMBER_OF(w, POINTERS, POINTERS, POINTERS, BLOCK_POINTER, DESCRIPTOR);
+  stride += inner->margin;
+  bool needs_pointers = rows->table || columns->table || w->loads_places;
+  m.addressing = needs_pointers ? POINTERS : NUMBER_OF(w, POINTERS, POINTERS, POINTERS, BLOCK_POINTER, DESCRIPTOR);
   if (m.addressing == DESCRIPTOR && stride % 16)
     m.addressing = POINTERS;
   m.is_loaded_flipped = m.by_columns && (m.addressing == DESCRIPTOR || one_in(w, 2));
   m.other = one_in(w, 3) ? NULL : one_in(w, 10) ? "2" : "0";
-  m.base = array_parameter(w, NULL, element, (int)w->grid[2] * outer->size * stride, values);
-  m.stride = stride == inner->size && one_in(w, 2) ? inner->bound
-             : one_in(w, 4)                        ? constant(w, i32, stride)
-                                                   : size_parameter(w, NULL, stride);
+  m.base = array_parameter(w, NULL, element, (int)w->grid[2] * (outer->margin + outer->size) * stride, values);
+  if (outer->margin || inner->margin)
+    m.base =
+        advance(w, m.base, constant(w, i32, outer->margin * stride + inner->margin), (tile){.element = element}, "i32");
+  m.stride = stride == inner->size && !w->loads_places && one_in(w, 2) ? inner->bound
+             : one_in(w, 4)                                            ? constant(w, i32, stride)
+                                                                       : size_parameter(w, NULL, stride);
   if (one_in(w, m.addressing == DESCRIPTOR ? 4 : 12)) {
-    m.stride = load(w, array_parameter(w, NULL, "i32", 1, FORMAT(w, ":%d:%d", stride, stride)), NULL, NULL, i32);
+    m.stride = loaded_number(w, stride);
     m.stride = stride % 16 ? m.stride : with_constant(w, "andi", m.stride, -16, i32);
   }
   m.unit = m.addressing != DESCRIPTOR && one_in(w, 8) ? size_parameter(w, NULL, 1) : NULL;
@@ -262,7 +285,10 @@ const char *touch_operand(writer *w, const char *value, tile t) {
 
 const char *load_bias(writer *w, const axis *a, tile t, int dim) {
   tile line = {t.element, 1, {a->block}};
-  const char *base = array_parameter(w, NULL, t.element, blocks_of(a) * a->block, SMALL), *at = indices_of(w, a);
+  const char *base = array_parameter(w, NULL, t.element, 2 * a->margin + blocks_of(a) * a->block, SMALL);
+  if (a->margin)
+    base = advance(w, base, constant(w, i32, a->margin), scalar_of(line), "i32");
+  const char *at = indices_of(w, a);
   at = one_in(w, 4) ? binary(w, "remsi", at, splat(w, a->bound, line_of(a)), line_of(a)) : at;
   if (one_in(w, 2)) // groups share a scale
     at = with_constant(w, "divsi", at, NUMBER_OF(w, 2, 3, 8, 32, 256), line_of(a));

@@ -17,6 +17,7 @@ typedef struct axis {
   const char *start;  // of the present tile
   const char *table;  // if not NULL, an array that loads look their indices up in
   const char *blocks; // if not NULL, an array that a loop looks its blocks up in
+  int margin;         // how many indices below zero the matrices have room for
 } axis;
 
 typedef enum addressing { POINTERS, BLOCK_POINTER, DESCRIPTOR } addressing;
@@ -34,6 +35,10 @@ typedef struct matrix {
 
 /// A size of up to `most_blocks`, and how its edge is treated. Indices that are summed over seldom wrap.
 axis any_axis(writer *w, int block, int most_blocks, bool is_summed);
+/// Mostly wraps or clamps the axis, and may give it a margin and a loaded bound. It comes before its matrices are made.
+void unsettle(writer *w, axis *a);
+/// Moves the start down by the margin, or by nothing, as memory says.
+void shift_start(writer *w, axis *a);
 /// An axis of one block.
 axis any_head(writer *w, int block);
 static inline int blocks_of(const axis *a) { return (a->size + a->block - 1) / a->block; }

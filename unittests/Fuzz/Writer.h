@@ -22,6 +22,7 @@ typedef struct writer {
   int64_t grid[3];
   int values;
   bool has_rare_forms;
+  bool loads_places; // tiles start and end where memory says
 } writer;
 
 static inline int below(writer *w, int limit) { return (int)(tt_random_bits(&w->state) % (uint64_t)limit); }
@@ -104,6 +105,8 @@ void write_streams(writer *w, tt_text *out);
 void write_crowds(writer *w, tt_text *out);
 void write_matmul(writer *w, tt_text *out);
 void write_rare_forms(writer *w, tt_text *out);
+/// The same, with indices that come from memory, may be negative, and wrap.
+void write_loaded_places(writer *w, tt_text *out);
 void write_attention(writer *w, tt_text *out);
 void write_dots(writer *w, tt_text *out);
 void write_linalg(writer *w, tt_text *out);

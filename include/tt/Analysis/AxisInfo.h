@@ -20,10 +20,17 @@ typedef struct tt_range {
   int64_t least, most;
 } tt_range;
 
+/// Marks an op whose result takes the place of a program id, and of which as much is known.
+#define TT_PROGRAM_ID_ATTR "ttg.program_id"
+
 typedef struct tt_axis_info tt_axis_info;
 
 /// Analyses every function in `root`, or `root` itself if it is one. Layouts play no part.
 tt_axis_info *tt_analyze_axes(tt_op *root, tt_arena *arena);
+/// The same, with the runs that tensors have if none that is divided has a negative element.
+tt_axis_info *tt_analyze_natural_axes(tt_op *root, tt_arena *arena);
+/// If not, the two analyses agree.
+bool tt_divides_with_signs(const tt_op *root);
 /// For a value newer than the analysis, all three are 1.
 tt_axis tt_axis_of(const tt_axis_info *info, const tt_value *value, int dim);
 tt_range tt_range_of(const tt_axis_info *info, const tt_value *value);

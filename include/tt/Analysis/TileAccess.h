@@ -27,13 +27,15 @@ typedef struct tt_assumption {
   int64_t min, max;
   bool if_unmasked; // it need not hold for elements that are masked off
   struct tt_assumption *next;
+  bool is_usual; // only odd inputs break it, so a kernel may test it, and be slow where it fails
 } tt_assumption;
 
 /// A comparison in a window's mask. It holds for the first elements along `dim`, and its operands draw closer by one at
 /// each. If `dim` is -1, it holds for all elements or for none.
 typedef struct tt_window_cut {
-  const tt_op *comparison;
-  int dim; // among the access's
+  const tt_op *comparison; // NULL where an index is wrapped or clamped, and nothing uses the elements beyond
+  tt_poly *room;           // then how many elements lie before those, which is assumed to fit i32
+  int dim;                 // among the access's
   struct tt_window_cut *next;
 } tt_window_cut;
 
@@ -56,8 +58,9 @@ tt_tile_analysis *tt_analyze_tiles(tt_op *kernel, tt_arena *arena);
 /// `op` is a tt.load or a tt.store.
 const tt_tile_access *tt_tile_access_of(tt_tile_analysis *analysis, tt_op *op);
 /// The access as a window: a tile that starts wherever its first pointer does, and that cuts mask. It has no starts and
-/// no bounds, which may thus depend on memory. Offsets of 32 bits or more are taken not to wrap within it.
-const tt_tile_access *tt_tile_window_of(tt_tile_analysis *analysis, tt_op *op);
+/// no bounds, which may thus depend on memory. Offsets of 32 bits or more are taken not to wrap within it. An index
+/// that is wrapped or clamped is assumed to stay as it is, unless `cuts_clamps` lets it make a cut.
+const tt_tile_access *tt_tile_window_of(tt_tile_analysis *analysis, tt_op *op, bool cuts_clamps);
 /// Offsets of 32 bits or more that count up by one are taken not to wrap within a tile. Any other assumption needs a
 /// check.
 bool tt_tile_needs_no_check(const tt_tile_access *access);

@@ -68,6 +68,7 @@ static const struct {
     // Add variants that use wider accesses, TMA or block loads.
     {"triton-specialize-tiles", WITH_DESCRIPTORS},
     {"triton-specialize-alignment", ALL},
+    {"triton-test-signs", ALL},
     {"triton-fold-ranges", ALL},
     {"triton-pair-accesses", ALL},
     {"triton-shrink-loads", ALL},

@@ -24,6 +24,10 @@ def PairAccesses : FunctionPass<"triton-pair-accesses"> {
   let summary = "Makes one wide access of two that take the even and the odd elements of rows";
 }
 
+def TestSigns : FunctionPass<"triton-test-signs"> {
+  let summary = "Widens the loads of loops with dots whose indices wrap, behind a test that those are not negative";
+}
+
 def ShrinkLoads : FunctionPass<"triton-shrink-loads"> {
   let summary = "Loads each run of equal addresses once, and broadcasts it, in loops with dots";
 }

@@ -5,6 +5,13 @@
 
 #include "tt/IR/Dialect/All.h"
 
+static inline bool tt_is_matrix(tt_type *type) {
+  int long_dims = 0;
+  for (int d = 0; tt_is_tensor(type) && d < type->rank; d++)
+    long_dims += type->shape[d] > 1;
+  return long_dims >= 2;
+}
+
 /// Splats a scalar, or broadcasts a tensor, to the shape of `like`.
 static inline tt_value *tt_spread(tt_builder *b, tt_value *value, tt_type *like) {
   tt_type *type = tt_with_element(like, tt_element_type(value->type));

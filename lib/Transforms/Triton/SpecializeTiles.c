@@ -9,7 +9,9 @@
 //
 // Needs calls inlined and block pointers rewritten. It finds more after canonicalize, cse and code motion.
 
+#include "PlainLoops.h"
 #include "Reductions.h"
+#include "Shapes.h"
 #include "Signs.h"
 #include "TileDescriptors.h"
 #include "TileWindows.h"
@@ -33,6 +35,7 @@ typedef struct candidate {
   const tt_tile_access *access;
   tt_tile_descriptor descriptor;
   tt_value *parameter;
+  const tt_assumption *tests; // that the kernel makes before the loop
   bool is_window;
   bool is_beside; // other stores of its block go to other tiles of the same tensor
 } candidate;
@@ -45,7 +48,7 @@ typedef struct specializer {
   candidate *chosen;
   int tries;
   tt_tile_engine engine;
-  const tt_axis_info *axes; // made on demand
+  const tt_axis_info *axes; // made on demand, for windows, which assume that no dividend is negative
   bool with_stores;
   bool stores_may_fail; // hints were given, and a store needs more alignment than they or the loads promise
 } specializer;
@@ -100,17 +103,10 @@ static void find_dot_values(specializer *s) {
   }
 }
 
-static bool is_matrix(tt_type *type) {
-  int long_dims = 0;
-  for (int d = 0; tt_is_tensor(type) && d < type->rank; d++)
-    long_dims += type->shape[d] > 1;
-  return long_dims >= 2;
-}
-
 static bool is_candidate(specializer *s, const tt_op *op) {
   if (op->kind == TT_TRITON_LOAD)
-    return tt_map_get(&s->operands, tt_result(op)) && is_matrix(tt_result(op)->type);
-  if (op->kind != TT_TRITON_STORE || !s->with_stores || !is_matrix(tt_triton_store_value(op)->type))
+    return tt_map_get(&s->operands, tt_result(op)) && tt_is_matrix(tt_result(op)->type);
+  if (op->kind != TT_TRITON_STORE || !s->with_stores || !tt_is_matrix(tt_triton_store_value(op)->type))
     return false;
   // A loop's state comes from the dots of the trip before.
   return tt_map_get(&s->products, tt_triton_store_value(op)) ||
@@ -131,20 +127,24 @@ static bool find_neighbours(specializer *s, tt_intervals *all, const candidate *
 
 static bool is_on_device(const candidate *c) { return c->is_window && tt_is_device_window(c->access); }
 
-/// The loop may get a copy, so no later access may depend on what it carries.
-static bool can_build_map(const specializer *s, const candidate *c) {
-  tt_op *loop = tt_enclosing_op(c->op, TT_TRAIT_LOOP);
-  int built = 0;
-  for (int i = 0; i < arrlen(s->chosen); i++)
-    built += is_on_device(&s->chosen[i]);
-  if (!tt_map_get(&s->required, c->op->num_results ? tt_result(c->op) : NULL) || built == TT_MAX_BUILT_MAPS ||
-      !tt_window_is_steady(c->access, loop))
-    return false;
+/// The loop around a load, if it may get a plain copy. No later access may then depend on what it carries.
+static tt_op *copyable_loop(const specializer *s, const tt_op *op) {
+  if (op->kind != TT_TRITON_LOAD || !tt_map_get(&s->required, tt_result(op)))
+    return NULL;
+  tt_op *loop = tt_enclosing_op(op, TT_TRAIT_LOOP);
   for (int i = 0; i < loop->num_results; i++)
     if (loop->results[i]->uses && !tt_is_float_like(loop->results[i]->type) &&
         !tt_map_get(&s->products, tt_scf_for_yield(loop)->operands[i]))
-      return false;
-  return true;
+      return NULL;
+  return loop;
+}
+
+static bool can_build_map(const specializer *s, const candidate *c) {
+  const tt_op *loop = copyable_loop(s, c->op);
+  int built = 0;
+  for (int i = 0; i < arrlen(s->chosen); i++)
+    built += is_on_device(&s->chosen[i]);
+  return loop && built < TT_MAX_BUILT_MAPS && tt_window_is_steady(c->access, loop);
 }
 
 /// Returns NULL, or why the access stays as it is.
@@ -160,7 +160,9 @@ static const char *try_form(specializer *s, tt_intervals *all, candidate c) {
   if (obstacle)
     return tt_arena_printf(s->arena, "it must stay in order with a %s of this kernel", obstacle->info->name);
   int alignments = tt_guard_count_alignments(all->guard);
-  const char *failure = tt_describe_tile(s->engine, all, op, c.access, c.is_beside, &c.descriptor);
+  tt_tile_options options = {.distinct = c.is_beside, .loop = copyable_loop(s, op)};
+  const char *failure = tt_describe_tile(s->engine, all, op, c.access, &options, &c.descriptor);
+  c.tests = options.tests;
   if (!failure)
     arrput(s->chosen, c);
   s->stores_may_fail |= op->kind == TT_TRITON_STORE && tt_divisibility_hint(c.access->base) > 1 &&
@@ -172,13 +174,20 @@ static const char *try_candidate(specializer *s, tt_intervals *all, tt_op *op) {
   if (arrlen(s->chosen) == MAX_DESCRIPTORS || ++s->tries > MAX_TRIES)
     return "the kernel has too many tiled accesses";
   const char *failure = try_form(s, all, (candidate){.op = op, .access = tt_tile_access_of(all->analysis, op)});
-  const tt_tile_access *window = failure && s->engine == TT_TMA ? tt_tile_window_of(all->analysis, op) : NULL;
-  if (!window || window->failure)
-    return failure;
-  s->axes = s->axes ? s->axes : tt_analyze_axes(s->kernel, s->arena);
-  window = tt_movable_window(op, window, s->axes, s->arena);
-  const char *second = try_form(s, all, (candidate){.op = op, .access = window, .is_window = true});
-  return second && window->failure ? failure : second;
+  // A cut rests on the stores' masks, of which the guard may know too little. The index must then not wrap.
+  const char *reason = failure;
+  for (int cuts_clamps = 1; failure && s->engine == TT_TMA && cuts_clamps >= 0; cuts_clamps--) {
+    const tt_tile_access *window = tt_tile_window_of(all->analysis, op, cuts_clamps);
+    if (window->failure)
+      break;
+    s->axes = s->axes ? s->axes : tt_analyze_natural_axes(s->kernel, s->arena);
+    window = tt_movable_window(op, window, s->axes, s->arena);
+    failure = try_form(s, all, (candidate){.op = op, .access = window, .is_window = true});
+    reason = window->failure ? reason : failure;
+    if (!window->is_clamped)
+      break;
+  }
+  return reason;
 }
 
 /// Tries the required candidates or the others, and returns whether all have descriptors.
@@ -285,6 +294,14 @@ static tt_value *parameter_for(specializer *s, tt_variant_builder *v, const cand
   return tt_add_variant_argument(v, tt_build_tile_descriptor(&v->b, &c->descriptor));
 }
 
+static void test_in_kernel(const candidate *c, const tt_map *copies, tt_map *choices) {
+  tt_op *loop = tt_enclosing_op(tt_map_get(copies, c->op), TT_TRAIT_LOOP);
+  for (const tt_assumption *test = c->tests; test; test = test->next) {
+    tt_builder b = tt_before_tests(loop, choices);
+    tt_test_before_loop(loop, tt_build_test(&b, test, c->access, copies), choices);
+  }
+}
+
 static void build_variant(specializer *s, tt_variant_builder *v, tt_guard *guard) {
   tt_copy_kernel(v);
   tt_map firsts = {.arena = s->arena}, choices = {.arena = s->arena};
@@ -293,6 +310,8 @@ static void build_variant(specializer *s, tt_variant_builder *v, tt_guard *guard
     c->parameter = is_on_device(c) ? tt_make_device_window(tt_map_get(&v->copies, c->op), c->access, c->descriptor.tile,
                                                            &v->copies, &choices)
                                    : parameter_for(s, v, c);
+  for (candidate *c = s->chosen; c < end; c++)
+    test_in_kernel(c, &v->copies, &choices);
   for (candidate *c = s->chosen; c < end; c++)
     use_descriptor(c, &v->copies, &firsts);
   tt_finish_variant(v, tt_guard_build(guard));

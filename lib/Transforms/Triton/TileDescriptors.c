@@ -4,6 +4,7 @@
 // Those of block loads are under "Restrictions" in SPV_INTEL_2d_block_io, but for a stricter pitch and width.
 
 #include "TileDescriptors.h"
+#include "PlainLoops.h"
 #include "tt/IR/Dialect/Triton.h"
 
 enum { ALIGNMENT = 16, MAX_BOX = 256, MIN_ROWS = 8, MIN_ROW_BYTES = 32, STRIDE_BITS = 40 };
@@ -17,6 +18,7 @@ typedef struct describer {
   bool is_store;
   int element_bytes;
   tt_tile_descriptor *out;
+  tt_tile_options *options;
 } describer;
 
 static int64_t aligned_elements(const describer *d) { return ALIGNMENT / d->element_bytes; }
@@ -200,11 +202,21 @@ static tt_interval assumption_interval(describer *d, const tt_assumption *assump
 
 static const char *require_assumptions(describer *d) {
   for (const tt_assumption *assumption = d->access->assumptions; assumption; assumption = assumption->next) {
+    int conditions = (int)arrlen(d->g->conditions);
     tt_interval range = assumption_interval(d, assumption);
     tt_require_at_least(d->g, range.low, assumption->min);
     tt_require_at_most(d->g, range.high, assumption->max);
+    if (!d->g->impossible)
+      continue;
+    if (!assumption->is_usual || !d->options->loop || !tt_can_test(assumption, d->options->loop))
+      return "its indices may wrap around or overflow; mask them, and compute offsets in 64 bits";
+    tt_guard_roll_back(d->g, conditions);
+    tt_intervals_move_to(d->all, d->all->place);
+    tt_assumption *test = tt_arena_copy(d->g->arena, assumption, sizeof(*assumption));
+    test->next = d->options->tests;
+    d->options->tests = test;
   }
-  return d->g->impossible ? "its indices may wrap around or overflow; mask them, and compute offsets in 64 bits" : NULL;
+  return NULL;
 }
 
 static const char *require_distinct_rows(describer *d) {
@@ -214,7 +226,7 @@ static const char *require_distinct_rows(describer *d) {
 }
 
 const char *tt_describe_tile(tt_tile_engine engine, tt_intervals *all, tt_op *op, const tt_tile_access *access,
-                             bool distinct, tt_tile_descriptor *out) {
+                             tt_tile_options *options, tt_tile_descriptor *out) {
   const char *(*const steps[])(describer *) = {check_shape,
                                                require_base,
                                                require_strides,
@@ -222,14 +234,15 @@ const char *tt_describe_tile(tt_tile_engine engine, tt_intervals *all, tt_op *op
                                                engine == TT_TMA ? require_whole_chunks : require_surface,
                                                require_assumptions};
   describer d = {
-      engine, all, all->guard, access, op->kind == TT_TRITON_STORE, tt_element_bytes(access->base->type->element), out};
+      engine, all,    all->guard, access, op->kind == TT_TRITON_STORE, tt_element_bytes(access->base->type->element),
+      out,    options};
   tt_intervals_move_to(all, op);
   int conditions = (int)arrlen(d.g->conditions);
   *out = (tt_tile_descriptor){0};
   const char *failure = NULL;
   for (int i = 0; !failure && i < TT_COUNT(steps); i++)
     failure = steps[i](&d);
-  if (!failure && distinct)
+  if (!failure && options->distinct)
     failure = require_distinct_rows(&d);
   if (failure)
     tt_guard_roll_back(d.g, conditions);

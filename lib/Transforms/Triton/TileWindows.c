@@ -7,8 +7,8 @@
 
 #include "TileWindows.h"
 #include "FirstElements.h"
+#include "PlainLoops.h"
 #include "tt/IR/Dialect/Arith.h"
-#include "tt/IR/Dialect/SCF.h"
 #include "tt/IR/Dialect/Triton.h"
 #include "tt/Transforms/Triton/Variant.h"
 
@@ -60,6 +60,11 @@ static tt_value *count_cut_off(tt_builder *b, tt_op *comparison, bool all_or_non
   return tt_arith_select(b, holds, tt_cast_int(b, short_by, all->type), all);
 }
 
+static tt_value *count_beyond(tt_builder *b, tt_poly *room, int64_t extent, const tt_map *copies) {
+  tt_value *all = tt_constant_i32(b, extent), *kept = tt_arith_minsi(b, tt_poly_build(b, room, all->type, copies), all);
+  return tt_arith_subi(b, all, tt_arith_maxsi(b, kept, tt_constant_i32(b, 0)));
+}
+
 void tt_place_window(tt_op *op, const tt_tile_access *window, const tt_map *copies, tt_map *firsts, tt_value **starts) {
   tt_value *distance = tt_first_element(pointers_of(op), firsts);
   tt_builder b = tt_builder_before(op);
@@ -68,8 +73,10 @@ void tt_place_window(tt_op *op, const tt_tile_access *window, const tt_map *copi
     tt_value *start = tt_constant_i32(&b, 0);
     for (const tt_window_cut *cut = window->cuts; cut; cut = cut->next)
       if (LEADING + TT_MAX(cut->dim, 0) == i) {
-        tt_op *comparison = tt_mapped(copies, tt_result(cut->comparison))->op;
-        tt_value *count = count_cut_off(&b, comparison, cut->dim < 0, window->dims[i].extent, firsts);
+        int64_t extent = window->dims[i].extent;
+        tt_op *comparison = cut->comparison ? tt_mapped(copies, tt_result(cut->comparison))->op : NULL;
+        tt_value *count = comparison ? count_cut_off(&b, comparison, cut->dim < 0, extent, firsts)
+                                     : count_beyond(&b, cut->room, extent, copies);
         start = tt_is_int(start, 0) ? count : tt_arith_maxui(&b, start, count);
       }
     // A row's end may be unaligned where another cut masks off the whole tile.
@@ -101,27 +108,10 @@ bool tt_window_is_steady(const tt_tile_access *window, const tt_op *loop) {
   return steady;
 }
 
-/// Puts a loop under a branch whose other side is a copy of it.
-static tt_op *keep_plain_copy(tt_op *loop, tt_arena *arena) {
-  tt_builder b = tt_builder_before(loop);
-  tt_op *choice = tt_scf_if(&b, tt_value_types(b.module, tt_results(loop)), tt_constant_bool(&b, true), true);
-  for (int i = 0; i < loop->num_results; i++)
-    tt_replace_all_uses(loop->results[i], choice->results[i]);
-  b = tt_builder_at_end(tt_scf_if_else(choice));
-  tt_op *plain = tt_clone(&b, loop, &(tt_map){.arena = arena});
-  tt_set_attr(plain, TT_UNLIKELY_ATTR, tt_unit_attr(b.ctx));
-  tt_set_attr(plain, "tt.num_stages", tt_i32_attr(b.ctx, 1));
-  tt_scf_yield(&b, tt_results(plain));
-  tt_insert_op(loop, tt_scf_if_then(choice), NULL);
-  b = tt_builder_after(loop);
-  tt_scf_yield(&b, tt_results(loop));
-  return choice;
-}
-
 tt_value *tt_make_device_window(tt_op *load, const tt_tile_access *window, tt_type *tile, const tt_map *copies,
                                 tt_map *choices) {
-  tt_op *loop = tt_enclosing_op(load, TT_TRAIT_LOOP), *choice = tt_map_get(choices, loop);
-  tt_builder b = tt_builder_before(choice ? choice : loop);
+  tt_op *loop = tt_enclosing_op(load, TT_TRAIT_LOOP);
+  tt_builder b = tt_before_tests(loop, choices);
   tt_value *sizes[TT_MAX_TILE_RANK], *strides[TT_MAX_TILE_RANK], *zero = tt_constant_i64(&b, 0);
   tt_value *base =
       window->base->op ? tt_triton_int_to_ptr(&b, window->base->type, zero) : tt_mapped(copies, window->base);
@@ -134,13 +124,11 @@ tt_value *tt_make_device_window(tt_op *load, const tt_tile_access *window, tt_ty
   for (int i = LEADING; i < window->rank; i++) {
     if (tt_poly_is_uniform(window->dims[i].stride))
       continue;
-    if (!choice)
-      tt_map_put(choices, loop, choice = keep_plain_copy(loop, choices->arena));
-    b = tt_builder_before(choice);
+    b = tt_before_tests(loop, choices);
     tt_value *positive = tt_arith_cmpi(&b, TT_CMPI_SGT, strides[i], zero);
     tt_value *most = tt_constant_i64(&b, INT32_MAX / tile->num_elements * window->dims[window->rank - 1].extent);
     tt_value *fits = tt_arith_andi(&b, positive, tt_arith_cmpi(&b, TT_CMPI_SLT, strides[i], most));
-    tt_scf_if_set_condition(choice, tt_arith_andi(&b, tt_scf_if_condition(choice), fits));
+    tt_test_before_loop(loop, fits, choices);
   }
   return descriptor;
 }

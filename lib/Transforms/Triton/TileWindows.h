@@ -18,7 +18,7 @@ bool tt_is_device_window(const tt_tile_access *window);
 /// Whether those stay the same throughout a loop.
 bool tt_window_is_steady(const tt_tile_access *window, const tt_op *loop);
 /// Makes the descriptor before the loop around `load`, the variant's copy of the access. A plain copy of the loop runs
-/// where a stride is not positive, or so large that offsets could wrap; `choices` has the branches by their loops.
+/// where a stride is not positive, or so large that offsets could wrap; `choices` is as in PlainLoops.h.
 tt_value *tt_make_device_window(tt_op *load, const tt_tile_access *window, tt_type *tile, const tt_map *copies,
                                 tt_map *choices);
 

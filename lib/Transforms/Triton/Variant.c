@@ -18,6 +18,18 @@ tt_op *tt_next_variant(const tt_op *kernel, const tt_op *after) {
   return NULL;
 }
 
+bool tt_has_variant_for_large_grids(const tt_op *function) {
+  const tt_op *first = tt_may_have_variants(function) ? tt_first_variant(function) : NULL;
+  return first && !tt_op_attr(first, TT_SMALL_GRIDS_ATTR);
+}
+
+tt_op *tt_unlikely_op_of(const tt_op *op) {
+  tt_op *found = NULL;
+  for (; op; op = tt_parent_op(op))
+    found = tt_dict_get(op->attrs, TT_UNLIKELY_ATTR) ? (tt_op *)op : found;
+  return found;
+}
+
 static const char *unused_name(const tt_op *kernel, const char *stem, const char *suffix, tt_arena *arena) {
   const char *name = tt_arena_printf(arena, "%s_%s", stem, suffix);
   for (int number = 2; tt_lookup_symbol(kernel, name); number++)

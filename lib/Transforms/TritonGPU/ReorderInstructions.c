@@ -1,10 +1,12 @@
 // Shortens the lives of tiles in registers. A tile is written to shared memory as soon as it exists, and read from
-// there just before its first use. Index arithmetic that is first used after a loop moves behind that loop.
+// there just before its first use. Index arithmetic that is first used after a loop moves behind that loop, and
+// what only an unlikely op needs moves into that one's branch.
 
 #include "Dots.h"
 #include "tt/IR/Builder.h"
 #include "tt/IR/Dialect/Triton.h"
 #include "tt/IR/Dialect/TritonGPU.h"
+#include "tt/Transforms/Triton/Variant.h"
 #include "tt/Transforms/TritonGPU/Passes.h"
 
 /// What is known of an op's place in its block. Moving an op gives it the facts of its new neighbour.
@@ -84,7 +86,34 @@ static void hoist_allocations(tt_block *block) {
   }
 }
 
+static bool is_used_only_in(const tt_op *op, const tt_block *block) {
+  TT_FOR_USES (use, tt_result(op))
+    if (!tt_ancestor_in_block(use->op, block))
+      return false;
+  return true;
+}
+
+/// Moves what `user` alone needs to the start of `branch`.
+static void sink_operands(const tt_op *user, tt_block *branch) {
+  for (int i = 0; i < user->num_operands; i++) {
+    tt_op *op = user->operands[i]->op;
+    if (op && !tt_ancestor_in_block(op, branch) && op->num_results == 1 && tt_is_tensor(tt_result(op)->type) &&
+        !op->num_regions && tt_is_pure(op) && !tt_is_dot(op) && is_used_only_in(op, branch))
+      tt_move_before(op, branch->first);
+  }
+}
+
+static void sink_into_branch(tt_op *unlikely) {
+  for (tt_op *op = unlikely; op; op = tt_next_nested_op(unlikely, op))
+    sink_operands(op, unlikely->block);
+  for (tt_op *op = unlikely->prev; op; op = op->prev)
+    sink_operands(op, unlikely->block);
+}
+
 bool tt_tritongpu_reorder_instructions(tt_op *function, tt_arena *arena) {
+  for (tt_op **op = tt_collect_ops(function, arena); *op; op++)
+    if (tt_op_attr(*op, TT_UNLIKELY_ATTR))
+      sink_into_branch(*op);
   TT_TABLE(place) places = tt_new_table(arena, function->module->num_ops);
   for (tt_op *op = function; op; op = tt_next_nested_op(function, op))
     for (int r = 0; r < op->num_regions; r++)

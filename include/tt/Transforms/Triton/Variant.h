@@ -8,8 +8,10 @@
 /// The size of each of the two leading dimensions with which a window's descriptor reaches all of memory.
 enum { TT_WINDOW_PLACES = 1 << 30 };
 
-/// Marks a loop of a variant that runs only where a test in the kernel fails.
+/// Marks a loop or a load that runs only where a test in the kernel fails. It has that side of the branch to itself.
 #define TT_UNLIKELY_ATTR "ttg.unlikely"
+/// The outermost op with that mark that is or holds `op`, or NULL.
+tt_op *tt_unlikely_op_of(const tt_op *op);
 
 /// Marks a variant that leaves large grids to those after it.
 #define TT_SMALL_GRIDS_ATTR "ttg.small_grids"
@@ -28,6 +30,8 @@ bool tt_may_have_variants(const tt_op *op);
 /// The variant that a launch tries next, or NULL.
 tt_op *tt_next_variant(const tt_op *kernel, const tt_op *after);
 static inline tt_op *tt_first_variant(const tt_op *kernel) { return tt_next_variant(kernel, NULL); }
+/// Whether the usual launch of a large grid passes the function itself by.
+bool tt_has_variant_for_large_grids(const tt_op *function);
 
 /// Adds an empty launch function, so that a guard can be tried before anything is copied. The variant will be named
 /// after the kernel and `suffix`. End with tt_finish_variant or tt_discard_variant. `kernel` may be a variant without

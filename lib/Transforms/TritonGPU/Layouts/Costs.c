@@ -7,6 +7,7 @@
 #include "../Dots.h"
 #include "Rules.h"
 #include "tt/IR/Dialect/All.h"
+#include "tt/Transforms/Triton/Variant.h"
 
 enum {
   SECTOR_BYTES = 32,
@@ -110,7 +111,7 @@ bool tt_is_staged_load(const tt_op *op, tt_map *loops_seen) {
   int long_dims = 0;
   for (int dim = 0; loop && dim < tt_result(op)->type->rank; dim++)
     long_dims += tt_result(op)->type->shape[dim] > 1;
-  if (long_dims < 2)
+  if (long_dims < 2 || tt_op_attr(op, TT_UNLIKELY_ATTR))
     return false;
   const tt_op *found = tt_map_get(loops_seen, loop);
   if (!found) {

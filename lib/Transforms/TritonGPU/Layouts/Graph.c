@@ -4,6 +4,7 @@
 
 #include "tt/Analysis/ControlFlow.h"
 #include "tt/IR/Dialect/All.h"
+#include "tt/Transforms/Triton/Variant.h"
 
 /// What a free value may take: instructions for each element, counted as a tree, and placed values.
 enum { MOST_COST = 96, MOST_LEAVES = 8, LOAD_COST = 16 };
@@ -182,7 +183,7 @@ static tt_layout_node *op_node(builder *b, const tt_op *op) {
     return NULL;
   tt_layout_node *node = add_node(&b->graph, tt_layout_rule_of(op), tt_fit_layout(op, type->encoding));
   node->op = op;
-  node->frequency = tt_block_frequency(op->block);
+  node->frequency = tt_op_attr(op, TT_UNLIKELY_ATTR) ? 0 : tt_block_frequency(op->block);
   if (tt_is_tensor_access(op)) {
     tt_access_pattern pattern = tt_access_pattern_of(b->axes, op);
     node->access = tt_arena_copy(b->graph.arena, &pattern, sizeof(pattern));

@@ -45,7 +45,7 @@ static tt_map find_dot_loops(const tt_op *function, bool on_wgmma, tt_arena *are
 }
 
 static bool is_large_load_by_dots(const tt_op *op, const tt_map *dot_loops) {
-  if (op->kind != TT_TRITON_LOAD || !tt_map_get(dot_loops, tt_enclosing_op(op, TT_TRAIT_LOOP)))
+  if (op->kind != TT_TRITON_LOAD || !tt_map_get(dot_loops, tt_enclosing_op(op, TT_TRAIT_LOOP)) || tt_unlikely_op_of(op))
     return false;
   tt_type *tile = tt_result(op)->type;
   return tile->rank >= 2 && tt_is_number_like(tile) &&
@@ -265,9 +265,11 @@ static void pair_if_ragged(tt_op *variant, tt_arena *arena) {
 /// A kernel gets no variant with stronger hints while it has one for TMA in all grids.
 static void align_instead(tt_op *kernel, tt_arena *arena) {
   tt_triton_specialize_alignment(kernel, arena);
+  tt_op *general = kernel;
   for (tt_op *variant = tt_first_variant(kernel); variant; variant = tt_next_variant(kernel, variant))
-    if (!tt_occupancy_of(variant))
-      tt_triton_fold_ranges(variant, arena);
+    general = tt_occupancy_of(variant) ? general : variant;
+  tt_triton_test_signs(general, arena);
+  tt_triton_fold_ranges(general, arena);
 }
 
 /// Plans the kernel's variant with stronger hints, or else a new one that always applies.

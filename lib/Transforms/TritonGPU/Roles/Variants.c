@@ -82,10 +82,21 @@ tt_value *tt_count_sharers(tt_builder *b, const tt_op *end) {
   return tt_arith_ceildivui(b, tt_count_blocks(b, end), processors);
 }
 
+/// Wide accesses at `offsets % N` rest on an id's sign. An op that changes nothing carries the mark which keeps it
+/// known.
 void tt_replace_program_ids(tt_op **ops, tt_value *const ids[3]) {
-  for (; *ops; ops++)
-    if ((*ops)->block && (*ops)->kind == TT_TRITON_GET_PROGRAM_ID && ids[tt_triton_get_program_id_axis(*ops)])
-      tt_replace_op(NULL, *ops, ids[tt_triton_get_program_id_axis(*ops)]);
+  bool keeps_signs = tt_divides_with_signs(tt_enclosing_op(*ops, TT_TRAIT_FUNCTION));
+  for (; *ops; ops++) {
+    tt_op *op = *ops;
+    tt_value *id = op->block && op->kind == TT_TRITON_GET_PROGRAM_ID ? ids[tt_triton_get_program_id_axis(op)] : NULL;
+    if (id && keeps_signs && !tt_constant_attr(id)) {
+      tt_builder b = tt_builder_before(op);
+      id = tt_arith_maxsi(&b, id, tt_constant_i32(&b, 0));
+      tt_set_attr(id->op, TT_PROGRAM_ID_ATTR, tt_unit_attr(b.ctx));
+    }
+    if (id)
+      tt_replace_op(NULL, op, id);
+  }
 }
 
 bool tt_builds_maps(const tt_op *variant) { return tt_contains_op(variant, TT_TRITON_MAKE_TENSOR_DESCRIPTOR); }
