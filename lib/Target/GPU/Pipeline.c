@@ -107,6 +107,7 @@ static const struct {
     {"tritongpu-refill-buffers", ALL},
     {"tritongpu-pace-warps", WITH_ROLES},
     {"tritongpu-insert-fences", WITH_ROLES},
+    {"tritongpu-limit-registers", WITH_ROLES},
 
     // Go down to threads.
     {"convert-tritongpu-to-threads", ALL},

@@ -77,6 +77,10 @@ def ReorderInstructions : FunctionPass<"tritongpu-reorder-instructions"> {
   let summary = "Moves ops so that tiles spend less time in registers";
 }
 
+def LimitRegisters : FunctionPass<"tritongpu-limit-registers"> {
+  let summary = "Holds a matmul of eight warps to the registers with which two blocks share a multiprocessor";
+}
+
 def PaceWarps : FunctionPass<"tritongpu-pace-warps"> {
   let summary = "Adds a barrier to loops whose warps share lines of the cache, so that they stay together";
 }
