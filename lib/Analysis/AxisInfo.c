@@ -408,6 +408,13 @@ int tt_access_width(const tt_axis_info *info, const tt_value *pointers, const tt
   return (int)TT_MAX(width, 1);
 }
 
+int tt_widest_access(const tt_axis_info *info, const tt_value *pointers, const tt_value *mask) {
+  int width = 1;
+  for (int dim = 0; dim < pointers->type->rank; dim++)
+    width = TT_MAX(width, tt_access_width(info, pointers, mask, dim));
+  return width;
+}
+
 int tt_register_access_width(const tt_axis_info *info, const tt_value *pointers, const tt_value *mask) {
   const tt_layout *layout = tt_layout_of(pointers->type);
   int width = 1;

@@ -1,7 +1,8 @@
 // Matmuls often wrap the rows of an operand with `% M` rather than mask them. Those rows may hold anything if they
-// reach only rows of the result that the stores mask off. This follows them from the load to every effect.
+// reach only rows of the result that stores or selects mask off. This follows them from the load to every effect.
 
 #include "IndexForms.h"
+#include "tt/IR/Dialect/Arith.h"
 #include "tt/IR/Dialect/SCF.h"
 #include "tt/IR/Dialect/Triton.h"
 
@@ -20,6 +21,13 @@ typedef struct tracer {
   tt_map seen[TT_MAX_TILE_RANK];
   suspect *pending;
 } tracer;
+
+static tt_form_reader *reader_like(const tt_form_reader *reader) {
+  tt_form_reader *fresh = tt_form_reader_create(reader->analysis);
+  fresh->keeps_starts = reader->keeps_starts;
+  fresh->is_window = reader->is_window;
+  return fresh;
+}
 
 static bool reach(tracer *t, tt_value *value, int dim) {
   if (value->type->rank > TT_MAX_TILE_RANK)
@@ -52,6 +60,15 @@ static bool is_masked_off(tracer *t, tt_value *mask, int dim) {
   return tt_mask_implies(&form, t->condition);
 }
 
+/// A reader keeps what each form that it has read rests on, so a condition that may not do the job is tried apart.
+static bool is_selected_away(tracer *t, const tt_use *use, int dim) {
+  tt_value *condition = tt_arith_select_condition(use->op);
+  tracer trial = *t;
+  trial.reader = reader_like(t->reader);
+  return use->index == 1 && tt_is_tensor(condition->type) && is_masked_off(&trial, condition, dim) &&
+         is_masked_off(t, condition, dim);
+}
+
 static bool follow_trans(tracer *t, const tt_op *op, int dim) {
   int to = 0;
   while (tt_triton_trans_order(op).at[to] != dim)
@@ -77,6 +94,7 @@ static bool follow(tracer *t, const tt_use *use, int dim) {
     return parent->kind == TT_SCF_IF && reach(t, parent->results[use->index], dim);
   case TT_TRITON_STORE: return use->index == 1 && is_masked_off(t, tt_triton_store_mask(op), dim);
   case TT_TRITON_ATOMIC_RMW: return use->index == 1 && is_masked_off(t, tt_triton_atomic_rmw_mask(op), dim);
+  case TT_ARITH_SELECT: return is_selected_away(t, use, dim) || reach_results(t, op, dim);
   case TT_TRITON_ELEMENTWISE_INLINE_ASM: return false; // it may mix neighbours
   default: return tt_has_trait(op, TT_TRAIT_ELEMENTWISE) && tt_is_pure(op) && reach_results(t, op, dim);
   }
@@ -84,9 +102,7 @@ static bool follow(tracer *t, const tt_use *use, int dim) {
 
 bool tt_elements_are_unused(tt_form_reader *reader, tt_value *loaded, int dim, const tt_inequality *condition) {
   // What the stores' masks rest on counts only if they do the job.
-  tt_form_reader *own = tt_form_reader_create(reader->analysis);
-  own->keeps_starts = reader->keeps_starts;
-  own->is_window = reader->is_window;
+  tt_form_reader *own = reader_like(reader);
   tracer t = {.reader = own, .condition = condition, .condition_dim = dim};
   for (int d = 0; d < TT_MAX_TILE_RANK; d++)
     t.seen[d].arena = reader->analysis->arena;

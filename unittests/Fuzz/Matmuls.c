@@ -155,7 +155,14 @@ static void write_tile(matmul *x, const char *number, int tiles) {
   bool by_rows = one_in(w, 2);
   sum = one_in(w, 4) ? binary(w, sum_op(t), sum, load_bias(w, by_rows ? &x->m : &x->n, t, !by_rows), t) : sum;
   sum = one_in(w, 5) ? with_constant(w, max_op(t), sum, 1, t) : sum;
-  if (one_in(w, 8))
+  if (w->loads_places && one_in(w, 4)) { // a select may or may not hide the columns that wrap
+    tile ints = of(t, "i32");
+    const char *bound = splat(w, with_constant(w, "addi", x->n.bound, NUMBER_OF(w, 0, 0, 0, 1), i32), ints);
+    const char *fits = binary(w, "cmpi slt,", spread(w, indices_of(w, &x->n), ints, 1), bound, ints),
+               *zeros = constant(w, t, 0);
+    sum = one_in(w, 5) ? select_of(w, fits, zeros, sum, t) : select_of(w, fits, sum, zeros, t);
+  }
+  if (one_in(w, w->loads_places ? 3 : 8))
     store_line(w, &x->m, reduce(w, max_op(t), sum, t, 1), t.element, number, tiles);
   if (x->m.edge < WRAPPED && x->n.edge < WRAPPED && !x->m.table && one_in(w, 6))
     sum = binary(w, sum_op(t), sum, cast(w, load_tile(w, &x->c, NULL), tile_of(&x->c), t.element), t);

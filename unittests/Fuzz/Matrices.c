@@ -26,8 +26,19 @@ void unsettle(writer *w, axis *a) {
     a->bound = with_constant(w, "andi", a->bound, -16, i32);
 }
 
+/// Counts the running totals of a table that reach a limit, as a search for a tile's group does. Gives `number` or 0.
+static const char *searched_number(writer *w, int number) {
+  tile line = {"i32", 1, {NUMBER_OF(w, 2, 8, 64, 256, 512)}};
+  const char *table = splat(w, array_parameter(w, NULL, "i32", line.shape[0], ":0:3"), pointers_to(w, line));
+  const char *sizes = load(w, advance(w, table, range(w, line.shape[0]), line, "i32"), NULL, NULL, line);
+  const char *totals = one_in(w, 2) ? sizes : scan(w, "addi", sizes, line, 0);
+  const char *reached = with_constant(w, "cmpi sge,", totals, 2, line);
+  const char *count = reduce(w, "addi", cast(w, reached, of(line, "i1"), "i32"), line, 0);
+  return with_constant(w, "muli", with_constant(w, "andi", count, 1, i32), number, i32);
+}
+
 void shift_start(writer *w, axis *a) {
-  const char *blocks = loaded_number(w, one_in(w, 3) ? 0 : -a->margin / a->block);
+  const char *blocks = (one_in(w, 5) ? searched_number : loaded_number)(w, one_in(w, 3) ? 0 : -a->margin / a->block);
   a->start = binary(w, "addi", a->start, with_constant(w, "muli", blocks, a->block, i32), i32);
 }
 

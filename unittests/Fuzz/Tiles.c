@@ -63,13 +63,21 @@ const char *atomic(writer *w, const char *kind, const char *pointers, const char
                 optional(w, mask ? type(w, of(t, "i1")) : NULL), type(w, t));
 }
 
-const char *reduce(writer *w, const char *combine, const char *value, tile from, int axis) {
+static const char *combination(writer *w, const char *op, const char *attributes, const char *combine,
+                               const char *value, tile from, tile to) {
   const char *x = new_name(w), *y = new_name(w), *e = from.element;
-  const char *name =
-      define(w, "\"tt.reduce\"(%s) <{axis = %d : i32}> ({\n^bb0(%s: %s, %s: %s):", value, axis, x, e, y, e);
-  WRITE(w, "tt.reduce.return %s : %s\n}) : (%s) -> %s\n", binary(w, combine, x, y, scalar_of(from)), e, type(w, from),
-        type(w, without_dim(from, axis)));
+  const char *name = define(w, "\"tt.%s\"(%s) <{%s}> ({\n^bb0(%s: %s, %s: %s):", op, value, attributes, x, e, y, e);
+  WRITE(w, "tt.%s.return %s : %s\n}) : (%s) -> %s\n", op, binary(w, combine, x, y, scalar_of(from)), e, type(w, from),
+        type(w, to));
   return name;
+}
+
+const char *reduce(writer *w, const char *combine, const char *value, tile from, int axis) {
+  return combination(w, "reduce", FORMAT(w, "axis = %d : i32", axis), combine, value, from, without_dim(from, axis));
+}
+
+const char *scan(writer *w, const char *combine, const char *value, tile t, int axis) {
+  return combination(w, "scan", FORMAT(w, "axis = %d : i32, reverse = false", axis), combine, value, t, t);
 }
 
 product any_product(writer *w, tile result, int inner) {

@@ -31,6 +31,7 @@ void store(writer *w, const char *pointers, const char *value, const char *mask,
 const char *atomic(writer *w, const char *kind, const char *pointers, const char *value, const char *mask, tile t);
 /// `combine` is an op of arith.
 const char *reduce(writer *w, const char *combine, const char *value, tile from, int axis);
+const char *scan(writer *w, const char *combine, const char *value, tile t, int axis);
 
 typedef struct product {
   tile a, b, c;

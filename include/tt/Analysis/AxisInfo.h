@@ -39,6 +39,8 @@ tt_range tt_range_of(const tt_axis_info *info, const tt_value *value);
 int64_t tt_proven_contiguity(const tt_axis_info *info, const tt_value *value, int dim);
 /// How many elements along `dim` one aligned access of at most 16 bytes may cover. `mask` may be NULL.
 int tt_access_width(const tt_axis_info *info, const tt_value *pointers, const tt_value *mask, int dim);
+/// The same, along the best dimension.
+int tt_widest_access(const tt_axis_info *info, const tt_value *pointers, const tt_value *mask);
 /// The same, for the runs of consecutive registers in the layout of `pointers`.
 int tt_register_access_width(const tt_axis_info *info, const tt_value *pointers, const tt_value *mask);
 

@@ -34,9 +34,7 @@ static int64_t count_accesses(tt_op *kernel) {
       continue;
     const tt_value *pointers = op->operands[0];
     const tt_value *mask = op->kind == TT_TRITON_LOAD ? tt_triton_load_mask(op) : tt_triton_store_mask(op);
-    int width = 1;
-    for (int dim = 0; dim < pointers->type->rank; dim++)
-      width = TT_MAX(width, tt_access_width(axes, pointers, mask, dim));
+    int width = tt_widest_access(axes, pointers, mask);
     tt_op *loop = op->kind == TT_TRITON_LOAD && pointers->type->rank > 1 ? tt_enclosing_op(op, TT_TRAIT_LOOP) : NULL;
     bool stalls =
         loop && width * tt_element_bytes(tt_result(op)->type) < COPY_BYTES && tt_contains_op(loop, TT_TRITON_DOT);

@@ -133,13 +133,6 @@ static void test_before_load(path *p, tt_op *load) {
   tt_scf_yield(&b, tt_results(load));
 }
 
-static int width_of(const tt_axis_info *axes, const tt_op *load) {
-  int width = 1;
-  for (int dim = 0; dim < tt_result(load)->type->rank; dim++)
-    width = TT_MAX(width, tt_access_width(axes, tt_triton_load_ptr(load), tt_triton_load_mask(load), dim));
-  return width;
-}
-
 static bool is_candidate(const tt_op *op) {
   const tt_op *loop = op->kind == TT_TRITON_LOAD ? tt_enclosing_op(op, TT_TRAIT_LOOP) : NULL;
   return loop && loop->kind == TT_SCF_FOR && tt_is_matrix(op->operands[0]->type) && !op->operands[0]->type->encoding &&
@@ -150,9 +143,9 @@ static bool widen(tester *t, tt_op *load) {
   t->axes = t->axes ? t->axes : tt_analyze_axes(t->function, t->arena);
   t->natural = t->natural ? t->natural : tt_analyze_natural_axes(t->function, t->arena);
   path p = {t, {.arena = t->arena}, {.arena = t->arena}, .loop = tt_enclosing_op(load, TT_TRAIT_LOOP)};
-  tt_value *mask = tt_triton_load_mask(load);
-  if (width_of(t->natural, load) <= width_of(t->axes, load) || !trace(&p, tt_triton_load_ptr(load)) ||
-      (mask && !trace(&p, mask)) || !p.num_divisions)
+  tt_value *pointers = tt_triton_load_ptr(load), *mask = tt_triton_load_mask(load);
+  if (tt_widest_access(t->natural, pointers, mask) <= tt_widest_access(t->axes, pointers, mask) ||
+      !trace(&p, pointers) || (mask && !trace(&p, mask)) || !p.num_divisions)
     return false;
   bool is_steady = true;
   for (int i = 0; i < p.num_divisions; i++)

@@ -78,6 +78,12 @@ static const tt_op *slice_obstacle(tt_op *variant, const tt_slice *slice, tt_op 
   return slice->obstacle;
 }
 
+static bool has_runs(const tt_op *load, const tt_axis_info *axes) {
+  tt_type *tile = tt_result(load)->type;
+  return tt_widest_access(axes, tt_triton_load_ptr(load), tt_triton_load_mask(load)) * tt_element_bytes(tile) >=
+         TT_SMALLEST_COPY_BYTES;
+}
+
 /// Marks the loads to gather, and returns an op that the producer would need and cannot run early, if there is one.
 /// `original` is the function that shows all of the variant's accesses as loads and stores.
 static const tt_op *choose_gathers(tt_op *variant, tt_op *original, bool all_or_none, tt_arena *arena) {
@@ -85,9 +91,13 @@ static const tt_op *choose_gathers(tt_op *variant, tt_op *original, bool all_or_
   const tt_alias_info *aliases = tt_analyze_aliases(variant, arena);
   tt_attr *mark = tt_unit_attr(tt_op_context(variant));
   tt_map dot_loops = find_dot_loops(variant, false, arena);
+  const tt_axis_info *axes = NULL;
   int tries = 0;
   TT_FOR_NESTED_OPS (op, variant) {
     if (!is_large_load_by_dots(op, &dot_loops))
+      continue;
+    axes = axes ? axes : tt_analyze_axes(variant, arena);
+    if (!all_or_none && !has_runs(op, axes))
       continue;
     if (++tries <= MAX_GATHERS && can_gather(original, op, aliases, arena)) {
       tt_set_attr(op, TT_GATHER_ATTR, mark);
@@ -100,22 +110,13 @@ static const tt_op *choose_gathers(tt_op *variant, tt_op *original, bool all_or_
   return slice_obstacle(variant, &slice, original, aliases, arena);
 }
 
-static bool has_only_vectors(tt_op *variant, const tt_slice *slice) {
-  TT_FOR_NESTED_OPS (op, variant)
-    for (int i = 0; i < op->num_results && !tt_is_produced(op); i++)
-      if (tt_is_tensor(op->results[i]->type) && tt_map_get(&slice->live, op->results[i]) &&
-          tt_vector_dim(op->results[i]->type) < 0)
-        return false;
-  return true;
-}
-
 static bool is_vector_by_dots(const tt_op *op, const tt_map *dot_loops) {
-  enum { MIN_ELEMENTS = 4, MAX_ELEMENTS = 256 };
+  enum { MIN_ELEMENTS = 4 };
   if (op->kind != TT_TRITON_LOAD || !tt_map_get(dot_loops, tt_parent_op(op)))
     return false;
   tt_type *type = tt_result(op)->type;
   return tt_is_tensor(type) && tt_is_number_like(type) && tt_vector_dim(type) >= 0 &&
-         type->num_elements >= MIN_ELEMENTS && type->num_elements <= MAX_ELEMENTS;
+         type->num_elements >= MIN_ELEMENTS && type->num_elements <= TT_MAX_VECTOR;
 }
 
 /// Has the producer also gather the scales, sums and biases that each iteration loads. The consumers would stall on
@@ -140,7 +141,7 @@ static void gather_vectors(tt_op *variant, tt_op *kernel, tt_arena *arena) {
     if (alone)
       tt_set_attr(variant, TT_GATHER_ATTR, tt_i32_attr(ctx, TT_VECTOR_REGISTERS));
     tt_slice slice = tt_slice_loads(variant, arena);
-    if (slice_obstacle(variant, &slice, kernel, aliases, arena) || (alone && !has_only_vectors(variant, &slice)))
+    if (slice_obstacle(variant, &slice, kernel, aliases, arena))
       tt_set_attr(op, TT_GATHER_ATTR, NULL);
     chosen += tt_gathers(op);
   }
@@ -163,6 +164,8 @@ static void plan(tt_op *variant, tt_op *original, const tt_tritongpu_plan_roles_
     tt_set_attr(variant, TT_PAIRS_ATTR, tt_unit_attr(ctx));
   if (options->vectors)
     gather_vectors(variant, original, arena);
+  if (!tt_gathers(variant) && tt_slice_loads(variant, arena).has_tensors)
+    tt_set_attr(variant, TT_GATHER_ATTR, tt_i32_attr(ctx, TT_VECTOR_REGISTERS));
   while (!options->occupancy && occupancy > USUAL_OCCUPANCY && tt_gathers(variant) &&
          !tt_has_room_for_vectors(&d, warps, occupancy))
     occupancy--;

@@ -42,7 +42,8 @@ enum {
   TT_MAX_OCCUPANCY = 5,
   TT_MAX_STAGES = 8,
   TT_MAX_SHORT_TRIPS = 4,   // of a loop that is too short to fill its rings
-  TT_VECTOR_REGISTERS = 40, // of a producer that gathers only vectors, which one warp does
+  TT_VECTOR_REGISTERS = 40, // of a producer that gathers or computes only vectors, which one warp does
+  TT_MAX_VECTOR = 256,      // the elements of such a vector
   TT_VECTOR_RUN = 4,        // the neighbouring elements that each of its threads holds
 };
 
@@ -216,13 +217,15 @@ bool tt_take_turns(tt_op *loop, tt_arena *arena);
 
 // Slice.c
 
-/// The ops and control flow that lead to the loads of a kernel's producer. Only one that gathers may hold tensors.
+/// The ops and control flow that lead to the loads of a kernel's producer. Only one that gathers tiles may hold
+/// more than vectors.
 typedef struct tt_slice {
   tt_map live;     // ops and values
   tt_map varying;  // values that differ between programs, or in a persistent grid between the blocks of a pair
   tt_op **loads;   // in order, ending with NULL
   tt_op *obstacle; // an op that a producer would need and cannot run, or NULL
   tt_lengths lengths;
+  bool has_tensors;
 } tt_slice;
 
 tt_slice tt_slice_loads(tt_op *variant, tt_arena *arena);

@@ -1,6 +1,7 @@
 // Finds what a producer must compute to issue a kernel's loads ahead of the consumers, and copies it.
 
 #include "Roles.h"
+#include "tt/Analysis/Reductions.h"
 
 typedef struct walk {
   tt_slice *slice;
@@ -43,10 +44,24 @@ static void need_op(walk *w, tt_op *op, tt_values operands) {
     w->slice->obstacle = parent;
 }
 
-/// The order of a tensor's elements must not depend on its layout, since the producer's differ from the consumers'.
-static bool can_repeat(const tt_op *op) {
+static bool gathers_tiles(const tt_op *variant) {
+  return tt_gathers(variant) && tt_attr_int_or(tt_op_attr(variant, TT_GATHER_ATTR), 0) != TT_VECTOR_REGISTERS;
+}
+
+static bool fits_one_warp(tt_type *type) { return tt_vector_dim(type) >= 0 && type->num_elements <= TT_MAX_VECTOR; }
+
+/// A result must not depend on layouts, since the producer's differ from the consumers'. Grouped matmuls search their
+/// tables with reductions and scans of integers, which one warp does without shared memory.
+static bool can_repeat(const walk *w, const tt_op *op) {
+  tt_combining_kind kind;
   if (op->kind == TT_TRITON_LOAD)
     return !tt_gathers(op);
+  if (op->kind == TT_TRITON_REDUCE || op->kind == TT_TRITON_SCAN)
+    return !gathers_tiles(w->variant) && op->operands[0]->type->rank == 1 && tt_is_integer_like(tt_result(op)->type) &&
+           tt_combines_by_kind(op, &kind);
+  if (op->kind == TT_TRITON_GATHER || op->kind == TT_TRITON_HISTOGRAM || op->kind == TT_TRITON_JOIN ||
+      op->kind == TT_TRITON_SPLIT)
+    return gathers_tiles(w->variant);
   return !op->num_regions && tt_is_pure(op) && op->kind != TT_TRITON_DOT && op->kind != TT_TRITON_CAT &&
          (op->kind != TT_TRITON_RESHAPE || !tt_triton_reshape_allow_reorder(op));
 }
@@ -71,7 +86,8 @@ static void need_sources(walk *w, tt_value *value) {
     return;
   if (is_control(op))
     need_op(w, op, control_operands(op));
-  if (tt_is_tensor(value->type) && !tt_gathers(w->variant))
+  w->slice->has_tensors |= tt_is_tensor(value->type);
+  if (tt_is_tensor(value->type) && !gathers_tiles(w->variant) && !fits_one_warp(value->type))
     w->slice->obstacle = op;
   else if (op->kind == TT_SCF_FOR && (value->op || value->index))
     need_carried(w, op, value->index - !value->op);
@@ -80,7 +96,7 @@ static void need_sources(walk *w, tt_value *value) {
   else if (op->kind == TT_SCF_IF)
     need_all(w, TT_VALUES(tt_scf_if_then(op)->last->operands[value->index],
                           tt_scf_if_else(op)->last->operands[value->index]));
-  else if (can_repeat(op))
+  else if (can_repeat(w, op))
     need_op(w, op, tt_operands(op));
   else if (op->kind != TT_SCF_FOR)
     w->slice->obstacle = op;

@@ -19,7 +19,18 @@ tt.func public @wrapped(%table: !tt.ptr<i32>, %x: !tt.ptr<f16> {tt.divisibility 
   %step = arith.constant dense<8192> : tensor<32x64xi32>
   %id = tt.get_program_id x : i32
   %entry = tt.addptr %table, %id : !tt.ptr<i32>, i32
-  %block = tt.load %entry : !tt.ptr<i32>
+  %listed = tt.load %entry : !tt.ptr<i32>
+  %four = tt.make_range {start = 0 : i32, end = 4 : i32} : tensor<4xi32>
+  %entries = tt.splat %entry : !tt.ptr<i32> -> tensor<4x!tt.ptr<i32>>
+  %next_entries = tt.addptr %entries, %four : tensor<4x!tt.ptr<i32>>, tensor<4xi32>
+  %blocks = tt.load %next_entries : tensor<4x!tt.ptr<i32>>
+  %greatest = "tt.reduce"(%blocks) <{axis = 0 : i32}> ({
+  ^bb0(%left: i32, %right: i32):
+    %greater = arith.maxsi %left, %right : i32
+    tt.reduce.return %greater : i32
+  }) : (tensor<4xi32>) -> i32
+  %found = arith.addi %listed, %c0 : i32 // SEARCHED= %found = arith.addi %greatest, %c0 : i32
+  %block = arith.addi %found, %c0 : i32 // NUMBERED= %block = arith.addi %id, %c0 : i32
   %start = arith.muli %block, %c64 : i32
   %range = tt.make_range {start = 0 : i32, end = 64 : i32} : !line
   %starts = tt.splat %start : i32 -> !line
@@ -56,6 +67,7 @@ tt.func public @wrapped(%table: !tt.ptr<i32>, %x: !tt.ptr<f16> {tt.divisibility 
   %out = tt.addptr %c, %own : !tt.ptr<f32>, i32
   %outs = tt.splat %out : !tt.ptr<f32> -> tensor<64x64x!tt.ptr<f32>>
   %to = tt.addptr %outs, %places : tensor<64x64x!tt.ptr<f32>>, tensor<64x64xi32>
-  tt.store %to, %end#1, %mask : tensor<64x64x!tt.ptr<f32>>
+  %kept = arith.select %mask, %end#1, %zeros : tensor<64x64xi1>, !sums
+  tt.store %to, %end#1, %mask : tensor<64x64x!tt.ptr<f32>> // SELECTED= tt.store %to, %kept : tensor<64x64x!tt.ptr<f32>>
   tt.return
 }
