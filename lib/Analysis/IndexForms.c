@@ -416,6 +416,46 @@ static void read_comparison(tt_form_reader *reader, const tt_op *op, tt_element_
 }
 
 static void read_conjuncts(tt_form_reader *reader, tt_value *value, tt_element_view view, tt_mask_form *mask,
+                           int *budget);
+
+/// Whether `given` makes `condition` hold for all the elements of a mask of `type`.
+static bool holds_throughout(const tt_inequality *given, const tt_inequality *condition, tt_type *type,
+                             tt_element_view view) {
+  tt_poly *spare =
+      tt_poly_sub(tt_poly_sub(condition->large, condition->small), tt_poly_sub(given->large, given->small));
+  for (int d = 0; spare && d < type->rank; d++) {
+    int64_t step;
+    tt_symbol index = tt_index_symbol(view.dims[d]);
+    if (view.dims[d] >= 0 && tt_poly_match_int(tt_poly_quotient(spare, tt_poly_symbol(spare->arena, index)), &step))
+      spare = tt_poly_substitute(spare, index, tt_poly_constant(spare->arena, step < 0 ? type->shape[d] - 1 : 0));
+  }
+  int64_t least;
+  return tt_poly_match_int(spare, &least) && least >= 0;
+}
+
+/// `mask | is_whole` is the mask, if the scalar says no more than that all of the mask holds. A window's guard would
+/// not check that the scalar's arithmetic is exact.
+static void read_disjunction(tt_form_reader *reader, const tt_op *op, tt_element_view view, tt_mask_form *mask,
+                             int *budget) {
+  tt_mask_form whole = {.incomplete = true};
+  tt_inequality *earlier = mask->conditions;
+  if (!reader->is_window && tt_defined_by(op->operands[1], TT_TRITON_SPLAT)) {
+    whole.incomplete = false;
+    read_conjuncts(reader, op->operands[1], view, &whole, budget);
+    read_conjuncts(reader, op->operands[0], view, mask, budget);
+  }
+  mask->incomplete |= whole.incomplete;
+  for (const tt_inequality *condition = mask->conditions; condition != earlier; condition = condition->next) {
+    bool holds = false;
+    for (const tt_inequality *given = whole.conditions; given; given = given->next)
+      holds |= !mask->clamped && holds_throughout(given, condition, tt_result(op)->type, view);
+    mask->incomplete |= !holds;
+  }
+  if (mask->incomplete) // its conditions must still be true wherever it is
+    mask->conditions = earlier;
+}
+
+static void read_conjuncts(tt_form_reader *reader, tt_value *value, tt_element_view view, tt_mask_form *mask,
                            int *budget) {
   tt_element_view source;
   while (value->op && view_through(value->op, view, &source)) {
@@ -425,6 +465,8 @@ static void read_conjuncts(tt_form_reader *reader, tt_value *value, tt_element_v
   if (tt_defined_by(value, TT_ARITH_ANDI) && --*budget > 0) {
     read_conjuncts(reader, value->op->operands[0], view, mask, budget);
     read_conjuncts(reader, value->op->operands[1], view, mask, budget);
+  } else if (tt_defined_by(value, TT_ARITH_ORI) && --*budget > 0) {
+    read_disjunction(reader, value->op, view, mask, budget);
   } else if (tt_defined_by(value, TT_ARITH_CMPI)) {
     read_comparison(reader, value->op, view, mask);
   } else if (!tt_is_int(value, 1)) {

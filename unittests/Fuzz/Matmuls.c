@@ -275,6 +275,11 @@ void write_loaded_places(writer *w, tt_text *out) {
   (one_in(w, 3) ? write_attention : write_placed_matmul)(w, out);
 }
 
+void write_branches(writer *w, tt_text *out) {
+  w->has_branches = true;
+  (one_in(w, 3) ? write_attention : write_matmul)(w, out);
+}
+
 void write_rare_forms(writer *w, tt_text *out) {
   w->has_rare_forms = true;
   (one_in(w, 3) ? write_attention : write_matmul)(w, out);

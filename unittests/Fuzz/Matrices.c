@@ -59,8 +59,9 @@ matrix any_matrix(writer *w, const char *element, axis *rows, axis *columns, con
   matrix m = {element, .width = one_in(w, 6) ? "i64" : "i32", .axes = {rows, columns}, .by_columns = one_in(w, 3)};
   const axis *inner = m.axes[!m.by_columns], *outer = m.axes[m.by_columns];
   int stride = one_in(w, 10) ? inner->size + below(w, 3) : (int)tt_align_up(inner->size, 16) + 16 * one_in(w, 3);
+  m.padding = stride - inner->size;
   stride += inner->margin;
-  bool needs_pointers = rows->table || columns->table || w->loads_places;
+  bool needs_pointers = rows->table || columns->table || w->loads_places || w->has_branches;
   m.addressing = needs_pointers ? POINTERS : NUMBER_OF(w, POINTERS, POINTERS, POINTERS, BLOCK_POINTER, DESCRIPTOR);
   if (m.addressing == DESCRIPTOR && stride % 16)
     m.addressing = POINTERS;
@@ -217,6 +218,28 @@ const char *next_place(writer *w, const matrix *given, const char *place, int di
   return advance(w, place, splat(w, step, of(t, "i32")), t, "i32");
 }
 
+/// Leaves out the mask where a test finds the tile whole. Some tests let it reach into the padding.
+static const char *load_either_way(writer *w, const matrix *m, const char *place, const char *mask, const char *other) {
+  const char *is_whole = NULL, *name = type(w, tile_of(m));
+  for (int dim = 0; dim < 2; dim++) {
+    const axis *a = m->axes[dim];
+    if (a->edge == EVEN || a->edge >= WRAPPED)
+      continue;
+    int size = a->block + (dim == m->by_columns || one_in(w, 2) ? one_in(w, 4) : -TT_MIN(m->padding, a->block - 1));
+    const char *fits = one_in(w, 2)
+                           ? binary(w, "cmpi sle,", with_constant(w, "addi", a->start, size, i32), a->bound, i32)
+                           : with_constant(w, "cmpi sge,", binary(w, "subi", a->bound, a->start, i32), size, i32);
+    is_whole = is_whole ? binary(w, "andi", is_whole, fits, of(i32, "i1")) : fits;
+  }
+  int bare = below(w, 2);
+  const char *result = define(w, "scf.if %s -> (%s) {", with_constant(w, "xori", is_whole, bare, of(i32, "i1")), name);
+  for (int side = 0; side < 2; side++) {
+    const char *value = load(w, place, side == bare ? NULL : mask, side == bare ? NULL : other, tile_of(m));
+    WRITE(w, "scf.yield %s : %s\n}%s\n", value, name, side ? "" : " else {");
+  }
+  return result;
+}
+
 const char *load_tile(writer *w, const matrix *given, const char *place) {
   matrix m = as_accessed(given);
   tile t = tile_of(&m);
@@ -224,7 +247,9 @@ const char *load_tile(writer *w, const matrix *given, const char *place) {
   place = place ? place : place_of(w, given);
   if (m.addressing == POINTERS) {
     const char *mask = mask_of(w, &m, true);
-    value = load(w, place, mask, mask && m.other ? constant(w, t, *m.other - '0') : NULL, t);
+    const char *other = mask && m.other ? constant(w, t, *m.other - '0') : NULL;
+    value = mask && w->has_branches && one_in(w, 2) ? load_either_way(w, &m, place, mask, other)
+                                                    : load(w, place, mask, other, t);
   } else if (m.addressing == BLOCK_POINTER) {
     value = define(w, "tt.load %s {%s, padding = 1 : i32} : !tt.ptr<%s>", place, checks_of(w, &m), type(w, t));
   } else {

@@ -28,6 +28,7 @@ typedef struct matrix {
   const char *width; // of the offsets
   const char *other; // the text of what masked elements are, or NULL
   axis *axes[2];
+  int padding; // the elements between two rows
   bool by_columns;
   bool is_loaded_flipped; // and then transposed
   addressing addressing;

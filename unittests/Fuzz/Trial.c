@@ -14,11 +14,14 @@ static const struct generator {
   const char *kind;
   void (*write)(writer *w, tt_text *out);
   int weight; // among the programs of no given kind
-} generators[] = {{"kernel", write_kernel, 10},      {"linalg", write_linalg, 6},       {"matmul", write_matmul, 3},
-                  {"attention", write_attention, 1}, {"dots", write_dots, 1},           {"calls", write_calls, 0},
-                  {"functions", write_functions, 0}, {"buffers", write_buffers, 0},     {"bits", write_bits, 0},
-                  {"streams", write_streams, 0},     {"rows", write_rows, 0},           {"rare", write_rare_forms, 0},
-                  {"crowds", write_crowds, 0},       {"places", write_loaded_places, 0}};
+} generators[] = {{"kernel", write_kernel, 10},      {"linalg", write_linalg, 6},
+                  {"matmul", write_matmul, 3},       {"attention", write_attention, 1},
+                  {"dots", write_dots, 1},           {"calls", write_calls, 0},
+                  {"functions", write_functions, 0}, {"buffers", write_buffers, 0},
+                  {"bits", write_bits, 0},           {"streams", write_streams, 0},
+                  {"rows", write_rows, 0},           {"rare", write_rare_forms, 0},
+                  {"crowds", write_crowds, 0},       {"places", write_loaded_places, 0},
+                  {"branches", write_branches, 0}};
 
 static const char *list_kinds(tt_arena *arena) {
   const char *list = generators[0].kind;

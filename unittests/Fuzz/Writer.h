@@ -22,6 +22,7 @@ typedef struct writer {
   int64_t grid[3];
   int values;
   bool has_rare_forms;
+  bool has_branches; // around loads
   bool loads_places; // tiles start and end where memory says
 } writer;
 
@@ -107,6 +108,8 @@ void write_matmul(writer *w, tt_text *out);
 void write_rare_forms(writer *w, tt_text *out);
 /// The same, with indices that come from memory, may be negative, and wrap.
 void write_loaded_places(writer *w, tt_text *out);
+/// Matmuls and attention that mask their loads only in one side of a branch.
+void write_branches(writer *w, tt_text *out);
 void write_attention(writer *w, tt_text *out);
 void write_dots(writer *w, tt_text *out);
 void write_linalg(writer *w, tt_text *out);

@@ -1,5 +1,6 @@
 // Merges ops that one Triton op can do together.
 
+#include "Branches.h"
 #include "Reductions.h"
 #include "Shapes.h"
 #include "tt/IR/Rewriter.h"
@@ -163,22 +164,6 @@ static bool merge_counters(tt_rewriter *rw, tt_op *loop) {
   return false;
 }
 
-/// torch.compile's matmuls of dynamic sizes hint at their indices only under a condition. The result has no more hints
-/// than both branches, and without the branch it is seen to be a tile.
-static bool merge_branches(tt_rewriter *rw, tt_op *op) {
-  tt_block *then = tt_scf_if_then(op), *otherwise = tt_scf_if_else(op);
-  if (!tt_equal_blocks(then, otherwise, false, &(tt_map){.arena = tt_rewriter_data(rw)}))
-    return false;
-  TT_FOR_OPS (inner, then)
-    if (inner != then->last && (inner->num_regions || !tt_is_pure(inner)))
-      return false;
-  for (tt_op *kept = then->first, *other = otherwise->first; kept; kept = kept->next, other = other->next)
-    kept->attrs = kept->attrs == other->attrs ? kept->attrs : NULL;
-  tt_scf_move_ops(tt_rewriter_before(rw, op), then, TT_NO_VALUES);
-  tt_replace_results(rw, op, tt_operands(then->last));
-  return true;
-}
-
 bool tt_triton_combine(tt_op *root, tt_arena *arena) {
   tt_patterns patterns = {.data = arena};
   tt_patterns_add(&patterns, TT_ARITH_ADDF, add_into_accumulator);
@@ -189,7 +174,8 @@ bool tt_triton_combine(tt_op *root, tt_arena *arena) {
   tt_patterns_add(&patterns, TT_TRITON_REDUCE, tt_scale_after_maximum);
   tt_patterns_add(&patterns, TT_TRITON_REDUCE, select_after_reduction);
   tt_patterns_add(&patterns, TT_SCF_FOR, merge_counters);
-  tt_patterns_add(&patterns, TT_SCF_IF, merge_branches);
+  tt_patterns_add(&patterns, TT_SCF_IF, tt_merge_like_branches);
+  tt_patterns_add(&patterns, TT_SCF_IF, tt_merge_masked_branches);
   tt_apply_patterns(root, &patterns);
   return true;
 }

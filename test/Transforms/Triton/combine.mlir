@@ -262,3 +262,60 @@ tt.func @unlike_branches(%p: !tt.ptr<i32>, %n: i32, %c: i1) -> i32 {
   }
   tt.return %difference : i32
 }
+
+// Two whole tiles and a ragged one. The masked side may be either.
+// RUN: %{same} masked_branches @%t.npy 40
+// CHECK-LABEL: @masked_branches
+// CHECK-NOT: scf.if
+// CHECK-COUNT-2: arith.ori
+// CHECK: scf.if
+// CHECK: tt.return
+tt.func @masked_branches(%p: !tt.ptr<f32>, %n: i32) -> tensor<16x16xf32> {
+  %c0 = arith.constant 0 : i32
+  %c16 = arith.constant 16 : i32
+  %zeros = arith.constant dense<0.0> : tensor<16x16xf32>
+  %ones = arith.constant dense<1.0> : tensor<16xf32>
+  %range = tt.make_range {start = 0 : i32, end = 16 : i32} : tensor<16xi32>
+  %base = tt.splat %p : !tt.ptr<f32> -> tensor<16x!tt.ptr<f32>>
+  %ends = tt.splat %n : i32 -> tensor<16xi32>
+  %sum = scf.for %k = %c0 to %n step %c16 iter_args(%old = %zeros) -> (tensor<16x16xf32>) : i32 {
+    %ks = tt.splat %k : i32 -> tensor<16xi32>
+    %at = arith.addi %ks, %range : tensor<16xi32>
+    %mask = arith.cmpi slt, %at, %ends : tensor<16xi32>
+    %next = arith.addi %k, %c16 : i32
+    %is_whole = arith.cmpi sle, %next, %n : i32
+    %x = scf.if %is_whole -> tensor<16xf32> {
+      %q = tt.addptr %base, %at : tensor<16x!tt.ptr<f32>>, tensor<16xi32>
+      %v = tt.load %q : tensor<16x!tt.ptr<f32>>
+      scf.yield %v : tensor<16xf32>
+    } else {
+      %q = tt.addptr %base, %at : tensor<16x!tt.ptr<f32>>, tensor<16xi32>
+      %v = tt.load %q, %mask, %ones : tensor<16x!tt.ptr<f32>>
+      scf.yield %v : tensor<16xf32>
+    }
+    %is_first = arith.cmpi eq, %k, %c0 : i32
+    %p2 = tt.addptr %base, %at : tensor<16x!tt.ptr<f32>>, tensor<16xi32>
+    %y = scf.if %is_first -> tensor<16xf32> {
+      %v = tt.load %p2, %mask : tensor<16x!tt.ptr<f32>>
+      scf.yield %v : tensor<16xf32>
+    } else {
+      %v = tt.load %p2 : tensor<16x!tt.ptr<f32>>
+      scf.yield %v : tensor<16xf32>
+    }
+    // These pointers differ.
+    %z = scf.if %is_whole -> tensor<16xf32> {
+      %v = tt.load %base : tensor<16x!tt.ptr<f32>>
+      scf.yield %v : tensor<16xf32>
+    } else {
+      %v = tt.load %p2, %mask : tensor<16x!tt.ptr<f32>>
+      scf.yield %v : tensor<16xf32>
+    }
+    %xy = arith.addf %x, %y : tensor<16xf32>
+    %xyz = arith.addf %xy, %z : tensor<16xf32>
+    %row = tt.expand_dims %xyz {axis = 0 : i32} : tensor<16xf32> -> tensor<1x16xf32>
+    %tile = tt.broadcast %row : tensor<1x16xf32> -> tensor<16x16xf32>
+    %new = tt.dot %tile, %tile, %old : tensor<16x16xf32> * tensor<16x16xf32> -> tensor<16x16xf32>
+    scf.yield %new : tensor<16x16xf32>
+  }
+  tt.return %sum : tensor<16x16xf32>
+}

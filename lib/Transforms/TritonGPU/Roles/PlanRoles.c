@@ -64,9 +64,25 @@ static const tt_op *ordering_obstacle(tt_op *kernel, const tt_op *load, const tt
 }
 
 static bool can_gather(tt_op *kernel, const tt_op *load, const tt_alias_info *aliases, tt_arena *arena) {
-  uint64_t bits = 0;
-  bool zeros = !tt_triton_load_other(load) || (tt_match_bits(tt_triton_load_other(load), &bits) && !bits);
-  return zeros && tt_element_bits(tt_result(load)->type) % 8 == 0 && !ordering_obstacle(kernel, load, aliases, arena);
+  const tt_value *other = tt_triton_load_other(load);
+  return (!other || tt_match_bits(other, &(uint64_t){0})) && tt_element_bits(tt_result(load)->type) % 8 == 0 &&
+         !ordering_obstacle(kernel, load, aliases, arena);
+}
+
+/// cp.async fills with zeros, so the consumers put in any other number.
+static void select_fills(tt_op *variant) {
+  TT_FOR_NESTED_OPS (op, variant) {
+    uint64_t bits = 0;
+    tt_value *other = tt_gathers(op) ? tt_triton_load_other(op) : NULL;
+    if (!other || (tt_match_bits(other, &bits) && !bits))
+      continue;
+    tt_builder b = tt_builder_after(op);
+    tt_value *filled = tt_arith_select(&b, tt_triton_load_mask(op), tt_result(op), other);
+    tt_triton_load_set_other(op, NULL);
+    TT_FOR_USES (use, tt_result(op))
+      if (use->op != filled->op)
+        tt_set_operand(use->op, use->index, filled);
+  }
 }
 
 static const tt_op *slice_obstacle(tt_op *variant, const tt_slice *slice, tt_op *kernel, const tt_alias_info *aliases,
@@ -149,8 +165,20 @@ static void gather_vectors(tt_op *variant, tt_op *kernel, tt_arena *arena) {
     tt_set_attr(variant, TT_GATHER_ATTR, NULL);
 }
 
+/// Of the tiles that the consumers load themselves in a trip. Each element takes a register while it is on its way.
+static int64_t count_stalling_elements(tt_op *variant, tt_arena *arena) {
+  tt_map dot_loops = find_dot_loops(variant, false, arena);
+  int64_t most = 0;
+  TT_FOR_NESTED_OPS (op, variant)
+    if (is_large_load_by_dots(op, &dot_loops) && !tt_gathers(op))
+      most = TT_MAX(most, tt_result(op)->type->num_elements);
+  return most;
+}
+
 static void plan(tt_op *variant, tt_op *original, const tt_tritongpu_plan_roles_options *options, tt_arena *arena) {
+  select_fills(variant);
   tt_demand d = tt_whole_demand_of(variant, arena);
+  d.words += count_stalling_elements(variant, arena);
   int warps = options->warps ? (int)options->warps : tt_choose_consumer_warps(&d);
   int occupancy = options->occupancy ? (int)options->occupancy : tt_choose_occupancy(&d, warps);
   if (!options->occupancy && tt_op_attr(original, TT_CROWDS_ATTR))
@@ -164,6 +192,7 @@ static void plan(tt_op *variant, tt_op *original, const tt_tritongpu_plan_roles_
     tt_set_attr(variant, TT_PAIRS_ATTR, tt_unit_attr(ctx));
   if (options->vectors)
     gather_vectors(variant, original, arena);
+  select_fills(variant);
   if (!tt_gathers(variant) && tt_slice_loads(variant, arena).has_tensors)
     tt_set_attr(variant, TT_GATHER_ATTR, tt_i32_attr(ctx, TT_VECTOR_REGISTERS));
   while (!options->occupancy && occupancy > USUAL_OCCUPANCY && tt_gathers(variant) &&
