@@ -135,8 +135,17 @@ static void test_before_load(path *p, tt_op *load) {
 
 static bool is_candidate(const tt_op *op) {
   const tt_op *loop = op->kind == TT_TRITON_LOAD ? tt_enclosing_op(op, TT_TRAIT_LOOP) : NULL;
-  return loop && loop->kind == TT_SCF_FOR && tt_is_matrix(op->operands[0]->type) && !op->operands[0]->type->encoding &&
+  return loop && loop->kind == TT_SCF_FOR && tt_is_tensor(op->operands[0]->type) && !op->operands[0]->type->encoding &&
          !tt_unlikely_op_of(op) && !(tt_effects(op) & TT_TRAIT_ORDERED) && tt_contains_op(loop, TT_TRITON_DOT);
+}
+
+/// A vector has so few accesses that it need only be wide enough for an asynchronous copy.
+static bool gains(const tester *t, const tt_op *load) {
+  enum { COPY_BYTES = 4 };
+  const tt_value *pointers = tt_triton_load_ptr(load), *mask = tt_triton_load_mask(load);
+  int width = tt_widest_access(t->axes, pointers, mask);
+  return tt_widest_access(t->natural, pointers, mask) > width &&
+         (tt_is_matrix(pointers->type) || width * tt_element_bytes(tt_result(load)->type) < COPY_BYTES);
 }
 
 static bool widen(tester *t, tt_op *load) {
@@ -144,8 +153,7 @@ static bool widen(tester *t, tt_op *load) {
   t->natural = t->natural ? t->natural : tt_analyze_natural_axes(t->function, t->arena);
   path p = {t, {.arena = t->arena}, {.arena = t->arena}, .loop = tt_enclosing_op(load, TT_TRAIT_LOOP)};
   tt_value *pointers = tt_triton_load_ptr(load), *mask = tt_triton_load_mask(load);
-  if (tt_widest_access(t->natural, pointers, mask) <= tt_widest_access(t->axes, pointers, mask) ||
-      !trace(&p, pointers) || (mask && !trace(&p, mask)) || !p.num_divisions)
+  if (!gains(t, load) || !trace(&p, pointers) || (mask && !trace(&p, mask)) || !p.num_divisions)
     return false;
   bool is_steady = true;
   for (int i = 0; i < p.num_divisions; i++)

@@ -83,6 +83,18 @@ tt_attr *tt_coalesced_layout(tt_type *type, const tt_access_pattern *pattern) {
   return tt_layout_attr(type->ctx, &layout);
 }
 
+/// A matrix that many threads hold copies of, as the operands of multiply-adds are, crowds other blocks out of the
+/// registers. Its masks, which count as free, are repeated too.
+static int crowding(const tt_layout *layout) {
+  enum { MANY_COPIES = 8, MANY_REGISTERS = 16, PENALTY = 8 };
+  int long_dims = 0;
+  for (int dim = 0; dim < layout->shape.rank; dim++)
+    long_dims += layout->shape.bits[dim] > 0;
+  int copies =
+      1 << (count_bits(tt_linear_unused_inputs(&layout->lane)) + count_bits(tt_linear_unused_inputs(&layout->warp)));
+  return long_dims > 1 && copies >= MANY_COPIES && tt_layout_registers(layout) >= MANY_REGISTERS ? PENALTY : 1;
+}
+
 /// How many aligned pieces of `bytes` an instruction touches whose elements differ in the index bits `bits`.
 static int pieces(const tt_access_pattern *pattern, uint32_t bits, int bytes) {
   uint32_t first = pattern->dense & -pattern->dense;
@@ -103,7 +115,7 @@ int64_t tt_access_cost(const tt_access_pattern *pattern, const tt_layout *layout
   if (run == 1 && pattern->width > 1 && layout->reg.bases[0] & ~pattern->dense & ~pattern->same &&
       tt_linear_image_bits(&layout->lane) & ~pattern->dense & ~pattern->same)
     each += 6 * CYCLE;
-  return (int64_t)tt_layout_registers(layout) / width * each;
+  return (int64_t)tt_layout_registers(layout) / width * each * crowding(layout);
 }
 
 bool tt_is_staged_load(const tt_op *op, tt_map *loops_seen) {
@@ -139,8 +151,8 @@ int tt_element_cost(const tt_op *op) {
 static int64_t combining_cost(const tt_op *op, const tt_layout *layout, uint32_t axis, int chains) {
   int lane_steps = count_bits(tt_linear_image_bits(&layout->lane) & axis);
   int warp_steps = count_bits(tt_linear_image_bits(&layout->warp) & axis);
-  int64_t each =
-      tt_layout_registers(layout) + (int64_t)chains * (lane_steps + warp_steps + 2 * !!warp_steps) * (CYCLE + 1);
+  int64_t each = (int64_t)tt_layout_registers(layout) * crowding(layout) +
+                 (int64_t)chains * (lane_steps + warp_steps + 2 * !!warp_steps) * (CYCLE + 1);
   return each * op->num_operands + (warp_steps ? MEETING : 0);
 }
 
@@ -157,18 +169,6 @@ static int64_t block_load_cost(const tt_op *op, const tt_layout *layout) {
   tt_block_plan plan;
   return tt_plan_blocks(layout, rows.bytes, &plan) ? (int64_t)tt_layout_registers(layout) * rows.bytes / 4
                                                    : tt_access_cost(&rows, layout);
-}
-
-/// A matrix that many threads hold copies of, as the operands of multiply-adds are, crowds other blocks out of the
-/// registers. Its masks, which count as free, are repeated too.
-static int crowding(const tt_layout *layout) {
-  enum { MANY_COPIES = 8, MANY_REGISTERS = 16, PENALTY = 8 };
-  int long_dims = 0;
-  for (int dim = 0; dim < layout->shape.rank; dim++)
-    long_dims += layout->shape.bits[dim] > 0;
-  int copies =
-      1 << (count_bits(tt_linear_unused_inputs(&layout->lane)) + count_bits(tt_linear_unused_inputs(&layout->warp)));
-  return long_dims > 1 && copies >= MANY_COPIES && tt_layout_registers(layout) >= MANY_REGISTERS ? PENALTY : 1;
 }
 
 int64_t tt_compute_cost(const tt_op *op, const tt_layout *layout) {
