@@ -61,16 +61,17 @@ static void add_loop(tt_demand *d, tt_op *loop) {
     if (op->kind != TT_TRITON_DOT)
       continue;
     tt_type *result = tt_result(op)->type;
-    tt_value *a = tt_triton_dot_a(op);
-    bool computed = !is_loaded(a) && tt_is_defined_within(a, loop);
+    tt_value *a = tt_triton_dot_a(op), *b = tt_triton_dot_b(op);
+    bool computed = !is_loaded(a) && tt_is_defined_within(a, loop), decoded = !is_loaded(b) && tt_is_defined_within(b, loop);
     d->rows = TT_MIN(d->rows, result->shape[result->rank - 2]);
     d->sums = TT_MAX(d->sums, result->num_elements);
     d->is_scalar |= !tt_wgmma_has_types(op);
     d->swaps |= result->rank == 2 && result->shape[0] < TT_WGMMA_M && result->shape[1] >= TT_WGMMA_M &&
                 tt_element_bits(a->type) == 16;
     d->chained |= computed && words;
-    d->computes |= computed || (!is_loaded(tt_triton_dot_b(op)) && tt_is_defined_within(tt_triton_dot_b(op), loop));
-    words += (tt_tile_bytes(result) + (computed ? tt_tile_bytes(a->type) : 0)) / 4;
+    d->computes |= computed || decoded;
+    // Decoded weights take the place of A in registers. A later B is a sum, which is counted already.
+    words += (tt_tile_bytes(result) + (computed ? tt_tile_bytes(a->type) : 0) + (decoded && !words ? tt_tile_bytes(b->type) : 0)) / 4;
   }
   d->is_long |= !tt_is_short_loop(loop);
   d->words = TT_MAX(d->words, words);
@@ -160,5 +161,6 @@ int tt_steady_occupancy(const tt_demand *d, int occupancy) {
 }
 
 bool tt_has_room_for_vectors(const tt_demand *d, int warps, int occupancy) {
-  return spare_registers(d, warps, occupancy, TT_VECTOR_REGISTERS) >= SPARE_REGISTERS;
+  int needed = occupancy > TT_USUAL_OCCUPANCY ? SPARE_REGISTERS : FEWEST_SPARE_REGISTERS;
+  return occupancy < TT_USUAL_OCCUPANCY || spare_registers(d, warps, occupancy, TT_VECTOR_REGISTERS) >= needed;
 }

@@ -13,7 +13,6 @@
 #include "tt/Transforms/Triton/Variant.h"
 
 enum {
-  USUAL_OCCUPANCY = 3,
   FEW_PROGRAMS = 2,             // on a multiprocessor, which cannot hide each other's loads
   MIN_PAIR_BYTES = 48 * 1024,   // of a stage; smaller ones pass too quickly for two blocks to keep in step
   MIN_RAGGED_BYTES = 12 * 1024, // of a stage; the halves of smaller tiles are too many boxes for TMA
@@ -195,7 +194,7 @@ static void plan(tt_op *variant, tt_op *original, const tt_tritongpu_plan_roles_
   select_fills(variant);
   if (!tt_gathers(variant) && tt_slice_loads(variant, arena).has_tensors)
     tt_set_attr(variant, TT_GATHER_ATTR, tt_i32_attr(ctx, TT_VECTOR_REGISTERS));
-  while (!options->occupancy && occupancy > USUAL_OCCUPANCY && tt_gathers(variant) &&
+  while (!options->occupancy && tt_gathers(variant) &&
          !tt_has_room_for_vectors(&d, warps, occupancy))
     occupancy--;
   tt_set_attr(variant, TT_OCCUPANCY_ATTR, tt_i32_attr(ctx, occupancy));
@@ -236,7 +235,7 @@ static bool is_too_brief(tt_op *variant, tt_arena *arena) {
   tt_demand d = tt_whole_demand_of(variant, arena);
   return !d.is_long &&
          (d.rows < TT_WGMMA_M / 2 ||
-          (d.rows <= TT_WGMMA_M && tt_choose_occupancy(&d, tt_choose_consumer_warps(&d)) < USUAL_OCCUPANCY));
+          (d.rows <= TT_WGMMA_M && tt_choose_occupancy(&d, tt_choose_consumer_warps(&d)) < TT_USUAL_OCCUPANCY));
 }
 
 /// Returns whether the variant stays.

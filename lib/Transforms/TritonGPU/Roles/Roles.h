@@ -39,6 +39,7 @@ enum {
   TT_MAX_BOX_SIZE = 256,
   TT_MAX_SWIZZLE_BYTES = 128,
   TT_TILE_ALIGNMENT = 1024,
+  TT_USUAL_OCCUPANCY = 3,
   TT_MAX_OCCUPANCY = 5,
   TT_MAX_STAGES = 8,
   TT_MAX_SHORT_TRIPS = 4,   // of a loop that is too short to fill its rings
