@@ -197,10 +197,10 @@ static tt_axis_bits result_axis(const tt_op *op, facts a, int dim, bool natural)
 /// The largest factor or term that leaves a position a position.
 enum { SMALL = TT_MAX_TENSOR_ELEMENTS * 16 };
 
-static bool is_moderate(tt_bounds x) { return x.least >= 0 && (x.position || x.most <= SMALL); }
+bool tt_is_moderate(tt_bounds x) { return x.least >= 0 && (x.position || x.most <= SMALL); }
 
 static bool makes_position(tt_bounds a, tt_bounds b) {
-  return is_moderate(a) && is_moderate(b) && (a.position || b.position);
+  return tt_is_moderate(a) && tt_is_moderate(b) && (a.position || b.position);
 }
 
 tt_bounds tt_bounds_either(tt_bounds a, tt_bounds b) {

@@ -47,6 +47,8 @@ int tt_facts_unit(tt_type *type);
 int tt_facts_alignment(const tt_axis_facts *facts, int dim, int run);
 /// What holds of a value that is one of the two, the same one within each run of 2^run elements along `dim`.
 tt_axis_bits tt_facts_either(const tt_axis_facts *a, const tt_axis_facts *b, int dim, int run);
+/// Whether it is a position, or so small that a sum with one is one.
+bool tt_is_moderate(tt_bounds x);
 tt_bounds tt_bounds_either(tt_bounds a, tt_bounds b);
 
 /// For an elementwise op whose result has the type of `result`. Scalar operands come splatted. With `natural`,

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { ACCESS_BYTES = 16, MOST_OPERANDS = 8 };
+enum { ACCESS_BYTES = 16, MOST_OPERANDS = 8, MOST_STEP = 4096 };
 
 typedef struct value_state {
   tt_axis_facts facts;
@@ -294,9 +294,27 @@ static void define(tt_axis_info *info, const tt_value *value, tt_axis_facts f) {
   state_of(info, value)->facts = f;
 }
 
+/// Whether a loop adds the same small number to a carried value on each trip, which makes it a multiple of the counter.
+static bool counts_trips(const tt_value *carried) {
+  const tt_op *loop = carried->op ? NULL : carried->block->region->op;
+  if (!loop || loop->kind != TT_SCF_FOR || tt_element_bits(carried->type) < 32)
+    return false;
+  const tt_op *sum = tt_defined_by(tt_scf_for_yield(loop)->operands[carried->index - 1], TT_ARITH_ADDI);
+  int64_t step;
+  return sum && sum->operands[0] == carried && tt_match_int(sum->operands[1], &step) && step > 0 && step <= MOST_STEP;
+}
+
 /// Bounds that a loop moves are given up at once, so that the sweeps end.
 static void pass_on(tt_axis_info *info, const tt_axis_facts *source, const tt_value *target) {
   value_state *state = state_of(info, target);
+  tt_axis_facts counting;
+  bool counts = tt_is_moderate(source->bounds) && counts_trips(target);
+  if (counts) {
+    counting = *source;
+    counting.bounds = (tt_bounds){0, tt_type_bounds(target->type).most, true};
+    counting.presumed = true;
+    source = &counting;
+  }
   if (!state->facts.type || (target->op && state->passed_in != info->sweep)) {
     state->passed_in = info->sweep;
     define(info, target, *source);
@@ -308,7 +326,7 @@ static void pass_on(tt_axis_info *info, const tt_axis_facts *source, const tt_va
     f.bounds.least = f.bounds.least < 0 ? all.least : 0;
   if (!target->op && f.bounds.most > old.bounds.most)
     f.bounds.most = all.most;
-  f.bounds.position &= target->op != NULL;
+  f.bounds.position &= target->op || counts;
   define(info, target, f);
   info->again |=
       !target->op && (memcmp(old.dims, now->dims, sizeof(old.dims)) || old.bounds.least != now->bounds.least ||

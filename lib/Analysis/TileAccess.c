@@ -14,6 +14,7 @@
 
 typedef struct splitter {
   tt_form_reader *reader;
+  tt_form_reader *mask_reader; // the same, but for a window, whose cuts repeat the mask's own arithmetic
   tt_arena *arena;
   tt_tile_access *access;
   tt_poly *rest; // the part of the address that no dimension has taken
@@ -353,7 +354,7 @@ static bool read_access(splitter *s, tt_op *op) {
   tt_element_view view = {0};
   for (int d = 0; d < pointers->type->rank; d++)
     view.dims[d] = pointers->type->shape[d] == 1 ? TT_INDEX_ZERO : d;
-  s->mask = tt_read_mask(s->reader, is_load ? tt_triton_load_mask(op) : tt_triton_store_mask(op), view);
+  s->mask = tt_read_mask(s->mask_reader, is_load ? tt_triton_load_mask(op) : tt_triton_store_mask(op), view);
   view.if_unmasked = true;
   s->reader->failure = NULL;
   tt_form address = tt_read_form(s->reader, pointers, view);
@@ -434,7 +435,10 @@ static bool cut_at_clamps(splitter *s, tt_op *op) {
   bool any = false;
   for (tt_inequality **link = &s->reader->clamps, *clamp; (clamp = *link);) {
     limit l;
-    if (!tt_mask_implies(&s->mask, clamp)) {
+    if (tt_mask_implies(&s->mask, clamp)) {
+      for (const tt_assumption *a = s->mask_reader->assumptions; a; a = a->next)
+        tt_assume(s->reader, a->value, a->min, a->max, false);
+    } else {
       if (!as_limit(s, clamp, &l) || !is_unused_beyond(s, op, clamp, &l)) {
         link = &clamp->next;
         continue;
@@ -449,7 +453,8 @@ static bool cut_at_clamps(splitter *s, tt_op *op) {
 }
 
 static bool split_window(splitter *s, tt_op *op) {
-  s->reader->is_window = true;
+  s->mask_reader = tt_form_reader_create(s->reader->analysis);
+  s->reader->is_window = s->mask_reader->is_window = true;
   if (!read_access(s, op))
     return false;
   if (s->mask.clamped)
@@ -463,6 +468,9 @@ static bool split_window(splitter *s, tt_op *op) {
       return false;
   for (tt_assumption *assumption = s->reader->assumptions; assumption; assumption = assumption->next)
     assumption->is_usual = has_cut;
+  for (old = s->mask_reader->assumptions; old; old = old->next)
+    if (!assume_for_window(s, old, false))
+      return false;
   for (const tt_inequality *clamp = s->reader->clamps; clamp; clamp = clamp->next) {
     tt_assumption unwrapped = {.value = tt_poly_sub(clamp->large, clamp->small), .min = 1, .max = INT64_MAX};
     if (!may_stay_unwrapped(s, clamp) || !assume_for_window(s, &unwrapped, true))
@@ -498,6 +506,7 @@ static const tt_tile_access *end_split(splitter *s, bool has_form) {
 static const tt_tile_access *analyze(tt_tile_analysis *analysis, tt_op *op, bool keeps_starts) {
   splitter s = begin_split(analysis);
   s.reader->keeps_starts = keeps_starts;
+  s.mask_reader = s.reader;
   return end_split(&s, split(&s, op));
 }
 

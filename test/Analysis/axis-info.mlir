@@ -124,3 +124,25 @@ tt.func @control_flow(%n: i32, %which: i1) {
 ^end(%joined: i32):
   tt.return
 }
+
+// Offsets that a loop counts up stay positive. Those that it doubles may not.
+// CHECK-LABEL: @carried_signs
+// CHECK: arith.divsi: contiguity [1], divisibility [1], constancy [8]
+// CHECK: arith.divsi: contiguity [1], divisibility [1], constancy [1]
+tt.func @carried_signs(%n: i32) {
+  %c0 = arith.constant 0 : i32
+  %c1 = arith.constant 1 : i32
+  %eight = arith.constant dense<8> : tensor<32xi32>
+  %step = arith.constant dense<32> : tensor<32xi32>
+  %range = tt.make_range {start = 0 : i32, end = 32 : i32} : tensor<32xi32>
+  %end:3 = scf.for %i = %c0 to %n step %c1 iter_args(%counted = %range, %doubled = %range, %by = %step)
+      -> (tensor<32xi32>, tensor<32xi32>, tensor<32xi32>) : i32 {
+    %words = arith.divsi %counted, %eight : tensor<32xi32>
+    %others = arith.divsi %doubled, %eight : tensor<32xi32>
+    %next = arith.addi %counted, %step : tensor<32xi32>
+    %further = arith.addi %doubled, %by : tensor<32xi32>
+    %twice = arith.addi %by, %by : tensor<32xi32>
+    scf.yield %next, %further, %twice : tensor<32xi32>, tensor<32xi32>, tensor<32xi32>
+  }
+  tt.return
+}

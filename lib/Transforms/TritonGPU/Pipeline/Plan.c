@@ -2,6 +2,7 @@
 
 #include "../Roles/Roles.h"
 #include "Pipeline.h"
+#include "tt/IR/Dialect/LLVM.h"
 #include "tt/Transforms/Triton/Reordering.h"
 
 enum { USUAL_STAGES = 3, MOST_STAGES = 32, MOST_STREAMS = 64, BUFFER_ALIGNMENT = 1024, LEAST_SCRATCH_BYTES = 4096 };
@@ -333,7 +334,8 @@ static bool plan_all_loads(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan
 /// No access may move across a barrier, a call, the waits of an inner pipeline, or an atomic that may wait for data.
 static bool keeps_order(const tt_op *loop) {
   TT_FOR_NESTED_OPS (op, loop)
-    if (!tt_has_trait(op, TT_TRAIT_RECURSIVE_EFFECTS) && tt_effects(op) & TT_TRAIT_ORDERED && !tt_only_sends(op))
+    if (!tt_has_trait(op, TT_TRAIT_RECURSIVE_EFFECTS) && tt_effects(op) & TT_TRAIT_ORDERED && !tt_only_sends(op) &&
+        op->kind != TT_LLVM_INTR_ASSUME)
       return true;
   return false;
 }
