@@ -154,6 +154,8 @@ def decorated(q, k, v, bias, out, length, EXTRA: tl.constexpr, WIDTH: tl.constex
         scores = tl.dot(query, tl.load(k + tile, narrow, 0.0).T) * WIDTH**-0.5
         if EXTRA == "bias":
             scores += tl.load(bias + rm[:, None] * length + rn[None, :])
+        if EXTRA == "filled":
+            scores += tl.load(bias + rm[:, None] * length + rn[None, :], (rn < length - 96)[None, :], -float("inf"))
         if EXTRA == "cap":
             scores = 60 * tl.sigmoid(scores / 15) - 30
         if EXTRA == "window":

@@ -14,6 +14,7 @@ from triton import cdiv
 WIDE = {"BM": 128, "BN": 256, "BK": 64, "num_warps": 8, "num_stages": 3}
 SQUARE = {"BM": 128, "BN": 128, "BK": 64, "num_warps": 4, "num_stages": 4}
 SMALL = {"BM": 64, "BN": 64, "BK": 32, "num_warps": 4, "num_stages": 4}
+HEIGHTS = [1000, 2100, 77, 0, 3000, 512, 900, 603]  # of groups of rows
 
 
 @dataclass
@@ -187,6 +188,20 @@ def jagged(heights: list[int], n: int, k: int) -> Case:
     return Case(matmuls.jagged, resident(), arguments, 3, WIDE, 2 * m * n * k)
 
 
+def segments(heights: list[int], n: int, k: int, searches: bool) -> Case:
+    case, settings = jagged(heights, n, k), SQUARE | {"num_warps": 8, "num_stages": 3, "SEARCHES": searches}
+    counts = [tiles(m, n, settings)[0] for m in heights]
+    grid = (sum(counts),) if searches else (max(counts), len(heights))
+    return replace(case, kernel=matmuls.segments, grid=grid, settings=settings)
+
+
+def group_gradients(heights: list[int], m: int, n: int) -> Case:
+    k, ends = sum(heights), torch.tensor(heights, device="cuda").cumsum(0).int()
+    arguments = [halves(k, m), halves(k, n), ends, halves(len(heights), m, n), m, n]
+    grid = (cdiv(m, SQUARE["BM"]), cdiv(n, SQUARE["BN"]), len(heights))
+    return Case(matmuls.group_gradients, grid, arguments, 3, SQUARE, 2 * m * n * k)
+
+
 def full_precision(n: int, along_k: bool) -> Case:
     settings = SQUARE | {"ALONG_K": along_k, "BN": 64, "BK": 32, "num_stages": 3}
     return plain(matmuls.full_precision, n, n, n, settings, halves(n, n).float(), halves(n, n).float())
@@ -288,6 +303,15 @@ def template_flex(heads: int, length: int, d: int) -> Case:
     return template(2 * heads * length**2 * d, lambda q, k, v: flex_attention(q, k, v, block_mask=mask), *tensors)
 
 
+def template_flex_bias(heads: int, length: int, d: int) -> Case:
+    tensors, bias = [halves(1, heads, length, d) for _ in range(3)], halves(length, length)
+
+    def add_bias(score: Any, batch: Any, head: Any, row: Any, column: Any) -> Any:
+        return score + bias[row, column]
+
+    return template(4 * heads * length**2 * d, lambda q, k, v: flex_attention(q, k, v, add_bias), *tensors)
+
+
 def template_flex_backward(heads: int, length: int, d: int) -> Case:
     mask = create_block_mask(lambda batch, head, row, column: row >= column, None, None, length, length)
     tensors = [halves(1, heads, length, d).requires_grad_() for _ in range(3)]
@@ -352,7 +376,10 @@ CASES: dict[str, Callable[[], Case]] = {
     "listed": lambda: listed([1024, 2048, 512, 3072], 2048, 2048),
     "addressed": lambda: addressed([1024, 2048, 512, 3072], 2048, 2048, described=False),
     "addressed_descriptors": lambda: addressed([1024, 2048, 512, 3072], 2048, 2048, described=True),
-    "jagged": lambda: jagged([1000, 2100, 77, 0, 3000, 512, 900, 603], 4096, 2048),
+    "jagged": lambda: jagged(HEIGHTS, 4096, 2048),
+    "segments_wrapped": lambda: segments(HEIGHTS, 4000, 2048, False),
+    "segments_searched": lambda: segments(HEIGHTS, 4000, 2048, True),
+    "group_gradients": lambda: group_gradients(HEIGHTS, 2048, 4000),
     "full_precision": lambda: full_precision(2048, along_k=False),
     "full_precision_transposed": lambda: full_precision(2048, along_k=True),
     "gated": lambda: gated(4096, 4096, 2048),
@@ -368,6 +395,7 @@ CASES: dict[str, Callable[[], Case]] = {
     "causal_d64": lambda: causal(24, 2700, 64, 64),
     "attention_f32": lambda: full_precision_attention(32, 1024, 64),
     "attention_bias": lambda: decorated("bias", 128),
+    "attention_bias_filled": lambda: decorated("filled", 128),
     "attention_capped": lambda: decorated("cap", 128),
     "attention_window": lambda: decorated("window", 128),
     "attention_dropout": lambda: decorated("dropout", 64),
@@ -387,6 +415,7 @@ CASES: dict[str, Callable[[], Case]] = {
     "paged_d64": lambda: paged(32, 4096, 64, 128, 64),
     "template_flex_d128": lambda: template_flex(32, 4096, 128),
     "template_flex_d64": lambda: template_flex(32, 4096, 64),
+    "template_flex_bias_ragged": lambda: template_flex_bias(16, 4000, 128),
     "template_flex_backward_d128": lambda: template_flex_backward(16, 4096, 128),
     "template_flex_backward_d64": lambda: template_flex_backward(32, 4096, 64),
     "template_flex_backward_ragged": lambda: template_flex_backward(32, 4000, 64),

@@ -327,6 +327,46 @@ def jagged(a, b, ends, c, count, N, K, BM: tl.constexpr, BN: tl.constexpr, BK: t
 
 
 @triton.jit
+def segments(a, b, ends, c, count, N, K, SEARCHES: tl.constexpr, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
+    """Groups of rows whose tiles wrap around. A program's group is its y, or it searches 64 groups for it."""
+    group, tile = tl.program_id(1), tl.program_id(0)
+    if SEARCHES:
+        groups = tl.arange(0, 64)
+        live = groups < count
+        heights = tl.load(ends + groups, live, 0) - tl.load(ends + groups - 1, live & (groups > 0), 0)
+        tiles = tl.cdiv(heights, BM) * tl.cdiv(N, BN)
+        passed = tl.cumsum(tiles) <= tile
+        group, tile = tl.sum(passed.to(tl.int32)), tile - tl.sum(tl.where(passed, tiles, 0))
+    first = tl.load(ends + group - 1, group > 0, 0)
+    height = tl.load(ends + group) - first
+    bands = tl.cdiv(height, BM)
+    if tile >= bands * tl.cdiv(N, BN):
+        return
+    rm, rn, rk = tile % bands * BM + tl.arange(0, BM), tile // bands * BN + tl.arange(0, BN), tl.arange(0, BK)
+    left = a + (first + rm % height)[:, None] * K + rk[None, :]
+    right = b + (group * K + rk)[:, None] * N + (rn % N)[None, :]
+    total = tl.zeros((BM, BN), tl.float32)
+    for _ in range(0, K, BK):
+        total += tl.dot(tl.load(left), tl.load(right))
+        left += BK
+        right += BK * N
+    tl.store(c + (first + rm)[:, None] * N + rn[None, :], total, (rm < height)[:, None] & (rn < N)[None, :])
+
+
+@triton.jit
+def group_gradients(a, b, ends, c, M, N, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
+    """The gradient of each group's matrix, for which K runs over the group's rows."""
+    group = tl.program_id(2)
+    rm, rn = tl.program_id(0) * BM + tl.arange(0, BM), tl.program_id(1) * BN + tl.arange(0, BN)
+    total, end = tl.zeros((BM, BN), tl.float32), tl.load(ends + group)
+    for k in range(tl.load(ends + group - 1, group > 0, 0), end, BK):
+        rk = k + tl.arange(0, BK)
+        left = tl.load(a + rk[None, :] * M + (rm % M)[:, None], (rk < end)[None, :], 0.0)
+        total += tl.dot(left, tl.load(b + rk[:, None] * N + (rn % N)[None, :], (rk < end)[:, None], 0.0))
+    tl.store(c + (group * M + rm)[:, None] * N + rn[None, :], total, (rm < M)[:, None] & (rn < N)[None, :])
+
+
+@triton.jit
 def addressed(table, c, count, DESCRIBED: tl.constexpr, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
     """A grouped matmul whose table holds sizes and addresses, from which it may make tensor descriptors."""
     tile, end = tl.program_id(0), 0
