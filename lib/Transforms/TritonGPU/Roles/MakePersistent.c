@@ -10,8 +10,10 @@
 //
 // Lengths that come from memory are left to the hardware, which starts a block when another ends. So are rising ones
 // where many blocks share a multiprocessor. They mostly grow with x, and the grid should end on short programs, so x
-// counts down, through a band of rows at a time.
+// counts down, through a band of rows at a time. A matmul whose length is that of a whole plane of the grid is the
+// exception, since rounds share each plane evenly.
 
+#include "../Dots.h"
 #include "Roles.h"
 
 typedef struct schedule {
@@ -211,14 +213,46 @@ static void count_down_in_bands(tt_op *variant, tt_arena *arena) {
   tt_replace_program_ids(ops, ids);
 }
 
+/// Whether a value is sure to be the same for all programs with one id along `axis`.
+static bool follows_from_axis(const tt_value *value, int axis, int *budget) {
+  const tt_op *op = value->op;
+  if (!op)
+    return tt_has_trait(value->block->region->op, TT_TRAIT_FUNCTION);
+  if (op->kind == TT_TRITON_GET_PROGRAM_ID)
+    return (int)tt_triton_get_program_id_axis(op) == axis;
+  bool follows = !op->num_regions && --*budget > 0;
+  for (int i = 0; follows && i < op->num_operands; i++)
+    follows = follows_from_axis(op->operands[i], axis, budget);
+  return follows;
+}
+
+/// As the gradient of a grouped matmul's weights does. No other block hides the start of a block that is alone.
+static bool multiplies_by_planes(tt_op *variant, const tt_slice *slice, int axes) {
+  int budget = 256;
+  if (axes == 1 || tt_occupancy_of(variant) > 1)
+    return false;
+  const tt_block *last = NULL; // with a dot
+  TT_FOR_NESTED_OPS (op, variant) {
+    bool is_live = tt_map_get(&slice->live, op);
+    if (tt_is_dot(op) ? op->block == last
+                      : is_live && (op->kind == TT_SCF_WHILE || (op->kind == TT_SCF_IF && tt_repeats_in_program(op))))
+      return false;
+    last = tt_is_dot(op) ? op->block : last;
+    for (int i = 0; is_live && op->kind == TT_SCF_FOR && i < TT_SCF_FOR_FIRST_INIT; i++)
+      if (!follows_from_axis(op->operands[i], axes - 1, &budget))
+        return false;
+  }
+  return true;
+}
+
 /// NULL if the grid should be persistent. A block that is busy with a later program would never start an awaited one.
-static const char *reason_for_own_blocks(tt_op *variant, tt_lengths lengths, tt_slope slope) {
+static const char *reason_for_own_blocks(tt_op *variant, const tt_slice *slice, const schedule *s) {
   enum { CROWD = 3 };
   if (tt_may_wait(variant))
     return "programs may wait for each other";
-  if (lengths == TT_LOADED_LENGTHS)
+  if (slice->lengths == TT_LOADED_LENGTHS && !multiplies_by_planes(variant, slice, s->axes))
     return "their lengths depend on memory";
-  if (slope.sign > 0 && slope.axis == TT_AXIS_X && tt_occupancy_of(variant) >= CROWD)
+  if (s->slope.sign > 0 && s->slope.axis == TT_AXIS_X && tt_occupancy_of(variant) >= CROWD)
     return "their lengths differ, and other blocks hide each one's start";
   return NULL;
 }
@@ -233,7 +267,7 @@ bool tt_tritongpu_make_persistent(tt_op *variant, tt_arena *arena) {
   s.grid.variant = variant;
   s.axes = count_axes(variant);
   s.slope = s.alternating ? tt_find_slope(variant) : s.slope;
-  const char *reason = reason_for_own_blocks(variant, slice.lengths, s.slope);
+  const char *reason = reason_for_own_blocks(variant, &slice, &s);
   if (reason) {
     tt_op_remark(variant, "each program keeps a block of its own, since %s", reason);
     if (!tt_may_wait(variant))

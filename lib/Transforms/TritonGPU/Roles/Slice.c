@@ -114,6 +114,12 @@ static void vary_result(walk *w, tt_op *op, int index) {
     mark(w, &w->slice->varying, tt_scf_for_carried(op).at[index]);
 }
 
+/// Programs hardly ever differ in a test for a plain copy, but a pair could not keep in step if they did.
+static bool is_unlikely_to_fail(const tt_op *op) {
+  const tt_block *otherwise = op->kind == TT_SCF_IF ? tt_scf_if_else(op) : NULL;
+  return otherwise && otherwise->last->prev && tt_op_attr(otherwise->last->prev, TT_UNLIKELY_ATTR);
+}
+
 static void vary_users(walk *w, tt_value *value) {
   TT_FOR_USES (use, value) {
     tt_op *user = use->op->kind == TT_SCF_YIELD ? tt_parent_op(use->op) : use->op;
@@ -122,7 +128,7 @@ static void vary_users(walk *w, tt_value *value) {
     if (user != use->op)
       vary_result(w, user, use->index);
     else if (is_control(user) && use->index < control_operands(user).count)
-      w->slice->lengths = w->found;
+      w->slice->lengths = TT_MAX(w->slice->lengths, is_unlikely_to_fail(user) ? TT_COMPUTED_LENGTHS : w->found);
     else if (user->kind == TT_SCF_FOR)
       vary_result(w, user, use->index - TT_SCF_FOR_FIRST_INIT);
     else if (user->kind == TT_TRITON_LOAD && w->found == TT_COMPUTED_LENGTHS)

@@ -48,7 +48,12 @@ tt.func public @wrapped(%table: !tt.ptr<i32>, %x: !tt.ptr<f16> {tt.divisibility 
   %bases = tt.splat %base : !tt.ptr<f16> -> tensor<32x64x!tt.ptr<f16>>
   %first = tt.addptr %bases, %offsets : tensor<32x64x!tt.ptr<f16>>, tensor<32x64xi32>
   %ones = arith.constant dense<1.0> : !a
-  %end:2 = scf.for %t = %c0 to %trips step %c1 iter_args(%p = %first, %old = %zeros) -> (tensor<32x64x!tt.ptr<f16>>, !sums) : i32 {
+  %plane = tt.get_program_id y : i32
+  %plane_entry = tt.addptr %table, %plane : !tt.ptr<i32>, i32
+  %extra = tt.load %plane_entry : !tt.ptr<i32>
+  %some = arith.addi %trips, %c0 : i32 // BY_PLANE= %some = arith.addi %trips, %extra : i32
+  %all = arith.addi %some, %c0 : i32 // BY_PROGRAM= %all = arith.minsi %trips, %listed : i32
+  %end:2 = scf.for %t = %c0 to %all step %c1 iter_args(%p = %first, %old = %zeros) -> (tensor<32x64x!tt.ptr<f16>>, !sums) : i32 {
     %b = tt.load %p : tensor<32x64x!tt.ptr<f16>>
     %new = tt.dot %ones, %b, %old : !a * !b -> !sums
     %next = tt.addptr %p, %step : tensor<32x64x!tt.ptr<f16>>, tensor<32x64xi32>
