@@ -168,14 +168,26 @@ static bool widen(tester *t, tt_op *load) {
   return true;
 }
 
-bool tt_triton_test_signs(tt_op *function, tt_arena *arena) {
-  if (tt_has_variant_for_large_grids(function) || !tt_divides_with_signs(function))
-    return true;
+static void test_loads(tt_op *function, tt_arena *arena) {
   tester t = {function, arena, .firsts = {.arena = arena}, .choices = {.arena = arena}};
   bool changed = false;
   for (tt_op **op = tt_collect_ops(function, arena); *op; op++)
     changed |= is_candidate(*op) && widen(&t, *op);
   if (changed)
     tt_erase_dead_ops(function);
+}
+
+/// A kernel whose variant needs no tests hardly runs. Any other variant may yet turn out not to fit in shared memory.
+static bool is_covered(tt_op *function, tt_arena *arena) {
+  if (!tt_has_variant_for_large_grids(function))
+    return false;
+  tt_op *variant = tt_first_variant(function);
+  test_loads(variant, arena);
+  return !tt_has_unlikely_ops(variant, TT_SCF_FOR) && !tt_has_unlikely_ops(variant, TT_TRITON_LOAD);
+}
+
+bool tt_triton_test_signs(tt_op *function, tt_arena *arena) {
+  if (tt_divides_with_signs(function) && !is_covered(function, arena))
+    test_loads(function, arena);
   return true;
 }

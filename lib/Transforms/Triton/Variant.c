@@ -30,6 +30,13 @@ tt_op *tt_unlikely_op_of(const tt_op *op) {
   return found;
 }
 
+bool tt_has_unlikely_ops(const tt_op *function, int kind) {
+  TT_FOR_NESTED_OPS (op, function)
+    if (op->kind == kind && tt_op_attr(op, TT_UNLIKELY_ATTR))
+      return true;
+  return false;
+}
+
 static const char *unused_name(const tt_op *kernel, const char *stem, const char *suffix, tt_arena *arena) {
   const char *name = tt_arena_printf(arena, "%s_%s", stem, suffix);
   for (int number = 2; tt_lookup_symbol(kernel, name); number++)

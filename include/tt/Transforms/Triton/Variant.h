@@ -12,6 +12,7 @@ enum { TT_WINDOW_PLACES = 1 << 30 };
 #define TT_UNLIKELY_ATTR "ttg.unlikely"
 /// The outermost op with that mark that is or holds `op`, or NULL.
 tt_op *tt_unlikely_op_of(const tt_op *op);
+bool tt_has_unlikely_ops(const tt_op *function, int kind);
 
 /// Marks a variant that leaves large grids to those after it.
 #define TT_SMALL_GRIDS_ATTR "ttg.small_grids"

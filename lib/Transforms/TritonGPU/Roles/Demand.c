@@ -13,7 +13,6 @@ enum {
   BRIEF_STAGE_BYTES = 8 * 1024,
   SCALAR_SPARE_REGISTERS = 80, // multiply-adds also hold some steps along K of both operands
   MIN_STAGES = 2,
-  FLYING_STAGES = 3, // a dot in flight holds one, so two would leave none to load ahead
   AMPLE_STAGES = 4,
   STEADY_OCCUPANCY = 2,
   MIN_GATHER_REGISTERS = 56,
@@ -62,7 +61,8 @@ static void add_loop(tt_demand *d, tt_op *loop) {
       continue;
     tt_type *result = tt_result(op)->type;
     tt_value *a = tt_triton_dot_a(op), *b = tt_triton_dot_b(op);
-    bool computed = !is_loaded(a) && tt_is_defined_within(a, loop), decoded = !is_loaded(b) && tt_is_defined_within(b, loop);
+    bool computed = !is_loaded(a) && tt_is_defined_within(a, loop),
+         decoded = !is_loaded(b) && tt_is_defined_within(b, loop);
     d->rows = TT_MIN(d->rows, result->shape[result->rank - 2]);
     d->sums = TT_MAX(d->sums, result->num_elements);
     d->is_scalar |= !tt_wgmma_has_types(op);
@@ -71,7 +71,9 @@ static void add_loop(tt_demand *d, tt_op *loop) {
     d->chained |= computed && words;
     d->computes |= computed || decoded;
     // Decoded weights take the place of A in registers. A later B is a sum, which is counted already.
-    words += (tt_tile_bytes(result) + (computed ? tt_tile_bytes(a->type) : 0) + (decoded && !words ? tt_tile_bytes(b->type) : 0)) / 4;
+    words += (tt_tile_bytes(result) + (computed ? tt_tile_bytes(a->type) : 0) +
+              (decoded && !words ? tt_tile_bytes(b->type) : 0)) /
+             4;
   }
   d->is_long |= !tt_is_short_loop(loop);
   d->words = TT_MAX(d->words, words);
@@ -130,7 +132,7 @@ static bool streams_swapped(const tt_demand *d) { return only_multiplies(d) && d
 int tt_choose_occupancy(const tt_demand *d, int warps) {
   enum { STAGING_BYTES = 4096 };
   bool streams = only_multiplies(d) && d->rows >= TT_WGMMA_M;
-  int stages = streams && !d->activates ? AMPLE_STAGES : streams || streams_swapped(d) ? FLYING_STAGES : MIN_STAGES;
+  int stages = streams && !d->activates ? AMPLE_STAGES : streams || streams_swapped(d) ? TT_FLYING_STAGES : MIN_STAGES;
   int most = d->is_scalar ? (d->sums <= TT_WGMMA_M * TT_WGMMA_M / 2 ? 4 : 2)
              : streams    ? STEADY_OCCUPANCY + d->activates
                           : TT_MAX_OCCUPANCY;

@@ -41,6 +41,7 @@ enum {
   TT_TILE_ALIGNMENT = 1024,
   TT_USUAL_OCCUPANCY = 3,
   TT_MAX_OCCUPANCY = 5,
+  TT_FLYING_STAGES = 3, // a dot in flight holds one, so two would leave none to load ahead
   TT_MAX_STAGES = 8,
   TT_MAX_SHORT_TRIPS = 4,   // of a loop that is too short to fill its rings
   TT_VECTOR_REGISTERS = 40, // of a producer that gathers or computes only vectors, which one warp does

@@ -517,13 +517,15 @@ static bool specialize(tt_op *variant, const tt_tritongpu_warp_specialize_option
   // What cp.async has in flight needs room in the L1 cache, which gets what shared memory leaves.
   int most =
       tt_variant_registers(variant, tt_num_warps(variant)).producer_warps > 1 ? TT_MAX_STAGES / 2 : TT_MAX_STAGES;
-  if (choose_stages(&s, (tt_ring_demand){.other_bytes = other_bytes,
-                                         .needs_cache = stores_tiles(variant),
-                                         .is_skinny = is_skinny(variant),
-                                         .most_stages = (int)TT_MIN(options->max_stages, most)}))
-    split(&s);
-  else
+  if (!choose_stages(&s, (tt_ring_demand){.other_bytes = other_bytes,
+                                          .needs_cache = stores_tiles(variant),
+                                          .is_skinny = is_skinny(variant),
+                                          .most_stages = (int)TT_MIN(options->max_stages, most)}))
     tt_drop_variant(variant, s.slice.loads[0], "two stages of its tiles exceed shared memory; use smaller tiles");
+  else if (s.depths.loop[1] < TT_FLYING_STAGES && tt_has_unlikely_ops(variant, TT_SCF_FOR))
+    tt_drop_variant(variant, s.slice.loads[0], "the plain copy of its loop leaves room for only two stages");
+  else
+    split(&s);
   return true;
 }
 
