@@ -4,7 +4,7 @@
 // goes to the dimensions without a mask where their strides divide it, and else makes dimensions of its own. Whatever
 // the choices, start * stride is taken off the rest each time, so the sum stays the address.
 
-#include "IndexForms.h"
+#include "Splitter.h"
 #include "tt/IR/Dialect/Arith.h"
 #include "tt/IR/Dialect/SCF.h"
 #include "tt/IR/Dialect/Triton.h"
@@ -12,24 +12,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-typedef struct splitter {
-  tt_form_reader *reader;
-  tt_form_reader *mask_reader; // the same, but for a window, whose cuts repeat the mask's own arithmetic
-  tt_arena *arena;
-  tt_tile_access *access;
-  tt_poly *rest; // the part of the address that no dimension has taken
-  tt_mask_form mask;
-  bool cuts_clamps;
-} splitter;
-
-static bool fail(splitter *s, const char *why) {
-  s->access->failure = why;
-  return false;
-}
-
-static bool fail_too_large(splitter *s) { return fail(s, "its index arithmetic has too many terms"); }
-static tt_poly *index_of(splitter *s, int dim) { return tt_poly_symbol(s->arena, tt_index_symbol(dim)); }
-static tt_tile_dim *inner_dim(splitter *s) { return &s->access->dims[s->access->rank - 1]; }
 static bool is_masked(const tt_tile_dim *dim) { return dim->masks_negative || dim->num_bounds; }
 
 static void advance(splitter *s, tt_tile_dim *dim, tt_poly *amount) {
@@ -98,13 +80,7 @@ static bool find_strides(splitter *s, tt_type *type) {
   return true;
 }
 
-/// A condition as `index + start < bound` or, without a bound, `index + start >= 0`.
-typedef struct limit {
-  tt_tile_dim *dim; // NULL for a condition on scalars, which has the first form without the index
-  tt_poly *start, *bound;
-} limit;
-
-static bool as_limit(splitter *s, const tt_inequality *condition, limit *out) {
+bool tt_as_limit(splitter *s, const tt_inequality *condition, limit *out) {
   tt_poly *slack = tt_poly_sub(condition->large, condition->small);
   *out = (limit){0};
   for (int d = 0; d < s->access->rank; d++) {
@@ -158,10 +134,6 @@ static bool apply_limit(splitter *s, tt_tile_dim *dim, const limit *l) {
   return true;
 }
 
-static void assume_true(splitter *s, const tt_inequality *condition) {
-  tt_assume(s->reader, tt_poly_sub(condition->large, condition->small), 1, INT64_MAX, false);
-}
-
 /// The dimension without a tile index that has `start` as its coordinate, made if the address has a stride for it.
 static tt_tile_dim *dim_starting_at(splitter *s, tt_poly *start) {
   tt_poly *varying = tt_poly_varying_part(start);
@@ -188,7 +160,7 @@ static bool apply_scalar_condition(splitter *s, const tt_inequality *condition, 
 static bool apply_mask(splitter *s, const tt_mask_form *mask, bool scalars) {
   for (const tt_inequality *condition = mask->conditions; condition; condition = condition->next) {
     limit l;
-    if (!as_limit(s, condition, &l))
+    if (!tt_as_limit(s, condition, &l))
       return fail(s, "its mask relates two dimensions or scales an index; compare each index with a size");
     if (always_holds(&l) || scalars != !l.dim)
       continue;
@@ -198,8 +170,7 @@ static bool apply_mask(splitter *s, const tt_mask_form *mask, bool scalars) {
   return true;
 }
 
-/// Whether a guard that takes the index not to wrap could often hold. For the place within a page it could not.
-static bool may_stay_unwrapped(splitter *s, const tt_inequality *clamp) {
+bool tt_may_stay_unwrapped(splitter *s, const tt_inequality *clamp) {
   if (!tt_poly_is_uniform(clamp->large))
     return fail(s, "an index is limited by a value that does not follow from the kernel's arguments");
   for (int i = 0; tt_poly_match_int(clamp->large, &(int64_t){0}) && i < clamp->small->count; i++) {
@@ -211,7 +182,7 @@ static bool may_stay_unwrapped(splitter *s, const tt_inequality *clamp) {
   return true;
 }
 
-static bool is_unused_beyond(splitter *s, tt_op *op, const tt_inequality *clamp, const limit *l) {
+bool tt_is_unused_beyond(splitter *s, tt_op *op, const tt_inequality *clamp, const limit *l) {
   return l->dim && l->bound && op->kind == TT_TRITON_LOAD &&
          tt_elements_are_unused(s->reader, tt_result(op), l->dim->source, clamp);
 }
@@ -222,12 +193,12 @@ static bool apply_clamps(splitter *s, tt_op *op, const tt_mask_form *mask) {
     limit l;
     if (tt_mask_implies(mask, clamp))
       continue;
-    if (!as_limit(s, clamp, &l))
+    if (!tt_as_limit(s, clamp, &l))
       return fail(s, "an index is wrapped after it is scaled or combined with another");
     if (always_holds(&l))
       continue;
-    bool unused = is_unused_beyond(s, op, clamp, &l);
-    if (unused ? !apply_limit(s, l.dim, &l) : !may_stay_unwrapped(s, clamp))
+    bool unused = tt_is_unused_beyond(s, op, clamp, &l);
+    if (unused ? !apply_limit(s, l.dim, &l) : !tt_may_stay_unwrapped(s, clamp))
       return false;
     if (!unused)
       assume_true(s, clamp);
@@ -322,7 +293,7 @@ static void allow_masked_overflow(splitter *s, const tt_mask_form *mask, const t
   tt_assume(s->reader, dim->bounds[0], INT32_MIN, INT32_MAX, false);
 }
 
-static bool is_complete(const tt_tile_access *access) {
+bool tt_access_is_complete(const tt_tile_access *access) {
   bool complete = tt_poly_is_uniform(access->offset);
   for (const tt_tile_dim *dim = access->dims; dim < access->dims + access->rank; dim++) {
     complete &= dim->start != NULL;
@@ -342,8 +313,7 @@ static bool fills_with_zero(const tt_op *load) {
   return !other || !tt_triton_load_mask(load) || (tt_match_bits(other, &bits) && !bits);
 }
 
-/// Reads the mask and the address, and takes the strides from that.
-static bool read_access(splitter *s, tt_op *op) {
+bool tt_read_access(splitter *s, tt_op *op) {
   bool is_load = op->kind == TT_TRITON_LOAD;
   tt_value *pointers = is_load ? tt_triton_load_ptr(op) : tt_triton_store_ptr(op);
   if (!tt_is_tensor(pointers->type) || pointers->type->rank > TT_MAX_TILE_RANK)
@@ -370,7 +340,7 @@ static bool read_access(splitter *s, tt_op *op) {
 
 static bool split(splitter *s, tt_op *op) {
   const tt_mask_form *mask = &s->mask;
-  if (!read_access(s, op) || !apply_mask(s, mask, false) || !apply_clamps(s, op, mask) || !apply_mask(s, mask, true))
+  if (!tt_read_access(s, op) || !apply_mask(s, mask, false) || !apply_clamps(s, op, mask) || !apply_mask(s, mask, true))
     return false;
   fold_into_unmasked_dims(s);
   if (!make_leading_dims(s))
@@ -382,106 +352,7 @@ static bool split(splitter *s, tt_op *op) {
   s->access->offset = s->rest;
   s->access->is_clamped = s->reader->clamps;
   s->access->assumptions = s->reader->assumptions;
-  return is_complete(s->access) || fail_too_large(s);
-}
-
-/// What is left to assume of a value in a window: that it could lie in its range throughout, wherever it starts.
-static bool assume_for_window(splitter *s, const tt_assumption *old, bool whole) {
-  tt_poly *span = old->value;
-  if (!whole && !tt_poly_is_uniform(span) && old->min <= INT32_MIN) {
-    span = tt_poly_constant(s->arena, 0);
-    for (const tt_tile_dim *dim = s->access->dims; dim <= inner_dim(s); dim++) {
-      tt_poly *index = index_of(s, dim->source);
-      tt_poly *step = tt_poly_quotient(old->value, index);
-      if (tt_poly_is_uniform(step) || tt_poly_is_uniform(dim->stride))
-        span = tt_poly_add(span, tt_poly_mul(step, index));
-    }
-  }
-  for (int i = 0; span && i < span->count; i++)
-    for (const tt_symbol *f = span->terms[i].factors; f < span->terms[i].factors + span->terms[i].degree; f++)
-      if (f->value && !tt_is_scalar_integer(f->value->type))
-        return fail(s, "a loop does not advance its pointers or offsets by the same amount on each trip");
-  tt_assume(s->reader, span, old->min, old->max, false);
-  return true;
-}
-
-/// Assumes a condition, and all that its polynomials rest on.
-static bool assume_condition(splitter *s, const tt_inequality *condition) {
-  tt_form_reader *exact = tt_form_reader_create(s->reader->analysis);
-  bool ok = !tt_read_mask(exact, tt_result(condition->comparison), condition->view).incomplete;
-  for (const tt_assumption *old = exact->assumptions; old && ok; old = old->next)
-    ok = assume_for_window(s, old, true);
-  assume_true(s, condition);
-  return ok || fail(s, "its mask has a lower bound on an index that depends on memory");
-}
-
-static void add_cut(splitter *s, const limit *l, const tt_op *comparison, tt_poly *room) {
-  tt_window_cut cut = {comparison, room, l->dim ? (int)(l->dim - s->access->dims) : -1, s->access->cuts};
-  s->access->cuts = tt_arena_copy(s->arena, &cut, sizeof(cut));
-}
-
-static bool cut_window(splitter *s, const tt_inequality *condition) {
-  limit l;
-  if (!as_limit(s, condition, &l))
-    return fail(s, "its mask relates two dimensions or scales an index; compare each index with a size");
-  if (!l.bound)
-    return assume_condition(s, condition);
-  add_cut(s, &l, condition->comparison, NULL);
-  return true;
-}
-
-/// Drops the clamps that change only elements which are masked off or unused, and returns whether there were any.
-static bool cut_at_clamps(splitter *s, tt_op *op) {
-  bool any = false;
-  for (tt_inequality **link = &s->reader->clamps, *clamp; (clamp = *link);) {
-    limit l;
-    if (tt_mask_implies(&s->mask, clamp)) {
-      for (const tt_assumption *a = s->mask_reader->assumptions; a; a = a->next)
-        tt_assume(s->reader, a->value, a->min, a->max, false);
-    } else {
-      if (!as_limit(s, clamp, &l) || !is_unused_beyond(s, op, clamp, &l)) {
-        link = &clamp->next;
-        continue;
-      }
-      add_cut(s, &l, NULL, tt_poly_sub(l.bound, l.start));
-      tt_assume(s->reader, s->access->cuts->room, INT32_MIN, INT32_MAX, false);
-    }
-    *link = clamp->next;
-    any = true;
-  }
-  return any;
-}
-
-static bool split_window(splitter *s, tt_op *op) {
-  s->mask_reader = tt_form_reader_create(s->reader->analysis);
-  s->reader->is_window = s->mask_reader->is_window = true;
-  if (!read_access(s, op))
-    return false;
-  if (s->mask.clamped)
-    return fail(s, "its mask compares an index that is wrapped");
-  s->access->is_clamped = s->reader->clamps;
-  bool has_cut = s->cuts_clamps && cut_at_clamps(s, op);
-  const tt_assumption *old = s->reader->assumptions;
-  s->reader->assumptions = NULL;
-  for (; old; old = old->next)
-    if (!assume_for_window(s, old, s->access->is_clamped && !old->if_unmasked))
-      return false;
-  for (tt_assumption *assumption = s->reader->assumptions; assumption; assumption = assumption->next)
-    assumption->is_usual = has_cut;
-  for (old = s->mask_reader->assumptions; old; old = old->next)
-    if (!assume_for_window(s, old, false))
-      return false;
-  for (const tt_inequality *clamp = s->reader->clamps; clamp; clamp = clamp->next) {
-    tt_assumption unwrapped = {.value = tt_poly_sub(clamp->large, clamp->small), .min = 1, .max = INT64_MAX};
-    if (!may_stay_unwrapped(s, clamp) || !assume_for_window(s, &unwrapped, true))
-      return false;
-  }
-  for (const tt_inequality *condition = s->mask.conditions; condition; condition = condition->next)
-    if (!cut_window(s, condition))
-      return false;
-  s->access->offset = tt_poly_constant(s->arena, 0);
-  s->access->assumptions = s->reader->assumptions;
-  return is_complete(s->access) || fail_too_large(s);
+  return tt_access_is_complete(s->access) || fail_too_large(s);
 }
 
 tt_tile_analysis *tt_analyze_tiles(tt_op *kernel, tt_arena *arena) {
@@ -489,18 +360,6 @@ tt_tile_analysis *tt_analyze_tiles(tt_op *kernel, tt_arena *arena) {
   *analysis = (tt_tile_analysis){.kernel = kernel, .arena = arena, .uniform = {.arena = arena}};
 
   return analysis;
-}
-
-static splitter begin_split(tt_tile_analysis *analysis) {
-  return (splitter){.reader = tt_form_reader_create(analysis),
-                    .arena = analysis->arena,
-                    .access = TT_NEW(analysis->arena, tt_tile_access)};
-}
-
-static const tt_tile_access *end_split(splitter *s, bool has_form) {
-  if (!has_form)
-    *s->access = (tt_tile_access){.failure = s->access->failure};
-  return s->access;
 }
 
 static const tt_tile_access *analyze(tt_tile_analysis *analysis, tt_op *op, bool keeps_starts) {
@@ -523,12 +382,6 @@ const tt_tile_access *tt_tile_access_of(tt_tile_analysis *analysis, tt_op *op) {
   const tt_tile_access *access = analyze(analysis, op, false);
   const tt_tile_access *plainer = masks_both_sides(access) ? analyze(analysis, op, true) : access;
   return masks_both_sides(plainer) && plainer->rank == access->rank ? plainer : access;
-}
-
-const tt_tile_access *tt_tile_window_of(tt_tile_analysis *analysis, tt_op *op, bool cuts_clamps) {
-  splitter s = begin_split(analysis);
-  s.cuts_clamps = cuts_clamps;
-  return end_split(&s, split_window(&s, op));
 }
 
 bool tt_tile_needs_no_check(const tt_tile_access *access) {
