@@ -85,3 +85,14 @@ tt_node *tt_ll_gather_bytes(tt_graph *g, tt_node *packed) {
   }
   return !any_single ? packed : packed->type == 16 ? gather_pair(g, bytes) : gather_word(g, bytes);
 }
+
+/// The two bytes of a half are not part of a word, and would each be masked or shifted out.
+tt_node *tt_ll_spread_bytes(tt_graph *g, tt_node *low, tt_node *high) {
+  tt_node *half = tt_ll_half_of(low) && tt_ll_half_of(high) ? tt_ll_pack(g, (tt_node *[]){low, high}, 2) : NULL;
+  if (g->arithmetic->pick_bytes && half && half->kind != TT_NODE_JOIN && !find_source(g, half, 0, &(byte_source){0})) {
+    half = tt_ll_resize(g, half, 32, false);
+    return g->arithmetic->pick_bytes(g, half, tt_ll_constant(g, 32, 0), 0x4140);
+  }
+  low = tt_ll_resize(g, low, 16, false);
+  return tt_ll_gather_bytes(g, tt_ll_pack(g, (tt_node *[]){low, tt_ll_resize(g, high, 16, false)}, 2));
+}

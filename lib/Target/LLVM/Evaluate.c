@@ -206,8 +206,7 @@ static tt_node *short_integer_to_f32(tt_graph *g, const tt_scalar_fn *fn, tt_nod
 /// The same for two bytes at once, as the low bits of 2^10.
 static tt_node *bytes_to_halves(tt_graph *g, const tt_scalar_fn *fn, tt_node *low, tt_node *high) {
   uint32_t bias = fn->op == TT_EVAL_SITOFP ? 0x64806480 : 0x64006400;
-  low = tt_ll_resize(g, low, 16, false);
-  tt_node *word = tt_ll_gather_bytes(g, tt_ll_pack(g, (tt_node *[]){low, tt_ll_resize(g, high, 16, false)}, 2));
+  tt_node *word = tt_ll_spread_bytes(g, low, high);
   tt_node *raised = tt_ll_as(g, tt_ll_int_with(g, TT_EVAL_XORI, word, bias), TT_LL_HALF2);
   tt_scalar_fn subtract = {.op = TT_EVAL_SUBF, .operand = fn->result, .result = fn->result};
   return basic_float_op(g, &subtract,
@@ -294,7 +293,9 @@ static bool evaluate_pair(tt_graph *g, const tt_scalar_fn *fn, tt_node *const x[
   } else if (g->arithmetic->lacks_16_bit_floats) {
     return false;
   } else if (fn->op == TT_EVAL_SITOFP || fn->op == TT_EVAL_UITOFP) {
-    result = fn->operand.width == 8 && fn->result.format == TT_F16 ? bytes_to_halves(g, fn, x[0], y[0]) : NULL;
+    if (fn->operand.width != 8 || fn->result.format != TT_F16)
+      return g->arithmetic->convert_pair(g, fn, (tt_node *[]){x[0], y[0]}, out);
+    result = bytes_to_halves(g, fn, x[0], y[0]);
   } else if (fn->operand.width == 16 && fn->op >= TT_EVAL_ADDF && fn->op <= TT_EVAL_ABSF) {
     for (int i = 0; i < 3 && x[i]; i++)
       pairs[i] = tt_ll_as(g, tt_ll_pack(g, (tt_node *[]){x[i], y[i]}, 2),

@@ -74,7 +74,7 @@ typedef struct tt_ll_arithmetic {
   /// Division of 32- and 64-bit integers (DIVSI, DIVUI), and f32 and f64 ops for which LLVM has no exact instruction.
   /// For DIVF and SQRT, a `mode` of 1 asks for the correctly rounded result.
   tt_node *(*evaluate)(tt_graph *g, const tt_scalar_fn *fn, tt_node *const *operands);
-  /// Converts two floats at once, or returns false.
+  /// Converts two numbers to floats at once, or returns false.
   bool (*convert_pair)(tt_graph *g, const tt_scalar_fn *fn, tt_node *const in[2], tt_node *out[2]);
   /// For a target without LLVM: stands in for tt_ll_intrinsic, and for llvm.fptosi.sat and llvm.fptoui.sat.
   tt_node *(*intrinsic)(tt_graph *g, const char *name, int count, tt_node *const *operands);
@@ -169,6 +169,8 @@ tt_node *tt_ll_pack(tt_graph *g, tt_node *const *lanes, int count);
 void tt_ll_unpack(tt_graph *g, tt_node *word, tt_node **lanes, int count);
 /// Equals `packed`, and is cheaper if its bytes come singly from other words. Unpacking it is no longer free.
 tt_node *tt_ll_gather_bytes(tt_graph *g, tt_node *packed);
+/// A word whose two halves are these bytes, without their signs.
+tt_node *tt_ll_spread_bytes(tt_graph *g, tt_node *low, tt_node *high);
 /// The half of a wider integer that a lane is, if it is one.
 const tt_node *tt_ll_half_of(const tt_node *lane);
 
