@@ -5,6 +5,7 @@
 
 #include "../Blocks.h"
 #include "../Dots.h"
+#include "../Guesses.h"
 #include "Rules.h"
 #include "tt/IR/Dialect/All.h"
 #include "tt/Transforms/Triton/Variant.h"
@@ -42,6 +43,13 @@ static bool has_vector_form(const tt_op *access) {
   return access->kind != TT_TRITON_ATOMIC_CAS;
 }
 
+/// Without a run, an earlier dimension is taken in place of the last only if its neighbours seem to share a sector.
+static bool seems_denser(const tt_value *pointers, int dim, const tt_access_pattern *pattern) {
+  uint64_t distance = tt_guess_distance(pointers, dim);
+  return distance && distance <= (uint64_t)(SECTOR_BYTES / pattern->bytes) &&
+         distance < tt_guess_distance(pointers, pattern->dim);
+}
+
 tt_access_pattern tt_access_pattern_of(const tt_axis_info *axes, const tt_op *access) {
   tt_value *pointers = access->operands[0];
   tt_tile_shape shape = tt_tile_shape_of_type(pointers->type);
@@ -53,9 +61,8 @@ tt_access_pattern tt_access_pattern_of(const tt_axis_info *axes, const tt_op *ac
   for (int dim = shape.rank - 1; dim >= 0; dim--) {
     tt_axis axis = tt_axis_of(axes, pointers, dim);
     pattern.same |= tt_tile_step(&shape, dim, (uint32_t)axis.constancy - 1);
-    // Without a run, the last dimension that varies is the likeliest to have a small stride.
     int64_t score = axis.constancy >= pointers->type->shape[dim] ? 0 : axis.contiguity;
-    if (score <= best)
+    if (score < best || (score == best && (score != 1 || !seems_denser(pointers, dim, &pattern))))
       continue;
     best = score;
     pattern.dim = dim;

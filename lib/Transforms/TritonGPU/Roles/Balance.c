@@ -5,35 +5,15 @@
 // block takes one pair in two rounds, which keeps few rows in the L2 cache. That would leave blocks idle at the end. So
 // the last two to four rounds take what is left in the order of falling lengths, and go back and forth over the blocks.
 
+#include "../Guesses.h"
 #include "Roles.h"
-
-// Lengths are estimated by running the loops' bounds on made-up numbers.
-enum { ANY_ARGUMENT = 4096, ANY_GRID = 16, MAX_DEPTH = 10 };
-
-static uint64_t guess(const tt_value *value, const int ids[3], int depth) {
-  uint64_t bits, x[3] = {0};
-  tt_scalar_fn fn;
-  tt_op *op = value->op;
-  if (tt_match_bits(value, &bits))
-    return bits;
-  if (op && op->kind == TT_TRITON_GET_PROGRAM_ID)
-    return (uint64_t)ids[tt_triton_get_program_id_axis(op)];
-  if (op && op->kind == TT_TRITON_GET_NUM_PROGRAMS)
-    return ANY_GRID;
-  if (!op || !depth || op->num_operands > 3 || !tt_is_scalar_integer(value->type) || !tt_scalar_fn_of(op, &fn))
-    return ANY_ARGUMENT;
-  for (int i = 0; i < op->num_operands; i++)
-    x[i] = guess(op->operands[i], ids, depth - 1);
-  return tt_scalar_eval(&fn, x[0], x[1], x[2]);
-}
 
 static double guess_trips(const tt_op *variant, const int ids[3]) {
   double trips = 0;
   TT_FOR_NESTED_OPS (op, variant) {
     double bounds[TT_SCF_FOR_FIRST_INIT];
     for (int i = 0; op->kind == TT_SCF_FOR && i < TT_SCF_FOR_FIRST_INIT; i++)
-      bounds[i] =
-          (double)tt_sign_extend(guess(op->operands[i], ids, MAX_DEPTH), tt_element_bits(op->operands[i]->type));
+      bounds[i] = (double)tt_guess_scalar(op->operands[i], ids);
     if (op->kind == TT_SCF_FOR && bounds[2] > 0 && bounds[1] > bounds[0])
       trips += (bounds[1] - bounds[0]) / bounds[2];
   }
