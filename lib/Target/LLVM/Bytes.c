@@ -19,8 +19,9 @@ static bool find_source(tt_graph *g, tt_node *node, int index, byte_source *sour
     return find_source(g, node->operands[2 * index / bytes], index % (bytes / 2), source);
   if (node->op == TT_EVAL_EXTUI && node->operands[0]->type == 8 && tt_ll_half_of(node->operands[0]))
     return find_source(g, index ? tt_ll_constant(g, 32, 0) : node->operands[0], 0, source);
-  if (bytes == WORD_BYTES) {
-    source->word = tt_ll_as_integer(g, node);
+  bool is_lone_half = bytes == 2 && source->is_single && node->kind != TT_NODE_HALF; // as one that is loaded
+  if (bytes == WORD_BYTES || is_lone_half) {
+    source->word = tt_ll_resize(g, tt_ll_as_integer(g, node), 32, false);
     source->index = index;
     return true;
   }
@@ -86,13 +87,7 @@ tt_node *tt_ll_gather_bytes(tt_graph *g, tt_node *packed) {
   return !any_single ? packed : packed->type == 16 ? gather_pair(g, bytes) : gather_word(g, bytes);
 }
 
-/// The two bytes of a half are not part of a word, and would each be masked or shifted out.
 tt_node *tt_ll_spread_bytes(tt_graph *g, tt_node *low, tt_node *high) {
-  tt_node *half = tt_ll_half_of(low) && tt_ll_half_of(high) ? tt_ll_pack(g, (tt_node *[]){low, high}, 2) : NULL;
-  if (g->arithmetic->pick_bytes && half && half->kind != TT_NODE_JOIN && !find_source(g, half, 0, &(byte_source){0})) {
-    half = tt_ll_resize(g, half, 32, false);
-    return g->arithmetic->pick_bytes(g, half, tt_ll_constant(g, 32, 0), 0x4140);
-  }
   low = tt_ll_resize(g, low, 16, false);
   return tt_ll_gather_bytes(g, tt_ll_pack(g, (tt_node *[]){low, tt_ll_resize(g, high, 16, false)}, 2));
 }

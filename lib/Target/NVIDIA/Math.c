@@ -114,21 +114,30 @@ static tt_node *widen_fp8(tt_graph *g, tt_number_format from, tt_node *const in[
   return tt_ll_widen_fp8_pair(g, from, high);
 }
 
-/// A bf16 has too few bits to hold a raised byte. So the byte's low seven go into 128, from which its sign takes 128 or
-/// 256.
-static tt_node *signed_bytes_to_bf16(tt_graph *g, tt_node *const in[2]) {
-  return tt_asm_statement(g, 32, TT_LL_PURE,
-                          "{ .reg .b32 low, sign, minus; lop3.b32 low, %n, 0x007f007f, 0x43004300, 0xea; "
-                          "lop3.b32 sign, $1, 0x00800080, 0x43004300, 0xea; mov.b32 minus, 0xbf80bf80; "
-                          "fma.rn.bf16x2 $0, sign, minus, low; }",
-                          tt_ll_spread_bytes(g, in[0], in[1]));
+/// `factor` is the bits of a bf16.
+static tt_node *add_multiple(tt_graph *g, tt_node *sum, tt_node *pair, uint32_t factor) {
+  return tt_asm_statement(g, 32, TT_LL_PURE, "fma.rn.bf16x2 $0, %n, %n, %n;", pair,
+                          tt_ll_constant(g, 32, factor * 0x10001), sum);
+}
+
+/// A bf16 has too few bits to hold a raised byte. So its low seven go into the mantissa of 128, and its highest into
+/// the exponent of another 128. Every step is exact.
+static tt_node *bytes_to_bf16(tt_graph *g, tt_node *const in[2], bool is_signed) {
+  enum { ONE = 0x3f80, MINUS_ONE = 0xbf80 };
+  tt_node *word = tt_ll_spread_bytes(g, in[0], in[1]);
+  tt_node *low = tt_asm_statement(g, 32, TT_LL_PURE, "lop3.b32 $0, %n, 0x007f007f, 0x43004300, 0xea;", word);
+  tt_node *high = tt_asm_statement(g, 32, TT_LL_PURE, "lop3.b32 $0, %n, 0x00800080, 0x43004300, 0xea;", word);
+  if (is_signed)
+    return add_multiple(g, low, high, MINUS_ONE);
+  tt_node *minus_256 = tt_ll_constant(g, 32, 0xc380c380);
+  return add_multiple(g, low, add_multiple(g, minus_256, high, ONE), ONE);
 }
 
 bool tt_nvidia_convert_pair(tt_graph *g, const tt_scalar_fn *fn, tt_node *const in[2], tt_node *out[2]) {
   static const tt_scalar_type f16 = {TT_F16, 16}, f32 = {TT_F32, 32};
   tt_scalar_type from = fn->operand, to = fn->result;
-  if (fn->op == TT_EVAL_SITOFP && from.width == 8 && to.format == TT_BF16 && g->chip >= 80) {
-    tt_ll_unpack(g, signed_bytes_to_bf16(g, in), out, 2);
+  if (from.format == TT_INTEGER && from.width == 8 && to.format == TT_BF16 && g->chip >= 80) {
+    tt_ll_unpack(g, bytes_to_bf16(g, in, fn->op == TT_EVAL_SITOFP), out, 2);
     return true;
   }
   if (from.format == TT_INTEGER || from.format == to.format || from.format == TT_F64)

@@ -1,15 +1,18 @@
-// Pairs of signed bytes become 16-bit floats together, and come out of a loaded half with one instruction.
+// Pairs of bytes become 16-bit floats together, and come out of a loaded half with one instruction.
 // RUN: tt-opt %s --target=sm_90a --num-warps=1 | tt-translate --emit=asm | FileCheck %s
+// RUN: sed s/sitofp/uitofp/ %s | tt-opt --target=sm_90a --num-warps=1 | tt-translate --emit=asm | FileCheck %s --check-prefix=UNSIGNED
 // RUN: tt-opt %s --target=sm_80 --num-warps=1 | tt-translate --emit=obj -o %t.cubin
 // RUN: tt-opt %s --target=sm_75 --num-warps=1 | tt-translate --emit=asm | FileCheck %s --check-prefix=OLDER
 
 // CHECK: ld.global.b16
 // CHECK-NOT: shr
 // CHECK: prmt.b32 [[WORD:%[a-z_0-9]+]], {{.*}}, 0x4140;
-// CHECK: lop3.b32 low, [[WORD]], 0x007f007f, 0x43004300, 0xea; lop3.b32 sign, [[WORD]], 0x00800080, 0x43004300, 0xea;
-// CHECK-SAME: mov.b32 minus, 0xbf80bf80; fma.rn.bf16x2 {{.*}}, sign, minus, low;
+// CHECK: lop3.b32 [[LOW:%[a-z_0-9]+]], [[WORD]], 0x007f007f, 0x43004300, 0xea;
+// CHECK: lop3.b32 [[HIGH:%[a-z_0-9]+]], [[WORD]], 0x00800080, 0x43004300, 0xea;
+// CHECK: fma.rn.bf16x2 {{.*}}, [[HIGH]], {{.*}}, [[LOW]];
 // CHECK: xor.b32 {{.*}}, [[WORD]], 1686135936;
 // CHECK: sub.rn.f16x2
+// UNSIGNED-COUNT-2: fma.rn.bf16x2
 // OLDER-NOT: bf16x2
 tt.func public @widen(%in: !tt.ptr<i8> {tt.divisibility = 2 : i32}, %brain: !tt.ptr<bf16> {tt.divisibility = 16 : i32},
                       %half: !tt.ptr<f16> {tt.divisibility = 16 : i32}) {
