@@ -163,9 +163,9 @@ static int64_t combining_cost(const tt_op *op, const tt_layout *layout, uint32_t
   return each * op->num_operands + (warp_steps ? MEETING : 0);
 }
 
-/// Only runs along rows count. A read takes a cycle for each word.
-int64_t tt_shared_read_cost(const tt_layout *layout, int element_bytes) {
-  int run = layout->shape.rank ? tt_layout_run_length(layout, layout->shape.rank - 1) : 1;
+/// A read takes a cycle for each word.
+int64_t tt_shared_read_cost(const tt_layout *layout, int element_bytes, int dim) {
+  int run = dim >= 0 ? tt_layout_run_length(layout, dim) : 1;
   return (int64_t)tt_layout_registers(layout) * CYCLE / TT_MIN(run, TT_MAX(4 / TT_MAX(element_bytes, 1), 1));
 }
 
@@ -193,7 +193,8 @@ int64_t tt_compute_cost(const tt_op *op, const tt_layout *layout) {
     return combining_cost(op, layout, axis, 1 << count_bits(registers & ~chain));
   case TT_TRITON_GATHER:
   case TT_TRITON_HISTOGRAM: return (int64_t)tt_layout_registers(layout) * CYCLE;
-  case TT_TRITON_DESCRIPTOR_LOAD: return tt_shared_read_cost(layout, tt_element_bytes(tt_result(op)->type));
+  case TT_TRITON_DESCRIPTOR_LOAD:
+    return tt_shared_read_cost(layout, tt_element_bytes(tt_result(op)->type), layout->shape.rank - 1);
   default: return (int64_t)tt_layout_registers(layout) * tt_element_cost(op) * crowding(layout);
   }
 }

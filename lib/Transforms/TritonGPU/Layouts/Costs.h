@@ -35,7 +35,7 @@ int64_t tt_compute_cost(const tt_op *op, const tt_layout *layout);
 int64_t tt_conversion_cost(const tt_layout *from, const tt_layout *to, int element_bytes);
 /// About how often a block runs.
 int64_t tt_block_frequency(const tt_block *block);
-/// Of reading a tile that lies in shared memory in rows.
-int64_t tt_shared_read_cost(const tt_layout *layout, int element_bytes);
+/// Of reading a tile that lies in shared memory along `dim`.
+int64_t tt_shared_read_cost(const tt_layout *layout, int element_bytes, int dim);
 
 #endif

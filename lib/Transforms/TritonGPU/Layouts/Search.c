@@ -2,6 +2,7 @@
 // within reach has two choices. A minimum cut then finds the set of nodes whose change saves most. That one step
 // moves conversions out of loops, to the narrow side of casts, and to where the fewest values cross.
 
+#include "../Dots.h"
 #include "Graph.h"
 #include "MinCut.h"
 #include "tt/IR/Dialect/Triton.h"
@@ -101,7 +102,8 @@ static void spread(search *s) {
 
 static int64_t converting_cost(const tt_layout_value *value, int which, tt_attr *need) {
   if (value->staged)
-    return value->frequency * tt_shared_read_cost(need->layout, tt_element_bytes(value->value->type));
+    return value->frequency *
+           tt_shared_read_cost(need->layout, tt_element_bytes(value->value->type), tt_fastest_dim(value->value));
   const tt_layout *home = tt_result_layout(value->node, which)->layout;
   return value->frequency * tt_conversion_cost(home, need->layout, TT_MAX(tt_element_bytes(value->value->type), 1));
 }
