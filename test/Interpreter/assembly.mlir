@@ -1,6 +1,8 @@
 // RUN: tt-run %s --device=interp --entry=unpack | FileCheck %s --check-prefix=UNPACK
 // RUN: tt-run %s --device=interp --entry=floats | FileCheck %s --check-prefix=FLOATS
 // RUN: tt-run %s --device=interp --entry=bits | FileCheck %s --check-prefix=BITS
+// RUN: tt-run %s --device=interp --entry=carries | FileCheck %s --check-prefix=CARRIES
+// RUN: tt-run %s --device=interp --entry=roundings | FileCheck %s --check-prefix=ROUNDINGS
 // RUN: not tt-run %s --device=interp --entry=refused 2>&1 | FileCheck %s --check-prefix=REFUSED
 // RUN: not tt-run %s --device=interp --entry=unknown_symbol 2>&1 | FileCheck %s --check-prefix=SYMBOL
 
@@ -33,6 +35,28 @@ tt.func @bits() -> (i32, i64) {
   %y:2 = tt.elementwise_inline_asm "prmt.b32 $0, $2, 0, 0x0123; lop3.b32 $0, $0, 0xff00ff, 0x100, 0xea; mul.wide.s32 $1, $2, -256;"
       {constraints = "=r,=l,r", packed_element = 1 : i32, pure = true} %x : i32 -> i32, i64
   tt.return %y#0, %y#1 : i32, i64
+}
+
+// 0xffffffff squared, plus 0xffffffff, is 0xffffffff00000000. The inner t hides the outer one only within its braces.
+// CARRIES: 0 : i32
+// CARRIES: -1 : i32
+// CARRIES: 6 : i32
+tt.func @carries() -> (i32, i32, i32) {
+  %x = arith.constant -1 : i32
+  %y:3 = tt.elementwise_inline_asm "{ .reg .b32 t; mov.b32 t, 7; { .reg .b32 t; mad.lo.cc.u32 t, $3, $3, $3; mov.b32 ${0}, t; } madc.hi.u32 $1, $3, $3, 0; sub.cc.u32 $2, 0, 1; subc.u32 $2, t, 0; }"
+      {constraints = "=r,=r,=r,r", packed_element = 1 : i32, pure = true} %x : i32 -> i32, i32, i32
+  tt.return %y#0, %y#1, %y#2 : i32, i32, i32
+}
+
+// The bits of the f32 above 1, of the one below it, and of -1.
+// ROUNDINGS: 1065353217 : i32
+// ROUNDINGS: 1065353215 : i32
+// ROUNDINGS: -1082130432 : i32
+tt.func @roundings() -> (i32, i32, i32) {
+  %tiny = arith.constant -1.0e-30 : f32
+  %y:3 = tt.elementwise_inline_asm "sub.rp.f32 $0, 1.0, $3; fma.rz.f32 $1, $3, 1.0, 1.0; copysign.f32 $2, $3, 1.0;"
+      {constraints = "=r,=r,=r,f", packed_element = 1 : i32, pure = true} %tiny : f32 -> i32, i32, i32
+  tt.return %y#0, %y#1, %y#2 : i32, i32, i32
 }
 
 tt.func @refused() -> i32 {
