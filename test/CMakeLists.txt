@@ -17,7 +17,10 @@ foreach(entry ${entries})
 endforeach()
 
 if(TT_CUDA_INCLUDE_DIR)
-  add_library(MockCUDA SHARED Runtime/Inputs/MockDriver.c)
+  file(GLOB simulator CONFIGURE_DEPENDS Runtime/Inputs/Simulator/*.c)
+  add_library(MockCUDA SHARED Runtime/Inputs/MockDriver.c ${simulator})
+  target_link_libraries(MockCUDA PRIVATE TTInterpreter)
+  target_include_directories(MockCUDA PRIVATE ${PROJECT_SOURCE_DIR}/lib/Interpreter)
   target_include_directories(MockCUDA SYSTEM PRIVATE ${TT_CUDA_INCLUDE_DIR})
   set_target_properties(MockCUDA PROPERTIES OUTPUT_NAME cuda SOVERSION 1
                                             LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/mock-cuda)

@@ -46,6 +46,7 @@ if (build / "mock-cuda/libcuda.so.1").exists():
     config.available_features.add("mock-cuda")
     config.substitutions.append(("%cuda_flags", f"-isystem {lit_config.params['cuda']}"))
     config.substitutions.append(("%mock_cuda", f"LD_LIBRARY_PATH={build / 'mock-cuda'}"))
+    config.substitutions.append(("%simulate", f"env MOCK_CUDA_RUN=1 LD_LIBRARY_PATH={build / 'mock-cuda'}"))
 if (build / "lib/ocml.bc").exists():
     config.available_features.add("device-libs")
 if Path(lit_config.params["comgr"]).is_file():

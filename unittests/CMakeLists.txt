@@ -44,6 +44,15 @@ foreach(kind calls functions buffers bits streams rows rare crowds places branch
   add_test(NAME Fuzz/${kind}-on-gpu COMMAND tt-fuzz --kind=${kind} --count=100)
   add_test(NAME Fuzz/${kind}-on-cpu COMMAND tt-fuzz --kind=${kind} --count=20 --target=cpu --device=cpu)
 endforeach()
+if(TT_CUDA_INCLUDE_DIR) # in the mock of the driver
+  foreach(run sm_90a:kernel:40 sm_90a:bits:60 sm_90a:matmul:12 sm_90a:attention:8 sm_80:matmul:8 sm_90a:linalg:20)
+    string(REPLACE ":" ";" run ${run})
+    list(POP_FRONT run target kind count)
+    set(name Fuzz/${kind}-in-${target}-ptx)
+    add_test(NAME ${name} COMMAND tt-fuzz --target=${target} --device=cuda --kind=${kind} --count=${count})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "MOCK_CUDA_RUN=1;LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/mock-cuda")
+  endforeach()
+endif()
 
 # Without libFuzzer these are only compiled.
 foreach(reader Text Compiled Npy)

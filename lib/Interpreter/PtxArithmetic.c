@@ -19,7 +19,9 @@ static uint64_t flushed(const ptx_statement *s, ptx_type type, uint64_t bits) {
 
 static uint64_t finished(const ptx_statement *s, ptx_type type, uint64_t bits) {
   if (!ptx_is_float(type))
-    return tt_truncate_bits(bits, type.scalar.width);
+    return ptx_has(s, PTX_RELU) && tt_sign_extend(bits, type.scalar.width) < 0
+               ? 0
+               : tt_truncate_bits(bits, type.scalar.width);
   double value = tt_float_to_double(type.scalar.format, bits);
   if ((ptx_has(s, PTX_RELU) && value < 0) || (ptx_has(s, PTX_SAT) && !(value > 0)))
     return 0;
@@ -152,7 +154,7 @@ static void run_mov(const ptx_statement *s, uint64_t *registers) {
 }
 
 static uint64_t result_of(const ptx_statement *s, const uint64_t *whole) {
-  ptx_type to = s->types[0], from = s->types[s->num_types - 1];
+  ptx_type to = s->types[0], from = s->types[s->mnemonic->special == PTX_CVT];
   int width = from.scalar.width;
   if (s->mnemonic->special == PTX_SELP)
     return whole[!(whole[2] & 1)];
@@ -191,6 +193,9 @@ void tt_ptx_compute(const ptx_statement *s, uint64_t *registers) {
   uint64_t sources[PTX_OPERANDS] = {0}, *result = &registers[s->operands[0].registers[0]];
   for (int i = 1; i < s->num_operands; i++)
     sources[i - 1] = registers[s->operands[i].registers[0]];
+  // In Blackwell's add.f32.f16 and its like, all sources but the last are narrow.
+  for (int i = 0; s->num_types == 2 && s->mnemonic->special != PTX_CVT && i < s->num_operands - 2; i++)
+    sources[i] = apply(TT_EVAL_CONVERTF, s->types[1], s->types[0], 0, tt_truncate_bits(sources[i], 16), 0);
   if (s->mnemonic->special == PTX_MOV)
     run_mov(s, registers);
   else if (ptx_has(s, PTX_CC) || s->mnemonic->takes_carry)

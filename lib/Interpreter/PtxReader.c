@@ -251,8 +251,10 @@ bool tt_ptx_read_guard(ptx_reader *r, ptx_guard *guard) {
 static bool read_operand(ptx_reader *r, ptx_statement *s) {
   ptx_operand *x = &s->operands[s->num_operands++];
   bool braced = tt_ptx_accept(r, '{');
+  ptx_type type =
+      s->types[s->mnemonic->special == PTX_CVT || s->num_operands <= s->mnemonic->sources ? s->num_types - 1 : 0];
   do
-    if ((x->registers[x->count++] = tt_ptx_read_register(r, s->types[s->num_types - 1])) < 0)
+    if ((x->registers[x->count++] = tt_ptx_read_register(r, type)) < 0)
       return false;
   while (braced && x->count < PTX_PARTS && tt_ptx_accept(r, ','));
   return !braced || (s->mnemonic->special == PTX_MOV && tt_ptx_accept(r, '}'));
@@ -281,18 +283,21 @@ static bool is_supported(const ptx_statement *s) {
   if (kind == PTX_CVT)
     return s->num_types == 2 && type.count >= s->types[1].count &&
            s->num_operands == 1 + type.count / s->types[1].count;
-  if (s->num_types != 1 || s->num_operands != 1 + s->mnemonic->sources)
+  tt_scalar_op op = ptx_plain_op(s);
+  bool is_mixed = s->num_types == 2 && type.scalar.format == TT_F32 && ptx_is_float(s->types[1]) &&
+                  (op == TT_EVAL_ADDF || op == TT_EVAL_SUBF || op == TT_EVAL_FMA);
+  if (s->num_types != 1 + is_mixed || s->num_operands != 1 + s->mnemonic->sources)
     return false;
   if (ptx_has(s, PTX_RM) || ptx_has(s, PTX_RP) || ptx_has(s, PTX_RZ))
-    return ptx_is_float(type) && type.scalar.width >= 32 && (kind == PTX_RCP || is_rounded(ptx_plain_op(s)));
+    return ptx_is_float(type) && type.scalar.width >= 32 && (kind == PTX_RCP || is_rounded(op));
   if (ptx_has(s, PTX_CC) || s->mnemonic->takes_carry)
     return !ptx_is_float(type) && !ptx_has(s, PTX_WIDE) &&
-           (kind == PTX_MAD || ptx_plain_op(s) == TT_EVAL_ADDI || ptx_plain_op(s) == TT_EVAL_SUBI);
-  if ((ptx_has(s, PTX_SAT) || ptx_has(s, PTX_RELU) || kind == PTX_RCP || kind == PTX_COPYSIGN) && !ptx_is_float(type))
+           (kind == PTX_MAD || op == TT_EVAL_ADDI || op == TT_EVAL_SUBI);
+  if ((ptx_has(s, PTX_SAT) || kind == PTX_RCP || kind == PTX_COPYSIGN) && !ptx_is_float(type))
     return false;
   if (kind == PTX_SETP)
     return s->comparison && type.count == 1 && (ptx_is_float(type) || s->comparison <= TT_CMPF_ONE);
-  return kind == PTX_PLAIN ? ptx_plain_op(s) != TT_EVAL_NONE : !ptx_has(s, PTX_WIDE) || type.scalar.width <= 32;
+  return kind == PTX_PLAIN ? op != TT_EVAL_NONE : !ptx_has(s, PTX_WIDE) || type.scalar.width <= 32;
 }
 
 bool tt_ptx_read_arithmetic(ptx_reader *r, ptx_statement *s) {
