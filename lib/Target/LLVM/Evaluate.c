@@ -3,6 +3,7 @@
 
 #include "tt/Target/LLVM/Arithmetic.h"
 
+#include <float.h>
 #include <math.h>
 
 static const tt_scalar_type f32 = {TT_F32, 32};
@@ -185,13 +186,33 @@ static tt_node *float_op(tt_graph *g, const tt_scalar_fn *fn, tt_node *const ope
   return round_result(g, wide_float_op(g, &wide, x), wide.result, fn->result);
 }
 
-/// Makes a 64-bit integer fit an f64, without changing what it rounds to in a narrower format.
+/// The integer lies within this power of two from zero.
+static int magnitude_bits(const tt_node *a, bool is_signed, int depth) {
+  int bits = a->ones ? tt_log2(a->ones) + 1 : 0;
+  if (bits < a->type || !is_signed || !depth)
+    return bits;
+  if (tt_ll_is_constant(a))
+    return tt_log2(tt_truncate_bits(~a->bits, a->type) | 1) + 1;
+  if (a->op == TT_EVAL_ADDI || a->op == TT_EVAL_SUBI) {
+    int left = magnitude_bits(a->operands[0], true, depth - 1), right = magnitude_bits(a->operands[1], true, depth - 1);
+    return TT_MAX(left, right) + 1;
+  }
+  if (a->op == TT_EVAL_SHRSI && tt_ll_is_constant(a->operands[1]))
+    return bits - (int)a->operands[1]->bits;
+  return a->op == TT_EVAL_EXTSI ? a->operands[0]->type : bits;
+}
+
+/// Makes an integer fit a float of its own width, without changing what it rounds to in bf16.
 static tt_node *round_to_odd(tt_graph *g, tt_node *a, bool is_signed) {
-  enum { DROPPED = (1 << 11) - 1 };
-  tt_node *carry = tt_ll_int_with(g, TT_EVAL_ADDI, tt_ll_int_with(g, TT_EVAL_ANDI, a, DROPPED), DROPPED);
-  tt_node *odd = tt_ll_int_with(g, TT_EVAL_ANDI, tt_ll_int(g, TT_EVAL_ORI, a, carry), ~DROPPED);
-  tt_node *biased = tt_ll_int_with(g, TT_EVAL_ADDI, a, (int64_t)is_signed << 52);
-  return tt_ll_select(g, tt_ll_compare_with(g, TT_CMPI_ULT, biased, INT64_C(1) << 53), a, odd);
+  enum { DEPTH = 3 };
+  int precision = a->type == 32 ? FLT_MANT_DIG : DBL_MANT_DIG;
+  if (magnitude_bits(a, is_signed, DEPTH) <= precision)
+    return a;
+  int64_t dropped = (1 << (a->type - precision)) - 1;
+  tt_node *carry = tt_ll_int_with(g, TT_EVAL_ADDI, tt_ll_int_with(g, TT_EVAL_ANDI, a, dropped), dropped);
+  tt_node *odd = tt_ll_int_with(g, TT_EVAL_ANDI, tt_ll_int(g, TT_EVAL_ORI, a, carry), ~dropped);
+  tt_node *biased = tt_ll_int_with(g, TT_EVAL_ADDI, a, (int64_t)is_signed << (precision - 1));
+  return tt_ll_select(g, tt_ll_compare_with(g, TT_CMPI_ULT, biased, INT64_C(1) << precision), a, odd);
 }
 
 /// Conversions from 8 and 16 bits run at an eighth of a sum's rate. So the integer, raised above zero, becomes the low
@@ -218,12 +239,11 @@ static tt_node *integer_to_float(tt_graph *g, const tt_scalar_fn *fn, tt_node *a
     return tt_ll_convert(g, short_integer_to_f32(g, fn, a), f32, fn->result, TT_ROUND_TO_NEAREST_EVEN);
   // Rounding twice is wrong only where f32 cannot hold the integer, and by then all but bf16 have overflowed.
   bool is_signed = fn->op == TT_EVAL_SITOFP;
-  bool direct = fn->result.width >= 32 || (fn->result.format == TT_BF16 && fn->operand.width > 24);
-  tt_scalar_type type = direct ? fn->result : f32;
+  tt_scalar_type type = fn->result.width >= 32 ? fn->result : f32;
   a = tt_ll_resize(g, a, fn->operand.width <= 32 ? 32 : 64, is_signed);
-  if (type.format == TT_BF16 && g->arithmetic->lacks_16_bit_floats) {
-    type = (tt_scalar_type){TT_F64, 64};
-    a = a->type == 64 ? round_to_odd(g, a, is_signed) : a;
+  if (fn->result.format == TT_BF16) {
+    type = a->type == 64 ? (tt_scalar_type){TT_F64, 64} : f32;
+    a = round_to_odd(g, a, is_signed);
   }
   a = tt_ll_cast(g, tt_ll_type_of(type), fn->op, is_signed ? "sitofp" : "uitofp", a);
   return tt_ll_convert(g, a, type, fn->result, TT_ROUND_TO_NEAREST_EVEN);
