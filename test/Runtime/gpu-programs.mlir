@@ -1,4 +1,4 @@
-// Programs in the gpu dialect, whose machine code must print what the interpreter prints. The mock of HIP runs it.
+// Programs in the gpu dialect, whose machine code must print what the interpreter prints. The mocks of HIP and CUDA run it.
 
 // REQUIRES: host-waves, device-libs
 // RUN: tt-opt %s --target=gfx942 -o %t.mlir
@@ -6,6 +6,7 @@
 // RUN: FileCheck %s < %t.wanted
 // RUN: %run_on_host %t.mlir | diff %t.wanted -
 // RUN: tt-opt %s --target=sm_90a | tt-translate -o %t.binary
+// RUN: %if mock-cuda %{ %simulate tt-run %t.binary --device=cuda | diff %t.wanted - %}
 // RUN: tt-opt %s --target=sm_70 | tt-run --device=interp | diff %t.wanted -
 
 module attributes {gpu.container_module} {

@@ -31,12 +31,12 @@ typedef struct thread thread;
 typedef struct instruction instruction;
 
 /// `run` returns false while the thread must wait, and is then called again. `run_warp` gets a warp's first thread,
-/// once all that `mask` names have come.
+/// once its lanes have come.
 typedef struct meaning {
   const char *prefix;
   bool (*run)(thread *t, const instruction *in);
   void (*run_warp)(thread *lanes, uint32_t mask, const instruction *in);
-  bool has_mask; // as its last operand
+  enum { ALL_LANES, NAMED_LANES, PRESENT_LANES } lanes; // named by the last operand; present once none can go on
 } meaning;
 
 struct instruction {

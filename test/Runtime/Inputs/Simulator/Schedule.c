@@ -3,6 +3,7 @@
 
 #include "Machine.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -75,10 +76,26 @@ static void start_cluster(launch *l, cluster *c, uint64_t index) {
   }
 }
 
+static uint32_t lanes_at(const thread *lanes, int pc) {
+  uint32_t mask = 0;
+  for (int lane = 0; lane < WARP; lane++)
+    mask |= (uint32_t)(lanes[lane].has_arrived && lanes[lane].pc == pc) << lane;
+  return mask;
+}
+
+static void run_together(thread *lanes, uint32_t mask, const instruction *in) {
+  in->meaning->run_warp(lanes, mask, in);
+  for (int lane = 0; lane < WARP; lane++)
+    if (mask >> lane & 1) {
+      lanes[lane].has_arrived = false;
+      lanes[lane].pc++;
+    }
+}
+
 /// The last lane to come runs the instruction, and moves the others on.
 static bool meet(thread *t, const instruction *in) {
   thread *lanes = t - t->registers[LANEID];
-  uint32_t mask = in->meaning->has_mask ? word_of(t, in, in->count - 1) : UINT32_MAX;
+  uint32_t mask = in->meaning->lanes == NAMED_LANES ? word_of(t, in, in->count - 1) : UINT32_MAX;
   if (!(mask >> (t - lanes) & 1))
     sim_fault(t, "the lane is not in its own mask");
   t->has_arrived = true;
@@ -87,13 +104,21 @@ static bool meet(thread *t, const instruction *in) {
     if (mask >> lane & 1 && !(lanes[lane].has_arrived && lanes[lane].pc == t->pc))
       return false;
   }
-  in->meaning->run_warp(lanes, mask, in);
-  for (int lane = 0; lane < WARP; lane++)
-    if (mask >> lane & 1) {
-      lanes[lane].has_arrived = false;
-      lanes[lane].pc += &lanes[lane] != t;
-    }
+  run_together(lanes, mask, in);
+  t->pc--;
   return true;
+}
+
+/// Of a warp that can go no further, those that lag behind go first, so that the lanes converge as on a GPU.
+static bool release_present_lanes(thread *lanes) {
+  const instruction *code = lanes->block->launch->program->code;
+  int pc = INT_MAX;
+  for (const thread *t = lanes; t < lanes + WARP; t++)
+    if (t->has_arrived && code[t->pc].meaning->lanes == PRESENT_LANES)
+      pc = TT_MIN(pc, t->pc);
+  if (pc != INT_MAX)
+    run_together(lanes, lanes_at(lanes, pc), &code[pc]);
+  return pc != INT_MAX;
 }
 
 typedef struct progress {
@@ -126,6 +151,7 @@ static progress run_round(const launch *l, cluster *c) {
         warp.moved = false;
         for (int lane = 0; lane < WARP; lane++)
           run_thread(&b->threads[first + lane], &warp);
+        warp.moved = warp.moved || release_present_lanes(&b->threads[first]);
         all = (progress){all.moved || warp.moved, all.polls || warp.polls};
       }
   for (block *b = c->blocks; !all.moved && !all.polls && b < c->blocks + l->cluster_blocks; b++)

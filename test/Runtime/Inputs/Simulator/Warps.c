@@ -40,10 +40,9 @@ static void run_elect(thread *lanes, uint32_t mask, const instruction *in) {
   }
 }
 
-/// Each lane runs by itself.
-static bool run_activemask(thread *t, const instruction *in) {
-  *part_of(t, in, 0, 0) = 1u << t->registers[LANEID];
-  return true;
+static void run_activemask(thread *lanes, uint32_t mask, const instruction *in) {
+  FOR_LANES(lane, mask)
+  *part_of(&lanes[lane], in, 0, 0) = mask;
 }
 
 static void only_meet(thread *lanes, uint32_t mask, const instruction *in) { (void)lanes, (void)mask, (void)in; }
@@ -67,11 +66,11 @@ static void move_matrices(thread *lanes, uint32_t mask, const instruction *in) {
 }
 
 const meaning sim_warp_meanings[] = {
-    {"shfl.sync", .run_warp = run_shuffle, .has_mask = true},
-    {"redux.sync", .run_warp = run_redux, .has_mask = true},
-    {"elect.sync", .run_warp = run_elect, .has_mask = true},
-    {"bar.warp.sync", .run_warp = only_meet, .has_mask = true},
-    {"activemask", .run = run_activemask},
+    {"shfl.sync", .run_warp = run_shuffle, .lanes = NAMED_LANES},
+    {"redux.sync", .run_warp = run_redux, .lanes = NAMED_LANES},
+    {"elect.sync", .run_warp = run_elect, .lanes = NAMED_LANES},
+    {"bar.warp.sync", .run_warp = only_meet, .lanes = NAMED_LANES},
+    {"activemask", .run_warp = run_activemask, .lanes = PRESENT_LANES},
     {"ldmatrix", .run_warp = move_matrices},
     {"stmatrix", .run_warp = move_matrices},
     {"mma", .run_warp = sim_run_mma},
