@@ -16,7 +16,7 @@ if(NOT TT_CUDA_INCLUDE_DIR)
   message(STATUS "No cuda.h: kernels can be compiled for NVIDIA GPUs, but not launched")
 endif()
 
-# tt_generate_libdevice_forms(TARGET) lets a target include the PTX of libdevice's common functions.
+# tt_generate_libdevice_forms(TARGET) lets a target include the PTX of libdevice's functions.
 function(tt_generate_libdevice_forms target)
   set(forms ${PROJECT_BINARY_DIR}/generated/NVIDIA/LibdeviceForms.inc)
   set(script ${PROJECT_SOURCE_DIR}/utils/libdevice_forms.py)
@@ -26,7 +26,7 @@ function(tt_generate_libdevice_forms target)
       OUTPUT ${forms}
       COMMAND Python3::Interpreter ${script} --tools ${TT_LLVM_BIN_DIR} --libdevice ${TT_LIBDEVICE} --output ${forms}
       DEPENDS ${script} ${TT_LIBDEVICE}
-      COMMENT "Compiling libdevice's common functions")
+      COMMENT "Compiling libdevice's functions")
   else()
     add_custom_command(OUTPUT ${forms} COMMAND ${CMAKE_COMMAND} -E touch ${forms})
   endif()

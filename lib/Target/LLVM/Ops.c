@@ -153,7 +153,7 @@ static tt_node *shuffle_word(tt_graph *g, tt_word_mover *move, tt_shuffle_mode m
     return word;
   if (word->type == TT_LL_FLOAT)
     return move(g, mode, word, lane);
-  if (width <= 32)
+  if (width <= 32 || word->ones <= UINT32_MAX) // the 64-bit indices of an argmax often fit
     return tt_ll_resize(g, move(g, mode, tt_ll_resize(g, word, 32, false), lane), width, false);
   tt_node *halves[2];
   tt_ll_unpack(g, tt_ll_resize(g, word, 64, false), halves, 2);

@@ -14,6 +14,8 @@ tt_node *tt_nvidia_evaluate(tt_graph *g, const tt_scalar_fn *fn, tt_node *const 
 tt_node *tt_nvidia_compare_halves(tt_graph *g, const tt_scalar_fn *fn, tt_node *a, tt_node *b);
 bool tt_nvidia_convert_pair(tt_graph *g, const tt_scalar_fn *fn, tt_node *const in[2], tt_node *out[2]);
 tt_node *tt_nvidia_pick_bytes(tt_graph *g, tt_node *a, tt_node *b, unsigned selector);
+/// Computes isnan and its like in the graph, where their results stay predicates, and leaves the rest to libdevice.
+bool tt_nvidia_emit_library_call(tt_emitter *e, tt_op *op, tt_node *const *arguments, tt_node **result);
 tt_node *tt_nvidia_multiply_wide(tt_graph *g, tt_node *a, tt_node *b);
 
 /// The operand of an access's `.L2::cache_hint`, or NULL if it takes none.

@@ -160,5 +160,6 @@ tt_llvm_target tt_nvidia_llvm_target(int chip) {
       .tensor_map = "ptr byval([128 x i8]) align 64 \"nvvm.grid_constant\"",
       .print_kernel_attributes = print_kernel_attributes,
       .emit_op = emit_op,
+      .emit_library_call = tt_nvidia_emit_library_call,
       .write_assembly = tt_nvidia_write_ptx};
 }

@@ -2,8 +2,10 @@
 // Triton; docs/nvidia-code.md lists them. The other functions come from libdevice.
 
 #include "Emit.h"
+#include "tt/Target/LLVM/Libdevice.h"
 
 #include <math.h>
+#include <string.h>
 
 static tt_node *intrinsic(tt_graph *g, tt_ll_type type, const char *callee, int count, tt_node *const *operands) {
   return tt_ll_call(g, type, TT_LL_PURE, callee, count, operands);
@@ -64,6 +66,14 @@ tt_node *tt_nvidia_evaluate(tt_graph *g, const tt_scalar_fn *fn, tt_node *const 
   case TT_EVAL_SQRT: return intrinsic(g, x[0]->type, is_f32 ? "@llvm.nvvm.sqrt.rn.f" : "@llvm.nvvm.sqrt.rn.d", 1, x);
   default: return tt_ll_call_math(g, fn, x, libdevice_symbol);
   }
+}
+
+bool tt_nvidia_emit_library_call(tt_emitter *e, tt_op *op, tt_node *const *arguments, tt_node **result) {
+  const char *symbol = tt_triton_extern_elementwise_symbol(op);
+  tt_libdevice_fn fn;
+  bool classifies = !strncmp(symbol, "__nv_", strlen("__nv_")) && tt_libdevice_find(symbol, &fn) &&
+                    fn.op >= TT_EVAL_ISNAN && fn.op <= TT_EVAL_ISFINITE;
+  return !classifies || tt_emit_libdevice(e, op, arguments, result, NULL);
 }
 
 tt_node *tt_nvidia_multiply_wide(tt_graph *g, tt_node *a, tt_node *b) {

@@ -1,5 +1,5 @@
-// Floats are added and multiplied with an explicit rounding, which keeps ptxas from fusing them. Comparisons of
-// predicates have no form: LLVM shortens the argmax that has them by up to a sixth.
+// Floats are added and multiplied with an explicit rounding, which keeps ptxas from fusing them. Orders of
+// predicates have no form: LLVM shortens the argmax that has them by up to a tenth.
 
 #include "PtxForms.h"
 
@@ -8,7 +8,13 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { F16 = TT_LL_HALF, F32 = TT_LL_FLOAT, F64 = TT_LL_DOUBLE, BF16 = TT_LL_BFLOAT, F16X2 = TT_LL_HALF2 };
+enum {
+  F16 = TT_LL_HALF,
+  F32 = TT_LL_FLOAT,
+  F64 = TT_LL_DOUBLE,
+  BF16 = TT_LL_BFLOAT,
+};
+enum { F16X2 = TT_LL_HALF2, BF16X2 = TT_LL_BFLOAT2 };
 
 static const struct {
   const char *text;
@@ -19,33 +25,22 @@ static const struct {
     {"and", 1, 1, "and.pred $r, $0, $1;", 0},
     {"or", 1, 1, "or.pred $r, $0, $1;", 0},
     {"xor", 1, 1, "xor.pred $r, $0, $1;", 0},
+    {"icmp eq", 1, 1, "xor.pred $r, $0, $1; not.pred $r, $r;", 0},
+    {"icmp ne", 1, 1, "xor.pred $r, $0, $1;", 0},
+    {"and", 8, 8, "and.b16 $r, $0, $1;", 0},
+    {"or", 8, 8, "or.b16 $r, $0, $1;", 0},
+    {"xor", 8, 8, "xor.b16 $r, $0, $1;", 0},
+    {"trunc", 32, 1, "and.b32 %_t, $0, 1; setp.ne.u32 $r, %_t, 0;", 0},
     {"select", 1, 1, "@$0 mov.pred $r, $1; @!$0 mov.pred $r, $2;", 0},
-    {"fneg", F32, F32, "neg.f32 $r, $0;", 0},
-    {"fneg", F64, F64, "neg.f64 $r, $0;", 0},
     {"fpext", F16, F32, "cvt.f32.f16 $r, $0;", 0},
     {"fpext", F32, F64, "cvt.f64.f32 $r, #0;", 0},
     {"fptrunc", F32, F16, "cvt.rn.f16.f32 $r, #0;", 0},
     {"fptrunc", F32, BF16, "cvt.rn.bf16.f32 $r, #0;", 80},
+    {"fptrunc", F64, F16, "cvt.rn.f16.f64 $r, #0;", 0},
     {"fptrunc", F64, F32, "cvt.rn.f32.f64 $r, #0;", 0},
-    {"sitofp", 32, F32, "cvt.rn.f32.s32 $r, #0;", 0},
-    {"sitofp", 64, F32, "cvt.rn.f32.s64 $r, #0;", 0},
-    {"uitofp", 32, F32, "cvt.rn.f32.u32 $r, #0;", 0},
-    {"fptosi", F32, 32, "cvt.rzi.s32.f32 $r, #0;", 0},
-    {"fptosi", F32, 64, "cvt.rzi.s64.f32 $r, #0;", 0},
-    {"trunc", 32, 1, "and.b32 %_t, $0, 1; setp.ne.u32 $r, %_t, 0;", 0},
-    {"@llvm.fabs.f32", F32, F32, "abs.f32 $r, $0;", 0},
-    {"@llvm.fabs.f64", F64, F64, "abs.f64 $r, $0;", 0},
-    {"@llvm.floor.f32", F32, F32, "cvt.rmi.f32.f32 $r, #0;", 0},
-    {"@llvm.fma.f32", F32, F32, "fma.rn.f32 $r, $0, $1, $2;", 0},
-    {"@llvm.fma.f64", F64, F64, "fma.rn.f64 $r, $0, $1, $2;", 0},
-    {"@llvm.maxnum.f32", F32, F32, "max.f32 $r, $0, $1;", 0},
-    {"@llvm.minnum.f32", F32, F32, "min.f32 $r, $0, $1;", 0},
-    {"@llvm.smax.i32", 32, 32, "max.s32 $r, $0, $1;", 0},
-    {"@llvm.smin.i32", 32, 32, "min.s32 $r, $0, $1;", 0},
-    {"@llvm.umax.i32", 32, 32, "max.u32 $r, $0, $1;", 0},
-    {"@llvm.umin.i32", 32, 32, "min.u32 $r, $0, $1;", 0},
-    {"@llvm.abs.i32", 32, 32, "abs.s32 $r, $0;", 0},
     {"@llvm.nvvm.div.rn.f", F32, F32, "div.rn.f32 $r, $0, $1;", 0},
+    {"@llvm.nvvm.div.rn.d", F64, F64, "div.rn.f64 $r, $0, $1;", 0},
+    {"@llvm.nvvm.sqrt.rn.d", F64, F64, "sqrt.rn.f64 $r, $0;", 0},
     {"@llvm.nvvm.ex2.approx.ftz.f32", F32, F32, "ex2.approx.ftz.f32 $r, $0;", 0},
     {"@llvm.nvvm.rcp.approx.ftz.f", F32, F32, "rcp.approx.ftz.f32 $r, $0;", 0},
     {"@llvm.nvvm.rsqrt.approx.f", F32, F32, "rsqrt.approx.f32 $r, $0;", 0},
@@ -60,8 +55,14 @@ static const struct {
     {"@llvm.nvvm.redux.sync.or", 32, 32, "redux.sync.or.b32 $r, #0, $1;", 80},
     {"@llvm.nvvm.redux.sync.xor", 32, 32, "redux.sync.xor.b32 $r, #0, $1;", 80},
     {"@llvm.nvvm.ff2f16x2.rn", F32, F16X2, "cvt.rn.f16x2.f32 $r, #0, #1;", 80},
-    {"@llvm.nvvm.ff2bf16x2.rn", F32, TT_LL_BFLOAT2, "cvt.rn.bf16x2.f32 $r, #0, #1;", 80},
-    // All that libdevice does for these.
+    {"@llvm.nvvm.ff2bf16x2.rn", F32, BF16X2, "cvt.rn.bf16x2.f32 $r, #0, #1;", 80},
+    {"@llvm.nvvm.ff2f16x2.rz", F32, F16X2, "cvt.rz.f16x2.f32 $r, #0, #1;", 80},
+    {"@llvm.nvvm.ff2bf16x2.rz", F32, BF16X2, "cvt.rz.bf16x2.f32 $r, #0, #1;", 80},
+    {"@llvm.nvvm.ff.to.e4m3x2.rn", F32, 16, "cvt.rn.satfinite.e4m3x2.f32 $r, #0, #1;", 89},
+    {"@llvm.nvvm.ff.to.e5m2x2.rn", F32, 16, "cvt.rn.satfinite.e5m2x2.f32 $r, #0, #1;", 89},
+    {"@llvm.nvvm.e4m3x2.to.f16x2.rn", 16, F16X2, "cvt.rn.f16x2.e4m3x2 $r, #0;", 89},
+    {"@llvm.nvvm.e5m2x2.to.f16x2.rn", 16, F16X2, "cvt.rn.f16x2.e5m2x2 $r, #0;", 89},
+    // All that libdevice does for these, which then need none.
     {"@__nv_ceilf", F32, F32, "cvt.rpi.f32.f32 $r, #0;", 0},
     {"@__nv_exp2f", F32, F32, "ex2.approx.f32 $r, $0;", 0},
     {"@__nv_floorf", F32, F32, "cvt.rmi.f32.f32 $r, #0;", 0},
@@ -70,18 +71,50 @@ static const struct {
     {"@__nv_rsqrtf", F32, F32, "rsqrt.approx.f32 $r, $0;", 0},
     {"@__nv_sqrtf", F32, F32, "sqrt.approx.f32 $r, $0;", 0},
     {"@__nv_truncf", F32, F32, "cvt.rzi.f32.f32 $r, #0;", 0},
-// Longer functions, from the libdevice of the build.
-#include "LibdeviceForms.inc"
 };
 
 static bool is_register_integer(tt_ll_type type) { return type == 16 || type == 32 || type == 64; }
 
 static const char *float_suffix(tt_ll_type type) {
-  return type == F32 ? "f32" : type == F64 ? "f64" : type == F16 ? "f16" : type == F16X2 ? "f16x2" : NULL;
+  static const char *const suffixes[] = {[-F16] = "f16", [-BF16] = "bf16",   [-F32] = "f32",
+                                         [-F64] = "f64", [-F16X2] = "f16x2", [-BF16X2] = "bf16x2"};
+  return type < 0 && -type < TT_COUNT(suffixes) ? suffixes[-type] : NULL;
 }
 
 static const char *after(const char *text, const char *prefix) {
   return strncmp(text, prefix, strlen(prefix)) ? NULL : text + strlen(prefix);
+}
+
+/// The instructions that several floats have. An intrinsic's name goes on with its type.
+static const char *float_form(const tt_graph *g, const tt_node *node) {
+  enum { NO = 1000 };
+  static const struct {
+    const char *text, *opcode, *operands;
+    int f64, f32, f16, bf16; // the oldest chip
+  } rows[] = {
+      {"fadd", "add.rn", "$0, $1", 0, 0, 0, 90},
+      {"fsub", "sub.rn", "$0, $1", 0, 0, 0, 90},
+      {"fmul", "mul.rn", "$0, $1", 0, 0, 0, 90},
+      {"fneg", "neg", "$0", 0, 0, 0, 80},
+      {"@llvm.fabs.", "abs", "$0", 0, 0, 0, 80},
+      {"@llvm.fma.", "fma.rn", "$0, $1, $2", 0, 0, 0, 80},
+      {"@llvm.maxnum.", "max", "$0, $1", 0, 0, 80, 80},
+      {"@llvm.minnum.", "min", "$0, $1", 0, 0, 80, 80},
+      {"@llvm.maximum.", "max.NaN", "$0, $1", NO, 80, 80, 80},
+      {"@llvm.minimum.", "min.NaN", "$0, $1", NO, 80, 80, 80},
+      {"@llvm.copysign.", "copysign", "$1, $0", 0, 0, NO, NO},
+      {"@llvm.floor.f32", "cvt.rmi.f32", "#0", NO, 0, NO, NO},
+      {"@llvm.ceil.f32", "cvt.rpi.f32", "#0", NO, 0, NO, NO},
+      {"@llvm.trunc.f32", "cvt.rzi.f32", "#0", NO, 0, NO, NO},
+      {"@llvm.roundeven.f32", "cvt.rni.f32", "#0", NO, 0, NO, NO},
+  };
+  tt_ll_type type = node->type;
+  for (int i = 0; i < TT_COUNT(rows); i++) {
+    int half = type == F16 || type == F16X2 ? rows[i].f16 : rows[i].bf16;
+    if (after(node->text, rows[i].text) && g->chip >= (type == F64 ? rows[i].f64 : type == F32 ? rows[i].f32 : half))
+      return tt_arena_printf(g->arena, "%s.%s $r, %s;", rows[i].opcode, float_suffix(type), rows[i].operands);
+  }
+  return NULL;
 }
 
 /// ptxas divides by a constant as by any other number, so this multiplies by its reciprocal.
@@ -160,13 +193,12 @@ static const char *binary_form(tt_arena *arena, const tt_node *node) {
   if ((predicate = after(node->text, "icmp ")) && (is_register_integer(type) || (type == 8 && *predicate != 's')))
     return tt_arena_printf(arena, "setp.%s.%c%d $r, $0, $1;", predicate + (strlen(predicate) == 3),
                            *predicate == 's' ? 's' : 'u', TT_MAX(type, 16));
-  if ((predicate = after(node->text, "fcmp ")) && suffix && type != F16X2 && strlen(predicate) == 3) {
+  if ((predicate = after(node->text, "fcmp ")) && (type == F32 || type == F64 || type == F16) &&
+      strlen(predicate) == 3) {
     const char *name = !strcmp(predicate, "ord") ? "num" : !strcmp(predicate, "uno") ? "nan" : NULL;
     name = name ? name : tt_arena_printf(arena, "%s%s", predicate + 1, *predicate == 'u' ? "u" : "");
     return tt_arena_printf(arena, "setp.%s.%s $r, $0, $1;", name, suffix);
   }
-  if (suffix && (!strcmp(node->text, "fadd") || !strcmp(node->text, "fsub") || !strcmp(node->text, "fmul")))
-    return tt_arena_printf(arena, "%s.rn.%s $r, $0, $1;", node->text + 1, suffix);
   return is_register_integer(node->type) ? integer_form(arena, node) : NULL;
 }
 
@@ -183,8 +215,21 @@ static const char *resize_form(tt_arena *arena, const char *opcode, int from, in
   return tt_arena_printf(arena, is_signed ? "cvt.s%d.s%d $r, #0;" : "cvt.u%d.u%d $r, #0;", to, from);
 }
 
-static const char *call_form(tt_arena *arena, const char *callee) {
-  const char *rest;
+static const char *cast_form(tt_arena *arena, const tt_node *node) {
+  tt_ll_type from = node->operands[0]->type, to = node->type;
+  if (after(node->text + 1, "itofp") && (from == 32 || from == 64) && (to == F32 || to == F64))
+    return tt_arena_printf(arena, "cvt.rn.%s.%c%d $r, #0;", float_suffix(to), *node->text, from);
+  if (after(node->text, "fpto") && (from == F32 || from == F64) && (to == 32 || to == 64))
+    return tt_arena_printf(arena, "cvt.rzi.%c%d.%s $r, #0;", node->text[strlen("fpto")], to, float_suffix(from));
+  return resize_form(arena, node->text, from, to);
+}
+
+static const char *call_form(tt_arena *arena, const tt_node *node) {
+  const char *callee = node->text, *rest = after(callee, "@llvm.");
+  if (rest && is_register_integer(node->type) && after(rest, "abs."))
+    return tt_arena_printf(arena, "abs.s%d $r, $0;", node->type);
+  if (rest && is_register_integer(node->type) && (after(rest + 1, "max.") || after(rest + 1, "min.")))
+    return tt_arena_printf(arena, "%.3s.%c%d $r, $0, $1;", rest + 1, *rest, node->type);
   if ((rest = after(callee, "@llvm.nvvm.read.ptx.sreg.")))
     return tt_arena_printf(arena, "mov.u32 $r, %%%s;", rest);
   if ((rest = after(callee, "@llvm.nvvm.shfl.sync.")))
@@ -215,10 +260,13 @@ const char *tt_ptx_form(const tt_graph *g, const tt_node *node) {
     if (forms[i].from == from && forms[i].to == node->type && !strcmp(forms[i].text, node->text) &&
         (!node->importer || node->count == 1))
       return g->chip >= forms[i].oldest_chip ? forms[i].form : NULL;
+  const char *form = float_suffix(node->type) ? float_form(g, node) : NULL;
+  if (form)
+    return form;
   switch (node->kind) {
   case TT_NODE_BINARY: return binary_form(g->arena, node);
-  case TT_NODE_CAST: return resize_form(g->arena, node->text, from, node->type);
-  case TT_NODE_CALL: return call_form(g->arena, node->text);
+  case TT_NODE_CAST: return cast_form(g->arena, node);
+  case TT_NODE_CALL: return call_form(g->arena, node);
   default:
     if (strcmp(node->text, "select") != 0)
       return NULL;

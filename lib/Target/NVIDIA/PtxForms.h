@@ -10,4 +10,16 @@
 /// zero-extended in 16 bits.
 const char *tt_ptx_form(const tt_graph *g, const tt_node *node);
 
+/// Bytes of %_local, which all forms of a kernel share.
+enum { TT_FORM_LOCAL_BYTES = 32 };
+
+typedef struct tt_libdevice_form {
+  const char *name;
+  tt_ll_type result, operands[4];
+  const char *form, *table; // the table is a declaration that the module needs, or empty
+} tt_libdevice_form;
+
+/// NULL if the function has no form, or other types.
+const tt_libdevice_form *tt_find_libdevice_form(const tt_node *call);
+
 #endif

@@ -21,7 +21,8 @@ typedef struct writer {
   const char ***fields; // by node id: the registers of an assembly statement, or a phi's inlet
   tt_map parameters;
   int counts[CLASSES];
-  tt_text body, line;
+  tt_text header, body, line;
+  const char **tables; // of libdevice's functions
   bool failed;
 } writer;
 
@@ -169,6 +170,19 @@ static void write_branch(writer *w, const tt_ll_block *from, const tt_node *bran
   tt_text_printf(&w->body, "\tbra $L_%s;\n", branch->operands[branch->count - 1]->text + 1);
 }
 
+static void write_library_call(writer *w, const tt_node *call) {
+  const tt_libdevice_form *form = call->importer ? tt_find_libdevice_form(call) : NULL;
+  w->failed |= !form;
+  if (!form)
+    return;
+  write_form(w, call, form->form);
+  bool is_known = !*form->table;
+  for (int i = 0; i < arrlen(w->tables); i++)
+    is_known |= w->tables[i] == form->table;
+  if (!is_known)
+    arrput(w->tables, form->table);
+}
+
 static void write_node(writer *w, const tt_ll_block *block, const tt_node *node, const tt_map *blocks) {
   const char *form;
   if (node->kind == TT_NODE_PHI)
@@ -189,10 +203,10 @@ static void write_node(writer *w, const tt_ll_block *block, const tt_node *node,
   else if ((form = tt_ptx_form(w->g, node)))
     write_form(w, node, form);
   else
-    w->failed = true;
+    write_library_call(w, node);
 }
 
-static void write_parameters(writer *w, tt_emitter *e, const char *symbol, tt_text *out) {
+static void write_parameters(writer *w, tt_emitter *e, const char *symbol) {
   tt_values parameters = tt_block_args(e->function->regions[0].first);
   for (int i = 0; i < parameters.count && !w->failed; i++) {
     const tt_node *node = tt_lane(e, parameters.at[i], 0);
@@ -200,7 +214,7 @@ static void write_parameters(writer *w, tt_emitter *e, const char *symbol, tt_te
     w->failed |= node->kind != TT_NODE_NAME || width < 16;
     const char *name = new_register(w, class_of(w, node->type));
     tt_map_put(&w->parameters, node, name);
-    tt_text_printf(out, "%s\n\t.param .b%d %s_param_%d", i ? "," : "", width, symbol, i);
+    tt_text_printf(&w->header, "%s\n\t.param .b%d %s_param_%d", i ? "," : "", width, symbol, i);
     tt_text_printf(&w->body, "\tld.param.b%d %s, [%s_param_%d];\n", width, name, symbol, i);
   }
 }
@@ -213,8 +227,8 @@ bool tt_nvidia_write_ptx(tt_emitter *e, tt_text *out) {
               .names = TT_NEW_ARRAY(e->arena, const char *, e->g->next_id),
               .fields = TT_NEW_ARRAY(e->arena, const char **, e->g->next_id)};
   const char *symbol = tt_llvm_symbol(e->arena, tt_symbol_name(e->function));
-  tt_text_printf(out, "\n.visible .entry %s(", symbol);
-  write_parameters(&w, e, symbol, out);
+  tt_text_printf(&w.header, "\n.visible .entry %s(", symbol);
+  write_parameters(&w, e, symbol);
   tt_map blocks = {.arena = e->arena};
   for (const tt_ll_block *block = e->g->entry; block; block = block->next)
     tt_map_put(&blocks, block->label, block);
@@ -225,7 +239,10 @@ bool tt_nvidia_write_ptx(tt_emitter *e, tt_text *out) {
         write_node(&w, block, node, &blocks);
   }
   tt_thread_bound bound = tt_nvidia_thread_bound(e->function);
-  tt_text_printf(out, "\n)\n.%s %d\n", bound.directive, bound.threads);
+  for (int i = 0; i < arrlen(w.tables); i++)
+    if (!out->chars || !strstr(out->chars, w.tables[i]))
+      tt_text_printf(out, "%s\n", w.tables[i]);
+  tt_text_printf(out, "%s\n)\n.%s %d\n", w.header.chars, bound.directive, bound.threads);
   int64_t registers = tt_attr_int_or(tt_inherited_attr(e->function, "ttg.maxnreg"), 0);
   if (registers > 0)
     tt_text_printf(out, ".maxnreg %" PRId64 "\n", registers);
@@ -233,9 +250,13 @@ bool tt_nvidia_write_ptx(tt_emitter *e, tt_text *out) {
       out,
       "{\n\t.reg .pred %%_p<%d>;\n\t.reg .b16 %%_h<%d>;\n\t.reg .b32 %%_t, %%_r<%d>;\n\t.reg .b64 %%_u, %%_l<%d>;\n",
       w.counts[PREDICATE] + 1, w.counts[SHORT] + 1, w.counts[WORD] + 1, w.counts[LONG] + 1);
+  if (strstr(w.body.chars, "%_local"))
+    tt_text_printf(out, "\t.local .align 8 .b8 %%_local[%d];\n", TT_FORM_LOCAL_BYTES);
   tt_text_append(out, w.body.chars, tt_text_length(&w.body));
   tt_text_puts(out, "}\n");
   bool ok = !w.failed && (registers > 0 || !strstr(w.body.chars, "setmaxnreg"));
+  tt_text_free(&w.header);
   tt_text_free(&w.body);
+  arrfree(w.tables);
   return ok;
 }

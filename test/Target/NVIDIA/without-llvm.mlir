@@ -1,4 +1,4 @@
-// Assertions and libdevice's functions of one instruction do not need LLVM. With another function, the same
+// Assertions and libdevice's functions of one instruction do not need LLVM. Beside a print, the same
 // instructions come from libdevice itself.
 
 // RUN: tt-translate %s --emit=asm | FileCheck %s --implicit-check-not=LLVM
@@ -44,8 +44,7 @@ gpu.func @checked(%p: !llvm.ptr<1>, %x: f32, %y: f32) kernel {
   %6 = tt.extern_elementwise %2 {libname = "", libpath = "", pure = true, symbol = "__nv_rintf"} : (f32) -> f32
   %all = vector.from_elements %3, %4, %5, %6 : vector<4xf32>
   simt.store %p, %all : !llvm.ptr<1>, vector<4xf32>
-  // with-llvm %sine = math.sin %x : f32
-  // with-llvm simt.store %p, %sine : !llvm.ptr<1>, f32
+  // with-llvm simt.printf "%p", %p : !llvm.ptr<1>
   gpu.return
 }
 }
