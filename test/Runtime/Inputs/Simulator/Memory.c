@@ -117,15 +117,18 @@ static bool run_atomic(thread *t, const instruction *in) {
   ptx_type type = in->types[0];
   char *memory = elements_at(t, in, 1, in->operands[0].count);
   note_poll(t, memory, read_element(memory, type, 0));
+  char before[16];
+  memcpy(before, memory, (size_t)in->operands[0].count * (size_t)bytes_of(type));
   for (int i = 0; i < in->operands[0].count; i++) {
-    uint64_t old = read_element(memory, type, i), bits = *part_of(t, in, 2, i);
+    uint64_t old = read_element(before, type, i), bits = *part_of(t, in, 2, i);
     if (says(in, ".cas"))
       bits = old == tt_truncate_bits(bits, type.scalar.width) ? *part_of(t, in, 3, 0) : old;
     else if (!says(in, ".exch"))
       bits = sim_combine(in, old, bits);
     write_element(memory, type, i, bits);
-    *part_of(t, in, 0, i) = old;
   }
+  for (int i = 0; i < in->operands[0].count; i++) // only now, since a result may share a source's register
+    *part_of(t, in, 0, i) = read_element(before, type, i);
   return true;
 }
 
