@@ -1,7 +1,7 @@
-"""Each elementwise op and type gives the interpreter's results on the device cuda.
+"""Each elementwise op and type gives the interpreter's results in machine code.
 
 Operands are extremes, random bits, and numbers at or beside a narrower type's ties. A kernel has one element or eight
-for each thread, and is written with or without LLVM.
+for each thread, and NVIDIA's are written with or without LLVM.
 """
 
 import argparse
@@ -110,14 +110,16 @@ def operand(kind, second):
 
 def check(job):
     (text, a, r), target, n, with_llvm = job
-    if "fma" in text and a == "bf16" and target in ("sm_70", "sm_75"):  # computed in f32, and rounded again
+    device = {"cpu": "cpu", "spirv": "opencl"}.get(target, "cuda")
+    rounds_twice = "fma" in text and a == "bf16" and target in ("sm_70", "sm_75", "cpu", "spirv")
+    if rounds_twice or (with_llvm and device != "cuda"):
         return None
     op = text.replace("A", f"tensor<{n}x{a}>", 1 + text.count("\n")).replace(" R", f" tensor<{n}x{r}>")
     addresses = "".join(ADDRESS.format(p=p, t=t, n=n) for p, t in zip("xyz", (a, a, r), strict=True))
     aligned, call = "{tt.divisibility = 16 : i32}", NEEDS_LLVM * with_llvm
     kernel = KERNEL.format(a=a, r=r, n=n, op=op, addresses=addresses, aligned=aligned, call=call)
     kernel = kernel.replace("%r = arith.constant", "%c = arith.constant")
-    command = ["tt-opt", f"--target={target}", "--num-warps=4", "--fp-fusion=off", "--verify-by-execution=cuda"]
+    command = ["tt-opt", f"--target={target}", "--num-warps=4", "--fp-fusion=off", f"--verify-by-execution={device}"]
     command += [f"--grid={COUNT // n}", f"--arg=@{a}.0.npy", f"--arg=@{a}.1.npy", f"--arg=empty:{COUNT}"]
     done = subprocess.run(command, input=kernel, text=True, capture_output=True, cwd=folder, check=False)
     return done.returncode and f"{job}: {done.stderr}"
