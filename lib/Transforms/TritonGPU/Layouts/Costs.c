@@ -15,6 +15,7 @@ enum {
   CYCLE = 4,            // the load-store unit moves one line, or shuffles one word, in a cycle
   MEETING = 40 * CYCLE, // a barrier, with a trip through shared memory around it
   ATOMIC_LINE = 4,      // what a line of atomics costs the L2 cache, in lines of stores
+  RAGGED_LINE = 4,      // the same for a line whose sectors are written in part
   USUAL_TRIPS = 16,
   MOST_FREQUENT = 1 << 16,
 };
@@ -109,13 +110,22 @@ static int pieces(const tt_access_pattern *pattern, uint32_t bits, int bytes) {
   return 1 << count_bits(bits & ~within & ~pattern->same);
 }
 
+/// Whether one store writes several runs that are unaligned, or shorter than a sector.
+static bool splits_sectors(const tt_access_pattern *pattern, uint32_t bits) {
+  uint32_t first = pattern->dense & -pattern->dense;
+  uint32_t sector = pattern->dense & first * (uint32_t)(SECTOR_BYTES / pattern->bytes - 1);
+  return pattern->writes && pattern->bounds_speed && !pattern->guessed && bits & ~pattern->dense & ~pattern->same &&
+         (pattern->width * pattern->bytes < SECTOR_BYTES / 2 || sector & ~bits);
+}
+
 /// The cache serves one line in a cycle. Writes go through it to the next level, sector by sector.
 int64_t tt_access_cost(const tt_access_pattern *pattern, const tt_layout *layout) {
   if (!layout->shape.rank)
     return CYCLE;
   int run = tt_layout_run_length(layout, pattern->dim), width = TT_MIN(run, pattern->width);
   uint32_t bits = tt_linear_image_bits(&layout->lane) | tt_tile_step(&layout->shape, pattern->dim, (uint32_t)width - 1);
-  int traffic = pieces(pattern, bits, TT_CACHE_LINE_BYTES) * (pattern->is_atomic ? ATOMIC_LINE : 1) +
+  int each_line = pattern->is_atomic ? ATOMIC_LINE : splits_sectors(pattern, bits) ? RAGGED_LINE : 1;
+  int traffic = pieces(pattern, bits, TT_CACHE_LINE_BYTES) * each_line +
                 (pattern->writes ? pieces(pattern, bits, SECTOR_BYTES) : 0);
   int each = 2 * CYCLE + traffic * CYCLE / (pattern->guessed ? 2 : 1);
   // A thread that goes down a column works out an address for each element, and the L2 cache gets parts of lines.

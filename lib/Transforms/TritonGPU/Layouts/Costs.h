@@ -15,8 +15,9 @@ typedef struct tt_access_pattern {
   int bytes;    // of an element
   bool guessed; // nothing is known to be contiguous
   bool writes, is_atomic;
-  uint32_t same;  // the index bits that leave the address as it is
-  uint32_t dense; // those that count along `dim` within a run
+  bool bounds_speed; // its kernel has no dots that would hide its traffic
+  uint32_t same;     // the index bits that leave the address as it is
+  uint32_t dense;    // those that count along `dim` within a run
 } tt_access_pattern;
 
 bool tt_is_tensor_access(const tt_op *op);

@@ -2,6 +2,7 @@
 
 #include "Graph.h"
 
+#include "../Dots.h"
 #include "tt/Analysis/ControlFlow.h"
 #include "tt/IR/Dialect/All.h"
 #include "tt/Transforms/Triton/Variant.h"
@@ -13,6 +14,7 @@ typedef struct builder {
   tt_layout_graph graph;
   const tt_axis_info *axes;
   tt_map loops_seen;
+  bool has_dots;
 } builder;
 
 tt_layout_value *tt_layout_value_of(const tt_layout_graph *graph, tt_value *value) {
@@ -186,6 +188,7 @@ static tt_layout_node *op_node(builder *b, const tt_op *op) {
   node->frequency = tt_op_attr(op, TT_UNLIKELY_ATTR) ? 0 : tt_block_frequency(op->block);
   if (tt_is_tensor_access(op)) {
     tt_access_pattern pattern = tt_access_pattern_of(b->axes, op);
+    pattern.bounds_speed = !b->has_dots;
     node->access = tt_arena_copy(b->graph.arena, &pattern, sizeof(pattern));
   }
   for (int i = 0; i < op->num_results; i++)
@@ -225,6 +228,8 @@ tt_layout_graph tt_build_layout_graph(tt_op *function, tt_arena *arena) {
                          .values = tt_new_table(arena, function->module->num_values)},
                .axes = tt_analyze_axes(function, arena),
                .loops_seen = {.arena = arena}};
+  TT_FOR_NESTED_OPS (op, function)
+    b.has_dots |= tt_is_dot(op);
   find_free_values(&b, function);
   TT_FOR_NESTED_OPS (op, function)
     add_op(&b, op);
