@@ -418,6 +418,26 @@ int64_t tt_proven_contiguity(const tt_axis_info *info, const tt_value *value, in
   return f && !f->promised ? INT64_C(1) << f->dims[dim].contiguous : 1;
 }
 
+uint32_t tt_repeating_bits(const tt_axis_info *info, const tt_value *tensor) {
+  tt_tile_shape shape = tt_tile_shape_of_type(tensor->type);
+  uint32_t bits = 0;
+  for (int dim = 0; dim < shape.rank; dim++)
+    bits |= tt_tile_step(&shape, dim, (uint32_t)tt_axis_of(info, tensor, dim).constancy - 1);
+  return bits;
+}
+
+uint32_t tt_counting_bits(const tt_axis_info *info, const tt_op *op) {
+  if (op->kind != TT_ARITH_REMSI && op->kind != TT_ARITH_REMUI)
+    return 0;
+  tt_tile_shape shape = tt_tile_shape_of_type(tt_result(op)->type);
+  uint32_t bits = 0;
+  for (int dim = 0; dim < shape.rank; dim++) {
+    int64_t of_result = tt_proven_contiguity(info, tt_result(op), dim);
+    bits |= tt_tile_step(&shape, dim, (uint32_t)TT_MIN(of_result, tt_proven_contiguity(info, op->operands[0], dim)) - 1);
+  }
+  return bits;
+}
+
 int tt_access_width(const tt_axis_info *info, const tt_value *pointers, const tt_value *mask, int dim) {
   tt_axis axis = tt_axis_of(info, pointers, dim);
   int64_t width = TT_MIN(axis.contiguity, TT_MIN(axis.divisibility, ACCESS_BYTES) >> tt_facts_unit(pointers->type));

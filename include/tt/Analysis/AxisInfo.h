@@ -37,6 +37,10 @@ tt_range tt_range_of(const tt_axis_info *info, const tt_value *value);
 /// The contiguity, or 1 if it rests on a tt.contiguity hint. Real kernels promise a whole tile for offsets that wrap
 /// around a matrix's edge, so a hint is good for no more than one access.
 int64_t tt_proven_contiguity(const tt_axis_info *info, const tt_value *value, int dim);
+/// The bits of a tile's index that leave its element as it is.
+uint32_t tt_repeating_bits(const tt_axis_info *info, const tt_value *tensor);
+/// Those along which an op on tiles counts up with its dividend, if it is a remainder.
+uint32_t tt_counting_bits(const tt_axis_info *info, const tt_op *op);
 /// How many elements along `dim` one aligned access of at most 16 bytes may cover. `mask` may be NULL.
 int tt_access_width(const tt_axis_info *info, const tt_value *pointers, const tt_value *mask, int dim);
 /// The same, along the best dimension.

@@ -20,6 +20,11 @@ typedef struct tt_access_pattern {
   uint32_t dense;    // those that count along `dim` within a run
 } tt_access_pattern;
 
+/// The cost that remains if a thread computes only one of the registers that differ in the index bits `same`.
+static inline int64_t tt_without_repeats(int64_t cost, const tt_layout *layout, uint32_t same) {
+  return cost >> __builtin_popcount(tt_linear_image_bits(&layout->reg) & same);
+}
+
 bool tt_is_tensor_access(const tt_op *op);
 tt_access_pattern tt_access_pattern_of(const tt_axis_info *axes, const tt_op *access);
 /// The layout with the widest accesses that keep all threads busy, and neighbouring lanes on neighbouring addresses.

@@ -127,6 +127,9 @@ void tt_choose_layout(tt_layout_node *node, int which, tt_attr *main) {
   if (node->op) {
     choice->derived = tt_derived_layout(node->op, main);
     choice->cost = node->access ? tt_access_cost(node->access, main->layout) : tt_compute_cost(node->op, main->layout);
+    choice->cost = tt_without_repeats(choice->cost, main->layout, node->same);
+    for (const tt_shared_work *work = node->shared_work; work; work = work->next)
+      choice->cost += tt_without_repeats(work->cost * tt_layout_registers(main->layout), main->layout, work->same);
     choice->cost *= node->frequency;
   }
   for (tt_layout_edge *edge = node->edges; edge; edge = edge->next_of_user)
@@ -176,6 +179,25 @@ static tt_layout_node *meeting_node(tt_layout_graph *graph, tt_flow flow) {
   return node;
 }
 
+/// Gives a node the free values that it is the first to need.
+static void add_shared_work(builder *b, tt_layout_node *node, tt_value *operand) {
+  tt_layout_value *value = tt_is_tensor(operand->type) ? tt_layout_value_of(&b->graph, operand) : NULL;
+  const tt_op *op = value && value->free && !value->counted ? value->value->op : NULL;
+  if (!op || !tt_has_trait(op, TT_TRAIT_ELEMENTWISE) || op->block != node->op->block)
+    return;
+  value->counted = true;
+  uint32_t same = tt_repeating_bits(b->axes, value->value) | tt_counting_bits(b->axes, op);
+  tt_shared_work **work = &node->shared_work;
+  while (*work && (*work)->same != same)
+    work = &(*work)->next;
+  if (same && !*work)
+    *work = tt_arena_copy(b->graph.arena, &(tt_shared_work){.same = same}, sizeof **work);
+  if (same)
+    (*work)->cost += tt_element_cost(op);
+  for (int i = 0; i < op->num_operands; i++)
+    add_shared_work(b, node, op->operands[i]);
+}
+
 /// NULL if the op keeps its layouts.
 static tt_layout_node *op_node(builder *b, const tt_op *op) {
   tt_type *type = tt_main_type(op);
@@ -190,6 +212,12 @@ static tt_layout_node *op_node(builder *b, const tt_op *op) {
     tt_access_pattern pattern = tt_access_pattern_of(b->axes, op);
     pattern.bounds_speed = !b->has_dots;
     node->access = tt_arena_copy(b->graph.arena, &pattern, sizeof(pattern));
+  }
+  if (!b->has_dots && (node->access || tt_has_trait(op, TT_TRAIT_ELEMENTWISE))) {
+    if (op->num_results == 1 && (op->kind == TT_TRITON_LOAD || tt_is_pure(op)))
+      node->same = node->access ? node->access->same : tt_repeating_bits(b->axes, tt_result(op));
+    for (int i = 0; i < op->num_operands; i++)
+      add_shared_work(b, node, op->operands[i]);
   }
   for (int i = 0; i < op->num_results; i++)
     if (tt_is_tensor(op->results[i]->type))

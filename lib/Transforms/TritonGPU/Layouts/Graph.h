@@ -36,11 +36,20 @@ typedef struct tt_layout_edge {
   struct tt_layout_edge *next_of_user, *next_of_value;
 } tt_layout_edge;
 
+/// Instructions of free values that are computed once for each run of equal elements in a thread, as `i / 64` is.
+typedef struct tt_shared_work {
+  uint32_t same;
+  int cost;
+  struct tt_shared_work *next;
+} tt_shared_work;
+
 /// An op, the values at which control flow meets, or an operand with a layout of its own.
 struct tt_layout_node {
   const tt_op *op; // NULL unless it is an op
   tt_layout_rule rule;
   const tt_access_pattern *access;
+  uint32_t same; // the index bits along which the op is not repeated
+  tt_shared_work *shared_work;
   int64_t frequency;
   tt_layout_choice choice[2];
   tt_layout_edge *edges;
@@ -54,6 +63,7 @@ struct tt_layout_node {
 struct tt_layout_value {
   tt_value *value;
   bool free;
+  bool counted;         // among the shared work of a node
   bool staged;          // it lies in shared memory, and is read in whatever layout is needed
   int cost, leaves;     // of a free value: its instructions, and the placed values that they start from
   tt_layout_node *node; // of a placed value

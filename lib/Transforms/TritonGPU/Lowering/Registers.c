@@ -48,31 +48,6 @@ static tt_op *build_elementwise(tt_lowering *l, const tt_op *op, tt_value **oper
   return built;
 }
 
-/// The index bits that registers hold and that the op's result does not depend on.
-static uint32_t repeating_bits(const tt_lowering *l, const tt_op *op) {
-  if (op->num_results != 1 || !tt_is_tensor(tt_result(op)->type) || !tt_has_trait(op, TT_TRAIT_PURE))
-    return 0;
-  const tt_layout *layout = tt_layout_of(tt_result(op)->type);
-  uint32_t bits = 0;
-  for (int dim = 0; dim < layout->shape.rank; dim++)
-    bits |= tt_tile_step(&layout->shape, dim, (uint32_t)(tt_axis_of(l->axes, tt_result(op), dim).constancy - 1));
-  return bits & tt_linear_image_bits(&layout->reg);
-}
-
-/// The index bits that registers hold and along which a remainder counts up with its dividend.
-static uint32_t counting_bits(const tt_lowering *l, const tt_op *op) {
-  if ((op->kind != TT_ARITH_REMSI && op->kind != TT_ARITH_REMUI) || !tt_is_tensor(tt_result(op)->type))
-    return 0;
-  const tt_layout *layout = tt_layout_of(tt_result(op)->type);
-  uint32_t bits = 0;
-  for (int dim = 0; dim < layout->shape.rank; dim++) {
-    int64_t of_result = tt_proven_contiguity(l->axes, tt_result(op), dim);
-    int64_t of_dividend = tt_proven_contiguity(l->axes, op->operands[0], dim);
-    bits |= tt_tile_step(&layout->shape, dim, (uint32_t)TT_MIN(of_result, of_dividend) - 1);
-  }
-  return bits & tt_linear_image_bits(&layout->reg);
-}
-
 /// Computes only the first of each run of equal results, such as those of `i < n` or `i / 64`. Where the results count
 /// up instead, each then gains what its first operand has over the run's first.
 static bool lower_runs(tt_lowering *l, tt_op *op, tt_value **operands, uint32_t bits, bool counts_up) {
@@ -96,9 +71,12 @@ bool tt_lower_elementwise(tt_lowering *l, tt_op *op) {
   tt_value **operands = TT_NEW_ARRAY(l->arena, tt_value *, op->num_operands);
   for (int i = 0; i < op->num_operands; i++)
     operands[i] = resize(l, elementwise_operand(l, op, i, count), padded);
-  uint32_t repeating = repeating_bits(l, op), counting = counting_bits(l, op);
-  if (repeating || counting)
-    return lower_runs(l, op, operands, repeating ? repeating : counting, !repeating);
+  if (op->num_results == 1 && tt_is_tensor(tt_result(op)->type) && tt_has_trait(op, TT_TRAIT_PURE)) {
+    uint32_t held = tt_linear_image_bits(&tt_layout_of(tt_result(op)->type)->reg);
+    uint32_t repeating = tt_repeating_bits(l->axes, tt_result(op)) & held, counting = tt_counting_bits(l->axes, op) & held;
+    if (repeating || counting)
+      return lower_runs(l, op, operands, repeating ? repeating : counting, !repeating);
+  }
 
   tt_op *built = build_elementwise(l, op, operands, padded);
   for (int i = 0; i < op->num_results; i++)
