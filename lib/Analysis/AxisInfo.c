@@ -433,7 +433,8 @@ uint32_t tt_counting_bits(const tt_axis_info *info, const tt_op *op) {
   uint32_t bits = 0;
   for (int dim = 0; dim < shape.rank; dim++) {
     int64_t of_result = tt_proven_contiguity(info, tt_result(op), dim);
-    bits |= tt_tile_step(&shape, dim, (uint32_t)TT_MIN(of_result, tt_proven_contiguity(info, op->operands[0], dim)) - 1);
+    bits |=
+        tt_tile_step(&shape, dim, (uint32_t)TT_MIN(of_result, tt_proven_contiguity(info, op->operands[0], dim)) - 1);
   }
   return bits;
 }

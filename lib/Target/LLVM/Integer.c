@@ -5,6 +5,9 @@
 
 #include "tt/Target/LLVM/Arithmetic.h"
 
+#include <math.h>
+#include <string.h>
+
 static uint64_t all_ones(int width) { return tt_truncate_bits(~UINT64_C(0), width); }
 static uint64_t ones_up_to(uint64_t limit) { return limit ? ~UINT64_C(0) >> __builtin_clzll(limit) : 0; }
 static int trailing_zeros(const tt_node *a) { return a->ones ? __builtin_ctzll(a->ones) : a->type; }
@@ -14,7 +17,6 @@ static uint64_t possible_ones(tt_scalar_op op, const tt_node *a, const tt_node *
   uint64_t x = a->ones, y = b->ones, product;
   switch (op) {
   case TT_EVAL_ADDI: return x | y | ((x + y) ^ x ^ y); // the largest operands make every carry that any do
-  case TT_EVAL_SUBI: return ~UINT64_C(0) << __builtin_ctzll(x | y);
   case TT_EVAL_MULI:
     if (tt_ll_is_constant(b) && !(y & (y - 1)))
       return x * y;
@@ -27,7 +29,9 @@ static uint64_t possible_ones(tt_scalar_op op, const tt_node *a, const tt_node *
   case TT_EVAL_XORI: return x | y;
   case TT_EVAL_SHRUI: return tt_ll_is_constant(b) ? x >> y : ~UINT64_C(0);
   case TT_EVAL_DIVUI: return ones_up_to(x / y); // only constants divide here
-  case TT_EVAL_REMUI: return ones_up_to(y - 1);
+  case TT_EVAL_REMUI: return ones_up_to(y - 1) & ~UINT64_C(0) << __builtin_ctzll(x | y);
+  case TT_EVAL_REMSI:
+  case TT_EVAL_SUBI: return ~UINT64_C(0) << __builtin_ctzll(x | y);
   default: return ~UINT64_C(0);
   }
 }
@@ -91,6 +95,8 @@ static tt_node *multiply_by(tt_graph *g, tt_node *a, uint64_t factor) {
 
 static tt_node *mask_by(tt_graph *g, tt_node *a, uint64_t mask) {
   int64_t offset;
+  if (!(tt_ll_split_offset(a, &offset)->ones & ones_up_to(mask))) // no carry reaches the mask
+    return tt_ll_constant(g, a->type, (uint64_t)offset & mask);
   a = split_disjoint(a, &offset);
   return add_constant(g, a->ones & ~mask ? instruction_with(g, TT_EVAL_ANDI, a, mask) : a, (uint64_t)offset & mask);
 }
@@ -237,6 +243,18 @@ static tt_node *extreme(tt_graph *g, const char *name, tt_node *a, tt_node *b) {
   return with_ones(g, result, a->ones | b->ones);
 }
 
+/// `x > 0 || x != x`, as in torch.compile's maximum, is one unordered comparison.
+static tt_node *holds_or_is_nan(tt_graph *g, const tt_node *order, const tt_node *nan) {
+  if (order->op != TT_EVAL_CMPF || nan->op != TT_EVAL_CMPF || strcmp(nan->text, "fcmp une") != 0)
+    return NULL;
+  tt_node *x = order->operands[0], *limit = order->operands[1];
+  tt_number_format format = x->type == TT_LL_FLOAT ? TT_F32 : TT_F64;
+  if (nan->operands[0] != x || nan->operands[1] != x || !tt_ll_is_constant(limit) ||
+      strncmp(order->text, "fcmp o", 6) != 0 || order->text[6] == 'r' || isnan(tt_float_to_double(format, limit->bits)))
+    return NULL;
+  return tt_ll_binary(g, 1, TT_EVAL_CMPF, tt_arena_printf(g->arena, "fcmp u%s", order->text + 6), x, limit);
+}
+
 tt_node *tt_ll_int(tt_graph *g, tt_scalar_op op, tt_node *a, tt_node *b) {
   a = tt_ll_as_integer(g, a);
   b = tt_ll_as_integer(g, b);
@@ -254,7 +272,10 @@ tt_node *tt_ll_int(tt_graph *g, tt_scalar_op op, tt_node *a, tt_node *b) {
   case TT_EVAL_ADDI:
   case TT_EVAL_SUBI: return add_or_subtract(g, op, a, b);
   case TT_EVAL_XORI: return exclusive_or(g, a, b);
-  case TT_EVAL_ORI: return a == b ? a : a->ones & b->ones ? instruction(g, op, a, b) : exclusive_or(g, a, b);
+  case TT_EVAL_ORI:
+    if ((simpler = holds_or_is_nan(g, a, b)) || (simpler = holds_or_is_nan(g, b, a)))
+      return simpler;
+    return a == b ? a : a->ones & b->ones ? instruction(g, op, a, b) : exclusive_or(g, a, b);
   case TT_EVAL_ANDI: return a == b ? a : instruction(g, op, a, b);
   case TT_EVAL_SHLI:
   case TT_EVAL_SHRSI:
@@ -333,6 +354,9 @@ tt_node *tt_ll_compare(tt_graph *g, tt_int_predicate predicate, tt_node *a, tt_n
       return tt_ll_constant(g, 1, answer);
     if (predicate <= TT_CMPI_NE && is_widened_bool(a)) // and `b` is 0 or 1
       return tt_ll_int_with(g, TT_EVAL_XORI, a->operands[0], (predicate == TT_CMPI_NE) == b->bits);
+    if (predicate <= TT_CMPI_NE && !b->bits && has_constant(a, TT_EVAL_REMSI) &&
+        tt_is_power_of_two(tt_sign_extend(a->operands[1]->bits, a->type)))
+      return tt_ll_compare(g, predicate, mask_by(g, a->operands[0], a->operands[1]->bits - 1), b);
     tt_node *narrow = narrower(predicate, a, b);
     if (narrow)
       return tt_ll_compare_with(g, predicate, narrow, (int64_t)b->bits);

@@ -31,6 +31,7 @@ static const struct {
     {"or", 8, 8, "or.b16 $r, $0, $1;", 0},
     {"xor", 8, 8, "xor.b16 $r, $0, $1;", 0},
     {"trunc", 32, 1, "and.b32 %_t, $0, 1; setp.ne.u32 $r, %_t, 0;", 0},
+    {"select", 1, F32, "selp.f32 $r, $1, $2, $0;", 0}, // in which ptxas can see a minimum
     {"select", 1, 1, "@$0 mov.pred $r, $1; @!$0 mov.pred $r, $2;", 0},
     {"fpext", F16, F32, "cvt.f32.f16 $r, $0;", 0},
     {"fpext", F32, F64, "cvt.f64.f32 $r, #0;", 0},

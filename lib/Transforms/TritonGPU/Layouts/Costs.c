@@ -58,7 +58,7 @@ tt_access_pattern tt_access_pattern_of(const tt_axis_info *axes, const tt_op *ac
                                .bytes = TT_MAX(tt_element_bytes(pointers->type->element->element), 1),
                                .writes = access->kind != TT_TRITON_LOAD,
                                .is_atomic = access->kind != TT_TRITON_LOAD && access->kind != TT_TRITON_STORE,
- .same = tt_repeating_bits(axes, pointers)};
+                               .same = tt_repeating_bits(axes, pointers)};
   int64_t best = -1;
   for (int dim = shape.rank - 1; dim >= 0; dim--) {
     tt_axis axis = tt_axis_of(axes, pointers, dim);

@@ -73,7 +73,8 @@ bool tt_lower_elementwise(tt_lowering *l, tt_op *op) {
     operands[i] = resize(l, elementwise_operand(l, op, i, count), padded);
   if (op->num_results == 1 && tt_is_tensor(tt_result(op)->type) && tt_has_trait(op, TT_TRAIT_PURE)) {
     uint32_t held = tt_linear_image_bits(&tt_layout_of(tt_result(op)->type)->reg);
-    uint32_t repeating = tt_repeating_bits(l->axes, tt_result(op)) & held, counting = tt_counting_bits(l->axes, op) & held;
+    uint32_t repeating = tt_repeating_bits(l->axes, tt_result(op)) & held,
+             counting = tt_counting_bits(l->axes, op) & held;
     if (repeating || counting)
       return lower_runs(l, op, operands, repeating ? repeating : counting, !repeating);
   }
