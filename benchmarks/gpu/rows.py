@@ -76,6 +76,13 @@ def transpose(x, out, n, SIDE: tl.constexpr):
     tl.store(out + j * n + i, tl.load(x + i * n + j, (i < n) & (j < n)), (i < n) & (j < n))
 
 
+@triton.jit
+def pad(out, LENGTH: tl.constexpr, PITCH: tl.constexpr, BLOCK: tl.constexpr):
+    """Fills rows that torch.compile has padded."""
+    at = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+    tl.store(out + at % LENGTH + at // LENGTH * PITCH, 1.0)
+
+
 def covering(n: int, warps: int) -> dict[str, int]:
     return {"BLOCK": triton.next_power_of_2(n), "num_warps": warps}
 
@@ -123,6 +130,12 @@ def transposed(n: int, side: int) -> Case:
     return Case(transpose, grid, [halves(n, n), halves(n, n), n], 1, {"SIDE": side, "num_warps": 4}, 4 * n * n)
 
 
+def padded(m: int, n: int) -> Case:
+    pitch = triton.cdiv(n, 32) * 32
+    settings = {"LENGTH": n, "PITCH": pitch, "BLOCK": 1024, "num_warps": 4}
+    return Case(pad, (m * n // 1024,), [halves(m, pitch).float()], 0, settings, 4 * m * n)
+
+
 ROWS: dict[str, Callable[[], Case]] = {
     "add_in_256s": lambda: added(1 << 25, 256),
     "add_odd": lambda: added((1 << 25) - 1, 1024),
@@ -137,6 +150,7 @@ ROWS: dict[str, Callable[[], Case]] = {
     "embedding": lambda: embedded(65536, 512),
     "argmax": lambda: chosen(16384, 1024, 1, 1),
     "top_8": lambda: chosen(65536, 128, 8, 16),
+    "padded_rows": lambda: padded(1024, 50257),
     "transpose_in_32s": lambda: transposed(4096, 32),
     "transpose_odd": lambda: transposed(4097, 64),
 }

@@ -1,68 +1,121 @@
-// Arguments, and whatever cannot be followed, count as large. So do the differences within a tensor that is loaded.
+// Arguments, and whatever cannot be followed, count as large. A tensor of that kind, such as a loaded one, is taken to
+// count up along its last dimension. A tensor is sampled at its first element, and at each index with one bit set.
 
 #include "Guesses.h"
 #include "tt/IR/Dialect/All.h"
 
-enum { ANY_NUMBER = 4096, ANY_GRID = 16, MAX_STEPS = 1024, MAX_DEPTH = 32, FIRST = -1 };
+enum { ANY_NUMBER = 4096, ANY_GRID = 16, MAX_STEPS = 1024, MAX_DEPTH = 64 };
 
 typedef struct guesser {
   const int *ids;
   int steps;
+  tt_arena arena;
+  tt_map known;
 } guesser;
 
-/// The operand's dimension that becomes `dim` of the result, for an op that only moves elements.
-static int source_dim(const tt_op *op, int dim) {
-  if (dim == FIRST)
-    return FIRST;
-  switch (op->kind) {
-  case TT_TRITON_SPLAT: return FIRST;
-  case TT_TRITON_BROADCAST: return op->operands[0]->type->shape[dim] > 1 ? dim : FIRST;
-  case TT_TRITON_EXPAND_DIMS: return dim - (dim > tt_triton_expand_dims_axis(op));
-  case TT_TRITON_TRANS: return (int)tt_triton_trans_order(op).at[dim];
-  default: return dim;
+typedef struct samples {
+  uint64_t first, at[TT_INDEX_BITS];
+} samples;
+
+static tt_tile_shape shape_of(const tt_value *value) {
+  return tt_is_tensor(value->type) ? tt_tile_shape_of_type(value->type) : (tt_tile_shape){0};
+}
+
+static void fill(samples *s, uint64_t number) {
+  s->first = number;
+  for (int bit = 0; bit < TT_INDEX_BITS; bit++)
+    s->at[bit] = number;
+}
+
+static void count_up(samples *s, const tt_tile_shape *shape, uint64_t first) {
+  int row = shape->rank ? shape->bits[shape->rank - 1] : 0;
+  fill(s, first);
+  for (int bit = 0; bit < tt_tile_bits(shape); bit++)
+    s->at[bit] += (bit < row ? 1 : (uint64_t)ANY_NUMBER) << bit;
+}
+
+/// For a broadcast or a transposition.
+static void move(samples *s, const tt_op *op, const samples *source) {
+  tt_tile_shape from = shape_of(op->operands[0]), to = shape_of(tt_result(op));
+  fill(s, source->first);
+  for (int dim = 0; dim < to.rank; dim++) {
+    int was = op->kind == TT_TRITON_TRANS ? (int)tt_triton_trans_order(op).at[dim] : dim;
+    for (int bit = 0; bit < from.bits[was]; bit++)
+      s->at[tt_tile_shift(&to, dim) + bit] = source->at[tt_tile_shift(&from, was) + bit];
   }
 }
 
-static bool only_moves(const tt_op *op) {
-  return op->kind == TT_TRITON_SPLAT || op->kind == TT_TRITON_BROADCAST || op->kind == TT_TRITON_EXPAND_DIMS ||
-         op->kind == TT_TRITON_TRANS || op->kind == TT_TTG_CONVERT_LAYOUT;
+static uint64_t evaluate(const tt_op *op, const tt_scalar_fn *fn, uint64_t a, uint64_t b, uint64_t c) {
+  return op->kind == TT_TRITON_ADDPTR ? a + (uint64_t)tt_sign_extend(b, tt_element_bits(op->operands[1]->type))
+                                      : tt_scalar_eval(fn, a, b, c);
 }
 
-/// The second element along `dim`, or the FIRST of all.
-static uint64_t guess(guesser *g, const tt_value *value, int dim, int depth) {
-  uint64_t bits, x[3] = {0}, unknown = dim == FIRST ? ANY_NUMBER : 2 * ANY_NUMBER;
+static const samples *guess(guesser *g, const tt_value *value, int depth);
+
+/// Leaves `s` as it is if the op is not arithmetic.
+static void compute(guesser *g, samples *s, const tt_op *op, int bits, int depth) {
+  static const samples none;
+  const samples *x[3] = {&none, &none, &none};
   tt_scalar_fn fn;
-  const tt_op *op = value->op ? value->op : value->block->region->op;
-  if (tt_match_bits(value, &bits))
-    return bits;
-  if (++g->steps > MAX_STEPS || depth == MAX_DEPTH)
-    return unknown;
-  if (!value->op && op->kind == TT_SCF_FOR && tt_is_tensor(value->type))
-    return guess(g, tt_scf_for_inits(op).at[value->index - 1], dim, depth + 1);
-  if (op->kind == TT_TRITON_GET_PROGRAM_ID)
-    return (uint64_t)g->ids[tt_triton_get_program_id_axis(op)];
-  if (op->kind == TT_TRITON_GET_NUM_PROGRAMS)
-    return ANY_GRID;
-  if (op->kind == TT_TRITON_MAKE_RANGE)
-    return (uint64_t)tt_triton_make_range_start(op) + (dim != FIRST);
-  if (only_moves(op))
-    return guess(g, op->operands[0], source_dim(op, dim), depth + 1);
-  bool adds = op->kind == TT_TRITON_ADDPTR;
-  if (!adds && (!value->op || op->num_operands > 3 || !tt_is_integer_like(value->type) || !tt_scalar_fn_of(op, &fn)))
-    return unknown;
+  if (op->kind != TT_TRITON_ADDPTR && (op->num_operands > 3 || !tt_scalar_fn_of(op, &fn)))
+    return;
   for (int i = 0; i < op->num_operands; i++)
-    x[i] = guess(g, op->operands[i], tt_is_tensor(op->operands[i]->type) ? dim : FIRST, depth + 1);
-  return adds ? x[0] + (uint64_t)tt_sign_extend(x[1], tt_element_bits(op->operands[1]->type))
-              : tt_scalar_eval(&fn, x[0], x[1], x[2]);
+    x[i] = guess(g, op->operands[i], depth);
+  fill(s, evaluate(op, &fn, x[0]->first, x[1]->first, x[2]->first));
+  for (int bit = 0; bit < bits; bit++)
+    s->at[bit] = evaluate(op, &fn, x[0]->at[bit], x[1]->at[bit], x[2]->at[bit]);
+}
+
+static void follow(guesser *g, samples *s, const tt_op *op, const tt_tile_shape *shape, int depth) {
+  switch (op->kind) {
+  case TT_TRITON_GET_PROGRAM_ID: fill(s, (uint64_t)g->ids[tt_triton_get_program_id_axis(op)]); break;
+  case TT_TRITON_GET_NUM_PROGRAMS: fill(s, ANY_GRID); break;
+  case TT_TRITON_MAKE_RANGE: count_up(s, shape, (uint64_t)tt_triton_make_range_start(op)); break;
+  case TT_TRITON_BROADCAST:
+  case TT_TRITON_TRANS: move(s, op, guess(g, op->operands[0], depth)); break;
+  case TT_TRITON_SPLAT:
+  case TT_TRITON_EXPAND_DIMS:
+  case TT_TRITON_RESHAPE:
+  case TT_TTG_CONVERT_LAYOUT: *s = *guess(g, op->operands[0], depth); break;
+  default: compute(g, s, op, tt_tile_bits(shape), depth);
+  }
+}
+
+static const samples *guess(guesser *g, const tt_value *value, int depth) {
+  samples *s = tt_map_get(&g->known, value);
+  if (s)
+    return s;
+  s = TT_NEW(&g->arena, samples);
+  tt_map_put(&g->known, value, s);
+  uint64_t bits;
+  tt_tile_shape shape = shape_of(value);
+  const tt_op *op = value->op ? value->op : value->block->region->op;
+  count_up(s, &shape, ANY_NUMBER);
+  if (tt_match_bits(value, &bits))
+    fill(s, bits);
+  else if (++g->steps > MAX_STEPS || depth == MAX_DEPTH)
+    return s;
+  else if (value->op)
+    follow(g, s, op, &shape, depth + 1);
+  else if (op->kind == TT_SCF_FOR && tt_is_tensor(value->type))
+    *s = *guess(g, tt_scf_for_inits(op).at[value->index - 1], depth + 1);
+  return s;
+}
+
+static samples sample(const tt_value *value, const int ids[3]) {
+  guesser g = {.ids = ids};
+  g.known.arena = &g.arena;
+  samples result = *guess(&g, value, 0);
+  tt_arena_free(&g.arena);
+  return result;
 }
 
 int64_t tt_guess_scalar(const tt_value *value, const int ids[3]) {
-  return tt_sign_extend(guess(&(guesser){.ids = ids}, value, FIRST, 0), tt_element_bits(value->type));
+  return tt_sign_extend(sample(value, ids).first, tt_element_bits(value->type));
 }
 
-uint64_t tt_guess_distance(const tt_value *pointers, int dim) {
-  static const int first_program[3] = {0};
-  uint64_t first = guess(&(guesser){.ids = first_program}, pointers, FIRST, 0);
-  uint64_t distance = guess(&(guesser){.ids = first_program}, pointers, dim, 0) - first;
-  return TT_MIN(distance, -distance);
+void tt_guess_distances(const tt_value *pointers, uint16_t distances[TT_INDEX_BITS]) {
+  samples s = sample(pointers, (int[3]){0});
+  for (int bit = 0; bit < TT_INDEX_BITS; bit++)
+    distances[bit] = (uint16_t)TT_MIN(TT_MIN(s.at[bit] - s.first, s.first - s.at[bit]), UINT16_MAX);
 }

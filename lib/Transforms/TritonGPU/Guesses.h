@@ -7,7 +7,8 @@
 
 /// A scalar in the program `ids`.
 int64_t tt_guess_scalar(const tt_value *value, const int ids[3]);
-/// How many elements lie between the first of a tensor of pointers and its neighbour along `dim`.
-uint64_t tt_guess_distance(const tt_value *pointers, int dim);
+enum { TT_INDEX_BITS = 32 };
+/// For each bit of a tile's index, how many elements lie between the first pointer and the one with that bit set.
+void tt_guess_distances(const tt_value *pointers, uint16_t distances[TT_INDEX_BITS]);
 
 #endif

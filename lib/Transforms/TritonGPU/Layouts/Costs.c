@@ -5,7 +5,6 @@
 
 #include "../Blocks.h"
 #include "../Dots.h"
-#include "../Guesses.h"
 #include "Rules.h"
 #include "tt/IR/Dialect/All.h"
 #include "tt/Transforms/Triton/Variant.h"
@@ -13,9 +12,11 @@
 enum {
   SECTOR_BYTES = 32,
   CYCLE = 4,            // the load-store unit moves one line, or shuffles one word, in a cycle
+  BUSY_CYCLE = 6,       // what a line costs in a kernel that waits for nothing but memory
   MEETING = 40 * CYCLE, // a barrier, with a trip through shared memory around it
   ATOMIC_LINE = 4,      // what a line of atomics costs the L2 cache, in lines of stores
   RAGGED_LINE = 4,      // the same for a line whose sectors are written in part
+  OWN_STORES = 8,       // of a warp in a row, before the next warp takes over
   USUAL_TRIPS = 16,
   MOST_FREQUENT = 1 << 16,
 };
@@ -45,10 +46,21 @@ static bool has_vector_form(const tt_op *access) {
 }
 
 /// Without a run, an earlier dimension is taken in place of the last only if its neighbours seem to share a sector.
-static bool seems_denser(const tt_value *pointers, int dim, const tt_access_pattern *pattern) {
-  uint64_t distance = tt_guess_distance(pointers, dim);
-  return distance && distance <= (uint64_t)(SECTOR_BYTES / pattern->bytes) &&
-         distance < tt_guess_distance(pointers, pattern->dim);
+static void guess_dim(tt_access_pattern *pattern, const tt_tile_shape *shape) {
+  for (int dim = pattern->dim - 1; dim >= 0; dim--) {
+    int distance = shape->bits[dim] ? pattern->distances[tt_tile_shift(shape, dim)] : 0;
+    if (distance && distance <= SECTOR_BYTES / pattern->bytes &&
+        distance < pattern->distances[tt_tile_shift(shape, pattern->dim)])
+      pattern->dim = dim;
+  }
+}
+
+static void count_along(tt_access_pattern *pattern, uint32_t run) {
+  pattern->dense = run;
+  for (uint32_t bits = run, step = 1; bits && step < TT_CACHE_LINE_BYTES; bits &= bits - 1, step *= 2) {
+    pattern->measured |= bits & -bits;
+    pattern->distances[__builtin_ctz(bits)] = (uint16_t)step;
+  }
 }
 
 tt_access_pattern tt_access_pattern_of(const tt_axis_info *axes, const tt_op *access) {
@@ -58,20 +70,38 @@ tt_access_pattern tt_access_pattern_of(const tt_axis_info *axes, const tt_op *ac
                                .bytes = TT_MAX(tt_element_bytes(pointers->type->element->element), 1),
                                .writes = access->kind != TT_TRITON_LOAD,
                                .is_atomic = access->kind != TT_TRITON_LOAD && access->kind != TT_TRITON_STORE,
+                               .repeats = tt_enclosing_op(access, TT_TRAIT_LOOP) != NULL,
                                .same = tt_repeating_bits(axes, pointers)};
-  int64_t best = -1;
+  int64_t best = -1, run = 1;
   for (int dim = shape.rank - 1; dim >= 0; dim--) {
     tt_axis axis = tt_axis_of(axes, pointers, dim);
     int64_t score = axis.constancy >= pointers->type->shape[dim] ? 0 : axis.contiguity;
-    if (score < best || (score == best && (score != 1 || !seems_denser(pointers, dim, &pattern))))
+    if (score <= best)
       continue;
     best = score;
+    run = axis.contiguity;
     pattern.dim = dim;
-    pattern.guessed = axis.contiguity == 1;
-    pattern.dense = tt_tile_step(&shape, dim, pattern.guessed ? ~0u : (uint32_t)axis.contiguity - 1);
-    pattern.width = has_vector_form(access) ? tt_access_width(axes, pointers, mask_of(access), dim) : 1;
   }
+  if (!shape.rank)
+    return pattern;
+  pattern.guessed = run == 1;
+  if (run < pointers->type->shape[pattern.dim]) {
+    tt_guess_distances(pointers, pattern.distances);
+    pattern.measured = (uint32_t)(UINT64_C(1) << tt_tile_bits(&shape)) - 1;
+  }
+  if (pattern.guessed) {
+    guess_dim(&pattern, &shape);
+    pattern.dense = tt_tile_mask(&shape, pattern.dim);
+  } else {
+    count_along(&pattern, tt_tile_step(&shape, pattern.dim, (uint32_t)run - 1));
+  }
+  pattern.width = has_vector_form(access) ? tt_access_width(axes, pointers, mask_of(access), pattern.dim) : 1;
   return pattern;
+}
+
+/// Stores to padded rows start anywhere in a sector. The L1 cache joins the parts only if one warp writes them in turn.
+static bool gains_from_own_runs(const tt_access_pattern *pattern) {
+  return pattern->writes && pattern->guessed && !pattern->repeats;
 }
 
 tt_attr *tt_coalesced_layout(tt_type *type, const tt_access_pattern *pattern) {
@@ -85,9 +115,15 @@ tt_attr *tt_coalesced_layout(tt_type *type, const tt_access_pattern *pattern) {
   int64_t length = shape.rank ? type->shape[pattern->dim] : 0;
   bool whole_rows =
       pattern->width == 1 && !pattern->guessed && length > lanes && type->num_elements >= length * warps * 4;
-  tt_layout layout = tt_layout_coalesced(&shape, order, TT_MIN(pattern->width, share), lanes, whole_rows ? 1 : warps);
-  for (int left = whole_rows ? tt_log2((uint64_t)warps) : 0; left > 0; left--)
-    tt_linear_append(&layout.warp, layout.reg.bases[--layout.reg.count]);
+  bool own_runs = !whole_rows && gains_from_own_runs(pattern) && length > lanes && share > 1;
+  tt_layout layout =
+      tt_layout_coalesced(&shape, order, TT_MIN(pattern->width, share), lanes, whole_rows || own_runs ? 1 : warps);
+  for (int left = whole_rows || own_runs ? tt_log2((uint64_t)warps) : 0; left > 0; left--) {
+    int taken = own_runs ? tt_log2((uint64_t)TT_MIN(share, OWN_STORES)) : layout.reg.count - 1;
+    tt_linear_append(&layout.warp, layout.reg.bases[taken]);
+    for (layout.reg.count--; taken < layout.reg.count; taken++)
+      layout.reg.bases[taken] = layout.reg.bases[taken + 1];
+  }
   return tt_layout_attr(type->ctx, &layout);
 }
 
@@ -105,16 +141,20 @@ static int crowding(const tt_layout *layout) {
 
 /// How many aligned pieces of `bytes` an instruction touches whose elements differ in the index bits `bits`.
 static int pieces(const tt_access_pattern *pattern, uint32_t bits, int bytes) {
-  uint32_t first = pattern->dense & -pattern->dense;
-  uint32_t within = pattern->dense & first * (uint32_t)(TT_MAX(bytes / pattern->bytes, 1) - 1);
-  return 1 << count_bits(bits & ~within & ~pattern->same);
+  int apart = count_bits(bits & ~pattern->measured & ~pattern->same), span = pattern->bytes;
+  for (bits &= pattern->measured & ~pattern->same; bits; bits &= bits - 1) {
+    int distance = pattern->distances[__builtin_ctz(bits)] * pattern->bytes;
+    apart += distance >= bytes;
+    span += distance < bytes ? distance : 0;
+  }
+  return (span + bytes - 1) / bytes << apart;
 }
 
 /// Whether one store writes several runs that are unaligned, or shorter than a sector.
 static bool splits_sectors(const tt_access_pattern *pattern, uint32_t bits) {
   uint32_t first = pattern->dense & -pattern->dense;
   uint32_t sector = pattern->dense & first * (uint32_t)(SECTOR_BYTES / pattern->bytes - 1);
-  return pattern->writes && pattern->bounds_speed && !pattern->guessed && bits & ~pattern->dense & ~pattern->same &&
+  return pattern->writes && pattern->bounds_speed && bits & ~pattern->dense & ~pattern->same &&
          (pattern->width * pattern->bytes < SECTOR_BYTES / 2 || sector & ~bits);
 }
 
@@ -127,7 +167,10 @@ int64_t tt_access_cost(const tt_access_pattern *pattern, const tt_layout *layout
   int each_line = pattern->is_atomic ? ATOMIC_LINE : splits_sectors(pattern, bits) ? RAGGED_LINE : 1;
   int traffic = pieces(pattern, bits, TT_CACHE_LINE_BYTES) * each_line +
                 (pattern->writes ? pieces(pattern, bits, SECTOR_BYTES) : 0);
-  int each = 2 * CYCLE + traffic * CYCLE / (pattern->guessed ? 2 : 1);
+  uint32_t beyond = pattern->dense & ~bits;
+  traffic +=
+      pattern->bounds_speed && gains_from_own_runs(pattern) && beyond & -beyond & tt_linear_image_bits(&layout->warp);
+  int each = 2 * CYCLE + traffic * (pattern->bounds_speed ? BUSY_CYCLE : CYCLE);
   // A thread that goes down a column works out an address for each element, and the L2 cache gets parts of lines.
   if (run == 1 && pattern->width > 1 && layout->reg.bases[0] & ~pattern->dense & ~pattern->same &&
       tt_linear_image_bits(&layout->lane) & ~pattern->dense & ~pattern->same)
@@ -170,6 +213,9 @@ static int64_t combining_cost(const tt_op *op, const tt_layout *layout, uint32_t
   int warp_steps = count_bits(tt_linear_image_bits(&layout->warp) & axis);
   int64_t each = (int64_t)tt_layout_registers(layout) * crowding(layout) +
                  (int64_t)chains * (lane_steps + warp_steps + 2 * !!warp_steps) * (CYCLE + 1);
+  // Every warp scans the totals of all.
+  if (op->kind == TT_TRITON_SCAN && warp_steps)
+    each += ((int64_t)chains << TT_MAX(warp_steps - lane_steps, 0)) * (2 + lane_steps) * (CYCLE + 1);
   return each * op->num_operands + (warp_steps ? MEETING : 0);
 }
 
@@ -182,7 +228,7 @@ int64_t tt_shared_read_cost(const tt_layout *layout, int element_bytes, int dim)
 /// Each block load gives a lane 32 bytes. Where none fits, every element has an address of its own.
 static int64_t block_load_cost(const tt_op *op, const tt_layout *layout) {
   tt_access_pattern rows = {.dim = layout->shape.rank - 1, .width = 1, .bytes = tt_element_bytes(tt_result(op)->type)};
-  rows.dense = tt_tile_mask(&layout->shape, rows.dim);
+  count_along(&rows, tt_tile_mask(&layout->shape, rows.dim));
   tt_block_plan plan;
   return tt_plan_blocks(layout, rows.bytes, &plan) ? (int64_t)tt_layout_registers(layout) * rows.bytes / 4
                                                    : tt_access_cost(&rows, layout);

@@ -4,6 +4,7 @@
 #ifndef TT_LAYOUTS_COSTS_H
 #define TT_LAYOUTS_COSTS_H
 
+#include "../Guesses.h"
 #include "tt/Analysis/AxisInfo.h"
 
 enum { TT_CACHE_LINE_BYTES = 128 };
@@ -14,10 +15,12 @@ typedef struct tt_access_pattern {
   int width;    // the most elements of one instruction
   int bytes;    // of an element
   bool guessed; // nothing is known to be contiguous
-  bool writes, is_atomic;
-  bool bounds_speed; // its kernel has no dots that would hide its traffic
-  uint32_t same;     // the index bits that leave the address as it is
-  uint32_t dense;    // those that count along `dim` within a run
+  bool writes, is_atomic, repeats;
+  bool bounds_speed;                 // its kernel has no dots that would hide its traffic
+  uint32_t same;                     // the index bits that leave the address as it is
+  uint32_t dense;                    // those that count along `dim` within a run
+  uint32_t measured;                 // those whose distance is known or guessed; any other steps far
+  uint16_t distances[TT_INDEX_BITS]; // in elements
 } tt_access_pattern;
 
 /// The cost that remains if a thread computes only one of the registers that differ in the index bits `same`.

@@ -273,6 +273,10 @@ static void offer_whole_rows(search *s, tt_layout_node *node) {
   try_move(s, node, tt_layout_attr(s->graph->ctx, &layout));
   take_off_axis(&layout, &layout.lane, LINE_LANE_BITS, axis);
   try_move(s, node, tt_layout_attr(s->graph->ctx, &layout));
+  if (node->op->kind == TT_TRITON_SCAN) { // and the fewest if each thread has a run of it
+    tt_access_pattern rows = {.dim = (int)tt_triton_scan_axis(node->op), .width = tt_layout_registers(&layout)};
+    try_move(s, node, tt_coalesced_layout(node->op->operands[0]->type, &rows));
+  }
 }
 
 static void run_round(search *s) {
