@@ -18,6 +18,8 @@
 /// Each weak parameter costs a few runs of the axis analysis, which bounds how many are tried.
 enum { ACCESS_BYTES = 16, COPY_BYTES = 4, STALL_COST = 16, MAX_WEAK_PARAMETERS = 16 };
 
+typedef tt_axis_info *(*axis_analysis)(tt_op *, tt_arena *);
+
 typedef struct weak_parameter {
   tt_value *value;
   int64_t promised, assumed;
@@ -25,9 +27,9 @@ typedef struct weak_parameter {
 
 /// How many instructions one thread needs for the kernel's loads and stores. In a loop with dots, one that is too
 /// narrow for an asynchronous copy costs the loop its pipeline.
-static int64_t count_accesses(tt_op *kernel) {
+static int64_t count_accesses(tt_op *kernel, axis_analysis analyze) {
   tt_arena arena = {0};
-  const tt_axis_info *axes = tt_analyze_axes(kernel, &arena);
+  const tt_axis_info *axes = analyze(kernel, &arena);
   int64_t threads = tt_num_threads(kernel), count = 0;
   TT_FOR_NESTED_OPS (op, kernel) {
     if (op->kind != TT_TRITON_LOAD && op->kind != TT_TRITON_STORE)
@@ -49,25 +51,25 @@ static void assume(tt_op *function, weak_parameter *p, int64_t divisor) {
   tt_set_function_arg_attr(function, p->value->index, "tt.divisibility", tt_i32_attr(tt_op_context(function), divisor));
 }
 
-static void weaken(tt_op *kernel, weak_parameter *p, int64_t best) {
+static void weaken(tt_op *kernel, weak_parameter *p, int64_t best, axis_analysis analyze) {
   int64_t divisor = p->promised;
   for (; divisor < ACCESS_BYTES; divisor *= 2) {
     assume(kernel, p, divisor);
-    if (count_accesses(kernel) == best)
+    if (count_accesses(kernel, analyze) == best)
       return;
   }
   assume(kernel, p, divisor);
 }
 
 /// Tries hints on the kernel itself. A variant is twice the code, so it must at least halve the accesses.
-static bool choose_hints(tt_op *kernel, weak_parameter *parameters, int count, int64_t before) {
+static bool choose_hints(tt_op *kernel, weak_parameter *parameters, int count, int64_t before, axis_analysis analyze) {
   tt_attr *original = tt_op_attr(kernel, "arg_attrs");
   for (int i = 0; i < count; i++)
     assume(kernel, &parameters[i], ACCESS_BYTES);
-  int64_t best = count_accesses(kernel);
+  int64_t best = count_accesses(kernel, analyze);
   bool pays = best && 2 * best <= before;
   for (int i = 0; pays && i < count; i++)
-    weaken(kernel, &parameters[i], best);
+    weaken(kernel, &parameters[i], best, analyze);
   tt_set_attr(kernel, "arg_attrs", original);
   return pays;
 }
@@ -86,11 +88,15 @@ static void finish_variant(tt_variant_builder *v, tt_guard *guard, weak_paramete
 }
 
 static void try_variant(tt_op *kernel, weak_parameter *parameters, int count, bool with_signs, tt_arena *arena) {
-  int64_t before = count_accesses(kernel);
+  int64_t before = count_accesses(kernel, tt_analyze_axes);
   tt_variant_builder v = tt_begin_variant(kernel, "aligned", arena);
   tt_guard guard = tt_guard_create(&v.b, arena);
   tt_op **assumptions = with_signs ? tt_assume_signs(&v, &guard, arena) : NULL;
-  if (choose_hints(kernel, parameters, count, before))
+  bool pays = choose_hints(kernel, parameters, count, before, tt_analyze_axes);
+  if (!pays && count && with_signs && tt_divides_with_signs(kernel)) // triton-test-signs may then show the runs
+    pays = choose_hints(kernel, parameters, count, count_accesses(kernel, tt_analyze_natural_axes),
+                        tt_analyze_natural_axes);
+  if (pays)
     finish_variant(&v, &guard, parameters, count);
   else
     tt_discard_variant(&v);

@@ -6,6 +6,7 @@
 #include "Layouts/Rules.h"
 #include "tt/Analysis/ControlFlow.h"
 #include "tt/IR/Dialect/All.h"
+#include "tt/Transforms/Triton/Variant.h"
 #include "tt/Transforms/TritonGPU/Passes.h"
 
 enum {
@@ -221,6 +222,31 @@ static int warps_for_wgmma(const tt_op *kernel, const demand *d, int warps) {
   return TT_WARP_GROUP;
 }
 
+/// Operands that are too narrow for cp.async pass through registers, one for each element, beside the sums.
+static int warps_for_narrow_loads(tt_op *kernel, const demand *d, int warps, tt_arena *arena) {
+  if (warps != TT_WARP_GROUP || d->dot_rows < TT_WGMMA_M || !is_for_hopper(kernel) ||
+      !tt_contains_op(kernel, TT_TRITON_LOAD))
+    return warps;
+  const tt_axis_info *axes = tt_analyze_axes(kernel, arena);
+  tt_map loops_seen = {.arena = arena};
+  int64_t most = 0, elements = 0;
+  const tt_block *last = NULL;
+  TT_FOR_NESTED_OPS (op, kernel) {
+    if (!tt_is_staged_load(op, &loops_seen) || tt_unlikely_op_of(op))
+      continue;
+    int width = tt_widest_access(axes, op->operands[0], tt_triton_load_mask(op));
+    elements = op->block == last ? elements : 0;
+    last = op->block;
+    if (width * tt_element_bytes(tt_result(op)->type) < TT_SMALLEST_COPY_BYTES)
+      elements += tt_result(op)->type->num_elements;
+    most = TT_MAX(most, elements);
+  }
+  if (!most || most + d->dot_elements <= (int64_t)ROOMY_REGISTERS * warps * d->lanes)
+    return warps;
+  tt_op_remark(kernel, "uses %d warps instead of %d, since unaligned operands take many registers", FULL_WARPS, warps);
+  return FULL_WARPS;
+}
+
 static int choose(const tt_op *kernel, const demand *d) {
   int hint = (int)tt_attr_int_or(tt_inherited_attr(kernel, TT_NUM_WARPS_ATTR), 0);
   if (hint > 0) {
@@ -251,6 +277,7 @@ bool tt_tritongpu_choose_warps(tt_op *kernel, tt_arena *arena) {
     add_op(&d, op);
   d.uses_dpas = d.dot_elements && tt_has_block_loads(kernel);
   int warps = warps_for_small_tiles(kernel, &d, choose(kernel, &d));
+  warps = warps_for_narrow_loads(kernel, &d, warps, arena);
   tt_set_attr(kernel, TT_NUM_WARPS_ATTR, tt_i32_attr(tt_op_context(kernel), warps));
   return true;
 }
