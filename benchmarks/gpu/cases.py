@@ -195,6 +195,12 @@ def segments(heights: list[int], n: int, k: int, searches: bool) -> Case:
     return replace(case, kernel=matmuls.segments, grid=grid, settings=settings)
 
 
+def boxed(heights: list[int], n: int, k: int, settings: dict[str, int]) -> Case:
+    case = jagged(heights, n, k)
+    grid = (cdiv(n, settings["BN"]), cdiv(max(heights), settings["BM"]), len(heights))
+    return replace(case, kernel=matmuls.boxed, grid=grid, arguments=[*case.arguments[:4], n, k], settings=settings)
+
+
 def group_gradients(heights: list[int], m: int, n: int) -> Case:
     k, ends = sum(heights), torch.tensor(heights, device="cuda").cumsum(0).int()
     arguments = [halves(k, m), halves(k, n), ends, halves(len(heights), m, n), m, n]
@@ -379,6 +385,9 @@ CASES: dict[str, Callable[[], Case]] = {
     "jagged": lambda: jagged(HEIGHTS, 4096, 2048),
     "segments_wrapped": lambda: segments(HEIGHTS, 4000, 2048, False),
     "segments_searched": lambda: segments(HEIGHTS, 4000, 2048, True),
+    "boxed": lambda: boxed(HEIGHTS, 4096, 2048, WIDE),
+    "boxed_tall_tiles": lambda: boxed(HEIGHTS, 4000, 2048, SQUARE | {"BN": 64}),
+    "boxed_many": lambda: boxed([height // 4 for height in HEIGHTS] * 8, 1024, 1024, WIDE),
     "group_gradients": lambda: group_gradients(HEIGHTS, 2048, 4000),
     "full_precision": lambda: full_precision(2048, along_k=False),
     "full_precision_transposed": lambda: full_precision(2048, along_k=True),

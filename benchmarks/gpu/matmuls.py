@@ -354,6 +354,23 @@ def segments(a, b, ends, c, count, N, K, SEARCHES: tl.constexpr, BM: tl.constexp
 
 
 @triton.jit
+def boxed(a, b, ends, c, N, K, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
+    """Each group of rows has a plane of the grid, with room for the highest."""
+    group = tl.program_id(2)
+    first = tl.load(ends + group - 1, group > 0, 0)
+    height = tl.load(ends + group) - first
+    if tl.program_id(1) * BM >= height:
+        return
+    rm, rn = tl.program_id(1) * BM + tl.arange(0, BM), tl.program_id(0) * BN + tl.arange(0, BN)
+    total = tl.zeros((BM, BN), tl.float32)
+    for k in range(0, K, BK):
+        rk = k + tl.arange(0, BK)
+        left = tl.load(a + (first + rm)[:, None] * K + rk[None, :], (rm < height)[:, None], 0.0)
+        total += tl.dot(left, tl.load(b + (group * K + rk)[:, None] * N + rn[None, :], (rn < N)[None, :], 0.0))
+    tl.store(c + (first + rm)[:, None] * N + rn[None, :], total, (rm < height)[:, None] & (rn < N)[None, :])
+
+
+@triton.jit
 def group_gradients(a, b, ends, c, M, N, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
     """The gradient of each group's matrix, for which K runs over the group's rows."""
     group = tl.program_id(2)

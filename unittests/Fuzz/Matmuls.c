@@ -180,6 +180,9 @@ static void choose_matmul(matmul *x) {
   // Only large stages make blocks work in pairs.
   int depth = rows == 128 && one_in(w, 2) ? (columns > 128 ? 64 : 128) : NUMBER_OF(w, 16, 32, 32, 64);
   columns = depth == 128 ? TT_MAX(columns, 64) : columns;
+  bool seeks_pairs = w->has_groups && one_in(w, 2);
+  if (seeks_pairs)
+    rows = 128, columns = 64, depth = 64;
   x->p = any_product(w, (tile){"", 2, {rows, columns}}, depth);
   bool is_slow = width_of(x->p.a) > 16;
   for (int i = 0; i < 2 && is_slow; i++)
@@ -189,7 +192,7 @@ static void choose_matmul(matmul *x) {
   int longer = size_of(x->p.c) <= 4096 && one_in(w, 4) ? below(w, 2) : -1;
   x->m = any_axis(w, x->p.c.shape[0], longer == 0 ? 20 : most + 1, false);
   x->n = any_axis(w, x->p.c.shape[1], longer == 1 ? 20 : most - 1, false);
-  x->k = any_axis(w, x->p.a.shape[1], NUMBER_OF(w, 2, 3, 5, most > 2 ? 10 : 5), true);
+  x->k = any_axis(w, x->p.a.shape[1], seeks_pairs ? 14 : NUMBER_OF(w, 2, 3, 5, most > 2 ? 10 : 5), true);
   x->has_second = size_of(x->p.c) <= 8192 && one_in(w, 8);
   x->splits_k = width_of(x->p.c) >= 32 && one_in(w, 8);
   if (one_in(w, 8)) {
@@ -267,6 +270,60 @@ static void write_placed_matmul(writer *w, tt_text *out) {
   shift_start(w, &x.n);
   write_tile(&x, number, rows * columns);
   WRITE(w, "%stt.return\n", loops ? "}\n" : "");
+  finish_module(w, "tt.func public @matmul", "", out);
+}
+
+/// Returns from the program unless `offset + scale * digit` is below the limit, in one of the ways to say that.
+static void leave_unless_below(writer *w, const char *digit, int scale, const char *limit, bool may_shift) {
+  tile t = one_in(w, 6) ? of(i32, "i64") : i32;
+  const char *start = with_constant(w, "muli", cast(w, digit, i32, t.element), scale, t);
+  limit = cast(w, limit, i32, t.element);
+  if (may_shift) { // by so much that the sum may wrap
+    const char *offset = load(w, array_parameter(w, NULL, "i32", 1, ":0:3"), NULL, NULL, i32);
+    offset = cast(w, with_constant(w, "muli", offset, NUMBER_OF(w, 7, 7, -50, 715827880), i32), i32, t.element);
+    start = one_in(w, 2) ? binary(w, "addi", offset, start, t) : binary(w, "addi", start, offset, t);
+    limit = binary(w, "addi", limit, offset, t);
+  }
+  const char *label = new_name(w) + 1;
+  const char *leaves = one_in(w, 2) ? binary(w, ONE_OF(w, "cmpi sge,", "cmpi sge,", "cmpi sgt,"), start, limit, t)
+                                    : binary(w, ONE_OF(w, "cmpi sle,", "cmpi sle,", "cmpi slt,"), limit, start, t);
+  WRITE(w, "cf.cond_br %s, ^leave%s, ^stay%s\n^leave%s:\ntt.return\n^stay%s:\n", leaves, label, label, label, label);
+}
+
+/// Each group along z has room for the largest in the grid, and memory says how much of that it needs.
+void write_groups(writer *w, tt_text *out) {
+  matmul x = {.w = w};
+  w->has_groups = true;
+  w->grid[2] = between(w, 2, 5);
+  WRITE(w, "%%zero = arith.constant 0 : i32\n%%pid = tt.get_program_id x : i32\n");
+  choose_matmul(&x);
+  x.splits_k = false;
+  axis *axes[] = {&x.m, &x.n};
+  int first = below(w, 2), counts[] = {blocks_of(&x.m), blocks_of(&x.n)}, form = below(w, 3);
+  const char *group = define(w, "tt.get_program_id z : i32"), *digits[2], *sizes[2];
+  for (int i = 0; i < 2; i++)
+    sizes[i] = with_constant(w, "subi", loaded_size(w, axes[i], group), NUMBER_OF(w, 0, 0, 0, 20), i32);
+  if (one_in(w, 4))
+    leave_unless_below(w, "%zero", 1, sizes[1], false);
+  const char *period = one_in(w, 2) ? block_count(w, axes[first]) : constant(w, i32, counts[first]);
+  w->grid[0] = form ? counts[0] * counts[1] : counts[first];
+  w->grid[1] = form ? 1 : counts[!first];
+  if (form == 2) { // one test of x, whose period is the group's own
+    period = block_count(w, &(axis){.bound = sizes[first], .block = axes[first]->block});
+    period = with_constant(w, "maxsi", period, 0, i32);
+    const char *live = with_constant(w, "muli", period, counts[!first], i32);
+    WRITE(w, "cf.cond_br %s, ^work, ^leave\n^leave:\ntt.return\n^work:\n", binary(w, "cmpi slt,", "%pid", live, i32));
+  }
+  digits[first] = form ? binary(w, "remsi", "%pid", period, i32) : "%pid";
+  digits[!first] = form ? binary(w, "divsi", "%pid", period, i32) : define(w, "tt.get_program_id y : i32");
+  for (int i = 0; i < 2; i++) {
+    if (form == 2 ? one_in(w, 8) : !i || one_in(w, 4))
+      leave_unless_below(w, digits[i], axes[i]->block, sizes[i], one_in(w, 4));
+    axes[i]->start = with_constant(w, "muli", digits[i], axes[i]->block, i32);
+  }
+  write_tile(&x, binary(w, "addi", with_constant(w, "muli", digits[0], counts[1], i32), digits[1], i32),
+             counts[0] * counts[1]);
+  WRITE(w, "tt.return\n");
   finish_module(w, "tt.func public @matmul", "", out);
 }
 

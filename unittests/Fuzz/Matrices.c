@@ -84,7 +84,8 @@ matrix any_matrix(writer *w, const char *element, axis *rows, axis *columns, con
         one_in(w, 2) ? size_parameter(w, NULL, outer->size * stride) : binary(w, "muli", outer->bound, m.stride, i32);
     const char *number = define(w, "tt.get_program_id z : i32");
     if (values[1] == '-' && one_in(w, 3)) // an input may be chosen by a table, as experts are
-      number = load(w, advance(w, array_parameter(w, NULL, "i32", 2, ":0:1"), number, i32, "i32"), NULL, NULL, i32);
+      number = load(w, advance(w, array_parameter(w, NULL, "i32", (int)w->grid[2], ":0:1"), number, i32, "i32"), NULL,
+                    NULL, i32);
     const char *offset = cast(w, binary(w, "muli", number, step, i32), i32, m.width);
     m.base = advance(w, m.base, offset, (tile){.element = element}, m.width);
   }

@@ -23,6 +23,7 @@ typedef struct writer {
   int values;
   bool has_rare_forms;
   bool has_branches; // around loads
+  bool has_groups;   // of programs, of which many return at once
   bool loads_places; // tiles start and end where memory says
 } writer;
 
@@ -110,6 +111,8 @@ void write_rare_forms(writer *w, tt_text *out);
 void write_loaded_places(writer *w, tt_text *out);
 /// Matmuls and attention that mask their loads only in one side of a branch.
 void write_branches(writer *w, tt_text *out);
+/// Grouped matmuls, many of whose programs return at once.
+void write_groups(writer *w, tt_text *out);
 void write_attention(writer *w, tt_text *out);
 void write_dots(writer *w, tt_text *out);
 void write_linalg(writer *w, tt_text *out);

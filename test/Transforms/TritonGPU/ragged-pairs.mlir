@@ -1,4 +1,4 @@
-// With small stages, blocks work in pairs only where rows straddle lines of the cache.
+// With small stages, blocks work in pairs only where rows straddle lines of the cache, or programs are long and many.
 
 // RUN: tt-opt %s --target=sm_90a -o %t.mlir && FileCheck %s < %t.mlir
 // RUN: %python %S/Inputs/same_stores.py %s %t.mlir --grid=5 576 128
@@ -17,8 +17,15 @@
 // Nor does a grid that leaves multiprocessors free. The interpreter has four.
 // RUN: %python %S/Inputs/same_stores.py %s %t.bad.mlir --grid=2 576 136
 
-// Rows that are known to be aligned need no pairs.
-// RUN: sed "s/%%wide, %%one]/%%width, %%one]/" %s | tt-opt --target=sm_90a | FileCheck %s --check-prefix=ALIGNED
+// With aligned rows, a multiprocessor needs 8 programs that load 768 KB each.
+// DEFINE: %{run} = tt-run %t.bad.mlir --device=interp --arg=random:262144 --arg=random:262144 --arg=random:81920
+// RUN: not %{run} --grid=29 --arg=1536 --arg=128 2>&1 | FileCheck %s --check-prefix=SHARES
+// RUN: %{run} --grid=28 --arg=1536 --arg=128
+// RUN: %{run} --grid=29 --arg=1472 --arg=128
+
+// Short loops over rows that are known to be aligned need no pairs.
+// RUN: sed "s/%%wide, %%one]/%%width, %%one]/; s/to %%depth/to %%c640/" %s | tt-opt --target=sm_90a \
+// RUN:   | FileCheck %s --check-prefix=ALIGNED
 // ALIGNED-NOT: ttg.cluster
 // ALIGNED: gpu.func @product_tma(
 // ALIGNED-NOT: ttg.cluster

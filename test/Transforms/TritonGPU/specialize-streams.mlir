@@ -8,9 +8,9 @@
 // The interpreter has four multiprocessors. With a fault in the variant, a launch fails just if it takes that.
 // RUN: sed "/ptx.cp_async_wait/d" %t.mlir > %t.bad.mlir
 // DEFINE: %{run} = tt-run %t.bad.mlir --device=interp --arg=random:131072 --arg=random:131072
-// RUN: not %{run} --entry=sums --grid=32 --arg=8 2>&1 | FileCheck %s --check-prefix=TAKEN
-// RUN: %{run} --entry=sums --grid=33 --arg=8
-// RUN: %{run} --entry=sums --grid=32 --arg=7
+// RUN: not %{run} --entry=sums --grid=16 --arg=8 2>&1 | FileCheck %s --check-prefix=TAKEN
+// RUN: %{run} --entry=sums --grid=17 --arg=8
+// RUN: %{run} --entry=sums --grid=16 --arg=7
 // TAKEN: error: race
 
 // A kernel that reads its rows twice takes it in any grid, once they are long. One that shares its rows does not.
@@ -23,8 +23,8 @@
 // Tiles that the cache is asked to keep need twice the trips.
 // RUN: sed "s/tt.load %%from/& evictionPolicy = evict_last/" %s | tt-opt --target=sm_90a --num-warps=4 |\
 // RUN:   sed "/ptx.cp_async_wait/d" > %t.bad.mlir
-// RUN: not %{run} --entry=sums --grid=32 --arg=16 2>&1 | FileCheck %s --check-prefix=TAKEN
-// RUN: %{run} --entry=sums --grid=32 --arg=15
+// RUN: not %{run} --entry=sums --grid=16 --arg=16 2>&1 | FileCheck %s --check-prefix=TAKEN
+// RUN: %{run} --entry=sums --grid=16 --arg=15
 
 // The registers of a multiprocessor hold only one block with such tiles, so any grid is small.
 // RUN: sed "s/1024/8192/g" %s | tt-opt --target=sm_90a --num-warps=32 | sed "/ptx.cp_async_wait/d" > %t.bad.mlir
@@ -33,7 +33,7 @@
 !pointers = tensor<1024x!tt.ptr<f32>>
 !row = tensor<1024xf32>
 
-// REMARK: :[[@LINE+5]]:{{.*}} this loop loads through {{[0-9]+}} stages where a multiprocessor gets up to 8 programs
+// REMARK: :[[@LINE+5]]:{{.*}} this loop loads through {{[0-9]+}} stages where a multiprocessor gets up to 4 programs
 tt.func public @sums(%in: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %out: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %n: i32) {
   %c0 = arith.constant 0 : i32
   %c1 = arith.constant 1 : i32

@@ -15,10 +15,11 @@ enum {
   FEWEST_TRIPS = 8, // ptxas unrolls a shorter loop, and a second pass finds its tiles in the L1 cache
   FEWEST_STAGES = 4,
   MOST_STAGES = 16,
-  RING_BYTES = 64 * 1024,    // of a block, unless the fewest stages need more
-  OTHER_BYTES = 2 * 1024,    // that a block takes beside its rings, as a rule
-  BUSY_THREADS = 1024,       // on a multiprocessor; more hide the latency themselves
-  BUSY_BYTES = 40 * 1024,    // and so do more bytes that its blocks load in one trip each
+  RING_BYTES = 64 * 1024,         // of a block, unless the fewest stages need more
+  REREAD_RING_BYTES = 100 * 1024, // so that few blocks fit, and their rows stay in the cache
+  OTHER_BYTES = 2 * 1024,         // that a block takes beside its rings, as a rule
+  BUSY_THREADS = 512,             // on a multiprocessor; more hide the latency themselves
+  BUSY_BYTES = 40 * 1024,         // and so do more bytes that its blocks load in one trip each
   CACHED_BYTES = 160 * 1024, // a multiprocessor's share of the L2 cache that outlasts the stores passing through it
   RESIDENT_THREADS = 2048,
   RESIDENT_BLOCKS = 32,
@@ -53,7 +54,7 @@ static void fit_rings(const tt_pipeliner *pipeliner, streaming_loop *l) {
   if (!bytes || plan.stages < FEWEST_STAGES)
     return;
   int64_t sharers = TT_MAX(TT_MIN(BUSY_THREADS / tt_num_threads(l->loop), BUSY_BYTES / bytes), 1);
-  int64_t ring = TT_MIN(TT_MAX(room / sharers - OTHER_BYTES, RING_BYTES / (l->reread_bytes ? 2 : 3)), RING_BYTES);
+  int64_t ring = l->reread_bytes ? REREAD_RING_BYTES : TT_MIN(room / sharers - OTHER_BYTES, RING_BYTES);
   l->stages = (int)TT_MIN(TT_MAX(ring / bytes, plan.stages), MOST_STAGES);
   l->sharers = TT_MAX(TT_MIN(sharers, room / (l->stages * bytes + OTHER_BYTES)), 1);
 }
@@ -88,23 +89,12 @@ static void find_rereads(const tt_pipeliner *pipeliner, const tt_op *kernel, str
     }
 }
 
-/// Whether the first program's loop has at least `trips`. Where the launch cannot tell, it is `otherwise`.
-static tt_value *has_trips(tt_builder *b, const tt_op *loop, int64_t trips, bool otherwise, tt_map *at_launch) {
-  tt_value *lower = tt_compute_at_launch(b, tt_scf_for_lower(loop), at_launch);
-  tt_value *upper = tt_compute_at_launch(b, tt_scf_for_upper(loop), at_launch);
-  tt_value *step = tt_compute_at_launch(b, tt_scf_for_step(loop), at_launch);
-  if (!lower || !upper || !step)
-    return tt_constant_bool(b, otherwise);
-  tt_value *span = tt_arith_subi(b, upper, lower);
-  return tt_arith_cmpi(b, TT_CMPI_SGT, span, tt_arith_muli(b, step, tt_constant_int(b, step->type, trips - 1)));
-}
-
 /// Whether the blocks that a full multiprocessor holds of the kernel itself load more than the cache keeps for them.
 static tt_value *overflows_cache(tt_builder *b, const streaming_loop *l, tt_map *at_launch) {
   if (!l->reread_bytes)
     return tt_constant_bool(b, false);
   int64_t blocks = TT_MIN(RESIDENT_THREADS / tt_num_threads(l->loop), RESIDENT_BLOCKS);
-  return has_trips(b, l->loop, TT_MAX(CACHED_BYTES / (blocks * l->reread_bytes), FEWEST_TRIPS), false, at_launch);
+  return tt_has_trips(b, l->loop, TT_MAX(CACHED_BYTES / (blocks * l->reread_bytes), FEWEST_TRIPS), false, at_launch);
 }
 
 /// About how many blocks of the kernel a multiprocessor's registers hold.
@@ -140,7 +130,7 @@ static void require_gain(tt_op *variant, tt_op *source, const streaming_loop *lo
   for (int i = 0; i < arrlen(loops); i++)
     trips = loops[i].is_cached ? 2 * FEWEST_TRIPS : trips;
   for (int i = 0; i < arrlen(loops); i++) {
-    any_is_long = tt_arith_ori(b, any_is_long, has_trips(b, loops[i].loop, trips, true, &at_launch));
+    any_is_long = tt_arith_ori(b, any_is_long, tt_has_trips(b, loops[i].loop, trips, true, &at_launch));
     overflows = tt_arith_ori(b, overflows, overflows_cache(b, &loops[i], &at_launch));
   }
   tt_value *most = tt_constant_i64(b, sharers);

@@ -11,9 +11,10 @@
 // Lengths that come from memory are left to the hardware, which starts a block when another ends. So are rising ones
 // where many blocks share a multiprocessor. They mostly grow with x, and the grid should end on short programs, so x
 // counts down, through a band of rows at a time. A matmul whose length is that of a whole plane of the grid is the
-// exception, since rounds share each plane evenly.
+// exception, since rounds share each plane evenly. So is one whose live programs can be counted, by LivePrograms.c.
 
 #include "../Dots.h"
+#include "Exits.h"
 #include "Roles.h"
 
 typedef struct schedule {
@@ -22,6 +23,7 @@ typedef struct schedule {
   tt_value *total; // of its programs
   tt_value *is_crowded;
   tt_slope slope;
+  const tt_exits *exits; // if only the live programs are dealt out
   bool paired, alternating;
   bool shares; // a multiprocessor holds several blocks
 } schedule;
@@ -36,14 +38,6 @@ static bool effects_can_be_skipped(tt_op *variant) {
     if (is_guardable_effect(op) && !tt_results_are_unused(op))
       return false;
   return true;
-}
-
-static int count_axes(tt_op *variant) {
-  int axes = 1;
-  TT_FOR_NESTED_OPS (op, variant)
-    if (op->kind == TT_TRITON_GET_PROGRAM_ID)
-      axes = TT_MAX(axes, (int)tt_triton_get_program_id_axis(op) + 1);
-  return axes;
 }
 
 /// Has the variant apply only where there is room to count past the last program. Returns their number in the launch.
@@ -96,10 +90,11 @@ static void launch_resident_blocks(tt_op *variant, schedule *s) {
     blocks = tt_arith_andi(&b, raised, tt_constant_i32(&b, -2));
   }
   tt_set_operand(end, TT_LAUNCH_BLOCKS, blocks);
+  b = tt_builder_at_start(tt_entry_of(variant));
   for (int axis = 0; axis < 3; axis++)
-    s->grid.sizes[axis] = tt_pass_extra(variant, sizes[axis]);
+    s->grid.sizes[axis] = s->exits && axis >= s->axes ? tt_constant_i32(&b, 1) : tt_pass_extra(variant, sizes[axis]);
   s->total = tt_pass_extra(variant, total);
-  s->is_crowded = s->shares || s->slope.sign ? pass_crowding(variant, total) : NULL;
+  s->is_crowded = s->shares || s->slope.sign || s->exits ? pass_crowding(variant, total) : NULL;
 }
 
 /// Each division delays a block's first load by about 0.1 us.
@@ -175,6 +170,42 @@ static tt_op *build_loop(tt_builder *b, const schedule *s, tt_value *ids[3], tt_
   return loop;
 }
 
+/// The blocks of a pair must not part at a test. They run only in crowded grids, where every test passes.
+static tt_op *build_live_loops(tt_builder *b, const schedule *s, tt_value *ids[3], tt_value **exists, tt_arena *arena) {
+  tt_value *always = tt_constant_bool(b, true);
+  tt_live_programs live = {s->exits, s->grid.sizes, s->paired ? always : s->is_crowded, s->paired};
+  tt_op *loop = tt_loop_over_live_programs(b, &live, ids, exists, arena);
+  for (int i = 0; s->paired && i < s->exits->num_branches; i++) {
+    tt_op *branch = s->exits->branches[i];
+    for (tt_block *then = tt_scf_if_then(branch); then->first != then->last;)
+      tt_move_before(then->first, branch);
+    tt_set_operand(branch, 0, always);
+  }
+  tt_op_remark(s->grid.variant, "a large grid deals out only the programs that do not return at once");
+  return loop;
+}
+
+/// Has the variant apply only where no digit's multiple wraps, and a tested period divides the grid. False if the
+/// launch cannot compute that.
+static bool require_digits(tt_op *variant, const tt_exits *exits, tt_arena *arena) {
+  tt_op *end = tt_launch_return(variant);
+  tt_builder b = tt_builder_before(end);
+  tt_value **blocks = end->operands + TT_LAUNCH_BLOCKS;
+  if (exits->tests_digits) {
+    tt_map map = tt_arguments_at_launch(&b, variant, arena);
+    tt_value *period = tt_compute_at_launch(&b, exits->period, &map), *zero = tt_constant_i32(&b, 0);
+    if (!period)
+      return false;
+    tt_require_at_launch(end, tt_arith_cmpi(&b, TT_CMPI_SGT, period, zero));
+    period = tt_arith_maxsi(&b, period, tt_constant_i32(&b, 1));
+    tt_require_at_launch(end, tt_arith_cmpi(&b, TT_CMPI_EQ, tt_arith_remui(&b, blocks[0], period), zero));
+  }
+  for (int axis = 0; axis < exits->inner_axes; axis++)
+    tt_require_at_launch(
+        end, tt_arith_cmpi(&b, TT_CMPI_ULE, blocks[axis], tt_constant_i32(&b, (1 << 30) / TT_MAX_EXIT_SCALE)));
+  return true;
+}
+
 static void guard(tt_op *op, tt_value *condition) {
   tt_builder b = tt_builder_before(op);
   tt_block *then = tt_scf_if_then(tt_scf_if(&b, TT_NO_TYPES, condition, false));
@@ -213,22 +244,8 @@ static void count_down_in_bands(tt_op *variant, tt_arena *arena) {
   tt_replace_program_ids(ops, ids);
 }
 
-/// Whether a value is sure to be the same for all programs with one id along `axis`.
-static bool follows_from_axis(const tt_value *value, int axis, int *budget) {
-  const tt_op *op = value->op;
-  if (!op)
-    return tt_has_trait(value->block->region->op, TT_TRAIT_FUNCTION);
-  if (op->kind == TT_TRITON_GET_PROGRAM_ID)
-    return (int)tt_triton_get_program_id_axis(op) == axis;
-  bool follows = !op->num_regions && --*budget > 0;
-  for (int i = 0; follows && i < op->num_operands; i++)
-    follows = follows_from_axis(op->operands[i], axis, budget);
-  return follows;
-}
-
 /// As the gradient of a grouped matmul's weights does. No other block hides the start of a block that is alone.
 static bool multiplies_by_planes(tt_op *variant, const tt_slice *slice, int axes) {
-  int budget = 256;
   if (axes == 1 || tt_occupancy_of(variant) > 1)
     return false;
   const tt_block *last = NULL; // with a dot
@@ -239,18 +256,20 @@ static bool multiplies_by_planes(tt_op *variant, const tt_slice *slice, int axes
       return false;
     last = tt_is_dot(op) ? op->block : last;
     for (int i = 0; is_live && op->kind == TT_SCF_FOR && i < TT_SCF_FOR_FIRST_INIT; i++)
-      if (!follows_from_axis(op->operands[i], axes - 1, &budget))
+      if (!tt_ignores_axes(op->operands[i], axes - 1))
         return false;
   }
   return true;
 }
 
 /// NULL if the grid should be persistent. A block that is busy with a later program would never start an awaited one.
-static const char *reason_for_own_blocks(tt_op *variant, const tt_slice *slice, const schedule *s) {
+static const char *reason_for_own_blocks(tt_op *variant, const tt_slice *slice, const schedule *s, bool has_exits) {
   enum { CROWD = 3 };
   if (tt_may_wait(variant))
     return "programs may wait for each other";
-  if (slice->lengths == TT_LOADED_LENGTHS && !multiplies_by_planes(variant, slice, s->axes))
+  // Along a single axis, the programs that return at once come last.
+  bool has_rounds = has_exits ? s->axes == 1 : multiplies_by_planes(variant, slice, s->axes);
+  if (slice->lengths == TT_LOADED_LENGTHS && !has_rounds)
     return "their lengths depend on memory";
   if (s->slope.sign > 0 && s->slope.axis == TT_AXIS_X && tt_occupancy_of(variant) >= CROWD)
     return "their lengths differ, and other blocks hide each one's start";
@@ -262,15 +281,19 @@ bool tt_tritongpu_make_persistent(tt_op *variant, tt_arena *arena) {
     return true;
   tt_slice slice = tt_slice_loads(variant, arena);
   schedule s = {.alternating = slice.lengths != TT_EQUAL_LENGTHS, .shares = tt_occupancy_of(variant) > 1};
-  s.paired = tt_op_attr(variant, TT_PAIRS_ATTR) && !s.alternating && effects_can_be_skipped(variant);
+  tt_exits exits = tt_find_exits(variant);
+  s.exits = exits.is_counted && !tt_may_wait(variant) && require_digits(variant, &exits, arena) ? &exits : NULL;
+  s.alternating |= exits.branch && !s.exits;
+  s.paired = tt_op_attr(variant, TT_PAIRS_ATTR) && !s.alternating && effects_can_be_skipped(variant) &&
+             (!s.exits || tt_has_exact_count(s.exits));
   tt_set_attr(variant, TT_PAIRS_ATTR, NULL);
   s.grid.variant = variant;
-  s.axes = count_axes(variant);
-  s.slope = s.alternating ? tt_find_slope(variant) : s.slope;
-  const char *reason = reason_for_own_blocks(variant, &slice, &s);
+  s.axes = tt_count_axes(variant);
+  s.slope = s.alternating && !s.exits ? tt_find_slope(variant) : s.slope;
+  const char *reason = s.exits ? NULL : reason_for_own_blocks(variant, &slice, &s, exits.branch);
   if (reason) {
     tt_op_remark(variant, "each program keeps a block of its own, since %s", reason);
-    if (!tt_may_wait(variant))
+    if (!tt_may_wait(variant) && !exits.branch)
       count_down_in_bands(variant, arena);
     return true;
   }
@@ -282,11 +305,11 @@ bool tt_tritongpu_make_persistent(tt_op *variant, tt_arena *arena) {
     tt_set_attr(variant, TT_CLUSTER_ATTR, tt_i32_attr(tt_op_context(variant), 2));
 
   tt_value *exists = NULL, *ids[3];
-  tt_op *loop = build_loop(&b, &s, ids, &exists);
+  tt_op *loop = s.exits ? build_live_loops(&b, &s, ids, &exists, arena) : build_loop(&b, &s, ids, &exists);
   tt_set_attr(loop, TT_PROGRAMS_ATTR, tt_unit_attr(b.ctx));
+  tt_op *end = s.exits ? b.block->last : tt_scf_yield(&b, TT_NO_VALUES);
   while (loop->next != entry->last)
-    tt_insert_op(loop->next, b.block, NULL);
-  tt_scf_yield(&b, TT_NO_VALUES);
+    tt_move_before(loop->next, end);
   tt_replace_program_ids(ops, ids);
   for (; *ops; ops++) {
     tt_op *op = *ops;

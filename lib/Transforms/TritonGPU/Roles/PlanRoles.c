@@ -7,6 +7,7 @@
 
 #include "../Dots.h"
 #include "Demand.h"
+#include "Exits.h"
 #include "Gathers.h"
 #include "tt/Transforms/Triton/Passes.h"
 #include "tt/Transforms/Triton/Variant.h"
@@ -14,7 +15,6 @@
 enum {
   FEW_PROGRAMS = 2,             // on a multiprocessor, which cannot hide each other's loads
   MIN_PAIR_BYTES = 48 * 1024,   // of a stage; smaller ones pass too quickly for two blocks to keep in step
-  MIN_RAGGED_BYTES = 12 * 1024, // of a stage; the halves of smaller tiles are too many boxes for TMA
   MIN_GATHER_BYTES = 12 * 1024, // of a trip; with fewer, the general kernel's many blocks are faster
 };
 
@@ -34,7 +34,7 @@ static void plan(tt_op *variant, tt_op *original, const tt_tritongpu_plan_roles_
   if (d.gathers)
     tt_set_attr(variant, TT_GATHER_ATTR, tt_i32_attr(ctx, tt_choose_gather_registers(&d, warps, occupancy)));
   if (options->pairs && d.rows >= INT64_C(2) * TT_WGMMA_M && d.ring_bytes >= MIN_PAIR_BYTES && occupancy == 1 &&
-      !d.gathers && !tt_builds_maps(variant))
+      !d.gathers && !tt_builds_maps(variant) && !tt_find_exits(variant).branch)
     tt_set_attr(variant, TT_PAIRS_ATTR, tt_unit_attr(ctx));
   if (options->vectors)
     tt_gather_vectors(variant, original, arena);
@@ -108,7 +108,7 @@ static bool plan_tma(tt_op *kernel, tt_op *variant, const tt_tritongpu_plan_role
     return false;
   }
   if (crowds) {
-    tt_limit_grid(variant, FEW_PROGRAMS, FEW_WARPS_FIT);
+    tt_limit_grid(variant, FEW_PROGRAMS, NULL, FEW_WARPS_FIT);
     tt_set_attr(kernel, TT_CROWDS_ATTR, tt_unit_attr(tt_op_context(kernel)));
   }
   bool may_lose = !crowds && !tt_gathers(variant) && !d.is_scalar;
@@ -116,27 +116,6 @@ static bool plan_tma(tt_op *kernel, tt_op *variant, const tt_tritongpu_plan_role
   if (may_lose)
     tt_keep_to_small_grids(kernel, variant, d.chained, slice.lengths);
   return true;
-}
-
-/// A row that straddles two lines of the cache takes TMA twice as long. Sharing tiles then pays even where stages are
-/// small, so such launches get a variant of their own. A test within one variant would slow the others by up to a
-/// tenth.
-static void pair_if_ragged(tt_op *variant, tt_arena *arena) {
-  tt_demand d = tt_demand_of(variant);
-  if (tt_op_attr(variant, TT_PAIRS_ATTR) || tt_op_attr(variant, TT_SMALL_GRIDS_ATTR) || tt_builds_maps(variant) ||
-      tt_occupancy_of(variant) > 2 || d.rows < TT_WGMMA_M || d.ring_bytes < MIN_RAGGED_BYTES || d.gathers ||
-      d.computes || d.is_scalar || !d.is_long || tt_may_wait(variant) ||
-      tt_slice_loads(variant, arena).lengths != TT_EQUAL_LENGTHS)
-    return;
-  if (tt_is_int(tt_has_ragged_rows(variant), 0))
-    return;
-  tt_op *paired = tt_duplicate_variant(variant, "pairs", arena), *end = tt_launch_return(paired);
-  tt_require_at_launch(end, tt_has_ragged_rows(paired));
-  tt_builder b = tt_builder_before(end);
-  tt_value *sharers = tt_count_sharers(&b, end);
-  tt_require_at_launch(end, tt_arith_cmpi(&b, TT_CMPI_UGT, sharers, tt_constant_i64(&b, 1)));
-  tt_set_attr(paired, TT_PAIRS_ATTR, tt_unit_attr(b.ctx));
-  tt_op_remark(paired, "where rows are not aligned to 128 bytes, the blocks of a large grid share tiles in pairs");
 }
 
 /// A kernel gets no variant with stronger hints while it has one for TMA in all grids.
@@ -188,7 +167,7 @@ bool tt_tritongpu_plan_roles(tt_op *root, const tt_tritongpu_plan_roles_options 
       has_tma |= plan_tma(*op, variant, options, arena);
     }
     if (has_tma && options->pairs)
-      pair_if_ragged(tt_first_variant(*op), arena);
+      tt_plan_pairs(*op, tt_first_variant(*op), arena);
     if (had_tma && (!has_tma || tt_op_attr(tt_first_variant(*op), TT_SMALL_GRIDS_ATTR)))
       align_instead(*op, arena);
     if (!has_tma && options->gather)

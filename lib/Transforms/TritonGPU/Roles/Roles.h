@@ -55,6 +55,9 @@ static inline int tt_occupancy_of(const tt_op *kernel) {
   return blocks > 0 && tt_op_attr(kernel, TT_LAUNCH_ATTR) ? (int)TT_MIN(blocks, TT_MAX_OCCUPANCY) : 0;
 }
 static inline bool tt_gathers(const tt_op *op) { return tt_dict_get(op->attrs, TT_GATHER_ATTR) != NULL; }
+static inline bool tt_gathers_tiles(const tt_op *variant) {
+  return tt_gathers(variant) && tt_attr_int_or(tt_op_attr(variant, TT_GATHER_ATTR), 0) != TT_VECTOR_REGISTERS;
+}
 static inline bool tt_is_produced(const tt_op *op) { return op->kind == TT_TRITON_DESCRIPTOR_LOAD || tt_gathers(op); }
 static inline tt_block *tt_entry_of(const tt_op *function) { return function->regions[0].first; }
 static inline tt_op *tt_launch_return(const tt_op *variant) {
@@ -111,6 +114,8 @@ tt_value *tt_tensor_map_for(tt_op *variant, tt_value *descriptor, tt_ints box, i
 tt_map tt_arguments_at_launch(const tt_builder *b, const tt_op *kernel, tt_arena *arena);
 /// Copies to a launch function a few steps of integer arithmetic on the values that `map` has there, or returns NULL.
 tt_value *tt_compute_at_launch(tt_builder *b, tt_value *value, tt_map *map);
+/// Whether a loop has at least `trips`, by the values that `at_launch` has. Where those do not tell, it is `otherwise`.
+tt_value *tt_has_trips(tt_builder *b, const tt_op *loop, int64_t trips, bool otherwise, tt_map *at_launch);
 /// The size of the grid that a launch function returns at `end`, as an i64.
 tt_value *tt_count_blocks(tt_builder *b, const tt_op *end);
 /// How many of that grid's blocks the busiest multiprocessor gets, as an i64.
@@ -169,10 +174,16 @@ bool tt_require_iteration(tt_op *variant, tt_op *loop, tt_arena *arena);
 /// NULL if the parameters do not tell how often it runs.
 tt_value *tt_pass_streams(tt_op *variant, tt_op *load, int64_t cache_bytes, tt_arena *arena);
 
+// Pairs.c
+
+/// Adds a copy of a planned variant whose blocks work in pairs, for the launches that gain from that.
+void tt_plan_pairs(const tt_op *kernel, tt_op *variant, tt_arena *arena);
+
 // SmallGrids.c
 
-/// Has a variant apply only to grids of up to `each` programs for a multiprocessor.
-void tt_limit_grid(tt_op *variant, int each, const char *reason);
+/// Has a variant apply only to grids of up to `each` programs for a multiprocessor. Unless `where` is NULL, that
+/// holds only in launches in which it is true.
+void tt_limit_grid(tt_op *variant, int each, tt_value *where, const char *reason);
 /// Has a planned variant with descriptors apply only to small grids, if it would lose in others. Its dots may be
 /// `chained`, as in attention.
 void tt_keep_to_small_grids(const tt_op *kernel, tt_op *variant, bool chained, tt_lengths lengths);

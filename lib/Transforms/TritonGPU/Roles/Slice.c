@@ -1,5 +1,6 @@
 // Finds what a producer must compute to issue a kernel's loads ahead of the consumers, and copies it.
 
+#include "Exits.h"
 #include "Roles.h"
 #include "tt/Analysis/Reductions.h"
 
@@ -7,7 +8,9 @@ typedef struct walk {
   tt_slice *slice;
   tt_op *variant;
   tt_value **pending;
-  tt_op **loads;    // that vary
+  tt_op **loads; // that vary
+  tt_exits exits;
+  tt_map seen;      // the varying values, since `found` was set
   tt_lengths found; // if a varying value decides control flow
 } walk;
 
@@ -44,10 +47,6 @@ static void need_op(walk *w, tt_op *op, tt_values operands) {
     w->slice->obstacle = parent;
 }
 
-static bool gathers_tiles(const tt_op *variant) {
-  return tt_gathers(variant) && tt_attr_int_or(tt_op_attr(variant, TT_GATHER_ATTR), 0) != TT_VECTOR_REGISTERS;
-}
-
 static bool fits_one_warp(tt_type *type) { return tt_vector_dim(type) >= 0 && type->num_elements <= TT_MAX_VECTOR; }
 
 /// A result must not depend on layouts, since the producer's differ from the consumers'. Grouped matmuls search their
@@ -57,11 +56,11 @@ static bool can_repeat(const walk *w, const tt_op *op) {
   if (op->kind == TT_TRITON_LOAD)
     return !tt_gathers(op);
   if (op->kind == TT_TRITON_REDUCE || op->kind == TT_TRITON_SCAN)
-    return !gathers_tiles(w->variant) && op->operands[0]->type->rank == 1 && tt_is_integer_like(tt_result(op)->type) &&
-           tt_combines_by_kind(op, &kind);
+    return !tt_gathers_tiles(w->variant) && op->operands[0]->type->rank == 1 &&
+           tt_is_integer_like(tt_result(op)->type) && tt_combines_by_kind(op, &kind);
   if (op->kind == TT_TRITON_GATHER || op->kind == TT_TRITON_HISTOGRAM || op->kind == TT_TRITON_JOIN ||
       op->kind == TT_TRITON_SPLIT)
-    return gathers_tiles(w->variant);
+    return tt_gathers_tiles(w->variant);
   return !op->num_regions && tt_is_pure(op) && op->kind != TT_TRITON_DOT && op->kind != TT_TRITON_CAT &&
          (op->kind != TT_TRITON_RESHAPE || !tt_triton_reshape_allow_reorder(op));
 }
@@ -87,7 +86,7 @@ static void need_sources(walk *w, tt_value *value) {
   if (is_control(op))
     need_op(w, op, control_operands(op));
   w->slice->has_tensors |= tt_is_tensor(value->type);
-  if (tt_is_tensor(value->type) && !gathers_tiles(w->variant) && !fits_one_warp(value->type))
+  if (tt_is_tensor(value->type) && !tt_gathers_tiles(w->variant) && !fits_one_warp(value->type))
     w->slice->obstacle = op;
   else if (op->kind == TT_SCF_FOR && (value->op || value->index))
     need_carried(w, op, value->index - !value->op);
@@ -108,10 +107,15 @@ static bool drops_block_rank(const walk *w, const tt_op *op) {
          tt_defined_by(op->operands[0], TT_TRITON_GET_PROGRAM_ID) && tt_is_int(op->operands[1], 1);
 }
 
+static void vary(walk *w, tt_value *value) {
+  tt_map_put(&w->slice->varying, value, value);
+  mark(w, &w->seen, value);
+}
+
 static void vary_result(walk *w, tt_op *op, int index) {
-  mark(w, &w->slice->varying, op->results[index]);
+  vary(w, op->results[index]);
   if (op->kind == TT_SCF_FOR)
-    mark(w, &w->slice->varying, tt_scf_for_carried(op).at[index]);
+    vary(w, tt_scf_for_carried(op).at[index]);
 }
 
 /// Programs hardly ever differ in a test for a plain copy, but a pair could not keep in step if they did.
@@ -120,10 +124,19 @@ static bool is_unlikely_to_fail(const tt_op *op) {
   return otherwise && otherwise->last->prev && tt_op_attr(otherwise->last->prev, TT_UNLIKELY_ATTR);
 }
 
+/// Programs that fail such a test do not count.
+static bool is_counted_exit(const walk *w, const tt_op *op) {
+  for (int i = 0; w->exits.is_counted && i < w->exits.num_branches; i++)
+    if (w->exits.branches[i] == op)
+      return true;
+  return false;
+}
+
 static void vary_users(walk *w, tt_value *value) {
   TT_FOR_USES (use, value) {
     tt_op *user = use->op->kind == TT_SCF_YIELD ? tt_parent_op(use->op) : use->op;
-    if (!tt_map_get(&w->slice->live, user) || drops_block_rank(w, user) || user->kind == TT_SCF_WHILE)
+    if (!tt_map_get(&w->slice->live, user) || drops_block_rank(w, user) || user->kind == TT_SCF_WHILE ||
+        is_counted_exit(w, user))
       continue;
     if (user != use->op)
       vary_result(w, user, use->index);
@@ -141,7 +154,11 @@ static void vary_users(walk *w, tt_value *value) {
 
 tt_slice tt_slice_loads(tt_op *variant, tt_arena *arena) {
   tt_slice slice = {.live = {.arena = arena}, .varying = {.arena = arena}, .loads = tt_collect_ops(variant, arena)};
-  walk w = {.slice = &slice, .variant = variant, .found = TT_COMPUTED_LENGTHS};
+  walk w = {.slice = &slice,
+            .variant = variant,
+            .exits = tt_find_exits(variant),
+            .seen = {.arena = arena},
+            .found = TT_COMPUTED_LENGTHS};
   int count = 0;
   for (tt_op **op = slice.loads; *op; op++)
     if (tt_is_produced(*op)) {
@@ -157,12 +174,13 @@ tt_slice tt_slice_loads(tt_op *variant, tt_arena *arena) {
     need_sources(&w, arrpop(w.pending));
   TT_FOR_NESTED_OPS (op, variant)
     if (op->kind == TT_TRITON_GET_PROGRAM_ID)
-      mark(&w, &slice.varying, tt_result(op));
+      vary(&w, tt_result(op));
   while (arrlen(w.pending) && !slice.obstacle)
     vary_users(&w, arrpop(w.pending));
   w.found = TT_LOADED_LENGTHS;
+  w.seen = (tt_map){.arena = arena};
   for (int i = 0; i < arrlen(w.loads); i++)
-    mark(&w, &slice.varying, tt_result(w.loads[i]));
+    vary(&w, tt_result(w.loads[i]));
   while (arrlen(w.pending) && !slice.obstacle)
     vary_users(&w, arrpop(w.pending));
   TT_FOR_NESTED_OPS (op, variant)

@@ -161,6 +161,16 @@ tt_value *tt_compute_at_launch(tt_builder *b, tt_value *value, tt_map *map) {
   return compute_at_launch(b, value, MAX_DEPTH, map);
 }
 
+tt_value *tt_has_trips(tt_builder *b, const tt_op *loop, int64_t trips, bool otherwise, tt_map *at_launch) {
+  tt_value *lower = tt_compute_at_launch(b, tt_scf_for_lower(loop), at_launch);
+  tt_value *upper = tt_compute_at_launch(b, tt_scf_for_upper(loop), at_launch);
+  tt_value *step = tt_compute_at_launch(b, tt_scf_for_step(loop), at_launch);
+  if (!lower || !upper || !step)
+    return tt_constant_bool(b, otherwise);
+  tt_value *span = tt_arith_subi(b, upper, lower);
+  return tt_arith_cmpi(b, TT_CMPI_SGT, span, tt_arith_muli(b, step, tt_constant_int(b, step->type, trips - 1)));
+}
+
 /// The upper bound of a loop from 0, in the launch function, or NULL.
 static tt_value *bound_at_launch(tt_builder *b, tt_op *variant, tt_op *loop, tt_arena *arena) {
   tt_map map = tt_arguments_at_launch(b, variant, arena);

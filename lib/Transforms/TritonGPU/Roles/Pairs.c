@@ -1,0 +1,82 @@
+// With small stages, sharing tiles between two blocks pays only where the L2 cache is the limit. So those launches get
+// a variant of their own; a test within one variant would slow the others by up to a tenth. The cache is the limit:
+//
+// - where rows straddle its lines, which takes TMA twice as long;
+// - where programs are long and many, so that blocks drift apart and no longer ask for a tile at the same time;
+// - in grouped matmuls, whose tiles are more often new to it.
+//
+// A grouped matmul without pairs leaves such launches to the general kernel.
+
+#include "../Dots.h"
+#include "Demand.h"
+#include "Exits.h"
+
+enum {
+  MIN_STAGE_BYTES = 12 * 1024, // the halves of smaller tiles are too many boxes for TMA
+  LONG_BYTES = 768 * 1024,     // that a program loads
+  MANY_PROGRAMS = 8,           // for a multiprocessor
+  FEW_TRIPS = 8,               // below which a producer gains more by starting the next program early
+  FEW_SUMS = 64 * 64,          // for which pairs do not make up for the general kernel's many blocks
+  MANY_SUMS = 128 * 128,       // above which the general kernel too has a multiprocessor to itself
+};
+
+static tt_value *has_long_loop(tt_op *variant, int64_t trips, bool otherwise, tt_arena *arena) {
+  tt_builder b = tt_builder_before(tt_launch_return(variant));
+  tt_map at_launch = tt_arguments_at_launch(&b, variant, arena);
+  tt_value *any = tt_constant_bool(&b, false);
+  TT_FOR_NESTED_OPS (op, variant)
+    if (op->kind == TT_SCF_FOR && tt_count_products(tt_scf_for_body(op)))
+      any = tt_arith_ori(&b, any, tt_has_trips(&b, op, trips, otherwise, &at_launch));
+  return any;
+}
+
+/// A value of the launch function.
+static tt_value *pairs_pay(tt_op *variant, const tt_demand *d, bool is_grouped, tt_arena *arena) {
+  tt_op *end = tt_launch_return(variant);
+  tt_builder b = tt_builder_before(end);
+  tt_value *sharers = tt_count_sharers(&b, end);
+  tt_value *is_crowded = tt_arith_cmpi(&b, TT_CMPI_UGT, sharers, tt_constant_i64(&b, 1));
+  if (is_grouped)
+    return tt_arith_andi(&b, is_crowded, has_long_loop(variant, FEW_TRIPS, true, arena));
+  tt_value *are_many = tt_arith_cmpi(&b, TT_CMPI_UGE, sharers, tt_constant_i64(&b, MANY_PROGRAMS));
+  tt_value *drifts = tt_arith_andi(&b, are_many, has_long_loop(variant, LONG_BYTES / d->ring_bytes, false, arena));
+  return tt_arith_ori(&b, tt_arith_andi(&b, is_crowded, tt_has_ragged_rows(variant)), drifts);
+}
+
+static void do_without(const tt_op *kernel, tt_op *variant, const tt_demand *d, bool is_counted, tt_arena *arena) {
+  if (!tt_has_fair_hints(kernel, d->rows))
+    return;
+  if (!is_counted && tt_count_axes(variant) > 1) {
+    tt_limit_grid(variant, tt_occupancy_of(variant), NULL,
+                  "it is not clear how many of a group's programs return at once");
+  } else if (d->sums <= MANY_SUMS) {
+    tt_builder b = tt_builder_before(tt_launch_return(variant));
+    tt_value *loses = d->sums / d->rows <= TT_WGMMA_M ? tt_constant_bool(&b, true) : tt_has_ragged_rows(variant);
+    tt_limit_grid(variant, tt_occupancy_of(variant),
+                  tt_arith_andi(&b, loses, has_long_loop(variant, FEW_TRIPS, true, arena)),
+                  "its loop is long, and its tiles are narrow or their rows not aligned to 128 bytes");
+  }
+}
+
+void tt_plan_pairs(const tt_op *kernel, tt_op *variant, tt_arena *arena) {
+  tt_demand d = tt_demand_of(variant);
+  if (tt_op_attr(variant, TT_PAIRS_ATTR) || tt_op_attr(variant, TT_SMALL_GRIDS_ATTR) || tt_builds_maps(variant) ||
+      tt_occupancy_of(variant) > 2 || d.rows < TT_WGMMA_M || d.ring_bytes < MIN_STAGE_BYTES ||
+      tt_gathers_tiles(variant) || d.computes || d.is_scalar || !d.is_long || tt_may_wait(variant))
+    return;
+  tt_exits exits = tt_find_exits(variant);
+  tt_lengths lengths = tt_slice_loads(variant, arena).lengths;
+  if (lengths != TT_EQUAL_LENGTHS || d.gathers ||
+      (exits.branch && (!tt_has_exact_count(&exits) || d.sums <= FEW_SUMS))) {
+    if (exits.is_counted || (exits.branch && lengths == TT_LOADED_LENGTHS))
+      do_without(kernel, variant, &d, exits.is_counted, arena);
+    return;
+  }
+  if (tt_is_int(pairs_pay(variant, &d, exits.is_counted, arena), 0))
+    return;
+  tt_op *paired = tt_duplicate_variant(variant, "pairs", arena);
+  tt_require_at_launch(tt_launch_return(paired), pairs_pay(paired, &d, exits.is_counted, arena));
+  tt_set_attr(paired, TT_PAIRS_ATTR, tt_unit_attr(tt_op_context(paired)));
+  tt_op_remark(paired, "the blocks of a large grid share tiles in pairs%s",
+               exits.is_counted ? "" : " where rows are not aligned to 128 bytes, or programs are long");
+}
