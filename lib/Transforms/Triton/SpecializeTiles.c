@@ -83,7 +83,7 @@ static void add_all(tt_map *set, tt_values values) {
     tt_map_put(set, values.at[i], values.at[i]);
 }
 
-/// What is computed from a dot is not followed back, so the biases and masks of attention's scores stay as they are.
+/// What is added to a product counts only within a loop, as the biases of attention's scores do.
 static void find_dot_values(specializer *s) {
   tt_op **ops = tt_collect_ops(s->kernel, s->arena), **op = ops;
   for (; *op; op++) {
@@ -98,7 +98,8 @@ static void find_dot_values(specializer *s) {
     if ((*op)->kind == TT_TRITON_DOT)
       add_all(&s->operands, (tt_values){(*op)->operands, 2});
     else if ((only_rearranges(*op) || only_repeats(*op) || tt_has_trait(*op, TT_TRAIT_ELEMENTWISE)) &&
-             has_any(&s->operands, tt_results(*op)) && !has_any(&s->products, tt_results(*op)))
+             has_any(&s->operands, tt_results(*op)) &&
+             (!has_any(&s->products, tt_results(*op)) || tt_parent_op(*op)->kind == TT_SCF_FOR))
       add_all(&s->operands, tt_operands(*op));
   }
 }

@@ -57,6 +57,14 @@ typedef struct lifetimes {
   int64_t *change;        // by place: the bytes that become live, less those that die
 } lifetimes;
 
+/// A tile that comes from a stage of shared memory is widened piece by piece, where its only user needs it.
+static int64_t held_bytes(const tt_value *value) {
+  const tt_op *widening = tt_only_user(value) ? tt_defined_by(value, TT_ARITH_EXTF) : NULL;
+  const tt_op *source = widening ? widening->operands[0]->op : NULL;
+  source = source && is_view(source) ? source->operands[0]->op : source;
+  return tt_tile_bytes(source && source->kind == TT_TRITON_DESCRIPTOR_LOAD ? widening->operands[0]->type : value->type);
+}
+
 /// A value that a loop uses lives until the loop ends.
 static void add_lifetime(lifetimes *l, const tt_value *value, int start) {
   if (!tt_is_tensor(value->type) || tt_is_pointer_like(value->type) || tt_is_bool_like(value->type))
@@ -67,7 +75,7 @@ static void add_lifetime(lifetimes *l, const tt_value *value, int start) {
     const tt_op *user = tt_ancestor_in_block(use->op, tt_value_block(value));
     end = TT_MAX(end, user && user != use->op ? TT_AT(l->places.last, user->id) : TT_AT(l->places.first, use->op->id));
   }
-  int64_t bytes = tt_tile_bytes(value->type);
+  int64_t bytes = held_bytes(value);
   l->change[start] += bytes;
   l->change[end] -= bytes;
 }

@@ -222,11 +222,11 @@ static int64_t count_blocks(const tt_pipeliner *pipeliner, const tt_pipeline_pla
          (others + ring_bytes(plan, stages) + TT_BLOCK_RESERVED_BYTES);
 }
 
-/// Whether `fewer` stages let in another block, where under `enough` warps would fit to hide what mma.sync waits for.
+/// Whether `fewer` stages let in another block, where under `enough` warps would fit to hide what the dots wait for.
 static bool admits_more_warps(const tt_pipeliner *pipeliner, const tt_pipeline_plan *plan, int64_t others, int stages,
                               int fewer, int enough) {
   int64_t blocks = count_blocks(pipeliner, plan, others, stages);
-  return tt_contains_op(plan->loop, TT_TRITON_DOT) && blocks * tt_num_warps(plan->loop) < enough &&
+  return !pipeliner->without_dots && blocks * tt_num_warps(plan->loop) < enough &&
          count_blocks(pipeliner, plan, others, fewer) > TT_MAX(blocks, 1);
 }
 

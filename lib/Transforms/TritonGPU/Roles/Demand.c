@@ -47,9 +47,18 @@ static bool is_loaded(tt_value *operand) {
   return !operand->op || operand->op->kind == TT_TRITON_DESCRIPTOR_LOAD || operand->op->kind == TT_TRITON_LOAD;
 }
 
+/// FlexAttention caps the trips that it loads by those of the whole sequence.
+static bool has_low_cap(const tt_op *loop) {
+  const tt_op *least = tt_defined_by(tt_scf_for_upper(loop), TT_ARITH_MINSI);
+  int64_t cap, step;
+  return least && tt_is_int(tt_scf_for_lower(loop), 0) && tt_match_int(least->operands[1], &cap) &&
+         tt_match_int(tt_scf_for_step(loop), &step) && step > 0 && cap > 0 && (cap - 1) / step < TT_MAX_SHORT_TRIPS;
+}
+
 bool tt_is_short_loop(const tt_op *loop) {
   uint64_t trips;
-  return tt_scf_for_trips(loop, &trips) && trips <= TT_MAX_SHORT_TRIPS && !tt_op_attr(loop, TT_MERGED_ATTR);
+  return (tt_scf_for_trips(loop, &trips) ? trips <= TT_MAX_SHORT_TRIPS : has_low_cap(loop)) &&
+         !tt_op_attr(loop, TT_MERGED_ATTR);
 }
 
 static void add_loop(tt_demand *d, tt_op *loop) {

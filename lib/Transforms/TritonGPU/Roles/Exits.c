@@ -114,8 +114,7 @@ static tt_op *only_branch(const tt_block *block) {
   return otherwise && otherwise->first != otherwise->last ? NULL : branch;
 }
 
-/// The sums of its dots, or 0 unless each loop has at most one.
-static int64_t count_sums(const tt_op *variant) {
+int64_t tt_sums_of_lone_dots(const tt_op *variant) {
   int64_t sums = 0;
   const tt_block *last = NULL;
   TT_FOR_NESTED_OPS (op, variant) {
@@ -162,7 +161,7 @@ tt_exits tt_find_exits(const tt_op *variant) {
     found.branches[found.num_branches++] = branch;
     block = tt_scf_if_then(branch);
   }
-  int64_t sums = found.num_branches && !tt_entry_of(variant)->next ? count_sums(variant) : 0;
+  int64_t sums = found.num_branches && !tt_entry_of(variant)->next ? tt_sums_of_lone_dots(variant) : 0;
   if (!sums)
     return (tt_exits){0};
   found.branch = found.branches[0];

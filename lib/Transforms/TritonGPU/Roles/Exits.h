@@ -34,6 +34,8 @@ typedef struct tt_exits {
 int tt_count_axes(const tt_op *variant);
 /// Whether a value is sure to be the same for programs that differ only along the first `axes`.
 bool tt_ignores_axes(const tt_value *value, int axes);
+/// The sums of a kernel's last dot, or 0 unless each of its loops has at most one.
+int64_t tt_sums_of_lone_dots(const tt_op *variant);
 /// Finds none in a kernel whose loops chain dots, since its programs differ in more than that.
 tt_exits tt_find_exits(const tt_op *variant);
 /// Whether the count is exact for any offset, so that the tests themselves may go.

@@ -14,6 +14,7 @@
 // exception, since rounds share each plane evenly. So is one whose live programs can be counted, by LivePrograms.c.
 
 #include "../Dots.h"
+#include "Demand.h"
 #include "Exits.h"
 #include "Roles.h"
 
@@ -215,16 +216,10 @@ static void guard(tt_op *op, tt_value *condition) {
 }
 
 /// A band has about as many programs as the device runs in two rounds. More would crowd the L2 cache.
-static void count_down_in_bands(tt_op *variant, tt_arena *arena) {
-  const int64_t band_programs = INT64_C(256) * tt_occupancy_of(variant);
-  tt_op **ops = tt_collect_ops(variant, arena);
-  tt_builder b = tt_builder_before(tt_entry_of(variant)->first);
-  tt_value *is_crowded = pass_crowding(variant, count_programs(variant));
-  tt_value *own[3], *ids[3], *sizes[3], *one = tt_constant_i32(&b, 1);
-  for (tt_program_axis axis = TT_AXIS_X; axis <= TT_AXIS_Z; axis++) {
-    own[axis] = ids[axis] = tt_triton_get_program_id(&b, axis);
+static void find_place_in_bands(tt_builder b, int64_t band_programs, tt_value *ids[3]) {
+  tt_value *sizes[3], *one = tt_constant_i32(&b, 1);
+  for (tt_program_axis axis = TT_AXIS_X; axis <= TT_AXIS_Z; axis++)
     sizes[axis] = tt_triton_get_num_programs(&b, axis);
-  }
   tt_value *row = tt_arith_addi(&b, tt_arith_muli(&b, ids[2], sizes[1]), ids[1]);
   tt_value *height = tt_arith_ceildivui(&b, tt_constant_i32(&b, band_programs), sizes[0]);
   // Bands are cut from the end, so that the last is whole.
@@ -239,26 +234,47 @@ static void count_down_in_bands(tt_op *variant, tt_arena *arena) {
   ids[0] = tt_arith_subi(&b, tt_arith_subi(&b, sizes[0], one), column);
   ids[2] = tt_arith_divui(&b, row, sizes[1]);
   ids[1] = tt_arith_subi(&b, row, tt_arith_muli(&b, ids[2], sizes[1]));
-  for (int axis = 0; axis < 3; axis++)
-    ids[axis] = tt_arith_select(&b, is_crowded, ids[axis], own[axis]);
-  tt_replace_program_ids(ops, ids);
 }
 
-/// As the gradient of a grouped matmul's weights does. No other block hides the start of a block that is alone.
+/// Short rows have no long programs to start early, and the divisions would delay each of theirs.
+static void count_down_in_bands(tt_op *variant, tt_arena *arena) {
+  enum { BAND_PROGRAMS = 256, LONG_ROW = 8 };
+  tt_op **ops = tt_collect_ops(variant, arena), *end = tt_launch_return(variant);
+  tt_builder b = tt_builder_before(end);
+  tt_value *is_long = tt_arith_cmpi(&b, TT_CMPI_SGE, end->operands[TT_LAUNCH_BLOCKS], tt_constant_i32(&b, LONG_ROW));
+  tt_value *total = count_programs(variant), *ids[3];
+  b = tt_builder_before(tt_entry_of(variant)->first);
+  tt_builder launch = tt_builder_before(end);
+  tt_value *applies = pass_crowding(variant, tt_arith_select(&launch, is_long, total, tt_constant_i32(&launch, 0)));
+  for (tt_program_axis axis = TT_AXIS_X; axis <= TT_AXIS_Z; axis++)
+    ids[axis] = tt_triton_get_program_id(&b, axis);
+  tt_op *choice = tt_scf_if(&b, tt_value_types(variant->module, (tt_values){ids, 3}), applies, true);
+  tt_builder banded = tt_builder_at_end(tt_scf_if_then(choice)), plain = tt_builder_at_end(tt_scf_if_else(choice));
+  tt_scf_yield(&plain, (tt_values){ids, 3});
+  find_place_in_bands(banded, (int64_t)BAND_PROGRAMS * tt_occupancy_of(variant), ids);
+  tt_scf_yield(&banded, (tt_values){ids, 3});
+  tt_replace_program_ids(ops, choice->results);
+}
+
+/// As the gradient of a grouped matmul's weights does.
 static bool multiplies_by_planes(tt_op *variant, const tt_slice *slice, int axes) {
-  if (axes == 1 || tt_occupancy_of(variant) > 1)
+  if (axes == 1 || !tt_sums_of_lone_dots(variant))
     return false;
-  const tt_block *last = NULL; // with a dot
   TT_FOR_NESTED_OPS (op, variant) {
     bool is_live = tt_map_get(&slice->live, op);
-    if (tt_is_dot(op) ? op->block == last
-                      : is_live && (op->kind == TT_SCF_WHILE || (op->kind == TT_SCF_IF && tt_repeats_in_program(op))))
+    if (is_live && (op->kind == TT_SCF_WHILE || (op->kind == TT_SCF_IF && tt_repeats_in_program(op))))
       return false;
-    last = tt_is_dot(op) ? op->block : last;
     for (int i = 0; is_live && op->kind == TT_SCF_FOR && i < TT_SCF_FOR_FIRST_INIT; i++)
       if (!tt_ignores_axes(op->operands[i], axes - 1))
         return false;
   }
+  return true;
+}
+
+static bool has_only_short_loops(const tt_op *variant) {
+  TT_FOR_NESTED_OPS (op, variant)
+    if (tt_has_trait(op, TT_TRAIT_LOOP) && (op->kind != TT_SCF_FOR || !tt_is_short_loop(op)))
+      return false;
   return true;
 }
 
@@ -268,7 +284,7 @@ static const char *reason_for_own_blocks(tt_op *variant, const tt_slice *slice, 
   if (tt_may_wait(variant))
     return "programs may wait for each other";
   // Along a single axis, the programs that return at once come last.
-  bool has_rounds = has_exits ? s->axes == 1 : multiplies_by_planes(variant, slice, s->axes);
+  bool has_rounds = has_exits ? s->axes == 1 : multiplies_by_planes(variant, slice, s->axes) || has_only_short_loops(variant);
   if (slice->lengths == TT_LOADED_LENGTHS && !has_rounds)
     return "their lengths depend on memory";
   if (s->slope.sign > 0 && s->slope.axis == TT_AXIS_X && tt_occupancy_of(variant) >= CROWD)
@@ -293,10 +309,13 @@ bool tt_tritongpu_make_persistent(tt_op *variant, tt_arena *arena) {
   const char *reason = s.exits ? NULL : reason_for_own_blocks(variant, &slice, &s, exits.branch);
   if (reason) {
     tt_op_remark(variant, "each program keeps a block of its own, since %s", reason);
-    if (!tt_may_wait(variant) && !exits.branch)
+    if (!tt_may_wait(variant) && (slice.lengths != TT_LOADED_LENGTHS || !tt_sums_of_lone_dots(variant)))
       count_down_in_bands(variant, arena);
     return true;
   }
+  if (slice.lengths == TT_LOADED_LENGTHS && tt_sums_of_lone_dots(variant))
+    s.alternating = false; // a block could get two of one plane's long programs
+  s.slope = s.alternating ? s.slope : (tt_slope){0};
   tt_block *entry = tt_entry_of(variant);
   tt_op **ops = tt_collect_ops(variant, arena);
   tt_builder b = tt_builder_before(entry->first);

@@ -38,22 +38,27 @@ static tt_value *pairs_pay(tt_op *variant, const tt_demand *d, bool is_grouped, 
   tt_value *is_crowded = tt_arith_cmpi(&b, TT_CMPI_UGT, sharers, tt_constant_i64(&b, 1));
   if (is_grouped)
     return tt_arith_andi(&b, is_crowded, has_long_loop(variant, FEW_TRIPS, true, arena));
-  tt_value *are_many = tt_arith_cmpi(&b, TT_CMPI_UGE, sharers, tt_constant_i64(&b, MANY_PROGRAMS));
+  tt_value *are_many = tt_sums_of_lone_dots(variant) // two dots of one tile need less of the cache
+                           ? tt_arith_cmpi(&b, TT_CMPI_UGE, sharers, tt_constant_i64(&b, MANY_PROGRAMS))
+                           : tt_constant_bool(&b, false);
   tt_value *drifts = tt_arith_andi(&b, are_many, has_long_loop(variant, LONG_BYTES / d->ring_bytes, false, arena));
   return tt_arith_ori(&b, tt_arith_andi(&b, is_crowded, tt_has_ragged_rows(variant)), drifts);
 }
 
-static void do_without(const tt_op *kernel, tt_op *variant, const tt_demand *d, bool is_counted, tt_arena *arena) {
+static void do_without(const tt_op *kernel, tt_op *variant, const tt_demand *d, const tt_exits *exits,
+                       tt_arena *arena) {
+  int each = tt_occupancy_of(variant);
+  bool is_narrow = d->sums / d->rows <= TT_WGMMA_M;
   if (!tt_has_fair_hints(kernel, d->rows))
     return;
-  if (!is_counted && tt_count_axes(variant) > 1) {
-    tt_limit_grid(variant, tt_occupancy_of(variant), NULL,
-                  "it is not clear how many of a group's programs return at once");
-  } else if (d->sums <= MANY_SUMS) {
+  if (exits->branch && !exits->is_counted && tt_count_axes(variant) > 1) {
+    tt_limit_grid(variant, each, NULL, "it is not clear how many of a group's programs return at once");
+  } else if (exits->is_counted && d->sums > MANY_SUMS && tt_has_unlikely_ops(variant, TT_SCF_FOR)) {
+    tt_limit_grid(variant, each, NULL, "the plain copy of its loop leaves too few registers");
+  } else if (is_narrow || (exits->branch && d->sums <= MANY_SUMS)) {
     tt_builder b = tt_builder_before(tt_launch_return(variant));
-    tt_value *loses = d->sums / d->rows <= TT_WGMMA_M ? tt_constant_bool(&b, true) : tt_has_ragged_rows(variant);
-    tt_limit_grid(variant, tt_occupancy_of(variant),
-                  tt_arith_andi(&b, loses, has_long_loop(variant, FEW_TRIPS, true, arena)),
+    tt_value *loses = is_narrow ? tt_constant_bool(&b, true) : tt_has_ragged_rows(variant);
+    tt_limit_grid(variant, each, tt_arith_andi(&b, loses, has_long_loop(variant, FEW_TRIPS, true, arena)),
                   "its loop is long, and its tiles are narrow or their rows not aligned to 128 bytes");
   }
 }
@@ -68,8 +73,8 @@ void tt_plan_pairs(const tt_op *kernel, tt_op *variant, tt_arena *arena) {
   tt_lengths lengths = tt_slice_loads(variant, arena).lengths;
   if (lengths != TT_EQUAL_LENGTHS || d.gathers ||
       (exits.branch && (!tt_has_exact_count(&exits) || d.sums <= FEW_SUMS))) {
-    if (exits.is_counted || (exits.branch && lengths == TT_LOADED_LENGTHS))
-      do_without(kernel, variant, &d, exits.is_counted, arena);
+    if (exits.is_counted || lengths == TT_LOADED_LENGTHS)
+      do_without(kernel, variant, &d, &exits, arena);
     return;
   }
   if (tt_is_int(pairs_pay(variant, &d, exits.is_counted, arena), 0))

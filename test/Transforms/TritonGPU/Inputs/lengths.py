@@ -49,7 +49,7 @@ tt.func public @kernel(%a: !tt.ptr<f16>, %runs: !tt.ptr<f32>, %lengths: !tt.ptr<
 }}
 """
 BOUNDS = {"rising": "%c0 to %rising", "falling": "%rising to %c16", "loaded": "%c0 to %loaded"}
-GRIDS = [(1, 9, 1), (2, 2, 1), (5, 3, 1), (4, 7, 1), (7, 2, 3), (3, 4, 5), (13, 1, 1)]
+GRIDS = [(1, 9, 1), (2, 2, 1), (5, 3, 1), (4, 7, 1), (7, 2, 3), (3, 4, 5), (13, 1, 1), (8, 3, 2)]
 
 
 def run(folder, name, grid, *flags):
@@ -66,7 +66,7 @@ def check(folder, rows, axis, kind):
     text = (folder / "after").read_text()
     is_persistent = "ttg.programs" in text
     assert is_persistent == (kind != "loaded" and (rows, axis, kind) != (32, "x", "rising")), (rows, axis, kind)
-    assert "ttg.occupancy" in text and ("scf.if" in text) == is_persistent, (rows, axis, kind)
+    assert "ttg.occupancy" in text and ("scf.if" in text) == (kind != "loaded"), (rows, axis, kind)
     for grid in GRIDS:
         assert np.array_equal(run(folder, "before", grid), run(folder, "after", grid)), (rows, axis, kind, grid)
     # The chosen program is the one that runs.
