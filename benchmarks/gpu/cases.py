@@ -309,6 +309,11 @@ def template_flex(heads: int, length: int, d: int) -> Case:
     return template(2 * heads * length**2 * d, lambda q, k, v: flex_attention(q, k, v, block_mask=mask), *tensors)
 
 
+def template_flex_cross(heads: int, length: int, keys: int, d: int) -> Case:
+    tensors = [halves(1, heads, count, d) for count in (length, keys, keys)]
+    return template(4 * heads * length * keys * d, lambda q, k, v: flex_attention(q, k, v), *tensors)
+
+
 def template_flex_bias(heads: int, length: int, d: int) -> Case:
     tensors, bias = [halves(1, heads, length, d) for _ in range(3)], halves(length, length)
 
@@ -395,6 +400,7 @@ CASES: dict[str, Callable[[], Case]] = {
     "convolution": lambda: convolution(64, 28, 256),
     "packed_d128": lambda: packed(16, 128, 128, [3000, 500, 4096, 77, 1900, 2500]),
     "packed_d64": lambda: packed(16, 64, 64, [300 + 97 * i for i in range(16)]),
+    "packed_short": lambda: packed(16, 64, 64, [20 + 37 * i % 380 for i in range(64)]),
     "key_gradients_d128": lambda: gradients(16, 4096, 128, 64, 128),
     "key_gradients_d64": lambda: gradients(32, 4096, 64, 32, 128),
     "query_gradients_d128": lambda: gradients(16, 4096, 128, 128, 64),
@@ -424,6 +430,7 @@ CASES: dict[str, Callable[[], Case]] = {
     "paged_d64": lambda: paged(32, 4096, 64, 128, 64),
     "template_flex_d128": lambda: template_flex(32, 4096, 128),
     "template_flex_d64": lambda: template_flex(32, 4096, 64),
+    "template_flex_cross": lambda: template_flex_cross(64, 4096, 77, 64),
     "template_flex_bias_ragged": lambda: template_flex_bias(16, 4000, 128),
     "template_flex_backward_d128": lambda: template_flex_backward(16, 4096, 128),
     "template_flex_backward_d64": lambda: template_flex_backward(32, 4096, 64),

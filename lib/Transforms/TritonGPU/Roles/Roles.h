@@ -122,6 +122,8 @@ tt_value *tt_count_blocks(tt_builder *b, const tt_op *end);
 tt_value *tt_count_sharers(tt_builder *b, const tt_op *end);
 /// Replaces the ids among `ops`, which end with NULL. An axis whose new id is NULL stays.
 void tt_replace_program_ids(tt_op **ops, tt_value *const ids[3]);
+/// Whether it stores matrices without TMA.
+bool tt_stores_tiles(const tt_op *variant);
 /// Whether it makes descriptors itself, whose maps its producer must build.
 bool tt_builds_maps(const tt_op *variant);
 /// The map of such a descriptor. Its staging buffer is allocated before `roles`.

@@ -2,7 +2,7 @@
 // device, the general kernel's many blocks hide that as well, and are faster. Their variant is kept to small grids.
 
 #include "../Dots.h"
-#include "Roles.h"
+#include "Demand.h"
 #include "tt/Transforms/Triton/Variant.h"
 
 enum {
@@ -18,7 +18,7 @@ typedef struct loop_work {
   int64_t row_bytes;    // of the widest tile
   int64_t rows, columns, products;
   int dots;
-  bool on_wgmma;
+  bool on_wgmma, is_short;
 } loop_work;
 
 static void add_dot(loop_work *work, const tt_op *dot) {
@@ -31,7 +31,7 @@ static void add_dot(loop_work *work, const tt_op *dot) {
 }
 
 static loop_work work_of(const tt_op *loop) {
-  loop_work work = {.products = tt_count_products(tt_scf_for_body(loop))};
+  loop_work work = {.products = tt_count_products(tt_scf_for_body(loop)), .is_short = tt_is_short_loop(loop)};
   TT_FOR_OPS (op, tt_scf_for_body(loop)) {
     if (op->kind == TT_TRITON_DOT)
       add_dot(&work, op);
@@ -64,7 +64,11 @@ static bool outlasts_boxes(const tt_op *variant, const loop_work *work, tt_lengt
 /// loaded lengths, and so each program pays for starting a producer.
 static const char *reason_of(const tt_op *kernel, const tt_op *variant, const loop_work *work, tt_lengths lengths) {
   bool only_streams = work->dots == 1 && work->columns <= TT_MMA_M && work->on_wgmma; // and so memory bounds it
-  if (!tt_has_fair_hints(kernel, work->rows) || only_streams || outlasts_boxes(variant, work, lengths))
+  if (!tt_has_fair_hints(kernel, work->rows) || only_streams)
+    return NULL;
+  if (work->dots == 1 && work->is_short && tt_stores_tiles(variant))
+    return "its loop is short, and its stores cannot use TMA";
+  if (outlasts_boxes(variant, work, lengths))
     return NULL;
   if ((work->bytes <= work->boxes * FEW_BOX_BYTES && lengths != TT_COMPUTED_LENGTHS) ||
       (work->row_bytes < TT_MAX_SWIZZLE_BYTES && work->dots > 1 && lengths == TT_LOADED_LENGTHS))

@@ -99,6 +99,13 @@ void tt_replace_program_ids(tt_op **ops, tt_value *const ids[3]) {
   }
 }
 
+bool tt_stores_tiles(const tt_op *variant) {
+  TT_FOR_NESTED_OPS (op, variant)
+    if (op->kind == TT_TRITON_STORE && op->operands[0]->type->rank >= 2 && tt_vector_dim(op->operands[0]->type) < 0)
+      return true;
+  return false;
+}
+
 bool tt_builds_maps(const tt_op *variant) { return tt_contains_op(variant, TT_TRITON_MAKE_TENSOR_DESCRIPTOR); }
 
 tt_value *tt_build_map_for(tt_value *descriptor, tt_ints box, int swizzle_bytes, tt_op *roles) {

@@ -464,14 +464,6 @@ static tt_op *give_back_narrow_loads(tt_op *variant, const tt_axis_info *axes) {
   return uses_tma ? NULL : narrow;
 }
 
-/// Without TMA.
-static bool stores_tiles(const tt_op *variant) {
-  TT_FOR_NESTED_OPS (op, variant)
-    if (op->kind == TT_TRITON_STORE && op->operands[0]->type->rank >= 2 && tt_vector_dim(op->operands[0]->type) < 0)
-      return true;
-  return false;
-}
-
 /// As attention is while a model decodes.
 static bool is_skinny(const tt_op *variant) {
   TT_FOR_NESTED_OPS (op, variant)
@@ -518,7 +510,7 @@ static bool specialize(tt_op *variant, const tt_tritongpu_warp_specialize_option
   int most =
       tt_variant_registers(variant, tt_num_warps(variant)).producer_warps > 1 ? TT_MAX_STAGES / 2 : TT_MAX_STAGES;
   if (!choose_stages(&s, (tt_ring_demand){.other_bytes = other_bytes,
-                                          .needs_cache = stores_tiles(variant),
+                                          .needs_cache = tt_stores_tiles(variant),
                                           .is_skinny = is_skinny(variant),
                                           .most_stages = (int)TT_MIN(options->max_stages, most)}))
     tt_drop_variant(variant, s.slice.loads[0], "two stages of its tiles exceed shared memory; use smaller tiles");

@@ -24,9 +24,12 @@ tt.func public @kernel(%a: !tt.ptr<f16>, %runs: !tt.ptr<f32>, %lengths: !tt.ptr<
   %z = tt.get_program_id z : i32
   %left = tt.make_tensor_descriptor %a, [%c256, %c64], [%stride, %one] : <f16>, <!tile>
   %right = tt.make_tensor_descriptor %a, [%c256, %c64], [%stride, %one] : <f16>, <tensor<64x64xf16>>
-  %entry = tt.addptr %lengths, %x : !tt.ptr<i32>, i32
+  %entry = tt.addptr %lengths, %{axis} : !tt.ptr<i32>, i32
   %loaded = tt.load %entry : !tt.ptr<i32>
   %rising = arith.addi %{axis}, %c1 : i32
+  %c3 = arith.constant 3 : i32
+  %capped = arith.minsi %loaded, %c3 : i32
+  %mixed = arith.minsi %loaded, %rising : i32
   %sum = scf.for %k = {bounds} step %c1 iter_args(%old = %zeros) -> (!sums) : i32 {{
     %p = tt.descriptor_load %left[%k, %c0] : !tt.tensordesc<!tile> -> !tile
     %q = tt.descriptor_load %right[%k, %c0] : !tt.tensordesc<tensor<64x64xf16>> -> tensor<64x64xf16>
@@ -49,6 +52,7 @@ tt.func public @kernel(%a: !tt.ptr<f16>, %runs: !tt.ptr<f32>, %lengths: !tt.ptr<
 }}
 """
 BOUNDS = {"rising": "%c0 to %rising", "falling": "%rising to %c16", "loaded": "%c0 to %loaded"}
+BOUNDS |= {"capped": "%c0 to %capped", "mixed": "%c0 to %mixed"}
 GRIDS = [(1, 9, 1), (2, 2, 1), (5, 3, 1), (4, 7, 1), (7, 2, 3), (3, 4, 5), (13, 1, 1), (8, 3, 2)]
 
 
@@ -59,14 +63,12 @@ def run(folder, name, grid, *flags):
     return np.load(folder / "out.npy")
 
 
-def check(folder, rows, axis, kind):
+def check(folder, rows, axis, kind, is_persistent=True, branches=True):
     (folder / "before").write_text(KERNEL.format(rows=rows, count=rows * 64, axis=axis, bounds=BOUNDS[kind]))
     flags = ["--target=sm_90a", "--num-stages=1", "--stop-after=tritongpu-make-persistent", "-o", folder / "after"]
     subprocess.run(["tt-opt", folder / "before", *flags], check=True)
     text = (folder / "after").read_text()
-    is_persistent = "ttg.programs" in text
-    assert is_persistent == (kind != "loaded" and (rows, axis, kind) != (32, "x", "rising")), (rows, axis, kind)
-    assert "ttg.occupancy" in text and ("scf.if" in text) == (kind != "loaded"), (rows, axis, kind)
+    assert "ttg.occupancy" in text and ("ttg.programs" in text, "scf.if" in text) == (is_persistent, branches), kind
     for grid in GRIDS:
         assert np.array_equal(run(folder, "before", grid), run(folder, "after", grid)), (rows, axis, kind, grid)
     # The chosen program is the one that runs.
@@ -83,8 +85,12 @@ def main():
         np.save(folder / "lengths.npy", np.arange(16, dtype=np.int32) % 3 + 1)
         for rows, axis in itertools.product((64, 128), "xyz"):
             check(folder, rows, axis, "falling" if (rows == 64) == (axis == "y") else "rising")
-        check(folder, 32, "x", "rising")
-        check(folder, 64, "x", "loaded")
+        check(folder, 32, "x", "rising", is_persistent=False)
+        for kind in ("loaded", "mixed"):
+            check(folder, 64, "x", kind, is_persistent=False, branches=False)
+        # Short loops differ little, and rounds share a plane of equal lengths evenly.
+        check(folder, 64, "x", "capped", branches=False)
+        check(folder, 64, "z", "loaded", branches=False)
 
 
 if __name__ == "__main__":
