@@ -154,6 +154,14 @@ static void choose_order(tt_exits *e, int64_t sums) {
   }
 }
 
+/// Only then is it known that the kernel does not write what the tests load, on which all blocks must agree.
+static bool holds_produced_load(const tt_op *branch) {
+  TT_FOR_NESTED_OPS (op, branch)
+    if (tt_is_produced(op))
+      return true;
+  return false;
+}
+
 tt_exits tt_find_exits(const tt_op *variant) {
   tt_exits found = {.fast_digit = -1};
   const tt_block *block = tt_entry_of(variant);
@@ -162,7 +170,7 @@ tt_exits tt_find_exits(const tt_op *variant) {
     block = tt_scf_if_then(branch);
   }
   int64_t sums = found.num_branches && !tt_entry_of(variant)->next ? tt_sums_of_lone_dots(variant) : 0;
-  if (!sums)
+  if (!sums || !holds_produced_load(found.branches[found.num_branches - 1]))
     return (tt_exits){0};
   found.branch = found.branches[0];
   for (int axes = tt_count_axes(variant) == 3 ? 2 : 1; axes; axes--) {

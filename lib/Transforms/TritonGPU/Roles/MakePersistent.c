@@ -10,8 +10,8 @@
 //
 // Lengths that come from memory are left to the hardware, which starts a block when another ends. So are rising ones
 // where many blocks share a multiprocessor. They mostly grow with x, and the grid should end on short programs, so x
-// counts down, through a band of rows at a time. A matmul whose length is that of a whole plane of the grid is the
-// exception, since rounds share each plane evenly. So is one whose live programs can be counted, by LivePrograms.c.
+// counts down, through a band of rows at a time. The exceptions are short loops, a matmul whose length is that of a
+// whole plane of the grid, since rounds share each plane evenly, and one whose live programs LivePrograms.c can count.
 
 #include "../Dots.h"
 #include "Demand.h"
@@ -284,7 +284,8 @@ static const char *reason_for_own_blocks(tt_op *variant, const tt_slice *slice, 
   if (tt_may_wait(variant))
     return "programs may wait for each other";
   // Along a single axis, the programs that return at once come last.
-  bool has_rounds = has_exits ? s->axes == 1 : multiplies_by_planes(variant, slice, s->axes) || has_only_short_loops(variant);
+  bool has_rounds =
+      has_exits ? s->axes == 1 : multiplies_by_planes(variant, slice, s->axes) || has_only_short_loops(variant);
   if (slice->lengths == TT_LOADED_LENGTHS && !has_rounds)
     return "their lengths depend on memory";
   if (s->slope.sign > 0 && s->slope.axis == TT_AXIS_X && tt_occupancy_of(variant) >= CROWD)

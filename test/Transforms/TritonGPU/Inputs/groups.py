@@ -50,6 +50,7 @@ tt.func public @kernel(%in: !tt.ptr<f16>, %out: !tt.ptr<f32>, %heights: !tt.ptr<
     %tile = arith.addi %start, %j : i32
     %place = tt.addptr %out, %tile : !tt.ptr<f32>, i32
     %seen = tt.atomic_rmw fadd, relaxed, gpu, %place, %total : (!tt.ptr<f32>, f32) -> f32
+    {last}
   }}
   tt.return
 }}
@@ -72,13 +73,14 @@ TESTS = {
     "unequal": "%stays = arith.cmpi ne, %column, %height : i32",
 }
 HEIGHTS = [129, 0, 10**6, -5, 1, 256]
+GROUPS = len(HEIGHTS)
 
 
 class Kernel:
-    def __init__(self, folder, grid, test):
+    def __init__(self, folder, grid, test, last=""):
         group, digits, self.sizes, self.width = GRIDS[grid]
         self.folder = folder
-        (folder / "before").write_text(KERNEL.format(group=group, digits=digits, test=TESTS[test]))
+        (folder / "before").write_text(KERNEL.format(group=group, digits=digits, test=TESTS[test], last=last))
         command = [
             "tt-opt",
             folder / "before",
@@ -90,7 +92,7 @@ class Kernel:
         (folder / "after").write_text(done.stdout)
         self.remarks = done.stderr
 
-    def run(self, name, *flags, depth=64, offset=0, sizes=None, groups=len(HEIGHTS)):
+    def run(self, name, *flags, depth=64, offset=0, sizes=None, groups=GROUPS):
         grid = ",".join(map(str, (*(sizes or self.sizes), groups)))
         words = [f"--arg=@{self.folder}/{array}.npy" for array in ("in", "out", "heights")]
         words += [f"--arg={depth}", f"--arg={self.width}", f"--arg={offset}", f"--save=1={self.folder}/sums.npy"]
@@ -107,7 +109,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         np.save(folder / "in.npy", np.random.default_rng(0).integers(0, 2, (1024, 1024)).astype(np.float16))
-        np.save(folder / "out.npy", np.zeros(1024 * len(HEIGHTS), np.float32))
+        np.save(folder / "out.npy", np.zeros(1024 * GROUPS, np.float32))
         np.save(folder / "heights.npy", np.array(HEIGHTS, np.int32))
         for grid in GRIDS:
             for test in ("below", "up_to", "both", "number"):
@@ -125,6 +127,8 @@ def main():
 
         # A period that does not divide the grid leaves it to the general kernel.
         assert Kernel(folder, "down", "below").check(sizes=(14,))
+        # Blocks could not agree on sizes that the kernel overwrites.
+        assert "deals out only" not in Kernel(folder, "planes", "below", "tt.store %entry, %c0 : !tt.ptr<i32>").remarks
         kernel = Kernel(folder, "planes", "unequal")
         assert "not clear how many" in kernel.remarks and "deals out only" not in kernel.remarks
         assert kernel.check()
