@@ -1,7 +1,10 @@
 #!/usr/bin/env python3
 """Runs the whole kernel corpus on a GPU in one process, so that compute-sanitizer starts only once.
 
-PYTHONPATH=build/python compute-sanitizer --tool=racecheck python3 utils/run_corpus.py ../shared/corpus
+export PYTHONPATH=build/python
+compute-sanitizer --target-processes application-only --tool=racecheck python3 utils/run_corpus.py ../shared/corpus
+
+Without that flag, the sanitizer of CUDA 13.0 crashes while threads start ptxas.
 """
 
 import argparse
