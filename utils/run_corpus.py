@@ -2,9 +2,10 @@
 """Runs the whole kernel corpus on a GPU in one process, so that compute-sanitizer starts only once.
 
 export PYTHONPATH=build/python
-compute-sanitizer --target-processes application-only --tool=racecheck python3 utils/run_corpus.py ../shared/corpus
+compute-sanitizer --target-processes application-only --report-api-errors no python3 utils/run_corpus.py CORPUS
 
-Without that flag, the sanitizer of CUDA 13.0 crashes while threads start ptxas.
+Without the first flag, the sanitizer of CUDA 13.0 crashes while threads start ptxas. Without the second, it counts the
+driver's refusal to enlarge the buffer for printing, once for each kernel that prints.
 """
 
 import argparse

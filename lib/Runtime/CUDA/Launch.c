@@ -25,9 +25,7 @@ static bool load_module(tt_cuda *cuda, const tt_binary *binary, CUmodule *module
 
 bool tt_cuda_load(tt_runtime *r, const tt_binary *binary, void **module, tt_error *error) {
   // The driver refuses a new size once anything in the context has printed; the old one then serves.
-  size_t bytes;
-  if (strstr(binary->assembly, "vprintf") && !tt_as_cuda(r)->cuCtxGetLimit(&bytes, CU_LIMIT_PRINTF_FIFO_SIZE) &&
-      bytes < PRINT_BUFFER_BYTES)
+  if (strstr(binary->assembly, "vprintf"))
     tt_as_cuda(r)->cuCtxSetLimit(CU_LIMIT_PRINTF_FIFO_SIZE, PRINT_BUFFER_BYTES);
   CUmodule loaded = NULL;
   bool ok = load_module(tt_as_cuda(r), binary, &loaded, error);

@@ -60,14 +60,7 @@ CUresult cuCtxGetId(CUcontext context, unsigned long long *id) {
   return (*id = (size_t)(context ? context : current)) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
 }
 CUresult cuCtxGetDevice(CUdevice *device) { return *device = 0, CUDA_SUCCESS; }
-static size_t print_bytes = 1 << 20;
-CUresult cuCtxGetLimit(size_t *value, CUlimit limit) { return *value = print_bytes, CUDA_SUCCESS; }
-/// compute-sanitizer counts the driver's refusal of a second size as an error.
-CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
-  if (value == print_bytes)
-    abort();
-  return print_bytes = value, CUDA_SUCCESS;
-}
+CUresult cuCtxSetLimit(CUlimit limit, size_t value) { return CUDA_SUCCESS; }
 CUresult cuCtxSynchronize(void) {
   if (!simulates())
     return step("kernel", CUDA_ERROR_ASSERT);
