@@ -50,6 +50,9 @@ typedef struct tt_live_programs {
   bool paired;
 } tt_live_programs;
 
+/// Has the variant apply only where no digit's multiple wraps, and a tested period divides the grid. False if the
+/// launch cannot compute that.
+bool tt_require_digits(tt_op *variant, const tt_exits *exits, tt_arena *arena);
 /// Builds the loops over the programs that pass. Returns the outer one, and leaves `b` at the end of the inner one's
 /// body. `exists` is set for a pair.
 tt_op *tt_loop_over_live_programs(tt_builder *b, const tt_live_programs *live, tt_value *ids[3], tt_value **exists,

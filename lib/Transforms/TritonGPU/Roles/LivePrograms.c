@@ -149,3 +149,22 @@ tt_op *tt_loop_over_live_programs(tt_builder *b, const tt_live_programs *live, t
   tt_scf_yield(&inner, TT_VALUES(tt_arith_subi(&inner, next, tt_arith_addi(&inner, g.count, odd))));
   return loop;
 }
+
+bool tt_require_digits(tt_op *variant, const tt_exits *exits, tt_arena *arena) {
+  tt_op *end = tt_launch_return(variant);
+  tt_builder b = tt_builder_before(end);
+  tt_value **blocks = end->operands + TT_LAUNCH_BLOCKS;
+  if (exits->tests_digits) {
+    tt_map map = tt_arguments_at_launch(&b, variant, arena);
+    tt_value *period = tt_compute_at_launch(&b, exits->period, &map), *zero = tt_constant_i32(&b, 0);
+    if (!period)
+      return false;
+    tt_require_at_launch(end, tt_arith_cmpi(&b, TT_CMPI_SGT, period, zero));
+    period = tt_arith_maxsi(&b, period, tt_constant_i32(&b, 1));
+    tt_require_at_launch(end, tt_arith_cmpi(&b, TT_CMPI_EQ, tt_arith_remui(&b, blocks[0], period), zero));
+  }
+  for (int axis = 0; axis < exits->inner_axes; axis++)
+    tt_require_at_launch(
+        end, tt_arith_cmpi(&b, TT_CMPI_ULE, blocks[axis], tt_constant_i32(&b, SAFE_OFFSET / TT_MAX_EXIT_SCALE)));
+  return true;
+}

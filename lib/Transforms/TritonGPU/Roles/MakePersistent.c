@@ -9,9 +9,9 @@
 // seen to put 16 in twos on the same multiprocessors.
 //
 // Lengths that come from memory are left to the hardware, which starts a block when another ends. So are rising ones
-// where many blocks share a multiprocessor. They mostly grow with x, and the grid should end on short programs, so x
-// counts down, through a band of rows at a time. The exceptions are short loops, a matmul whose length is that of a
-// whole plane of the grid, since rounds share each plane evenly, and one whose live programs LivePrograms.c can count.
+// where many blocks share a multiprocessor; Bands.c orders those. The exceptions are short loops, a matmul whose length
+// is that of a whole plane of the grid, since rounds share each plane evenly, and one whose live programs
+// LivePrograms.c can count.
 
 #include "../Dots.h"
 #include "Demand.h"
@@ -41,30 +41,10 @@ static bool effects_can_be_skipped(tt_op *variant) {
   return true;
 }
 
-/// Has the variant apply only where there is room to count past the last program. Returns their number in the launch.
-static tt_value *count_programs(tt_op *variant) {
-  const int64_t max_programs = INT64_C(1) << 30;
-  tt_op *end = tt_launch_return(variant);
-  tt_builder b = tt_builder_before(end);
-  tt_value *product = tt_count_blocks(&b, end);
-  tt_require_at_launch(end, tt_arith_cmpi(&b, TT_CMPI_ULE, product, tt_constant_i64(&b, max_programs)));
-  return tt_cast_int(&b, product, tt_i32(b.ctx));
-}
-
-/// An extra argument: whether there are more programs than multiprocessors. If not, their order is of no account, and
-/// each runs in the block of its own number. An interpreter that runs only chosen programs relies on that.
-static tt_value *pass_crowding(tt_op *variant, tt_value *total) {
-  tt_builder b = tt_builder_before(tt_launch_return(variant));
-  tt_value *is_crowded = tt_arith_cmpi(&b, TT_CMPI_SGT, total, tt_ttg_num_multiprocessors(&b));
-  tt_value *flag = tt_pass_extra(variant, tt_arith_extui(&b, tt_i32(b.ctx), is_crowded));
-  b = tt_builder_at_start(tt_entry_of(variant));
-  return tt_arith_cmpi(&b, TT_CMPI_NE, flag, tt_constant_i32(&b, 0));
-}
-
 /// Rewrites the launch, and passes the caller's grid to the variant.
 static void launch_resident_blocks(tt_op *variant, schedule *s) {
   tt_op *end = tt_launch_return(variant);
-  tt_value *total = count_programs(variant);
+  tt_value *total = tt_count_programs(variant);
   tt_builder b = tt_builder_before(end);
   tt_value *one = tt_constant_i32(&b, 1), **sizes = s->grid.at_launch;
   for (int axis = 0; axis < 3; axis++) {
@@ -95,7 +75,7 @@ static void launch_resident_blocks(tt_op *variant, schedule *s) {
   for (int axis = 0; axis < 3; axis++)
     s->grid.sizes[axis] = s->exits && axis >= s->axes ? tt_constant_i32(&b, 1) : tt_pass_extra(variant, sizes[axis]);
   s->total = tt_pass_extra(variant, total);
-  s->is_crowded = s->shares || s->slope.sign || s->exits ? pass_crowding(variant, total) : NULL;
+  s->is_crowded = s->shares || s->slope.sign || s->exits ? tt_pass_crowding(variant, total) : NULL;
 }
 
 /// Each division delays a block's first load by about 0.1 us.
@@ -186,74 +166,12 @@ static tt_op *build_live_loops(tt_builder *b, const schedule *s, tt_value *ids[3
   return loop;
 }
 
-/// Has the variant apply only where no digit's multiple wraps, and a tested period divides the grid. False if the
-/// launch cannot compute that.
-static bool require_digits(tt_op *variant, const tt_exits *exits, tt_arena *arena) {
-  tt_op *end = tt_launch_return(variant);
-  tt_builder b = tt_builder_before(end);
-  tt_value **blocks = end->operands + TT_LAUNCH_BLOCKS;
-  if (exits->tests_digits) {
-    tt_map map = tt_arguments_at_launch(&b, variant, arena);
-    tt_value *period = tt_compute_at_launch(&b, exits->period, &map), *zero = tt_constant_i32(&b, 0);
-    if (!period)
-      return false;
-    tt_require_at_launch(end, tt_arith_cmpi(&b, TT_CMPI_SGT, period, zero));
-    period = tt_arith_maxsi(&b, period, tt_constant_i32(&b, 1));
-    tt_require_at_launch(end, tt_arith_cmpi(&b, TT_CMPI_EQ, tt_arith_remui(&b, blocks[0], period), zero));
-  }
-  for (int axis = 0; axis < exits->inner_axes; axis++)
-    tt_require_at_launch(
-        end, tt_arith_cmpi(&b, TT_CMPI_ULE, blocks[axis], tt_constant_i32(&b, (1 << 30) / TT_MAX_EXIT_SCALE)));
-  return true;
-}
-
 static void guard(tt_op *op, tt_value *condition) {
   tt_builder b = tt_builder_before(op);
   tt_block *then = tt_scf_if_then(tt_scf_if(&b, TT_NO_TYPES, condition, false));
   tt_insert_op(op, then, NULL);
   b = tt_builder_after(op);
   tt_scf_yield(&b, TT_NO_VALUES);
-}
-
-/// A band has about as many programs as the device runs in two rounds. More would crowd the L2 cache.
-static void find_place_in_bands(tt_builder b, int64_t band_programs, tt_value *ids[3]) {
-  tt_value *sizes[3], *one = tt_constant_i32(&b, 1);
-  for (tt_program_axis axis = TT_AXIS_X; axis <= TT_AXIS_Z; axis++)
-    sizes[axis] = tt_triton_get_num_programs(&b, axis);
-  tt_value *row = tt_arith_addi(&b, tt_arith_muli(&b, ids[2], sizes[1]), ids[1]);
-  tt_value *height = tt_arith_ceildivui(&b, tt_constant_i32(&b, band_programs), sizes[0]);
-  // Bands are cut from the end, so that the last is whole.
-  tt_value *rows = tt_arith_muli(&b, sizes[1], sizes[2]);
-  tt_value *below = tt_arith_remui(&b, tt_arith_subi(&b, tt_arith_subi(&b, rows, one), row), height);
-  tt_value *end = tt_arith_addi(&b, tt_arith_addi(&b, row, below), one);
-  height = tt_arith_minui(&b, height, end);
-  tt_value *top = tt_arith_subi(&b, end, height), *above = tt_arith_subi(&b, row, top);
-  tt_value *place = tt_arith_addi(&b, tt_arith_muli(&b, above, sizes[0]), ids[0]);
-  tt_value *column = tt_arith_divui(&b, place, height);
-  row = tt_arith_addi(&b, top, tt_arith_subi(&b, place, tt_arith_muli(&b, column, height)));
-  ids[0] = tt_arith_subi(&b, tt_arith_subi(&b, sizes[0], one), column);
-  ids[2] = tt_arith_divui(&b, row, sizes[1]);
-  ids[1] = tt_arith_subi(&b, row, tt_arith_muli(&b, ids[2], sizes[1]));
-}
-
-/// Short rows have no long programs to start early, and the divisions would delay each of theirs.
-static void count_down_in_bands(tt_op *variant, tt_arena *arena) {
-  enum { BAND_PROGRAMS = 256, LONG_ROW = 8 };
-  tt_op **ops = tt_collect_ops(variant, arena), *end = tt_launch_return(variant);
-  tt_builder b = tt_builder_before(end);
-  tt_value *is_long = tt_arith_cmpi(&b, TT_CMPI_SGE, end->operands[TT_LAUNCH_BLOCKS], tt_constant_i32(&b, LONG_ROW));
-  tt_value *total = count_programs(variant), *ids[3];
-  b = tt_builder_before(tt_entry_of(variant)->first);
-  tt_builder launch = tt_builder_before(end);
-  tt_value *applies = pass_crowding(variant, tt_arith_select(&launch, is_long, total, tt_constant_i32(&launch, 0)));
-  for (tt_program_axis axis = TT_AXIS_X; axis <= TT_AXIS_Z; axis++)
-    ids[axis] = tt_triton_get_program_id(&b, axis);
-  tt_op *choice = tt_scf_if(&b, tt_value_types(variant->module, (tt_values){ids, 3}), applies, true);
-  tt_builder banded = tt_builder_at_end(tt_scf_if_then(choice)), plain = tt_builder_at_end(tt_scf_if_else(choice));
-  tt_scf_yield(&plain, (tt_values){ids, 3});
-  find_place_in_bands(banded, (int64_t)BAND_PROGRAMS * tt_occupancy_of(variant), ids);
-  tt_scf_yield(&banded, (tt_values){ids, 3});
-  tt_replace_program_ids(ops, choice->results);
 }
 
 /// As the gradient of a grouped matmul's weights does.
@@ -299,7 +217,7 @@ bool tt_tritongpu_make_persistent(tt_op *variant, tt_arena *arena) {
   tt_slice slice = tt_slice_loads(variant, arena);
   schedule s = {.alternating = slice.lengths != TT_EQUAL_LENGTHS, .shares = tt_occupancy_of(variant) > 1};
   tt_exits exits = tt_find_exits(variant);
-  s.exits = exits.is_counted && !tt_may_wait(variant) && require_digits(variant, &exits, arena) ? &exits : NULL;
+  s.exits = exits.is_counted && !tt_may_wait(variant) && tt_require_digits(variant, &exits, arena) ? &exits : NULL;
   s.alternating |= exits.branch && !s.exits;
   s.paired = tt_op_attr(variant, TT_PAIRS_ATTR) && !s.alternating && effects_can_be_skipped(variant) &&
              (!s.exits || tt_has_exact_count(s.exits));
@@ -311,7 +229,7 @@ bool tt_tritongpu_make_persistent(tt_op *variant, tt_arena *arena) {
   if (reason) {
     tt_op_remark(variant, "each program keeps a block of its own, since %s", reason);
     if (!tt_may_wait(variant) && (slice.lengths != TT_LOADED_LENGTHS || !tt_sums_of_lone_dots(variant)))
-      count_down_in_bands(variant, arena);
+      tt_count_down_in_bands(variant, arena);
     return true;
   }
   if (slice.lengths == TT_LOADED_LENGTHS && tt_sums_of_lone_dots(variant))

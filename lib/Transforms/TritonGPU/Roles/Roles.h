@@ -120,6 +120,11 @@ tt_value *tt_has_trips(tt_builder *b, const tt_op *loop, int64_t trips, bool oth
 tt_value *tt_count_blocks(tt_builder *b, const tt_op *end);
 /// How many of that grid's blocks the busiest multiprocessor gets, as an i64.
 tt_value *tt_count_sharers(tt_builder *b, const tt_op *end);
+/// Has the variant apply only where there is room to count past the last program. Returns their number in the launch.
+tt_value *tt_count_programs(tt_op *variant);
+/// An extra argument: whether there are more programs than multiprocessors. If not, their order is of no account, and
+/// each runs in the block of its own number. An interpreter that runs only chosen programs relies on that.
+tt_value *tt_pass_crowding(tt_op *variant, tt_value *total);
 /// Replaces the ids among `ops`, which end with NULL. An axis whose new id is NULL stays.
 void tt_replace_program_ids(tt_op **ops, tt_value *const ids[3]);
 /// Whether it stores matrices without TMA.
@@ -175,6 +180,10 @@ bool tt_require_iteration(tt_op *variant, tt_op *loop, tt_arena *arena);
 /// An extra i32 argument: nonzero if a descriptor load reads about once through a tensor larger than `cache_bytes`.
 /// NULL if the parameters do not tell how often it runs.
 tt_value *tt_pass_streams(tt_op *variant, tt_op *load, int64_t cache_bytes, tt_arena *arena);
+
+// Bands.c
+
+void tt_count_down_in_bands(tt_op *variant, tt_arena *arena);
 
 // Pairs.c
 

@@ -82,6 +82,23 @@ tt_value *tt_count_sharers(tt_builder *b, const tt_op *end) {
   return tt_arith_ceildivui(b, tt_count_blocks(b, end), processors);
 }
 
+tt_value *tt_count_programs(tt_op *variant) {
+  const int64_t max_programs = INT64_C(1) << 30;
+  tt_op *end = tt_launch_return(variant);
+  tt_builder b = tt_builder_before(end);
+  tt_value *product = tt_count_blocks(&b, end);
+  tt_require_at_launch(end, tt_arith_cmpi(&b, TT_CMPI_ULE, product, tt_constant_i64(&b, max_programs)));
+  return tt_cast_int(&b, product, tt_i32(b.ctx));
+}
+
+tt_value *tt_pass_crowding(tt_op *variant, tt_value *total) {
+  tt_builder b = tt_builder_before(tt_launch_return(variant));
+  tt_value *is_crowded = tt_arith_cmpi(&b, TT_CMPI_SGT, total, tt_ttg_num_multiprocessors(&b));
+  tt_value *flag = tt_pass_extra(variant, tt_arith_extui(&b, tt_i32(b.ctx), is_crowded));
+  b = tt_builder_at_start(tt_entry_of(variant));
+  return tt_arith_cmpi(&b, TT_CMPI_NE, flag, tt_constant_i32(&b, 0));
+}
+
 /// Wide accesses at `offsets % N` rest on an id's sign. An op that changes nothing carries the mark which keeps it
 /// known.
 void tt_replace_program_ids(tt_op **ops, tt_value *const ids[3]) {
