@@ -60,7 +60,7 @@ static tt_value *only_source(const tt_value *value) {
     return value->op && value->op->num_operands == 1 ? value->op->operands[0] : NULL;
   if (value->op)
     return s.inputs.count == 1 ? s.inputs.at[0] : NULL;
-  return value->index < s.inputs.count ? s.inputs.at[value->index] : NULL;
+  return value->index < s.inputs.count ? s.inputs.at[value->index] : s.inits.at[value->index - s.inputs.count];
 }
 
 static bool is_sum(const tt_value *value) {
