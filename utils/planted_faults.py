@@ -84,6 +84,10 @@ FAULTS = [
           "return !a->slice || !b->slice || !are_apart(a->slice, b->slice);\n  return a->depth;", "cpu", "linalg"),
     Fault("a Linalg op's tile is masked one element late", "Transforms/Linalg/ToTriton/Tiles.c",
           "TT_CMPI_SLT, a->index", "TT_CMPI_SLE, a->index", "sm_90a", "linalg"),
+    Fault("programs whose test wraps are skipped", "Transforms/TritonGPU/Roles/LivePrograms.c",
+          "offset, tt_constant_int(b, type, SAFE_OFFSET)", "offset, tt_constant_int(b, type, -1)", "sm_90a", "groups"),
+    Fault("pairs lose their places after a group of odd size", "Transforms/TritonGPU/Roles/LivePrograms.c",
+          "tt_arith_addi(&inner, g.count, odd)", "g.count", "sm_90a", "groups"),
 ]
 # fmt: on
 
