@@ -13,8 +13,9 @@ enum {
   F32 = TT_LL_FLOAT,
   F64 = TT_LL_DOUBLE,
   BF16 = TT_LL_BFLOAT,
+  F16X2 = TT_LL_HALF2,
+  BF16X2 = TT_LL_BFLOAT2,
 };
-enum { F16X2 = TT_LL_HALF2, BF16X2 = TT_LL_BFLOAT2 };
 
 static const struct {
   const char *text;

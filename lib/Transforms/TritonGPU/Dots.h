@@ -11,6 +11,13 @@
 static inline bool tt_is_dot(const tt_op *op) {
   return op->kind == TT_TRITON_DOT || op->kind == TT_TTNG_WARP_GROUP_DOT;
 }
+/// Whether the op is a dot, or has one inside.
+static inline bool tt_holds_dot(const tt_op *op) {
+  TT_FOR_NESTED_OPS (inner, op)
+    if (tt_is_dot(inner))
+      return true;
+  return tt_is_dot(op);
+}
 static inline bool tt_is_load(const tt_op *op) {
   return op && (op->kind == TT_TRITON_LOAD || op->kind == TT_TRITON_DESCRIPTOR_LOAD);
 }

@@ -255,9 +255,8 @@ tt_layout_graph tt_build_layout_graph(tt_op *function, tt_arena *arena) {
                          .arena = arena,
                          .values = tt_new_table(arena, function->module->num_values)},
                .axes = tt_analyze_axes(function, arena),
-               .loops_seen = {.arena = arena}};
-  TT_FOR_NESTED_OPS (op, function)
-    b.has_dots |= tt_is_dot(op);
+               .loops_seen = {.arena = arena},
+               .has_dots = tt_holds_dot(function)};
   find_free_values(&b, function);
   TT_FOR_NESTED_OPS (op, function)
     add_op(&b, op);

@@ -203,13 +203,6 @@ static bool is_index_load(const tt_pipeline_plan *plan, const tt_op *op) {
   return !layout || tt_layout_registers(layout) <= TT_MOST_FETCHED_INDICES;
 }
 
-static bool holds_dot(tt_op *op) {
-  TT_FOR_OP_AND_NESTED (inner, op)
-    if (tt_is_dot(inner))
-      return true;
-  return false;
-}
-
 /// Keeps the results of loads one iteration ahead, with a producer that runs before `place`. Frees `loaded`.
 static void fetch(tt_op *loop, tt_value **loaded, tt_op *place, tt_arena *arena) {
   if (!loaded)
@@ -245,7 +238,7 @@ static void fetch_tiles(const tt_pipeline_plan *plan, tt_arena *arena) {
     // Loads with no dot between them share a producer.
     tt_op *next = plan->streams[i].load;
     tt_value **tiles = NULL;
-    for (count = 0; next->next && !holds_dot(next); next = next->next)
+    for (count = 0; next->next && !tt_holds_dot(next); next = next->next)
       if (i + count < arrlen(plan->streams) && next == plan->streams[i + count].load)
         arrput(tiles, plan->streams[i + count++].tile);
     while (next->prev->kind == TT_TTG_LOCAL_LOAD)
@@ -403,7 +396,7 @@ bool tt_tritongpu_pipeline(tt_op *function, const tt_tritongpu_pipeline_options 
   tt_pipeliner pipeliner = {.may_lag = options->lag, .chip = tt_chip_of(function), .arena = arena};
   if (!pipeliner.chip)
     return false;
-  pipeliner.without_dots = pipeliner.chip->async_copies && !holds_dot(function);
+  pipeliner.without_dots = pipeliner.chip->async_copies && !tt_holds_dot(function);
   tt_op **loops = NULL;
   TT_FOR_NESTED_OPS (op, function)
     if (op->kind == TT_SCF_FOR)

@@ -3,6 +3,7 @@
 
 #include "Exits.h"
 
+#include "../Dots.h"
 #include "Roles.h"
 
 enum { MAX_STEPS = 256 };
@@ -118,7 +119,7 @@ int64_t tt_sums_of_lone_dots(const tt_op *variant) {
   int64_t sums = 0;
   const tt_block *last = NULL;
   TT_FOR_NESTED_OPS (op, variant) {
-    if (op->kind != TT_TRITON_DOT && op->kind != TT_TTNG_WARP_GROUP_DOT)
+    if (!tt_is_dot(op))
       continue;
     if (op->block == last)
       return 0;

@@ -136,7 +136,6 @@ tt_op *tt_loop_over_live_programs(tt_builder *b, const tt_live_programs *live, t
   tt_value *first = tt_arith_select(b, live->is_crowded, zero, tt_arith_divui(b, block, size));
   tt_value *end = tt_arith_select(b, live->is_crowded, groups, tt_arith_addi(b, first, one));
   tt_op *loop = tt_scf_for(b, first, end, one, TT_VALUES(tt_arith_subi(b, block, tt_arith_muli(b, first, size))));
-  tt_set_attr(loop, TT_PROGRAMS_ATTR, tt_unit_attr(b->ctx));
 
   tt_builder inner = tt_builder_at_end(tt_scf_for_body(loop));
   tt_value *number = tt_scf_for_counter(loop);
