@@ -238,6 +238,16 @@ static tt_node *power(tt_graph *g, tt_node *base, tt_node *exponent) {
   return tt_ll_select(g, fraction, tt_ll_constant(g, base->type, 0), result);
 }
 
+/// An index that is widened, moved and then clamped is clamped first, in 32 bits.
+static tt_node *narrow_extreme(tt_graph *g, tt_scalar_op op, tt_node *a, const tt_node *b) {
+  int64_t offset, bound;
+  const tt_node *base = tt_ll_split_offset(a, &offset);
+  if (a->type != 64 || !tt_ll_is_constant(b) || base->op != TT_EVAL_EXTSI || base->operands[0]->type != 32 ||
+      offset != (int32_t)offset || __builtin_sub_overflow((int64_t)b->bits, offset, &bound) || bound != (int32_t)bound)
+    return NULL;
+  return add_constant(g, tt_ll_resize(g, tt_ll_int_with(g, op, base->operands[0], bound), 64, true), (uint64_t)offset);
+}
+
 static tt_node *extreme(tt_graph *g, const char *name, tt_node *a, tt_node *b) {
   tt_node *result = tt_ll_intrinsic(g, name, TT_NODES(a, b));
   return with_ones(g, result, a->ones | b->ones);
@@ -291,9 +301,11 @@ tt_node *tt_ll_int(tt_graph *g, tt_scalar_op op, tt_node *a, tt_node *b) {
   case TT_EVAL_MULHISI:
   case TT_EVAL_MULHIUI: return multiply_high(g, op == TT_EVAL_MULHISI, a, b);
   case TT_EVAL_IPOWI: return power(g, a, b);
-  case TT_EVAL_MINSI: return extreme(g, "smin", a, b);
+  case TT_EVAL_MINSI:
+  case TT_EVAL_MAXSI:
+    simpler = narrow_extreme(g, op, a, b);
+    return simpler ? simpler : extreme(g, op == TT_EVAL_MINSI ? "smin" : "smax", a, b);
   case TT_EVAL_MINUI: return extreme(g, "umin", a, b);
-  case TT_EVAL_MAXSI: return extreme(g, "smax", a, b);
   case TT_EVAL_MAXUI: return extreme(g, "umax", a, b);
   default: return instruction(g, op, a, b);
   }

@@ -1,6 +1,7 @@
 // Merges ops that one Triton op can do together.
 
 #include "Branches.h"
+#include "Extremes.h"
 #include "Reductions.h"
 #include "Shapes.h"
 #include "tt/IR/Rewriter.h"
@@ -168,6 +169,9 @@ bool tt_triton_combine(tt_op *root, tt_arena *arena) {
   tt_patterns patterns = {.data = arena};
   tt_patterns_add(&patterns, TT_ARITH_ADDF, add_into_accumulator);
   tt_patterns_add(&patterns, TT_ARITH_ADDI, add_into_accumulator);
+  tt_patterns_add(&patterns, TT_ARITH_ADDI, tt_sum_to_extreme);
+  tt_patterns_add(&patterns, TT_ARITH_MULI, tt_product_to_extreme);
+  tt_patterns_add(&patterns, TT_ARITH_SELECT, tt_select_to_extreme);
   tt_patterns_add(&patterns, TT_TRITON_ADDPTR, merge_offsets);
   tt_patterns_add(&patterns, TT_ARITH_SELECT, select_into_load);
   tt_patterns_add(&patterns, TT_TRITON_REDUCE, sum_of_products_to_dot);

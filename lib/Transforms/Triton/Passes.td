@@ -5,7 +5,7 @@ def Group : PassGroup<"triton">;
 // Simplification.
 
 def Combine : Pass<"triton-combine"> {
-  let summary = "Merges sums into dots, offsets, counters and branches that differ in hints or masks into each other, and selects into masked loads, and scales or selects after a reduction";
+  let summary = "Merges sums into dots, offsets, counters and branches that differ in hints or masks into each other, and selects into masked loads; scales or selects after a reduction; and finds minima and maxima";
 }
 
 def ReorderBroadcast : Pass<"triton-reorder-broadcast"> {
