@@ -32,6 +32,8 @@ bool tt_nvidia_emit_ptx(tt_emitter *e, tt_op *op);
 void tt_nvidia_emit_tensor_map_op(tt_emitter *e, tt_op *op);
 bool tt_nvidia_emit_matrix_op(tt_emitter *e, tt_op *op);
 
+/// The live nodes of a block, ending with NULL. `waiting` has a zero for each id, and is left so.
+const tt_node **tt_nvidia_order_block(const tt_ll_block *block, uint8_t *waiting, tt_arena *arena);
 bool tt_nvidia_write_ptx(tt_emitter *e, tt_text *out);
 
 /// Reports an error unless the chip is `oldest` or newer.

@@ -230,13 +230,13 @@ bool tt_nvidia_write_ptx(tt_emitter *e, tt_text *out) {
   tt_text_printf(&w.header, "\n.visible .entry %s(", symbol);
   write_parameters(&w, e, symbol);
   tt_map blocks = {.arena = e->arena};
+  uint8_t *waiting = TT_NEW_ARRAY(e->arena, uint8_t, e->g->next_id);
   for (const tt_ll_block *block = e->g->entry; block; block = block->next)
     tt_map_put(&blocks, block->label, block);
   for (const tt_ll_block *block = e->g->entry; block && !w.failed; block = block->next) {
     tt_text_printf(&w.body, "$L_%s:\n", block->label->text + 1);
-    for (const tt_node *node = block->first; node && !w.failed; node = node->next)
-      if (node->live)
-        write_node(&w, block, node, &blocks);
+    for (const tt_node **node = tt_nvidia_order_block(block, waiting, e->arena); *node && !w.failed; node++)
+      write_node(&w, block, *node, &blocks);
   }
   tt_thread_bound bound = tt_nvidia_thread_bound(e->function);
   for (int i = 0; i < arrlen(w.tables); i++)
