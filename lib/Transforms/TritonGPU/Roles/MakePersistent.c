@@ -15,7 +15,6 @@
 
 #include "../Dots.h"
 #include "Demand.h"
-#include "Exits.h"
 #include "Roles.h"
 
 typedef struct schedule {
@@ -197,13 +196,14 @@ static bool has_only_short_loops(const tt_op *variant) {
 }
 
 /// NULL if the grid should be persistent. A block that is busy with a later program would never start an awaited one.
-static const char *reason_for_own_blocks(tt_op *variant, const tt_slice *slice, const schedule *s, bool has_exits) {
+static const char *reason_for_own_blocks(tt_op *variant, const tt_slice *slice, const schedule *s) {
   enum { CROWD = 3 };
   if (tt_may_wait(variant))
     return "programs may wait for each other";
   // Along a single axis, the programs that return at once come last.
-  bool has_rounds =
-      has_exits ? s->axes == 1 : multiplies_by_planes(variant, slice, s->axes) || has_only_short_loops(variant);
+  bool has_rounds = slice->exits.branch
+                        ? s->axes == 1
+                        : multiplies_by_planes(variant, slice, s->axes) || has_only_short_loops(variant);
   if (slice->lengths == TT_LOADED_LENGTHS && !has_rounds)
     return "their lengths depend on memory";
   if (s->slope.sign > 0 && s->slope.axis == TT_AXIS_X && tt_occupancy_of(variant) >= CROWD)
@@ -216,16 +216,16 @@ bool tt_tritongpu_make_persistent(tt_op *variant, tt_arena *arena) {
     return true;
   tt_slice slice = tt_slice_loads(variant, arena);
   schedule s = {.alternating = slice.lengths != TT_EQUAL_LENGTHS, .shares = tt_occupancy_of(variant) > 1};
-  tt_exits exits = tt_find_exits(variant);
-  s.exits = exits.is_counted && !tt_may_wait(variant) && tt_require_digits(variant, &exits, arena) ? &exits : NULL;
-  s.alternating |= exits.branch && !s.exits;
+  const tt_exits *exits = &slice.exits;
+  s.exits = exits->is_counted && !tt_may_wait(variant) && tt_require_digits(variant, exits, arena) ? exits : NULL;
+  s.alternating |= exits->branch && !s.exits;
   s.paired = tt_op_attr(variant, TT_PAIRS_ATTR) && !s.alternating && effects_can_be_skipped(variant) &&
              (!s.exits || tt_has_exact_count(s.exits));
   tt_set_attr(variant, TT_PAIRS_ATTR, NULL);
   s.grid.variant = variant;
   s.axes = tt_count_axes(variant);
   s.slope = s.alternating && !s.exits ? tt_find_slope(variant) : s.slope;
-  const char *reason = s.exits ? NULL : reason_for_own_blocks(variant, &slice, &s, exits.branch);
+  const char *reason = s.exits ? NULL : reason_for_own_blocks(variant, &slice, &s);
   if (reason) {
     tt_op_remark(variant, "each program keeps a block of its own, since %s", reason);
     if (!tt_may_wait(variant) && (slice.lengths != TT_LOADED_LENGTHS || !tt_sums_of_lone_dots(variant)))

@@ -9,7 +9,6 @@
 
 #include "../Dots.h"
 #include "Demand.h"
-#include "Exits.h"
 
 enum {
   MIN_STAGE_BYTES = 12 * 1024, // the halves of smaller tiles are too many boxes for TMA
@@ -69,19 +68,19 @@ void tt_plan_pairs(const tt_op *kernel, tt_op *variant, tt_arena *arena) {
       tt_occupancy_of(variant) > 2 || d.rows < TT_WGMMA_M || d.ring_bytes < MIN_STAGE_BYTES ||
       tt_gathers_tiles(variant) || d.computes || d.is_scalar || !d.is_long || tt_may_wait(variant))
     return;
-  tt_exits exits = tt_find_exits(variant);
-  tt_lengths lengths = tt_slice_loads(variant, arena).lengths;
-  if (lengths != TT_EQUAL_LENGTHS || d.gathers ||
-      (exits.branch && (!tt_has_exact_count(&exits) || d.sums <= FEW_SUMS))) {
-    if (exits.is_counted || lengths == TT_LOADED_LENGTHS)
-      do_without(kernel, variant, &d, &exits, arena);
+  tt_slice slice = tt_slice_loads(variant, arena);
+  const tt_exits *exits = &slice.exits;
+  if (slice.lengths != TT_EQUAL_LENGTHS || d.gathers ||
+      (exits->branch && (!tt_has_exact_count(exits) || d.sums <= FEW_SUMS))) {
+    if (exits->is_counted || slice.lengths == TT_LOADED_LENGTHS)
+      do_without(kernel, variant, &d, exits, arena);
     return;
   }
-  if (tt_is_int(pairs_pay(variant, &d, exits.is_counted, arena), 0))
+  if (tt_is_int(pairs_pay(variant, &d, exits->is_counted, arena), 0))
     return;
   tt_op *paired = tt_duplicate_variant(variant, "pairs", arena);
-  tt_require_at_launch(tt_launch_return(paired), pairs_pay(paired, &d, exits.is_counted, arena));
+  tt_require_at_launch(tt_launch_return(paired), pairs_pay(paired, &d, exits->is_counted, arena));
   tt_set_attr(paired, TT_PAIRS_ATTR, tt_unit_attr(tt_op_context(paired)));
   tt_op_remark(paired, "the blocks of a large grid share tiles in pairs%s",
-               exits.is_counted ? "" : " where rows are not aligned to 128 bytes, or programs are long");
+               exits->is_counted ? "" : " where rows are not aligned to 128 bytes, or programs are long");
 }

@@ -7,7 +7,6 @@
 
 #include "../Dots.h"
 #include "Demand.h"
-#include "Exits.h"
 #include "Gathers.h"
 #include "tt/Transforms/Triton/Passes.h"
 #include "tt/Transforms/Triton/Variant.h"

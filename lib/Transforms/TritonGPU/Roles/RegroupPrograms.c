@@ -10,7 +10,6 @@
 // together, and a band has up to 32 lines. Any guess at the lines' length gives each tile to one program.
 
 #include "../Dots.h"
-#include "Exits.h"
 #include "Roles.h"
 
 enum {
@@ -182,11 +181,11 @@ static void regroup(tt_op *variant, const lines *l, const bands *at_launch, tt_a
 
 bool tt_tritongpu_regroup_programs(tt_op *variant, tt_arena *arena) {
   lines l = tt_occupancy_of(variant) ? find_lines(variant) : (lines){0};
-  if (!l.changing_bytes || !l.staying_bytes || tt_may_wait(variant) || tt_find_exits(variant).branch ||
-      tt_slice_loads(variant, arena).lengths != TT_EQUAL_LENGTHS)
+  if (!l.changing_bytes || !l.staying_bytes || tt_may_wait(variant))
     return true;
+  tt_slice slice = tt_slice_loads(variant, arena);
   bands plan;
-  if (plan_bands(variant, &l, &plan, arena))
+  if (!slice.exits.branch && slice.lengths == TT_EQUAL_LENGTHS && plan_bands(variant, &l, &plan, arena))
     regroup(variant, &l, &plan, arena);
   return true;
 }

@@ -3,6 +3,7 @@
 #ifndef TT_TRANSFORMS_TRITONGPU_ROLES_H
 #define TT_TRANSFORMS_TRITONGPU_ROLES_H
 
+#include "Exits.h"
 #include "tt/Analysis/AxisInfo.h"
 #include "tt/IR/Dialect/Arith.h"
 #include "tt/IR/Dialect/SCF.h"
@@ -249,6 +250,7 @@ typedef struct tt_slice {
   tt_op **loads;   // in order, ending with NULL
   tt_op *obstacle; // an op that a producer would need and cannot run, or NULL
   tt_lengths lengths;
+  tt_exits exits;
   bool has_tensors;
 } tt_slice;
 

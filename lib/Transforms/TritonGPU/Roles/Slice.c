@@ -1,6 +1,5 @@
 // Finds what a producer must compute to issue a kernel's loads ahead of the consumers, and copies it.
 
-#include "Exits.h"
 #include "Roles.h"
 #include "tt/Analysis/Reductions.h"
 
@@ -8,8 +7,7 @@ typedef struct walk {
   tt_slice *slice;
   tt_op *variant;
   tt_value **pending;
-  tt_op **loads; // that vary
-  tt_exits exits;
+  tt_op **loads;    // that vary
   tt_map seen;      // the varying values, since `found` was set
   tt_lengths found; // if a varying value decides control flow
 } walk;
@@ -126,8 +124,8 @@ static bool is_unlikely_to_fail(const tt_op *op) {
 
 /// Programs that fail such a test do not count.
 static bool is_counted_exit(const walk *w, const tt_op *op) {
-  for (int i = 0; w->exits.is_counted && i < w->exits.num_branches; i++)
-    if (w->exits.branches[i] == op)
+  for (int i = 0; w->slice->exits.is_counted && i < w->slice->exits.num_branches; i++)
+    if (w->slice->exits.branches[i] == op)
       return true;
   return false;
 }
@@ -153,12 +151,11 @@ static void vary_users(walk *w, tt_value *value) {
 }
 
 tt_slice tt_slice_loads(tt_op *variant, tt_arena *arena) {
-  tt_slice slice = {.live = {.arena = arena}, .varying = {.arena = arena}, .loads = tt_collect_ops(variant, arena)};
-  walk w = {.slice = &slice,
-            .variant = variant,
-            .exits = tt_find_exits(variant),
-            .seen = {.arena = arena},
-            .found = TT_COMPUTED_LENGTHS};
+  tt_slice slice = {.live = {.arena = arena},
+                    .varying = {.arena = arena},
+                    .loads = tt_collect_ops(variant, arena),
+                    .exits = tt_find_exits(variant)};
+  walk w = {.slice = &slice, .variant = variant, .seen = {.arena = arena}, .found = TT_COMPUTED_LENGTHS};
   int count = 0;
   for (tt_op **op = slice.loads; *op; op++)
     if (tt_is_produced(*op)) {
