@@ -42,6 +42,20 @@ static bool needs_fence(const wgmma_reads *reads, const tt_op *op, bool copies_a
   }
 }
 
+/// Whether the next wgmma also reads a tile that is written after `op`. The fence and the barrier for that serve both.
+static bool has_later_fence(const tt_op *op) {
+  const tt_op *end = op->next;
+  while (end->next && !end->num_regions && end->kind != TT_TTNG_WARP_GROUP_DOT &&
+         (end->kind == TT_TTNG_FENCE_ASYNC_SHARED || !(tt_effects(end) & TT_TRAIT_ORDERED)))
+    end = end->next;
+  for (int i = 0; i < 2 && end->kind == TT_TTNG_WARP_GROUP_DOT; i++) {
+    const tt_op *alloc = allocation_of(i ? tt_ttng_warp_group_dot_b(end) : tt_ttng_warp_group_dot_a(end));
+    if (alloc && alloc->block == op->block && tt_ttg_local_alloc_src(alloc) && tt_is_before(op, alloc))
+      return true;
+  }
+  return false;
+}
+
 bool tt_tritongpu_insert_fences(tt_op *function, tt_arena *arena) {
   wgmma_reads reads = {.allocations = {.arena = arena}};
   TT_FOR_NESTED_OPS (op, function)
@@ -57,7 +71,8 @@ bool tt_tritongpu_insert_fences(tt_op *function, tt_arena *arena) {
     if (op->kind == TT_TTG_ASYNC_COPY_GLOBAL_TO_LOCAL)
       copies_are_read |= is_read(&reads, tt_ttg_async_copy_global_to_local_dst(op));
   TT_FOR_NESTED_OPS (op, function)
-    if (needs_fence(&reads, op, copies_are_read) && op->next->kind != TT_TTNG_FENCE_ASYNC_SHARED) {
+    if (needs_fence(&reads, op, copies_are_read) && op->next->kind != TT_TTNG_FENCE_ASYNC_SHARED &&
+        (op->kind != TT_TTG_LOCAL_ALLOC || !has_later_fence(op))) {
       tt_builder b = tt_builder_after(op);
       tt_ttng_fence_async_shared(&b);
     }

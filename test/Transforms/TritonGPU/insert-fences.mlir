@@ -34,6 +34,30 @@ tt.func public @stored_and_copied(%in: !tt.ptr<f16> {tt.divisibility = 16 : i32}
   tt.return
 }
 
+// One fence serves both operands of a dot, but not those of two dots.
+// CHECK-LABEL: @stored_in_turn(
+// CHECK: ttg.local_alloc %
+// CHECK-NOT: ttng.fence_async_shared
+// CHECK: ttg.local_alloc %
+// CHECK-NEXT: ttng.fence_async_shared
+// CHECK: ttg.local_alloc %
+// CHECK-NEXT: ttng.fence_async_shared
+// CHECK: ttng.warp_group_dot
+tt.func public @stored_in_turn(%p: !tt.ptr<f16>, %q: !tt.ptr<f16>, %r: !tt.ptr<f16>, %out: !tt.ptr<f32>, %n: i32) {
+  %zero = arith.constant dense<0.0> : tensor<64x64xf32>
+  %pa = tt.call @tile_64x64_f16(%p) : (!tt.ptr<f16>) -> tensor<64x64x!tt.ptr<f16>>
+  %pb = tt.call @tile_64x64_f16(%q) : (!tt.ptr<f16>) -> tensor<64x64x!tt.ptr<f16>>
+  %pc = tt.call @tile_64x64_f16(%r) : (!tt.ptr<f16>) -> tensor<64x64x!tt.ptr<f16>>
+  %a = tt.load %pa : tensor<64x64x!tt.ptr<f16>>
+  %b = tt.load %pb : tensor<64x64x!tt.ptr<f16>>
+  %c = tt.load %pc : tensor<64x64x!tt.ptr<f16>>
+  %first = tt.dot %a, %b, %zero : tensor<64x64xf16> * tensor<64x64xf16> -> tensor<64x64xf32>
+  %second = tt.dot %a, %c, %first : tensor<64x64xf16> * tensor<64x64xf16> -> tensor<64x64xf32>
+  %to = tt.call @tile_64x64_f32(%out) : (!tt.ptr<f32>) -> tensor<64x64x!tt.ptr<f32>>
+  tt.store %to, %second : tensor<64x64x!tt.ptr<f32>>
+  tt.return
+}
+
 // CHECK-LABEL: @no_wgmma(
 // CHECK: ttg.async_wait
 // CHECK-NOT: ttng.fence_async_shared
