@@ -2,6 +2,7 @@
 // hint, which stands unless the tiles cannot fit in the registers of so few warps, or leave so many almost idle.
 
 #include "Dots.h"
+#include "Hints.h"
 #include "Layouts/Costs.h"
 #include "Layouts/Rules.h"
 #include "tt/Analysis/ControlFlow.h"
@@ -167,12 +168,6 @@ static int warps_that_hold(const demand *d, int warps, int registers) {
   return warps;
 }
 
-static bool is_for_hopper(const tt_op *kernel) {
-  tt_attr *target = tt_inherited_attr(kernel, TT_TARGET_ATTR);
-  const tt_chip *chip = target ? tt_find_chip(target->text) : NULL;
-  return chip && chip->warp_roles;
-}
-
 /// The instructions for one element of the largest tiles. Addresses and masks serve whole runs. -1 if the kernel is not
 /// plain, straight code.
 static int64_t element_cost(const tt_op *kernel, const demand *d) {
@@ -200,7 +195,7 @@ static int warps_for_small_tiles(const tt_op *kernel, const demand *d, int warps
     MOST_LIVE_BYTES = 12 << 10
   }; // a reduction doubles the first two
   int scale = d->reduces ? 2 : 1, share = scale * MOST_SHARE;
-  if (!is_for_hopper(kernel) || tt_inherited_attr(kernel, "ttg.cooperative") ||
+  if (!tt_is_for_hopper(kernel) || tt_inherited_attr(kernel, "ttg.cooperative") ||
       d->elements > (int64_t)share * d->lanes * MOST_WARPS || d->live > MOST_LIVE_BYTES)
     return warps;
   int64_t cost = element_cost(kernel, d);
@@ -224,7 +219,7 @@ static bool has_any_layout(const tt_op *kernel) {
 static int warps_for_wgmma(const tt_op *kernel, const demand *d, int warps) {
   enum { MANY_SUMS = 128 }; // of a thread
   if (warps >= TT_WARP_GROUP || d->dot_rows < TT_WGMMA_M || d->dot_elements < (int64_t)warps * d->lanes * MANY_SUMS ||
-      !is_for_hopper(kernel))
+      !tt_is_for_hopper(kernel))
     return warps;
   tt_op_remark(kernel, "uses %d warps instead of %d, which wgmma needs", TT_WARP_GROUP, warps);
   return TT_WARP_GROUP;
@@ -232,7 +227,7 @@ static int warps_for_wgmma(const tt_op *kernel, const demand *d, int warps) {
 
 /// Operands that are too narrow for cp.async pass through registers, one for each element, beside the sums.
 static int warps_for_narrow_loads(tt_op *kernel, const demand *d, int warps, tt_arena *arena) {
-  if (warps != TT_WARP_GROUP || d->dot_rows < TT_WGMMA_M || !is_for_hopper(kernel) ||
+  if (warps != TT_WARP_GROUP || d->dot_rows < TT_WGMMA_M || !tt_is_for_hopper(kernel) ||
       !tt_contains_op(kernel, TT_TRITON_LOAD))
     return warps;
   const tt_axis_info *axes = tt_analyze_axes(kernel, arena);
@@ -255,11 +250,13 @@ static int warps_for_narrow_loads(tt_op *kernel, const demand *d, int warps, tt_
   return FULL_WARPS;
 }
 
-static int choose(const tt_op *kernel, const demand *d) {
+static int choose(tt_op *kernel, const demand *d) {
   int hint = (int)tt_attr_int_or(tt_inherited_attr(kernel, TT_NUM_WARPS_ATTR), 0);
   if (hint > 0) {
-    int warps = warps_that_hold(d, hint, SPILLING_REGISTERS);
-    if (warps != hint)
+    int fitting = tt_warps_hint(kernel), warps = warps_that_hold(d, fitting, SPILLING_REGISTERS);
+    if (warps != hint && warps == fitting)
+      tt_op_remark(kernel, "uses %d warps instead of %d, which suit the rows of its chained dots", warps, hint);
+    else if (warps != hint)
       tt_op_remark(kernel, "uses %d warps instead of %d, whose registers cannot hold %lld bytes of tiles", warps, hint,
                    (long long)d->live);
     return warps_for_wgmma(kernel, d, warps);

@@ -18,6 +18,7 @@
 // A loop without dots that tritongpu-specialize-streams has marked has all its loads run ahead.
 
 #include "Pipeline.h"
+#include "../Hints.h"
 
 #include "tt/IR/Dialect/Arith.h"
 #include "tt/IR/Dialect/GPU.h"
@@ -372,9 +373,9 @@ static int64_t stages_hint(const tt_op *loop, bool without_dots, const tt_triton
   if (without_dots)
     return tt_attr_int_or(tt_op_attr(loop, TT_AHEAD_ATTR), 1);
   tt_attr *attr = tt_op_attr(loop, "tt.num_stages");
-  if (!attr && !options->num_stages)
-    attr = tt_inherited_attr(loop, TT_NUM_STAGES_ATTR);
-  return attr ? TT_MAX(tt_attr_int_or(attr, 1), 1) : options->num_stages;
+  if (attr)
+    return TT_MAX(tt_attr_int_or(attr, 1), 1);
+  return options->num_stages ? options->num_stages : tt_stages_hint(loop);
 }
 
 static bool applies_to(const tt_op *function) {

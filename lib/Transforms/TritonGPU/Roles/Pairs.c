@@ -8,6 +8,7 @@
 // A grouped matmul without pairs leaves such launches to the general kernel.
 
 #include "../Dots.h"
+#include "../Hints.h"
 #include "Demand.h"
 
 enum {
@@ -44,8 +45,7 @@ static tt_value *pairs_pay(tt_op *variant, const tt_demand *d, bool is_grouped, 
   return tt_arith_ori(&b, tt_arith_andi(&b, is_crowded, tt_has_ragged_rows(variant)), drifts);
 }
 
-static void do_without(const tt_op *kernel, tt_op *variant, const tt_demand *d, const tt_exits *exits,
-                       tt_arena *arena) {
+static void do_without(tt_op *kernel, tt_op *variant, const tt_demand *d, const tt_exits *exits, tt_arena *arena) {
   int each = tt_occupancy_of(variant);
   bool is_narrow = d->sums / d->rows <= TT_WGMMA_M;
   if (!tt_has_fair_hints(kernel, d->rows))
@@ -62,7 +62,7 @@ static void do_without(const tt_op *kernel, tt_op *variant, const tt_demand *d, 
   }
 }
 
-void tt_plan_pairs(const tt_op *kernel, tt_op *variant, tt_arena *arena) {
+void tt_plan_pairs(tt_op *kernel, tt_op *variant, tt_arena *arena) {
   tt_demand d = tt_demand_of(variant);
   if (tt_op_attr(variant, TT_PAIRS_ATTR) || tt_op_attr(variant, TT_SMALL_GRIDS_ATTR) || tt_builds_maps(variant) ||
       tt_occupancy_of(variant) > 2 || d.rows < TT_WGMMA_M || d.ring_bytes < MIN_STAGE_BYTES ||

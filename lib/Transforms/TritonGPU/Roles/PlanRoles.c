@@ -6,6 +6,7 @@
 // is erased.
 
 #include "../Dots.h"
+#include "../Hints.h"
 #include "Demand.h"
 #include "Gathers.h"
 #include "tt/Transforms/Triton/Passes.h"

@@ -189,7 +189,7 @@ void tt_count_down_in_bands(tt_op *variant, tt_arena *arena);
 // Pairs.c
 
 /// Adds a copy of a planned variant whose blocks work in pairs, for the launches that gain from that.
-void tt_plan_pairs(const tt_op *kernel, tt_op *variant, tt_arena *arena);
+void tt_plan_pairs(tt_op *kernel, tt_op *variant, tt_arena *arena);
 
 // SmallGrids.c
 
@@ -198,9 +198,7 @@ void tt_plan_pairs(const tt_op *kernel, tt_op *variant, tt_arena *arena);
 void tt_limit_grid(tt_op *variant, int each, tt_value *where, const char *reason);
 /// Has a planned variant with descriptors apply only to small grids, if it would lose in others. Its dots may be
 /// `chained`, as in attention.
-void tt_keep_to_small_grids(const tt_op *kernel, tt_op *variant, bool chained, tt_lengths lengths);
-/// Whether the hints give the general kernel stages and fitting warps, if its dots have so many rows.
-bool tt_has_fair_hints(const tt_op *kernel, int64_t rows);
+void tt_keep_to_small_grids(tt_op *kernel, tt_op *variant, bool chained, tt_lengths lengths);
 
 // Stages.c
 

@@ -2,11 +2,13 @@
 // device, the general kernel's many blocks hide that as well, and are faster. Their variant is kept to small grids.
 
 #include "../Dots.h"
+#include "../Hints.h"
 #include "Demand.h"
 #include "tt/Transforms/Triton/Variant.h"
 
 enum {
   STREAMING_PROGRAMS = 4,      // on a multiprocessor, up to which a loop that only multiplies still waits for memory
+  FEW_LENGTHS = 4,             // of programs, which need no balancing
   MANY_SUMS = 128 * 128,       // whose dots take longer than any boxes; a lone dot needs half as many
   MANY_PRODUCTS = 3 << 17,     // as do these, if two blocks of two warp groups share the work
   FEW_BOX_BYTES = 3 * 1024,    // TMA starts a box about every 70 cycles, in which cp.async copies as much
@@ -46,13 +48,6 @@ static loop_work work_of(const tt_op *loop) {
   return work;
 }
 
-bool tt_has_fair_hints(const tt_op *kernel, int64_t rows) {
-  int64_t warps = tt_attr_int_or(tt_inherited_attr(kernel, TT_NUM_WARPS_ATTR), 0);
-  bool forgoes_wgmma = warps && warps < TT_WARP_GROUP && rows >= TT_WGMMA_M;
-  return tt_attr_int_or(tt_inherited_attr(kernel, TT_NUM_STAGES_ATTR), 0) != 1 && !forgoes_wgmma &&
-         warps <= TT_MAX(rows / TT_MMA_M, TT_WARP_GROUP);
-}
-
 static bool outlasts_boxes(const tt_op *variant, const loop_work *work, tt_lengths lengths) {
   if (work->rows * work->columns >= (work->dots == 1 ? MANY_SUMS / 2 : MANY_SUMS))
     return true;
@@ -60,18 +55,26 @@ static bool outlasts_boxes(const tt_op *variant, const loop_work *work, tt_lengt
          tt_num_warps(variant) > TT_WARP_GROUP && tt_occupancy_of(variant) > 1;
 }
 
-/// A persistent grid gains more by balancing programs of unequal lengths than small boxes cost it. There is none for
-/// loaded lengths, and so each program pays for starting a producer.
-static const char *reason_of(const tt_op *kernel, const tt_op *variant, const loop_work *work, tt_lengths lengths) {
+/// Programs of loaded lengths have no persistent grid, so each pays for starting a producer.
+static bool has_small_boxes(const loop_work *work, tt_lengths lengths) {
+  bool are_small = work->bytes <= work->boxes * FEW_BOX_BYTES;
+  if (work->dots == 1)
+    return are_small;
+  if (lengths == TT_LOADED_LENGTHS)
+    return are_small || work->row_bytes < TT_MAX_SWIZZLE_BYTES;
+  return (are_small && work->row_bytes <= TT_MAX_SWIZZLE_BYTES) || work->row_bytes <= TT_MAX_SWIZZLE_BYTES / 4;
+}
+
+/// A persistent grid gains more by balancing programs of unequal lengths than small boxes cost it.
+static const char *reason_of(tt_op *kernel, const tt_op *variant, const loop_work *work, tt_lengths lengths) {
   bool only_streams = work->dots == 1 && work->columns <= TT_MMA_M && work->on_wgmma; // and so memory bounds it
   if (!tt_has_fair_hints(kernel, work->rows) || only_streams)
     return NULL;
   if (work->dots == 1 && work->is_short && tt_stores_tiles(variant))
     return "its loop is short, and its stores cannot use TMA";
-  if (outlasts_boxes(variant, work, lengths))
+  if (outlasts_boxes(variant, work, lengths) || (lengths == TT_COMPUTED_LENGTHS && work->dots > 1))
     return NULL;
-  if ((work->bytes <= work->boxes * FEW_BOX_BYTES && lengths != TT_COMPUTED_LENGTHS) ||
-      (work->row_bytes < TT_MAX_SWIZZLE_BYTES && work->dots > 1 && lengths == TT_LOADED_LENGTHS))
+  if (lengths != TT_COMPUTED_LENGTHS && has_small_boxes(work, lengths))
     return "its tiles are too small for TMA to keep up; use larger ones";
   bool swaps = work->dots == 1 && work->columns >= TT_WGMMA_M;
   return !work->on_wgmma && !swaps && work->bytes <= FEW_STAGE_BYTES ? "its dots have too few rows for wgmma" : NULL;
@@ -88,15 +91,33 @@ void tt_limit_grid(tt_op *variant, int each, tt_value *where, const char *reason
                each > 1 ? "s" : "", where ? " where" : ", since", reason);
 }
 
-void tt_keep_to_small_grids(const tt_op *kernel, tt_op *variant, bool chained, tt_lengths lengths) {
+/// NULL unless every loop has one. Sets the programs for a multiprocessor up to which the variant still gains.
+static const char *common_reason(tt_op *kernel, tt_op *variant, bool chained, tt_lengths lengths, int *each) {
   const char *reason = NULL;
   bool computes = chained;
   TT_FOR_NESTED_OPS (op, variant) {
     loop_work work = op->kind == TT_SCF_FOR ? work_of(op) : (loop_work){0};
     if (work.dots && work.boxes && !(reason = reason_of(kernel, variant, &work, lengths)))
-      return;
+      return NULL;
     computes |= work.dots && work.rows < TT_WGMMA_M && work.columns < TT_WGMMA_M;
   }
-  if (reason && !tt_builds_maps(variant))
-    tt_limit_grid(variant, computes ? 1 : STREAMING_PROGRAMS, NULL, reason);
+  *each = computes ? 1 : STREAMING_PROGRAMS;
+  return reason;
+}
+
+void tt_keep_to_small_grids(tt_op *kernel, tt_op *variant, bool chained, tt_lengths lengths) {
+  if (tt_builds_maps(variant))
+    return;
+  int each;
+  const char *reason = common_reason(kernel, variant, chained, lengths, &each);
+  tt_slope slope = lengths == TT_COMPUTED_LENGTHS ? tt_find_slope(variant) : (tt_slope){0};
+  if (reason) {
+    tt_limit_grid(variant, each, NULL, reason);
+  } else if (slope.sign && common_reason(kernel, variant, chained, TT_EQUAL_LENGTHS, &each)) {
+    tt_op *end = tt_launch_return(variant);
+    tt_builder b = tt_builder_before(end);
+    tt_value *width = end->operands[TT_LAUNCH_BLOCKS + slope.axis];
+    tt_limit_grid(variant, each, tt_arith_cmpi(&b, TT_CMPI_ULE, width, tt_constant_i32(&b, FEW_LENGTHS)),
+                  "its programs have few different lengths, since its tiles are small; use larger ones");
+  }
 }
