@@ -177,7 +177,10 @@ void tt_vary_library_call(actor *a) {
   }
 }
 
+/// Some runs keep the order, or an element that strays might always make way for one that equals its exact value.
 void tt_vary_order(actor *a) {
+  if (a->machine->options.variation % 3 == 0)
+    return;
   uint64_t *words = result_at(a, 0);
   for (int i = 0, j = a->ins->out->size - 1; a->lanes == 1 && i < j; i++, j--) {
     uint64_t word = words[i];
