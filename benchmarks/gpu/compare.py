@@ -7,11 +7,13 @@ With --target=sm_80, both sides make PTX for that chip, and the driver compiles 
 import argparse
 import fnmatch
 import multiprocessing
+import random
 import statistics
 import time
 import warnings
 from collections.abc import Callable, Iterable
 from typing import Any
+from unittest import mock
 
 import tiletools
 import torch
@@ -20,15 +22,13 @@ from cases import CASES, OLDER_CASES, Case
 from rows import ROWS
 from samples import SAMPLES
 from streams import STREAMS
-from tiletools._triton import launching
 from tilings import SHAPES
 from triton.backends.compiler import GPUTarget
 
 TOLERANCE = 2e-3  # of the result's norm
 SETS = {"cases": CASES, "shapes": SHAPES, "samples": SAMPLES, "streams": STREAMS, "rows": ROWS}
 HOT_MICROSECONDS = 100  # a burst of longer kernels would slow the card for the next one
-# Code this brief can differ by a tenth from one loading to the next.
-BRIEF_MICROSECONDS, BRIEF_LOADINGS = 25, 4
+BRIEF_MICROSECONDS = 50  # below which a launch's place in the stream matters
 
 
 def prepare(case: Case, target: str) -> Callable[[], Any]:
@@ -48,15 +48,32 @@ def burst(launch: Callable[[], Any], rest: float, milliseconds: int) -> float:
     return 1000 * float(took)
 
 
+def shifted_burst(launch: Callable[[], Any]) -> float:
+    """A launch takes up to 1.5 us longer in some places of the stream of commands, and a regular burst stays in the
+    same ones. So up to two tiny kernels come before each clearing of the cache."""
+    rng, tiny = random.Random(0), torch.zeros(1, device="cuda")
+
+    def clear(cache: Any) -> None:
+        for _ in range(rng.randrange(3)):
+            tiny.zero_()
+        cache.zero_()
+
+    with mock.patch.object(triton.runtime.driver.active, "clear_cache", clear):
+        times = sorted(triton.testing.do_bench(launch, warmup=1, rep=20, return_mode="all"))
+    return 1000 * float(statistics.mean(times[len(times) // 4 : -len(times) // 4]))
+
+
 def microseconds(launch: Callable[[], Any], is_quick: bool) -> float:
+    took = burst(launch, 0, 3)
+    if took < BRIEF_MICROSECONDS:
+        return shifted_burst(launch)
     if not is_quick:
         return burst(launch, 0.7, 20)  # as tt-run --benchmark times it
-    took = burst(launch, 0, 3)
     return took if took < HOT_MICROSECONDS else burst(launch, 0.08, 10)
 
 
 def measure(case: Case, options: argparse.Namespace, card: Any) -> list[float]:
-    """Triton's time, and ours, with the code newly loaded."""
+    """Triton's time, and ours."""
     times, results = [], []
     for switch in (tiletools.disable, tiletools.enable):
         switch()
@@ -74,12 +91,7 @@ def measure(case: Case, options: argparse.Namespace, card: Any) -> list[float]:
 
 
 def compare(name: str, case: Case, options: argparse.Namespace, card: Any) -> str:
-    loadings, programs = [measure(case, options, card)], []
-    while loadings[0][0] < BRIEF_MICROSECONDS and len(loadings) < BRIEF_LOADINGS:
-        programs.append(dict(launching._loaded))  # so that the next lies elsewhere
-        launching._loaded.clear()
-        loadings.append(measure(case, options, card))
-    theirs, ours = map(statistics.median, zip(*loadings, strict=True))
+    theirs, ours = measure(case, options, card)
     unit, work = ("GB/s", case.flops / 1e3) if name in STREAMS | ROWS else ("TFLOP/s", case.flops / 1e6)
     return f"{name:56}{theirs:10.2f}{ours:10.2f}{work / theirs:10.1f}{work / ours:10.1f} {unit:7}{theirs / ours:8.3f}"
 
