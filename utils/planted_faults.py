@@ -88,6 +88,10 @@ FAULTS = [
           "offset, tt_constant_int(b, type, SAFE_OFFSET)", "offset, tt_constant_int(b, type, -1)", "sm_90a", "groups"),
     Fault("pairs lose their places after a group of odd size", "Transforms/TritonGPU/Roles/LivePrograms.c",
           "tt_arith_addi(&inner, g.count, odd)", "g.count", "sm_90a", "groups"),
+    Fault("an offset is narrowed that does not fit", "Transforms/Triton/SpecializeDivisors.c",
+          "a.high, INT32_MAX)", "a.high, UINT32_MAX)", "sm_90a", "sizes"),
+    Fault("a reciprocal is rounded down", "Transforms/TritonGPU/InvertDivisors.c",
+          "tt_arith_addi(b, tt_arith_divui(b, excess, d), one)", "tt_arith_divui(b, excess, d)", "sm_90a", "sizes"),
 ]
 # fmt: on
 

@@ -1,6 +1,7 @@
 """Kernels without loops or dots, many with small programs. The work of a case is the bytes that it must move."""
 
 from collections.abc import Callable
+from typing import Any
 
 import torch
 import triton
@@ -83,6 +84,26 @@ def pad(out, LENGTH: tl.constexpr, PITCH: tl.constexpr, BLOCK: tl.constexpr):
     tl.store(out + at % LENGTH + at // LENGTH * PITCH, 1.0)
 
 
+@triton.jit
+def pool(x, out, height: tl.int64, width: tl.int64, n, BLOCK: tl.constexpr):
+    """Maxima of 2 x 2 pixels, with the 64-bit sizes that torch.compile passes for dynamic shapes."""
+    at = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+    columns, rows = width // 2, height // 2
+    first = x + at // (rows * columns) * height * width + at // columns % rows * 2 * width + at % columns * 2
+    above = tl.maximum(tl.load(first, at < n), tl.load(first + 1, at < n))
+    below = tl.maximum(tl.load(first + width, at < n), tl.load(first + width + 1, at < n))
+    tl.store(out + at, tl.maximum(above, below), at < n)
+
+
+@triton.jit
+def frame(x, out, height: tl.int64, width: tl.int64, n, BLOCK: tl.constexpr):
+    """Adds a border of zeros, with such sizes too."""
+    at = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+    column, row, image = at % (width + 2) - 1, at // (width + 2) % (height + 2) - 1, at // ((height + 2) * (width + 2))
+    inside = (row >= 0) & (row < height) & (column >= 0) & (column < width) & (at < n)
+    tl.store(out + at, tl.load(x + (image * height + row) * width + column, inside, 0.0), at < n)
+
+
 def covering(n: int, warps: int) -> dict[str, int]:
     return {"BLOCK": triton.next_power_of_2(n), "num_warps": warps}
 
@@ -136,6 +157,12 @@ def padded(m: int, n: int) -> Case:
     return Case(pad, (m * n // 1024,), [halves(m, pitch).float()], 0, settings, 4 * m * n)
 
 
+def resized(kernel: Any, images: int, before: tuple[int, int], after: tuple[int, int]) -> Case:
+    x, out = halves(images, *before), halves(images, *after)
+    grid, moved = (triton.cdiv(out.numel(), 1024),), 2 * (x.numel() + out.numel())
+    return Case(kernel, grid, [x, out, *before, out.numel()], 1, covering(1024, 4), moved)
+
+
 ROWS: dict[str, Callable[[], Case]] = {
     "add_in_256s": lambda: added(1 << 25, 256),
     "add_odd": lambda: added((1 << 25) - 1, 1024),
@@ -151,6 +178,8 @@ ROWS: dict[str, Callable[[], Case]] = {
     "argmax": lambda: chosen(16384, 1024, 1, 1),
     "top_8": lambda: chosen(65536, 128, 8, 16),
     "padded_rows": lambda: padded(1024, 50257),
+    "dynamic_pooling": lambda: resized(pool, 2048, (110, 100), (55, 50)),
+    "dynamic_padding": lambda: resized(frame, 2048, (70, 90), (72, 92)),
     "transpose_in_32s": lambda: transposed(4096, 32),
     "transpose_odd": lambda: transposed(4097, 64),
 }

@@ -21,7 +21,8 @@ static const struct generator {
                   {"bits", write_bits, 0},           {"streams", write_streams, 0},
                   {"rows", write_rows, 0},           {"rare", write_rare_forms, 0},
                   {"crowds", write_crowds, 0},       {"places", write_loaded_places, 0},
-                  {"branches", write_branches, 0},   {"groups", write_groups, 0}};
+                  {"branches", write_branches, 0},   {"groups", write_groups, 0},
+                  {"sizes", write_sizes, 0}};
 
 static const char *list_kinds(tt_arena *arena) {
   const char *list = generators[0].kind;

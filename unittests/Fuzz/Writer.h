@@ -105,6 +105,7 @@ void write_kernel(writer *w, tt_text *out);
 void write_calls(writer *w, tt_text *out);
 void write_streams(writer *w, tt_text *out);
 void write_crowds(writer *w, tt_text *out);
+void write_sizes(writer *w, tt_text *out);
 void write_matmul(writer *w, tt_text *out);
 void write_rare_forms(writer *w, tt_text *out);
 /// The same, with indices that come from memory, may be negative, and wrap.

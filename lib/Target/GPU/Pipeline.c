@@ -68,6 +68,7 @@ static const struct {
     // Add variants that use wider accesses, TMA or block loads.
     {"triton-specialize-tiles", WITH_DESCRIPTORS},
     {"triton-specialize-alignment", ALL},
+    {"triton-specialize-divisors", ALL},
     {"triton-test-signs", ALL},
     {"triton-fold-ranges", ALL},
     {"triton-pair-accesses", ALL},
@@ -106,6 +107,7 @@ static const struct {
     {"tritongpu-prefetch", WITHOUT_ROLES},
     {"tritongpu-refill-buffers", ALL},
     {"tritongpu-pace-warps", WITH_ROLES},
+    {"tritongpu-share-lines", WITH_ROLES},
     {"tritongpu-insert-fences", WITH_ROLES},
     {"tritongpu-limit-registers", WITH_ROLES},
 
@@ -113,6 +115,7 @@ static const struct {
     {"convert-tritongpu-to-threads", ALL},
     {"tritongpu-narrow-divisions", ALL},
     {"imex-emulate-non-native-bf16", INTEL},
+    {"tritongpu-invert-divisors", ALL},
     {"canonicalize", ALL},
     {"tritongpu-pack-programs", WITH_ROLES},
     {"loop-invariant-code-motion", ALL},

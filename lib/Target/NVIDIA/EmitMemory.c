@@ -11,7 +11,7 @@ typedef struct access {
   int runs, lanes; // of each run
   int words, bits; // of each run: how many, and the size of each in memory
   tt_ll_type word; // PTX has no 8-bit registers, so a byte takes 16 bits
-  const char *space, *vector, *hint;
+  const char *space, *vector, *hint, *fetch;
   tt_node *policy;
 } access;
 
@@ -20,7 +20,7 @@ static bool plan(access *a, tt_emitter *e, tt_op *op, tt_value *address, tt_valu
   if (width < 8 || lanes * runs != tt_lane_count(data) || !tt_is_power_of_two(lanes * width) || lanes * width > 128)
     return tt_op_error(op, "each address must have a run of 1, 2, 4, 8 or 16 bytes, of elements that fill whole bytes");
   int space = tt_element_type(address->type)->address_space, bits = TT_MAX(width, TT_MIN(lanes * width, 32));
-  *a = (access){e, address, mask, runs, lanes, .words = lanes * width / bits, .bits = bits, .hint = ""};
+  *a = (access){e, address, mask, runs, lanes, .words = lanes * width / bits, .bits = bits, .hint = "", .fetch = ""};
   a->word = width >= 32 ? tt_lane_type(data) : TT_MAX(bits, 16);
   a->space = space == TT_GLOBAL_SPACE ? ".global" : space == TT_SHARED_SPACE ? ".shared" : "";
   a->vector = a->words == 4 ? ".v4" : a->words == 2 ? ".v2" : "";
@@ -92,8 +92,8 @@ static void choose_hints(access *a, bool loads, tt_cache_modifier cache, tt_evic
 }
 
 static void write_opcode(tt_asm *statement, const access *a, const char *name) {
-  tt_asm_write(statement, "%s%s%s%s%s.b%d ", name, a->space, a->hint, a->policy ? ".L2::cache_hint" : "", a->vector,
-               a->bits);
+  tt_asm_write(statement, "%s%s%s%s%s%s.b%d ", name, a->space, a->hint, a->policy ? ".L2::cache_hint" : "", a->fetch,
+               a->vector, a->bits);
 }
 
 bool tt_nvidia_emit_load(tt_emitter *e, tt_op *op) {
@@ -103,6 +103,9 @@ bool tt_nvidia_emit_load(tt_emitter *e, tt_op *op) {
   bool is_volatile = tt_simt_load_is_volatile(op);
   if (!is_volatile)
     choose_hints(&a, true, tt_simt_load_cache(op), tt_simt_load_evict(op));
+  if (tt_simt_load_whole_lines(op) && e->g->chip >= 75 &&
+      tt_element_type(a.address->type)->address_space == TT_GLOBAL_SPACE)
+    a.fetch = ".L2::128B";
   tt_node **lanes = tt_define_lanes(e, tt_result(op)), *words[MAX_WORDS];
   for (int run = 0; run < a.runs; run++) {
     if (never(guard(&a, run))) {

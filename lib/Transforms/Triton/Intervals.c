@@ -10,8 +10,6 @@
 
 enum { MAX_DEPTH = 200, MAX_NESTING = 8 };
 
-static tt_interval value_interval(tt_intervals *all, tt_value *value);
-
 tt_intervals tt_intervals_create(tt_guard *guard, tt_tile_analysis *analysis, const tt_variant_builder *v) {
   tt_intervals all = {guard, analysis, .copies = {.arena = guard->arena}, .known = {.arena = guard->arena}};
   tt_values parameters = tt_block_args(v->kernel->regions[0].first);
@@ -118,16 +116,18 @@ static tt_value *uniform_input(tt_intervals *all, tt_value *value) {
 /// From 0 to the number of the last trip. A loop that makes no trip counts as making one.
 static tt_interval trip_interval(tt_intervals *all, const tt_op *loop) {
   tt_guard *g = all->guard;
-  tt_interval lower = value_interval(all, tt_scf_for_lower(loop)), upper = value_interval(all, tt_scf_for_upper(loop));
-  tt_interval step = value_interval(all, tt_scf_for_step(loop));
+  tt_interval lower = tt_value_interval(all, tt_scf_for_lower(loop)),
+              upper = tt_value_interval(all, tt_scf_for_upper(loop));
+  tt_interval step = tt_value_interval(all, tt_scf_for_step(loop));
   tt_value *zero = tt_guard_constant(g, 0), *distance = tt_guard_plus(g, tt_guard_sub(g, upper.high, lower.low), -1);
   return (tt_interval){zero, tt_guard_div(g, tt_guard_max(g, distance, zero), step.low)};
 }
 
 static tt_interval counter_interval(tt_intervals *all, const tt_op *loop) {
   tt_guard *g = all->guard;
-  tt_interval lower = value_interval(all, tt_scf_for_lower(loop)), upper = value_interval(all, tt_scf_for_upper(loop));
-  tt_interval step = at_least(g, value_interval(all, tt_scf_for_step(loop)), 1);
+  tt_interval lower = tt_value_interval(all, tt_scf_for_lower(loop)),
+              upper = tt_value_interval(all, tt_scf_for_upper(loop));
+  tt_interval step = at_least(g, tt_value_interval(all, tt_scf_for_step(loop)), 1);
   if (tt_scf_for_unsigned_cmp(loop)) {
     tt_require_at_least(g, lower.low, 0);
     tt_require_at_least(g, upper.low, 0);
@@ -149,8 +149,8 @@ static tt_interval binary_interval(tt_intervals *all, const tt_op *op) {
   tt_guard *g = all->guard;
   tt_type *type = tt_result(op)->type;
   tt_value *divisor = tt_remainder_divisor(op);
-  tt_interval a = value_interval(all, op->operands[0]), none = {0};
-  tt_interval b = value_interval(all, divisor ? divisor : op->operands[1]);
+  tt_interval a = tt_value_interval(all, op->operands[0]), none = {0};
+  tt_interval b = tt_value_interval(all, divisor ? divisor : op->operands[1]);
   if (op->kind == TT_ARITH_MINSI || op->kind == TT_ARITH_MAXSI)
     return each_end(g, op->kind == TT_ARITH_MINSI ? tt_guard_min : tt_guard_max, a, b);
   if (op->kind == TT_ARITH_ANDI && is_natural(g, b.low))
@@ -177,8 +177,8 @@ static tt_interval binary_interval(tt_intervals *all, const tt_op *op) {
 }
 
 static tt_interval either_interval(tt_intervals *all, tt_value *a, tt_value *b) {
-  tt_interval first = value_interval(all, a);
-  return hull(all->guard, first, value_interval(all, b));
+  tt_interval first = tt_value_interval(all, a);
+  return hull(all->guard, first, tt_value_interval(all, b));
 }
 
 static tt_interval cast_interval(tt_intervals *all, const tt_op *op) {
@@ -187,7 +187,7 @@ static tt_interval cast_interval(tt_intervals *all, const tt_op *op) {
     tt_value *zero = tt_guard_constant(g, 0);
     return (tt_interval){zero, tt_guard_constant(g, 1)};
   }
-  tt_interval a = value_interval(all, op->operands[0]);
+  tt_interval a = tt_value_interval(all, op->operands[0]);
   if (op->kind != TT_ARITH_EXTUI)
     return without_wrapping(g, a, tt_result(op)->type);
   return is_unknown(g, a) ? (tt_interval){0} : at_least(g, a, 0);
@@ -202,6 +202,13 @@ static tt_interval result_interval(tt_intervals *all, tt_value *value) {
              *size = tt_guard_input(g, all->grid[tt_triton_get_program_id_axis(op)], 1);
     return (tt_interval){zero, tt_guard_max(g, tt_guard_plus(g, size, -1), zero)};
   }
+  case TT_TRITON_MAKE_RANGE: {
+    tt_value *first = tt_guard_constant(g, tt_triton_make_range_start(op));
+    return (tt_interval){first, tt_guard_constant(g, tt_triton_make_range_end(op) - 1)};
+  }
+  case TT_TRITON_SPLAT:
+  case TT_TRITON_BROADCAST:
+  case TT_TRITON_EXPAND_DIMS: return tt_value_interval(all, op->operands[0]);
   case TT_ARITH_EXTSI:
   case TT_ARITH_EXTUI:
   case TT_ARITH_TRUNCI:
@@ -221,7 +228,7 @@ static tt_interval result_interval(tt_intervals *all, tt_value *value) {
 /// For a value that a loop advances by the same amount on each trip.
 static tt_interval carried_interval(tt_intervals *all, tt_value *value) {
   tt_assumption *assumptions;
-  tt_poly *sum = tt_scalar_poly(all->analysis, value, &assumptions);
+  tt_poly *sum = tt_is_tensor(value->type) ? NULL : tt_scalar_poly(all->analysis, value, &assumptions);
   if (!sum || tt_poly_equal(sum, tt_poly_symbol(sum->arena, (tt_symbol){TT_SYMBOL_VARYING, 0, value})))
     return (tt_interval){0};
   for (; assumptions; assumptions = assumptions->next) {
@@ -273,7 +280,7 @@ static tt_interval narrow(tt_intervals *all, tt_interval a, const tt_use *use) {
     return a;
   bool is_below = ((predicate <= TT_CMPI_SLE) == holds) == (use->index == 0);
   bool strictly = (predicate == TT_CMPI_SLT || predicate == TT_CMPI_SGT) == holds;
-  tt_interval other = value_interval(all, use->op->operands[!use->index]);
+  tt_interval other = tt_value_interval(all, use->op->operands[!use->index]);
   if (tt_guard_is_unknown(g, is_below ? other.high : other.low))
     return a;
   if (is_below)
@@ -283,7 +290,7 @@ static tt_interval narrow(tt_intervals *all, tt_interval a, const tt_use *use) {
   return (tt_interval){a.low, tt_guard_max(g, a.high, a.low)};
 }
 
-static tt_interval value_interval(tt_intervals *all, tt_value *value) {
+tt_interval tt_value_interval(tt_intervals *all, tt_value *value) {
   tt_interval *known = tt_map_get(&all->known, value);
   if (known)
     return *known;
@@ -316,7 +323,7 @@ static tt_interval symbol_interval(tt_intervals *all, tt_symbol symbol, const tt
   if (symbol.kind == TT_SYMBOL_INDEX)
     return indices[symbol.dim];
   if (symbol.kind == TT_SYMBOL_VARYING)
-    return value_interval(all, symbol.value);
+    return tt_value_interval(all, symbol.value);
   tt_interval trips = trip_interval(all, tt_loop_counted_by(symbol.value));
   trips.high = tt_guard_plus(all->guard, trips.high, symbol.kind == TT_SYMBOL_TRIPS);
   return without_wrapping(all->guard, trips, symbol.value->type);

@@ -1,4 +1,4 @@
-// Interval arithmetic in a launch function: bounds on a kernel's scalars over all programs and loop trips.
+// Interval arithmetic in a launch function: bounds on a kernel's integers over all programs and loop trips.
 
 #ifndef TT_LIB_TRANSFORMS_TRITON_INTERVALS_H
 #define TT_LIB_TRANSFORMS_TRITON_INTERVALS_H
@@ -26,6 +26,8 @@ tt_intervals tt_intervals_create(tt_guard *guard, tt_tile_analysis *analysis, co
 /// From now on, intervals hold whenever `place` runs. Call this again after the guard is rolled back.
 void tt_intervals_move_to(tt_intervals *all, tt_op *place);
 
+/// Of an integer, or of all the elements of a tile.
+tt_interval tt_value_interval(tt_intervals *all, tt_value *value);
 /// The number that a uniform polynomial comes to.
 tt_value *tt_uniform_number(tt_intervals *all, tt_poly *a);
 /// `indices` has the interval of each tile index that `a` uses.

@@ -12,6 +12,10 @@ def ReorderBroadcast : Pass<"triton-reorder-broadcast"> {
   let summary = "Computes elementwise ops before splats and broadcasts, on fewer elements";
 }
 
+def SpecializeDivisors : FunctionPass<"triton-specialize-divisors"> {
+  let summary = "Gives a kernel that divides tiles by its arguments a variant that computes its indices in 32 bits, and divides without signs";
+}
+
 def FoldRanges : FunctionPass<"triton-fold-ranges"> {
   let summary = "Removes the masks, remainders and minima that the ranges of integers decide";
 }

@@ -85,6 +85,10 @@ def PaceWarps : FunctionPass<"tritongpu-pace-warps"> {
   let summary = "Adds a barrier to loops whose warps share lines of the cache, so that they stay together";
 }
 
+def ShareLines : FunctionPass<"tritongpu-share-lines"> {
+  let summary = "Where neighbouring programs continue a tile's short rows, has loads fetch whole lines, and unaligned stores run in fewer blocks";
+}
+
 def InsertFences : FunctionPass<"tritongpu-insert-fences"> {
   let summary = "Adds a proxy fence after the writes to shared memory that wgmma reads";
 }
@@ -140,6 +144,10 @@ def ConvertToThreads : Pass<"convert-tritongpu-to-threads"> {
 
 def PackPrograms : FunctionPass<"tritongpu-pack-programs"> {
   let summary = "Lets a launch run several small programs in one block, since blocks start slowly";
+}
+
+def InvertDivisors : FunctionPass<"tritongpu-invert-divisors"> {
+  let summary = "Has a variant multiply by reciprocals from its launch, where it divides by what the arguments decide";
 }
 
 def NarrowDivisions : FunctionPass<"tritongpu-narrow-divisions"> {

@@ -1,4 +1,4 @@
-// RUN: tt-opt %s --target=sm_90a --num-warps=1 -o %t.mlir && FileCheck %s < %t.mlir
+// RUN: tt-opt %s --target=sm_90a --num-warps=1 --disable-pass=triton-specialize-divisors -o %t.mlir && FileCheck %s < %t.mlir
 // RUN: %python %S/../../Interpreter/Inputs/iota.py %t.npy i8 128
 // DEFINE: %{args} =
 // DEFINE: %{run} = --device=interp --entry=divide --arg=@%t.npy %{args}

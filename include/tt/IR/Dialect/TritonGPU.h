@@ -10,6 +10,8 @@
 #define TT_NUM_WARPS_ATTR "ttg.num-warps"
 #define TT_NUM_STAGES_ATTR "ttg.num-stages"
 #define TT_SHARED_ATTR "ttg.shared"
+#define TT_LEAST_SHARED_ATTR "ttg.least_shared"
+#define TT_WHOLE_LINES_ATTR "ttg.whole_lines"
 #define TT_CLUSTER_ATTR "ttg.cluster"
 #define TT_PACKS_ATTR "ttg.packs"
 #define TT_VARIANT_OF_ATTR "ttg.variant_of"

@@ -69,10 +69,12 @@ def LoadOp : SIMT_Op<"load",
   let hasCanonicalizer = 1;
   let description = [{
     With N addresses and N * W results, run i is results i * W and on. A run has at most 16 bytes and is aligned to
-    its size. Where the mask is false the run is `other`, or else zero.
+    its size. Where the mask is false the run is `other`, or else zero. `wholeLines` is a hint that the rest of
+    the cache's line will soon be read too.
   }];
   let arguments = (ins AddressLike:$address, Optional<BoolLike>:$mask, Optional<AnyType>:$other, Default<CacheModifier,
-                       1>:$cache, Default<EvictionPolicy, 1>:$evict, Default<BoolAttr, 0>:$isVolatile);
+                       1>:$cache, Default<EvictionPolicy, 1>:$evict, Default<BoolAttr, 0>:$isVolatile,
+                       Default<BoolAttr, 0>:$wholeLines);
   let results = (outs AnyType:$result);
   let verifier = "tt_simt_access_verify";
   let format = "$address (`,` $mask^)? (`,` $other^)? oilist(`cacheModifier` `=` $cache | `evictionPolicy` `=` "

@@ -10,7 +10,6 @@
 #include "tt/Transforms/Triton/Variant.h"
 
 enum {
-  SECTOR_BYTES = 32,
   CYCLE = 4,            // the load-store unit moves one line, or shuffles one word, in a cycle
   BUSY_CYCLE = 6,       // what a line costs in a kernel that waits for nothing but memory
   MEETING = 40 * CYCLE, // a barrier, with a trip through shared memory around it
@@ -49,7 +48,7 @@ static bool has_vector_form(const tt_op *access) {
 static void guess_dim(tt_access_pattern *pattern, const tt_tile_shape *shape) {
   for (int dim = pattern->dim - 1; dim >= 0; dim--) {
     int distance = shape->bits[dim] ? pattern->distances[tt_tile_shift(shape, dim)] : 0;
-    if (distance && distance <= SECTOR_BYTES / pattern->bytes &&
+    if (distance && distance <= TT_SECTOR_BYTES / pattern->bytes &&
         distance < pattern->distances[tt_tile_shift(shape, pattern->dim)])
       pattern->dim = dim;
   }
@@ -153,9 +152,9 @@ static int pieces(const tt_access_pattern *pattern, uint32_t bits, int bytes) {
 /// Whether one store writes several runs that are unaligned, or shorter than a sector.
 static bool splits_sectors(const tt_access_pattern *pattern, uint32_t bits) {
   uint32_t first = pattern->dense & -pattern->dense;
-  uint32_t sector = pattern->dense & first * (uint32_t)(SECTOR_BYTES / pattern->bytes - 1);
+  uint32_t sector = pattern->dense & first * (uint32_t)(TT_SECTOR_BYTES / pattern->bytes - 1);
   return pattern->writes && pattern->bounds_speed && bits & ~pattern->dense & ~pattern->same &&
-         (pattern->width * pattern->bytes < SECTOR_BYTES / 2 || sector & ~bits);
+         (pattern->width * pattern->bytes < TT_SECTOR_BYTES / 2 || sector & ~bits);
 }
 
 /// The cache serves one line in a cycle. Writes go through it to the next level, sector by sector.
@@ -166,7 +165,7 @@ int64_t tt_access_cost(const tt_access_pattern *pattern, const tt_layout *layout
   uint32_t bits = tt_linear_image_bits(&layout->lane) | tt_tile_step(&layout->shape, pattern->dim, (uint32_t)width - 1);
   int each_line = pattern->is_atomic ? ATOMIC_LINE : splits_sectors(pattern, bits) ? RAGGED_LINE : 1;
   int traffic = pieces(pattern, bits, TT_CACHE_LINE_BYTES) * each_line +
-                (pattern->writes ? pieces(pattern, bits, SECTOR_BYTES) : 0);
+                (pattern->writes ? pieces(pattern, bits, TT_SECTOR_BYTES) : 0);
   uint32_t beyond = pattern->dense & ~bits;
   traffic +=
       pattern->bounds_speed && gains_from_own_runs(pattern) && beyond & -beyond & tt_linear_image_bits(&layout->warp);

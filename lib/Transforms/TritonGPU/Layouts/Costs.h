@@ -7,7 +7,7 @@
 #include "../Guesses.h"
 #include "tt/Analysis/AxisInfo.h"
 
-enum { TT_CACHE_LINE_BYTES = 128 };
+enum { TT_CACHE_LINE_BYTES = 128, TT_SECTOR_BYTES = 32 };
 
 /// How a load, store or atomic on a tensor of pointers meets memory.
 typedef struct tt_access_pattern {

@@ -135,7 +135,8 @@ static tt_op *build_kernel(tt_lowering *l, const tt_op *function) {
   if (!tt_op_attr(kernel, TT_SIGNATURE_ATTR))
     tt_set_attr(kernel, TT_SIGNATURE_ATTR, tt_type_attr(tt_function_signature(function)));
   tt_set_attr(kernel, TT_NUM_WARPS_ATTR, tt_i32_attr(ctx, l->warps.count));
-  tt_set_attr(kernel, TT_SHARED_ATTR, tt_i32_attr(ctx, l->allocation->bytes));
+  int64_t least = TT_MIN(tt_attr_int_or(tt_op_attr(function, TT_LEAST_SHARED_ATTR), 0), l->chip->shared_bytes);
+  tt_set_attr(kernel, TT_SHARED_ATTR, tt_i32_attr(ctx, TT_MAX(l->allocation->bytes, least)));
   return kernel;
 }
 

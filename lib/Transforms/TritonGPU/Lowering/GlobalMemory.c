@@ -72,6 +72,8 @@ static bool lower_load(tt_lowering *l, tt_op *op) {
     tt_simt_load_set_evict(loaded->op, tt_triton_load_evict(op));
   if (tt_triton_load_is_volatile(op))
     tt_simt_load_set_is_volatile(loaded->op, true);
+  if (tt_op_attr(op, TT_WHOLE_LINES_ATTR))
+    tt_simt_load_set_whole_lines(loaded->op, true);
   return tt_set_lowered(l, tt_result(op), tt_emit_from_stored(l->b, loaded, tt_element_type(type)));
 }
 

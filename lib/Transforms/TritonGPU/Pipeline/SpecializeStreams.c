@@ -171,12 +171,19 @@ static bool has_streaming_loops(const tt_op *kernel) {
   return any;
 }
 
+static bool loads_ahead(const tt_op *variant) {
+  TT_FOR_NESTED_OPS (op, variant)
+    if (op->kind == TT_SCF_FOR && tt_op_attr(op, TT_AHEAD_ATTR))
+      return true;
+  return false;
+}
+
 bool tt_tritongpu_specialize_streams(tt_op *kernel, tt_arena *arena) {
   // Programs that wait for each other may count on as many blocks fitting as do of the kernel itself.
   if (!tt_may_have_variants(kernel) || !has_streaming_loops(kernel) || tt_may_wait(kernel) || !tt_has_layouts(kernel))
     return true;
   tt_op *hinted = tt_first_variant(kernel), *source = hinted ? hinted : kernel;
-  if (hinted && (tt_next_variant(kernel, hinted) || tt_entry_of(hinted)->num_args != tt_entry_of(kernel)->num_args))
+  if (hinted && (loads_ahead(hinted) || tt_entry_of(hinted)->num_args != tt_entry_of(kernel)->num_args))
     return true;
   tt_pipeliner pipeliner = {tt_chip_of(kernel), .arena = arena, .without_dots = true};
   if (!pipeliner.chip || !pipeliner.chip->async_copies)

@@ -77,7 +77,7 @@ static void launch_resident_blocks(tt_op *variant, schedule *s) {
   s->is_crowded = s->shares || s->slope.sign || s->exits ? tt_pass_crowding(variant, total) : NULL;
 }
 
-/// Each division delays a block's first load by about 0.1 us.
+/// Even as a multiplication, each division delays a block's first load.
 static void split_program(tt_builder *b, const schedule *s, tt_value *program, tt_value *ids[3]) {
   for (int axis = 0; axis < 3; axis++) {
     tt_value *size = s->grid.sizes[axis];

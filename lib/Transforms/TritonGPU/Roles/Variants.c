@@ -166,13 +166,29 @@ tt_map tt_arguments_at_launch(const tt_builder *b, const tt_op *kernel, tt_arena
   return map;
 }
 
+static bool is_launch_arithmetic(const tt_op *op) {
+  switch (op->kind) {
+  case TT_ARITH_CONSTANT:
+  case TT_ARITH_ADDI:
+  case TT_ARITH_SUBI:
+  case TT_ARITH_MULI:
+  case TT_ARITH_DIVSI:
+  case TT_ARITH_DIVUI:
+  case TT_ARITH_SHLI:
+  case TT_ARITH_SHRUI:
+  case TT_ARITH_EXTSI:
+  case TT_ARITH_TRUNCI:
+  case TT_ARITH_MINSI:
+  case TT_ARITH_MAXSI: return tt_is_scalar_integer(tt_result(op)->type);
+  default: return false;
+  }
+}
+
 static tt_value *compute_at_launch(tt_builder *b, tt_value *value, int depth, tt_map *map) {
   tt_op *op = value->op;
   if (!op || tt_map_get(map, value))
     return tt_map_get(map, value);
-  int kind = op->kind;
-  if (!depth || (kind != TT_ARITH_CONSTANT && kind != TT_ARITH_ADDI && kind != TT_ARITH_SUBI && kind != TT_ARITH_MULI &&
-                 kind != TT_ARITH_DIVSI && kind != TT_ARITH_EXTSI && kind != TT_ARITH_TRUNCI && kind != TT_ARITH_MINSI))
+  if (!depth || !is_launch_arithmetic(op))
     return NULL;
   for (int i = 0; i < op->num_operands; i++)
     if (!compute_at_launch(b, op->operands[i], depth - 1, map))

@@ -1,0 +1,128 @@
+// A GPU divides integers in some 25 instructions. A matmul does so several times before it knows its first tile, and a
+// kernel for dynamic shapes for each element. Most divisors follow from the arguments. So at thread level, a variant
+// gets their reciprocals from its launch, and multiplies.
+//
+// This is the method of Granlund and Montgomery, "Division by Invariant Integers using Multiplication". With 2^l the
+// least power of two that is not below d, let m = 2^32 * (2^l - d) / d + 1. Then n / d = (n + (n * m >> 32)) >> l.
+
+#include "Roles/Roles.h"
+#include "tt/IR/Dialect/GPU.h"
+#include "tt/IR/Dialect/Math.h"
+#include "tt/IR/Dialect/Vector.h"
+
+/// Extra arguments. The sum would take 33 bits, so the shift by l starts before it.
+typedef struct reciprocal {
+  tt_value *multiplier, *first_shift, *second_shift;
+} reciprocal;
+
+typedef struct inverter {
+  tt_op *variant;
+  tt_builder launch;
+  tt_map at_launch;      // from the variant's values
+  tt_map reciprocals[2]; // of the launch function's divisors, unsigned and signed
+} inverter;
+
+static bool is_signed(const tt_op *op) { return op->kind == TT_ARITH_DIVSI || op->kind == TT_ARITH_REMSI; }
+static bool is_remainder(const tt_op *op) { return op->kind == TT_ARITH_REMSI || op->kind == TT_ARITH_REMUI; }
+
+/// The scalar that all elements of a vector are, else the value itself.
+static tt_value *common_element(tt_value *value) {
+  while (tt_defined_by(value, TT_VECTOR_BROADCAST) ||
+         (tt_defined_by(value, TT_VECTOR_SHUFFLE) && value->op->operands[0] == value->op->operands[1]))
+    value = value->op->operands[0];
+  return value;
+}
+
+static tt_value *spread(tt_builder *b, tt_value *scalar, const tt_value *like) {
+  return tt_is_vector(like->type) ? tt_vector_broadcast(b, like->type, scalar) : scalar;
+}
+
+static tt_value *count_bits(tt_builder *b, tt_value *x) {
+  tt_value *zero = tt_constant_i64(b, 0), *count = zero;
+  for (int half = 16; half; half /= 2) {
+    tt_value *is_longer = tt_arith_cmpi(b, TT_CMPI_UGE, x, tt_constant_i64(b, INT64_C(1) << half));
+    tt_value *step = tt_arith_select(b, is_longer, tt_constant_i64(b, half), zero);
+    x = tt_arith_shrui(b, x, step);
+    count = tt_arith_addi(b, count, step);
+  }
+  return tt_arith_addi(b, count, x);
+}
+
+static tt_value *pass_word(inverter *v, tt_value *number) {
+  return tt_pass_extra(v->variant, tt_cast_int(&v->launch, number, tt_i32(v->launch.ctx)));
+}
+
+/// A divisor of 0 may give any quotient.
+static const reciprocal *reciprocal_of(inverter *v, tt_value *divisor, bool has_sign) {
+  reciprocal *r = tt_map_get(&v->reciprocals[has_sign], divisor);
+  if (r)
+    return r;
+  r = TT_NEW(v->at_launch.arena, reciprocal);
+  tt_map_put(&v->reciprocals[has_sign], divisor, r);
+  tt_builder *b = &v->launch;
+  tt_value *one = tt_constant_i64(b, 1), *size = has_sign ? tt_math_absi(b, divisor) : divisor;
+  tt_value *d = tt_arith_maxui(b, tt_arith_extui(b, one->type, size), one);
+  tt_value *l = count_bits(b, tt_arith_subi(b, d, one)), *excess = tt_arith_subi(b, tt_arith_shli(b, one, l), d);
+  excess = tt_arith_shli(b, excess, tt_constant_i64(b, 32));
+  r->multiplier = pass_word(v, tt_arith_addi(b, tt_arith_divui(b, excess, d), one));
+  tt_value *first = tt_arith_minui(b, l, one);
+  r->first_shift = pass_word(v, first);
+  r->second_shift = pass_word(v, tt_arith_subi(b, l, first));
+  return r;
+}
+
+static tt_value *multiply(tt_builder *b, tt_value *n, const reciprocal *r) {
+  tt_value *high = tt_triton_mulhiui(b, n, spread(b, r->multiplier, n)), *rest = tt_arith_subi(b, n, high);
+  tt_value *sum = tt_arith_addi(b, high, tt_arith_shrui(b, rest, spread(b, r->first_shift, n)));
+  return tt_arith_shrui(b, sum, spread(b, r->second_shift, n));
+}
+
+static tt_value *sign_of(tt_builder *b, tt_value *x) { return tt_arith_shrsi(b, x, tt_constant_int(b, x->type, 31)); }
+
+static tt_value *with_sign(tt_builder *b, tt_value *x, tt_value *sign) {
+  return tt_arith_subi(b, tt_arith_xori(b, x, sign), sign);
+}
+
+static tt_value *quotient_of(tt_builder *b, const tt_op *op, const reciprocal *r) {
+  tt_value *n = op->operands[0];
+  if (!is_signed(op))
+    return multiply(b, n, r);
+  tt_value *sign = sign_of(b, n), *size = multiply(b, with_sign(b, n, sign), r);
+  return with_sign(b, size, tt_arith_xori(b, sign, sign_of(b, op->operands[1])));
+}
+
+static void invert(inverter *v, tt_op *op) {
+  if ((!is_remainder(op) && op->kind != TT_ARITH_DIVSI && op->kind != TT_ARITH_DIVUI) ||
+      tt_element_type(tt_result(op)->type) != tt_i32(tt_op_context(op)) || tt_constant_attr(op->operands[1]))
+    return;
+  tt_value *divisor = tt_compute_at_launch(&v->launch, common_element(op->operands[1]), &v->at_launch);
+  if (!divisor)
+    return;
+  tt_builder b = tt_builder_before(op);
+  tt_value *result = quotient_of(&b, op, reciprocal_of(v, divisor, is_signed(op)));
+  if (is_remainder(op))
+    result = tt_arith_subi(&b, op->operands[0], tt_arith_muli(&b, result, op->operands[1]));
+  tt_replace_op(NULL, op, result);
+}
+
+bool tt_tritongpu_invert_divisors(tt_op *variant, tt_arena *arena) {
+  if (variant->kind != TT_GPU_FUNC || !tt_launch_function_of(variant))
+    return true;
+  tt_op *end = tt_launch_return(variant);
+  inverter v = {variant, tt_builder_before(end), .reciprocals = {{.arena = arena}, {.arena = arena}}};
+  v.at_launch = tt_arguments_at_launch(&v.launch, variant, arena);
+  int first_extra = v.launch.block->num_args, count = end->num_operands;
+  for (int i = TT_LAUNCH_EXTRAS; i < count; i++)
+    tt_map_put(&v.at_launch, tt_entry_of(variant)->args[first_extra + i - TT_LAUNCH_EXTRAS], end->operands[i]);
+  for (tt_op **op = tt_collect_ops(variant, arena); *op; op++) {
+    tt_op *grid = (*op)->kind == TT_ARITH_INDEX_CAST ? tt_defined_by((*op)->operands[0], TT_GPU_GRID_DIM) : NULL;
+    if (grid && tt_result(*op)->type == tt_i32(v.launch.ctx))
+      tt_map_put(&v.at_launch, tt_result(*op), end->operands[TT_LAUNCH_BLOCKS + tt_gpu_grid_dim_dimension(grid)]);
+    invert(&v, *op);
+  }
+  if (end->num_operands > count)
+    tt_prune_extras(variant);
+  else
+    tt_erase_dead_ops(tt_parent_op(end));
+  return true;
+}
