@@ -17,9 +17,9 @@ static const char *any_size(writer *w, tile t) {
   int64_t size = one_in(w, 10) ? edges[below(w, is(t, "i32") ? 4 : TT_COUNT(edges))]
                                : NUMBER_OF(w, 1, 2, 3, 7, 8, 16, 24, 35, 64, 100, 1225);
   bool is_hinted = size % 16 == 0 && one_in(w, 2);
-  return splat(
-      w, parameter(w, NULL, FORMAT(w, "%s%s", t.element, is_hinted ? ALIGNED : ""), FORMAT(w, "%lld", (long long)size)),
-      t);
+  const char *given =
+      parameter(w, NULL, FORMAT(w, "%s%s", t.element, is_hinted ? ALIGNED : ""), FORMAT(w, "%lld", (long long)size));
+  return splat(w, one_in(w, 8) ? with_constant(w, "muli", given, NUMBER_OF(w, -1, -3, 2), of(i32, t.element)) : given, t);
 }
 
 static const char *any_value(indices *x) { return x->values[x->count - 1 - below(x->w, TT_MIN(x->count, 6))]; }

@@ -241,15 +241,23 @@ static tt_interval carried_interval(tt_intervals *all, tt_value *value) {
   return without_wrapping(all->guard, tt_interval_of(all, sum, NULL), value->type);
 }
 
+static bool has_negative_factor(const tt_value *value, int depth) {
+  int64_t number;
+  const tt_op *product = depth < MAX_NESTING ? tt_defined_by(value, TT_ARITH_MULI) : NULL;
+  if (!product)
+    return tt_match_int(value, &number) && number < 0;
+  return has_negative_factor(product->operands[0], depth + 1) || has_negative_factor(product->operands[1], depth + 1);
+}
+
 static tt_interval compute_interval(tt_intervals *all, tt_value *value) {
   int64_t number;
   if (tt_element_bits(value->type) == 1)
     return (tt_interval){0};
   if (tt_match_int(value, &number))
     return point(tt_guard_constant(all->guard, number));
-  // Inputs are required not to be negative, which would be too much to ask of a sum.
+  // Inputs are required not to be negative, which would be too much to ask of a sum, or of a negated size.
   bool is_sum = tt_defined_by(value, TT_ARITH_ADDI) || tt_defined_by(value, TT_ARITH_SUBI);
-  if (!is_sum && tt_is_uniform(all->analysis, value))
+  if (!is_sum && !has_negative_factor(value, 0) && tt_is_uniform(all->analysis, value))
     return point(uniform_input(all, value));
   if (tt_loop_counted_by(value))
     return counter_interval(all, tt_loop_counted_by(value));

@@ -30,6 +30,7 @@ static bool can_share_block(const tt_op *op, const tt_op *kernel) {
   case TT_TRITON_ELEMENTWISE_INLINE_ASM: return false;
   case TT_GPU_RETURN:
   case TT_GPU_SUBGROUP_REDUCE:
+  case TT_LLVM_INTR_ASSUME:
   case TT_PTX_LDMATRIX:
   case TT_PTX_STMATRIX:
   case TT_SCF_IF:

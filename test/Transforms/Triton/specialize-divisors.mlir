@@ -46,7 +46,11 @@ tt.func public @spread(%out: !tt.ptr<f32>, %first: i64, %size: i64, %pitch: i64)
   %index = arith.addi %wide, %firsts : !longs
   %row = arith.divsi %index, %sizes : !longs
   %column = arith.remsi %index, %sizes : !longs
-  %place = arith.muli %row, %pitches : !longs
+  %minus_one = arith.constant -1 : i64
+  %back = arith.muli %pitch, %minus_one : i64
+  %backs = tt.splat %back : i64 -> !longs
+  %forward = arith.muli %row, %pitches : !longs
+  %place = arith.addi %forward, %backs : !longs
   %is_early = arith.cmpi slt, %column, %place : !longs
   %x = arith.sitofp %place : !longs to !floats
   %y = arith.sitofp %column : !longs to !floats

@@ -62,6 +62,17 @@ tt.func public @total(%in: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %out: !tt.
   tt.return
 }
 
+// CHECK: gpu.func @assumes({{.*}}ttg.packs = 4
+tt.func public @assumes(%in: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %out: !tt.ptr<f32> {tt.divisibility = 16 : i32})
+    attributes {"ttg.num-warps" = 2 : i32} {
+  %id = tt.get_program_id x : i32
+  %count = tt.get_num_programs x : i32
+  %holds = arith.cmpi slt, %id, %count : i32
+  llvm.intr.assume %holds : i1
+  tt.call @store_total(%in, %out) : (!tt.ptr<f32>, !tt.ptr<f32>) -> ()
+  tt.return
+}
+
 // Only some programs reach the barrier of this reduction.
 // CHECK: gpu.func @branches(
 tt.func public @branches(%in: !tt.ptr<f32> {tt.divisibility = 16 : i32}, %out: !tt.ptr<f32> {tt.divisibility = 16 : i32})
