@@ -6,6 +6,8 @@
 enum {
   FEW_TRIP_BYTES = 16 * 1024, // of which three stages keep no block out
   MANY_SUMS = 64 * 128,       // beyond which further warps are welcome for their registers
+  FEW_SUMS = 32 * 32,
+  FEW_WARP_BYTES = 1536, // for which a warp of a matmul with so few sums spends its trip at barriers
 };
 
 bool tt_is_for_hopper(const tt_op *op) {
@@ -35,20 +37,32 @@ int tt_warps_hint(tt_op *kernel) {
   return d.sums > MANY_SUMS ? hint : TT_MIN(hint, most_useful_warps(most_rows(kernel)));
 }
 
-int64_t tt_stages_hint(const tt_op *loop) {
-  int64_t hint = tt_attr_int_or(tt_inherited_attr(loop, TT_NUM_STAGES_ATTR), 0), bytes = 0;
-  if (hint != 1 || !tt_is_for_hopper(loop))
-    return hint;
+static int64_t trip_bytes(const tt_op *loop) {
+  int64_t bytes = 0;
   TT_FOR_NESTED_OPS (op, loop)
     bytes += tt_is_load(op) && tt_is_tensor(tt_result(op)->type) ? tt_tile_bytes(tt_result(op)->type) : 0;
-  return bytes > FEW_TRIP_BYTES;
+  return bytes;
+}
+
+int64_t tt_stages_hint(const tt_op *loop) {
+  int64_t hint = tt_attr_int_or(tt_inherited_attr(loop, TT_NUM_STAGES_ATTR), 0);
+  return hint == 1 && tt_is_for_hopper(loop) ? trip_bytes(loop) > FEW_TRIP_BYTES : hint;
+}
+
+static bool starves_warps(const tt_op *loop, int warps) {
+  int64_t sums = 0;
+  TT_FOR_OPS (op, tt_scf_for_body(loop))
+    sums += op->kind == TT_TRITON_DOT ? tt_result(op)->type->num_elements : 0;
+  return sums <= FEW_SUMS && !tt_is_short_loop(loop) && trip_bytes(loop) <= (int64_t)warps * FEW_WARP_BYTES;
 }
 
 bool tt_has_fair_hints(tt_op *kernel, int64_t rows) {
-  TT_FOR_NESTED_OPS (op, kernel)
-    if (op->kind == TT_SCF_FOR && tt_count_products(tt_scf_for_body(op)) && tt_stages_hint(op) == 1)
-      return false;
   int warps = tt_warps_hint(kernel);
+  bool is_plain = rows < TT_WGMMA_M && !tt_demand_of(kernel).chained;
+  TT_FOR_NESTED_OPS (op, kernel)
+    if (op->kind == TT_SCF_FOR && tt_count_products(tt_scf_for_body(op)) &&
+        (tt_stages_hint(op) == 1 || (is_plain && starves_warps(op, warps))))
+      return false;
   bool forgoes_wgmma = warps && warps < TT_WARP_GROUP && rows >= TT_WGMMA_M;
   return !forgoes_wgmma && warps <= most_useful_warps(rows);
 }

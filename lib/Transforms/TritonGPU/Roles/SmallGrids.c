@@ -94,14 +94,12 @@ void tt_limit_grid(tt_op *variant, int each, tt_value *where, const char *reason
 /// NULL unless every loop has one. Sets the programs for a multiprocessor up to which the variant still gains.
 static const char *common_reason(tt_op *kernel, tt_op *variant, bool chained, tt_lengths lengths, int *each) {
   const char *reason = NULL;
-  bool computes = chained;
   TT_FOR_NESTED_OPS (op, variant) {
     loop_work work = op->kind == TT_SCF_FOR ? work_of(op) : (loop_work){0};
     if (work.dots && work.boxes && !(reason = reason_of(kernel, variant, &work, lengths)))
       return NULL;
-    computes |= work.dots && work.rows < TT_WGMMA_M && work.columns < TT_WGMMA_M;
   }
-  *each = computes ? 1 : STREAMING_PROGRAMS;
+  *each = chained ? 1 : STREAMING_PROGRAMS;
   return reason;
 }
 
