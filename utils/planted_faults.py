@@ -91,7 +91,9 @@ FAULTS = [
     Fault("an offset is narrowed that does not fit", "Transforms/Triton/SpecializeDivisors.c",
           "a.high, INT32_MAX)", "a.high, UINT32_MAX)", "sm_90a", "sizes"),
     Fault("a reciprocal is rounded down", "Transforms/TritonGPU/InvertDivisors.c",
-          "tt_arith_addi(b, tt_arith_divui(b, excess, d), one)", "tt_arith_divui(b, excess, d)", "sm_90a", "sizes"),
+          "tt_arith_select(b, rounds_up, up, down)", "down", "sm_90a", "sizes"),
+    Fault("the last band has another height", "Transforms/TritonGPU/InvertDivisors.c",
+          "rows, tt_constant_i32(&v->launch, full - 1)", "rows, tt_constant_i32(&v->launch, full)", "sm_90a", "matmul"),
 ]
 # fmt: on
 

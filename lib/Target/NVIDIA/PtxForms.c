@@ -166,6 +166,8 @@ static const char *product_form(tt_arena *arena, const tt_node *node) {
     return tt_arena_printf(arena, "mul.wide.%c32 $r, ^0, ^1;", sign);
   if (sign && tt_ll_is_constant(factor) && factor->bits <= (sign == 's' ? INT32_MAX : UINT32_MAX))
     return tt_arena_printf(arena, "mul.wide.%c32 $r, ^0, $1;", sign);
+  if (extension_of(factor) == 'u' && node->operands[0]->ones <= UINT32_MAX)
+    return "cvt.u32.u64 %_t, $0; mul.wide.u32 $r, %_t, ^1;";
   if (tt_ll_is_constant(factor) && tt_is_power_of_two((int64_t)factor->bits))
     return tt_arena_printf(arena, "shl.b%d $r, $0, %d;", node->type, tt_log2(factor->bits));
   return tt_arena_printf(arena, "mul.lo.s%d $r, $0, $1;", node->type);

@@ -2,6 +2,7 @@
 #include "tt/Analysis/AxisInfo.h"
 #include "tt/IR/Dialect/LLVM.h"
 #include "tt/IR/Dialect/Triton.h"
+#include "tt/IR/Rewriter.h"
 
 enum { MAX_SUM_DEPTH = 6 };
 
@@ -54,6 +55,40 @@ tt_op **tt_assume_signs(const tt_variant_builder *v, tt_guard *guard, tt_arena *
   }
   arrfree(origins);
   return assumptions;
+}
+
+static bool divides_scalar(const tt_op *op) {
+  return (op->kind == TT_ARITH_DIVSI || op->kind == TT_ARITH_REMSI) && tt_result(op)->type == tt_i32(tt_op_context(op));
+}
+
+static bool is_known_natural(tt_intervals *all, tt_op *division) {
+  tt_guard *g = all->guard;
+  int conditions = (int)arrlen(g->conditions);
+  tt_intervals_move_to(all, division);
+  for (int i = 0; i < 2; i++)
+    tt_require_at_least(g, tt_value_interval(all, division->operands[i]).low, i);
+  bool is_known = !g->impossible && arrlen(g->conditions) == conditions;
+  tt_guard_roll_back(g, conditions);
+  return is_known;
+}
+
+static void drop_signs(tt_op *division) {
+  tt_builder b = tt_builder_before(division);
+  tt_value *n = division->operands[0], *d = division->operands[1];
+  if (tt_defined_by(d, TT_ARITH_MINSI))
+    d = tt_arith_minui(&b, d->op->operands[0], d->op->operands[1]);
+  tt_replace_op(NULL, division, (division->kind == TT_ARITH_DIVSI ? tt_arith_divui : tt_arith_remui)(&b, n, d));
+}
+
+void tt_unsign_band_divisions(const tt_variant_builder *v, tt_intervals *all) {
+  bool has_bands = false;
+  TT_FOR_NESTED_OPS (op, v->kernel)
+    has_bands |= divides_scalar(op) && tt_defined_by(op->operands[1], TT_ARITH_MINSI);
+  if (!has_bands)
+    return;
+  TT_FOR_NESTED_OPS (op, v->kernel)
+    if (divides_scalar(op) && !tt_is_uniform(all->analysis, op->operands[0]) && is_known_natural(all, op))
+      drop_signs(tt_map_get(&v->copies, op));
 }
 
 void tt_forget_signs(tt_op *kernel, tt_op **assumptions) {

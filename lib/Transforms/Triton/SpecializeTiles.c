@@ -303,7 +303,7 @@ static void test_in_kernel(const candidate *c, const tt_map *copies, tt_map *cho
   }
 }
 
-static void build_variant(specializer *s, tt_variant_builder *v, tt_guard *guard) {
+static void build_variant(specializer *s, tt_variant_builder *v, tt_intervals *all) {
   tt_copy_kernel(v);
   tt_map firsts = {.arena = s->arena}, choices = {.arena = s->arena};
   candidate *end = s->chosen + arrlen(s->chosen);
@@ -315,7 +315,8 @@ static void build_variant(specializer *s, tt_variant_builder *v, tt_guard *guard
     test_in_kernel(c, &v->copies, &choices);
   for (candidate *c = s->chosen; c < end; c++)
     use_descriptor(c, &v->copies, &firsts);
-  tt_finish_variant(v, tt_guard_build(guard));
+  tt_unsign_band_divisions(v, all);
+  tt_finish_variant(v, tt_guard_build(all->guard));
   tt_patterns patterns = {.canonicalize = true, .data = s->arena};
   tt_patterns_add(&patterns, TT_TRITON_REDUCE, tt_scale_after_maximum);
   tt_apply_patterns(v->variant, &patterns);
@@ -338,7 +339,7 @@ static void specialize(tt_op *kernel, tt_tile_engine engine, bool with_stores, t
   if (choose(&s, &all, true)) {
     choose(&s, &all, false);
     tt_op **assumptions = tt_divides_tensors(kernel) ? tt_assume_signs(&v, &guard, arena) : NULL;
-    build_variant(&s, &v, &guard);
+    build_variant(&s, &v, &all);
     tt_forget_signs(kernel, assumptions);
   } else {
     tt_discard_variant(&v);

@@ -2,17 +2,20 @@
 // kernel for dynamic shapes for each element. Most divisors follow from the arguments. So at thread level, a variant
 // gets their reciprocals from its launch, and multiplies.
 //
-// This is the method of Granlund and Montgomery, "Division by Invariant Integers using Multiplication". With 2^l the
-// least power of two that is not below d, let m = 2^32 * (2^l - d) / d + 1. Then n / d = (n + (n * m >> 32)) >> l.
+// This is the method of Robison, "N-Bit Unsigned Division Via N-Bit Multiply-Add". With 2^l the greatest power of two
+// that is not above d, let m be 2^(32 + l) / d. Either n * m with m rounded up, or (n + 1) * m with m rounded down, is
+// close enough to give n / d when shifted by 32 + l.
 
 #include "Roles/Roles.h"
 #include "tt/IR/Dialect/GPU.h"
 #include "tt/IR/Dialect/Math.h"
 #include "tt/IR/Dialect/Vector.h"
 
-/// Extra arguments. The sum would take 33 bits, so the shift by l starts before it.
+enum { MAX_DEPTH = 4 };
+
+/// Extra arguments.
 typedef struct reciprocal {
-  tt_value *multiplier, *first_shift, *second_shift;
+  tt_value *multiplier, *addend, *shift;
 } reciprocal;
 
 typedef struct inverter {
@@ -37,7 +40,7 @@ static tt_value *spread(tt_builder *b, tt_value *scalar, const tt_value *like) {
   return tt_is_vector(like->type) ? tt_vector_broadcast(b, like->type, scalar) : scalar;
 }
 
-static tt_value *count_bits(tt_builder *b, tt_value *x) {
+static tt_value *floor_log2(tt_builder *b, tt_value *x) {
   tt_value *zero = tt_constant_i64(b, 0), *count = zero;
   for (int half = 16; half; half /= 2) {
     tt_value *is_longer = tt_arith_cmpi(b, TT_CMPI_UGE, x, tt_constant_i64(b, INT64_C(1) << half));
@@ -45,7 +48,7 @@ static tt_value *count_bits(tt_builder *b, tt_value *x) {
     x = tt_arith_shrui(b, x, step);
     count = tt_arith_addi(b, count, step);
   }
-  return tt_arith_addi(b, count, x);
+  return count;
 }
 
 static tt_value *pass_word(inverter *v, tt_value *number) {
@@ -62,19 +65,24 @@ static const reciprocal *reciprocal_of(inverter *v, tt_value *divisor, bool has_
   tt_builder *b = &v->launch;
   tt_value *one = tt_constant_i64(b, 1), *size = has_sign ? tt_math_absi(b, divisor) : divisor;
   tt_value *d = tt_arith_maxui(b, tt_arith_extui(b, one->type, size), one);
-  tt_value *l = count_bits(b, tt_arith_subi(b, d, one)), *excess = tt_arith_subi(b, tt_arith_shli(b, one, l), d);
-  excess = tt_arith_shli(b, excess, tt_constant_i64(b, 32));
-  r->multiplier = pass_word(v, tt_arith_addi(b, tt_arith_divui(b, excess, d), one));
-  tt_value *first = tt_arith_minui(b, l, one);
-  r->first_shift = pass_word(v, first);
-  r->second_shift = pass_word(v, tt_arith_subi(b, l, first));
+  tt_value *l = floor_log2(b, d), *power = tt_arith_shli(b, one, l);
+  tt_value *top = tt_arith_subi(b, tt_arith_shli(b, power, tt_constant_i64(b, 32)), one);
+  tt_value *down = tt_arith_divui(b, top, d), *up = tt_arith_addi(b, down, one);
+  // For a power of two, `up` takes 33 bits, and this wraps.
+  tt_value *excess = tt_arith_subi(b, tt_arith_subi(b, tt_arith_muli(b, up, d), top), tt_constant_i64(b, 2));
+  tt_value *rounds_up = tt_arith_cmpi(b, TT_CMPI_ULT, excess, power);
+  r->multiplier = pass_word(v, tt_arith_select(b, rounds_up, up, down));
+  r->addend = tt_pass_extra(v->variant, tt_arith_select(b, rounds_up, tt_constant_i64(b, 0), down));
+  r->shift = pass_word(v, l);
   return r;
 }
 
 static tt_value *multiply(tt_builder *b, tt_value *n, const reciprocal *r) {
-  tt_value *high = tt_triton_mulhiui(b, n, spread(b, r->multiplier, n)), *rest = tt_arith_subi(b, n, high);
-  tt_value *sum = tt_arith_addi(b, high, tt_arith_shrui(b, rest, spread(b, r->first_shift, n)));
-  return tt_arith_shrui(b, sum, spread(b, r->second_shift, n));
+  tt_type *wide = tt_with_element(n->type, tt_i64(b->ctx));
+  tt_value *x = tt_arith_extui(b, wide, n), *y = tt_arith_extui(b, wide, spread(b, r->multiplier, n));
+  tt_value *sum = tt_arith_addi(b, tt_arith_muli(b, x, y), spread(b, r->addend, x));
+  tt_value *high = tt_arith_trunci(b, n->type, tt_arith_shrui(b, sum, tt_constant_int(b, wide, 32)));
+  return tt_arith_shrui(b, high, spread(b, r->shift, n));
 }
 
 static tt_value *sign_of(tt_builder *b, tt_value *x) { return tt_arith_shrsi(b, x, tt_constant_int(b, x->type, 31)); }
@@ -91,15 +99,44 @@ static tt_value *quotient_of(tt_builder *b, const tt_op *op, const reciprocal *r
   return with_sign(b, size, tt_arith_xori(b, sign, sign_of(b, op->operands[1])));
 }
 
+/// In the launch function, a number that differs from `value` by a multiple of `power`, or NULL.
+static tt_value *congruent(inverter *v, tt_value *value, int64_t power, int depth) {
+  const tt_op *op = value->op;
+  int64_t factor;
+  if (tt_defined_by(value, TT_ARITH_MULI) && tt_match_int(op->operands[1], &factor) && factor % power == 0)
+    return tt_constant_i32(&v->launch, 0);
+  if (depth == MAX_DEPTH || (!tt_defined_by(value, TT_ARITH_ADDI) && !tt_defined_by(value, TT_ARITH_SUBI)))
+    return tt_compute_at_launch(&v->launch, value, &v->at_launch);
+  tt_value *x = congruent(v, op->operands[0], power, depth + 1), *y = congruent(v, op->operands[1], power, depth + 1);
+  return x && y ? (op->kind == TT_ARITH_ADDI ? tt_arith_addi : tt_arith_subi)(&v->launch, x, y) : NULL;
+}
+
+/// The height of a band, min(rows - 8 * band, 8), is either 8 or rows % 8.
+static tt_value *quotient_by_height(inverter *v, tt_builder *b, const tt_op *op) {
+  tt_value *n = op->operands[0], *height = op->operands[1];
+  const tt_op *least = is_signed(op) || tt_is_vector(n->type) ? NULL : tt_defined_by(height, TT_ARITH_MINUI);
+  int64_t full;
+  if (!least || !tt_match_int(least->operands[1], &full) || full <= 0 || !tt_is_power_of_two(full))
+    return NULL;
+  tt_value *rows = congruent(v, least->operands[0], full, 0);
+  if (!rows)
+    return NULL;
+  tt_value *last = tt_arith_andi(&v->launch, rows, tt_constant_i32(&v->launch, full - 1));
+  tt_value *in_last = multiply(b, n, reciprocal_of(v, last, false));
+  tt_value *in_full = tt_arith_shrui(b, n, tt_constant_i32(b, tt_log2(full)));
+  return tt_arith_select(b, tt_arith_cmpi(b, TT_CMPI_EQ, height, least->operands[1]), in_full, in_last);
+}
+
 static void invert(inverter *v, tt_op *op) {
   if ((!is_remainder(op) && op->kind != TT_ARITH_DIVSI && op->kind != TT_ARITH_DIVUI) ||
       tt_element_type(tt_result(op)->type) != tt_i32(tt_op_context(op)) || tt_constant_attr(op->operands[1]))
     return;
   tt_value *divisor = tt_compute_at_launch(&v->launch, common_element(op->operands[1]), &v->at_launch);
-  if (!divisor)
-    return;
   tt_builder b = tt_builder_before(op);
-  tt_value *result = quotient_of(&b, op, reciprocal_of(v, divisor, is_signed(op)));
+  tt_value *result =
+      divisor ? quotient_of(&b, op, reciprocal_of(v, divisor, is_signed(op))) : quotient_by_height(v, &b, op);
+  if (!result)
+    return;
   if (is_remainder(op))
     result = tt_arith_subi(&b, op->operands[0], tt_arith_muli(&b, result, op->operands[1]));
   tt_replace_op(NULL, op, result);

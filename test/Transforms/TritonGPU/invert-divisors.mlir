@@ -9,8 +9,8 @@
 // CHECK: arith.divsi
 // CHECK-LABEL: gpu.func @divide_aligned(
 // CHECK-NOT: {{arith.(div|rem)}}
-// CHECK-COUNT-2: tt.mulhiui
-// CHECK-NOT: {{arith.(div|rem)|tt.mulhiui}}
+// CHECK-COUNT-2: arith.muli {{.*}}xi64>
+// CHECK-NOT: {{arith.(div|rem)|arith.muli .*xi64>}}
 // CHECK: gpu.return
 !ints = tensor<512xi32>
 !pointers = tensor<512x!tt.ptr<i32>>

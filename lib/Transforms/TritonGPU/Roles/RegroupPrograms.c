@@ -87,9 +87,9 @@ static lines find_lines(const tt_op *variant) {
 static tt_value *length_at_launch(tt_builder *b, tt_op *variant, tt_value *period, tt_arena *arena) {
   if (!period)
     return tt_launch_return(variant)->operands[TT_LAUNCH_BLOCKS];
-  const tt_op *least = tt_defined_by(period, TT_ARITH_MINSI);
+  bool is_least = tt_defined_by(period, TT_ARITH_MINSI) || tt_defined_by(period, TT_ARITH_MINUI);
   tt_map map = tt_arguments_at_launch(b, variant, arena);
-  tt_value *length = tt_compute_at_launch(b, least ? least->operands[1] : period, &map);
+  tt_value *length = tt_compute_at_launch(b, is_least ? period->op->operands[1] : period, &map);
   return length ? tt_arith_maxsi(b, length, tt_constant_i32(b, 1)) : NULL;
 }
 
