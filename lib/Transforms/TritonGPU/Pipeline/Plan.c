@@ -10,7 +10,7 @@ enum { WORKING_REGISTERS = 80 };
 // Of a multiprocessor.
 enum {
   ENOUGH_WARPS = 8,
-  CROWD_WARPS = 12, // that are worth a third stage in a large grid
+  CROWD_WARPS = 16, // that are worth a further stage in a large grid
   AMPLE_WARPS = 20, // its registers seldom hold more that use wgmma
 };
 
@@ -243,12 +243,14 @@ static int count_stages(const tt_pipeliner *pipeliner, const tt_pipeline_plan *p
                                                                                                          : stages;
 }
 
-/// Other blocks then hide the loads. Two stages are kept if enough of them fit that way.
+/// Other blocks then hide the loads. A wgmma in flight holds a stage, so its loop keeps three.
 static void plan_for_crowds(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan) {
   int64_t others = other_bytes(pipeliner, plan);
-  if (admits_more_warps(pipeliner, plan, others, plan->stages, 2, CROWD_WARPS))
-    plan->stages = 2;
-  if (admits_more_warps(pipeliner, plan, others, plan->stages, 1, ENOUGH_WARPS))
+  bool on_wgmma = tt_contains_op(plan->loop, TT_TTNG_WARP_GROUP_DOT);
+  for (int fewer = USUAL_STAGES; fewer >= 2 + on_wgmma; fewer--)
+    if (admits_more_warps(pipeliner, plan, others, plan->stages, fewer, CROWD_WARPS))
+      plan->stages = fewer;
+  if (!on_wgmma && admits_more_warps(pipeliner, plan, others, plan->stages, 1, ENOUGH_WARPS))
     plan->stages = 1;
 }
 
@@ -373,10 +375,9 @@ bool tt_plan_pipeline(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan, int
   }
   while (arrlen(plan->streams) && (plan->stages = count_stages(pipeliner, plan, hint)) < 2)
     drop_stream(plan);
+  if (arrlen(plan->streams) && tt_inherited_attr(plan->loop, TT_CROWDS_ATTR))
+    plan_for_crowds(pipeliner, plan);
   if (arrlen(plan->streams) && pipeliner->may_lag && tt_first_dot_in_flight(plan, true))
     plan_lag(pipeliner, plan);
-  if (arrlen(plan->streams) && tt_inherited_attr(plan->loop, TT_CROWDS_ATTR) &&
-      tt_num_warps(plan->loop) < TT_WARP_GROUP)
-    plan_for_crowds(pipeliner, plan);
   return arrlen(plan->streams) > 0;
 }

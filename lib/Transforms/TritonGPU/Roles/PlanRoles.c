@@ -168,7 +168,10 @@ bool tt_tritongpu_plan_roles(tt_op *root, const tt_tritongpu_plan_roles_options 
     }
     if (has_tma && options->pairs)
       tt_plan_pairs(*op, tt_first_variant(*op), arena);
-    if (had_tma && (!has_tma || tt_op_attr(tt_first_variant(*op), TT_SMALL_GRIDS_ATTR)))
+    bool keeps_large_grids = has_tma && tt_op_attr(tt_first_variant(*op), TT_SMALL_GRIDS_ATTR);
+    if (keeps_large_grids)
+      tt_set_attr(*op, TT_CROWDS_ATTR, tt_unit_attr(tt_op_context(*op)));
+    if (had_tma && (!has_tma || keeps_large_grids))
       align_instead(*op, arena);
     if (!has_tma && options->gather)
       plan_gathers(*op, options, arena);

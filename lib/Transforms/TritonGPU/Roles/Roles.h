@@ -24,8 +24,7 @@
 #define TT_GATHER_ATTR "ttg.gather"
 /// Asks tritongpu-make-persistent for clusters of two blocks.
 #define TT_PAIRS_ATTR "ttg.pairs"
-/// Marks a kernel of few warps that leaves small grids to a variant, so that it can count on other blocks beside its
-/// own.
+/// Marks a kernel that leaves small grids to a variant, so that it can count on other blocks beside its own.
 #define TT_CROWDS_ATTR "ttg.crowds"
 /// Marks a loop whose trips were merged. It counts as long, however few are left.
 #define TT_MERGED_ATTR "ttg.merged"
