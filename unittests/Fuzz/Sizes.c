@@ -19,7 +19,8 @@ static const char *any_size(writer *w, tile t) {
   bool is_hinted = size % 16 == 0 && one_in(w, 2);
   const char *given =
       parameter(w, NULL, FORMAT(w, "%s%s", t.element, is_hinted ? ALIGNED : ""), FORMAT(w, "%lld", (long long)size));
-  return splat(w, one_in(w, 8) ? with_constant(w, "muli", given, NUMBER_OF(w, -1, -3, 2), of(i32, t.element)) : given, t);
+  return splat(w, one_in(w, 8) ? with_constant(w, "muli", given, NUMBER_OF(w, -1, -3, 2), of(i32, t.element)) : given,
+               t);
 }
 
 static const char *any_value(indices *x) { return x->values[x->count - 1 - below(x->w, TT_MIN(x->count, 6))]; }
