@@ -148,9 +148,8 @@ bool tt_tritongpu_invert_divisors(tt_op *variant, tt_arena *arena) {
   tt_op *end = tt_launch_return(variant);
   inverter v = {variant, tt_builder_before(end), .reciprocals = {{.arena = arena}, {.arena = arena}}};
   v.at_launch = tt_arguments_at_launch(&v.launch, variant, arena);
-  int first_extra = v.launch.block->num_args, count = end->num_operands;
-  for (int i = TT_LAUNCH_EXTRAS; i < count; i++)
-    tt_map_put(&v.at_launch, tt_entry_of(variant)->args[first_extra + i - TT_LAUNCH_EXTRAS], end->operands[i]);
+  tt_map_extras_at_launch(variant, &v.at_launch);
+  int count = end->num_operands;
   for (tt_op **op = tt_collect_ops(variant, arena); *op; op++) {
     tt_op *grid = (*op)->kind == TT_ARITH_INDEX_CAST ? tt_defined_by((*op)->operands[0], TT_GPU_GRID_DIM) : NULL;
     if (grid && tt_result(*op)->type == tt_i32(v.launch.ctx))

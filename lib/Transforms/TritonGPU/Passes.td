@@ -124,7 +124,7 @@ def MakePersistent : FunctionPass<"tritongpu-make-persistent"> {
 def WarpSpecialize : Pass<"tritongpu-warp-specialize"> {
   let summary = "Splits a planned variant into a producer and consumers";
   let options = [Option<"max-stages", "INT", "8", "The most stages of a ring">,
-                 Option<"cache-bytes", "INT", "52428800", "The L2 cache; a larger tensor that is read once is evicted first">];
+                 Option<"cache-bytes", "INT", "52428800", "The L2 cache; a somewhat larger tensor that is read once is evicted first">];
 }
 
 def OverlapDots : FunctionPass<"tritongpu-overlap-dots"> {

@@ -6,6 +6,7 @@
 enum {
   CACHE_STEP_BYTES = 32 * 1024, // between a multiprocessor's largest size of shared memory and the next
   AMPLE_BYTES = 128 * 1024,     // in flight for a multiprocessor; with more, memory gets slower
+  LONE_BYTES = 96 * 1024,       // the same for a block that is alone
   AMPLE_STAGES = 5,             // beyond which plain stores gain more from that much L1 cache
 };
 
@@ -15,6 +16,13 @@ static int64_t room_for_rings(const tt_ring_demand *d, int occupancy) {
 
 static int loop_stages(const tt_ring_demand *d, int64_t room, int most) {
   return d->loop_bytes ? (int)TT_MIN(room / d->loop_bytes, TT_MAX(most, 2)) : 2;
+}
+
+static int most_stages(const tt_ring_demand *d, int blocks) {
+  int most = d->is_skinny ? loop_stages(d, AMPLE_BYTES / blocks, d->most_stages) : d->most_stages;
+  if (blocks > 1 || (!d->is_skinny && !d->is_narrow))
+    return most;
+  return TT_MIN(most, TT_MAX(loop_stages(d, LONE_BYTES, most), TT_MAX_STAGES / 2));
 }
 
 /// A loop needs two stages, since its dots may hold one into the next iteration. A second stage for the other rings
@@ -27,10 +35,9 @@ bool tt_choose_depths(const tt_ring_demand *d, int occupancy, tt_ring_depths *de
   int64_t room = room_for_rings(d, occupancy) - d->once_bytes;
   int first = loop_stages(d, room, TT_MIN(d->most_stages, TT_MAX_STAGES / 2));
   *depths = (tt_ring_depths){occupancy, .once = room >= d->once_bytes + first * d->loop_bytes ? 2 : 1};
-  for (int blocks = 1; blocks <= occupancy; blocks++) {
-    int most = d->is_skinny ? loop_stages(d, AMPLE_BYTES / blocks, d->most_stages) : d->most_stages;
-    depths->loop[blocks] = loop_stages(d, room_for_rings(d, blocks) - depths->once * d->once_bytes, most);
-  }
+  for (int blocks = 1; blocks <= occupancy; blocks++)
+    depths->loop[blocks] =
+        loop_stages(d, room_for_rings(d, blocks) - depths->once * d->once_bytes, most_stages(d, blocks));
   if (d->needs_cache && occupancy == 1) {
     int modest = loop_stages(d, room - (depths->once - 1) * d->once_bytes - CACHE_STEP_BYTES, d->most_stages);
     depths->loop[1] = modest >= AMPLE_STAGES ? TT_MIN(modest, depths->loop[1]) : depths->loop[1];

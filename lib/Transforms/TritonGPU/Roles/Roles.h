@@ -112,6 +112,8 @@ tt_value *tt_has_ragged_rows(tt_op *variant);
 tt_value *tt_tensor_map_for(tt_op *variant, tt_value *descriptor, tt_ints box, int swizzle_bytes);
 /// From the caller's arguments in a kernel or variant, to those of the launch function that `b` is in.
 tt_map tt_arguments_at_launch(const tt_builder *b, const tt_op *kernel, tt_arena *arena);
+/// Adds the variant's extra arguments to such a map.
+void tt_map_extras_at_launch(const tt_op *variant, tt_map *map);
 /// Copies to a launch function a few steps of integer arithmetic on the values that `map` has there, or returns NULL.
 tt_value *tt_compute_at_launch(tt_builder *b, tt_value *value, tt_map *map);
 /// Whether a loop has at least `trips`, by the values that `at_launch` has. Where those do not tell, it is `otherwise`.
@@ -161,8 +163,8 @@ typedef struct tt_ring_demand {
   int64_t loop_bytes, once_bytes;
   int64_t other_bytes; // of all else
   int most_stages;
-  bool needs_cache; // the L1 cache gets what shared memory leaves
-  bool is_skinny;   // memory bounds it
+  bool needs_cache;          // the L1 cache gets what shared memory leaves
+  bool is_skinny, is_narrow; // its dots have few rows, or few columns, and so memory bounds it
 } tt_ring_demand;
 
 typedef struct tt_ring_depths {
@@ -177,8 +179,8 @@ tt_value *tt_pass_depth(tt_op *variant, const tt_ring_depths *depths, int64_t st
 
 /// Has the variant apply only if the loop runs at least once. False if the parameters alone do not decide that.
 bool tt_require_iteration(tt_op *variant, tt_op *loop, tt_arena *arena);
-/// An extra i32 argument: nonzero if a descriptor load reads about once through a tensor larger than `cache_bytes`.
-/// NULL if the parameters do not tell how often it runs.
+/// An extra i32 argument: nonzero if a descriptor load reads about once through a tensor of one to six times
+/// `cache_bytes`. NULL if the parameters do not tell how often it runs.
 tt_value *tt_pass_streams(tt_op *variant, tt_op *load, int64_t cache_bytes, tt_arena *arena);
 
 // Bands.c

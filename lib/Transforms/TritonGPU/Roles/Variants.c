@@ -166,6 +166,12 @@ tt_map tt_arguments_at_launch(const tt_builder *b, const tt_op *kernel, tt_arena
   return map;
 }
 
+void tt_map_extras_at_launch(const tt_op *variant, tt_map *map) {
+  const tt_op *end = tt_launch_return(variant);
+  for (int i = TT_LAUNCH_EXTRAS; i < end->num_operands; i++)
+    tt_map_put(map, tt_entry_of(variant)->args[end->block->num_args + i - TT_LAUNCH_EXTRAS], end->operands[i]);
+}
+
 static bool is_launch_arithmetic(const tt_op *op) {
   switch (op->kind) {
   case TT_ARITH_CONSTANT:
@@ -233,18 +239,26 @@ static tt_value *times(tt_builder *b, tt_value *product, tt_value *factor) {
 }
 
 tt_value *tt_pass_streams(tt_op *variant, tt_op *load, int64_t cache_bytes, tt_arena *arena) {
+  enum { MOST_CACHES = 6 }; // evict_first spares the cache's contents once, and slows each load by a few percent
   if (tt_triton_descriptor_load_desc(load)->op)
     return NULL;
   tt_builder b = tt_builder_before(tt_launch_return(variant));
   tt_type *tile = tt_result(load)->type;
   tt_value *read = tt_constant_i64(&b, tile->num_elements), *held = tt_constant_i64(&b, 1);
+  tt_map map = tt_arguments_at_launch(&b, variant, arena);
+  tt_map_extras_at_launch(variant, &map);
+  TT_FOR_NESTED_OPS (op, variant)
+    if (op->kind == TT_TRITON_GET_NUM_PROGRAMS)
+      tt_clone(&b, op, &map);
+  tt_value *steps = held;
   for (tt_op *loop = load; (loop = tt_enclosing_op(loop, TT_TRAIT_LOOP)) && !tt_op_attr(loop, TT_PROGRAMS_ATTR);) {
-    int64_t step;
-    tt_value *upper = bound_at_launch(&b, variant, loop, arena);
-    if (!upper || !tt_match_int(tt_scf_for_step(loop), &step) || step <= 0)
+    // A loop that starts later, as one over a program's tiles does, makes no more trips on average.
+    tt_value *upper = loop->kind == TT_SCF_FOR ? tt_compute_at_launch(&b, tt_scf_for_upper(loop), &map) : NULL;
+    tt_value *step = upper ? tt_compute_at_launch(&b, tt_scf_for_step(loop), &map) : NULL;
+    if (!step)
       return NULL;
     read = times(&b, read, upper);
-    read = tt_arith_divui(&b, read, tt_constant_i64(&b, step));
+    steps = times(&b, steps, step);
   }
   for (int axis = 0; axis < 3; axis++)
     read = times(&b, read, tt_triton_get_num_programs(&b, (tt_program_axis)axis));
@@ -254,7 +268,10 @@ tt_value *tt_pass_streams(tt_op *variant, tt_op *load, int64_t cache_bytes, tt_a
     return NULL;
   for (int dim = 0; dim < shape.count; dim++)
     held = times(&b, held, shape.at[dim]);
-  tt_value *large = tt_arith_cmpi(&b, TT_CMPI_UGT, held, tt_constant_i64(&b, cache_bytes / tt_element_bytes(tile)));
+  read = tt_arith_divui(&b, read, tt_arith_maxui(&b, steps, tt_constant_i64(&b, 1)));
+  int64_t cached = TT_MIN(cache_bytes, INT64_MAX / MOST_CACHES) / tt_element_bytes(tile);
+  tt_value *large = tt_arith_cmpi(&b, TT_CMPI_UGT, held, tt_constant_i64(&b, cached));
+  large = tt_arith_andi(&b, large, tt_arith_cmpi(&b, TT_CMPI_ULE, held, tt_constant_i64(&b, MOST_CACHES * cached)));
   tt_value *once = tt_arith_cmpi(&b, TT_CMPI_ULT, read, tt_arith_addi(&b, held, held));
   return tt_pass_extra(variant, tt_arith_extui(&b, tt_i32(b.ctx), tt_arith_andi(&b, large, once)));
 }

@@ -464,10 +464,10 @@ static tt_op *give_back_narrow_loads(tt_op *variant, const tt_axis_info *axes) {
   return uses_tma ? NULL : narrow;
 }
 
-/// As attention is while a model decodes.
-static bool is_skinny(const tt_op *variant) {
+/// Whether all dots have few rows, as attention's do while a model decodes, or few columns.
+static bool is_skinny(const tt_op *variant, bool in_rows) {
   TT_FOR_NESTED_OPS (op, variant)
-    if (tt_is_dot(op) && tt_result(op)->type->shape[tt_result(op)->type->rank - 2] > TT_MMA_M)
+    if (tt_is_dot(op) && tt_result(op)->type->shape[tt_result(op)->type->rank - 1 - in_rows] > TT_MMA_M)
       return false;
   return true;
 }
@@ -511,7 +511,8 @@ static bool specialize(tt_op *variant, const tt_tritongpu_warp_specialize_option
       tt_variant_registers(variant, tt_num_warps(variant)).producer_warps > 1 ? TT_MAX_STAGES / 2 : TT_MAX_STAGES;
   if (!choose_stages(&s, (tt_ring_demand){.other_bytes = other_bytes,
                                           .needs_cache = tt_stores_tiles(variant),
-                                          .is_skinny = is_skinny(variant),
+                                          .is_skinny = is_skinny(variant, true),
+                                          .is_narrow = is_skinny(variant, false),
                                           .most_stages = (int)TT_MIN(options->max_stages, most)}))
     tt_drop_variant(variant, s.slice.loads[0], "two stages of its tiles exceed shared memory; use smaller tiles");
   else if (s.depths.loop[1] < TT_FLYING_STAGES && tt_has_unlikely_ops(variant, TT_SCF_FOR))
