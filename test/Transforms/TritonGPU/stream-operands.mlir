@@ -6,7 +6,7 @@
 // DEFINE: %{tiles} = 4
 // DEFINE: %{expect} = not
 // DEFINE: %{run} = tt-opt %t.mlir --tritongpu-warp-specialize=cache-bytes=%{cache} | sed "/, streams}/d" > %t.bad.mlir && \
-// DEFINE:   %{expect} tt-run %t.bad.mlir --device=interp --grid=3 --arg=zeros:65536 --arg=zeros:4096 --arg=%{tiles} --arg=256
+// DEFINE:   %{expect} tt-run %t.bad.mlir --device=interp --grid=3 --arg=random:65536 --arg=empty:4096 --arg=%{tiles} --arg=256
 
 // REDEFINE: %{cache} = 65536
 // RUN: %{run} 2>&1 | grep "error: deadlock"

@@ -38,6 +38,8 @@ bool tt_choose_depths(const tt_ring_demand *d, int occupancy, tt_ring_depths *de
   for (int blocks = 1; blocks <= occupancy; blocks++)
     depths->loop[blocks] =
         loop_stages(d, room_for_rings(d, blocks) - depths->once * d->once_bytes, most_stages(d, blocks));
+  // The rings are laid out for a block that is alone, so none may be deeper.
+  depths->loop[1] = TT_MAX(depths->loop[1], depths->loop[2]);
   if (d->needs_cache && occupancy == 1) {
     int modest = loop_stages(d, room - (depths->once - 1) * d->once_bytes - CACHE_STEP_BYTES, d->most_stages);
     depths->loop[1] = modest >= AMPLE_STAGES ? TT_MIN(modest, depths->loop[1]) : depths->loop[1];
