@@ -427,7 +427,7 @@ uint32_t tt_repeating_bits(const tt_axis_info *info, const tt_value *tensor) {
 }
 
 uint32_t tt_counting_bits(const tt_axis_info *info, const tt_op *op) {
-  if (op->kind != TT_ARITH_REMSI && op->kind != TT_ARITH_REMUI)
+  if (!tt_is_remainder(op))
     return 0;
   tt_tile_shape shape = tt_tile_shape_of_type(tt_result(op)->type);
   uint32_t bits = 0;

@@ -22,11 +22,8 @@ typedef struct narrower {
   tt_map words;  // from values of 64 bits to their low halves
 } narrower;
 
-static bool is_remainder(const tt_op *op) { return op->kind == TT_ARITH_REMSI || op->kind == TT_ARITH_REMUI; }
-
 static bool divides_tile(const tt_op *op) {
-  return (is_remainder(op) || op->kind == TT_ARITH_DIVSI || op->kind == TT_ARITH_DIVUI) &&
-         tt_is_tensor(tt_result(op)->type) && tt_element_bits(tt_result(op)->type) >= 32;
+  return tt_is_division(op) && tt_is_tensor(tt_result(op)->type) && tt_element_bits(tt_result(op)->type) >= 32;
 }
 
 static bool is_wide(const tt_value *value) {
@@ -105,7 +102,7 @@ static void narrow_division(narrower *n, tt_op *op) {
     assume_positive(tt_triton_splat_src(splat));
   tt_value *lhs = word_of(n, op->operands[0], 0), *rhs = word_of(n, op->operands[1], 0);
   tt_builder b = tt_builder_before(op);
-  tt_value *result = (is_remainder(op) ? tt_arith_remui : tt_arith_divui)(&b, lhs, rhs);
+  tt_value *result = (tt_is_remainder(op) ? tt_arith_remui : tt_arith_divui)(&b, lhs, rhs);
   tt_replace_op(NULL, op, tt_cast_int(&b, result, tt_result(op)->type->element));
 }
 

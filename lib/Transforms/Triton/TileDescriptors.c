@@ -115,7 +115,7 @@ bool tt_may_be_empty(const tt_tile_dim *dim) {
   for (int i = 0; i < dim->num_bounds; i++) {
     const tt_term *term = dim->bounds[i]->terms;
     const tt_op *op = dim->bounds[i]->count == 1 && term->degree == 1 ? term->factors[0].value->op : NULL;
-    if (op && (op->kind == TT_ARITH_REMSI || op->kind == TT_ARITH_REMUI || tt_remainder_divisor(op)))
+    if (op && (tt_is_remainder(op) || tt_remainder_divisor(op)))
       return true;
   }
   return false;

@@ -26,7 +26,6 @@ typedef struct inverter {
 } inverter;
 
 static bool is_signed(const tt_op *op) { return op->kind == TT_ARITH_DIVSI || op->kind == TT_ARITH_REMSI; }
-static bool is_remainder(const tt_op *op) { return op->kind == TT_ARITH_REMSI || op->kind == TT_ARITH_REMUI; }
 
 /// The scalar that all elements of a vector are, else the value itself.
 static tt_value *common_element(tt_value *value) {
@@ -128,8 +127,8 @@ static tt_value *quotient_by_height(inverter *v, tt_builder *b, const tt_op *op)
 }
 
 static void invert(inverter *v, tt_op *op) {
-  if ((!is_remainder(op) && op->kind != TT_ARITH_DIVSI && op->kind != TT_ARITH_DIVUI) ||
-      tt_element_type(tt_result(op)->type) != tt_i32(tt_op_context(op)) || tt_constant_attr(op->operands[1]))
+  if (!tt_is_division(op) || tt_element_type(tt_result(op)->type) != tt_i32(tt_op_context(op)) ||
+      tt_constant_attr(op->operands[1]))
     return;
   tt_value *divisor = tt_compute_at_launch(&v->launch, common_element(op->operands[1]), &v->at_launch);
   tt_builder b = tt_builder_before(op);
@@ -137,7 +136,7 @@ static void invert(inverter *v, tt_op *op) {
       divisor ? quotient_of(&b, op, reciprocal_of(v, divisor, is_signed(op))) : quotient_by_height(v, &b, op);
   if (!result)
     return;
-  if (is_remainder(op))
+  if (tt_is_remainder(op))
     result = tt_arith_subi(&b, op->operands[0], tt_arith_muli(&b, result, op->operands[1]));
   tt_replace_op(NULL, op, result);
 }

@@ -47,8 +47,7 @@ static tt_value *divide(tt_builder *b, tt_value *lhs, tt_value *rhs, bool is_sig
 
 /// A constant divisor becomes a multiplication anyway.
 static void narrow(tt_op *op) {
-  bool is_remainder = op->kind == TT_ARITH_REMSI || op->kind == TT_ARITH_REMUI;
-  if (!is_remainder && op->kind != TT_ARITH_DIVSI && op->kind != TT_ARITH_DIVUI)
+  if (!tt_is_division(op))
     return;
   tt_value *lhs = op->operands[0], *rhs = op->operands[1];
   if (tt_element_type(lhs->type) != tt_i64(tt_op_context(op)) || tt_is_tensor(lhs->type) || lhs->type->rank > 1 ||
@@ -56,7 +55,7 @@ static void narrow(tt_op *op) {
     return;
   tt_builder b = tt_builder_before(op);
   tt_value *quotient = divide(&b, lhs, rhs, op->kind == TT_ARITH_DIVSI || op->kind == TT_ARITH_REMSI);
-  tt_replace_op(NULL, op, is_remainder ? tt_arith_subi(&b, lhs, tt_arith_muli(&b, quotient, rhs)) : quotient);
+  tt_replace_op(NULL, op, tt_is_remainder(op) ? tt_arith_subi(&b, lhs, tt_arith_muli(&b, quotient, rhs)) : quotient);
 }
 
 bool tt_tritongpu_narrow_divisions(tt_op *function, tt_arena *arena) {

@@ -24,6 +24,15 @@ static inline tt_value *tt_constant_index(tt_builder *b, int64_t value) {
 }
 static inline tt_value *tt_constant_bool(tt_builder *b, bool value) { return tt_constant_int(b, tt_i1(b->ctx), value); }
 
+/// Of integers, with or without signs. `op` may be NULL.
+static inline bool tt_is_remainder(const tt_op *op) {
+  return op && (op->kind == TT_ARITH_REMSI || op->kind == TT_ARITH_REMUI);
+}
+/// Such a remainder, or a quotient that is rounded towards zero.
+static inline bool tt_is_division(const tt_op *op) {
+  return op && (tt_is_remainder(op) || op->kind == TT_ARITH_DIVSI || op->kind == TT_ARITH_DIVUI);
+}
+
 /// Sign-extends or truncates integers or indices to the element type `element`.
 tt_value *tt_cast_int(tt_builder *b, tt_value *value, tt_type *element);
 

@@ -27,10 +27,8 @@ typedef struct origin {
   tt_value *period; // of a remainder of x
 } origin;
 
-static bool is_remainder(const tt_op *op) { return op && (op->kind == TT_ARITH_REMSI || op->kind == TT_ARITH_REMUI); }
-
 static bool counts_with_x(const tt_value *value) {
-  while (is_remainder(value->op))
+  while (tt_is_remainder(value->op))
     value = value->op->operands[0];
   const tt_op *id = tt_defined_by(value, TT_TRITON_GET_PROGRAM_ID);
   return id && tt_triton_get_program_id_axis(id) == TT_AXIS_X;

@@ -91,27 +91,26 @@ void tt_limit_grid(tt_op *variant, int each, tt_value *where, const char *reason
                each > 1 ? "s" : "", where ? " where" : ", since", reason);
 }
 
-/// NULL unless every loop has one. Sets the programs for a multiprocessor up to which the variant still gains.
-static const char *common_reason(tt_op *kernel, tt_op *variant, bool chained, tt_lengths lengths, int *each) {
+/// NULL unless every loop has one.
+static const char *common_reason(tt_op *kernel, tt_op *variant, tt_lengths lengths) {
   const char *reason = NULL;
   TT_FOR_NESTED_OPS (op, variant) {
     loop_work work = op->kind == TT_SCF_FOR ? work_of(op) : (loop_work){0};
     if (work.dots && work.boxes && !(reason = reason_of(kernel, variant, &work, lengths)))
       return NULL;
   }
-  *each = chained ? 1 : STREAMING_PROGRAMS;
   return reason;
 }
 
 void tt_keep_to_small_grids(tt_op *kernel, tt_op *variant, bool chained, tt_lengths lengths) {
   if (tt_builds_maps(variant))
     return;
-  int each;
-  const char *reason = common_reason(kernel, variant, chained, lengths, &each);
+  int each = chained ? 1 : STREAMING_PROGRAMS;
+  const char *reason = common_reason(kernel, variant, lengths);
   tt_slope slope = lengths == TT_COMPUTED_LENGTHS ? tt_find_slope(variant) : (tt_slope){0};
   if (reason) {
     tt_limit_grid(variant, each, NULL, reason);
-  } else if (slope.sign && common_reason(kernel, variant, chained, TT_EQUAL_LENGTHS, &each)) {
+  } else if (slope.sign && common_reason(kernel, variant, TT_EQUAL_LENGTHS)) {
     tt_op *end = tt_launch_return(variant);
     tt_builder b = tt_builder_before(end);
     tt_value *width = end->operands[TT_LAUNCH_BLOCKS + slope.axis];
