@@ -61,15 +61,36 @@ static bool is_scalar(tt_poly *a) {
   return a != NULL;
 }
 
-static bool find_strides(splitter *s, tt_type *type) {
+/// Triton folds `rows % M` to 0 where M is 1. If only the first row is used, the tile is that of a matrix of one row,
+/// whose stride is never applied.
+static bool add_lone_row(splitter *s, tt_op *op, int dim, int64_t extent) {
+  enum { ANY_STRIDE = 1 << 30 };
+  tt_inequality is_first = {.small = index_of(s, dim), .large = tt_poly_constant(s->arena, 1)};
+  if (s->reader->is_window || op->kind != TT_TRITON_LOAD ||
+      !tt_elements_are_unused(s->reader, tt_result(op), dim, &is_first))
+    return fail(s, "its pointers repeat along a dimension; broadcast the values instead");
+  s->access->dims[s->access->rank++] = (tt_tile_dim){.source = dim,
+                                                     .extent = extent,
+                                                     .stride = tt_poly_constant(s->arena, ANY_STRIDE),
+                                                     .start = tt_poly_constant(s->arena, 0),
+                                                     .bounds = {is_first.large},
+                                                     .num_bounds = 1};
+  s->access->is_clamped = true;
+  return true;
+}
+
+static bool find_strides(splitter *s, tt_op *op, tt_type *type) {
   for (int d = 0; d < type->rank; d++) {
     if (type->shape[d] == 1)
       continue;
     tt_poly *stride = tt_poly_quotient(s->rest, index_of(s, d));
     if (!(s->reader->is_window ? is_scalar(stride) : tt_poly_is_uniform(stride)))
       return fail(s, "a stride does not follow from the kernel's arguments alone");
-    if (!stride->count)
-      return fail(s, "its pointers repeat along a dimension; broadcast the values instead");
+    if (!stride->count) {
+      if (!add_lone_row(s, op, d, type->shape[d]))
+        return false;
+      continue;
+    }
     s->rest = tt_poly_sub(s->rest, tt_poly_mul(stride, index_of(s, d)));
     s->access->dims[s->access->rank++] =
         (tt_tile_dim){.source = d, .extent = type->shape[d], .stride = stride, .start = tt_poly_constant(s->arena, 0)};
@@ -335,7 +356,7 @@ bool tt_read_access(splitter *s, tt_op *op) {
 
   s->access->base = address.base;
   s->rest = address.poly;
-  return find_strides(s, pointers->type);
+  return find_strides(s, op, pointers->type);
 }
 
 static bool split(splitter *s, tt_op *op) {
@@ -350,7 +371,7 @@ static bool split(splitter *s, tt_op *op) {
     if (dim->source >= 0 && !s->reader->clamps)
       allow_masked_overflow(s, mask, dim);
   s->access->offset = s->rest;
-  s->access->is_clamped = s->reader->clamps;
+  s->access->is_clamped |= s->reader->clamps != NULL;
   s->access->assumptions = s->reader->assumptions;
   return tt_access_is_complete(s->access) || fail_too_large(s);
 }

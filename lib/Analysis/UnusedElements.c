@@ -52,12 +52,28 @@ static bool reach_carried(tracer *t, tt_op *loop, int index, int dim) {
          reach(t, tt_scf_for_carried(loop).at[index], dim) && reach(t, loop->results[index], dim);
 }
 
+/// `i < n` follows from `start + i < n` if the start is not negative. Only a condition without a start of its own is
+/// worth that assumption.
+static bool follows_from_later_start(tracer *t, const tt_mask_form *mask) {
+  tt_poly *index = tt_poly_symbol(t->reader->analysis->arena, tt_index_symbol(t->condition_dim));
+  if (mask->clamped || !tt_poly_equal(t->condition->small, index))
+    return false;
+  for (const tt_inequality *own = mask->conditions; own; own = own->next) {
+    tt_poly *start = tt_poly_sub(own->small, index);
+    if (start && !tt_poly_has_kind(start, TT_SYMBOL_INDEX) && tt_poly_equal(own->large, t->condition->large)) {
+      tt_assume(t->reader, start, 0, INT64_MAX, false);
+      return true;
+    }
+  }
+  return false;
+}
+
 static bool is_masked_off(tracer *t, tt_value *mask, int dim) {
   tt_element_view view = {0};
   memset(view.dims, TT_INDEX_ANY, sizeof(view.dims));
   view.dims[dim] = (int8_t)t->condition_dim;
   tt_mask_form form = tt_read_mask(t->reader, mask, view);
-  return tt_mask_implies(&form, t->condition);
+  return tt_mask_implies(&form, t->condition) || follows_from_later_start(t, &form);
 }
 
 /// A reader keeps what each form that it has read rests on, so a condition that may not do the job is tried apart.

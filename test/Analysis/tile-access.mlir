@@ -192,3 +192,36 @@ tt.func @descriptor(%p: !tt.ptr<f16> {tt.divisibility = 16 : i32}, %n: i32, %out
   tt.descriptor_store %d[%z, %row, %c0], %x : !tt.tensordesc<tensor<1x32x32xf16>>, tensor<1x32x32xf16>
   tt.return
 }
+
+// `rows % 1` leaves pointers that repeat. They are a matrix of one row if only the first row is stored.
+// CHECK-LABEL: @one_row
+// CHECK-NEXT: tt.load: tile of %arg0
+// CHECK-NEXT: dim 0: extent 32, stride {{[0-9]+}}, start 0, below 1
+// CHECK-NEXT: dim 1: extent 32, stride 1, start 0
+// CHECK: assumes {{.*}}%arg2
+// CHECK: tt.load: gather: its pointers repeat along a dimension
+tt.func @one_row(%p: !tt.ptr<f16>, %q: !tt.ptr<f16>, %start: i32) {
+  %r = tt.make_range {start = 0 : i32, end = 32 : i32} : !row
+  %i = tt.expand_dims %r {axis = 1 : i32} : !row -> !down
+  %j = tt.expand_dims %r {axis = 0 : i32} : !row -> !across
+  %is = tt.broadcast %i : !down -> !ints
+  %js = tt.broadcast %j : !across -> !ints
+  %starts = tt.splat %start : i32 -> !ints
+  %rows = arith.addi %starts, %is : !ints
+  %ones = arith.constant dense<1> : !ints
+  %twos = arith.constant dense<2> : !ints
+  %widths = arith.constant dense<32> : !ints
+  %down = arith.muli %rows, %widths : !ints
+  %offsets = arith.addi %down, %js : !ints
+  %ps = tt.splat %p : !tt.ptr<f16> -> !ptrs
+  %qs = tt.splat %q : !tt.ptr<f16> -> !ptrs
+  %from = tt.addptr %ps, %js : !ptrs, !ints
+  %to = tt.addptr %qs, %offsets : !ptrs, !ints
+  %x = tt.load %from : !ptrs
+  %first = arith.cmpi slt, %rows, %ones : !ints
+  tt.store %to, %x, %first : !ptrs
+  %y = tt.load %from : !ptrs
+  %two = arith.cmpi slt, %rows, %twos : !ints
+  tt.store %to, %y, %two : !ptrs
+  tt.return
+}

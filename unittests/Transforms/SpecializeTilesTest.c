@@ -23,6 +23,7 @@ typedef enum ordering { PLAIN, GROUPED, REVERSED, PERSISTENT, ORDERINGS } orderi
 
 typedef struct style {
   bool column_major[MATRICES], unit_parameter, wide, batched, counts_trips, mixes_rows, skips_programs;
+  bool has_one_row; // M is the constant 1, and `rows % M` is folded
   bounding rows, columns, depth, stored;
   stepping stepping;
   ordering ordering;
@@ -50,6 +51,8 @@ static style random_style(unsigned *seed) {
   s.stored = choose(seed, UNMASKED + 1);
   s.stepping = choose(seed, STEPPINGS);
   s.ordering = choose(seed, ORDERINGS);
+  s.has_one_row =
+      s.rows >= REMAINDER && !s.mixes_rows && s.stored != UNMASKED && !s.column_major[A] && !choose(seed, 2);
   return s;
 }
 
@@ -197,6 +200,8 @@ static void compute_tile(kernel *k, tt_value *i, tt_value *j) {
   tt_value *rows = indices(k, tt_arith_addi(&k->b, times(k, i, BM), k->args[FIRST_ROW]), BM, 0);
   tt_value *columns = indices(k, times(k, j, BN), BN, 1);
   operand operands[2] = {{A, wrapped(k, rows, k->args[M], k->style.rows), NULL}};
+  if (k->style.has_one_row)
+    operands[0].outer = tt_constant_int(&k->b, rows->type, 0);
   operands[0].mask = mask_of(k, rows, k->args[M], k->style.rows);
   operands[1] = (operand){B, wrapped(k, columns, k->args[N], k->style.columns), NULL};
   operands[1].mask = mask_of(k, columns, k->args[N], k->style.columns);
@@ -247,7 +252,9 @@ static tt_op *build_kernel(tt_module *module, style s) {
   tt_op *function = tt_triton_func(&k.b, "matmul", tt_function_type(module->ctx, inputs, TT_NO_TYPES));
   tt_block *body = tt_add_block(&function->regions[0], inputs);
   k.b = tt_builder_at_end(body);
-  k.args = body->args;
+  tt_value *args[PARAMETERS];
+  k.args = memcpy(args, body->args, sizeof(args));
+  args[M] = s.has_one_row ? tt_constant_i32(&k.b, 1) : args[M];
   for (int i = 0; s.unit_parameter && i < MATRICES; i++) // which tells that the other stride is the one to be 1
     tt_set_function_arg_attr(function, MAJOR + i, "tt.divisibility", tt_i32_attr(module->ctx, 2));
   tt_value *x = tt_triton_get_program_id(&k.b, TT_AXIS_X), *count = tt_triton_get_num_programs(&k.b, TT_AXIS_X);
@@ -278,6 +285,7 @@ static launch plain_launch(unsigned *seed, const style *s, bool whole) {
     args[M + i] = whole ? extents[i] * GROUP * (1 + choose(seed, 2)) : 1 + choose(seed, 3 * extents[i]);
   if (choose(seed, 3)) // the rows of C then end at 16 bytes
     args[s->column_major[C] ? M : N] = tt_align_up(args[s->column_major[C] ? M : N], 4);
+  args[M] = s->has_one_row ? 1 : args[M];
   for (int i = 0; i < MATRICES; i++) {
     args[POINTER + i] = (int64_t)tt_interpreter_address(i) + FLOATS / 2 * sizeof(float);
     args[MAJOR + i] = 80 + 4 * choose(seed, 4);
@@ -415,7 +423,9 @@ static void each_condition_is_checked(void **state) {
       {"a base at 16 bytes", true, {{POINTER + B, 16}}},
       {"a stride of 8 bytes more", false, {{MAJOR + A, 2}}},
       {"a stride of 16 bytes more", true, {{MAJOR + A, 4}}},
-      {"a stride of zero", false, {{MAJOR + A, -64}}},
+      {"a loaded stride of zero", true, {{MAJOR + A, -64}}},
+      {"a batch stride of zero", true, {{BATCH + B, -4096}}},
+      {"a stored stride of zero", false, {{MAJOR + C, -64}}},
       {"a negative stride", false, {{MAJOR + B, -128}}},
       {"a batch stride of 4 bytes more", false, {{BATCH + A, 1}}},
       {"an inner stride of 2", false, {{MINOR + B, 1}}},

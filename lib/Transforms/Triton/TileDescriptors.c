@@ -81,7 +81,7 @@ static const char *require_strides(describer *d) {
       continue;
     tt_value *stride = d->out->strides[i] = tt_uniform_number(d->all, d->access->dims[i].stride);
     tt_require_multiple(d->g, stride, aligned_elements(d));
-    tt_require_at_least(d->g, stride, 1);
+    tt_require_at_least(d->g, stride, d->is_store || d->engine != TT_TMA);
     tt_require_at_most(d->g, stride, (INT64_C(1) << STRIDE_BITS) / d->element_bytes - 1);
   }
   return d->g->impossible ? "a stride is not a positive multiple of 16 bytes; pad the rows" : NULL;
