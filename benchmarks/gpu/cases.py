@@ -62,6 +62,13 @@ def batched(count: int, n: int, settings: dict[str, int]) -> Case:
     return Case(matmuls.batched, grid, arguments, 2, settings, 2 * count * n**3)
 
 
+def batched_expanded(count: int, n: int) -> Case:
+    """One matrix for the whole batch, whose stride is 0."""
+    case = batched(count, n, SQUARE)
+    case.arguments[7] = 0
+    return case
+
+
 def experts(count: int, m: int, n: int, k: int) -> Case:
     bands = cdiv(m, WIDE["BM"])
     chosen = (torch.arange(bands, device="cuda") * count // bands).int()
@@ -370,6 +377,7 @@ CASES: dict[str, Callable[[], Case]] = {
     "column_by_column_short_tiles": lambda: batched(1, 8192, SQUARE | {"BM": 64}),
     "block_pointers": lambda: block_pointers(4096),
     "batched": lambda: batched(32, 1024, SQUARE),
+    "batched_expanded": lambda: batched_expanded(32, 1024),
     "experts": lambda: experts(8, 8192, 4096, 2048),
     "peeled": lambda: peeled(4096, 4096, 4096, False),
     "peeled_signalling": lambda: peeled(4096, 4096, 4000, True),
@@ -419,6 +427,7 @@ CASES: dict[str, Callable[[], Case]] = {
     "attention_fp8": lambda: decorated("none", 128, 128, torch.float8_e4m3fn),
     "served_prefill": lambda: served(2, 4096, 4096, 128, 64),
     "served_decode": lambda: served(64, 16, 2048, 16, 32),
+    "served_decode_long_tiles": lambda: served(256, 16, 256, 16, 128),
     "decode": lambda: decode(256, 2048),
     "linear_attention": lambda: linear(128, 2048, 128),
     "grouped_heads_d128": lambda: grouped_heads(32, 4, 4000, 128, 128),

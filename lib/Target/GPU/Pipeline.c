@@ -100,6 +100,7 @@ static const struct {
     {"tritongpu-overlap-dots", WITH_ROLES},
     {"tritongpu-refill-buffers", WITH_ROLES}, // while wgmmas are still synchronous
     {"tritongpu-specialize-streams", WITH_COPIES},
+    {"tritongpu-specialize-crowds", WITH_ROLES},
     {"tritongpu-pipeline{num-stages=0}", ALL},
     {"canonicalize", ALL},
     {"tritongpu-reorder-instructions", ALL},

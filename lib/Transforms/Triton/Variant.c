@@ -118,6 +118,12 @@ void tt_require_at_launch(tt_op *end, tt_value *condition) {
 }
 
 tt_op *tt_duplicate_variant(tt_op *variant, const char *suffix, tt_arena *arena) {
+  if (!tt_launch_function_of(variant)) {
+    tt_variant_builder v = tt_begin_variant(variant, suffix, arena);
+    tt_copy_kernel(&v);
+    tt_finish_variant(&v, tt_constant_bool(&v.b, true));
+    return v.variant;
+  }
   const char *name = unused_name(variant, tt_symbol_name(variant), suffix, arena);
   const char *launch_name = unused_name(variant, name, "launch", arena);
   tt_builder b = tt_builder_before(variant);

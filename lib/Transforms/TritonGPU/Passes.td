@@ -53,6 +53,10 @@ def SpecializeStreams : FunctionPass<"tritongpu-specialize-streams"> {
   let summary = "Gives a kernel without dots a variant for small grids, whose loops will load several trips ahead";
 }
 
+def SpecializeCrowds : FunctionPass<"tritongpu-specialize-crowds"> {
+  let summary = "Keeps a kernel's rings to a variant for small grids, where they would crowd out blocks of a large one";
+}
+
 def Pipeline : FunctionPass<"tritongpu-pipeline"> {
   let summary = "Copies the tiles of a loop iterations ahead, and leaves wgmma in flight";
   let options = [

@@ -51,7 +51,8 @@ void tt_discard_variant(tt_variant_builder *v);
 /// Has a variant apply only if `condition` holds too. `end` is its launch function's return.
 void tt_require_at_launch(tt_op *end, tt_value *condition);
 
-/// Copies a finished variant and its launch function. A launch tries the copy just before it.
+/// Copies a finished variant and its launch function. A launch tries the copy just before it. The copy of a kernel
+/// itself always applies.
 tt_op *tt_duplicate_variant(tt_op *variant, const char *suffix, tt_arena *arena);
 
 #endif

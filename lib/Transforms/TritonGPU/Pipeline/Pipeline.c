@@ -18,7 +18,6 @@
 // A loop without dots that tritongpu-specialize-streams has marked has all its loads run ahead.
 
 #include "Pipeline.h"
-#include "../Hints.h"
 
 #include "tt/IR/Dialect/Arith.h"
 #include "tt/IR/Dialect/GPU.h"
@@ -370,12 +369,8 @@ static void pipeline(const tt_pipeline_plan *plan, const tt_chip *chip, tt_map *
 }
 
 static int64_t stages_hint(const tt_op *loop, bool without_dots, const tt_tritongpu_pipeline_options *options) {
-  if (without_dots)
-    return tt_attr_int_or(tt_op_attr(loop, TT_AHEAD_ATTR), 1);
-  tt_attr *attr = tt_op_attr(loop, "tt.num_stages");
-  if (attr)
-    return TT_MAX(tt_attr_int_or(attr, 1), 1);
-  return options->num_stages ? options->num_stages : tt_stages_hint(loop);
+  return without_dots ? tt_attr_int_or(tt_op_attr(loop, TT_AHEAD_ATTR), 1)
+                      : tt_stages_wanted(loop, options->num_stages);
 }
 
 static bool applies_to(const tt_op *function) {

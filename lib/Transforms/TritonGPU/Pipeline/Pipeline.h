@@ -51,6 +51,12 @@ typedef struct tt_pipeline_plan {
 
 /// Without `hint`, it chooses the stages. False if the loop is best left as it is.
 bool tt_plan_pipeline(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan, int64_t hint);
+/// The hint for a loop with dots: its own, else `option` unless that is 0, else the kernel's.
+int64_t tt_stages_wanted(const tt_op *loop, int64_t option);
+/// The stages that are left of a plan in a grid that fills the device.
+int tt_stages_for_crowds(const tt_pipeliner *pipeliner, const tt_pipeline_plan *plan);
+/// How many blocks with its rings a multiprocessor's shared memory holds.
+int64_t tt_count_planned_blocks(const tt_pipeliner *pipeliner, const tt_pipeline_plan *plan);
 /// Whether `user` is an allocation that a stage of the ring replaces.
 bool tt_stream_replaces(const tt_stream *stream, const tt_op *user);
 

@@ -1,5 +1,6 @@
 // Chooses which loads of a loop to run ahead, the layouts of their buffers, and the number of stages.
 
+#include "../Hints.h"
 #include "../Roles/Roles.h"
 #include "Pipeline.h"
 #include "tt/IR/Dialect/LLVM.h"
@@ -244,14 +245,25 @@ static int count_stages(const tt_pipeliner *pipeliner, const tt_pipeline_plan *p
 }
 
 /// Other blocks then hide the loads. A wgmma in flight holds a stage, so its loop keeps three.
-static void plan_for_crowds(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan) {
+int tt_stages_for_crowds(const tt_pipeliner *pipeliner, const tt_pipeline_plan *plan) {
   int64_t others = other_bytes(pipeliner, plan);
   bool on_wgmma = tt_contains_op(plan->loop, TT_TTNG_WARP_GROUP_DOT);
+  int stages = plan->stages;
   for (int fewer = USUAL_STAGES; fewer >= 2 + on_wgmma; fewer--)
-    if (admits_more_warps(pipeliner, plan, others, plan->stages, fewer, CROWD_WARPS))
-      plan->stages = fewer;
-  if (!on_wgmma && admits_more_warps(pipeliner, plan, others, plan->stages, 1, ENOUGH_WARPS))
-    plan->stages = 1;
+    if (admits_more_warps(pipeliner, plan, others, stages, fewer, CROWD_WARPS))
+      stages = fewer;
+  return !on_wgmma && admits_more_warps(pipeliner, plan, others, stages, 1, ENOUGH_WARPS) ? 1 : stages;
+}
+
+int64_t tt_count_planned_blocks(const tt_pipeliner *pipeliner, const tt_pipeline_plan *plan) {
+  return TT_MAX(count_blocks(pipeliner, plan, other_bytes(pipeliner, plan), plan->stages), 1);
+}
+
+int64_t tt_stages_wanted(const tt_op *loop, int64_t option) {
+  tt_attr *attr = tt_op_attr(loop, "tt.num_stages");
+  if (attr)
+    return TT_MAX(tt_attr_int_or(attr, 1), 1);
+  return option ? option : tt_stages_hint(loop);
 }
 
 /// Lagging takes a stage from those that are on their way. One more makes up for that, unless it crowds out a block.
@@ -376,7 +388,7 @@ bool tt_plan_pipeline(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan, int
   while (arrlen(plan->streams) && (plan->stages = count_stages(pipeliner, plan, hint)) < 2)
     drop_stream(plan);
   if (arrlen(plan->streams) && tt_inherited_attr(plan->loop, TT_CROWDS_ATTR))
-    plan_for_crowds(pipeliner, plan);
+    plan->stages = tt_stages_for_crowds(pipeliner, plan);
   if (arrlen(plan->streams) && pipeliner->may_lag && tt_first_dot_in_flight(plan, true))
     plan_lag(pipeliner, plan);
   return arrlen(plan->streams) > 0;

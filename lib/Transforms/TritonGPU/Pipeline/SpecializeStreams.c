@@ -102,20 +102,6 @@ static int64_t blocks_in_registers(tt_op *kernel, tt_arena *arena) {
   return TT_SM_REGISTERS / (tt_most_live_bytes(kernel, arena) / 4 + SPARE_REGISTERS * tt_num_threads(kernel));
 }
 
-/// The condition of the variant with stronger hints, if that is what is copied.
-static tt_value *inherited_condition(tt_variant_builder *v, tt_arena *arena) {
-  tt_op *launch = tt_launch_function_of(v->kernel);
-  if (!launch)
-    return tt_constant_bool(&v->b, true);
-  tt_map copies = {.arena = arena};
-  tt_block *body = tt_entry_of(launch);
-  for (int i = 0; i < body->num_args; i++)
-    tt_map_put(&copies, body->args[i], tt_launch_parameter(v, body->args[i]));
-  for (tt_op *op = body->first; op != body->last; op = op->next)
-    tt_clone(&v->b, op, &copies);
-  return tt_mapped(&copies, body->last->operands[TT_LAUNCH_APPLIES]);
-}
-
 static void require_gain(tt_op *variant, tt_op *source, const streaming_loop *loops, int64_t sharers, tt_arena *arena) {
   tt_op *end = tt_launch_return(variant);
   tt_builder before = tt_builder_before(end), *b = &before;
@@ -142,23 +128,19 @@ static void require_gain(tt_op *variant, tt_op *source, const streaming_loop *lo
 
 static void make_variant(tt_op *source, const streaming_loop *loops, tt_arena *arena) {
   int64_t sharers = BUSY_THREADS;
-  tt_variant_builder v = tt_begin_variant(source, "ahead", arena);
-  tt_copy_kernel(&v);
   for (int i = 0; i < arrlen(loops); i++) {
     sharers = TT_MIN(sharers, loops[i].sharers);
-    tt_set_attr(tt_map_get(&v.copies, loops[i].loop), TT_AHEAD_ATTR, tt_i32_attr(v.b.ctx, loops[i].stages));
+    tt_set_attr(loops[i].loop, TT_AHEAD_ATTR, tt_i32_attr(tt_op_context(source), loops[i].stages));
   }
-  for (int i = 0; i < arrlen(loops); i++)
+  tt_op *variant = tt_duplicate_variant(source, "ahead", arena);
+  for (int i = 0; i < arrlen(loops); i++) {
+    tt_set_attr(loops[i].loop, TT_AHEAD_ATTR, NULL);
     tt_op_remark(loops[i].loop, "this loop loads through %d stages where a multiprocessor gets up to %d program%s%s",
                  loops[i].stages, (int)sharers, sharers == 1 ? "" : "s",
                  loops[i].reread_bytes ? ", or its rows would crowd the cache" : "");
-  tt_finish_variant(&v, inherited_condition(&v, arena));
-  require_gain(v.variant, source, loops, sharers, arena);
-  tt_erase_dead_ops(v.launch);
-  if (tt_launch_function_of(source)) {
-    tt_move_before(v.variant, source);
-    tt_move_before(v.launch, source);
   }
+  require_gain(variant, source, loops, sharers, arena);
+  tt_erase_dead_ops(tt_launch_function_of(variant));
 }
 
 static bool has_streaming_loops(const tt_op *kernel) {

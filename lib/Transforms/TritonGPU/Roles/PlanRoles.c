@@ -137,12 +137,7 @@ static void plan_gathers(tt_op *kernel, const tt_tritongpu_plan_roles_options *o
   bool wanted = bytes >= MIN_GATHER_BYTES || (bytes && (d.chained || !tt_has_fair_hints(variant, d.rows)));
   if (!wanted || (!d.chained && d.rows > TT_WGMMA_M) || is_too_small(variant))
     return;
-  if (!hinted) {
-    tt_variant_builder v = tt_begin_variant(kernel, "roles", arena);
-    tt_copy_kernel(&v);
-    tt_finish_variant(&v, tt_constant_bool(&v.b, true));
-    variant = v.variant;
-  }
+  variant = hinted ? hinted : tt_duplicate_variant(kernel, "roles", arena);
   const tt_op *obstacle = tt_choose_gathers(variant, variant, true, arena);
   if (!obstacle)
     plan(variant, variant, options, arena);

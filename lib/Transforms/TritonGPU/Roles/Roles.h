@@ -196,6 +196,8 @@ void tt_plan_pairs(tt_op *kernel, tt_op *variant, tt_arena *arena);
 
 /// Has a variant apply only to grids of up to `each` programs for a multiprocessor. Unless `where` is NULL, that
 /// holds only in launches in which it is true.
+void tt_keep_to_sharers(tt_op *variant, int64_t each, tt_value *where);
+/// The same, with a remark on why larger grids get no producer.
 void tt_limit_grid(tt_op *variant, int each, tt_value *where, const char *reason);
 /// Has a planned variant with descriptors apply only to small grids, if it would lose in others. Its dots may be
 /// `chained`, as in attention.

@@ -80,13 +80,17 @@ static const char *reason_of(tt_op *kernel, const tt_op *variant, const loop_wor
   return !work->on_wgmma && !swaps && work->bytes <= FEW_STAGE_BYTES ? "its dots have too few rows for wgmma" : NULL;
 }
 
-void tt_limit_grid(tt_op *variant, int each, tt_value *where, const char *reason) {
+void tt_keep_to_sharers(tt_op *variant, int64_t each, tt_value *where) {
   tt_op *end = tt_launch_return(variant);
   tt_builder b = tt_builder_before(end);
   tt_value *sharers = tt_count_sharers(&b, end);
   tt_value *is_small = tt_arith_cmpi(&b, TT_CMPI_ULE, sharers, tt_constant_i64(&b, each));
   tt_require_at_launch(end, where ? tt_arith_select(&b, where, is_small, tt_constant_bool(&b, true)) : is_small);
   tt_set_attr(variant, TT_SMALL_GRIDS_ATTR, tt_unit_attr(b.ctx));
+}
+
+void tt_limit_grid(tt_op *variant, int each, tt_value *where, const char *reason) {
+  tt_keep_to_sharers(variant, each, where);
   tt_op_remark(variant, "a grid of more than %d program%s for each multiprocessor gets no producer warps%s %s", each,
                each > 1 ? "s" : "", where ? " where" : ", since", reason);
 }
