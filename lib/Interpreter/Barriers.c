@@ -237,6 +237,15 @@ static bool run_barrier_expect(actor *a, tt_op *op) {
   return arrive_at(a, a->block, *operand_at(a, 0), 1, tt_ttng_barrier_expect_size(op), 0);
 }
 
+static bool complete_at(actor *a, const tt_value *bytes, int lane) {
+  barrier *b = tt_find_mbarrier(a, a->block, operand_at(a, 0)[lane], lane);
+  if (b)
+    tt_complete_bytes(a, b, (uint32_t)operand(a, bytes)[lane]);
+  return b != NULL;
+}
+
+static bool run_barrier_complete(actor *a, tt_op *op) { return complete_at(a, tt_ttng_barrier_complete_bytes(op), 0); }
+
 static bool run_arrive_barrier(actor *a, tt_op *op) {
   const uint64_t *pred = operand(a, tt_ttng_arrive_barrier_pred(op));
   int count = tt_num_warps(op) * (tt_ttng_arrive_barrier_threads(op) ? tt_warp_size(op) : 1);
@@ -263,6 +272,14 @@ static bool run_mbarrier_arrive(actor *a, tt_op *op) {
   FOR_ACTIVE_LANES (lane, a)
     if (pred[lane] && !arrive_at(a, rank ? tt_cluster_block(a, rank[lane], lane) : a->block, operand_at(a, 0)[lane], 1,
                                  tt_ptx_mbarrier_arrive_bytes(op), lane))
+      return false;
+  return true;
+}
+
+static bool run_mbarrier_complete(actor *a, tt_op *op) {
+  FOR_ACTIVE_LANES (lane, a)
+    if (operand(a, tt_ptx_mbarrier_complete_pred(op))[lane] &&
+        !complete_at(a, tt_ptx_mbarrier_complete_bytes(op), lane))
       return false;
   return true;
 }
@@ -310,12 +327,14 @@ const meaning tt_barrier_meanings[] = {
     {TT_PTX_CLUSTER_BARRIER, run_cluster_barrier, THREAD_LEVEL, NULL},
     {TT_PTX_FENCE_PROXY_ASYNC, run_proxy_fence, THREAD_LEVEL, NULL},
     {TT_TTNG_INIT_BARRIER, run_init_barrier, TILE_LEVEL, NULL},
+    {TT_TTNG_BARRIER_COMPLETE, run_barrier_complete, TILE_LEVEL, NULL},
     {TT_TTNG_BARRIER_EXPECT, run_barrier_expect, TILE_LEVEL, NULL},
     {TT_TTNG_ARRIVE_BARRIER, run_arrive_barrier, TILE_LEVEL, NULL},
     {TT_TTNG_ARRIVE_AFTER_COPIES, run_arrive_after_copies, TILE_LEVEL, NULL},
     {TT_PTX_CP_ASYNC_ARRIVE, run_arrive_after_copies, THREAD_LEVEL, NULL},
     {TT_TTNG_WAIT_BARRIER, run_wait, TILE_LEVEL, NULL},
     {TT_PTX_MBARRIER_INIT, run_mbarrier_init, THREAD_LEVEL, NULL},
+    {TT_PTX_MBARRIER_COMPLETE, run_mbarrier_complete, THREAD_LEVEL, NULL},
     {TT_PTX_MBARRIER_ARRIVE, run_mbarrier_arrive, THREAD_LEVEL, NULL},
     {TT_PTX_MBARRIER_WAIT, run_wait, THREAD_LEVEL, NULL},
     {TT_TTG_ASYNC_COMMIT_GROUP, run_commit, TILE_LEVEL, NULL},

@@ -44,15 +44,16 @@ bool tt_read_buffer(actor *a, tt_type *memdesc, uint64_t address, uint64_t *elem
   return true;
 }
 
-int tt_write_buffer(actor *a, tt_type *memdesc, shared_access x, const uint64_t *elements, int share, int shares) {
+int tt_write_buffer(actor *a, tt_type *memdesc, shared_access x, const uint64_t *elements, buffer_part part) {
   walk w = start_walk(memdesc);
   int size = tt_element_bytes(memdesc), written = 0;
   x.size = piece_size(memdesc);
   for (int piece = 0; piece < buffer_bytes(memdesc) / x.size; piece++, x.address += x.size) {
     uint8_t bytes[PIECE_BYTES];
+    bool is_beyond = (w.index & part.index_bits) - part.first > part.last - part.first;
     for (int i = 0; i < x.size; i += size)
       store_element(bytes + i, size, elements[next_index(&w)]);
-    if (piece % shares != share)
+    if (is_beyond || piece % part.shares != part.share)
       continue;
     if (!tt_write_shared(a, x, bytes))
       return -1;
@@ -62,7 +63,8 @@ int tt_write_buffer(actor *a, tt_type *memdesc, shared_access x, const uint64_t 
 }
 
 static bool write_whole(actor *a, tt_type *memdesc, uint64_t address, unsigned flags, const uint64_t *elements) {
-  return tt_write_buffer(a, memdesc, (shared_access){.address = address, .flags = flags}, elements, 0, 1) >= 0;
+  return tt_write_buffer(a, memdesc, (shared_access){.address = address, .flags = flags}, elements,
+                         (buffer_part){.shares = 1}) >= 0;
 }
 
 static bool prepare_alloc(decoder *d, instruction *ins) {

@@ -133,7 +133,7 @@ static inline int view_word(int dim, int field) { return VIEW_DIMS + dim * DIM_W
 
 typedef struct tensor_map {
   tt_op *op;
-  tt_ints box;
+  tt_ints box; // before an edge cuts it
   int64_t swizzle;
   int element_bytes;
   uint64_t place; // of one that a kernel has built
@@ -409,8 +409,14 @@ bool tt_wait_for_groups(actor *a, queue_kind kind, int64_t pending);
 
 /// Elements are in row-major order.
 bool tt_read_buffer(actor *a, tt_type *memdesc, uint64_t address, uint64_t *elements);
-/// Writes one of `shares` equal parts of a tile. Returns its bytes, or -1 after a fault.
-int tt_write_buffer(actor *a, tt_type *memdesc, shared_access access, const uint64_t *elements, int share, int shares);
+/// One of `shares` equal parts of a tile, with only the elements whose `index_bits` are from `first` to `last`.
+typedef struct buffer_part {
+  int share, shares;
+  uint32_t index_bits, first, last;
+} buffer_part;
+
+/// Returns the part's bytes, or -1 after a fault.
+int tt_write_buffer(actor *a, tt_type *memdesc, shared_access access, const uint64_t *elements, buffer_part part);
 static inline int buffer_bytes(tt_type *memdesc) { return (int)tt_tile_bytes(memdesc); }
 
 // Accumulators.c

@@ -1,6 +1,7 @@
 // Tensor maps, and the copies of Hopper's tensor memory accelerator. The limits are those of cuTensorMapEncodeTiled.
 
 #include "Engine.h"
+#include "tt/Support/Binary.h"
 
 #include <inttypes.h>
 
@@ -25,6 +26,13 @@ static bool run_make_map(actor *a, tt_op *op) {
   tensor_map map = {op, tt_ttng_make_tensor_map_box(op), tt_ttng_make_tensor_map_swizzle(op),
                     .element_bytes = tt_element_bytes(base->type->element)};
   return add_map(a, map, base, tt_ttng_make_tensor_map_shape(op), tt_ttng_make_tensor_map_strides(op));
+}
+
+static int64_t box_size(const tensor_map *map, int dim) {
+  if (map->op->kind != TT_TTNG_MAKE_TENSOR_MAP || tt_ttng_make_tensor_map_edge(map->op) != dim)
+    return map->box.at[dim];
+  return tt_edge_size(map->view[view_word(dim, DIM_SIZE)], (int)map->box.at[dim],
+                      dim == map->box.count - 1 ? map->element_bytes : 0);
 }
 
 static const char *fault_of(const tensor_map *map) {
@@ -133,9 +141,9 @@ static transfer start_transfer(actor *a, tt_values indices, tt_type *tile, int l
   int64_t shape[MAX_MAP_RANK];
   for (int dim = 0; dim < box.count; dim++) {
     int own = tile ? dim - (box.count - tile->rank) : -1;
-    t.count *= (int)(shape[dim] = !tile ? box.at[dim] : own < 0 ? 1 : tile->shape[own]);
+    t.count *= (int)(shape[dim] = !tile ? box_size(map, dim) : own < 0 ? 1 : tile->shape[own]);
     moved.view[view_word(dim, DIM_OFFSET)] = signed_operand(a, indices.at[dim], lane);
-    if (t.count > TT_MAX_TENSOR_ELEMENTS || shape[dim] % box.at[dim])
+    if (t.count > TT_MAX_TENSOR_ELEMENTS || (tile && shape[dim] % box.at[dim]))
       return tt_fault(a, lane, "this copy is too large, or is not made of whole boxes"), (transfer){0};
   }
   if (moved.view[view_word(box.count - 1, DIM_OFFSET)] * t.element_bytes % PIECE_BYTES)
@@ -174,12 +182,36 @@ static bool run_tile_load(actor *a, tt_op *op) {
   for (int rank = 0; rank < shares; rank++) {
     shared_access x = {to_all ? &a->cluster->blocks[rank] : a->block, *operand(a, buffer), 0, 0, ACCESS_PROXY, NULL};
     x.completes_on = tt_find_mbarrier(a, x.block, *operand(a, tt_ttng_async_tma_copy_global_to_local_barrier(op)), 0);
-    int written = x.completes_on ? tt_write_buffer(a, buffer->type, x, t.elements, share, shares) : -1;
+    int written = x.completes_on
+                      ? tt_write_buffer(a, buffer->type, x, t.elements, (buffer_part){.share = share, .shares = shares})
+                      : -1;
     if (written < 0)
       return false;
     tt_complete_bytes(a, x.completes_on, written);
   }
   return true;
+}
+
+static bool run_boxes_load(actor *a, tt_op *op) {
+  tt_value *buffer = tt_ttng_async_tma_copy_boxes_dst(op);
+  tt_type *tile = buffer->type;
+  transfer t = start_transfer(a, tt_ttng_async_tma_copy_boxes_indices(op), tile, 0);
+  shared_access x = {a->block, *operand(a, buffer), 0, 0, ACCESS_PROXY, NULL};
+  if (!fetch(a, t) ||
+      !(x.completes_on = tt_find_mbarrier(a, a->block, *operand(a, tt_ttng_async_tma_copy_boxes_barrier(op)), 0)))
+    return false;
+  int axis = (int)tt_ttng_async_tma_copy_boxes_axis(op), dim = t.map->box.count - tile->rank + axis;
+  uint64_t first = *operand(a, tt_ttng_async_tma_copy_boxes_first(op)) * t.map->box.at[dim];
+  uint64_t end = first + *operand(a, tt_ttng_async_tma_copy_boxes_count(op)) * box_size(t.map, dim), step = 1;
+  if (end > (uint64_t)tile->shape[axis])
+    return tt_fault(a, 0, "this copy has more boxes than its tile");
+  for (int inner = axis + 1; inner < tile->rank; inner++)
+    step *= tile->shape[inner];
+  buffer_part part = {0, 1, (tile->shape[axis] - 1) * step, first * step, (end - 1) * step};
+  int written = end > first ? tt_write_buffer(a, tile, x, t.elements, part) : 0;
+  if (written > 0)
+    tt_complete_bytes(a, x.completes_on, written);
+  return written >= 0;
 }
 
 static bool run_tile_store(actor *a, tt_op *op) {
@@ -191,8 +223,7 @@ static bool run_tile_store(actor *a, tt_op *op) {
 
 /// Where the 16 bytes from element `first` of a box lie. Rows are as long as the swizzle, which acts on the address.
 static uint64_t piece_address(transfer t, uint64_t start, int first) {
-  tt_ints box = t.map->box;
-  int64_t swizzle = t.map->swizzle, row = box.at[box.count - 1];
+  int64_t swizzle = t.map->swizzle, row = box_size(t.map, t.map->box.count - 1);
   if (!swizzle)
     return start + (uint64_t)(first * t.element_bytes);
   return swizzled(start + (uint64_t)(first / row * swizzle + first % row * t.element_bytes), (int)swizzle);
@@ -261,6 +292,7 @@ static bool run_box_store(actor *a, tt_op *op) {
 const meaning tt_tma_meanings[] = {
     {TT_TTNG_MAKE_TENSOR_MAP, run_make_map, TILE_LEVEL, NULL},
     {TT_TTNG_ASYNC_TMA_COPY_GLOBAL_TO_LOCAL, run_tile_load, TILE_LEVEL, NULL},
+    {TT_TTNG_ASYNC_TMA_COPY_BOXES, run_boxes_load, TILE_LEVEL, NULL},
     {TT_TTNG_ASYNC_TMA_STORE, run_tile_store, TILE_LEVEL, NULL},
     {TT_TTNG_BUILD_TENSOR_MAP, run_build_tile_map, TILE_LEVEL, NULL},
     {TT_PTX_CLAIM_TENSOR_MAPS, run_claim, THREAD_LEVEL, NULL},

@@ -38,6 +38,8 @@ static void code_tensor_map(codec *c, tt_tensor_map *map, int last_value) {
   }
   tt_code_type(c, &map->element, 8);
   CODE(map->swizzle, 0, 128);
+  if (c->version >= 4)
+    CODE(map->edge, 0, map->rank);
   if (!tt_is_power_of_two(map->element.width) || map->swizzle % 32 || map->swizzle == 96)
     tt_code_reject(c, "tensor map");
 }
@@ -102,12 +104,19 @@ static void code_binary(codec *c, void *root) {
 
 static const stored_format format = {BINARY_MAGIC, "binary", TT_BINARY_VERSION, code_binary};
 
+static bool has_edges(const tt_variant *variant) {
+  for (int i = 0; i < variant->argument_count; i++)
+    if (variant->arguments[i].kind == TT_ARGUMENT_TENSOR_MAP && variant->arguments[i].map.edge)
+      return true;
+  return false;
+}
+
 /// So that older runtimes read all that they can run.
 static unsigned oldest_version(const tt_binary *binary) {
   unsigned version = 1;
   for (const tt_kernel *k = binary->kernels; k < binary->kernels + binary->kernel_count; k++)
     for (const tt_variant *v = k->variants; v < k->variants + k->variant_count; v++)
-      version = TT_MAX(version, v->most_packed > 1 ? 3u : v->spares_shared ? 2u : 1u);
+      version = TT_MAX(version, has_edges(v) ? 4u : v->most_packed > 1 ? 3u : v->spares_shared ? 2u : 1u);
   return version;
 }
 

@@ -8,7 +8,7 @@
 #include "tt/Support/Error.h"
 #include "tt/Support/Scalar.h"
 
-enum { TT_BINARY_VERSION = 3, TT_TENSOR_MAP_MAX_RANK = 5 };
+enum { TT_BINARY_VERSION = 4, TT_TENSOR_MAP_MAX_RANK = 5, TT_MAP_CHUNK_BYTES = 16 };
 
 // The values of the enums in this file are stored: add to their ends only.
 
@@ -58,7 +58,14 @@ typedef struct tt_tensor_map {
   tt_scalar_type element;
   int box[TT_TENSOR_MAP_MAX_RANK];
   int swizzle; // in bytes: 0, 32, 64 or 128
+  int edge;    // 0, or 1 more than the dimension along which the box is cut to tt_edge_size
 } tt_tensor_map;
+
+/// What a tensor of `size` leaves of its last box. With `element_bytes`, as along a row, that is in whole chunks.
+static inline int tt_edge_size(uint64_t size, int box, int element_bytes) {
+  unsigned run = element_bytes ? TT_MAP_CHUNK_BYTES / (unsigned)element_bytes : 1;
+  return (int)((size - 1) % (unsigned)box / run * run + run);
+}
 
 typedef enum tt_kernel_argument_kind { TT_ARGUMENT_VALUE, TT_ARGUMENT_TENSOR_MAP } tt_kernel_argument_kind;
 

@@ -71,6 +71,8 @@ void *tt_cuda_encode_map(tt_runtime *r, tt_arena *arena, const tt_tensor_map *ma
     if (d)
       strides[d - 1] = values[map->strides[d - 1]];
     box[d] = (cuuint32_t)map->box[d];
+    if (map->edge == d + 1)
+      box[d] = (cuuint32_t)tt_edge_size(sizes[d], map->box[d], d ? 0 : map->element.width / 8);
     steps[d] = 1;
   }
   CUtensorMapSwizzle swizzle = map->swizzle == 128  ? CU_TENSOR_MAP_SWIZZLE_128B

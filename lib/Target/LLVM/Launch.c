@@ -138,6 +138,7 @@ static bool describe_tensor_map(program *p, tt_op *op, tt_tensor_map *map) {
     if (d)
       map->strides[d - 1] = scaled(p, strides.at[outer], bytes);
     map->box[d] = (int)box.at[outer];
+    map->edge = tt_ttng_make_tensor_map_edge(op) == outer ? d + 1 : map->edge;
     fits = box.at[outer] >= 1 && box.at[outer] <= MAX_BOX;
   }
   return fits || tt_op_error(op,

@@ -115,6 +115,10 @@ bool tt_nvidia_emit_ptx(tt_emitter *e, tt_op *op) {
               scalar(e, tt_ptx_mbarrier_init_barrier(op)), (int)tt_ptx_mbarrier_init_count(op));
     break;
   case TT_PTX_MBARRIER_ARRIVE: emit_mbarrier_arrive(e, op); break;
+  case TT_PTX_MBARRIER_COMPLETE:
+    STATEMENT("%pmbarrier.complete_tx.shared::cta.b64 %a, %v;", scalar(e, tt_ptx_mbarrier_complete_pred(op)),
+              scalar(e, tt_ptx_mbarrier_complete_barrier(op)), scalar(e, tt_ptx_mbarrier_complete_bytes(op)));
+    break;
   case TT_PTX_MBARRIER_WAIT:
     STATEMENT("{ .reg .pred done; again: mbarrier.try_wait.parity.shared::cta.b64 done, %a, %v; @!done bra again; }",
               scalar(e, tt_ptx_mbarrier_wait_barrier(op)), scalar(e, tt_ptx_mbarrier_wait_parity(op)));

@@ -238,6 +238,16 @@ static tt_value *rearrange(tt_builder *b, tt_value *tile, const int64_t *from, t
   return tt_triton_reshape(b, type, tile);
 }
 
+static tt_attr *ragged_mark(const candidate *c, tt_value *const *starts) {
+  int64_t bits = 0, size;
+  for (int i = c->access->rank - 2; i < c->access->rank; i++) {
+    const tt_tile_dim *dim = &c->access->dims[i];
+    bool is_even = tt_match_int(c->descriptor.sizes[i], &size) && size % dim->extent == 0;
+    bits = 2 * bits + (c->is_window ? !tt_is_int(starts[i], 0) : dim->num_bounds && !is_even);
+  }
+  return bits ? tt_i32_attr(c->descriptor.tile->ctx, bits) : NULL;
+}
+
 static void use_descriptor(const candidate *c, const tt_map *copies, tt_map *firsts) {
   tt_op *op = tt_map_get(copies, c->op);
   tt_builder b = tt_builder_before(op);
@@ -263,6 +273,7 @@ static void use_descriptor(const candidate *c, const tt_map *copies, tt_map *fir
   tt_value *tile = tt_triton_descriptor_load(&b, c->descriptor.tile, c->parameter, indices);
   tt_set_attr(tile->op, "cache", tt_op_attr(op, "cache"));
   tt_set_attr(tile->op, "evict", tt_op_attr(op, "evict"));
+  tt_set_attr(tile->op, TT_RAGGED_ATTR, ragged_mark(c, starts));
   tt_replace_op(NULL, op, rearrange(&b, tile, a.stored, (tt_ints){a.to_used, a.rank}, a.used, tt_result(op)->type));
 }
 

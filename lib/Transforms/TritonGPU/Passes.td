@@ -128,7 +128,8 @@ def MakePersistent : FunctionPass<"tritongpu-make-persistent"> {
 def WarpSpecialize : Pass<"tritongpu-warp-specialize"> {
   let summary = "Splits a planned variant into a producer and consumers";
   let options = [Option<"max-stages", "INT", "8", "The most stages of a ring">,
-                 Option<"cache-bytes", "INT", "52428800", "The L2 cache; a somewhat larger tensor that is read once is evicted first">];
+                 Option<"cache-bytes", "INT", "52428800", "The L2 cache; a somewhat larger tensor that memory bounds is evicted first">,
+                 Option<"skip-boxes", "BOOL", "true", "Leave out the boxes of a ragged tile that hold only zeros">];
 }
 
 def OverlapDots : FunctionPass<"tritongpu-overlap-dots"> {

@@ -29,6 +29,7 @@ module {
       %16 = ptx.elect
       ptx.mbarrier_init %11, %16 {count = 1 : i32}
       ptx.mbarrier_arrive %11, %16 in %1
+      ptx.mbarrier_complete %11, %1, %16
       ptx.tma_load %arg3[%1, %1] %11, %11, %16
       ptx.mbarrier_wait %11, %1
       simt.named_barrier %1 {arrive, threads = 128 : i32}

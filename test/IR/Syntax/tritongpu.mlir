@@ -38,6 +38,8 @@ module attributes {"ttg.num-warps" = 4 : i32} {
     ttng.init_barrier %0, 1 : !ttg.memdesc<1xi64, #shared2, #ttg.shared_memory, mutable>
     ttg.warp_roles warps [4, 4] registers [40, 232] {
       ttng.barrier_expect %0, 8192 : !ttg.memdesc<1xi64, #shared2, #ttg.shared_memory, mutable>
+      ttng.barrier_complete %0, %arg1 : !ttg.memdesc<1xi64, #shared2, #ttg.shared_memory, mutable>
+      ttng.async_tma_copy_boxes %arg0[%arg1, %arg1] %1, %0, %arg1, %arg1 {axis = 0 : i32, box = array<i32: 16, 64>} : !ttg.memdesc<1xi64, #shared2, #ttg.shared_memory, mutable> -> !ttg.memdesc<64x64xf16, #shared, #ttg.shared_memory, mutable>
       ttng.async_tma_copy_global_to_local %arg0[%arg1, %arg1] %1, %0 {box = array<i32: 64, 64>} : !ttg.memdesc<1xi64, #shared2, #ttg.shared_memory, mutable> -> !ttg.memdesc<64x64xf16, #shared, #ttg.shared_memory, mutable>
       ttg.warp_return
     }, {

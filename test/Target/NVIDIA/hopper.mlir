@@ -85,6 +85,7 @@ gpu.func @warp_level(%p: !llvm.ptr<1>, %mask: i1) kernel {
 // CHECK: barrier.cluster.wait;
 // CHECK: setmaxnreg.dec.sync.aligned.u32 40;
 // CHECK: mbarrier.arrive.expect_tx.shared::cta.b64 _, {{.*}}, 1024;
+// CHECK: mbarrier.complete_tx.shared::cta.b64 [{{.*}}], %
 // CHECK: cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster
 // CHECK: mbarrier.try_wait.parity
 // CHECK: mapa.shared::cluster.u32
@@ -106,6 +107,7 @@ gpu.func @roles(%map: !ttng.tensor_map, %x: i32) kernel attributes {"ttg.num-war
   ptx.cluster_barrier
   ptx.setmaxnreg {count = 40 : i32, increase = false}
   ptx.mbarrier_arrive %full, %one {bytes = 1024 : i32}
+  ptx.mbarrier_complete %full, %x, %one
   ptx.tma_load %map[%x, %c0] %s, %full, %one {multicast = 3 : i32}
   ptx.mbarrier_wait %full, %c0
   ptx.mbarrier_arrive %full, %one in %x

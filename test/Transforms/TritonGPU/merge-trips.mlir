@@ -20,6 +20,10 @@
 // RUN: not %{same} %t.bad.mlir --grid=4 32 2>&1 | FileCheck %s --check-prefix=TAKEN
 // TAKEN: error: deadlock
 
+// That kernel then gets a variant with stronger hints.
+// RUN: sed "s/tt.dot %%x, %%y, %%sum/&, inputPrecision = tf32/" %S/../Triton/specialize-tiles.mlir \
+// RUN:   | tt-opt --target=sm_90a --num-warps=2 | grep "gpu.func @matmul_aligned("
+
 // Tiles with gaps between them, a sum that the loop changes, an operand whose zeros change, a start that the launch
 // does not know, and a loop of four trips.
 // DEFINE: %{stays} = %{merge} | FileCheck %s --check-prefix=STAYS

@@ -1,8 +1,9 @@
-// With small stages, blocks work in pairs only where rows straddle lines of the cache, or programs are long and many.
+// With small stages, blocks work in pairs only where rows straddle lines of the cache and are often read, or
+// programs are long and many.
 
 // RUN: tt-opt %s --target=sm_90a -o %t.mlir && FileCheck %s < %t.mlir
-// RUN: %python %S/Inputs/same_stores.py %s %t.mlir --grid=5 576 128
-// RUN: %python %S/Inputs/same_stores.py %s %t.mlir --grid=5 576 136
+// RUN: %python %S/Inputs/same_stores.py %s %t.mlir --grid=24 320 128
+// RUN: %python %S/Inputs/same_stores.py %s %t.mlir --grid=24 320 136
 // CHECK: gpu.func @product_tma_pairs({{.*}}ttg.cluster = 2
 // CHECK-NOT: ttg.cluster
 // CHECK: gpu.func @product_tma(
@@ -10,12 +11,12 @@
 
 // With a fault in the multicast, a launch fails just if it shares.
 // RUN: sed "/ptx.tma_load.*multicast/d" %t.mlir > %t.bad.mlir
-// RUN: %python %S/Inputs/same_stores.py %s %t.bad.mlir --grid=5 576 128
-// RUN: not %python %S/Inputs/same_stores.py %s %t.bad.mlir --grid=5 576 136 2>&1 | FileCheck %s --check-prefix=SHARES
+// RUN: %python %S/Inputs/same_stores.py %s %t.bad.mlir --grid=24 320 128
+// RUN: not %python %S/Inputs/same_stores.py %s %t.bad.mlir --grid=24 320 136 2>&1 | FileCheck %s --check-prefix=SHARES
 // SHARES: error: deadlock
 
-// Nor does a grid that leaves multiprocessors free. The interpreter has four.
-// RUN: %python %S/Inputs/same_stores.py %s %t.bad.mlir --grid=2 576 136
+// Nor does a grid that reads each element less than 8 times.
+// RUN: %python %S/Inputs/same_stores.py %s %t.bad.mlir --grid=23 320 136
 
 // With aligned rows, a multiprocessor needs 8 programs that load 768 KB each.
 // DEFINE: %{run} = tt-run %t.bad.mlir --device=interp --arg=random:262144 --arg=random:262144 --arg=random:81920

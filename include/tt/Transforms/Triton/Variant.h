@@ -14,8 +14,17 @@ enum { TT_WINDOW_PLACES = 1 << 30 };
 tt_op *tt_unlikely_op_of(const tt_op *op);
 bool tt_has_unlikely_ops(const tt_op *function, int kind);
 
+/// On a descriptor load: a bit for each dimension, from the last, along which its tile may reach beyond the tensor.
+#define TT_RAGGED_ATTR "ttg.ragged"
+/// `back` is 1 for the last dimension.
+static inline bool tt_may_end_early(const tt_op *load, int back) {
+  return tt_attr_int_or(tt_op_attr(load, TT_RAGGED_ATTR), 0) >> (back - 1) & 1;
+}
+
 /// Marks a variant that leaves large grids to those after it.
 #define TT_SMALL_GRIDS_ATTR "ttg.small_grids"
+/// Marks one that does so where its loops are short.
+#define TT_LONG_LOOPS_ATTR "ttg.long_loops"
 
 typedef struct tt_variant_builder {
   tt_op *kernel, *variant, *launch;
@@ -31,7 +40,7 @@ bool tt_may_have_variants(const tt_op *op);
 /// The variant that a launch tries next, or NULL.
 tt_op *tt_next_variant(const tt_op *kernel, const tt_op *after);
 static inline tt_op *tt_first_variant(const tt_op *kernel) { return tt_next_variant(kernel, NULL); }
-/// Whether the usual launch of a large grid passes the function itself by.
+/// Whether the usual launches of large grids all pass the function itself by.
 bool tt_has_variant_for_large_grids(const tt_op *function);
 
 /// Adds an empty launch function, so that a guard can be tried before anything is copied. The variant will be named

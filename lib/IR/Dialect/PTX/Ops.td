@@ -138,6 +138,12 @@ def MbarrierArriveOp : PTX_Op<"mbarrier_arrive", [Ordered]> {
   let format = "$barrier `,` $pred (`in` $block^)? attr-dict";
 }
 
+def MbarrierCompleteOp : PTX_Op<"mbarrier_complete", [Ordered]> {
+  let summary = "mbarrier.complete_tx, if `pred`: the phase waits for so many bytes less";
+  let arguments = (ins SharedAddress:$barrier, I32:$bytes, I1:$pred);
+  let format = "$barrier `,` $bytes `,` $pred attr-dict";
+}
+
 def MbarrierWaitOp : PTX_Op<"mbarrier_wait", [Ordered]> {
   let summary = "Repeats mbarrier.try_wait.parity until it succeeds";
   let arguments = (ins SharedAddress:$barrier, I32:$parity);

@@ -46,6 +46,13 @@ def BarrierExpectOp : TritonNvidiaGPU_Op<"barrier_expect", [Ordered]> {
   let format = "$barrier `,` $size attr-dict `:` type($barrier)";
 }
 
+def BarrierCompleteOp : TritonNvidiaGPU_Op<"barrier_complete", [Ordered]> {
+  let summary = "Has the phase wait for so many bytes less";
+  let arguments = (ins MemDesc:$barrier, I32:$bytes);
+  let verifier = "tt_ttng_barrier_verify";
+  let format = "$barrier `,` $bytes attr-dict `:` type($barrier)";
+}
+
 def ArriveBarrierOp : TritonNvidiaGPU_Op<"arrive_barrier", [Ordered]> {
   let summary = "Each warp of the role arrives once, after its earlier accesses";
   let description = [{
@@ -77,10 +84,10 @@ def MakeTensorMapOp : TritonNvidiaGPU_Op<"make_tensor_map", [Pure]> {
   let summary = "In a launch function, describes a tensor and a box of it to TMA";
   let description = [{
     Dimensions are listed outermost first. Strides count elements, and the last is 1. `swizzle` is 0, 32, 64 or 128
-    bytes.
+    bytes. Along the dimension `edge`, the box is cut to the size of the tensor's last one, but to whole 16 bytes.
   }];
   let arguments = (ins PointerLike:$base, Variadic<I32>:$shape, Variadic<I64>:$strides, I32ArrayAttr:$box,
-                       I32Attr:$swizzle);
+                       I32Attr:$swizzle, Default<I32Attr, -1>:$edge);
   let results = (outs TensorMap:$result);
   let hasVerifier = 1;
   let format = "$base `,` `[` $shape `]` `,` `[` $strides `]` attr-dict `:` type($base)";
@@ -111,6 +118,18 @@ def AsyncTmaCopyGlobalToLocalOp : TritonNvidiaGPU_Op<"async_tma_copy_global_to_l
                        UnitAttr:$multicast);
   let hasVerifier = 1;
   let format = "$map `[` $indices `]` $dst `,` $barrier attr-dict `:` type($barrier) `->` type($dst)";
+}
+
+def AsyncTmaCopyBoxesOp : TritonNvidiaGPU_Op<"async_tma_copy_boxes", [ReadsGlobal, Ordered]> {
+  let summary = "The same for only `count` of a tile's boxes along `axis`, from number `first` on";
+  let description = [{
+    The rest of the buffer stays as it is. If the map has an edge, it lies along `axis`, and `count` is 1.
+  }];
+  let arguments = (ins TensorMap:$map, Variadic<I32>:$indices, MemDesc:$dst, MemDesc:$barrier, I32:$first, I32:$count,
+                       I32Attr:$axis, I32ArrayAttr:$box);
+  let hasVerifier = 1;
+  let format = "$map `[` $indices `]` $dst `,` $barrier `,` $first `,` $count attr-dict `:` type($barrier) `->` "
+               "type($dst)";
 }
 
 def AsyncTmaStoreOp : TritonNvidiaGPU_Op<"async_tma_store", [WritesGlobal, Ordered]> {

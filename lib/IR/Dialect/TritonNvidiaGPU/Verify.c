@@ -57,6 +57,8 @@ static bool check_base(const tt_op *op, tt_type *base) {
 
 bool tt_ttng_make_tensor_map_verify(tt_op *op) {
   return check_base(op, tt_ttng_make_tensor_map_base(op)->type) &&
+         tt_check_range(op, "edge", tt_ttng_make_tensor_map_edge(op), -1,
+                        tt_ttng_make_tensor_map_shape(op).count - 1) &&
          tt_check_tensor_map(op, tt_ttng_make_tensor_map_shape(op), tt_ttng_make_tensor_map_strides(op),
                              tt_ttng_make_tensor_map_box(op), tt_ttng_make_tensor_map_swizzle(op));
 }
@@ -71,13 +73,25 @@ bool tt_ttng_build_tensor_map_verify(tt_op *op) {
                              tt_ttng_build_tensor_map_box(op), tt_ttng_build_tensor_map_swizzle(op));
 }
 
-bool tt_ttng_async_tma_copy_global_to_local_verify(tt_op *op) {
-  tt_type *buffer = tt_ttng_async_tma_copy_global_to_local_dst(op)->type;
+static bool check_copy(tt_op *op, tt_type *buffer, tt_value *barrier, tt_ints box, tt_values indices) {
   if (!is_one_stage(buffer))
     return tt_op_error(op, "%s fills one stage of a buffer; choose it with ttg.memdesc_index", op->info->name);
-  return check_barrier(op, tt_ttng_async_tma_copy_global_to_local_barrier(op)) &&
-         check_box(op, tt_ttng_async_tma_copy_global_to_local_box(op),
-                   tt_ttng_async_tma_copy_global_to_local_indices(op).count, buffer);
+  return check_barrier(op, barrier) && check_box(op, box, indices.count, buffer);
+}
+
+bool tt_ttng_async_tma_copy_global_to_local_verify(tt_op *op) {
+  return check_copy(op, tt_ttng_async_tma_copy_global_to_local_dst(op)->type,
+                    tt_ttng_async_tma_copy_global_to_local_barrier(op), tt_ttng_async_tma_copy_global_to_local_box(op),
+                    tt_ttng_async_tma_copy_global_to_local_indices(op));
+}
+
+bool tt_ttng_async_tma_copy_boxes_verify(tt_op *op) {
+  tt_type *buffer = tt_ttng_async_tma_copy_boxes_dst(op)->type;
+  tt_ints box = tt_ttng_async_tma_copy_boxes_box(op);
+  return check_copy(op, buffer, tt_ttng_async_tma_copy_boxes_barrier(op), box,
+                    tt_ttng_async_tma_copy_boxes_indices(op)) &&
+         tt_check_range(op, "axis", tt_ttng_async_tma_copy_boxes_axis(op), TT_MAX(buffer->rank - box.count, 0),
+                        buffer->rank - 1);
 }
 
 bool tt_ttng_async_tma_store_verify(tt_op *op) {

@@ -20,6 +20,12 @@ static bool lower_barrier_expect(tt_lowering *l, tt_op *op) {
   return true;
 }
 
+static bool lower_barrier_complete(tt_lowering *l, tt_op *op) {
+  tt_value *bytes = tt_lowered(l, tt_ttng_barrier_complete_bytes(op));
+  tt_ptx_mbarrier_complete(l->b, tt_lowered(l, op->operands[0]), bytes, tt_emit_leader(l));
+  return true;
+}
+
 /// In a cluster, lane i arrives in block i.
 static bool lower_arrive_barrier(tt_lowering *l, tt_op *op) {
   int blocks = tt_ttng_arrive_barrier_cluster(op) ? tt_cluster_size_of(op) : 1;
@@ -83,6 +89,7 @@ static bool lower_turn(tt_lowering *l, tt_op *op) {
 
 const tt_lowering_rule tt_mbarrier_rules[] = {
     {TT_TTNG_INIT_BARRIER, lower_init_barrier},
+    {TT_TTNG_BARRIER_COMPLETE, lower_barrier_complete},
     {TT_TTNG_BARRIER_EXPECT, lower_barrier_expect},
     {TT_TTNG_ARRIVE_BARRIER, lower_arrive_barrier},
     {TT_TTNG_ARRIVE_AFTER_COPIES, lower_arrive_after_copies},

@@ -33,17 +33,44 @@ static int64_t box_offset(tt_type *buffer, uint32_t index) {
   return (int64_t)tt_linear_apply(&offsets, index) * tt_element_bytes(buffer) / BOX_ALIGNMENT * BOX_ALIGNMENT;
 }
 
+/// The index bits that pick a box, but for those that are `fixed` too.
+static tt_linear_map box_choices(const tt_tile_shape *shape, tt_ints box, uint32_t fixed) {
+  uint32_t inside = box_bits(shape, box) | fixed;
+  tt_linear_map boxes = {0};
+  for (int bit = 0; bit < tt_tile_bits(shape); bit++)
+    if (!(inside >> bit & 1))
+      tt_linear_append(&boxes, 1u << bit);
+  return boxes;
+}
+
+/// Boxes of a buffer, the first of which goes to `address`.
+typedef struct box_loads {
+  tt_type *buffer;
+  tt_linear_map boxes;
+  tt_values start;
+  tt_value *map, *address, *barrier, *leader;
+  bool streams, multicast;
+} box_loads;
+
+static void load_boxes(tt_lowering *l, const box_loads *x) {
+  const tt_tile_shape *shape = &tt_shared_layout_of(x->buffer)->shape;
+  for (uint32_t n = 0; n < 1u << x->boxes.count; n++) {
+    uint32_t index = tt_linear_apply(&x->boxes, n);
+    tt_value *to = tt_simt_ptradd(l->b, x->address, tt_constant_i32(l->b, box_offset(x->buffer, index)), 1);
+    tt_values at = move_coordinates(l, x->start, shape, index, NULL, NULL);
+    tt_op *copy = tt_ptx_tma_load(l->b, x->map, at, to, x->barrier, x->leader);
+    tt_ptx_tma_load_set_streams(copy, x->streams);
+    if (x->multicast)
+      tt_ptx_tma_load_set_multicast(copy, 3);
+  }
+}
+
 static bool lower_tma_load(tt_lowering *l, tt_op *op) {
   tt_builder *b = l->b;
   tt_value *buffer = tt_ttng_async_tma_copy_global_to_local_dst(op), *address = tt_lowered(l, buffer);
   const tt_tile_shape *shape = &tt_shared_layout_of(buffer->type)->shape;
   tt_values start = tt_lowered_values(l, tt_ttng_async_tma_copy_global_to_local_indices(op));
-  uint32_t inside = box_bits(shape, tt_ttng_async_tma_copy_global_to_local_box(op));
-  tt_linear_map boxes = {0};
-  for (int bit = 0; bit < tt_tile_bits(shape); bit++)
-    if (!(inside >> bit & 1))
-      tt_linear_append(&boxes, 1u << bit);
-
+  tt_linear_map boxes = box_choices(shape, tt_ttng_async_tma_copy_global_to_local_box(op), 0);
   bool multicast = tt_ttng_async_tma_copy_global_to_local_multicast(op);
   if (multicast) {
     if (!boxes.count || tt_cluster_size_of(op) != 2)
@@ -56,14 +83,40 @@ static bool lower_tma_load(tt_lowering *l, tt_op *op) {
   }
   tt_value *map = tt_lowered(l, tt_ttng_async_tma_copy_global_to_local_map(op)), *leader = tt_emit_leader(l);
   tt_value *barrier = tt_lowered(l, tt_ttng_async_tma_copy_global_to_local_barrier(op));
-  for (uint32_t n = 0; n < 1u << boxes.count; n++) {
-    uint32_t index = tt_linear_apply(&boxes, n);
-    tt_value *to = tt_simt_ptradd(b, address, tt_constant_i32(b, box_offset(buffer->type, index)), 1);
-    tt_op *copy = tt_ptx_tma_load(b, map, move_coordinates(l, start, shape, index, NULL, NULL), to, barrier, leader);
-    tt_ptx_tma_load_set_streams(copy, tt_ttng_async_tma_copy_global_to_local_streams(op));
-    if (multicast)
-      tt_ptx_tma_load_set_multicast(copy, 3);
-  }
+  load_boxes(l, &(box_loads){buffer->type, boxes, start, map, address, barrier, leader,
+                             tt_ttng_async_tma_copy_global_to_local_streams(op), multicast});
+  return true;
+}
+
+static bool lower_tma_boxes(tt_lowering *l, tt_op *op) {
+  tt_builder *b = l->b;
+  tt_value *buffer = tt_ttng_async_tma_copy_boxes_dst(op);
+  const tt_tile_shape *shape = &tt_shared_layout_of(buffer->type)->shape;
+  tt_ints box = tt_ttng_async_tma_copy_boxes_box(op);
+  int axis = (int)tt_ttng_async_tma_copy_boxes_axis(op), shift = tt_tile_shift(shape, axis);
+  int64_t extent = buffer->type->shape[axis], side = box.at[box.count - shape->rank + axis];
+  int64_t stride = side < extent ? box_offset(buffer->type, (uint32_t)side << shift) : 0;
+  for (int64_t n = 2; n * side < extent; n++)
+    if (box_offset(buffer->type, (uint32_t)(n * side) << shift) != n * stride)
+      return tt_op_error(op, "the buffer's boxes must lie evenly apart along the axis");
+  box_loads x = {buffer->type, box_choices(shape, box, (uint32_t)(extent - 1) << shift),
+                 .map = tt_lowered(l, tt_ttng_async_tma_copy_boxes_map(op)),
+                 .barrier = tt_lowered(l, tt_ttng_async_tma_copy_boxes_barrier(op)), .leader = tt_emit_leader(l)};
+  tt_value *count = tt_lowered(l, tt_ttng_async_tma_copy_boxes_count(op));
+  tt_op *loop = tt_scf_for(b, tt_constant_i32(b, 0), count, tt_constant_i32(b, 1), TT_NO_VALUES);
+  tt_builder body = tt_builder_at_end(tt_scf_for_body(loop));
+  tt_lowering inner = *l;
+  inner.b = &body;
+  tt_values first = tt_lowered_values(l, tt_ttng_async_tma_copy_boxes_indices(op));
+  tt_value **start = tt_arena_copy(l->arena, first.at, sizeof(tt_value *) * (size_t)first.count);
+  tt_value **moved = &start[first.count - shape->rank + axis];
+  tt_value *number =
+      tt_arith_addi(&body, tt_scf_for_counter(loop), tt_lowered(l, tt_ttng_async_tma_copy_boxes_first(op)));
+  *moved = tt_arith_addi(&body, *moved, tt_arith_muli(&body, number, tt_constant_i32(&body, side)));
+  x.start = (tt_values){start, first.count};
+  x.address = tt_simt_ptradd(&body, tt_lowered(l, buffer), number, stride);
+  load_boxes(&inner, &x);
+  tt_scf_yield(&body, TT_NO_VALUES);
   return true;
 }
 
@@ -128,6 +181,7 @@ static bool lower_tma_store_wait(tt_lowering *l, tt_op *op) {
 
 const tt_lowering_rule tt_tma_rules[] = {
     {TT_TTNG_ASYNC_TMA_COPY_GLOBAL_TO_LOCAL, lower_tma_load},
+    {TT_TTNG_ASYNC_TMA_COPY_BOXES, lower_tma_boxes},
     {TT_TTNG_ASYNC_TMA_STORE, lower_tma_store},
     {TT_TTNG_ASYNC_TMA_STORE_WAIT, lower_tma_store_wait},
     {0, NULL},

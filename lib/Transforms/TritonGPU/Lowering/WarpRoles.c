@@ -89,11 +89,7 @@ static tt_op *first_effect(tt_op *op) {
 static void await_start_late(tt_lowering *l, tt_op *from, tt_op *roles) {
   tt_op *op = first_effect(from);
   tt_builder b = tt_builder_before(op);
-  bool is_nest = false;
-  if (op->kind == TT_SCF_FOR)
-    TT_FOR_OPS (inner, tt_scf_for_body(op))
-      is_nest |= inner->kind == TT_SCF_FOR;
-  if (!is_nest) {
+  if (op->kind != TT_SCF_FOR || !tt_contains_op(op, TT_SCF_FOR)) {
     await_start(l, b, roles);
     return;
   }

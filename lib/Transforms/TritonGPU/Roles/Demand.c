@@ -139,13 +139,14 @@ static bool streams_swapped(const tt_demand *d) { return only_multiplies(d) && d
 /// loop that only multiplies gains more from deep rings in two blocks, unless a slow function follows it, or its dots
 /// are skinny: their grids fit in one round of more blocks.
 int tt_choose_occupancy(const tt_demand *d, int warps) {
-  enum { STAGING_BYTES = 4096 };
+  enum { STAGING_BYTES = 4096 }; // of a warp, unless its part of the tile is smaller in 16 bits
   bool streams = only_multiplies(d) && d->rows >= TT_WGMMA_M;
   int stages = streams && !d->activates ? AMPLE_STAGES : streams || streams_swapped(d) ? TT_FLYING_STAGES : MIN_STAGES;
   int most = d->is_scalar ? (d->sums <= TT_WGMMA_M * TT_WGMMA_M / 2 ? 4 : 2)
              : streams    ? STEADY_OCCUPANCY + d->activates
                           : TT_MAX_OCCUPANCY;
-  int64_t bytes = d->once_bytes + stages * d->ring_bytes + (int64_t)warps * STAGING_BYTES + TT_BLOCK_RESERVED_BYTES;
+  int64_t staging = TT_MIN((int64_t)warps * STAGING_BYTES, TT_MAX(2 * d->sums, (int64_t)TT_WARP_GROUP * STAGING_BYTES));
+  int64_t bytes = d->once_bytes + stages * d->ring_bytes + staging + TT_BLOCK_RESERVED_BYTES;
   bool are_modest = d->sums > INT64_C(2) * TT_WGMMA_M * TT_MMA_M && d->sums <= INT64_C(2) * TT_WGMMA_M * TT_WGMMA_M;
   bool two_pay = warps == 2 * TT_WARP_GROUP && (d->chained || are_modest);
   int occupancy = warps <= TT_WARP_GROUP ? most : two_pay ? 2 : 1;

@@ -6,7 +6,8 @@
 // Needs a variant whose descriptors are arguments, and code motion. It runs before layouts are given.
 
 #include "../Dots.h"
-#include "Roles.h"
+#include "../Hints.h"
+#include "Demand.h"
 
 enum {
   MAX_STAGE_BYTES = 48 * 1024,
@@ -227,11 +228,19 @@ static void lengthen_load(const merger *m, launch_view *v, const operand *o, int
   tt_triton_descriptor_load_set_desc(load, tt_pass_extra(m->variant, descriptor));
 }
 
-/// A large grid would spend most of its time on the zeros after a loop that is much shorter than one merged trip.
-static void require_length(launch_view *v, int64_t factor) {
+/// A large grid would spend most of its time on the zeros after a loop that is much shorter than one merged trip. Tiles
+/// whose rows were long already gain so little that even a fifth is too much.
+static void require_length(const merger *m, launch_view *v, int64_t factor) {
   tt_builder *b = &v->b;
   tt_op *end = b->block->last;
-  tt_value *is_long = tt_arith_cmpi(b, TT_CMPI_UGT, v->trips, tt_constant_i64(b, factor / 2));
+  bool gains_little =
+      m->depth_bytes >= TT_MAX_SWIZZLE_BYTES && tt_has_fair_hints(m->variant, tt_demand_of(m->variant).rows);
+  tt_value *is_long =
+      tt_arith_cmpi(b, TT_CMPI_UGT, v->trips, tt_constant_i64(b, gains_little ? 4 * factor : factor / 2));
+  tt_value *rest = tt_arith_andi(b, v->trips, tt_constant_i64(b, factor - 1));
+  is_long =
+      gains_little ? tt_arith_ori(b, is_long, tt_arith_cmpi(b, TT_CMPI_EQ, rest, tt_constant_i64(b, 0))) : is_long;
+  tt_set_attr(m->variant, TT_LONG_LOOPS_ATTR, tt_unit_attr(b->ctx));
   tt_value *sharers = tt_count_sharers(b, end);
   tt_require_at_launch(end, tt_arith_ori(b, is_long, tt_arith_cmpi(b, TT_CMPI_ULE, sharers, tt_constant_i64(b, 1))));
 }
@@ -248,7 +257,7 @@ static bool merge(tt_op *variant, tt_op *loop, tt_arena *arena) {
     return false;
   require_at_most(&v, v.upper, tt_constant_int(&v.b, v.upper->type, INT32_MAX - factor * m.step));
   if (v.trips && (factor > 2 || factor * m.depth_bytes > TT_MAX_SWIZZLE_BYTES))
-    require_length(&v, factor);
+    require_length(&m, &v, factor);
   TT_FOR_OPS (op, tt_scf_for_body(loop)) {
     const operand *o = op->num_results ? tt_map_get(&m.operands, tt_result(op)) : NULL;
     if (op->kind == TT_TRITON_DESCRIPTOR_LOAD)

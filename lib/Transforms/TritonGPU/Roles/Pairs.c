@@ -1,7 +1,7 @@
 // With small stages, sharing tiles between two blocks pays only where the L2 cache is the limit. So those launches get
 // a variant of their own; a test within one variant would slow the others by up to a tenth. The cache is the limit:
 //
-// - where rows straddle its lines, which takes TMA twice as long;
+// - where rows straddle its lines, which takes TMA twice as long, and many programs read them;
 // - where programs are long and many, so that blocks drift apart and no longer ask for a tile at the same time;
 // - in grouped matmuls, whose tiles are more often new to it.
 //
@@ -15,6 +15,7 @@ enum {
   MIN_STAGE_BYTES = 12 * 1024, // the halves of smaller tiles are too many boxes for TMA
   LONG_BYTES = 768 * 1024,     // that a program loads
   MANY_PROGRAMS = 8,           // for a multiprocessor
+  MANY_READS = 8,              // of each element; with fewer, memory is the limit
   FEW_TRIPS = 8,               // below which a producer gains more by starting the next program early
   FEW_SUMS = 64 * 64,          // for which pairs do not make up for the general kernel's many blocks
   MANY_SUMS = 128 * 128,       // above which the general kernel too has a multiprocessor to itself
@@ -42,7 +43,10 @@ static tt_value *pairs_pay(tt_op *variant, const tt_demand *d, bool is_grouped, 
                            ? tt_arith_cmpi(&b, TT_CMPI_UGE, sharers, tt_constant_i64(&b, MANY_PROGRAMS))
                            : tt_constant_bool(&b, false);
   tt_value *drifts = tt_arith_andi(&b, are_many, has_long_loop(variant, LONG_BYTES / d->ring_bytes, false, arena));
-  return tt_arith_ori(&b, tt_arith_andi(&b, is_crowded, tt_has_ragged_rows(variant)), drifts);
+  tt_value *straddles = tt_arith_andi(&b, is_crowded, tt_has_ragged_rows(variant));
+  if (!tt_is_int(straddles, 0))
+    straddles = tt_arith_andi(&b, straddles, tt_reads_often(variant, MANY_READS, arena));
+  return tt_arith_ori(&b, straddles, drifts);
 }
 
 static void do_without(tt_op *kernel, tt_op *variant, const tt_demand *d, const tt_exits *exits, tt_arena *arena) {

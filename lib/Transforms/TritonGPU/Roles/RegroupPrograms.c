@@ -7,7 +7,8 @@
 // should share the larger tile.
 //
 // So each band of 8 lines is walked across first. If the changing tile is not the larger, runs of up to 8 programs stay
-// together, and a band has up to 32 lines. Any guess at the lines' length gives each tile to one program.
+// together, and a band has up to 32 lines. Lines of under 8 tiles are read by all neighbours anyway. Any guess at the
+// lines' length gives each tile to one program.
 
 #include "../Dots.h"
 #include "Roles.h"
@@ -80,15 +81,30 @@ static lines find_lines(const tt_op *variant) {
   return within.period ? within : whole;
 }
 
+static bool is_minimum(tt_value *value) {
+  return tt_defined_by(value, TT_ARITH_MINSI) || tt_defined_by(value, TT_ARITH_MINUI);
+}
+
 /// The lines' length in the launch function, or NULL. A kernel that has bands of its own takes the minimum of a
 /// constant and what is left.
 static tt_value *length_at_launch(tt_builder *b, tt_op *variant, tt_value *period, tt_arena *arena) {
   if (!period)
     return tt_launch_return(variant)->operands[TT_LAUNCH_BLOCKS];
-  bool is_least = tt_defined_by(period, TT_ARITH_MINSI) || tt_defined_by(period, TT_ARITH_MINUI);
   tt_map map = tt_arguments_at_launch(b, variant, arena);
-  tt_value *length = tt_compute_at_launch(b, is_least ? period->op->operands[1] : period, &map);
+  tt_value *length = tt_compute_at_launch(b, is_minimum(period) ? period->op->operands[1] : period, &map);
   return length ? tt_arith_maxsi(b, length, tt_constant_i32(b, 1)) : NULL;
+}
+
+/// The length of the first line, which a kernel's own band may cut short, or `length` if the launch cannot tell.
+static tt_value *first_length(tt_builder *b, tt_op *variant, tt_value *period, tt_value *length, tt_arena *arena) {
+  if (!period || !is_minimum(period))
+    return length;
+  tt_map map = tt_arguments_at_launch(b, variant, arena);
+  TT_FOR_NESTED_OPS (op, variant)
+    if (op->kind == TT_TRITON_GET_PROGRAM_ID)
+      tt_map_put(&map, tt_result(op), tt_constant_i32(b, 0));
+  tt_value *left = tt_compute_at_launch(b, period->op->operands[0], &map);
+  return left ? tt_arith_minsi(b, left, length) : length;
 }
 
 static tt_value *is_multiple(tt_builder *b, tt_value *value, int power_of_two) {
@@ -119,9 +135,10 @@ static bool plan_bands(tt_op *variant, const lines *l, bands *plan, tt_arena *ar
   if (!length)
     return false;
   bool has_runs = l->changing_bytes <= l->staying_bytes;
-  tt_value *gains = tt_arith_cmpi(&b, TT_CMPI_UGT, length, tt_constant_i32(&b, has_runs ? SHORT_LINE : 1));
-  if (tt_is_int(gains, 0))
+  tt_value *too_short = tt_constant_i32(&b, has_runs ? SHORT_LINE : (1 << BAND_BITS) - 1);
+  if (tt_is_int(tt_arith_cmpi(&b, TT_CMPI_SGT, length, too_short), 0))
     return false;
+  tt_value *gains = tt_arith_cmpi(&b, TT_CMPI_SGT, first_length(&b, variant, l->period, length, arena), too_short);
   tt_value *longest = tt_constant_i32(&b, INT32_MAX >> MAX_BAND_BITS), *sharers = tt_count_sharers(&b, end);
   gains = tt_arith_andi(&b, gains, tt_arith_cmpi(&b, TT_CMPI_ULE, length, longest));
   gains = tt_arith_andi(&b, gains, tt_arith_cmpi(&b, TT_CMPI_UGT, sharers, tt_constant_i64(&b, 1)));
@@ -151,18 +168,13 @@ static void walk_across(tt_builder *b, const bands *plan, tt_value **place, tt_v
   *line = tt_arith_select(b, moves, tt_arith_addi(b, first_line, tt_arith_andi(b, run, in_band)), *line);
 }
 
-static tt_value *pass_number(tt_builder *b, tt_op *variant, tt_value *value) {
-  int64_t number;
-  return tt_match_int(value, &number) ? tt_constant_i32(b, number) : tt_pass_extra(variant, value);
-}
-
 static void regroup(tt_op *variant, const lines *l, const bands *at_launch, tt_arena *arena) {
   tt_op **ops = tt_collect_ops(variant, arena);
   tt_builder b = tt_builder_before(tt_entry_of(variant)->first);
-  bands plan = {.length = pass_number(&b, variant, at_launch->length)};
-  plan.band_bits = pass_number(&b, variant, at_launch->band_bits);
-  plan.run_bits = pass_number(&b, variant, at_launch->run_bits);
-  plan.end = pass_number(&b, variant, at_launch->end);
+  bands plan = {.length = tt_pass_number(&b, variant, at_launch->length)};
+  plan.band_bits = tt_pass_number(&b, variant, at_launch->band_bits);
+  plan.run_bits = tt_pass_number(&b, variant, at_launch->run_bits);
+  plan.end = tt_pass_number(&b, variant, at_launch->end);
   tt_value *x = tt_triton_get_program_id(&b, TT_AXIS_X), *ids[3] = {x};
   if (l->period) {
     tt_value *line = tt_arith_divui(&b, x, plan.length);

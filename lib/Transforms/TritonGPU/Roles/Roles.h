@@ -11,6 +11,7 @@
 #include "tt/IR/Dialect/TritonGPU.h"
 #include "tt/IR/Dialect/TritonNvidiaGPU.h"
 #include "tt/IR/Rewriter.h"
+#include "tt/Support/Binary.h"
 #include "tt/Support/FragmentLayout.h"
 #include "tt/Transforms/Triton/Reordering.h"
 #include "tt/Transforms/Triton/Variant.h"
@@ -104,12 +105,16 @@ typedef enum tt_lengths { TT_EQUAL_LENGTHS, TT_COMPUTED_LENGTHS, TT_LOADED_LENGT
 void tt_drop_variant(tt_op *variant, const tt_op *culprit, const char *reason);
 /// Adds an extra argument, whose value in the launch function is `value`.
 tt_value *tt_pass_extra(tt_op *variant, tt_value *value);
+/// The same for an i32, but a constant is built at `b` instead.
+tt_value *tt_pass_number(tt_builder *b, tt_op *variant, tt_value *value);
 /// The op of the launch function that makes a descriptor, or NULL if the variant makes it.
 tt_op *tt_descriptor_at_launch(const tt_op *variant, const tt_value *descriptor);
 /// A value of the launch function: whether a loop loads tiles whose rows straddle lines of the cache.
 tt_value *tt_has_ragged_rows(tt_op *variant);
 /// An extra argument that is a tensor map of what the descriptor parameter describes. `box` is for the last dimensions.
 tt_value *tt_tensor_map_for(tt_op *variant, tt_value *descriptor, tt_ints box, int swizzle_bytes);
+/// The same with an `edge`, along the dimension that is `back` from the end; 1 is the last.
+tt_value *tt_edge_map_for(tt_op *variant, tt_value *descriptor, tt_ints box, int swizzle_bytes, int back);
 /// From the caller's arguments in a kernel or variant, to those of the launch function that `b` is in.
 tt_map tt_arguments_at_launch(const tt_builder *b, const tt_op *kernel, tt_arena *arena);
 /// Adds the variant's extra arguments to such a map.
@@ -179,8 +184,13 @@ tt_value *tt_pass_depth(tt_op *variant, const tt_ring_depths *depths, int64_t st
 
 /// Has the variant apply only if the loop runs at least once. False if the parameters alone do not decide that.
 bool tt_require_iteration(tt_op *variant, tt_op *loop, tt_arena *arena);
-/// An extra i32 argument: nonzero if a descriptor load reads about once through a tensor of one to six times
-/// `cache_bytes`. NULL if the parameters do not tell how often it runs.
+
+// Reuse.c
+
+/// A value of the launch function: whether its loops read their tensors `count` times on average, or may.
+tt_value *tt_reads_often(tt_op *variant, int64_t count, tt_arena *arena);
+/// An extra i32 argument: nonzero if a descriptor load makes so little use of a tensor of one to six times
+/// `cache_bytes` that memory bounds it. NULL if the parameters do not tell how often it runs.
 tt_value *tt_pass_streams(tt_op *variant, tt_op *load, int64_t cache_bytes, tt_arena *arena);
 
 // Bands.c

@@ -28,6 +28,11 @@ tt_value *tt_pass_extra(tt_op *variant, tt_value *value) {
   return argument;
 }
 
+tt_value *tt_pass_number(tt_builder *b, tt_op *variant, tt_value *value) {
+  int64_t number;
+  return tt_match_int(value, &number) ? tt_constant_i32(b, number) : tt_pass_extra(variant, value);
+}
+
 tt_op *tt_descriptor_at_launch(const tt_op *variant, const tt_value *descriptor) {
   const tt_op *launch = tt_launch_function_of(variant);
   if (descriptor->block != tt_entry_of(variant) || descriptor->op || descriptor->index < tt_entry_of(launch)->num_args)
@@ -68,6 +73,14 @@ tt_value *tt_tensor_map_for(tt_op *variant, tt_value *descriptor, tt_ints box, i
                                                         tt_triton_make_tensor_descriptor_shape(made),
                                                         tt_triton_make_tensor_descriptor_strides(made),
                                                         whole_box(made, box, sizes), swizzle_bytes));
+}
+
+tt_value *tt_edge_map_for(tt_op *variant, tt_value *descriptor, tt_ints box, int swizzle_bytes, int back) {
+  tt_value *map = tt_tensor_map_for(variant, descriptor, box, swizzle_bytes);
+  const tt_op *end = tt_launch_return(variant);
+  tt_op *made = end->operands[end->num_operands - 1]->op;
+  tt_ttng_make_tensor_map_set_edge(made, tt_ttng_make_tensor_map_box(made).count - back);
+  return map;
 }
 
 tt_value *tt_count_blocks(tt_builder *b, const tt_op *end) {
@@ -232,46 +245,4 @@ bool tt_require_iteration(tt_op *variant, tt_op *loop, tt_arena *arena) {
     return false;
   tt_require_at_launch(end, tt_arith_cmpi(&b, tt_scf_for_below(loop), tt_constant_int(&b, upper->type, 0), upper));
   return true;
-}
-
-static tt_value *times(tt_builder *b, tt_value *product, tt_value *factor) {
-  return tt_arith_muli(b, product, tt_cast_int(b, factor, product->type));
-}
-
-tt_value *tt_pass_streams(tt_op *variant, tt_op *load, int64_t cache_bytes, tt_arena *arena) {
-  enum { MOST_CACHES = 6 }; // evict_first spares the cache's contents once, and slows each load by a few percent
-  if (tt_triton_descriptor_load_desc(load)->op)
-    return NULL;
-  tt_builder b = tt_builder_before(tt_launch_return(variant));
-  tt_type *tile = tt_result(load)->type;
-  tt_value *read = tt_constant_i64(&b, tile->num_elements), *held = tt_constant_i64(&b, 1);
-  tt_map map = tt_arguments_at_launch(&b, variant, arena);
-  tt_map_extras_at_launch(variant, &map);
-  TT_FOR_NESTED_OPS (op, variant)
-    if (op->kind == TT_TRITON_GET_NUM_PROGRAMS)
-      tt_clone(&b, op, &map);
-  tt_value *steps = held;
-  for (tt_op *loop = load; (loop = tt_enclosing_op(loop, TT_TRAIT_LOOP)) && !tt_op_attr(loop, TT_PROGRAMS_ATTR);) {
-    // A loop that starts later, as one over a program's tiles does, makes no more trips on average.
-    tt_value *upper = loop->kind == TT_SCF_FOR ? tt_compute_at_launch(&b, tt_scf_for_upper(loop), &map) : NULL;
-    tt_value *step = upper ? tt_compute_at_launch(&b, tt_scf_for_step(loop), &map) : NULL;
-    if (!step)
-      return NULL;
-    read = times(&b, read, upper);
-    steps = times(&b, steps, step);
-  }
-  for (int axis = 0; axis < 3; axis++)
-    read = times(&b, read, tt_triton_get_num_programs(&b, (tt_program_axis)axis));
-  tt_values shape =
-      tt_triton_make_tensor_descriptor_shape(tt_descriptor_at_launch(variant, tt_triton_descriptor_load_desc(load)));
-  if (tt_is_int(shape.at[0], TT_WINDOW_PLACES))
-    return NULL;
-  for (int dim = 0; dim < shape.count; dim++)
-    held = times(&b, held, shape.at[dim]);
-  read = tt_arith_divui(&b, read, tt_arith_maxui(&b, steps, tt_constant_i64(&b, 1)));
-  int64_t cached = TT_MIN(cache_bytes, INT64_MAX / MOST_CACHES) / tt_element_bytes(tile);
-  tt_value *large = tt_arith_cmpi(&b, TT_CMPI_UGT, held, tt_constant_i64(&b, cached));
-  large = tt_arith_andi(&b, large, tt_arith_cmpi(&b, TT_CMPI_ULE, held, tt_constant_i64(&b, MOST_CACHES * cached)));
-  tt_value *once = tt_arith_cmpi(&b, TT_CMPI_ULT, read, tt_arith_addi(&b, held, held));
-  return tt_pass_extra(variant, tt_arith_extui(&b, tt_i32(b.ctx), tt_arith_andi(&b, large, once)));
 }

@@ -9,7 +9,7 @@
 // Needs layouts and shared operands. A variant that does not fit in shared memory is erased.
 
 #include "../Dots.h"
-#include "Roles.h"
+#include "Copies.h"
 #include "tt/Analysis/Allocation.h"
 
 enum { MAX_GROUP_LOADS = 4, BARRIER_BYTES = 8 };
@@ -18,7 +18,7 @@ typedef tt_staged_load load;
 
 typedef struct ring {
   const struct group *model;
-  int stages;
+  int groups, stages;
   tt_value *depth; // the stages in use, if the launch chooses them
   bool in_loop;
   bool by_threads; // each consumer thread releases a stage, and not just one of each warp
@@ -46,8 +46,8 @@ typedef struct splitter {
   tt_register_plan plan;
   tt_ring_depths depths;
   bool paired;
-  int64_t cache_bytes;
   tt_op *roles;
+  tt_copier copier;
 } splitter;
 
 static tt_type *stage_type(const load *l) { return tt_result(l->placeholder)->type; }
@@ -150,6 +150,7 @@ static void assign_ring(splitter *s, group *g, bool in_loop) {
       (*place)->bytes += tile_bytes(&g->loads[i]);
   }
   g->ring = *place;
+  g->ring->groups++;
   // compute-sanitizer does not see that one lane's arrival stands for the others' loads. A vector does not repay more.
   g->ring->by_threads |= gathers(g) && g->is_loaded && !is_vector(&g->loads[0]);
 }
@@ -230,9 +231,11 @@ typedef struct position {
   tt_value *stage, *parity;
 } position;
 
+static tt_value *depth_of(tt_builder *b, const ring *r) { return r->depth ? r->depth : tt_constant_i32(b, r->stages); }
+
 /// Reads a count, and steps it on.
 static position advance(tt_builder *b, const ring *r, tt_value **count) {
-  tt_value *stages = r->depth ? r->depth : tt_constant_i32(b, r->stages), *one = tt_constant_i32(b, 1), *now = *count;
+  tt_value *stages = depth_of(b, r), *one = tt_constant_i32(b, 1), *now = *count;
   tt_value *next = tt_arith_addi(b, now, one);
   if (!r->depth && tt_is_power_of_two(r->stages)) {
     *count = next;
@@ -270,64 +273,6 @@ static void consume(const splitter *s, tt_builder *b, const group *g, position a
   tt_ttng_arrive_barrier_set_threads(release, r->by_threads);
 }
 
-/// The largest box that fills a run of the buffer. A tile that a pair may share has at least two.
-static bool choose_box(const load *l, bool shared, int64_t *box) {
-  tt_type *tile = stage_type(l);
-  int last = tile->rank - 1;
-  box[last] = l->swizzle_bytes / tt_element_bytes(tile);
-  for (int dim = 0; dim < last; dim++)
-    box[dim] = dim == last - 1 ? TT_MIN(tile->shape[dim], TT_MAX_BOX_SIZE) : 1;
-  int64_t elements = box[last] * box[last - 1];
-  if (shared && elements == tile->num_elements && elements * tt_element_bytes(tile) >= INT64_C(2) * TT_TILE_ALIGNMENT)
-    box[last - 1] /= 2;
-  return shared && box[last] * box[last - 1] < tile->num_elements;
-}
-
-/// Whether the other block of the pair asks for the same tile.
-static tt_value *peer_agrees(splitter *s, tt_builder *b, const load *l) {
-  tt_values indices = tt_triton_descriptor_load_indices(l->op);
-  tt_value *all = tt_constant_bool(b, true);
-  for (int i = 0; i < indices.count; i++) {
-    tt_value *own = tt_mapped(&s->own, indices.at[i]), *peer = tt_mapped(&s->peer, indices.at[i]);
-    if (own != peer)
-      all = tt_arith_andi(b, all, tt_arith_cmpi(b, TT_CMPI_EQ, own, peer));
-  }
-  return all;
-}
-
-/// Whether the launch reads a tensor once that the L2 cache could not keep anyway, or NULL. Only a dot with few rows
-/// or columns is bound by memory, and then its other operand is the larger tile.
-static tt_value *streams(splitter *s, tt_builder *b, const group *g, const load *l) {
-  int64_t all = 0;
-  for (const ring *r = s->rings; r; r = r->next)
-    all += r->in_loop ? r->bytes : 0;
-  bool dominant = g->ring->in_loop && 3 * tile_bytes(l) >= 2 * all && !s->paired;
-  tt_value *flag = dominant && s->cache_bytes > 0 ? tt_pass_streams(s->variant, l->op, s->cache_bytes, s->arena) : NULL;
-  return flag ? tt_arith_cmpi(b, TT_CMPI_NE, flag, tt_constant_i32(b, 0)) : NULL;
-}
-
-static void copy_tile(splitter *s, const group *g, const load *l, tt_value *buffer, tt_value *full) {
-  tt_op *op = tt_map_get(&s->own, l->op);
-  tt_builder b = tt_builder_before(op);
-  int64_t sizes[TT_MAX_RANK];
-  bool shared = choose_box(l, is_shared_by_pair(s, g->ring), sizes);
-  tt_ints box = {sizes, stage_type(l)->rank};
-  tt_value *descriptor = tt_triton_descriptor_load_desc(op);
-  tt_value *map = descriptor->op ? tt_build_map_for(descriptor, box, l->swizzle_bytes, s->roles)
-                                 : tt_tensor_map_for(s->variant, descriptor, box, l->swizzle_bytes);
-  tt_value *special = shared ? peer_agrees(s, &b, l) : streams(s, &b, g, l);
-  tt_op *choice = special ? tt_scf_if(&b, TT_NO_TYPES, special, true) : NULL;
-  for (int r = 0; r < (choice ? 2 : 1); r++) {
-    b = choice ? tt_builder_at_end(choice->regions[r].first) : b;
-    tt_op *copy =
-        tt_ttng_async_tma_copy_global_to_local(&b, map, tt_triton_descriptor_load_indices(op), buffer, full, box);
-    if (choice && r == 0)
-      tt_set_attr(copy, shared ? "multicast" : "streams", tt_unit_attr(b.ctx));
-    if (choice)
-      tt_scf_yield(&b, TT_NO_VALUES);
-  }
-}
-
 static void gather_tile(splitter *s, const load *l, tt_value *buffer, tt_value *full) {
   tt_op *op = tt_map_get(&s->own, l->op);
   tt_builder b = tt_builder_before(op);
@@ -352,7 +297,8 @@ static void produce(splitter *s, tt_builder *b, const group *g, position at) {
     if (gathers(g))
       gather_tile(s, &g->loads[i], buffer, i == g->count - 1 ? full : NULL);
     else
-      copy_tile(s, g, &g->loads[i], buffer, full);
+      tt_copy_tile(&s->copier, &g->loads[i],
+                   &(tt_destination){buffer, full, depth_of(b, r), is_shared_by_pair(s, r), r->groups == 1});
     const char *how = gathers(g) ? "gathered by producer warps" : "loaded by TMA";
     if (r->depth)
       tt_op_remark(g->loads[i].op, "%s, through %d stages, or up to %d in a small grid", how,
@@ -370,9 +316,10 @@ static tt_value *count_through(splitter *s, const ring *r, bool producer, tt_blo
 
 static tt_value *count_through_control(splitter *s, const ring *r, bool producer, tt_op *op, tt_value *count) {
   if (op->kind == TT_SCF_FOR) {
+    int place = op->num_results;
     tt_value *next = count_through(s, r, producer, tt_scf_for_body(op), tt_scf_for_add_carried(op, count));
-    tt_set_operand(tt_scf_for_yield(op), op->num_results - 1, next);
-    return op->results[op->num_results - 1];
+    tt_set_operand(tt_scf_for_yield(op), place, next);
+    return op->results[place];
   }
   if (op->kind == TT_SCF_WHILE) {
     tt_add_operand(op, count);
@@ -436,7 +383,7 @@ static tt_op *make_roles(splitter *s) {
 
 static void split(splitter *s) {
   s->plan = tt_variant_registers(s->variant, tt_num_warps(s->variant));
-  s->roles = make_roles(s);
+  s->roles = s->copier.roles = make_roles(s);
   tt_builder b = tt_builder_before(s->roles);
   for (ring *r = s->rings; r; r = r->next)
     make_ring(s, &b, r);
@@ -445,6 +392,7 @@ static void split(splitter *s) {
   for (ring *r = s->rings; r; r = r->next)
     for (int role = 0; role < 2; role++)
       count_through(s, r, role == 1, s->roles->regions[role].first, tt_constant_i32(&b, 0));
+  tt_finish_copies(&s->copier);
   tt_erase_dead_ops(s->variant);
   tt_prune_extras(s->variant);
   tt_set_attr(s->variant, TT_NUM_WARPS_ATTR, tt_i32_attr(b.ctx, s->plan.warps));
@@ -484,7 +432,7 @@ static bool specialize(tt_op *variant, const tt_tritongpu_warp_specialize_option
                 tt_slice_loads(variant, arena),
                 .own = {.arena = arena},
                 .peer = {.arena = arena},
-                .cache_bytes = options->cache_bytes};
+                .copier = {variant, .arena = arena, &s.own, &s.peer, options->cache_bytes, options->skip_boxes}};
   if (s.slice.obstacle || !s.slice.loads[0]) {
     tt_drop_variant(variant, s.slice.obstacle ? s.slice.obstacle : variant, "its loads cannot run ahead of the rest");
     return true;

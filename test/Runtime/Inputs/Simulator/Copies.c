@@ -29,6 +29,11 @@ static bool run_init(thread *t, const instruction *in) {
   return true;
 }
 
+static bool run_complete(thread *t, const instruction *in) {
+  advance(t, mbarrier_at(t, address_of(t, in, 0)), 0, -(int)word_of(t, in, 1));
+  return true;
+}
+
 static bool run_arrive(thread *t, const instruction *in) {
   advance(t, mbarrier_at(t, address_of(t, in, in->count > 1)), 1, says(in, ".expect_tx") ? (int)word_of(t, in, 2) : 0);
   return true;
@@ -64,7 +69,8 @@ static int copy_box(const thread *t, const instruction *in, bool loads, uint64_t
       is_inside &= at >= 0 && at < map->sizes[d];
       address += (uint64_t)at * (d ? map->strides[d - 1] : (uint64_t)size);
     }
-    char *near = sim_memory(t, SHARED, (uint64_t)swizzled((int)shared + i * size, 16 << map->swizzle), size, size);
+    int row = (int)map->box[0], offset = map->swizzle ? (i / row << (4 + map->swizzle)) + i % row * size : i * size;
+    char *near = sim_memory(t, SHARED, (uint64_t)swizzled((int)shared + offset, 16 << map->swizzle), size, size);
     char *far = is_inside ? sim_memory(t, GLOBAL, address, size, size) : (char[sizeof(uint64_t)]){0};
     memcpy(loads ? near : far, loads ? far : near, size);
   }
@@ -111,6 +117,7 @@ static bool run_replace(thread *t, const instruction *in) {
 
 const meaning sim_copy_meanings[] = {
     {"mbarrier.init", .run = run_init},
+    {"mbarrier.complete_tx", .run = run_complete},
     {"mbarrier.arrive", .run = run_arrive},
     {"mbarrier.try_wait.parity", .run = run_wait},
     {"cp.async.ca", .run = run_copy},

@@ -61,6 +61,7 @@ ORDERS = {
   %i = arith.addi %top, %down : i32
   %j = arith.divsi %within, %height : i32""",
 }
+ORDERS["low_group"] = "%c4 = arith.constant 4 : i32\n" + ORDERS["groups"].replace("subi %c64", "subi %c4")
 NUMBER = """tt.get_program_id x : i32
 %along_y = tt.get_program_id y : i32
 %size_x = tt.get_num_programs x : i32
@@ -111,15 +112,18 @@ def main():
         np.save(folder / "out.npy", np.zeros(64 * 64, np.float32))
         np.save(folder / "takers.npy", np.zeros(64 * 64, np.int32))
 
-        # Neighbours share the larger tile. Lines that fill no band keep their order.
-        check(folder, "axes", 64, 32, [(3, 19), (1, 9), (5, 7)])
-        tiles = first_tiles(folder, "axes", 3, 10)
-        assert tiles == [(i, j) for i in range(3) for j in range(8)] + [(i, j) for j in (8, 9) for i in range(3)]
+        # Neighbours share the larger tile. Short lines, and those that fill no band, keep their order.
+        check(folder, "axes", 64, 32, [(9, 19), (1, 9), (8, 7)])
+        tiles = first_tiles(folder, "axes", 9, 10)
+        assert tiles == [(i, j) for i in range(9) for j in range(8)] + [(i, j) for j in (8, 9) for i in range(9)]
         check(folder, "groups", 64, 32, [(16, 5), (8, 11)])
         assert first_tiles(folder, "groups", 8, 8) == [(i, j) for i in range(8) for j in range(8)]
-        check(folder, "rows", 64, 128, [(17, 3), (8, 1)])
-        assert first_tiles(folder, "rows", 8, 3) == [(i, j) for j in range(3) for i in range(8)]
-        taken = run(folder, "after", "rows", 8, 3, "--programs=1")[0]
+        check(folder, "low_group", 64, 32, [(4, 16)])
+        assert first_tiles(folder, "low_group", 4, 16) == [(i, j) for j in range(16) for i in range(4)]
+        check(folder, "rows", 64, 128, [(17, 9), (8, 1)])
+        assert first_tiles(folder, "rows", 8, 9) == [(i, j) for j in range(9) for i in range(8)]
+        assert first_tiles(folder, "rows", 8, 7) == [(i, j) for i in range(8) for j in range(7)]
+        taken = run(folder, "after", "rows", 8, 9, "--programs=1")[0]
         assert np.flatnonzero(taken).tolist() == [1]
 
         # Where they already do, only long lines are cut, into runs.

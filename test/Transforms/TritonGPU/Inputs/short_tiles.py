@@ -43,13 +43,13 @@ class Product:
         self.first = rng.choice(["%c0", "%c0", "%start", "%own"])
         self.lines, self.before = [], []
 
-    def operand(self, name, kind, outer, line, is_left):
+    def operand(self, name, kind, outer, line, is_left, size="%side"):
         """Gives the tile the shape that the dot wants, whichever way it lies."""
         along_k = self.rng.random() < 0.5
         wanted = (outer, self.depth) if is_left else (self.depth, outer)
         shape = (outer, self.depth) if along_k else (self.depth, outer)
         tile, turned = (f"tensor<{rows}x{columns}x{kind}>" for rows, columns in (shape, wanted))
-        sizes, at = ("%side, %extent", f"{line}, %k") if along_k else ("%extent, %side", f"%k, {line}")
+        sizes, at = (f"{size}, %extent", f"{line}, %k") if along_k else (f"%extent, {size}", f"%k, {line}")
         self.before.append(
             f"%{name}_all = tt.make_tensor_descriptor %{name}, [{sizes}], [%pitch, %one] : <{kind}>, <{tile}>"
         )
