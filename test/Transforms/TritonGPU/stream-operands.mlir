@@ -21,12 +21,13 @@
 // REDEFINE: %{tiles} = 8
 // RUN: %{run}
 
-// In a plain grid, 16 programs may read them.
+// In a plain grid, 16 programs with loops of 32 trips may read them. Each of these counts as 5.12.
 // RUN: %python %S/Inputs/roles.py 16 64 f32 sum:n > %t.plain.mlir
 // RUN: tt-opt %t.plain.mlir --target=sm_90a --stop-after=tritongpu-tile-stores \
 // RUN:   | tt-opt --tritongpu-warp-specialize=cache-bytes=32768 | sed "/, streams}.*<64x64xf16/d" > %t.bad.mlir
-// RUN: not %python %S/Inputs/same_stores.py %t.plain.mlir %t.bad.mlir --grid=17 384 2>&1 | grep "error: deadlock"
-// RUN: %python %S/Inputs/same_stores.py %t.plain.mlir %t.bad.mlir --grid=18 384
+// RUN: not %python %S/Inputs/same_stores.py %t.plain.mlir %t.bad.mlir --grid=3 2048 2>&1 | grep "error: deadlock"
+// RUN: %python %S/Inputs/same_stores.py %t.plain.mlir %t.bad.mlir --grid=4 2048
+// RUN: %python %S/Inputs/same_stores.py %t.plain.mlir %t.bad.mlir --grid=3 1984
 
 !a = tensor<16x64xf16>
 !b = tensor<64x64xf16>

@@ -61,12 +61,16 @@ tt_value *tt_reads_often(tt_op *variant, int64_t count, tt_arena *arena) {
 }
 
 /// What is evicted first serves only the programs that ask for it at about the same time. Neighbours in a plain grid
-/// do, unless their tiles are parts of the same lines.
-static bool rereads_at_once(const tt_op *load) {
+/// over one matrix do, unless their tiles are parts of the same lines, or the stores after short loops come between.
+static tt_value *rereads_at_once(tt_builder *b, tt_op *variant, const tt_op *load, tt_arena *arena) {
+  enum { FEWEST_TRIPS = 32 };
   tt_type *tile = tt_result(load)->type;
-  const tt_op *outer = tt_parent_op(tt_enclosing_op(load, TT_TRAIT_LOOP));
-  return (tt_op_attr(outer, TT_PROGRAMS_ATTR) ? tt_parent_op(outer) : outer)->kind == TT_TTG_WARP_ROLES &&
-         tile->shape[tile->rank - 1] * tt_element_bytes(tile) >= TT_CACHE_LINE_BYTES;
+  const tt_op *loop = tt_enclosing_op(load, TT_TRAIT_LOOP), *outer = tt_parent_op(loop);
+  if ((tt_op_attr(outer, TT_PROGRAMS_ATTR) ? tt_parent_op(outer) : outer)->kind != TT_TTG_WARP_ROLES ||
+      tile->rank != 2 || tile->shape[1] * tt_element_bytes(tile) < TT_CACHE_LINE_BYTES)
+    return tt_constant_bool(b, false);
+  tt_map at_launch = tt_arguments_at_launch(b, variant, arena);
+  return tt_has_trips(b, loop, FEWEST_TRIPS, false, &at_launch);
 }
 
 tt_value *tt_pass_streams(tt_op *variant, tt_op *load, int64_t cache_bytes, tt_arena *arena) {
@@ -74,7 +78,7 @@ tt_value *tt_pass_streams(tt_op *variant, tt_op *load, int64_t cache_bytes, tt_a
   enum { MOST_USES = 512, MOST_READS = 16 }; // of an element: by multiply-adds, and by programs
   tt_type *tile = tt_result(load)->type;
   int64_t uses = tt_count_products(load->block) / tile->num_elements;
-  int64_t reads = uses ? TT_MIN(MOST_USES / uses, rereads_at_once(load) ? MOST_READS : 1) : 0;
+  int64_t reads = uses ? TT_MIN(MOST_USES / uses, MOST_READS) : 0;
   tt_builder b = tt_builder_before(tt_launch_return(variant));
   traffic t = reads && tt_sums_of_lone_dots(variant) ? traffic_of(&b, variant, load, arena) : (traffic){0};
   if (!t.read)
@@ -82,6 +86,7 @@ tt_value *tt_pass_streams(tt_op *variant, tt_op *load, int64_t cache_bytes, tt_a
   int64_t cached = TT_MIN(cache_bytes, INT64_MAX / MOST_CACHES) / tt_element_bytes(tile);
   tt_value *large = tt_arith_cmpi(&b, TT_CMPI_UGT, t.held, tt_constant_i64(&b, cached));
   large = tt_arith_andi(&b, large, tt_arith_cmpi(&b, TT_CMPI_ULE, t.held, tt_constant_i64(&b, MOST_CACHES * cached)));
-  tt_value *streams = tt_arith_andi(&b, large, reads_less(&b, t, reads + 1));
+  tt_value *together = tt_arith_andi(&b, rereads_at_once(&b, variant, load, arena), reads_less(&b, t, reads + 1));
+  tt_value *streams = tt_arith_andi(&b, large, tt_arith_ori(&b, together, reads_less(&b, t, 2)));
   return tt_pass_extra(variant, tt_arith_extui(&b, tt_i32(b.ctx), streams));
 }
