@@ -4,6 +4,7 @@
 // The longest of a row pairs with the shortest, and so on inward; of an odd number, the very shortest stays single. A
 // block takes one pair in two rounds, which keeps few rows in the L2 cache. That would leave blocks idle at the end. So
 // the last two to four rounds take what is left in the order of falling lengths, and go back and forth over the blocks.
+// That reads their rows' keys from memory again and again, which only a steep slope repays.
 
 #include "../Guesses.h"
 #include "Roles.h"
@@ -30,6 +31,40 @@ tt_slope tt_find_slope(const tt_op *variant) {
       return (tt_slope){axis, next > base ? 1 : -1};
   }
   return (tt_slope){0};
+}
+
+/// The trips of the program at `place` along an axis and first along the others, in the launch function. Or NULL.
+static tt_value *count_trips(tt_builder *b, const tt_grid *grid, int axis, tt_value *place, tt_arena *arena) {
+  tt_map map = tt_arguments_at_launch(b, grid->variant, arena);
+  tt_value *zero = tt_constant_i64(b, 0), *trips = zero;
+  TT_FOR_NESTED_OPS (op, grid->variant) {
+    if (op->kind == TT_TRITON_GET_PROGRAM_ID)
+      tt_map_put(&map, tt_result(op), (int)tt_triton_get_program_id_axis(op) == axis ? place : tt_constant_i32(b, 0));
+    if (op->kind == TT_TRITON_GET_NUM_PROGRAMS)
+      tt_clone(b, op, &map);
+    tt_value *bounds[TT_SCF_FOR_FIRST_INIT];
+    for (int i = 0; op->kind == TT_SCF_FOR && i < TT_SCF_FOR_FIRST_INIT; i++) {
+      if (!(bounds[i] = tt_compute_at_launch(b, op->operands[i], &map)))
+        return NULL;
+      bounds[i] = tt_cast_int(b, bounds[i], zero->type);
+    }
+    if (op->kind != TT_SCF_FOR)
+      continue;
+    tt_value *span = tt_arith_maxsi(b, tt_arith_subi(b, bounds[1], bounds[0]), zero);
+    trips = tt_arith_addi(b, trips, tt_arith_divui(b, span, tt_arith_maxsi(b, bounds[2], tt_constant_i64(b, 1))));
+  }
+  return trips;
+}
+
+tt_value *tt_is_steep(tt_slope slope, const tt_grid *grid, tt_arena *arena) {
+  tt_builder b = tt_builder_before(tt_launch_return(grid->variant));
+  tt_value *ends[] = {tt_constant_i32(&b, 0), tt_arith_subi(&b, grid->at_launch[slope.axis], tt_constant_i32(&b, 1))};
+  tt_value *shortest = count_trips(&b, grid, slope.axis, ends[slope.sign < 0], arena);
+  tt_value *longest = count_trips(&b, grid, slope.axis, ends[slope.sign > 0], arena);
+  if (!shortest)
+    return tt_constant_bool(&b, true);
+  tt_value *fraction = tt_arith_shrui(&b, longest, tt_constant_i64(&b, 2));
+  return tt_arith_cmpi(&b, TT_CMPI_ULT, tt_arith_addi(&b, shortest, fraction), longest);
 }
 
 /// What the launch works out. The sorted pairs are those of the last rows. They may start within a row, and then its

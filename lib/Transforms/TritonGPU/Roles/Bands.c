@@ -33,7 +33,8 @@ void tt_count_down_in_bands(tt_op *variant, tt_arena *arena) {
   tt_value *total = tt_count_programs(variant), *ids[3];
   b = tt_builder_before(tt_entry_of(variant)->first);
   tt_builder launch = tt_builder_before(end);
-  tt_value *applies = tt_pass_crowding(variant, tt_arith_select(&launch, is_long, total, tt_constant_i32(&launch, 0)));
+  tt_value *applies = tt_pass_flag(
+      variant, tt_is_crowded(variant, tt_arith_select(&launch, is_long, total, tt_constant_i32(&launch, 0))));
   for (tt_program_axis axis = TT_AXIS_X; axis <= TT_AXIS_Z; axis++)
     ids[axis] = tt_triton_get_program_id(&b, axis);
   tt_op *choice = tt_scf_if(&b, tt_value_types(variant->module, (tt_values){ids, 3}), applies, true);

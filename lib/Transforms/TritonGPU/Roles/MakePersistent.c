@@ -21,7 +21,7 @@ typedef struct schedule {
   tt_grid grid;
   int axes;        // up to the last whose id the kernel reads
   tt_value *total; // of its programs
-  tt_value *is_crowded;
+  tt_value *is_crowded, *balances;
   tt_slope slope;
   const tt_exits *exits; // if only the live programs are dealt out
   bool paired, alternating;
@@ -41,7 +41,7 @@ static bool effects_can_be_skipped(tt_op *variant) {
 }
 
 /// Rewrites the launch, and passes the caller's grid to the variant.
-static void launch_resident_blocks(tt_op *variant, schedule *s) {
+static void launch_resident_blocks(tt_op *variant, schedule *s, tt_arena *arena) {
   tt_op *end = tt_launch_return(variant);
   tt_value *total = tt_count_programs(variant);
   tt_builder b = tt_builder_before(end);
@@ -74,7 +74,13 @@ static void launch_resident_blocks(tt_op *variant, schedule *s) {
   for (int axis = 0; axis < 3; axis++)
     s->grid.sizes[axis] = s->exits && axis >= s->axes ? tt_constant_i32(&b, 1) : tt_pass_extra(variant, sizes[axis]);
   s->total = tt_pass_extra(variant, total);
-  s->is_crowded = s->shares || s->slope.sign || s->exits ? tt_pass_crowding(variant, total) : NULL;
+  tt_value *is_crowded = tt_is_crowded(variant, total);
+  s->is_crowded = s->shares || s->exits ? tt_pass_flag(variant, is_crowded) : NULL;
+  if (!s->slope.sign)
+    return;
+  tt_value *is_steep = tt_is_steep(s->slope, &s->grid, arena);
+  b = tt_builder_before(end);
+  s->balances = tt_pass_flag(variant, tt_arith_andi(&b, is_crowded, is_steep));
 }
 
 /// Even as a multiplication, each division delays a block's first load.
@@ -89,7 +95,7 @@ static void split_program(tt_builder *b, const schedule *s, tt_value *program, t
 
 static void balance_if_crowded(tt_builder *b, const schedule *s, const tt_turn *turn, tt_value *ids[3]) {
   tt_type *i32 = tt_i32(b->ctx);
-  tt_op *choice = tt_scf_if(b, TT_TYPES(i32, i32, i32), s->is_crowded, true);
+  tt_op *choice = tt_scf_if(b, TT_TYPES(i32, i32, i32), s->balances, true);
   tt_builder crowded = tt_builder_at_end(tt_scf_if_then(choice)), sparse = tt_builder_at_end(tt_scf_if_else(choice));
   tt_balance_programs(&crowded, s->slope, &s->grid, turn, ids);
   tt_scf_yield(&crowded, (tt_values){ids, 3});
@@ -238,7 +244,7 @@ bool tt_tritongpu_make_persistent(tt_op *variant, tt_arena *arena) {
   tt_block *entry = tt_entry_of(variant);
   tt_op **ops = tt_collect_ops(variant, arena);
   tt_builder b = tt_builder_before(entry->first);
-  launch_resident_blocks(variant, &s);
+  launch_resident_blocks(variant, &s, arena);
   if (s.paired)
     tt_set_attr(variant, TT_CLUSTER_ATTR, tt_i32_attr(tt_op_context(variant), 2));
 

@@ -129,9 +129,11 @@ tt_value *tt_count_blocks(tt_builder *b, const tt_op *end);
 tt_value *tt_count_sharers(tt_builder *b, const tt_op *end);
 /// Has the variant apply only where there is room to count past the last program. Returns their number in the launch.
 tt_value *tt_count_programs(tt_op *variant);
-/// An extra argument: whether there are more programs than multiprocessors. If not, their order is of no account, and
-/// each runs in the block of its own number. An interpreter that runs only chosen programs relies on that.
-tt_value *tt_pass_crowding(tt_op *variant, tt_value *total);
+/// A value of the launch function: whether there are more programs than multiprocessors. If not, their order is of no
+/// account, and each runs in the block of its own number. An interpreter that runs only chosen programs relies on that.
+tt_value *tt_is_crowded(tt_op *variant, tt_value *total);
+/// A boolean of the launch function, at the variant's start.
+tt_value *tt_pass_flag(tt_op *variant, tt_value *flag);
 /// Replaces the ids among `ops`, which end with NULL. An axis whose new id is NULL stays.
 void tt_replace_program_ids(tt_op **ops, tt_value *const ids[3]);
 /// Whether it stores matrices without TMA.
@@ -160,6 +162,8 @@ typedef struct tt_slope {
 } tt_slope;
 
 tt_slope tt_find_slope(const tt_op *variant);
+/// A value of the launch function: whether the shortest program may have under three quarters of the longest's trips.
+tt_value *tt_is_steep(tt_slope slope, const tt_grid *grid, tt_arena *arena);
 /// Sets the ids of a turn's program. Every program gets one turn, whether or not the slope is right.
 void tt_balance_programs(tt_builder *b, tt_slope slope, const tt_grid *grid, const tt_turn *turn, tt_value *ids[3]);
 

@@ -104,10 +104,14 @@ tt_value *tt_count_programs(tt_op *variant) {
   return tt_cast_int(&b, product, tt_i32(b.ctx));
 }
 
-tt_value *tt_pass_crowding(tt_op *variant, tt_value *total) {
+tt_value *tt_is_crowded(tt_op *variant, tt_value *total) {
   tt_builder b = tt_builder_before(tt_launch_return(variant));
-  tt_value *is_crowded = tt_arith_cmpi(&b, TT_CMPI_SGT, total, tt_ttg_num_multiprocessors(&b));
-  tt_value *flag = tt_pass_extra(variant, tt_arith_extui(&b, tt_i32(b.ctx), is_crowded));
+  return tt_arith_cmpi(&b, TT_CMPI_SGT, total, tt_ttg_num_multiprocessors(&b));
+}
+
+tt_value *tt_pass_flag(tt_op *variant, tt_value *flag) {
+  tt_builder b = tt_builder_before(tt_launch_return(variant));
+  flag = tt_pass_extra(variant, tt_arith_extui(&b, tt_i32(b.ctx), flag));
   b = tt_builder_at_start(tt_entry_of(variant));
   return tt_arith_cmpi(&b, TT_CMPI_NE, flag, tt_constant_i32(&b, 0));
 }

@@ -1,6 +1,7 @@
 """Programs whose loops grow or shrink with one of their ids. Each must run exactly once."""
 
 import itertools
+import re
 import subprocess
 import tempfile
 from pathlib import Path
@@ -77,6 +78,14 @@ def check(folder, rows, axis, kind, is_persistent=True, branches=True):
     assert np.array_equal(before, after) and np.flatnonzero(after).tolist() == [3], (rows, axis, kind)
 
 
+def balances(folder, grid):
+    """Whether a launch of the last kernel enters the branch that sorts its programs."""
+    says = r'\g<0>\ntt.print "sorted" {hex = false, isSigned = array<i32>}'
+    (folder / "told").write_text(re.sub(r"= scf.if .* -> \(i32, i32, i32\) {", says, (folder / "after").read_text()))
+    words = [f"--arg=@{folder}/{array}.npy" for array in ("a", "runs", "lengths")]
+    return b"sorted" in subprocess.check_output(["tt-run", folder / "told", "--device=interp", f"--grid={grid}", *words])
+
+
 def main():
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
@@ -85,6 +94,9 @@ def main():
         np.save(folder / "lengths.npy", np.arange(16, dtype=np.int32) % 3 + 1)
         for rows, axis in itertools.product((64, 128), "xyz"):
             check(folder, rows, axis, "falling" if (rows == 64) == (axis == "y") else "rising")
+        # From 15 trips down to 11, and only down to 12.
+        check(folder, 128, "x", "falling")
+        assert balances(folder, "5,3") and not balances(folder, "4,3")
         check(folder, 32, "x", "rising", is_persistent=False)
         for kind in ("loaded", "mixed"):
             check(folder, 64, "x", kind, is_persistent=False, branches=False)
