@@ -18,8 +18,9 @@ def grouped_heads(
     D: tl.constexpr,
     BM: tl.constexpr,
     BN: tl.constexpr,
+    PAST: tl.constexpr = 0,
 ):
-    """Attention of any length, in which SHARE query heads read one head of keys and values."""
+    """Attention of any length, in which SHARE query heads read one head of keys and values, after PAST earlier ones."""
     head = tl.program_id(1)
     rm, rd = tl.program_id(0) * BM + tl.arange(0, BM), tl.arange(0, D)
     query = tl.load(q + head * sqh + rm[:, None] * D + rd[None, :], (rm < length)[:, None], 0.0)
@@ -27,14 +28,14 @@ def grouped_heads(
     v += head // SHARE * skh
     top, weight = tl.full((BM,), -float("inf"), tl.float32), tl.zeros((BM,), tl.float32)
     total = tl.zeros((BM, D), tl.float32)
-    for start in range(0, (tl.program_id(0) + 1) * BM if CAUSAL else length, BN):
+    for start in range(0, (tl.program_id(0) + 1) * BM + PAST if CAUSAL else length, BN):
         rn = start + tl.arange(0, BN)
-        keys = tl.load(k + rn[None, :] * D + rd[:, None], (rn < length)[None, :], 0.0)
-        seen = rn[None, :] <= rm[:, None] if CAUSAL else (rn < length)[None, :]
+        keys = tl.load(k + rn[None, :] * D + rd[:, None], (rn < length + PAST)[None, :], 0.0)
+        seen = rn[None, :] <= rm[:, None] + PAST if CAUSAL else (rn < length)[None, :]
         scores = tl.where(seen, tl.dot(query, keys, input_precision="ieee") * (1.44269504 / D**0.5), -float("inf"))
         higher = tl.maximum(top, tl.max(scores, 1))
         odds, decay = tl.exp2(scores - higher[:, None]), tl.exp2(top - higher)
-        values = tl.load(v + rn[:, None] * D + rd[None, :], (rn < length)[:, None], 0.0)
+        values = tl.load(v + rn[:, None] * D + rd[None, :], (rn < length + PAST)[:, None], 0.0)
         total = total * decay[:, None] + tl.dot(odds.to(values.dtype), values, input_precision="ieee")
         top, weight = higher, weight * decay + tl.sum(odds, 1)
     tl.store(out + head * sqh + rm[:, None] * D + rd[None, :], total / weight[:, None], (rm < length)[:, None])

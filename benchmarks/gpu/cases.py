@@ -88,6 +88,15 @@ def causal(heads: int, length: int, d: int, columns: int) -> Case:
     return replace(case, settings=case.settings | {"CAUSAL": True}, flops=case.flops // 2)
 
 
+def chunk(heads: int, length: int, past: int, d: int) -> Case:
+    """The last tokens of a long prompt."""
+    case = causal(heads, length, d, 64)
+    case.arguments[1:3] = (halves(heads, past + length, d) for _ in range(2))
+    case.arguments[6] = (past + length) * d
+    flops = case.flops + 4 * heads * length * past * d
+    return replace(case, settings=case.settings | {"SHARE": 1, "PAST": past}, flops=flops)
+
+
 def full_precision_attention(heads: int, length: int, d: int) -> Case:
     case = grouped_heads(heads, 1, length, d, 32)
     arguments = [tensor.float() for tensor in case.arguments[:4]] + case.arguments[4:]
@@ -304,6 +313,10 @@ def template_linear(m: int, n: int, k: int) -> Case:
     return template(2 * m * n * k, lambda x, w, b: torch.relu(x @ w + b), halves(m, k), halves(k, n), halves(n))
 
 
+def template_residual(m: int, n: int, k: int) -> Case:
+    return template(2 * m * n * k, lambda x, w, r: torch.relu(x @ w) + r, halves(m, k), halves(k, n), halves(m, n))
+
+
 def template_dynamic(m: int, n: int, k: int) -> Case:
     x = halves(m, k)
     torch._dynamo.mark_dynamic(x, 0)
@@ -390,6 +403,7 @@ CASES: dict[str, Callable[[], Case]] = {
     "block_scaled_large_tiles": lambda: block_scaled(4096, SQUARE | {"num_warps": 8}),
     "weights_i8": lambda: quantized(4096, 4096, 4096, 8, SQUARE),
     "weights_i4": lambda: quantized(2048, 4096, 4096, 4, SQUARE),
+    "weights_i4_short_tiles": lambda: quantized(144, 4096, 4096, 4, SMALL),
     "weights_i4_decode": lambda: quantized(16, 16384, 8192, 4, SMALL | {"BM": 16, "BK": 128}),
     "weights_i4_offset": lambda: offset_weights(512, 8192, 4096, SMALL | {"BK": 64, "num_stages": 3}),
     "listed": lambda: listed([1024, 2048, 512, 3072], 2048, 2048),
@@ -416,6 +430,7 @@ CASES: dict[str, Callable[[], Case]] = {
     "fused_gradients": lambda: fused_gradients(32, 4096, 64),
     "causal_d128": lambda: causal(16, 4096, 128, 128),
     "causal_d64": lambda: causal(24, 2700, 64, 64),
+    "causal_chunk": lambda: chunk(128, 512, 2816, 128),
     "attention_f32": lambda: full_precision_attention(32, 1024, 64),
     "attention_bias": lambda: decorated("bias", 128),
     "attention_bias_filled": lambda: decorated("filled", 128),
@@ -446,6 +461,7 @@ CASES: dict[str, Callable[[], Case]] = {
     "template_flex_backward_ragged": lambda: template_flex_backward(32, 4000, 64),
     "template_batched": lambda: template_batched(32, 1024),
     "template_linear": lambda: template_linear(4096, 4096, 2048),
+    "template_residual": lambda: template_residual(8192, 4096, 256),
     "template_dynamic": lambda: template_dynamic(4000, 4096, 2048),
     "template_grouped": lambda: template_grouped([1008, 2096, 80, 0, 3008, 512, 896, 592], 4096, 2048),
     "template_scaled": lambda: template_scaled(4096),

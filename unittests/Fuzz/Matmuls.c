@@ -166,6 +166,10 @@ static void write_tile(matmul *x, const char *number, int tiles) {
     store_line(w, &x->m, reduce(w, max_op(t), sum, t, 1), t.element, number, tiles);
   if (x->m.edge < WRAPPED && x->n.edge < WRAPPED && !x->m.table && one_in(w, 6))
     sum = binary(w, sum_op(t), sum, cast(w, load_tile(w, &x->c, NULL), tile_of(&x->c), t.element), t);
+  if (!x->m.table && !w->loads_places && rarely(w, 3)) {
+    matrix residual = any_matrix(w, x->c.element, &x->m, &x->n, ":-3:4");
+    sum = binary(w, sum_op(t), sum, cast(w, load_tile(w, &residual, NULL), tile_of(&residual), t.element), t);
+  }
   sum = cast(w, sum, t, x->c.element);
   if (one_in(w, 4))
     store_halves(x, sum);
@@ -192,7 +196,8 @@ static void choose_matmul(matmul *x) {
   int longer = size_of(x->p.c) <= 4096 && one_in(w, 4) ? below(w, 2) : -1;
   x->m = any_axis(w, x->p.c.shape[0], longer == 0 ? 20 : most + 1, false);
   x->n = any_axis(w, x->p.c.shape[1], longer == 1 ? 20 : most - 1, false);
-  x->k = any_axis(w, x->p.a.shape[1], seeks_pairs ? 14 : NUMBER_OF(w, 2, 3, 5, most > 2 ? 10 : 5), true);
+  x->k =
+      any_axis(w, x->p.a.shape[1], seeks_pairs || rarely(w, 4) ? 14 : NUMBER_OF(w, 2, 3, 5, most > 2 ? 10 : 5), true);
   x->has_second = size_of(x->p.c) <= 8192 && one_in(w, 8);
   x->splits_k = width_of(x->p.c) >= 32 && one_in(w, 8);
   if (one_in(w, 8)) {

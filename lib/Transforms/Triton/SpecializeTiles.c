@@ -44,7 +44,9 @@ typedef struct specializer {
   tt_op *kernel;
   tt_arena *arena;
   tt_map required, operands, products; // sets of values: multiplied in loops, reaching dots, and coming from dots
-  bool any_required;
+  tt_map dot_blocks;
+  int64_t required_bytes;
+  bool chains; // a dot multiplies what comes from another
   candidate *chosen;
   int tries;
   tt_tile_engine engine;
@@ -66,8 +68,8 @@ static void mark_required(specializer *s, tt_value *value, const tt_op *loop) {
   while (value->op && only_rearranges(value->op))
     value = value->op->operands[0];
   if (tt_defined_by(value, TT_TRITON_LOAD) && tt_is_within(value->op, loop)) {
+    s->required_bytes += tt_map_get(&s->required, value) ? 0 : tt_tile_bytes(value->type);
     tt_map_put(&s->required, value, value);
-    s->any_required = true;
   }
 }
 
@@ -83,12 +85,16 @@ static void add_all(tt_map *set, tt_values values) {
     tt_map_put(set, values.at[i], values.at[i]);
 }
 
-/// What is added to a product counts only within a loop, as the biases of attention's scores do.
+/// What is added to a product counts as an operand only within a loop, as the biases of attention's scores do.
 static void find_dot_values(specializer *s) {
   tt_op **ops = tt_collect_ops(s->kernel, s->arena), **op = ops;
   for (; *op; op++) {
     if ((*op)->kind != TT_TRITON_DOT && !has_any(&s->products, tt_operands(*op)))
       continue;
+    if ((*op)->kind == TT_TRITON_DOT) {
+      s->chains |= has_any(&s->products, (tt_values){(*op)->operands, 2});
+      tt_map_put(&s->dot_blocks, (*op)->block, *op);
+    }
     add_all(&s->products, tt_results(tt_has_trait(*op, TT_TRAIT_TERMINATOR) ? tt_parent_op(*op) : *op));
   }
   while (op-- > ops) {
@@ -104,9 +110,22 @@ static void find_dot_values(specializer *s) {
   }
 }
 
+/// A matrix that meets a matmul's sums after its loop. A large one, or large operands, would leave too few stages.
+static bool is_residual(const specializer *s, const tt_op *load) {
+  enum { MOST_BYTES = 32 * 1024 };
+  if (s->engine != TT_TMA || s->chains || tt_map_get(&s->dot_blocks, load->block) ||
+      tt_defined_by(tt_triton_load_ptr(load), TT_TRITON_BROADCAST) ||
+      TT_MAX(tt_tile_bytes(tt_result(load)->type), s->required_bytes) > MOST_BYTES)
+    return false;
+  const tt_op *user = tt_only_user(tt_result(load));
+  while (user && only_rearranges(user))
+    user = tt_only_user(tt_result(user));
+  return user && tt_has_trait(user, TT_TRAIT_ELEMENTWISE) && has_any(&s->products, tt_operands(user));
+}
+
 static bool is_candidate(specializer *s, const tt_op *op) {
   if (op->kind == TT_TRITON_LOAD)
-    return tt_map_get(&s->operands, tt_result(op)) && tt_is_matrix(tt_result(op)->type);
+    return tt_is_matrix(tt_result(op)->type) && (tt_map_get(&s->operands, tt_result(op)) || is_residual(s, op));
   if (op->kind != TT_TRITON_STORE || !s->with_stores || !tt_is_matrix(tt_triton_store_value(op)->type))
     return false;
   // A loop's state comes from the dots of the trip before.
@@ -334,15 +353,12 @@ static void build_variant(specializer *s, tt_variant_builder *v, tt_intervals *a
 }
 
 static void specialize(tt_op *kernel, tt_tile_engine engine, bool with_stores, tt_arena *arena) {
-  specializer s = {kernel,
-                   arena,
-                   {.arena = arena},
-                   {.arena = arena},
-                   {.arena = arena},
-                   .engine = engine,
-                   .with_stores = with_stores};
+  specializer s = {kernel,           arena,
+                   {.arena = arena}, {.arena = arena},
+                   {.arena = arena}, {.arena = arena},
+                   .engine = engine, .with_stores = with_stores};
   find_dot_values(&s);
-  if (!s.any_required)
+  if (!s.required_bytes)
     return;
   tt_variant_builder v = tt_begin_variant(kernel, s.engine == TT_TMA ? "tma" : "blocks", arena);
   tt_guard guard = tt_guard_create(&v.b, arena);

@@ -89,15 +89,21 @@ static void add_loop(tt_demand *d, tt_op *loop) {
   d->ring_bytes = TT_MAX(d->ring_bytes, bytes);
 }
 
+static bool is_slow(const tt_op *op) {
+  if (op->kind == TT_TRITON_LOAD)
+    return !tt_repeats_in_program(op) && !tt_defined_by(tt_triton_load_ptr(op), TT_TRITON_BROADCAST);
+  return tt_element_cost(op) >= TT_SLOW_FUNCTION_COST;
+}
+
 tt_demand tt_demand_of(tt_op *variant) {
   tt_demand d = {.rows = TT_MAX_TENSOR_ELEMENTS, .gathers = tt_gathers(variant)};
   TT_FOR_NESTED_OPS (op, variant) {
     if (op->kind == TT_SCF_FOR)
       add_loop(&d, op);
-    if (tt_is_load(op) && !tt_enclosing_op(op, TT_TRAIT_LOOP))
+    // What the consumers load after their dots goes straight to registers.
+    if (tt_is_load(op) && !tt_enclosing_op(op, TT_TRAIT_LOOP) && (!d.sums || tt_is_produced(op)))
       d.once_bytes += tt_tile_bytes(tt_result(op)->type);
-    d.activates |= tt_element_cost(op) >= TT_SLOW_FUNCTION_COST && d.sums && op->num_results &&
-                   tt_result(op)->type->num_elements >= d.sums;
+    d.ends_slowly |= is_slow(op) && d.sums && op->num_results && tt_result(op)->type->num_elements >= d.sums;
   }
   return d;
 }
@@ -136,14 +142,16 @@ static bool only_multiplies(const tt_demand *d) { return d->is_long && !d->compu
 static bool streams_swapped(const tt_demand *d) { return only_multiplies(d) && d->swaps; }
 
 /// A lone warp group leaves the matrix engine idle whenever it computes, so other blocks should fill the gaps. A long
-/// loop that only multiplies gains more from deep rings in two blocks, unless a slow function follows it, or its dots
+/// loop that only multiplies gains more from deep rings in two blocks, unless something slow follows it, or its dots
 /// are skinny: their grids fit in one round of more blocks.
 int tt_choose_occupancy(const tt_demand *d, int warps) {
   enum { STAGING_BYTES = 4096 }; // of a warp, unless its part of the tile is smaller in 16 bits
   bool streams = only_multiplies(d) && d->rows >= TT_WGMMA_M;
-  int stages = streams && !d->activates ? AMPLE_STAGES : streams || streams_swapped(d) ? TT_FLYING_STAGES : MIN_STAGES;
+  int stages = streams && !d->ends_slowly      ? AMPLE_STAGES
+               : streams || streams_swapped(d) ? TT_FLYING_STAGES
+                                               : MIN_STAGES;
   int most = d->is_scalar ? (d->sums <= TT_WGMMA_M * TT_WGMMA_M / 2 ? 4 : 2)
-             : streams    ? STEADY_OCCUPANCY + d->activates
+             : streams    ? STEADY_OCCUPANCY + d->ends_slowly
                           : TT_MAX_OCCUPANCY;
   int64_t staging = TT_MIN((int64_t)warps * STAGING_BYTES, TT_MAX(2 * d->sums, (int64_t)TT_WARP_GROUP * STAGING_BYTES));
   int64_t bytes = d->once_bytes + stages * d->ring_bytes + staging + TT_BLOCK_RESERVED_BYTES;

@@ -11,14 +11,14 @@ typedef struct tt_demand {
   int64_t words;      // of 32 bits, in the accumulators and the operands that stay in registers
   int64_t sums;       // elements of the largest accumulator
   int64_t ring_bytes; // loaded in one iteration
-  int64_t once_bytes; // loaded outside loops
+  int64_t once_bytes; // loaded outside loops, to shared memory
   bool gathers;
-  bool chained;   // a later dot's operand is computed, as in attention
-  bool computes;  // any is
-  bool is_long;   // a loop may have many trips
-  bool is_scalar; // a dot becomes multiply-adds, whose operands take more registers than its sums
-  bool swaps;     // a dot of few rows reaches wgmma with its operands swapped
-  bool activates; // a slow function follows the loops
+  bool chained;     // a later dot's operand is computed, as in attention
+  bool computes;    // any is
+  bool is_long;     // a loop may have many trips
+  bool is_scalar;   // a dot becomes multiply-adds, whose operands take more registers than its sums
+  bool swaps;       // a dot of few rows reaches wgmma with its operands swapped
+  bool ends_slowly; // a slow function follows the loops, or the consumers load a matrix there
 } tt_demand;
 
 /// Whether it is known to make too few trips to fill its rings.

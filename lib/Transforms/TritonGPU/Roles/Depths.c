@@ -26,14 +26,14 @@ static int most_stages(const tt_ring_demand *d, int blocks) {
 }
 
 /// A loop needs two stages, since its dots may hold one into the next iteration. A second stage for the other rings
-/// counts for less than a loop's fourth.
+/// counts for less than a loop's fourth, or a matmul's fifth.
 bool tt_choose_depths(const tt_ring_demand *d, int occupancy, tt_ring_depths *depths) {
   while (occupancy && room_for_rings(d, occupancy) < d->once_bytes + 2 * d->loop_bytes)
     occupancy--;
   if (!occupancy)
     return false;
   int64_t room = room_for_rings(d, occupancy) - d->once_bytes;
-  int first = loop_stages(d, room, TT_MIN(d->most_stages, TT_MAX_STAGES / 2));
+  int first = loop_stages(d, room, TT_MIN(d->most_stages, d->is_matmul ? AMPLE_STAGES : TT_MAX_STAGES / 2));
   *depths = (tt_ring_depths){occupancy, .once = room >= d->once_bytes + first * d->loop_bytes ? 2 : 1};
   for (int blocks = 1; blocks <= occupancy; blocks++)
     depths->loop[blocks] =

@@ -37,6 +37,13 @@ static bool is_large_load_by_dots(const tt_op *op, const tt_map *dot_loops) {
          TT_MIN(tile->shape[tile->rank - 1], tile->shape[tile->rank - 2]) >= MIN_GATHER_SIDE;
 }
 
+/// Such as the few rows of words that hold a short tile of packed weights.
+static bool is_flat_load_by_dots(const tt_op *op, const tt_map *dot_loops) {
+  tt_type *tile = op->kind == TT_TRITON_LOAD ? tt_result(op)->type : NULL;
+  return tile && tt_map_get(dot_loops, tt_parent_op(op)) && !is_large_load_by_dots(op, dot_loops) && tile->rank >= 2 &&
+         tt_is_number_like(tile) && tt_vector_dim(tile) < 0 && tile->num_elements >= MIN_GATHER_SIDE * MIN_GATHER_SIDE;
+}
+
 /// What stops a load from being made early. `kernel` holds it, or is the kernel of its variant.
 static const tt_op *ordering_obstacle(tt_op *kernel, const tt_op *load, const tt_alias_info *aliases, tt_arena *arena) {
   tt_values roots = tt_roots_of(aliases, tt_triton_load_ptr(load));
@@ -105,6 +112,11 @@ const tt_op *tt_choose_gathers(tt_op *variant, tt_op *original, bool all_or_none
     }
   }
   tt_slice slice = tt_slice_loads(variant, arena);
+  // Consumers would wait for such a load in each trip, which the general kernel pipelines.
+  TT_FOR_NESTED_OPS (op, variant)
+    if (is_flat_load_by_dots(op, &dot_loops) && !tt_map_get(&slice.live, op) &&
+        has_runs(op, axes = axes ? axes : tt_analyze_axes(variant, arena)))
+      return op;
   return slice_obstacle(variant, &slice, original, aliases, arena);
 }
 

@@ -172,7 +172,8 @@ typedef struct tt_ring_demand {
   int64_t loop_bytes, once_bytes;
   int64_t other_bytes; // of all else
   int most_stages;
-  bool needs_cache;          // the L1 cache gets what shared memory leaves
+  bool needs_cache; // the L1 cache gets what shared memory leaves
+  bool is_matmul;
   bool is_skinny, is_narrow; // its dots have few rows, or few columns, and so memory bounds it
 } tt_ring_demand;
 

@@ -459,6 +459,7 @@ static bool specialize(tt_op *variant, const tt_tritongpu_warp_specialize_option
       tt_variant_registers(variant, tt_num_warps(variant)).producer_warps > 1 ? TT_MAX_STAGES / 2 : TT_MAX_STAGES;
   if (!choose_stages(&s, (tt_ring_demand){.other_bytes = other_bytes,
                                           .needs_cache = tt_stores_tiles(variant),
+                                          .is_matmul = tt_sums_of_lone_dots(variant),
                                           .is_skinny = is_skinny(variant, true),
                                           .is_narrow = is_skinny(variant, false),
                                           .most_stages = (int)TT_MIN(options->max_stages, most)}))
