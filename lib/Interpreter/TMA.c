@@ -172,6 +172,14 @@ static bool send(actor *a, transfer t, const uint64_t *elements, int lane) {
 
 // Tiles
 
+/// The elements from `first` up to `end` along an axis, of which there must be some.
+static buffer_part part_along(tt_type *tile, int axis, uint64_t first, uint64_t end) {
+  uint64_t step = 1;
+  for (int inner = axis + 1; inner < tile->rank; inner++)
+    step *= tile->shape[inner];
+  return (buffer_part){0, 1, (tile->shape[axis] - 1) * step, first * step, (end - 1) * step};
+}
+
 static bool run_tile_load(actor *a, tt_op *op) {
   tt_value *buffer = tt_ttng_async_tma_copy_global_to_local_dst(op);
   transfer t = start_transfer(a, tt_ttng_async_tma_copy_global_to_local_indices(op), buffer->type, 0);
@@ -179,12 +187,15 @@ static bool run_tile_load(actor *a, tt_op *op) {
     return false;
   bool to_all = tt_ttng_async_tma_copy_global_to_local_multicast(op);
   int shares = to_all ? a->machine->cluster_size : 1, share = to_all ? (int)(a->block - a->cluster->blocks) : 0;
+  buffer_part part = {0};
+  for (int axis = 0, dim = t.map->box.count - buffer->type->rank; axis < buffer->type->rank; axis++, dim++)
+    if (box_size(t.map, dim) < t.map->box.at[dim])
+      part = part_along(buffer->type, axis, 0, box_size(t.map, dim));
+  part.share = share, part.shares = shares;
   for (int rank = 0; rank < shares; rank++) {
     shared_access x = {to_all ? &a->cluster->blocks[rank] : a->block, *operand(a, buffer), 0, 0, ACCESS_PROXY, NULL};
     x.completes_on = tt_find_mbarrier(a, x.block, *operand(a, tt_ttng_async_tma_copy_global_to_local_barrier(op)), 0);
-    int written = x.completes_on
-                      ? tt_write_buffer(a, buffer->type, x, t.elements, (buffer_part){.share = share, .shares = shares})
-                      : -1;
+    int written = x.completes_on ? tt_write_buffer(a, buffer->type, x, t.elements, part) : -1;
     if (written < 0)
       return false;
     tt_complete_bytes(a, x.completes_on, written);
@@ -202,13 +213,10 @@ static bool run_boxes_load(actor *a, tt_op *op) {
     return false;
   int axis = (int)tt_ttng_async_tma_copy_boxes_axis(op), dim = t.map->box.count - tile->rank + axis;
   uint64_t first = *operand(a, tt_ttng_async_tma_copy_boxes_first(op)) * t.map->box.at[dim];
-  uint64_t end = first + *operand(a, tt_ttng_async_tma_copy_boxes_count(op)) * box_size(t.map, dim), step = 1;
+  uint64_t end = first + *operand(a, tt_ttng_async_tma_copy_boxes_count(op)) * box_size(t.map, dim);
   if (end > (uint64_t)tile->shape[axis])
     return tt_fault(a, 0, "this copy has more boxes than its tile");
-  for (int inner = axis + 1; inner < tile->rank; inner++)
-    step *= tile->shape[inner];
-  buffer_part part = {0, 1, (tile->shape[axis] - 1) * step, first * step, (end - 1) * step};
-  int written = end > first ? tt_write_buffer(a, tile, x, t.elements, part) : 0;
+  int written = end > first ? tt_write_buffer(a, tile, x, t.elements, part_along(tile, axis, first, end)) : 0;
   if (written > 0)
     tt_complete_bytes(a, x.completes_on, written);
   return written >= 0;

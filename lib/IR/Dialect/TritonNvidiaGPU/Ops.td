@@ -111,7 +111,8 @@ def AsyncTmaCopyGlobalToLocalOp : TritonNvidiaGPU_Op<"async_tma_copy_global_to_l
   let description = [{
     The tile is copied in boxes of the map's shape, which `box` repeats. With `multicast`, every block of the cluster
     runs this op on the same tile, and each copies a share of the boxes to all. 
-    With `streams`, the data is the first to leave the L2 cache.
+    With `streams`, the data is the first to leave the L2 cache. Along a map's edge the tile must be one box, and what
+    is cut off stays as it is.
   }];
   let arguments = (ins TensorMap:$map, Variadic<I32>:$indices, MemDesc:$dst, MemDesc:$barrier,
                        UnitAttr:$streams, I32ArrayAttr:$box,

@@ -22,7 +22,8 @@ static bool lower_barrier_expect(tt_lowering *l, tt_op *op) {
 
 static bool lower_barrier_complete(tt_lowering *l, tt_op *op) {
   tt_value *bytes = tt_lowered(l, tt_ttng_barrier_complete_bytes(op));
-  tt_ptx_mbarrier_complete(l->b, tt_lowered(l, op->operands[0]), bytes, tt_emit_leader(l));
+  if (!tt_is_int(bytes, 0))
+    tt_ptx_mbarrier_complete(l->b, tt_lowered(l, op->operands[0]), bytes, tt_emit_leader(l));
   return true;
 }
 

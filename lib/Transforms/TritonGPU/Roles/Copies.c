@@ -1,20 +1,22 @@
 // Issues a producer's TMA copies. Most copy whole boxes in the plainest way. A pair may multicast them, a tensor that
 // only passes through the L2 cache is evicted first, and a ragged tile leaves out the boxes beyond its tensor's end.
 //
-// TMA takes about 2 cycles for each row of a box that lies within its tensor, and 4 to 6 for each row of one that does
-// not. If a loop's tiles all end early at the same place, its first lap round the ring leaves zeros beyond that place
-// in every stage. Later trips need not write those again, and take boxes that end there, or soon after.
+// TMA takes up to twice as long for a box that reaches beyond its tensor. If a loop's tiles all end early at the same
+// place, its first lap round the ring leaves zeros beyond that place in every stage. Later trips need not write those
+// again, and take boxes that end there, or soon after.
 //
-// Small tiles leave a producer no time for tests, so a loop that needs neither of the last two runs a copy without
-// them.
+// Small tiles leave a producer no time for branches, so its loop has copies without those that a launch does not need.
 
 #include "Copies.h"
 #include "../Dots.h"
 
 enum { FEWEST_PARTS = 4, FEWEST_PART_ROWS = 16, MOST_PART_ROWS = 32 };
 
+typedef enum rarity { RAGGED, STREAMED, RARITIES } rarity;
+
 struct tt_rare_case {
   tt_op *loop;
+  rarity rarity;
   tt_value *condition; // which is known before it
 };
 
@@ -45,8 +47,8 @@ static tt_value *peer_agrees(const tt_copier *c, tt_builder *b, const tt_op *loa
   return all;
 }
 
-static tt_value *note_rare(tt_copier *c, tt_op *loop, tt_value *condition) {
-  arrput(c->rare, ((struct tt_rare_case){loop, condition}));
+static tt_value *note_rare(tt_copier *c, tt_op *loop, tt_value *condition, rarity rarity) {
+  arrput(c->rare, ((struct tt_rare_case){loop, rarity, condition}));
   return condition;
 }
 
@@ -57,7 +59,7 @@ static tt_value *streams(tt_copier *c, tt_op *load, tt_op *own) {
     return NULL;
   tt_op *loop = tt_enclosing_op(own, TT_TRAIT_LOOP);
   tt_builder b = tt_builder_before(loop);
-  return note_rare(c, loop, tt_arith_cmpi(&b, TT_CMPI_NE, flag, tt_constant_i32(&b, 0)));
+  return note_rare(c, loop, tt_arith_cmpi(&b, TT_CMPI_NE, flag, tt_constant_i32(&b, 0)), STREAMED);
 }
 
 /// Puts a branch in the place of `op`, which runs where the condition fails. Returns a builder for the other side.
@@ -152,6 +154,16 @@ static tt_value *count_like_trips(tt_op *loop, const ragged_copy *r, bool owns_r
   return trips;
 }
 
+/// Has the copies that `whole` is or holds take `map` where the condition holds.
+static void choose_map(tt_builder *b, tt_op *whole, tt_value *condition, tt_value *map) {
+  tt_value *chosen = NULL;
+  for (tt_op *op = whole; op; op = tt_next_nested_op(whole, op))
+    if (op->kind == TT_TTNG_ASYNC_TMA_COPY_GLOBAL_TO_LOCAL) {
+      chosen = chosen ? chosen : tt_arith_select(b, condition, map, tt_ttng_async_tma_copy_global_to_local_map(op));
+      tt_ttng_async_tma_copy_global_to_local_set_map(op, chosen);
+    }
+}
+
 /// Has a ragged tile take other copies in the place of `whole`.
 static void skip_boxes(tt_copier *c, const tt_staged_load *l, const tt_destination *to, tt_op *whole) {
   tt_op *own = tt_map_get(c->own, l->op), *loop = tt_parent_op(own);
@@ -179,7 +191,13 @@ static void skip_boxes(tt_copier *c, const tt_staged_load *l, const tt_destinati
   tt_value *trips = count_like_trips(loop, &r, to->owns_ring);
   b = tt_builder_before(whole);
   tt_value *has_zeros = tt_arith_cmpi(&b, TT_CMPI_UGE, trips, to->depth);
-  b = branch_around(whole, tt_arith_andi(&b, note_rare(c, loop, r.is_ragged), has_zeros));
+  tt_value *skips = tt_arith_andi(&b, note_rare(c, loop, r.is_ragged, RAGGED), has_zeros);
+  if (r.side == r.extent && !to->is_shared_by_pair) { // which is quicker without a branch
+    tt_ttng_barrier_complete(&b, to->full, tt_arith_select(&b, skips, r.skipped_bytes, tt_constant_i32(&b, 0)));
+    choose_map(&b, whole, skips, r.edge_map);
+    return;
+  }
+  b = branch_around(whole, skips);
   tt_ttng_barrier_complete(&b, to->full, r.skipped_bytes);
   if (r.side < r.extent)
     tt_ttng_async_tma_copy_boxes(&b, tt_tensor_map_for(c->variant, r.descriptor, r.box, l->swizzle_bytes), indices,
@@ -208,16 +226,20 @@ void tt_copy_tile(tt_copier *c, const tt_staged_load *l, const tt_destination *t
   skip_boxes(c, l, to, mark_if(c, copy, "streams", evicts));
 }
 
-static void copy_for_usual_case(const tt_copier *c, tt_op *loop) {
+/// Gives a loop a copy without its cases from `first` on, if it has any of that kind.
+static void copy_without(const tt_copier *c, tt_op *loop, rarity first) {
   tt_builder b = tt_builder_before(loop);
   tt_value *never = tt_constant_bool(&b, false), *any = never;
   tt_map usual = {.arena = c->arena};
+  bool has_first = false;
   for (struct tt_rare_case *rare = c->rare; rare < c->rare + arrlen(c->rare); rare++)
-    if (rare->loop == loop) {
+    if (rare->loop == loop && rare->rarity >= first) {
       any = tt_arith_ori(&b, any, rare->condition);
       tt_map_put(&usual, rare->condition, never);
-      rare->loop = NULL;
+      has_first |= rare->rarity == first;
     }
+  if (!has_first)
+    return;
   tt_value *none = tt_arith_xori(&b, any, tt_constant_bool(&b, true));
   tt_op *choice = tt_scf_if(&b, tt_value_types(b.module, tt_results(loop)), none, true);
   for (int i = 0; i < loop->num_results; i++)
@@ -229,8 +251,11 @@ static void copy_for_usual_case(const tt_copier *c, tt_op *loop) {
 }
 
 void tt_finish_copies(tt_copier *c) {
-  for (int i = 0; i < arrlen(c->rare) && !tt_gathers_tiles(c->variant); i++)
-    if (c->rare[i].loop)
-      copy_for_usual_case(c, c->rare[i].loop);
+  tt_map done = {.arena = c->arena};
+  for (int i = 0; i < arrlen(c->rare) && !tt_gathers_tiles(c->variant); i++) {
+    for (rarity first = RAGGED; first < RARITIES && !tt_map_get(&done, c->rare[i].loop); first++)
+      copy_without(c, c->rare[i].loop, first);
+    tt_map_put(&done, c->rare[i].loop, c->rare[i].loop);
+  }
   arrfree(c->rare);
 }
