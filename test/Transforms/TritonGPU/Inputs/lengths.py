@@ -83,7 +83,9 @@ def balances(folder, grid):
     says = r'\g<0>\ntt.print "sorted" {hex = false, isSigned = array<i32>}'
     (folder / "told").write_text(re.sub(r"= scf.if .* -> \(i32, i32, i32\) {", says, (folder / "after").read_text()))
     words = [f"--arg=@{folder}/{array}.npy" for array in ("a", "runs", "lengths")]
-    return b"sorted" in subprocess.check_output(["tt-run", folder / "told", "--device=interp", f"--grid={grid}", *words])
+    return b"sorted" in subprocess.check_output(
+        ["tt-run", folder / "told", "--device=interp", f"--grid={grid}", *words]
+    )
 
 
 def main():

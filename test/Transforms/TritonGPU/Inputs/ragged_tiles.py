@@ -30,9 +30,10 @@ class Ragged(Product):
         b, right = self.operand("b", self.loaded[1], self.columns, "%column", False, "%width")
         pointers = zip(["a", "b", "c", "table"], [*self.loaded, self.sum, "i32"], strict=True)
         parameters = ", ".join(f"%{name}: !tt.ptr<{kind}> {HINT}" for name, kind in pointers)
+        parameters += f", %extent: i32 {HINT}, %height: i32, %width: i32, %first: i32 {HINT}"
         numbers = {"c0": 0, "c16": 16, "side": SIDE, "rows": self.rows, "columns": self.columns, "step": self.depth}
         newline = "\n"
-        return f"""tt.func public @kernel({parameters}, %extent: i32 {HINT}, %height: i32, %width: i32, %first: i32 {HINT}) {{
+        return f"""tt.func public @kernel({parameters}) {{
 {newline.join(f"%{name} = arith.constant {number} : i32" for name, number in numbers.items())}
 %one = arith.constant 1 : i64
 %pitch = arith.constant {SIDE} : i64
