@@ -42,14 +42,14 @@ static tt_value *count_trips(tt_builder *b, const tt_grid *grid, int axis, tt_va
       tt_map_put(&map, tt_result(op), (int)tt_triton_get_program_id_axis(op) == axis ? place : tt_constant_i32(b, 0));
     if (op->kind == TT_TRITON_GET_NUM_PROGRAMS)
       tt_clone(b, op, &map);
+    if (op->kind != TT_SCF_FOR)
+      continue;
     tt_value *bounds[TT_SCF_FOR_FIRST_INIT];
-    for (int i = 0; op->kind == TT_SCF_FOR && i < TT_SCF_FOR_FIRST_INIT; i++) {
+    for (int i = 0; i < TT_SCF_FOR_FIRST_INIT; i++) {
       if (!(bounds[i] = tt_compute_at_launch(b, op->operands[i], &map)))
         return NULL;
       bounds[i] = tt_cast_int(b, bounds[i], zero->type);
     }
-    if (op->kind != TT_SCF_FOR)
-      continue;
     tt_value *span = tt_arith_maxsi(b, tt_arith_subi(b, bounds[1], bounds[0]), zero);
     trips = tt_arith_addi(b, trips, tt_arith_divui(b, span, tt_arith_maxsi(b, bounds[2], tt_constant_i64(b, 1))));
   }

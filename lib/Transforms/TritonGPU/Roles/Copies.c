@@ -20,11 +20,9 @@ struct tt_rare_case {
   tt_value *condition; // which is known before it
 };
 
-static tt_type *stage_of(const tt_staged_load *l) { return tt_result(l->placeholder)->type; }
-
 /// The largest box that fills a run of the buffer. A tile that a pair may share has at least two.
 static bool choose_box(const tt_staged_load *l, bool shared, int64_t *box) {
-  tt_type *tile = stage_of(l);
+  tt_type *tile = tt_stage_type(l);
   int last = tile->rank - 1;
   box[last] = l->swizzle_bytes / tt_element_bytes(tile);
   for (int dim = 0; dim < last; dim++)
@@ -103,14 +101,14 @@ typedef struct ragged_copy {
   tt_value *is_ragged, *count, *skipped_bytes, *edge_map;
 } ragged_copy;
 
-static int64_t line_bytes(const ragged_copy *r) { return tt_tile_bytes(stage_of(r->load)) / r->extent; }
+static int64_t line_bytes(const ragged_copy *r) { return tt_tile_bytes(tt_stage_type(r->load)) / r->extent; }
 
 /// The launch knows where a tensor ends, and cuts a box to fit.
 static void plan_edge(const tt_copier *c, tt_builder *b, ragged_copy *r, tt_value *size) {
   tt_builder before = tt_builder_before(tt_launch_return(c->variant)), *l = &before;
   tt_value *last = tt_arith_subi(l, size, tt_constant_i32(l, 1));
   tt_value *place = tt_arith_remui(l, last, tt_constant_i32(l, r->extent)), *start = tt_arith_subi(l, last, place);
-  int64_t run = r->back == 1 ? TT_MAP_CHUNK_BYTES / tt_element_bytes(stage_of(r->load)) : 1;
+  int64_t run = r->back == 1 ? TT_MAP_CHUNK_BYTES / tt_element_bytes(tt_stage_type(r->load)) : 1;
   place = tt_arith_ori(l, place, tt_constant_i32(l, run - 1));
   tt_value *beyond = tt_arith_subi(l, tt_constant_i32(l, r->extent - 1), place);
   tt_value *is_even = tt_arith_cmpi(l, TT_CMPI_EQ, beyond, tt_constant_i32(l, 0));
@@ -167,15 +165,15 @@ static void choose_map(tt_builder *b, tt_op *whole, tt_value *condition, tt_valu
 /// Has a ragged tile take other copies in the place of `whole`.
 static void skip_boxes(tt_copier *c, const tt_staged_load *l, const tt_destination *to, tt_op *whole) {
   tt_op *own = tt_map_get(c->own, l->op), *loop = tt_parent_op(own);
-  int back = tt_repeats_in_program(l->op) ? ragged_dimension(c, own) : 0, rank = stage_of(l)->rank;
+  int back = tt_repeats_in_program(l->op) ? ragged_dimension(c, own) : 0, rank = tt_stage_type(l)->rank;
   if (!back)
     return;
   int64_t sizes[TT_MAX_RANK];
   choose_box(l, false, sizes);
   tt_values indices = tt_triton_descriptor_load_indices(own);
   ragged_copy r = {
-      l,    tt_triton_descriptor_load_desc(own),      indices.at[indices.count - back], {sizes, rank}, rank - back,
-      back, .extent = stage_of(l)->shape[rank - back]};
+      l,    tt_triton_descriptor_load_desc(own),           indices.at[indices.count - back], {sizes, rank}, rank - back,
+      back, .extent = tt_stage_type(l)->shape[rank - back]};
   tt_values shape = tt_triton_make_tensor_descriptor_shape(tt_descriptor_at_launch(c->variant, r.descriptor));
   bool is_window = tt_is_int(shape.at[0], TT_WINDOW_PLACES) && tt_is_int(shape.at[shape.count - back], r.extent);
   if (is_window && back == 2 && r.extent >= FEWEST_PARTS * FEWEST_PART_ROWS)
@@ -212,7 +210,7 @@ void tt_copy_tile(tt_copier *c, const tt_staged_load *l, const tt_destination *t
   tt_builder b = tt_builder_before(own);
   int64_t sizes[TT_MAX_RANK];
   bool shared = choose_box(l, to->is_shared_by_pair, sizes);
-  tt_ints box = {sizes, stage_of(l)->rank};
+  tt_ints box = {sizes, tt_stage_type(l)->rank};
   tt_value *descriptor = tt_triton_descriptor_load_desc(own);
   tt_value *map = descriptor->op ? tt_build_map_for(descriptor, box, l->swizzle_bytes, c->roles)
                                  : tt_tensor_map_for(c->variant, descriptor, box, l->swizzle_bytes);

@@ -228,6 +228,8 @@ typedef struct tt_staged_load {
   int contiguity;     // for cp.async
 } tt_staged_load;
 
+static inline tt_type *tt_stage_type(const tt_staged_load *l) { return tt_result(l->placeholder)->type; }
+
 /// The widest run of elements that cp.async could copy for a tt.load, or 0 if none is wide enough.
 int tt_gather_width(tt_op *load, const tt_axis_info *axes);
 tt_staged_load tt_stage_load(tt_op *load, const tt_axis_info *axes);

@@ -50,10 +50,8 @@ typedef struct splitter {
   tt_copier copier;
 } splitter;
 
-static tt_type *stage_type(const load *l) { return tt_result(l->placeholder)->type; }
-
 static bool gathers(const group *g) { return tt_gathers(g->loads[0].op); }
-static int64_t tile_bytes(const load *l) { return tt_stage_bytes(stage_type(l)); }
+static int64_t tile_bytes(const load *l) { return tt_stage_bytes(tt_stage_type(l)); }
 
 /// The one op that a load from shared memory, or a transpose or a cast, hands its result to.
 static tt_op *next_step(const tt_op *op) {
@@ -95,7 +93,7 @@ static void find_users(group *g, const tt_value *buffer, const tt_block *block) 
   }
 }
 
-static bool is_vector(const load *l) { return tt_gathers(l->op) && tt_vector_dim(stage_type(l)) >= 0; }
+static bool is_vector(const load *l) { return tt_gathers(l->op) && tt_vector_dim(tt_stage_type(l)) >= 0; }
 
 /// The vectors of a block are too small for a ring each.
 static bool belongs(const group *g, const load *l, const group *alone) {
@@ -134,7 +132,7 @@ static bool is_tail_of(const group *tail, const group *earlier) {
 static bool can_join(const splitter *s, const group *g, const ring *r, bool in_loop) {
   bool fits = r->model->count == g->count && r->in_loop >= in_loop && gathers(r->model) == gathers(g);
   for (int i = 0; fits && i < g->count; i++)
-    fits = stage_type(&r->model->loads[i]) == stage_type(&g->loads[i]);
+    fits = tt_stage_type(&r->model->loads[i]) == tt_stage_type(&g->loads[i]);
   for (const group *other = s->groups; fits && other; other = other->next)
     fits = other->ring != r || (r->in_loop == in_loop ? !may_overlap(g, other) : is_tail_of(g, other));
   return fits;
@@ -217,7 +215,7 @@ static bool is_shared_by_pair(const splitter *s, const ring *r) {
 
 static void make_ring(const splitter *s, tt_builder *b, ring *r) {
   for (int i = 0; i < r->model->count; i++) {
-    tt_type *stage = stage_type(&r->model->loads[i]);
+    tt_type *stage = tt_stage_type(&r->model->loads[i]);
     r->buffers[i] = tt_ttg_local_alloc(b, tt_buffer_type(stage, tt_shared_layout_of(stage), r->stages), NULL);
   }
   r->full = make_barriers(b, r->stages, gathers(r->model) ? 32 * s->plan.producer_warps : 1);
