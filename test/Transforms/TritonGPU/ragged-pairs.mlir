@@ -18,6 +18,12 @@
 // Nor does a grid that reads each element less than 8 times.
 // RUN: %python %S/Inputs/same_stores.py %s %t.bad.mlir --grid=23 320 136
 
+// Nor one that leaves multiprocessors free, however small its operands. The interpreter has four.
+// RUN: sed "s/%%a, \[%%c640/%%a, [%%c64/; s/%%depth, %%c128]/%%depth, %%c64]/" %s > %t.small.mlir
+// RUN: tt-opt %t.small.mlir --target=sm_90a | sed "/ptx.tma_load.*multicast/d" > %t.few.mlir
+// RUN: %python %S/Inputs/same_stores.py %t.small.mlir %t.few.mlir --grid=4 320 136
+// RUN: not %python %S/Inputs/same_stores.py %t.small.mlir %t.few.mlir --grid=5 320 136 2>&1 | FileCheck %s --check-prefix=SHARES
+
 // With aligned rows, a multiprocessor needs 8 programs that load 768 KB each.
 // DEFINE: %{run} = tt-run %t.bad.mlir --device=interp --arg=random:262144 --arg=random:262144 --arg=random:81920
 // RUN: not %{run} --grid=29 --arg=1536 --arg=128 2>&1 | FileCheck %s --check-prefix=SHARES
