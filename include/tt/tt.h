@@ -110,8 +110,9 @@ typedef struct tt_usage {
 TT_API bool tt_entry_usage(const tt_entry *entry, tt_usage *usage, tt_error *error);
 
 /// Queues a kernel on a CUstream or hipStream_t, which may be NULL, of the calling thread's context. A thread without
-/// one gets the first device's. Once the kernel is loaded this allocates nothing and never waits, and a CUDA graph can
-/// capture it. On the CPU and in the interpreter it returns when the kernel has finished.
+/// one gets the first device's. Once the kernel is loaded this never waits, and a CUDA graph can capture it. It
+/// allocates nothing but a stream's workspace, once (docs/embedding.md). On the CPU and in the interpreter it returns
+/// when the kernel has finished.
 ///
 /// `arguments` has a word for each parameter: an address, or a number's bits at the low end.
 TT_API bool tt_launch(const tt_entry *kernel, const int64_t grid[3], const uint64_t *arguments, void *stream,

@@ -245,7 +245,8 @@ static const meaning *find_meaning(decoder *d, tt_op *op) {
       tt_value_meanings,      tt_memory_meanings, tt_region_meanings,  tt_buffer_meanings,   tt_barrier_meanings,
       tt_matrix_meanings,     tt_tma_meanings,    tt_print_meanings,   tt_assembly_meanings, tt_view_meanings,
       tt_allocation_meanings, tt_tensor_meanings, tt_counter_meanings, tt_line_meanings,     tt_vector_meanings,
-      tt_transfer_meanings,   tt_kernel_meanings, tt_thread_meanings,  tt_subgroup_meanings, tt_block_load_meanings};
+      tt_transfer_meanings,   tt_kernel_meanings, tt_thread_meanings,  tt_subgroup_meanings, tt_block_load_meanings,
+      tt_workspace_meanings};
   if (tt_has_trait(op, TT_TRAIT_STRUCTURED))
     return &tt_structured_meaning;
   if (op->kind / 256 == TT_COMPLEX_ADD / 256)

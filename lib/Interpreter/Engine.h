@@ -77,7 +77,7 @@ extern const meaning tt_value_meanings[], tt_region_meanings[], tt_memory_meanin
     tt_barrier_meanings[], tt_matrix_meanings[], tt_tma_meanings[], tt_print_meanings[], tt_assembly_meanings[],
     tt_view_meanings[], tt_allocation_meanings[], tt_tensor_meanings[], tt_counter_meanings[], tt_line_meanings[],
     tt_vector_meanings[], tt_transfer_meanings[], tt_kernel_meanings[], tt_thread_meanings[], tt_subgroup_meanings[],
-    tt_block_load_meanings[];
+    tt_block_load_meanings[], tt_workspace_meanings[];
 /// For all structured ops, and for all of the complex dialect.
 extern const meaning tt_structured_meaning, tt_complex_meaning;
 
@@ -169,6 +169,7 @@ typedef struct machine {
   int warps, cluster_size, multiprocessors;
   uint64_t map_places; // that have been claimed
   tensor_map *maps;    // a !ttng.tensor_map is an index here
+  uint8_t *workspace;  // the last of the launch's buffers, or NULL
   uint64_t *scratch;
   int64_t idle_polls; // since global memory last changed
 } machine;
@@ -432,6 +433,11 @@ bool tt_check_accumulators(actor *a);
 
 /// Reports a map that the driver would refuse.
 bool tt_check_tensor_maps(machine *m);
+
+// Workspace.c
+
+/// Reports flags that a variant has left set.
+bool tt_check_workspace(const machine *m, tt_op *kernel);
 
 // Barriers.c
 

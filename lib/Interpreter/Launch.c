@@ -328,7 +328,8 @@ static bool try_kernel(machine *m, tt_op *kernel, bool *applies) {
   int64_t grid[3];
   for (int i = 0; i < 3; i++)
     grid[i] = (int64_t)*answers[TT_LAUNCH_BLOCKS + i];
-  return tt_check_tensor_maps(m) && run_with_arguments(m, kernel, grid, answers + TT_LAUNCH_EXTRAS, launch->results);
+  return tt_check_tensor_maps(m) && run_with_arguments(m, kernel, grid, answers + TT_LAUNCH_EXTRAS, launch->results) &&
+         tt_check_workspace(m, kernel);
 }
 
 static bool launch_first_that_applies(machine *m, tt_op *entry) {

@@ -55,7 +55,7 @@ static size_t scratch_bytes(const tt_kernel *kernel) {
       bytes += sizeof(void *) + (v->arguments[i].kind == TT_ARGUMENT_TENSOR_MAP ? TENSOR_MAP_SPACE : 0);
     most = TT_MAX(most, bytes);
   }
-  return TT_MIN(most + sizeof(uint64_t) * (size_t)kernel->step_count + 2 * MOST_ROUNDING, MOST_STACK_BYTES);
+  return TT_MIN(most + sizeof(uint64_t) * (size_t)kernel->step_count + 3 * MOST_ROUNDING, MOST_STACK_BYTES);
 }
 
 tt_loaded_kernel *tt_runtime_load(tt_runtime *r, const tt_binary *binary, const tt_kernel *kernel, tt_error *error) {
@@ -89,6 +89,13 @@ static void pack(const tt_runtime *r, tt_prepared_launch *launch) {
   launch->extra_programs = (unsigned)programs - 1;
 }
 
+static uint64_t *ask_for_workspace(tt_arena *arena, uint64_t bytes, tt_prepared_launch *launch) {
+  uint64_t *address = TT_NEW(arena, uint64_t);
+  if (bytes && bytes <= TT_WORKSPACE_BYTES && !launch->kernel->pdl) // a dependent launch overlaps the one before
+    launch->workspace = address;
+  return address;
+}
+
 /// With one program in each block.
 static bool prepare(tt_arena *arena, const tt_loaded_kernel *loaded, const int64_t grid[3], const uint64_t *arguments,
                     tt_prepared_launch *launch, tt_error *error) {
@@ -118,6 +125,8 @@ static bool prepare(tt_arena *arena, const tt_loaded_kernel *loaded, const int64
     const tt_kernel_argument *argument = &variant->arguments[i];
     if (argument->kind == TT_ARGUMENT_VALUE)
       launch->arguments[i] = &values[argument->value]; // the driver reads as many low bytes as the parameter has
+    else if (argument->kind == TT_ARGUMENT_WORKSPACE)
+      launch->arguments[i] = ask_for_workspace(arena, values[argument->value], launch);
     else if (!r->calls->encode_map)
       return tt_fail(error, "'%s' takes a tensor map, which %s lacks", variant->symbol, r->target);
     else if (!(launch->arguments[i] = r->calls->encode_map(r, arena, &argument->map, values, error)))

@@ -55,7 +55,8 @@ static void code_variant(codec *c, tt_variant *variant, int last_value) {
   CODE_ARRAY(variant->arguments, variant->argument_count);
   for (int i = 0; i < variant->argument_count; i++) {
     tt_kernel_argument *argument = &variant->arguments[i];
-    if (CODE(argument->kind, TT_ARGUMENT_VALUE, TT_ARGUMENT_TENSOR_MAP) == TT_ARGUMENT_VALUE)
+    if (CODE(argument->kind, TT_ARGUMENT_VALUE, c->version >= 5 ? TT_ARGUMENT_WORKSPACE : TT_ARGUMENT_TENSOR_MAP) !=
+        TT_ARGUMENT_TENSOR_MAP)
       CODE(argument->value, 0, last_value);
     else
       code_tensor_map(c, &argument->map, last_value);
@@ -104,11 +105,14 @@ static void code_binary(codec *c, void *root) {
 
 static const stored_format format = {BINARY_MAGIC, "binary", TT_BINARY_VERSION, code_binary};
 
-static bool has_edges(const tt_variant *variant) {
-  for (int i = 0; i < variant->argument_count; i++)
-    if (variant->arguments[i].kind == TT_ARGUMENT_TENSOR_MAP && variant->arguments[i].map.edge)
-      return true;
-  return false;
+static unsigned version_of(const tt_variant *variant) {
+  unsigned version = variant->most_packed > 1 ? 3 : variant->spares_shared ? 2 : 1;
+  for (const tt_kernel_argument *a = variant->arguments; a < variant->arguments + variant->argument_count; a++)
+    if (a->kind == TT_ARGUMENT_WORKSPACE)
+      return 5;
+    else if (a->kind == TT_ARGUMENT_TENSOR_MAP && a->map.edge)
+      version = 4;
+  return version;
 }
 
 /// So that older runtimes read all that they can run.
@@ -116,7 +120,7 @@ static unsigned oldest_version(const tt_binary *binary) {
   unsigned version = 1;
   for (const tt_kernel *k = binary->kernels; k < binary->kernels + binary->kernel_count; k++)
     for (const tt_variant *v = k->variants; v < k->variants + k->variant_count; v++)
-      version = TT_MAX(version, has_edges(v) ? 4u : v->most_packed > 1 ? 3u : v->spares_shared ? 2u : 1u);
+      version = TT_MAX(version, version_of(v));
   return version;
 }
 

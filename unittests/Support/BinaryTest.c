@@ -10,22 +10,25 @@
 #include <xxhash.h>
 
 /// A kernel (pointer, n) whose first variant needs a positive n and takes a tensor map and min(grid, multiprocessors).
-static void write_binary(tt_text *bytes, bool spares_shared, int most_packed, int edge) {
+static void write_binary(tt_text *bytes, int version) {
+  bool spares_shared = version >= 2;
+  int most_packed = version >= 3 ? 2 : 0, edge = version >= 4;
   tt_parameter parameters[] = {{TT_PARAMETER_POINTER, {TT_F16, 16}, 0, 16},
                                {TT_PARAMETER_SCALAR, {TT_INTEGER, 32}, 0, 1}};
   tt_launch_step steps[] = {{TT_LAUNCH_ARGUMENT, 64, {0}, 0}, {TT_LAUNCH_ARGUMENT, 32, {0}, 1},
                             {TT_LAUNCH_CONSTANT, 32, {0}, 1}, {TT_LAUNCH_CMPI, 1, {1, 2}, TT_CMPI_SGE},
                             {TT_LAUNCH_GRID, 32, {0}, 0},     {TT_LAUNCH_MULTIPROCESSORS, 32, {0}, 0},
                             {TT_LAUNCH_MINSI, 32, {4, 5}, 0}};
-  tt_kernel_argument arguments[] = {
-      {.value = 0}, {.value = 1}, {TT_ARGUMENT_TENSOR_MAP, .map = {1, 0, {1}, {0}, {TT_F16, 16}, {64}, 128, edge}}};
+  tt_kernel_argument arguments[] = {{.value = 0},
+                                    {version >= 5 ? TT_ARGUMENT_WORKSPACE : TT_ARGUMENT_VALUE, .value = 1},
+                                    {TT_ARGUMENT_TENSOR_MAP, .map = {1, 0, {1}, {0}, {TT_F16, 16}, {64}, 128, edge}}};
   tt_variant variants[] = {{"fast", 384, 65536, 2, 3, {6, 2, 2}, 3, arguments, spares_shared, 6, 0},
                            {"general", 128, 0, 1, 2, {4, 2, 2}, 2, arguments, false, 0, most_packed}};
   tt_kernel kernel = {"scale", false, true, 2, TT_COUNT(steps), 2, parameters, steps, variants};
   tt_binary_write(&(tt_binary){"sm_90a", 1, &kernel, "ptx", "\0\1\2", 3, .constants = NULL}, bytes);
 }
 
-static void write_example(tt_text *bytes) { write_binary(bytes, false, 0, 0); }
+static void write_example(tt_text *bytes) { write_binary(bytes, 1); }
 
 static void each_binary_has_the_oldest_version_that_holds_it(void **state) {
   (void)state;
@@ -34,7 +37,7 @@ static void each_binary_has_the_oldest_version_that_holds_it(void **state) {
     tt_arena arena = {0};
     tt_error error;
     bool spares = version >= 2;
-    write_binary(&bytes, spares, version >= 3 ? 2 : 0, version >= 4);
+    write_binary(&bytes, version);
     assert_int_equal(bytes.chars[strlen("TILETOOL")], version);
     const tt_variant *read = tt_binary_read(&arena, bytes.chars, tt_text_length(&bytes), &error)->kernels->variants;
     assert_int_equal(read[0].spares_shared, spares);
@@ -43,6 +46,7 @@ static void each_binary_has_the_oldest_version_that_holds_it(void **state) {
     assert_int_equal(read[0].most_packed, 0);
     assert_int_equal(read[1].most_packed, version >= 3 ? 2 : 0);
     assert_int_equal(read[0].arguments[2].map.edge, version >= 4);
+    assert_int_equal(read[0].arguments[1].kind == TT_ARGUMENT_WORKSPACE, version >= 5);
     tt_text_free(&bytes);
     tt_arena_free(&arena);
   }
@@ -147,11 +151,11 @@ static void damage_is_found(void **state) {
   size_t size = tt_text_length(&bytes);
   for (size_t i = 0; i < size; i++) {
     assert_null(tt_binary_read(&arena, bytes.chars, i, &error));
-    bytes.chars[i] ^= 4;
+    bytes.chars[i] ^= 64;
     assert_null(tt_binary_read(&arena, bytes.chars, size, &error));
     if (i == 8)
-      assert_non_null(strstr(error.message, "version 5"));
-    bytes.chars[i] ^= 4;
+      assert_non_null(strstr(error.message, "version 65"));
+    bytes.chars[i] ^= 64;
   }
   tt_text_free(&bytes);
   tt_arena_free(&arena);

@@ -15,6 +15,7 @@ typedef struct tt_prepared_launch {
   void **arguments;
   unsigned spare_shared_bytes; // of the variant's own
   unsigned extra_programs;     // in a block, beside the first
+  uint64_t *workspace;         // if the launch could use one, the argument that takes its address; it holds 0
 } tt_prepared_launch;
 
 /// Sizes are never 0. `clear` and `record` use the default stream.

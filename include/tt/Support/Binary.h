@@ -8,7 +8,9 @@
 #include "tt/Support/Error.h"
 #include "tt/Support/Scalar.h"
 
-enum { TT_BINARY_VERSION = 4, TT_TENSOR_MAP_MAX_RANK = 5, TT_MAP_CHUNK_BYTES = 16 };
+enum { TT_BINARY_VERSION = 5, TT_TENSOR_MAP_MAX_RANK = 5, TT_MAP_CHUNK_BYTES = 16 };
+/// The most that a launch gets, and its first bytes, which are zero between launches.
+enum { TT_WORKSPACE_BYTES = 24 << 20, TT_WORKSPACE_ZEROS = 64 << 10 };
 
 // The values of the enums in this file are stored: add to their ends only.
 
@@ -67,7 +69,11 @@ static inline int tt_edge_size(uint64_t size, int box, int element_bytes) {
   return (int)((size - 1) % (unsigned)box / run * run + run);
 }
 
-typedef enum tt_kernel_argument_kind { TT_ARGUMENT_VALUE, TT_ARGUMENT_TENSOR_MAP } tt_kernel_argument_kind;
+typedef enum tt_kernel_argument_kind {
+  TT_ARGUMENT_VALUE,
+  TT_ARGUMENT_TENSOR_MAP,
+  TT_ARGUMENT_WORKSPACE, // the address of as many bytes as `value` says, or 0
+} tt_kernel_argument_kind;
 
 typedef struct tt_kernel_argument {
   tt_kernel_argument_kind kind;

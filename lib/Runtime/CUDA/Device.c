@@ -79,6 +79,7 @@ static bool read_limits(tt_runtime *r, tt_error *error) {
 
 static void leave_context(tt_runtime *r) {
   tt_cuda *cuda = tt_as_cuda(r);
+  tt_cuda_release_workspaces(cuda);
   if (cuda->retained_context && !r->is_shared) {
     cuda->cuCtxSetCurrent(NULL);
     cuda->cuDevicePrimaryCtxRelease(cuda->device);

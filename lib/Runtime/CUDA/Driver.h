@@ -15,7 +15,8 @@
   X(cuCtxGetId) X(cuCtxSynchronize) X(cuMemAlloc) X(cuMemFree) X(cuMemcpyHtoD) X(cuMemcpyDtoH) X(cuMemsetD32Async)                   \
   X(cuModuleLoadDataEx) X(cuModuleUnload) X(cuModuleGetFunction) X(cuFuncSetAttribute) X(cuLaunchKernelEx)             \
   X(cuTensorMapEncodeTiled) X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventElapsedTime)                \
-  X(cuFuncGetAttribute) X(cuMemcpyDtoDAsync) X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamWaitEvent)
+  X(cuFuncGetAttribute) X(cuMemcpyDtoDAsync) X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamWaitEvent)                 \
+  X(cuMemAllocAsync) X(cuStreamGetId) X(cuStreamIsCapturing) X(cuThreadExchangeStreamCaptureMode)
 // clang-format on
 
 typedef struct tt_cuda {
@@ -27,6 +28,7 @@ typedef struct tt_cuda {
   CUcontext context;
   CUcontext retained_context; // if the thread that opened this had none
   unsigned long long context_id;
+  uint64_t workspaces; // a bit for each that it has used
 } tt_cuda;
 
 static inline tt_cuda *tt_as_cuda(tt_runtime *r) { return (tt_cuda *)r; }
@@ -37,6 +39,10 @@ bool tt_cuda_usage(tt_runtime *r, void *function, int *registers, int *local_byt
 void *tt_cuda_encode_map(tt_runtime *r, tt_arena *arena, const tt_tensor_map *map, const uint64_t *values,
                          tt_error *error);
 bool tt_cuda_queue(tt_runtime *r, const tt_prepared_launch *launch, void *stream, tt_error *error);
+
+/// The address of the stream's workspace, or 0.
+uint64_t tt_cuda_workspace(tt_cuda *cuda, CUstream stream);
+void tt_cuda_release_workspaces(tt_cuda *cuda);
 
 bool tt_cuda_check(const tt_cuda *cuda, CUresult result, const char *what, tt_error *error);
 /// Calls the driver; the runtime `r` and `error` are in scope.

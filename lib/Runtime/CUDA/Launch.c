@@ -118,5 +118,7 @@ bool tt_cuda_queue(tt_runtime *r, const tt_prepared_launch *launch, void *stream
   if (kernel->pdl)
     config.attrs[config.numAttrs++] = (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
                                                           .value.programmaticStreamSerializationAllowed = 1};
+  if (launch->workspace)
+    *launch->workspace = tt_cuda_workspace(tt_as_cuda(r), stream);
   return TT_CU(cuLaunchKernelEx, &config, launch->function, launch->arguments, NULL);
 }

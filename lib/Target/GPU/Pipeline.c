@@ -95,6 +95,7 @@ static const struct {
     {"tritongpu-fuse-transposition", ALL},
     {"tritongpu-regroup-programs", WITH_ROLES},
     {"tritongpu-make-persistent", WITH_ROLES},
+    {"tritongpu-relay-programs", WITH_ROLES},
     {"tritongpu-tile-stores", WITH_ROLES},
     {"tritongpu-warp-specialize", WITH_ROLES},
     {"tritongpu-overlap-dots", WITH_ROLES},

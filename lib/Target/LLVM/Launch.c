@@ -114,6 +114,7 @@ static int translate(program *p, tt_op *op) {
   switch (op->kind) {
   case TT_TRITON_GET_NUM_PROGRAMS: return add_source(p, TT_LAUNCH_GRID, 32, tt_triton_get_num_programs_axis(op));
   case TT_TTG_NUM_MULTIPROCESSORS: return add_source(p, TT_LAUNCH_MULTIPROCESSORS, 32, 0);
+  case TT_TTNG_WORKSPACE: return p->step_of[tt_ttng_workspace_bytes(op)->id];
   case TT_TRITON_ADDPTR: {
     int offset = scaled(p, tt_triton_addptr_offset(op), tt_element_bytes(tt_result(op)->type->element));
     return add_step(p, (tt_launch_step){TT_LAUNCH_ADDI, 64, .operands = {p->step_of[op->operands[0]->id], offset}});
@@ -159,6 +160,8 @@ static bool describe_results(program *p, tt_op *results, int first_extra, tt_var
     }
     tt_kernel_argument *argument = &variant->arguments[first_extra + i - TT_LAUNCH_EXTRAS];
     *argument = (tt_kernel_argument){map ? TT_ARGUMENT_TENSOR_MAP : TT_ARGUMENT_VALUE, .value = p->step_of[value->id]};
+    if (tt_defined_by(value, TT_TTNG_WORKSPACE))
+      argument->kind = TT_ARGUMENT_WORKSPACE;
     if (map && !describe_tensor_map(p, map, &argument->map))
       return false;
   }

@@ -241,7 +241,11 @@ static bool emit(tt_emitter *e, tt_op *op) {
   tt_scalar_fn fn;
   switch (op->kind) {
   case TT_ARITH_CONSTANT:
-  case TT_UB_POISON: emit_constant(e, op); break;
+  case TT_UB_POISON:
+    if (tt_op_attr(op, TT_UNREAD_ATTR))
+      return e->target->emit_op(e, op);
+    emit_constant(e, op);
+    break;
   case TT_ARITH_ADDUI_EXTENDED:
   case TT_ARITH_MULSI_EXTENDED:
   case TT_ARITH_MULUI_EXTENDED: emit_extended(e, op); break;

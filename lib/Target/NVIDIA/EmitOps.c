@@ -91,6 +91,13 @@ static void emit_cluster_size(tt_emitter *e, tt_op *op) {
   *tt_define_lanes(e, tt_result(op)) = tt_ll_resize(e->g, size, 64, false);
 }
 
+/// Registers that no instruction writes.
+static void emit_unread(tt_emitter *e, tt_op *op) {
+  tt_node **lanes = tt_define_lanes(e, tt_result(op));
+  for (int i = 0; i < tt_lane_count(tt_result(op)); i++)
+    lanes[i] = tt_asm_statement(e->g, tt_lane_type(tt_result(op)), TT_LL_WRITES, "// $0 is never read");
+}
+
 static bool emit_op(tt_emitter *e, tt_op *op) {
   tt_graph *g = e->g;
   switch (op->kind) {
@@ -109,6 +116,7 @@ static bool emit_op(tt_emitter *e, tt_op *op) {
                      tt_simt_named_barrier_arrive(op) ? "arrive" : "sync", tt_lane(e, tt_simt_named_barrier_id(op), 0),
                      (int)tt_simt_named_barrier_threads(op));
     break;
+  case TT_UB_POISON: emit_unread(e, op); break;
   case TT_SIMT_SHARED_MEMORY: emit_shared_memory(e, op); break;
   case TT_SIMT_SHUFFLE: tt_emit_shuffle(e, op, move_word); break;
   case TT_SIMT_LOAD: return tt_nvidia_emit_load(e, op);

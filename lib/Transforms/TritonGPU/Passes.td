@@ -125,6 +125,11 @@ def MakePersistent : FunctionPass<"tritongpu-make-persistent"> {
   let summary = "Has each block of a planned variant run many programs";
 }
 
+def RelayPrograms : FunctionPass<"tritongpu-relay-programs"> {
+  let summary = "Has the blocks of a persistent grid share the trips of its last programs evenly";
+  let options = [Option<"always", "BOOL", "false", "Also where it does not pay">];
+}
+
 def WarpSpecialize : Pass<"tritongpu-warp-specialize"> {
   let summary = "Splits a planned variant into a producer and consumers";
   let options = [Option<"max-stages", "INT", "8", "The most stages of a ring">,

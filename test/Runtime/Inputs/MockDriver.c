@@ -80,11 +80,23 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
   return CUDA_SUCCESS;
 }
 
+CUresult cuStreamGetId(CUstream stream, unsigned long long *id) { return *id = (size_t)stream, CUDA_SUCCESS; }
+CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status) {
+  return *status = setting("MOCK_CUDA_CAPTURE", CU_STREAM_CAPTURE_STATUS_NONE), CUDA_SUCCESS;
+}
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) { return CUDA_SUCCESS; }
+
 CUresult cuMemAlloc(CUdeviceptr *address, size_t size) {
   *address = (CUdeviceptr)aligned_alloc(256, (size + 255) / 256 * 256);
   if (simulates())
     sim_allow((void *)*address, size);
   return size ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuMemAllocAsync(CUdeviceptr *address, size_t size, CUstream stream) {
+  if (!simulates())
+    printf("allocate %zu MB on a stream\n", size >> 20);
+  return step("workspace", CUDA_ERROR_OUT_OF_MEMORY) ? CUDA_ERROR_OUT_OF_MEMORY : cuMemAlloc(address, size);
 }
 
 CUresult cuMemFree(CUdeviceptr address) {

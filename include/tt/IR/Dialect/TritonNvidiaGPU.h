@@ -5,8 +5,15 @@
 
 #include "tt/IR/Dialect/TritonNvidiaGPU/Ops.h"
 
+/// Marks an scf.for that makes at least one trip. ptxas may serialize dots that are in flight where a path around it
+/// joins.
+#define TT_RUNS_ATTR "ttng.runs"
+/// Marks a ub.poison whose registers need not even be cleared.
+#define TT_UNREAD_ATTR "ttng.unread"
+
 enum { TT_TENSOR_MAP_BYTES = 128, TT_MAP_STAGING_BYTES = 256, TT_MAX_BUILT_MAPS = 8 };
 
 tt_op *tt_ttng_warp_group_dot_wait(tt_builder *b, tt_values inputs, int64_t pendings);
+bool tt_can_hand_over(tt_type *type);
 
 #endif

@@ -167,3 +167,34 @@ def PassTurnOp : TritonNvidiaGPU_Op<"pass_turn", [Ordered]> {
   let arguments = (ins UnitAttr:$first);
   let format = "attr-dict";
 }
+
+def WorkspaceOp : TritonNvidiaGPU_Op<"workspace", [Pure]> {
+  let summary = "In a launch function, the address of global memory that no other running launch has, or else 0";
+  let description = [{
+    The result can only be returned, as an extra argument. It is 0 if `bytes` is, or if the launcher has no such memory.
+    The first 64 KB hold zeros, and the variant must leave them so.
+  }];
+  let arguments = (ins I64:$bytes);
+  let results = (outs I64:$result);
+  let hasVerifier = 1;
+  let format = "$bytes attr-dict";
+}
+
+def HandOverOp : TritonNvidiaGPU_Op<"hand_over", [Ordered]> {
+  let summary = "Writes tiles for another block to take over, and then sets a flag for each warp";
+  let description = [{
+    `flags` is the address of a zero word for each warp, and `data` that of room for every register of every thread,
+    aligned to 16 bytes. The tiles' elements have 32 or 64 bits.
+  }];
+  let arguments = (ins I64:$flags, I64:$data, Variadic<Tensor>:$tiles);
+  let verifier = "tt_ttng_handover_verify";
+  let format = "$flags `,` $data `[` $tiles `]` attr-dict `:` type($tiles)";
+}
+
+def TakeOverOp : TritonNvidiaGPU_Op<"take_over", [Ordered]> {
+  let summary = "Waits for those flags, clears them, and reads the tiles, which have the same types";
+  let arguments = (ins I64:$flags, I64:$data);
+  let results = (outs Variadic<Tensor>:$tiles);
+  let verifier = "tt_ttng_handover_verify";
+  let format = "$flags `,` $data attr-dict `:` type($tiles)";
+}

@@ -102,3 +102,24 @@ bool tt_ttng_async_tma_store_verify(tt_op *op) {
     return tt_op_error(op, "the staging buffer has a row of i8s for each warp, unlike %s", tt_type_text(staging));
   return check_box(op, tt_ttng_async_tma_store_box(op), tt_ttng_async_tma_store_indices(op).count, tile);
 }
+
+bool tt_ttng_workspace_verify(tt_op *op) {
+  const tt_op *function = tt_parent_op(op);
+  bool is_passed = tt_is_launch_function(function);
+  TT_FOR_USES (use, tt_result(op))
+    is_passed &= use->op == op->block->last && use->index >= TT_LAUNCH_EXTRAS;
+  return is_passed || tt_op_error(op, "only a launch function can ask for a workspace, and only to pass it on");
+}
+
+bool tt_can_hand_over(tt_type *type) {
+  return tt_is_tensor(type) && type->encoding && tt_is_number_like(type) && tt_element_bits(type) % 32 == 0;
+}
+
+bool tt_ttng_handover_verify(tt_op *op) {
+  tt_values tiles = op->kind == TT_TTNG_HAND_OVER ? tt_ttng_hand_over_tiles(op) : tt_results(op);
+  for (int i = 0; i < tiles.count; i++)
+    if (!tt_can_hand_over(tiles.at[i]->type))
+      return tt_op_error(op, "%s takes tensors with layouts, of numbers of 32 or 64 bits, not %s", op->info->name,
+                         tt_type_text(tiles.at[i]->type));
+  return true;
+}

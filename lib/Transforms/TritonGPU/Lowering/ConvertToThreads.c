@@ -8,6 +8,7 @@ static const tt_lowering_rule *const rule_tables[] = {
     tt_register_rules,  tt_control_flow_rules, tt_global_memory_rules, tt_shared_memory_rules,  tt_reduce_rules,
     tt_scan_rules,      tt_debug_rules,        tt_dot_rules,           tt_warp_group_dot_rules, tt_async_copy_rules,
     tt_warp_role_rules, tt_mbarrier_rules,     tt_tma_rules,           tt_tensor_map_rules,     tt_block_load_rules,
+    tt_handover_rules,
 };
 
 tt_type *tt_lower_type(tt_type *type) {

@@ -41,7 +41,7 @@ typedef struct tt_lowering_rule {
 extern const tt_lowering_rule tt_control_flow_rules[], tt_register_rules[], tt_global_memory_rules[],
     tt_shared_memory_rules[], tt_reduce_rules[], tt_scan_rules[], tt_debug_rules[], tt_dot_rules[],
     tt_warp_group_dot_rules[], tt_async_copy_rules[], tt_warp_role_rules[], tt_mbarrier_rules[], tt_tma_rules[],
-    tt_tensor_map_rules[], tt_block_load_rules[];
+    tt_tensor_map_rules[], tt_block_load_rules[], tt_handover_rules[];
 
 // Values and blocks.
 

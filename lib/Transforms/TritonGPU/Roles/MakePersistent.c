@@ -251,6 +251,8 @@ bool tt_tritongpu_make_persistent(tt_op *variant, tt_arena *arena) {
   tt_value *exists = NULL, *ids[3];
   tt_op *loop = s.exits ? build_live_loops(&b, &s, ids, &exists, arena) : build_loop(&b, &s, ids, &exists);
   tt_set_attr(loop, TT_PROGRAMS_ATTR, tt_unit_attr(b.ctx));
+  if (slice.lengths == TT_EQUAL_LENGTHS && !exits->branch)
+    tt_set_attr(loop, TT_ROUNDS_ATTR, tt_unit_attr(b.ctx));
   tt_op *end = s.exits ? b.block->last : tt_scf_yield(&b, TT_NO_VALUES);
   while (loop->next != entry->last)
     tt_move_before(loop->next, end);

@@ -8,8 +8,10 @@
 // Any other dot is issued as early as registers allow, and waited for as late as can be. Where dots and other work
 // alternate, warp groups also take turns.
 
+#include "../Dots.h"
 #include "../Pipeline/Pipeline.h"
 #include "Roles.h"
+#include "tt/IR/Dialect/UB.h"
 
 enum { SPARE_REGISTERS = 32 };
 
@@ -93,9 +95,39 @@ static void release_later(tt_op *release, tt_op *loop, tt_builder *inside, tt_bu
   tt_erase_op(release);
 }
 
+/// Whether pointers to whole tiles follow a loop. They need the registers that its sums free.
+static bool ends_with_pointers(const tt_op *loop) {
+  for (const tt_op *later = loop->next; later; later = later->next)
+    for (const tt_op *op = later; op; op = tt_next_nested_op(later, op))
+      if (op->kind == TT_TRITON_ADDPTR && tt_vector_dim(tt_result(op)->type) < 0 && tt_is_tensor(tt_result(op)->type))
+        return true;
+  return false;
+}
+
+/// Spares a relayed loop the clearing of its sums: trip 0 ignores them instead. To ptxas they then stay live
+/// from one program to the next.
+static void ignore_first_sums(tt_op *loop, tt_op *dot) {
+  tt_value *init = tt_scf_for_inits(loop).at[yielded_index(dot, loop)];
+  if (!tt_defined_by(init, TT_SCF_IF) || !tt_op_attr(init->op, TT_LEG_ATTR) || !tt_has_one_use(init))
+    return;
+  tt_op *yield = tt_scf_if_else(init->op)->last;
+  uint64_t bits;
+  if (!tt_match_bits(yield->operands[init->index], &bits) || bits || tt_imprecise_span(dot) || ends_with_pointers(loop))
+    return;
+  tt_builder b = tt_builder_before(yield);
+  tt_set_operand(yield, init->index, tt_ub_poison(&b, init->type));
+  tt_set_attr(yield->operands[init->index]->op, TT_UNREAD_ATTR, tt_unit_attr(b.ctx));
+  b = tt_builder_before(dot);
+  tt_value *counter = tt_scf_for_counter(loop), *zero = tt_constant_int(&b, counter->type, 0);
+  tt_ttng_warp_group_dot_set_use_c(dot, tt_arith_cmpi(&b, TT_CMPI_NE, counter, zero));
+}
+
 static void keep_in_flight(tt_op *loop, tt_op **dots, tt_arena *arena) {
   uint64_t start;
   bool from_zero = tt_match_bits(tt_scf_for_inits(loop).at[yielded_index(dots[0], loop)], &start) && !start;
+  bool runs = require_iteration(loop, arena);
+  if (runs && !from_zero)
+    tt_set_attr(loop, TT_RUNS_ATTR, tt_unit_attr(tt_op_context(loop)));
   int count = (int)arrlen(dots);
   tt_op **releases = NULL;
   TT_FOR_OPS (op, tt_scf_for_body(loop))
@@ -104,6 +136,8 @@ static void keep_in_flight(tt_op *loop, tt_op **dots, tt_arena *arena) {
   tt_builder inside = tt_builder_before(tt_scf_for_yield(loop)), after = tt_builder_after(loop);
   for (int i = 0; i < count; i++) {
     tt_value *sum = loop->results[yielded_index(dots[i], loop)];
+    if (runs)
+      ignore_first_sums(loop, dots[i]);
     tt_ttng_warp_group_dot_set_is_async(dots[i], true);
     wait_for(&inside, TT_VALUES(tt_result(dots[i])), count);
     wait_for(&after, TT_VALUES(sum), 0);
@@ -113,7 +147,7 @@ static void keep_in_flight(tt_op *loop, tt_op **dots, tt_arena *arena) {
   arrfree(releases);
   tt_op_remark(dots[0], "this dot stays in flight while the next iteration starts");
   // A first dot that ignores its accumulator spares the clearing of all those registers.
-  if (from_zero && require_iteration(loop, arena))
+  if (from_zero && runs)
     peel_first_iteration(loop, NULL, arena);
 }
 

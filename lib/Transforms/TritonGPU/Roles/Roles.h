@@ -31,6 +31,10 @@
 #define TT_MERGED_ATTR "ttg.merged"
 /// Marks the loop in which a persistent block runs its programs.
 #define TT_PROGRAMS_ATTR "ttg.programs"
+/// Marks such a loop that takes equally long programs round by round.
+#define TT_ROUNDS_ATTR "ttg.rounds"
+/// Marks a select or an scf.if that gives a loop other bounds or inits if it runs only a leg of a program.
+#define TT_LEG_ATTR "ttg.leg"
 
 // Hopper's limits, from the CUDA programming guide's table of compute capabilities and the tensor map's documentation.
 enum {

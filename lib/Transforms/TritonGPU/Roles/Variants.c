@@ -211,6 +211,8 @@ static tt_value *compute_at_launch(tt_builder *b, tt_value *value, int depth, tt
   tt_op *op = value->op;
   if (!op || tt_map_get(map, value))
     return tt_map_get(map, value);
+  if (op->kind == TT_ARITH_SELECT && tt_op_attr(op, TT_LEG_ATTR))
+    return compute_at_launch(b, tt_arith_select_false_value(op), depth, map);
   if (!depth || !is_launch_arithmetic(op))
     return NULL;
   for (int i = 0; i < op->num_operands; i++)
@@ -237,8 +239,8 @@ tt_value *tt_has_trips(tt_builder *b, const tt_op *loop, int64_t trips, bool oth
 /// The upper bound of a loop from 0, in the launch function, or NULL.
 static tt_value *bound_at_launch(tt_builder *b, tt_op *variant, tt_op *loop, tt_arena *arena) {
   tt_map map = tt_arguments_at_launch(b, variant, arena);
-  bool from_zero = loop->kind == TT_SCF_FOR && tt_is_int(tt_scf_for_lower(loop), 0);
-  return from_zero ? tt_compute_at_launch(b, tt_scf_for_upper(loop), &map) : NULL;
+  tt_value *lower = loop->kind == TT_SCF_FOR ? tt_compute_at_launch(b, tt_scf_for_lower(loop), &map) : NULL;
+  return lower && tt_is_int(lower, 0) ? tt_compute_at_launch(b, tt_scf_for_upper(loop), &map) : NULL;
 }
 
 bool tt_require_iteration(tt_op *variant, tt_op *loop, tt_arena *arena) {
