@@ -132,7 +132,7 @@ static void emit_for(tt_emitter *e, tt_op *op) {
   counter->ones &= counter_ones(lower, upper, step);
   tt_ll_add_incoming(g, counter, lower);
   pass(e, &body, 1, tt_scf_for_inits(op));
-  if ((tt_ll_is_constant(runs) && runs->bits) || tt_op_attr(op, TT_RUNS_ATTR)) {
+  if (tt_ll_is_constant(runs) && runs->bits) {
     tt_ll_jump(g, body.block);
   } else {
     // This edge gets no block of its own: ptxas takes copies there as writes to accumulators in flight.

@@ -27,7 +27,7 @@
 // REDEFINE: %{edit} = sed "s|// BIAS ||; s/addf %%total, %%residual/addf %%total, %%biases/"
 // REDEFINE: %{case} = BIASED
 // RUN: %{try}
-// BIASED: @product_tma({{.*}}ttg.occupancy = 2
+// BIASED: @product_tma({{.*}}ttg.occupancy = 3 : i32, ttg.steady_occupancy = 2
 
 // The consumers would wait for a flat tile in each trip, so the general kernel runs.
 // RUN: sed "s|// FLAT ||; s/tt.dot %%x, %%y,/tt.dot %%x, %%decoded,/" %s | tt-opt --target=sm_90a --remarks 2>&1 \

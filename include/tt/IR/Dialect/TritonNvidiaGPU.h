@@ -5,9 +5,6 @@
 
 #include "tt/IR/Dialect/TritonNvidiaGPU/Ops.h"
 
-/// Marks an scf.for that makes at least one trip. ptxas may serialize dots that are in flight where a path around it
-/// joins.
-#define TT_RUNS_ATTR "ttng.runs"
 /// Marks a ub.poison whose registers need not even be cleared.
 #define TT_UNREAD_ATTR "ttng.unread"
 

@@ -75,6 +75,17 @@ typedef struct deal {
   tt_value *whole_rows, *missing; // among the sorted pairs
 } deal;
 
+/// Short rows take too few trips to hide reading their keys again. So all their pairs stay together, but for a last
+/// turn that is at least half full. Long rows do so if it is nearly full.
+static tt_value *count_paired_turns(tt_builder *b, tt_value *pairs, tt_value *blocks, tt_value *width) {
+  enum { SHORT_ROW = 16 };
+  tt_value *one = tt_constant_i32(b, 1),
+           *is_short = tt_arith_cmpi(b, TT_CMPI_ULE, width, tt_constant_i32(b, SHORT_ROW));
+  tt_value *idle = tt_arith_shrui(b, blocks, tt_arith_select(b, is_short, one, tt_constant_i32(b, 3)));
+  tt_value *turns = tt_arith_divui(b, tt_arith_addi(b, pairs, idle), blocks);
+  return tt_arith_subi(b, tt_arith_maxui(b, turns, one), one);
+}
+
 static deal plan_deal(tt_op *variant, int axis, tt_value *const grid[3]) {
   tt_op *end = tt_launch_return(variant);
   tt_builder b = tt_builder_before(end);
@@ -82,7 +93,7 @@ static deal plan_deal(tt_op *variant, int axis, tt_value *const grid[3]) {
   tt_value *rows = tt_arith_muli(&b, grid[(axis + 1) % 3], grid[(axis + 2) % 3]);
   tt_value *row_pairs = tt_arith_shrui(&b, grid[axis], one), *pairs = tt_arith_muli(&b, row_pairs, rows);
   row_pairs = tt_arith_maxui(&b, row_pairs, one);
-  tt_value *turns = tt_arith_subi(&b, tt_arith_maxui(&b, tt_arith_divui(&b, pairs, blocks), one), one);
+  tt_value *turns = count_paired_turns(&b, pairs, blocks, grid[axis]);
   tt_value *dealt = tt_arith_muli(&b, turns, blocks), *done = tt_arith_divui(&b, dealt, row_pairs);
   deal d = {.rows = tt_pass_extra(variant, rows)};
   d.row_pairs = tt_pass_extra(variant, row_pairs);

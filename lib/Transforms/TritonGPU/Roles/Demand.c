@@ -103,6 +103,7 @@ tt_demand tt_demand_of(tt_op *variant) {
     // What the consumers load after their dots goes straight to registers.
     if (tt_is_load(op) && !tt_enclosing_op(op, TT_TRAIT_LOOP) && (!d.sums || tt_is_produced(op)))
       d.once_bytes += tt_tile_bytes(tt_result(op)->type);
+    d.has_plain_copy |= op->kind == TT_SCF_FOR && tt_op_attr(op, TT_UNLIKELY_ATTR);
     d.ends_slowly |= is_slow(op) && d.sums && op->num_results && tt_result(op)->type->num_elements >= d.sums;
   }
   return d;
@@ -142,18 +143,18 @@ static bool only_multiplies(const tt_demand *d) { return d->is_long && !d->compu
 static bool streams_swapped(const tt_demand *d) { return only_multiplies(d) && d->swaps; }
 
 /// A lone warp group leaves the matrix engine idle whenever it computes, so other blocks should fill the gaps. A long
-/// loop that only multiplies gains more from deep rings in two blocks, unless something slow follows it, or its dots
-/// are skinny: their grids fit in one round of more blocks.
-int tt_choose_occupancy(const tt_demand *d, int warps) {
-  enum { STAGING_BYTES = 4096 }; // of a warp, unless its part of the tile is smaller in 16 bits
-  bool streams = only_multiplies(d) && d->rows >= TT_WGMMA_M;
-  int stages = streams && !d->ends_slowly      ? AMPLE_STAGES
-               : streams || streams_swapped(d) ? TT_FLYING_STAGES
-                                               : MIN_STAGES;
+/// loop that only multiplies gains more from deep rings in two blocks, unless something slow follows it, or more blocks
+/// let its grid fit in `one_round`.
+static int count_blocks(const tt_demand *d, int warps, bool one_round) {
+  enum { STAGING_BYTES = 4096, LEAST_STAGING_BYTES = 1024 }; // of a warp, whose part of the tile may have 16 bits
+  bool streams = only_multiplies(d) && d->rows >= TT_WGMMA_M, is_shallow = one_round || d->ends_slowly;
+  int stages = streams && !is_shallow ? AMPLE_STAGES : streams || streams_swapped(d) ? TT_FLYING_STAGES : MIN_STAGES;
+  stages += streams && d->has_plain_copy && d->sums <= INT64_C(2) * TT_WGMMA_M * TT_WGMMA_M; // for that one's buffers
   int most = d->is_scalar ? (d->sums <= TT_WGMMA_M * TT_WGMMA_M / 2 ? 4 : 2)
-             : streams    ? STEADY_OCCUPANCY + d->ends_slowly
+             : streams    ? STEADY_OCCUPANCY + is_shallow
                           : TT_MAX_OCCUPANCY;
-  int64_t staging = TT_MIN((int64_t)warps * STAGING_BYTES, TT_MAX(2 * d->sums, (int64_t)TT_WARP_GROUP * STAGING_BYTES));
+  int64_t least = (int64_t)TT_WARP_GROUP * (one_round ? LEAST_STAGING_BYTES : STAGING_BYTES);
+  int64_t staging = TT_MIN((int64_t)warps * STAGING_BYTES, TT_MAX(2 * d->sums, least));
   int64_t bytes = d->once_bytes + stages * d->ring_bytes + staging + TT_BLOCK_RESERVED_BYTES;
   bool are_modest = d->sums > INT64_C(2) * TT_WGMMA_M * TT_MMA_M && d->sums <= INT64_C(2) * TT_WGMMA_M * TT_WGMMA_M;
   bool two_pay = warps == 2 * TT_WARP_GROUP && (d->chained || are_modest);
@@ -161,6 +162,12 @@ int tt_choose_occupancy(const tt_demand *d, int warps) {
   while (occupancy > 1 && (occupancy * bytes >= TT_SM_SHARED_BYTES || !registers_fit(d, warps, occupancy)))
     occupancy--;
   return occupancy;
+}
+
+int tt_choose_occupancy(const tt_demand *d, int warps) { return count_blocks(d, warps, false); }
+
+int tt_one_round_occupancy(const tt_demand *d, int warps, int occupancy) {
+  return only_multiplies(d) && !d->is_scalar && occupancy > 1 ? count_blocks(d, warps, true) : occupancy;
 }
 
 /// Small chained dots are bound by latency, which two blocks of one warp group hide better than one block of two, and

@@ -13,12 +13,13 @@ typedef struct tt_demand {
   int64_t ring_bytes; // loaded in one iteration
   int64_t once_bytes; // loaded outside loops, to shared memory
   bool gathers;
-  bool chained;     // a later dot's operand is computed, as in attention
-  bool computes;    // any is
-  bool is_long;     // a loop may have many trips
-  bool is_scalar;   // a dot becomes multiply-adds, whose operands take more registers than its sums
-  bool swaps;       // a dot of few rows reaches wgmma with its operands swapped
-  bool ends_slowly; // a slow function follows the loops, or the consumers load a matrix there
+  bool has_plain_copy; // of a loop, for the programs that fail a test
+  bool chained;        // a later dot's operand is computed, as in attention
+  bool computes;       // any is
+  bool is_long;        // a loop may have many trips
+  bool is_scalar;      // a dot becomes multiply-adds, whose operands take more registers than its sums
+  bool swaps;          // a dot of few rows reaches wgmma with its operands swapped
+  bool ends_slowly;    // a slow function follows the loops, or the consumers load a matrix there
 } tt_demand;
 
 /// Whether it is known to make too few trips to fill its rings.
@@ -29,7 +30,9 @@ tt_demand tt_whole_demand_of(tt_op *variant, tt_arena *arena);
 
 int tt_choose_consumer_warps(const tt_demand *d);
 int tt_choose_occupancy(const tt_demand *d, int warps);
-/// What is left of that in a grid of several rounds.
+/// What `occupancy` may rise to, for a grid that then takes one round.
+int tt_one_round_occupancy(const tt_demand *d, int warps, int occupancy);
+/// What is left of it in a grid of several rounds.
 int tt_steady_occupancy(const tt_demand *d, int occupancy);
 int tt_choose_gather_registers(const tt_demand *d, int warps, int occupancy);
 /// Whether the consumers keep enough registers beside a producer that gathers vectors.

@@ -40,6 +40,17 @@ static bool effects_can_be_skipped(tt_op *variant) {
   return true;
 }
 
+/// Whether the grid runs in one round of `each` blocks on a multiprocessor. Memory is slower for many shallow rings.
+static tt_value *runs_at_once(tt_builder *b, tt_op *variant, tt_value *each, tt_arena *arena) {
+  enum { MANY_READS = 3 };
+  tt_value *most = tt_constant_i32(b, tt_occupancy_of(variant));
+  if (tt_occupancy_of(variant) > TT_USUAL_OCCUPANCY) {
+    tt_value *reads_often = tt_reads_often(variant, MANY_READS, arena);
+    most = tt_arith_select(b, reads_often, most, tt_constant_i32(b, TT_USUAL_OCCUPANCY));
+  }
+  return tt_arith_cmpi(b, TT_CMPI_ULE, each, most);
+}
+
 /// Rewrites the launch, and passes the caller's grid to the variant.
 static void launch_resident_blocks(tt_op *variant, schedule *s, tt_arena *arena) {
   tt_op *end = tt_launch_return(variant);
@@ -56,11 +67,9 @@ static void launch_resident_blocks(tt_op *variant, schedule *s, tt_arena *arena)
   tt_value *sharers = tt_constant_i32(&b, tt_occupancy_of(variant));
   if (tt_occupancy_of(variant) > 2) { // the fewest that need no more rounds, so that the last round is fuller
     tt_value *each = tt_arith_ceildivui(&b, total, processors);
-    int64_t steady = tt_attr_int_or(tt_op_attr(variant, TT_STEADY_ATTR), 0);
-    if (steady > 0 && steady < tt_occupancy_of(variant)) {
-      tt_value *is_one_round = tt_arith_cmpi(&b, TT_CMPI_ULE, each, sharers);
-      sharers = tt_arith_select(&b, is_one_round, sharers, tt_constant_i32(&b, steady));
-    }
+    if (tt_steady_occupancy_of(variant) < tt_occupancy_of(variant))
+      sharers = tt_arith_select(&b, runs_at_once(&b, variant, each, arena), sharers,
+                                tt_constant_i32(&b, tt_steady_occupancy_of(variant)));
     sharers = tt_arith_ceildivui(&b, each, tt_arith_maxui(&b, tt_arith_ceildivui(&b, each, sharers), one));
   }
   tt_value *resident = tt_arith_muli(&b, processors, sharers);

@@ -256,7 +256,7 @@ static bool merge(tt_op *variant, tt_op *loop, tt_arena *arena) {
   if (factor == 1 || !view_from_launch(&m, factor, &v))
     return false;
   require_at_most(&v, v.upper, tt_constant_int(&v.b, v.upper->type, INT32_MAX - factor * m.step));
-  if (v.trips && (factor > 2 || factor * m.depth_bytes > TT_MAX_SWIZZLE_BYTES))
+  if (v.trips)
     require_length(&m, &v, factor);
   TT_FOR_OPS (op, tt_scf_for_body(loop)) {
     const operand *o = op->num_results ? tt_map_get(&m.operands, tt_result(op)) : NULL;

@@ -104,30 +104,30 @@ static bool ends_with_pointers(const tt_op *loop) {
   return false;
 }
 
-/// Spares a relayed loop the clearing of its sums: trip 0 ignores them instead. To ptxas they then stay live
-/// from one program to the next.
-static void ignore_first_sums(tt_op *loop, tt_op *dot) {
-  tt_value *init = tt_scf_for_inits(loop).at[yielded_index(dot, loop)];
-  if (!tt_defined_by(init, TT_SCF_IF) || !tt_op_attr(init->op, TT_LEG_ATTR) || !tt_has_one_use(init))
-    return;
-  tt_op *yield = tt_scf_if_else(init->op)->last;
+static bool is_zero(const tt_value *sums) {
   uint64_t bits;
-  if (!tt_match_bits(yield->operands[init->index], &bits) || bits || tt_imprecise_span(dot) || ends_with_pointers(loop))
+  return tt_match_bits(sums, &bits) && !bits;
+}
+
+/// The branch in which a leg of a relayed program takes its sums over, or NULL.
+static tt_op *choice_of(const tt_value *init) {
+  return tt_defined_by(init, TT_SCF_IF) && tt_op_attr(init->op, TT_LEG_ATTR) ? init->op : NULL;
+}
+
+/// Has a first dot ignore its sums unless they were taken over. To ptxas they then stay live from program to program.
+static void ignore_unless_taken(tt_op *dot) {
+  tt_value *init = tt_ttng_warp_group_dot_c(dot);
+  tt_op *choice = choice_of(init), *yield = choice ? tt_scf_if_else(choice)->last : NULL;
+  if (!choice || !tt_has_one_use(init) || !is_zero(yield->operands[init->index]) || tt_imprecise_span(dot))
     return;
   tt_builder b = tt_builder_before(yield);
   tt_set_operand(yield, init->index, tt_ub_poison(&b, init->type));
   tt_set_attr(yield->operands[init->index]->op, TT_UNREAD_ATTR, tt_unit_attr(b.ctx));
-  b = tt_builder_before(dot);
-  tt_value *counter = tt_scf_for_counter(loop), *zero = tt_constant_int(&b, counter->type, 0);
-  tt_ttng_warp_group_dot_set_use_c(dot, tt_arith_cmpi(&b, TT_CMPI_NE, counter, zero));
+  tt_ttng_warp_group_dot_set_use_c(dot, tt_scf_if_condition(choice));
 }
 
 static void keep_in_flight(tt_op *loop, tt_op **dots, tt_arena *arena) {
-  uint64_t start;
-  bool from_zero = tt_match_bits(tt_scf_for_inits(loop).at[yielded_index(dots[0], loop)], &start) && !start;
-  bool runs = require_iteration(loop, arena);
-  if (runs && !from_zero)
-    tt_set_attr(loop, TT_RUNS_ATTR, tt_unit_attr(tt_op_context(loop)));
+  tt_value *init = tt_scf_for_inits(loop).at[yielded_index(dots[0], loop)];
   int count = (int)arrlen(dots);
   tt_op **releases = NULL;
   TT_FOR_OPS (op, tt_scf_for_body(loop))
@@ -136,8 +136,6 @@ static void keep_in_flight(tt_op *loop, tt_op **dots, tt_arena *arena) {
   tt_builder inside = tt_builder_before(tt_scf_for_yield(loop)), after = tt_builder_after(loop);
   for (int i = 0; i < count; i++) {
     tt_value *sum = loop->results[yielded_index(dots[i], loop)];
-    if (runs)
-      ignore_first_sums(loop, dots[i]);
     tt_ttng_warp_group_dot_set_is_async(dots[i], true);
     wait_for(&inside, TT_VALUES(tt_result(dots[i])), count);
     wait_for(&after, TT_VALUES(sum), 0);
@@ -147,8 +145,11 @@ static void keep_in_flight(tt_op *loop, tt_op **dots, tt_arena *arena) {
   arrfree(releases);
   tt_op_remark(dots[0], "this dot stays in flight while the next iteration starts");
   // A first dot that ignores its accumulator spares the clearing of all those registers.
-  if (from_zero && runs)
-    peel_first_iteration(loop, NULL, arena);
+  if ((!is_zero(init) && !choice_of(init)) || !require_iteration(loop, arena))
+    return;
+  tt_map first = peel_first_iteration(loop, NULL, arena);
+  for (int i = 0; i < count && !ends_with_pointers(loop); i++)
+    ignore_unless_taken(tt_mapped(&first, tt_result(dots[i]))->op);
 }
 
 typedef struct rotation {

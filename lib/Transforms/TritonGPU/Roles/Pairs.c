@@ -69,7 +69,7 @@ static void do_without(tt_op *kernel, tt_op *variant, const tt_demand *d, const 
 void tt_plan_pairs(tt_op *kernel, tt_op *variant, tt_arena *arena) {
   tt_demand d = tt_demand_of(variant);
   if (tt_op_attr(variant, TT_PAIRS_ATTR) || tt_op_attr(variant, TT_SMALL_GRIDS_ATTR) || tt_builds_maps(variant) ||
-      tt_occupancy_of(variant) > 2 || d.rows < TT_WGMMA_M || d.ring_bytes < MIN_STAGE_BYTES ||
+      tt_steady_occupancy_of(variant) > 2 || d.rows < TT_WGMMA_M || d.ring_bytes < MIN_STAGE_BYTES ||
       tt_gathers_tiles(variant) || d.computes || d.is_scalar || !d.is_long || tt_may_wait(variant))
     return;
   tt_slice slice = tt_slice_loads(variant, arena);
@@ -84,6 +84,8 @@ void tt_plan_pairs(tt_op *kernel, tt_op *variant, tt_arena *arena) {
     return;
   tt_op *paired = tt_duplicate_variant(variant, "pairs", arena);
   tt_require_at_launch(tt_launch_return(paired), pairs_pay(paired, &d, exits->is_counted, arena));
+  tt_set_attr(paired, TT_OCCUPANCY_ATTR, tt_i32_attr(tt_op_context(paired), tt_steady_occupancy_of(variant)));
+  tt_set_attr(paired, TT_STEADY_ATTR, NULL);
   tt_set_attr(paired, TT_PAIRS_ATTR, tt_unit_attr(tt_op_context(paired)));
   tt_op_remark(paired, "the blocks of a large grid share tiles in pairs%s",
                exits->is_counted ? "" : " where rows are not aligned to 128 bytes, or programs are long");

@@ -21,6 +21,13 @@ enum {
 #define CANNOT_RUN_AHEAD "this operation cannot run ahead of the rest"
 #define FEW_WARPS_FIT "its dots are small, and more programs fit on the fewer warps that it asks for"
 
+static bool runs_plain_rounds(tt_op *variant, tt_arena *arena) {
+  if (tt_gathers(variant) || tt_may_wait(variant))
+    return false;
+  tt_slice slice = tt_slice_loads(variant, arena);
+  return slice.lengths == TT_EQUAL_LENGTHS && !slice.exits.branch;
+}
+
 static void plan(tt_op *variant, tt_op *original, const tt_tritongpu_plan_roles_options *options, tt_arena *arena) {
   tt_select_fills(variant);
   tt_demand d = tt_whole_demand_of(variant, arena);
@@ -43,9 +50,12 @@ static void plan(tt_op *variant, tt_op *original, const tt_tritongpu_plan_roles_
     tt_set_attr(variant, TT_GATHER_ATTR, tt_i32_attr(ctx, TT_VECTOR_REGISTERS));
   while (!options->occupancy && tt_gathers(variant) && !tt_has_room_for_vectors(&d, warps, occupancy))
     occupancy--;
+  int steady = options->occupancy ? occupancy : tt_steady_occupancy(&d, occupancy);
+  if (!options->occupancy && !tt_op_attr(original, TT_CROWDS_ATTR) && runs_plain_rounds(variant, arena))
+    occupancy = tt_one_round_occupancy(&d, warps, occupancy);
   tt_set_attr(variant, TT_OCCUPANCY_ATTR, tt_i32_attr(ctx, occupancy));
-  if (!options->occupancy && tt_steady_occupancy(&d, occupancy) < occupancy)
-    tt_set_attr(variant, TT_STEADY_ATTR, tt_i32_attr(ctx, tt_steady_occupancy(&d, occupancy)));
+  if (steady < occupancy)
+    tt_set_attr(variant, TT_STEADY_ATTR, tt_i32_attr(ctx, steady));
 }
 
 static bool uses_descriptors(const tt_op *variant) {

@@ -189,8 +189,14 @@ static tt_value *place_of(tt_builder *b, const relay *r, tt_value *block, int64_
   return tt_arith_addi(b, r->workspace, tt_arith_extui(b, tt_i64(b->ctx), offset));
 }
 
+/// The branch comes early, so that the work after it, such as finding the tile to store, can wait for the first dot.
 static void take_over(const relay *r, tt_value *takes) {
-  tt_builder b = tt_builder_before(r->loop);
+  tt_op *last = takes->op;
+  for (int i = 0; i < r->loop->num_results; i++) {
+    tt_op *init = tt_scf_for_inits(r->loop).at[i]->op;
+    last = init && init->block == last->block && tt_is_before(last, init) ? init : last;
+  }
+  tt_builder b = tt_builder_after(last);
   tt_types types = tt_value_types(b.module, tt_results(r->loop));
   tt_op *choice = tt_scf_if(&b, types, takes, true);
   tt_set_attr(choice, TT_LEG_ATTR, tt_unit_attr(b.ctx));
@@ -218,14 +224,17 @@ static void hand_over(const relay *r, tt_value *hands) {
   tt_scf_yield(&b, TT_NO_VALUES);
 }
 
-/// A block's part of the last two rounds.
-typedef struct stretch {
-  tt_value *first, *last, *count; // programs
-  tt_value *taken, *handed;       // the trips that the first has made before, and that the last makes here; or 0
-} stretch;
+/// A block's part of the last two rounds. The loop over programs counts from `start` to `end` for it, and runs `last`
+/// first. `taken` and `handed` are programs, or -1.
+enum { START, END, LAST, TAKEN, HANDED, TAKEN_TRIPS, HANDED_TRIPS, STRETCH_VALUES };
+
+static tt_value *if_cut(tt_builder *b, cut c, tt_value *program) {
+  tt_value *is_cut = tt_arith_cmpi(b, TT_CMPI_NE, c.trips, tt_constant_i32(b, 0));
+  return tt_arith_select(b, is_cut, program, tt_constant_i32(b, -1));
+}
 
 /// The teams may have room for a few more programs than there are. Those would be whole, and the last of their block.
-static stretch find_stretch(tt_builder *b, const relay *r) {
+static void find_stretch(tt_builder *b, const relay *r, tt_value *s[STRETCH_VALUES]) {
   tt_value *zero = tt_constant_i32(b, 0), *one = tt_constant_i32(b, 1), *shift = tt_constant_i32(b, r->width - 1);
   tt_value *block = tt_arith_shli(b, tt_arith_shrui(b, tt_triton_get_program_id(b, TT_AXIS_X), shift), shift);
   tt_value *member = tt_arith_divui(b, block, r->stride);
@@ -237,41 +246,50 @@ static stretch find_stretch(tt_builder *b, const relay *r) {
   count = tt_arith_addi(b, count, tt_arith_minui(b, to.trips, one));
   tt_value *last = tt_arith_addi(b, first, tt_arith_muli(b, tt_arith_subi(b, count, one), r->stride));
   tt_value *lacking = tt_arith_extui(b, one->type, tt_arith_cmpi(b, TT_CMPI_SGE, last, tt_scf_for_upper(r->programs)));
-  last = tt_arith_subi(b, last, tt_arith_muli(b, lacking, r->stride));
-  return (stretch){first, last, tt_arith_subi(b, count, lacking), from.trips, to.trips};
+  count = tt_arith_subi(b, count, lacking);
+  s[START] = r->start;
+  s[END] = tt_arith_addi(b, r->start, tt_arith_muli(b, count, tt_scf_for_step(r->programs)));
+  s[LAST] = tt_arith_subi(b, last, tt_arith_muli(b, lacking, r->stride));
+  s[TAKEN] = if_cut(b, from, first);
+  s[HANDED] = if_cut(b, to, last);
+  s[TAKEN_TRIPS] = from.trips;
+  s[HANDED_TRIPS] = to.trips;
 }
 
-/// A program that no block runs, unless `trips` says that `program` is cut.
-static tt_value *if_cut(tt_builder *b, tt_value *relays, tt_value *trips, tt_value *program) {
-  tt_value *is_cut = tt_arith_cmpi(b, TT_CMPI_NE, trips, tt_constant_i32(b, 0));
-  is_cut = tt_arith_andi(b, relays, is_cut);
-  return tt_arith_select(b, is_cut, program, tt_constant_i32(b, -1));
+/// A launch without a workspace gets an empty stretch, and does not wait for that arithmetic.
+static tt_value **choose_stretch(const relay *r) {
+  tt_builder b = tt_builder_before(r->programs);
+  tt_value *s[STRETCH_VALUES], *none = tt_constant_i32(&b, -1);
+  for (int i = 0; i < STRETCH_VALUES; i++)
+    s[i] = i <= END ? tt_scf_for_upper(r->programs) : none;
+  tt_values values = {s, STRETCH_VALUES};
+  tt_value *relays = tt_arith_cmpi(&b, TT_CMPI_NE, r->workspace, tt_constant_i64(&b, 0));
+  tt_op *choice = tt_scf_if(&b, tt_value_types(b.module, values), relays, true);
+  b = tt_builder_at_end(tt_scf_if_else(choice));
+  tt_scf_yield(&b, values);
+  b = tt_builder_at_end(tt_scf_if_then(choice));
+  find_stretch(&b, r, s);
+  tt_scf_yield(&b, values);
+  return choice->results;
 }
 
-/// The loop over programs counts on beyond the plain rounds, once for each program of the stretch.
 static void run_stretches(const relay *r) {
   tt_op *programs = r->programs;
-  tt_builder before = tt_builder_before(programs), *b = &before;
-  stretch s = find_stretch(b, r);
-  tt_value *end = tt_arith_addi(b, r->start, tt_arith_muli(b, s.count, tt_scf_for_step(programs)));
-  tt_value *relays = tt_arith_cmpi(b, TT_CMPI_NE, r->workspace, tt_constant_i64(b, 0));
-  tt_value *start = tt_arith_select(b, relays, r->start, tt_scf_for_upper(programs));
-  tt_value *taken = if_cut(b, relays, s.taken, s.first), *handed = if_cut(b, relays, s.handed, s.last);
-  tt_scf_for_set_upper(programs, tt_arith_select(b, relays, end, tt_scf_for_upper(programs)));
-
-  tt_value *counter = tt_scf_for_counter(programs), *next = tt_scf_for_add_carried(programs, s.last);
-  *b = tt_builder_at_start(tt_scf_for_body(programs));
-  tt_value *is_late = tt_arith_cmpi(b, TT_CMPI_SGE, counter, start);
-  tt_value *program = tt_arith_select(b, is_late, next, counter);
+  tt_value **s = choose_stretch(r);
+  tt_scf_for_set_upper(programs, s[END]);
+  tt_value *counter = tt_scf_for_counter(programs), *next = tt_scf_for_add_carried(programs, s[LAST]);
+  tt_builder b = tt_builder_at_start(tt_scf_for_body(programs));
+  tt_value *is_late = tt_arith_cmpi(&b, TT_CMPI_SGE, counter, s[START]);
+  tt_value *program = tt_arith_select(&b, is_late, next, counter);
   TT_FOR_USES (use, counter)
     if (use->op != is_late->op && use->op != program->op)
       tt_set_operand(use->op, use->index, program);
-  next = tt_arith_select(b, is_late, tt_arith_subi(b, next, r->stride), next);
+  next = tt_arith_select(&b, is_late, tt_arith_subi(&b, next, r->stride), next);
   tt_set_operand(tt_scf_for_yield(programs), programs->num_results - 1, next);
-  tt_value *takes = tt_arith_cmpi(b, TT_CMPI_EQ, program, taken),
-           *hands = tt_arith_cmpi(b, TT_CMPI_EQ, program, handed);
-  cut_bound(r, 0, takes, s.taken);
-  cut_bound(r, 1, hands, s.handed);
+  tt_value *hands = tt_arith_cmpi(&b, TT_CMPI_EQ, program, s[HANDED]);
+  tt_value *takes = tt_arith_cmpi(&b, TT_CMPI_EQ, program, s[TAKEN]);
+  cut_bound(r, 0, takes, s[TAKEN_TRIPS]);
+  cut_bound(r, 1, hands, s[HANDED_TRIPS]);
   take_over(r, takes);
   hand_over(r, hands);
 }

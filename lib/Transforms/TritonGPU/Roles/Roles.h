@@ -59,6 +59,10 @@ static inline int tt_occupancy_of(const tt_op *kernel) {
   int64_t blocks = tt_attr_int_or(tt_op_attr(kernel, TT_OCCUPANCY_ATTR), 0);
   return blocks > 0 && tt_op_attr(kernel, TT_LAUNCH_ATTR) ? (int)TT_MIN(blocks, TT_MAX_OCCUPANCY) : 0;
 }
+static inline int tt_steady_occupancy_of(const tt_op *variant) {
+  int64_t steady = tt_attr_int_or(tt_op_attr(variant, TT_STEADY_ATTR), 0);
+  return steady > 0 && steady < tt_occupancy_of(variant) ? (int)steady : tt_occupancy_of(variant);
+}
 static inline bool tt_gathers(const tt_op *op) { return tt_dict_get(op->attrs, TT_GATHER_ATTR) != NULL; }
 static inline bool tt_gathers_tiles(const tt_op *variant) {
   return tt_gathers(variant) && tt_attr_int_or(tt_op_attr(variant, TT_GATHER_ATTR), 0) != TT_VECTOR_REGISTERS;
