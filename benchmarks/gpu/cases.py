@@ -379,6 +379,8 @@ def template_flex_decode(sequences: int, length: int) -> Case:
 CASES: dict[str, Callable[[], Case]] = {
     "wrapped": lambda: wrapped(4096, 4096, 4096, WIDE),
     "wrapped_ragged": lambda: wrapped(3000, 5008, 2064, SQUARE),
+    "uneven_rounds": lambda: wrapped(3072, 3072, 3072, WIDE),
+    "uneven_rounds_square_tiles": lambda: wrapped(384, 6144, 4096, SQUARE),
     "wrapped_ragged_short_tiles": lambda: wrapped(4000, 4000, 4000, SQUARE | {"BM": 64}),
     "wrapped_small_tiles": lambda: wrapped(1024, 1024, 1024, SMALL),
     "odd_columns": lambda: odd_columns(2048, 50257, 768),
@@ -430,6 +432,7 @@ CASES: dict[str, Callable[[], Case]] = {
     "fused_gradients": lambda: fused_gradients(32, 4096, 64),
     "causal_d128": lambda: causal(16, 4096, 128, 128),
     "causal_d64": lambda: causal(24, 2700, 64, 64),
+    "causal_short": lambda: causal(128, 512, 128, 128),
     "causal_chunk": lambda: chunk(128, 512, 2816, 128),
     "attention_f32": lambda: full_precision_attention(32, 1024, 64),
     "attention_bias": lambda: decorated("bias", 128),

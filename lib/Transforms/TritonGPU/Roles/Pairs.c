@@ -17,6 +17,7 @@ enum {
   MANY_PROGRAMS = 8,           // for a multiprocessor
   MANY_READS = 8,              // of each element; with fewer, memory is the limit
   FEW_TRIPS = 8,               // below which a producer gains more by starting the next program early
+  FEW_TILES = 4,               // along a side of a group's plane; with fewer, memory is the limit
   FEW_SUMS = 64 * 64,          // for which pairs do not make up for the general kernel's many blocks
   MANY_SUMS = 128 * 128,       // above which the general kernel too has a multiprocessor to itself
 };
@@ -32,12 +33,16 @@ static tt_value *has_long_loop(tt_op *variant, int64_t trips, bool otherwise, tt
 }
 
 /// A value of the launch function.
-static tt_value *pairs_pay(tt_op *variant, const tt_demand *d, bool is_grouped, tt_arena *arena) {
+static tt_value *pairs_pay(tt_op *variant, const tt_demand *d, const tt_exits *exits, tt_arena *arena) {
   tt_op *end = tt_launch_return(variant);
   tt_builder b = tt_builder_before(end);
   tt_value *sharers = tt_count_sharers(&b, end);
   tt_value *is_crowded = tt_arith_cmpi(&b, TT_CMPI_UGT, sharers, tt_constant_i64(&b, 1));
-  if (is_grouped)
+  for (int axis = 0; exits->is_counted && exits->inner_axes == 2 && axis < 2; axis++) {
+    tt_value *tiles = end->operands[TT_LAUNCH_BLOCKS + axis];
+    is_crowded = tt_arith_andi(&b, is_crowded, tt_arith_cmpi(&b, TT_CMPI_UGE, tiles, tt_constant_i32(&b, FEW_TILES)));
+  }
+  if (exits->is_counted)
     return tt_arith_andi(&b, is_crowded, has_long_loop(variant, FEW_TRIPS, true, arena));
   tt_value *are_many = tt_sums_of_lone_dots(variant) // two dots of one tile need less of the cache
                            ? tt_arith_cmpi(&b, TT_CMPI_UGE, sharers, tt_constant_i64(&b, MANY_PROGRAMS))
@@ -51,7 +56,7 @@ static tt_value *pairs_pay(tt_op *variant, const tt_demand *d, bool is_grouped, 
 
 static void do_without(tt_op *kernel, tt_op *variant, const tt_demand *d, const tt_exits *exits, tt_arena *arena) {
   int each = tt_occupancy_of(variant);
-  bool is_narrow = d->sums / d->rows <= TT_WGMMA_M;
+  bool is_narrow = d->sums / d->rows <= TT_WGMMA_M && !d->has_plain_copy; // which the general kernel needs too
   if (!tt_has_fair_hints(kernel, d->rows))
     return;
   if (exits->branch && !exits->is_counted && tt_count_axes(variant) > 1) {
@@ -80,10 +85,10 @@ void tt_plan_pairs(tt_op *kernel, tt_op *variant, tt_arena *arena) {
       do_without(kernel, variant, &d, exits, arena);
     return;
   }
-  if (tt_is_int(pairs_pay(variant, &d, exits->is_counted, arena), 0))
+  if (tt_is_int(pairs_pay(variant, &d, exits, arena), 0))
     return;
   tt_op *paired = tt_duplicate_variant(variant, "pairs", arena);
-  tt_require_at_launch(tt_launch_return(paired), pairs_pay(paired, &d, exits->is_counted, arena));
+  tt_require_at_launch(tt_launch_return(paired), pairs_pay(paired, &d, exits, arena));
   tt_set_attr(paired, TT_OCCUPANCY_ATTR, tt_i32_attr(tt_op_context(paired), tt_steady_occupancy_of(variant)));
   tt_set_attr(paired, TT_STEADY_ATTR, NULL);
   tt_set_attr(paired, TT_PAIRS_ATTR, tt_unit_attr(tt_op_context(paired)));
