@@ -44,7 +44,25 @@ bool tt_choose_depths(const tt_ring_demand *d, int occupancy, tt_ring_depths *de
     int modest = loop_stages(d, room - (depths->once - 1) * d->once_bytes - CACHE_STEP_BYTES, d->most_stages);
     depths->loop[1] = modest >= AMPLE_STAGES ? TT_MIN(modest, depths->loop[1]) : depths->loop[1];
   }
+  int streaming = TT_MAX(loop_stages(d, AMPLE_BYTES, d->most_stages), TT_FLYING_STAGES);
+  if (d->is_matmul && occupancy == 1 && streaming < depths->loop[1])
+    depths->streaming = streaming;
   return true;
+}
+
+/// Memory bounds the matmul of a lone warp group that reads its tensors once, if most multiprocessors take part.
+void tt_plan_streaming(tt_op *variant, tt_ring_depths *depths, tt_arena *arena) {
+  if (!depths->streaming || tt_num_warps(variant) > TT_WARP_GROUP)
+    return;
+  tt_value *rereads = tt_reads_often(variant, 2, arena);
+  if (tt_constant_attr(rereads) && !tt_is_int(rereads, 0))
+    return;
+  tt_op *end = tt_launch_return(variant);
+  tt_builder b = tt_builder_before(end);
+  tt_value *processors = tt_cast_int(&b, tt_ttg_num_multiprocessors(&b), tt_i64(b.ctx));
+  tt_value *most = tt_arith_subi(&b, processors, tt_arith_shrui(&b, processors, tt_constant_i64(&b, 2)));
+  tt_value *is_wide = tt_arith_cmpi(&b, TT_CMPI_UGE, tt_count_blocks(&b, end), most);
+  depths->streams = tt_arith_select(&b, rereads, tt_constant_bool(&b, false), is_wide);
 }
 
 tt_value *tt_pass_depth(tt_op *variant, const tt_ring_depths *depths, int64_t stage_bytes) {
@@ -58,6 +76,8 @@ tt_value *tt_pass_depth(tt_op *variant, const tt_ring_depths *depths, int64_t st
     tt_value *are_few = tt_arith_cmpi(&b, TT_CMPI_ULE, sharers, tt_constant_i64(&b, blocks));
     depth = tt_arith_select(&b, are_few, tt_constant_i32(&b, depths->loop[blocks]), depth);
   }
+  if (depths->streams)
+    depth = tt_arith_select(&b, depths->streams, tt_constant_i32(&b, depths->streaming), depth);
   tt_value *unused = tt_arith_subi(&b, tt_constant_i32(&b, depths->loop[1]), depth);
   tt_ttg_spare_shared(&b, tt_arith_muli(&b, unused, tt_constant_i32(&b, stage_bytes)));
   return tt_pass_extra(variant, depth);

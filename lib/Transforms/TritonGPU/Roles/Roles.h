@@ -188,10 +188,14 @@ typedef struct tt_ring_demand {
 typedef struct tt_ring_depths {
   int occupancy, once;
   int loop[TT_MAX_OCCUPANCY + 1]; // by the blocks that share a multiprocessor, from 1 to `occupancy`
+  int streaming;                  // fewer, for a block that is alone, or 0
+  tt_value *streams;              // in the launch function: whether it takes those. NULL if never
 } tt_ring_depths;
 
 /// Lowers the occupancy if it must. False if even one block does not fit.
 bool tt_choose_depths(const tt_ring_demand *demand, int occupancy, tt_ring_depths *depths);
+/// Sets `streams`, before the variant is split.
+void tt_plan_streaming(tt_op *variant, tt_ring_depths *depths, tt_arena *arena);
 /// An extra i32 argument: the stages of the loops' rings in this launch, which spares `stage_bytes` for each other one.
 tt_value *tt_pass_depth(tt_op *variant, const tt_ring_depths *depths, int64_t stage_bytes);
 

@@ -298,7 +298,7 @@ static void produce(splitter *s, tt_builder *b, const group *g, position at) {
       tt_copy_tile(&s->copier, &g->loads[i],
                    &(tt_destination){buffer, full, depth_of(b, r), is_shared_by_pair(s, r), r->groups == 1});
     const char *how = gathers(g) ? "gathered by producer warps" : "loaded by TMA";
-    if (r->depth)
+    if (r->depth && s->depths.occupancy > 1)
       tt_op_remark(g->loads[i].op, "%s, through %d stages, or up to %d in a small grid", how,
                    s->depths.loop[s->depths.occupancy], r->stages);
     else
@@ -381,11 +381,12 @@ static tt_op *make_roles(splitter *s) {
 
 static void split(splitter *s) {
   s->plan = tt_variant_registers(s->variant, tt_num_warps(s->variant));
+  tt_plan_streaming(s->variant, &s->depths, s->arena);
   s->roles = s->copier.roles = make_roles(s);
   tt_builder b = tt_builder_before(s->roles);
   for (ring *r = s->rings; r; r = r->next)
     make_ring(s, &b, r);
-  if (s->depths.loop[1] > s->depths.loop[s->depths.occupancy])
+  if (s->depths.loop[1] > s->depths.loop[s->depths.occupancy] || s->depths.streams)
     make_elastic(s, &b);
   for (ring *r = s->rings; r; r = r->next)
     for (int role = 0; role < 2; role++)
