@@ -1,6 +1,7 @@
 """Matmuls whose programs return at once beyond their group's height. Each program counts itself at its place in the
 grid, and the counts are compared with the source's."""
 
+import re
 import subprocess
 import tempfile
 from pathlib import Path
@@ -104,6 +105,17 @@ class Kernel:
         assert np.array_equal(self.run("after", *flags, **launch), want), (flags, launch)
         return np.count_nonzero(want)
 
+    def runs_in_pairs(self, **launch):
+        """Only the variant with pairs stops at the assertion that this plants."""
+        fails = '\n%never = arith.constant false\ntt.assert %never, "paired" : i1'
+        text = (self.folder / "after").read_text()
+        (self.folder / "told").write_text(re.sub(r"@\w+_pairs\(.*{$", lambda m: m[0] + fails, text, flags=re.M))
+        try:
+            self.run("told", **launch)
+        except subprocess.CalledProcessError:
+            return True
+        return False
+
 
 def main():
     with tempfile.TemporaryDirectory() as scratch:
@@ -119,6 +131,11 @@ def main():
             kernel = Kernel(folder, grid, "below")
             assert kernel.check(depth=512, groups=3) == (2 + 0 + 3) * COLUMNS  # in pairs, with an odd count
             assert kernel.check("--programs=1,16,44") == 2
+
+        # Low planes do without pairs.
+        kernel, high = Kernel(folder, "planes", "below"), {"depth": 512, "groups": 3, "sizes": (COLUMNS, 5)}
+        assert kernel.check(**high) == (2 + 0 + 5) * COLUMNS
+        assert kernel.runs_in_pairs(**high) and not kernel.runs_in_pairs(depth=512, groups=3)
 
         # A sum that wraps lets in the programs beyond the height. Without pairs, a long loop keeps the general kernel.
         kernel = Kernel(folder, "planes", "shifted")
