@@ -25,6 +25,7 @@ class Case:
     output: int  # its place among the arguments
     settings: dict[str, Any]
     flops: int
+    vendor: Callable[[], Any] | None = None  # computes the same output with a library
 
 
 def halves(*shape: int) -> Any:
@@ -198,23 +199,23 @@ def addressed(heights: list[int], n: int, k: int, described: bool) -> Case:
     return replace(case, kernel=matmuls.addressed, arguments=[table, tensors[2], count], output=1, settings=settings)
 
 
-def jagged(heights: list[int], n: int, k: int) -> Case:
+def jagged(heights: list[int], n: int, k: int, settings: dict[str, int]) -> Case:
     m, ends = sum(heights), torch.tensor(heights, device="cuda").cumsum(0).int()
     arguments = [halves(m, k), halves(len(heights), n, k), ends, halves(m, n), len(heights), n, k]
-    return Case(matmuls.jagged, resident(), arguments, 3, WIDE, 2 * m * n * k)
+    return Case(matmuls.jagged, resident(), arguments, 3, settings, 2 * m * n * k)
 
 
-def segments(heights: list[int], n: int, k: int, searches: bool) -> Case:
-    case, settings = jagged(heights, n, k), SQUARE | {"num_warps": 8, "num_stages": 3, "SEARCHES": searches}
+def segments(heights: list[int], n: int, k: int, settings: dict[str, int], searches: bool) -> Case:
+    case = jagged(heights, n, k, settings | {"SEARCHES": searches})
     counts = [tiles(m, n, settings)[0] for m in heights]
     grid = (sum(counts),) if searches else (max(counts), len(heights))
-    return replace(case, kernel=matmuls.segments, grid=grid, settings=settings)
+    return replace(case, kernel=matmuls.segments, grid=grid)
 
 
 def boxed(heights: list[int], n: int, k: int, settings: dict[str, int]) -> Case:
-    case = jagged(heights, n, k)
+    case = jagged(heights, n, k, settings)
     grid = (cdiv(n, settings["BN"]), cdiv(max(heights), settings["BM"]), len(heights))
-    return replace(case, kernel=matmuls.boxed, grid=grid, arguments=[*case.arguments[:4], n, k], settings=settings)
+    return replace(case, kernel=matmuls.boxed, grid=grid, arguments=[*case.arguments[:4], n, k])
 
 
 def group_gradients(heights: list[int], m: int, n: int) -> Case:
@@ -411,9 +412,9 @@ CASES: dict[str, Callable[[], Case]] = {
     "listed": lambda: listed([1024, 2048, 512, 3072], 2048, 2048),
     "addressed": lambda: addressed([1024, 2048, 512, 3072], 2048, 2048, described=False),
     "addressed_descriptors": lambda: addressed([1024, 2048, 512, 3072], 2048, 2048, described=True),
-    "jagged": lambda: jagged(HEIGHTS, 4096, 2048),
-    "segments_wrapped": lambda: segments(HEIGHTS, 4000, 2048, False),
-    "segments_searched": lambda: segments(HEIGHTS, 4000, 2048, True),
+    "jagged": lambda: jagged(HEIGHTS, 4096, 2048, WIDE),
+    "segments_wrapped": lambda: segments(HEIGHTS, 4000, 2048, SQUARE | {"num_warps": 8, "num_stages": 3}, False),
+    "segments_searched": lambda: segments(HEIGHTS, 4000, 2048, SQUARE | {"num_warps": 8, "num_stages": 3}, True),
     "boxed": lambda: boxed(HEIGHTS, 4096, 2048, WIDE),
     "boxed_tall_tiles": lambda: boxed(HEIGHTS, 4000, 2048, SQUARE | {"BN": 64}),
     "boxed_many": lambda: boxed([height // 4 for height in HEIGHTS] * 8, 1024, 1024, WIDE),

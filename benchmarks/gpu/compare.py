@@ -19,14 +19,18 @@ import tiletools
 import torch
 import triton
 from cases import CASES, OLDER_CASES, Case
+from problems import any_problem
 from rows import ROWS
-from samples import SAMPLES
+from samples import any_sample
 from streams import STREAMS
+from summary import Times, summarize
 from tilings import SHAPES
 from triton.backends.compiler import GPUTarget
 
 TOLERANCE = 2e-3  # of the result's norm
-SETS = {"cases": CASES, "shapes": SHAPES, "samples": SAMPLES, "streams": STREAMS, "rows": ROWS}
+SETS = {"cases": CASES, "shapes": SHAPES, "streams": STREAMS, "rows": ROWS}
+DRAWS = {"samples": any_sample, "problems": any_problem}
+DRAWN = 300  # seeds, each of which gives one launch
 HOT_MICROSECONDS = 100  # a burst of longer kernels would slow the card for the next one
 BRIEF_MICROSECONDS = 50  # below which a launch's place in the stream matters
 
@@ -72,8 +76,13 @@ def microseconds(launch: Callable[[], Any], is_quick: bool) -> float:
     return took if took < HOT_MICROSECONDS else burst(launch, 0.08, 10)
 
 
-def measure(case: Case, options: argparse.Namespace, card: Any) -> list[float]:
-    """Triton's time, and ours."""
+def check(name: str, result: Any, expected: Any) -> None:
+    error = float((result - expected).norm() / expected.norm())
+    if not error < TOLERANCE:
+        raise ValueError(f"{name} result differs from Triton's by {error:.2g} of its norm")
+
+
+def measure(case: Case, options: argparse.Namespace, card: Any) -> Times:
     times, results = [], []
     for switch in (tiletools.disable, tiletools.enable):
         switch()
@@ -84,25 +93,36 @@ def measure(case: Case, options: argparse.Namespace, card: Any) -> list[float]:
         with card:
             times.append(microseconds(launch, options.jobs > 1))
     tiletools.disable()
-    error = float((results[1] - results[0]).norm() / results[0].norm())
-    if not error < TOLERANCE:
-        raise ValueError(f"the results differ by {error:.2g} of their norm")
-    return times
+    check("our", results[1], results[0])
+    if options.vendor and case.vendor:
+        check("the vendor's", case.vendor(), results[0])
+        with card:
+            times.append(microseconds(case.vendor, options.jobs > 1))
+    return Times(*times)
 
 
-def compare(name: str, case: Case, options: argparse.Namespace, card: Any) -> str:
-    theirs, ours = measure(case, options, card)
+def row(name: str, case: Case, times: Times) -> str:
+    theirs, ours, vendor = times
     unit, work = ("GB/s", case.flops / 1e3) if name in STREAMS | ROWS else ("TFLOP/s", case.flops / 1e6)
-    return f"{name:56}{theirs:10.2f}{ours:10.2f}{work / theirs:10.1f}{work / ours:10.1f} {unit:7}{theirs / ours:8.3f}"
+    line = f"{name:56}{theirs:10.2f}{ours:10.2f}{work / theirs:10.1f}{work / ours:10.1f} {unit:7}{theirs / ours:8.3f}"
+    return f"{line}{vendor / ours:10.3f}" if vendor else line
+
+
+def launches_of(key: str, first_seed: int) -> dict[str, Callable[[], Case]]:
+    if key in SETS:
+        return SETS[key]
+    return dict(DRAWS[key](random.Random(first_seed + i)) for i in range(DRAWN))
 
 
 def chosen(options: argparse.Namespace) -> list[tuple[str, Callable[[], Case]]]:
-    sets = [SETS[key] for key in options.sets or ()] or [OLDER_CASES if options.target == "sm_80" else CASES]
-    launches = [launch for each in sets for launch in each.items()]
+    sets = [launches_of(key, options.first_seed) for key in options.sets or ()]
+    launches = [
+        launch for each in sets or [OLDER_CASES if options.target == "sm_80" else CASES] for launch in each.items()
+    ]
     return [(name, make) for name, make in launches if any(fnmatch.fnmatch(name, p) for p in options.names)]
 
 
-def work(options: argparse.Namespace, places: Any, card: Any) -> None:
+def work(options: argparse.Namespace, places: Any, card: Any, results: Any) -> None:
     """Compares the launches that no other process has taken."""
     warnings.simplefilter("error", tiletools.FallbackWarning)
     triton.set_allocator(lambda size, align, stream: torch.empty(size, dtype=torch.int8, device="cuda"))
@@ -111,7 +131,9 @@ def work(options: argparse.Namespace, places: Any, card: Any) -> None:
     launches, has_failed = chosen(options), False
     for name, make in (launches[place] for place in iter(places.get, None)):
         try:
-            print(compare(name, make(), options, card), flush=True)
+            case = make()
+            results[name] = times = measure(case, options, card)
+            print(row(name, case, times), flush=True)
         except (ValueError, RuntimeError, tiletools.FallbackWarning, triton.TritonError) as error:
             print(f"{name:56}FAILED: {error}", flush=True)
             has_failed = True
@@ -119,13 +141,13 @@ def work(options: argparse.Namespace, places: Any, card: Any) -> None:
     raise SystemExit(has_failed)
 
 
-def share(options: argparse.Namespace, order: Iterable[int]) -> bool:
+def share(options: argparse.Namespace, order: Iterable[int], results: Any) -> bool:
     context = multiprocessing.get_context("spawn")
     places, card = context.Queue(), context.Lock()
     places.cancel_join_thread()
     for place in (*order, *[None] * options.jobs):
         places.put(place)
-    workers = [context.Process(target=work, args=(options, places, card)) for _ in range(options.jobs)]
+    workers = [context.Process(target=work, args=(options, places, card, results)) for _ in range(options.jobs)]
     for worker in workers:
         worker.start()
     for worker in workers:
@@ -138,12 +160,21 @@ def main() -> None:
     parser.add_argument("names", nargs="*", default=["*"], help="launches, with wildcards")
     parser.add_argument("--target", choices=["sm_90a", "sm_80"], default="sm_90a")
     parser.add_argument("--jobs", type=int, default=1, help="processes that take turns on the card, in shorter bursts")
-    for key, launches in SETS.items():
-        text = f"time the {len(launches)} {key}; sets can be combined, and the default is the cases"
+    parser.add_argument("--vendor", action="store_true", help="time PyTorch's libraries too, on the shapes")
+    parser.add_argument(
+        "--first-seed", type=int, default=0, help=f"of the {DRAWN} that draw the samples or the problems"
+    )
+    for key in SETS | DRAWS:
+        text = f"time the {key}; sets can be combined, and the default is the cases"
         parser.add_argument(f"--{key}", dest="sets", action="append_const", const=key, help=text)
     options = parser.parse_args()
-    print(f"{'':56}{'Triton us':>10}{'ours':>10}{'Triton':>10}{'ours':>10}{'ratio':>16}", flush=True)
-    raise SystemExit(not share(options, range(len(chosen(options)))))
+    header = f"{'':56}{'Triton us':>10}{'ours':>10}{'Triton':>10}{'ours':>10}{'ratio':>16}"
+    print(f"{header}{'/ vendor':>10}" if options.vendor else header, flush=True)
+    with multiprocessing.Manager() as manager:
+        results = manager.dict()
+        has_passed = share(options, range(len(chosen(options))), results)
+        print("", *summarize(results.copy()), sep="\n")
+    raise SystemExit(not has_passed)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,6 @@ import torch
 from cases import Case, halves
 from triton import next_power_of_2
 
-COUNT = 300
 SHARED_BYTES = 200 << 10
 TYPES = {"f16": torch.float16, "f32": torch.float32, "i8": torch.int8, "fp8": torch.float8_e4m3fn}
 PRODUCTS = [(256, 256, 256), (768, 768, 768), (1536, 1536, 1536), (3072, 3072, 3072), (1200, 2000, 1520)]
@@ -89,7 +88,7 @@ def attention(kind: str, heads: int, length: int, d: int, settings: dict[str, in
         case = cases.paged(*tile) if kind == "paged" else cases.gradients(*tile)
         return replace(case, settings=case.settings | settings)
     case = tilings.attention(*tile, settings["num_warps"])
-    return replace(case, settings=case.settings | settings | {"CAUSAL": kind == "causal"})
+    return replace(case, settings=case.settings | settings | {"CAUSAL": kind == "causal"}, vendor=None)
 
 
 def any_attention(rng: Random) -> Sample:
@@ -107,6 +106,3 @@ def any_attention(rng: Random) -> Sample:
 
 def any_sample(rng: Random) -> Sample:
     return rng.choices([any_strided, any_other_product, any_batch, any_attention], [3, 2, 1, 4])[0](rng)
-
-
-SAMPLES: dict[str, Callable[[], Case]] = dict(any_sample(Random(seed)) for seed in range(COUNT))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+import torch
 from cases import Case, grouped_heads, wrapped
 from triton import cdiv
 
@@ -21,9 +22,21 @@ HEADS += [(128, 64, 64, 4), (128, 64, 128, 4), (128, 128, 32, 8), (128, 128, 64,
 SEQUENCES = [(256, 197), (64, 512), (8, 1024), (32, 2001)]  # how many heads, and how long
 
 
+def settings_of(tile: tuple[int, ...]) -> dict[str, int]:
+    return dict(zip(("BM", "BN", "BK", "num_warps", "num_stages"), tile, strict=True))
+
+
+def matmul(m: int, n: int, k: int, tile: tuple[int, ...]) -> Case:
+    case = wrapped(m, n, k, settings_of(tile))
+    return replace(case, vendor=partial(torch.mm, *case.arguments[:2]))
+
+
 def attention(heads: int, length: int, d: int, rows: int, columns: int, warps: int) -> Case:
     case = grouped_heads(heads, 4, length, d, columns)
-    return replace(case, grid=(cdiv(length, rows), heads), settings=case.settings | {"BM": rows, "num_warps": warps})
+    batches = (tensor[None] for tensor in case.arguments[:3])
+    vendor = partial(torch.nn.functional.scaled_dot_product_attention, *batches, enable_gqa=True)
+    settings = case.settings | {"BM": rows, "num_warps": warps}
+    return replace(case, grid=(cdiv(length, rows), heads), settings=settings, vendor=vendor)
 
 
 def spelled(numbers: tuple[int, ...]) -> str:
@@ -31,9 +44,7 @@ def spelled(numbers: tuple[int, ...]) -> str:
 
 
 SHAPES: dict[str, Callable[[], Case]] = {
-    f"matmul_{spelled(product)}/{spelled(tile[:3])}": partial(
-        wrapped, *product, dict(zip(("BM", "BN", "BK", "num_warps", "num_stages"), tile, strict=True))
-    )
+    f"matmul_{spelled(product)}/{spelled(tile[:3])}": partial(matmul, *product, tile)
     for tiles, products in ((TILES, PRODUCTS), (SKINNY_TILES, SKINNY_PRODUCTS))
     for tile in tiles
     for product in products
