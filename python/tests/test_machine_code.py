@@ -34,3 +34,19 @@ def test_descriptors_of_two_swizzles_at_one_address(enabled, tmp_path):
     command = [sys.executable, Path(__file__).parents[2] / "utils/check_sass.py", tmp_path / "kernel.ttir"]
     command += [f"--toolkit={toolkit}", f"--bin={BUILD / 'bin'}", "--flags=--num-warps=8 --num-stages=1"]
     assert subprocess.run(command, capture_output=True, text=True, check=False).stdout == "0 findings in 1 files\n"
+
+
+@pytest.mark.skipif(triton.__version__.startswith("3.3."), reason="its ptxas has no threads")
+def test_threads_do_not_change_the_code(enabled):
+    kernel = chained.warmup(*(Tensor([0], "e") for _ in range(4)), 3, grid=(1,))
+    ptxas = Path(triton.__file__).parent / "backends/nvidia/bin/ptxas"
+
+    def assemble(threads):
+        flag = f"--gpu-module-to-binary=format=bin toolkit={ptxas} opts=--split-compile={threads}"
+        return subprocess.check_output(
+            [BUILD / "bin/tt-opt", "--target=sm_90a", flag], input=kernel.asm["ttir"].encode()
+        )
+
+    alone = assemble(1)
+    assert b".text.chained_tma" in alone
+    assert assemble(2).replace(b"split-compile 2", b"split-compile 1") == alone  # a note lists the flags
