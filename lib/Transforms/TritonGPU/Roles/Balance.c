@@ -36,12 +36,11 @@ tt_slope tt_find_slope(const tt_op *variant) {
 /// The trips of the program at `place` along an axis and first along the others, in the launch function. Or NULL.
 static tt_value *count_trips(tt_builder *b, const tt_grid *grid, int axis, tt_value *place, tt_arena *arena) {
   tt_map map = tt_arguments_at_launch(b, grid->variant, arena);
+  tt_value *first = tt_constant_i32(b, 0), *ids[] = {first, first, first};
+  ids[axis] = place;
+  tt_map_grid_at_launch(b, grid->variant, ids, &map);
   tt_value *zero = tt_constant_i64(b, 0), *trips = zero;
   TT_FOR_NESTED_OPS (op, grid->variant) {
-    if (op->kind == TT_TRITON_GET_PROGRAM_ID)
-      tt_map_put(&map, tt_result(op), (int)tt_triton_get_program_id_axis(op) == axis ? place : tt_constant_i32(b, 0));
-    if (op->kind == TT_TRITON_GET_NUM_PROGRAMS)
-      tt_clone(b, op, &map);
     if (op->kind != TT_SCF_FOR)
       continue;
     tt_value *bounds[TT_SCF_FOR_FIRST_INIT];

@@ -100,9 +100,8 @@ static tt_value *first_length(tt_builder *b, tt_op *variant, tt_value *period, t
   if (!period || !is_minimum(period))
     return length;
   tt_map map = tt_arguments_at_launch(b, variant, arena);
-  TT_FOR_NESTED_OPS (op, variant)
-    if (op->kind == TT_TRITON_GET_PROGRAM_ID)
-      tt_map_put(&map, tt_result(op), tt_constant_i32(b, 0));
+  tt_value *first = tt_constant_i32(b, 0);
+  tt_map_grid_at_launch(b, variant, (tt_value *[]){first, first, first}, &map);
   tt_value *left = tt_compute_at_launch(b, period->op->operands[0], &map);
   return left ? tt_arith_minsi(b, left, length) : length;
 }

@@ -123,14 +123,6 @@ tt_value *tt_has_ragged_rows(tt_op *variant);
 tt_value *tt_tensor_map_for(tt_op *variant, tt_value *descriptor, tt_ints box, int swizzle_bytes);
 /// The same with an `edge`, along the dimension that is `back` from the end; 1 is the last.
 tt_value *tt_edge_map_for(tt_op *variant, tt_value *descriptor, tt_ints box, int swizzle_bytes, int back);
-/// From the caller's arguments in a kernel or variant, to those of the launch function that `b` is in.
-tt_map tt_arguments_at_launch(const tt_builder *b, const tt_op *kernel, tt_arena *arena);
-/// Adds the variant's extra arguments to such a map.
-void tt_map_extras_at_launch(const tt_op *variant, tt_map *map);
-/// Copies to a launch function a few steps of integer arithmetic on the values that `map` has there, or returns NULL.
-tt_value *tt_compute_at_launch(tt_builder *b, tt_value *value, tt_map *map);
-/// Whether a loop has at least `trips`, by the values that `at_launch` has. Where those do not tell, it is `otherwise`.
-tt_value *tt_has_trips(tt_builder *b, const tt_op *loop, int64_t trips, bool otherwise, tt_map *at_launch);
 /// The size of the grid that a launch function returns at `end`, as an i64.
 tt_value *tt_count_blocks(tt_builder *b, const tt_op *end);
 /// How many of that grid's blocks the busiest multiprocessor gets, as an i64.
@@ -153,6 +145,23 @@ tt_value *tt_build_map_for(tt_value *descriptor, tt_ints box, int swizzle_bytes,
 /// Removes the extra arguments that nothing uses.
 void tt_prune_extras(tt_op *variant);
 
+// AtLaunch.c
+
+/// From the caller's arguments in a kernel or variant, to those of the launch function that `b` is in.
+tt_map tt_arguments_at_launch(const tt_builder *b, const tt_op *kernel, tt_arena *arena);
+/// Adds the variant's extra arguments to such a map.
+void tt_map_extras_at_launch(const tt_op *variant, tt_map *map);
+/// Adds the sizes of the caller's grid, and unless `ids` is NULL, those as the program's ids.
+void tt_map_grid_at_launch(tt_builder *b, const tt_op *variant, tt_value *const ids[3], tt_map *map);
+/// Copies to a launch function a few steps of integer arithmetic on the values that `map` has there, or returns NULL.
+tt_value *tt_compute_at_launch(tt_builder *b, tt_value *value, tt_map *map);
+/// Whether a loop has at least `trips`, by the values that `at_launch` has. Where those do not tell, it is `otherwise`.
+tt_value *tt_has_trips(tt_builder *b, const tt_op *loop, int64_t trips, bool otherwise, tt_map *at_launch);
+/// Has the variant apply only if the loop runs at least once. False if the parameters alone do not decide that.
+bool tt_require_iteration(tt_op *variant, tt_op *loop, tt_arena *arena);
+
+// Balance.c
+
 /// The caller's grid, in a persistent variant and in its launch function.
 typedef struct tt_grid {
   tt_op *variant;
@@ -174,6 +183,8 @@ tt_slope tt_find_slope(const tt_op *variant);
 tt_value *tt_is_steep(tt_slope slope, const tt_grid *grid, tt_arena *arena);
 /// Sets the ids of a turn's program. Every program gets one turn, whether or not the slope is right.
 void tt_balance_programs(tt_builder *b, tt_slope slope, const tt_grid *grid, const tt_turn *turn, tt_value *ids[3]);
+
+// Depths.c
 
 /// The bytes of one stage of all rings: those that a loop fills, and those filled once a program.
 typedef struct tt_ring_demand {
@@ -198,9 +209,6 @@ bool tt_choose_depths(const tt_ring_demand *demand, int occupancy, tt_ring_depth
 void tt_plan_streaming(tt_op *variant, tt_ring_depths *depths, tt_arena *arena);
 /// An extra i32 argument: the stages of the loops' rings in this launch, which spares `stage_bytes` for each other one.
 tt_value *tt_pass_depth(tt_op *variant, const tt_ring_depths *depths, int64_t stage_bytes);
-
-/// Has the variant apply only if the loop runs at least once. False if the parameters alone do not decide that.
-bool tt_require_iteration(tt_op *variant, tt_op *loop, tt_arena *arena);
 
 // Reuse.c
 
