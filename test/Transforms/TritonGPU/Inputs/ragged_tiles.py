@@ -3,14 +3,12 @@
 The heights are an argument, or a table with one for each program, which makes A's tiles windows.
 """
 
-import argparse
 import subprocess
 import sys
-import tempfile
-from pathlib import Path
 
 import numpy as np
 import same_stores
+from seeds import check_seeds
 from short_tiles import BYTES, HINT, Product
 
 SIDE = 1152  # of each matrix's memory
@@ -70,18 +68,18 @@ tt.return
         return table, [f"--grid={down},{across}", *map(str, (extent, height, width, rng.choice([0, 0, 0, 16, -16])))]
 
 
-def check(seed, device, folder):
+def check(seed, options, folder):
     """Returns whether a box was skipped, which a launch without the count of its bytes does not survive."""
     product = Ragged(seed)
     before, after, bad = (folder / name for name in ("before.mlir", "after.mlir", "bad.mlir"))
     before.write_text(product.text())
-    stop = ["--stop-after=tritongpu-warp-specialize"] if device == "interp" and seed % 3 == 0 else []
-    subprocess.run(["tt-opt", before, "--target=sm_90a", *stop, "-o", after], check=True)
+    stop = ["--stop-after=tritongpu-warp-specialize"] if options.device == "interp" and seed % 3 == 0 else []
+    subprocess.run(["tt-opt", before, f"--target={options.target}", *stop, "-o", after], check=True)
     numbers, (table, flags) = np.random.default_rng(seed), product.launch()
     kinds = [*product.loaded, product.sum]
     buffers = [*(same_stores.encode(numbers.integers(-1, 3, SIDE * SIDE), kind) for kind in kinds), table]
     old = same_stores.run(str(before), "kernel", buffers, flags)
-    if old != same_stores.run(str(after), "kernel", buffers, [*flags, f"--device={device}"]):
+    if old != same_stores.run(str(after), "kernel", buffers, [*flags, f"--device={options.device}"]):
         sys.exit(f"seed {seed}: other values are stored with {flags} by\n{before.read_text()}")
     bad.write_text("\n".join(line for line in after.read_text().splitlines() if "barrier_complete" not in line))
     try:
@@ -91,17 +89,5 @@ def check(seed, device, folder):
     return False
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--first", type=int, default=0)
-    parser.add_argument("--count", type=int, required=True)
-    parser.add_argument("--device", default="interp")
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        seeds = range(options.first, options.first + options.count)
-        skipping = sum(check(seed, options.device, Path(folder)) for seed in seeds)
-    print(f"{options.count} agree, {skipping} skip boxes")
-
-
 if __name__ == "__main__":
-    main()
+    check_seeds(check, __doc__, "skip boxes")

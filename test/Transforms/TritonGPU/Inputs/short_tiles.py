@@ -3,15 +3,13 @@
 The tensors may go on beyond the loop's end, so a merged trip that read too far would change the sums.
 """
 
-import argparse
 import random
 import subprocess
 import sys
-import tempfile
-from pathlib import Path
 
 import numpy as np
 import same_stores
+from seeds import check_seeds
 
 # What A and B are loaded as, what the dot multiplies, and its sum.
 KINDS = [
@@ -118,18 +116,5 @@ def check(seed, options, folder):
     return "trips at once" in remarks
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--first", type=int, default=0)
-    parser.add_argument("--count", type=int, required=True)
-    parser.add_argument("--target", default="sm_90a")
-    parser.add_argument("--device", default="interp")
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        seeds = range(options.first, options.first + options.count)
-        merged = sum(check(seed, options, Path(folder)) for seed in seeds)
-    print(f"{options.count} agree, {merged} merged")
-
-
 if __name__ == "__main__":
-    main()
+    check_seeds(check, __doc__, "merged")
