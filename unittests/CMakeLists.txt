@@ -44,6 +44,7 @@ foreach(kind calls functions buffers bits streams rows rare crowds places branch
   add_test(NAME Fuzz/${kind}-on-gpu COMMAND tt-fuzz --kind=${kind} --count=100)
   add_test(NAME Fuzz/${kind}-on-cpu COMMAND tt-fuzz --kind=${kind} --count=20 --target=cpu --device=cpu)
 endforeach()
+add_test(NAME Fuzz/relays-on-gpu COMMAND tt-fuzz --kind=relays --count=40)
 if(TT_CUDA_INCLUDE_DIR) # in the mock of the driver
   foreach(run sm_90a:kernel:40 sm_90a:bits:60 sm_90a:sizes:40 sm_90a:matmul:12 sm_90a:attention:8 sm_80:matmul:8 sm_90a:linalg:20)
     string(REPLACE ":" ";" run ${run})

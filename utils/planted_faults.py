@@ -94,6 +94,8 @@ FAULTS = [
           "tt_arith_select(b, rounds_up, up, down)", "down", "sm_90a", "sizes"),
     Fault("the last band has another height", "Transforms/TritonGPU/InvertDivisors.c",
           "rows, tt_constant_i32(&v->launch, full - 1)", "rows, tt_constant_i32(&v->launch, full)", "sm_90a", "matmul"),
+    Fault("a program that is taken over starts from its first trip", "Transforms/TritonGPU/Roles/RelayPrograms.c",
+          "cut_bound(r, 0, takes, s[TAKEN_TRIPS]);", "", "sm_90a", "relays"),
 ]
 # fmt: on
 

@@ -111,17 +111,17 @@ static void choose_attention(attention *x) {
   x->scores = (product){{element, 2, {m, d}}, {element, 2, {d, n}}, {"f32", 2, {m, n}}, "tf32"};
   x->output = (product){{element, 2, {m, n}}, {element, 2, {n, e}}, {"f32", 2, {m, e}}, "tf32"};
   x->queries = any_axis(w, m, m * n > 4096 ? 2 : 5, true);
-  x->keys = any_axis(w, n, m * n > 4096 ? 3 : NUMBER_OF(w, 2, 4, 9), true);
+  x->keys = any_axis(w, n, w->is_relayed ? 9 : m * n > 4096 ? 3 : NUMBER_OF(w, 2, 4, 9), true);
   x->head = any_head(w, d);
   x->value_head = any_head(w, e);
   x->keys.table = one_in(w, 6) ? index_table(w, &x->keys) : NULL;
   x->has_softmax = one_in(w, 4);
-  x->has_third_dot = one_in(w, 8);
+  x->has_third_dot = oddly(w, 8);
 }
 
 void write_attention(writer *w, tt_text *out) {
   attention x = {.w = w};
-  w->grid[2] = 1 + (!w->loads_places && one_in(w, 4));
+  w->grid[2] = w->is_relayed ? 3 : 1 + (!w->loads_places && one_in(w, 4));
   WRITE(w, "%%zero = arith.constant 0 : i32\n%%pid = tt.get_program_id x : i32\n");
   choose_attention(&x);
   w->grid[0] = blocks_of(&x.queries);
@@ -145,7 +145,7 @@ void write_attention(writer *w, tt_text *out) {
   x.largest = constant(w, rows_of(&x), -1000);
   x.total = constant(w, rows_of(&x), 1);
 
-  int shape = below(w, 6);
+  int shape = w->is_relayed ? 1 : below(w, 6);
   const char *first = "%zero", *end = shape == 0 ? loaded_size(w, &x.keys, "%pid") : x.keys.bound;
   if (shape >= 3)
     end = binary(w, "minsi", with_constant(w, "addi", x.queries.start, x.queries.block, i32), end, i32);

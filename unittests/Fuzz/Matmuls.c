@@ -103,9 +103,9 @@ static const char *write_sum(matmul *x, const char *number) {
     end = binary(w, "minsi", binary(w, "addi", first, half, i32), end, i32);
   } else if (is_steady(&x->k) && rarely(w, 3)) {
     return write_peeled_loop(x, sum);
-  } else if (one_in(w, 5)) {
+  } else if (oddly(w, 5)) {
     end = one_in(w, 2) ? loaded_size(w, &x->k, number) : binary(w, "minsi", x->m.start, end, i32);
-  } else if (one_in(w, 8)) {
+  } else if (oddly(w, 8)) {
     first = constant(w, i32, below(w, blocks_of(&x->k) + 1) * x->k.block);
     sum = write_k_loop(x, sum, "%zero", first);
   }
@@ -180,6 +180,7 @@ static void write_tile(matmul *x, const char *number, int tiles) {
 static void choose_matmul(matmul *x) {
   writer *w = x->w;
   int rows = NUMBER_OF(w, 16, 32, 64, 64, 64, 128, 128, 128, 256), columns = NUMBER_OF(w, 16, 32, 32, 64, 64, 128, 256);
+  rows = w->is_relayed ? TT_MAX(rows, 64) : rows;
   columns = TT_MIN(columns, 128 * 256 / rows);
   // Only large stages make blocks work in pairs.
   int depth = rows == 128 && one_in(w, 2) ? (columns > 128 ? 64 : 128) : NUMBER_OF(w, 16, 32, 32, 64);
@@ -193,14 +194,14 @@ static void choose_matmul(matmul *x) {
     x->p.c.shape[i] = (i ? x->p.b.shape : x->p.a.shape)[i] = TT_MIN(x->p.c.shape[i], 64);
   int most = size_of(x->p.c) > 8192 ? 2 : size_of(x->p.c) > 2048 ? 3 : 4;
   // Only many lines of programs are regrouped.
-  int longer = size_of(x->p.c) <= 4096 && one_in(w, 4) ? below(w, 2) : -1;
+  int longer = !w->is_relayed && size_of(x->p.c) <= 4096 && one_in(w, 4) ? below(w, 2) : -1;
   x->m = any_axis(w, x->p.c.shape[0], longer == 0 ? 20 : most + 1, false);
   x->n = any_axis(w, x->p.c.shape[1], longer == 1 ? 20 : most - 1, false);
-  x->k =
-      any_axis(w, x->p.a.shape[1], seeks_pairs || rarely(w, 4) ? 14 : NUMBER_OF(w, 2, 3, 5, most > 2 ? 10 : 5), true);
+  x->k = any_axis(w, x->p.a.shape[1],
+                  seeks_pairs || w->is_relayed || rarely(w, 4) ? 14 : NUMBER_OF(w, 2, 3, 5, most > 2 ? 10 : 5), true);
   x->has_second = size_of(x->p.c) <= 8192 && one_in(w, 8);
-  x->splits_k = width_of(x->p.c) >= 32 && one_in(w, 8);
-  if (one_in(w, 8)) {
+  x->splits_k = width_of(x->p.c) >= 32 && oddly(w, 8);
+  if (oddly(w, 8)) {
     axis *gathered = one_in(w, 3) ? &x->k : &x->m;
     gathered->table = index_table(w, gathered);
   }
@@ -222,10 +223,10 @@ static void choose_matmul(matmul *x) {
 
 void write_matmul(writer *w, tt_text *out) {
   matmul x = {.w = w};
-  w->grid[2] = 1 + one_in(w, 4);
+  w->grid[2] = w->is_relayed ? NUMBER_OF(w, 1, 3, 3, 5) : 1 + one_in(w, 4);
   WRITE(w, "%%zero = arith.constant 0 : i32\n%%pid = tt.get_program_id x : i32\n");
   choose_matmul(&x);
-  int tiles = blocks_of(&x.m) * blocks_of(&x.n), order = below(w, 8);
+  int tiles = blocks_of(&x.m) * blocks_of(&x.n), order = between(w, w->is_relayed ? 2 : 0, 7);
   const char *number = "%pid", *rows = block_count(w, &x.m), *all = binary(w, "muli", rows, block_count(w, &x.n), i32);
   w->grid[0] = order == 0 ? between(w, 1, 5) : order == 1 ? tiles + 1 : tiles;
   w->grid[1] = 1 + x.splits_k;
@@ -339,6 +340,13 @@ void write_loaded_places(writer *w, tt_text *out) {
 
 void write_branches(writer *w, tt_text *out) {
   w->has_branches = true;
+  (one_in(w, 3) ? write_attention : write_matmul)(w, out);
+}
+
+void write_relays(writer *w, tt_text *out) {
+  w->is_relayed = true;
+  w->has_rare_forms = one_in(w, 4);
+  w->has_branches = one_in(w, 6);
   (one_in(w, 3) ? write_attention : write_matmul)(w, out);
 }
 

@@ -1,12 +1,12 @@
 #include "Matrices.h"
 
 axis any_axis(writer *w, int block, int most_blocks, bool is_summed) {
-  axis a = {block * between(w, 1, most_blocks), block, .edge = EVEN};
+  axis a = {block * between(w, w->is_relayed ? (most_blocks + 1) / 2 : 1, most_blocks), block, .edge = EVEN};
   if (!one_in(w, 4)) {
-    int step = NUMBER_OF(w, 1, 8, 16, 16);
+    int step = w->is_relayed ? 16 : NUMBER_OF(w, 1, 8, 16, 16);
     a.size -= step * below(w, TT_MAX(block / step, 1));
-    a.edge = is_summed && !one_in(w, 5) ? NUMBER_OF(w, MASKED, MASKED_BY_REST)
-                                        : NUMBER_OF(w, MASKED, MASKED, MASKED, WRAPPED, CLAMPED);
+    a.edge = is_summed && !oddly(w, 5) ? NUMBER_OF(w, MASKED, MASKED_BY_REST)
+                                       : NUMBER_OF(w, MASKED, MASKED, MASKED, WRAPPED, CLAMPED);
   }
   a.bound = one_in(w, 4) ? constant(w, i32, a.size) : size_parameter(w, NULL, a.size);
   return a;
@@ -58,7 +58,7 @@ const char *indices_of(writer *w, const axis *a) {
 matrix any_matrix(writer *w, const char *element, axis *rows, axis *columns, const char *values) {
   matrix m = {element, .width = one_in(w, 6) ? "i64" : "i32", .axes = {rows, columns}, .by_columns = one_in(w, 3)};
   const axis *inner = m.axes[!m.by_columns], *outer = m.axes[m.by_columns];
-  int stride = one_in(w, 10) ? inner->size + below(w, 3) : (int)tt_align_up(inner->size, 16) + 16 * one_in(w, 3);
+  int stride = oddly(w, 10) ? inner->size + below(w, 3) : (int)tt_align_up(inner->size, 16) + 16 * one_in(w, 3);
   m.padding = stride - inner->size;
   stride += inner->margin;
   bool needs_pointers = rows->table || columns->table || w->loads_places || w->has_branches;
@@ -66,7 +66,7 @@ matrix any_matrix(writer *w, const char *element, axis *rows, axis *columns, con
   if (m.addressing == DESCRIPTOR && stride % 16)
     m.addressing = POINTERS;
   m.is_loaded_flipped = m.by_columns && (m.addressing == DESCRIPTOR || one_in(w, 2));
-  m.other = one_in(w, 3) ? NULL : one_in(w, 10) ? "2" : "0";
+  m.other = one_in(w, 3) ? NULL : oddly(w, 10) ? "2" : "0";
   m.base = array_parameter(w, NULL, element, (int)w->grid[2] * (outer->margin + outer->size) * stride, values);
   if (outer->margin || inner->margin)
     m.base =
@@ -74,11 +74,11 @@ matrix any_matrix(writer *w, const char *element, axis *rows, axis *columns, con
   m.stride = stride == inner->size && !w->loads_places && one_in(w, 2) ? inner->bound
              : one_in(w, 4)                                            ? constant(w, i32, stride)
                                                                        : size_parameter(w, NULL, stride);
-  if (one_in(w, m.addressing == DESCRIPTOR ? 4 : 12)) {
+  if (oddly(w, m.addressing == DESCRIPTOR ? 4 : 12)) {
     m.stride = loaded_number(w, stride);
     m.stride = stride % 16 ? m.stride : with_constant(w, "andi", m.stride, -16, i32);
   }
-  m.unit = m.addressing != DESCRIPTOR && one_in(w, 8) ? size_parameter(w, NULL, 1) : NULL;
+  m.unit = m.addressing != DESCRIPTOR && oddly(w, 8) ? size_parameter(w, NULL, 1) : NULL;
   if (w->grid[2] > 1) {
     const char *step =
         one_in(w, 2) ? size_parameter(w, NULL, outer->size * stride) : binary(w, "muli", outer->bound, m.stride, i32);
@@ -294,7 +294,7 @@ const char *loaded_size(writer *w, const axis *a, const char *program) {
 void loosen(writer *w, axis *a) {
   if (one_in(w, 8))
     a->blocks = array_parameter(w, NULL, "i32", blocks_of(a), FORMAT(w, ":0:%d", blocks_of(a) - 1));
-  if (!one_in(w, 6))
+  if (!oddly(w, 6))
     return;
   a->bound = with_constant(w, "maxsi", loaded_size(w, a, "%pid"), 1, i32);
   a->bound = one_in(w, 2) ? a->bound : with_constant(w, "maxsi", with_constant(w, "andi", a->bound, -16, i32), 1, i32);
@@ -387,7 +387,7 @@ void open_loop(writer *w, loop *l, axis *a, const char *first, const char *end) 
     end = binary(w, "subi", binary(w, "muli", end, step, i32), step, i32);
   }
   l->name = new_name(w);
-  if (one_in(w, 8))
+  if (oddly(w, 8))
     open_while(w, l, counter, first, end, step);
   else
     WRITE(w, "%s:%d = scf.for %s = %s to %s step %s iter_args(%s) -> (%s) : i32 {\n", l->name, l->count, counter, first,

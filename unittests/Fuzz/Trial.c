@@ -22,7 +22,7 @@ static const struct generator {
                   {"rows", write_rows, 0},           {"rare", write_rare_forms, 0},
                   {"crowds", write_crowds, 0},       {"places", write_loaded_places, 0},
                   {"branches", write_branches, 0},   {"groups", write_groups, 0},
-                  {"sizes", write_sizes, 0}};
+                  {"sizes", write_sizes, 0},         {"relays", write_relays, 0}};
 
 static const char *list_kinds(tt_arena *arena) {
   const char *list = generators[0].kind;
@@ -71,6 +71,12 @@ static const char *any_passes(writer *w, bool is_linalg) {
                 passes, ONE_OF(w, "", "parallel-", "affine-"));
 }
 
+static void set_options(trial *t, const char *pass, const char *options) {
+  const char *at = strstr(t->pipeline, pass), *rest = at ? at + strlen(pass) : NULL;
+  if (rest)
+    t->pipeline = FORMAT(&t->w, "%.*s{%s}%s", (int)(rest - t->pipeline), t->pipeline, options, rest);
+}
+
 static bool choose_pipeline(const campaign *c, trial *t, tt_error *error) {
   writer *w = &t->w;
   tt_target_options options = {.target = c->target};
@@ -78,19 +84,23 @@ static bool choose_pipeline(const campaign *c, trial *t, tt_error *error) {
   options.num_warps = NUMBER_OF(w, 0, 0, 1, 2, 4, 4, 8, 8, 16);
   options.num_stages = NUMBER_OF(w, 0, 0, 1, 2, 3, 4, 5, 7);
   t->flags = options.no_fp_fusion ? "--fp-fusion=off " : "";
-  if (!strcmp(c->target, PASSES_TARGET)) {
-    t->pipeline = any_passes(w, !strncmp(t->text.chars, "func.", strlen("func.")));
-    t->flags = FORMAT(w, "%s--pass-pipeline='%s'", t->flags, t->pipeline);
-    return true;
-  }
-  t->flags = FORMAT(w, "%s--target=%s%s%s", t->flags, c->target,
-                    options.num_warps ? FORMAT(w, " --num-warps=%d", options.num_warps) : "",
-                    options.num_stages ? FORMAT(w, " --num-stages=%d", options.num_stages) : "");
+  bool has_target = strcmp(c->target, PASSES_TARGET) != 0;
   tt_text text = {0};
-  bool ok = tt_gpu_pipeline(&options, &text, error);
-  t->pipeline = ok ? FORMAT(w, "%s", text.chars) : NULL;
+  if (has_target && !tt_gpu_pipeline(&options, &text, error))
+    return false;
+  t->pipeline =
+      has_target ? FORMAT(w, "%s", text.chars) : any_passes(w, !strncmp(t->text.chars, "func.", strlen("func.")));
   tt_text_free(&text);
-  return ok;
+  if (w->is_relayed) {
+    set_options(t, "tritongpu-plan-roles", one_in(w, 4) ? "occupancy=0" : "occupancy=1");
+    set_options(t, "tritongpu-relay-programs", "always=true");
+  }
+  t->flags = !has_target || w->is_relayed
+                 ? FORMAT(w, "%s--pass-pipeline='%s'", t->flags, t->pipeline)
+                 : FORMAT(w, "%s--target=%s%s%s", t->flags, c->target,
+                          options.num_warps ? FORMAT(w, " --num-warps=%d", options.num_warps) : "",
+                          options.num_stages ? FORMAT(w, " --num-stages=%d", options.num_stages) : "");
+  return true;
 }
 
 bool make_trial(const campaign *c, uint64_t seed, trial *t, tt_error *error) {
