@@ -79,10 +79,13 @@ char *tt_arena_string(tt_arena *arena, const char *text, size_t length) {
 }
 
 char *tt_arena_printf(tt_arena *arena, const char *format, ...) {
+  char brief[128];
   va_list arguments;
   va_start(arguments, format);
-  size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+  size_t size = (size_t)vsnprintf(brief, sizeof brief, format, arguments) + 1;
   va_end(arguments);
+  if (size <= sizeof brief)
+    return tt_arena_copy(arena, brief, size);
   char *text = tt_arena_alloc(arena, size);
   va_start(arguments, format);
   vsnprintf(text, size, format, arguments);
