@@ -8,10 +8,10 @@
 static llvm::OptPassGate *make_gate() {
   // The graph has done the work of these passes, or ptxas does it again.
   auto *gate = new llvm::OptDisable;
-  for (const char *pass : {"separate-const-offset-from-gep", "speculative-execution", "slsr", "early-cse",
-                           "nary-reassociate", "consthoist", "load-store-vectorizer", "mergeicmps", "expand-memcmp",
-                           "partially-inline-libcalls", "loop-reduce", "codegenprepare", "early-machinelicm",
-                           "machine-cse", "machine-sink", "peephole-opt", "early-tailduplication"})
+  for (const char *pass :
+       {"separate-const-offset-from-gep", "speculative-execution", "slsr", "early-cse", "nary-reassociate",
+        "consthoist", "load-store-vectorizer", "mergeicmps", "expand-memcmp", "partially-inline-libcalls",
+        "codegenprepare", "early-machinelicm", "machine-cse", "machine-sink", "peephole-opt", "early-tailduplication"})
     gate->setDisabled(pass);
   return gate;
 }
