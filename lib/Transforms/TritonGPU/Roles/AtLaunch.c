@@ -15,13 +15,16 @@ void tt_map_extras_at_launch(const tt_op *variant, tt_map *map) {
     tt_map_put(map, tt_entry_of(variant)->args[end->block->num_args + i - TT_LAUNCH_EXTRAS], end->operands[i]);
 }
 
-void tt_map_grid_at_launch(tt_builder *b, const tt_op *variant, tt_value *const ids[3], tt_map *map) {
-  TT_FOR_NESTED_OPS (op, variant) {
+void tt_map_grid_at_launch(tt_builder *b, const tt_op *variant, tt_map *map) {
+  TT_FOR_NESTED_OPS (op, variant)
     if (op->kind == TT_TRITON_GET_NUM_PROGRAMS)
       tt_clone(b, op, map);
-    if (op->kind == TT_TRITON_GET_PROGRAM_ID && ids)
+}
+
+void tt_map_ids_at_launch(const tt_op *variant, tt_value *const ids[3], tt_map *map) {
+  TT_FOR_NESTED_OPS (op, variant)
+    if (op->kind == TT_TRITON_GET_PROGRAM_ID)
       tt_map_put(map, tt_result(op), ids[tt_triton_get_program_id_axis(op)]);
-  }
 }
 
 static bool is_launch_arithmetic(const tt_op *op) {

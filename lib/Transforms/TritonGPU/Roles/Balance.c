@@ -38,7 +38,8 @@ static tt_value *count_trips(tt_builder *b, const tt_grid *grid, int axis, tt_va
   tt_map map = tt_arguments_at_launch(b, grid->variant, arena);
   tt_value *first = tt_constant_i32(b, 0), *ids[] = {first, first, first};
   ids[axis] = place;
-  tt_map_grid_at_launch(b, grid->variant, ids, &map);
+  tt_map_ids_at_launch(grid->variant, ids, &map);
+  tt_map_grid_at_launch(b, grid->variant, &map);
   tt_value *zero = tt_constant_i64(b, 0), *trips = zero;
   TT_FOR_NESTED_OPS (op, grid->variant) {
     if (op->kind != TT_SCF_FOR)

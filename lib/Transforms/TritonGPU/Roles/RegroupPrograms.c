@@ -101,7 +101,7 @@ static tt_value *first_length(tt_builder *b, tt_op *variant, tt_value *period, t
     return length;
   tt_map map = tt_arguments_at_launch(b, variant, arena);
   tt_value *first = tt_constant_i32(b, 0);
-  tt_map_grid_at_launch(b, variant, (tt_value *[]){first, first, first}, &map);
+  tt_map_ids_at_launch(variant, (tt_value *[]){first, first, first}, &map);
   tt_value *left = tt_compute_at_launch(b, period->op->operands[0], &map);
   return left ? tt_arith_minsi(b, left, length) : length;
 }

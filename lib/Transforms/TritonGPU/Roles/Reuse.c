@@ -21,7 +21,7 @@ static traffic traffic_of(tt_builder *b, tt_op *variant, tt_op *load, tt_arena *
   tt_value *read = tt_constant_i64(b, tt_result(load)->type->num_elements), *one = tt_constant_i64(b, 1);
   tt_map map = tt_arguments_at_launch(b, variant, arena);
   tt_map_extras_at_launch(variant, &map);
-  tt_map_grid_at_launch(b, variant, NULL, &map);
+  tt_map_grid_at_launch(b, variant, &map);
   tt_value *steps = one, *held = one;
   for (tt_op *loop = load; (loop = tt_enclosing_op(loop, TT_TRAIT_LOOP)) && !tt_op_attr(loop, TT_PROGRAMS_ATTR);) {
     // A loop that starts later, as one over a program's tiles does, makes no more trips on average.

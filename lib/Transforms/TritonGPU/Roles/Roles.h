@@ -151,8 +151,10 @@ void tt_prune_extras(tt_op *variant);
 tt_map tt_arguments_at_launch(const tt_builder *b, const tt_op *kernel, tt_arena *arena);
 /// Adds the variant's extra arguments to such a map.
 void tt_map_extras_at_launch(const tt_op *variant, tt_map *map);
-/// Adds the sizes of the caller's grid, and unless `ids` is NULL, those as the program's ids.
-void tt_map_grid_at_launch(tt_builder *b, const tt_op *variant, tt_value *const ids[3], tt_map *map);
+/// Adds the sizes of the caller's grid.
+void tt_map_grid_at_launch(tt_builder *b, const tt_op *variant, tt_map *map);
+/// Adds the ids of one program.
+void tt_map_ids_at_launch(const tt_op *variant, tt_value *const ids[3], tt_map *map);
 /// Copies to a launch function a few steps of integer arithmetic on the values that `map` has there, or returns NULL.
 tt_value *tt_compute_at_launch(tt_builder *b, tt_value *value, tt_map *map);
 /// Whether a loop has at least `trips`, by the values that `at_launch` has. Where those do not tell, it is `otherwise`.
