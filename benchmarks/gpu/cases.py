@@ -14,6 +14,7 @@ from triton import cdiv
 WIDE = {"BM": 128, "BN": 256, "BK": 64, "num_warps": 8, "num_stages": 3}
 SQUARE = {"BM": 128, "BN": 128, "BK": 64, "num_warps": 4, "num_stages": 4}
 SMALL = {"BM": 64, "BN": 64, "BK": 32, "num_warps": 4, "num_stages": 4}
+SEGMENTED = SQUARE | {"num_warps": 8, "num_stages": 3}
 HEIGHTS = [1000, 2100, 77, 0, 3000, 512, 900, 603]  # of groups of rows
 
 
@@ -153,8 +154,8 @@ def persistent(kernel: Any, m: int, n: int, k: int) -> Case:
     return replace(plain(kernel, m, n, k, WIDE, halves(m, k), halves(n, k)), grid=resident())
 
 
-def transposed(m: int, n: int, k: int) -> Case:
-    return plain(matmuls.transposed, m, n, k, WIDE, halves(k, m), halves(k, n))
+def transposed(m: int, n: int, k: int, settings: dict[str, int]) -> Case:
+    return plain(matmuls.transposed, m, n, k, settings, halves(k, m), halves(k, n))
 
 
 def streamed(m: int, n: int, k: int) -> Case:
@@ -399,7 +400,7 @@ CASES: dict[str, Callable[[], Case]] = {
     "peeled_signalling": lambda: peeled(4096, 4096, 4000, True),
     "split_k": lambda: split_k(256, 1024, 16384, 4),
     "streamed": lambda: streamed(1536, 1792, 8192),
-    "transposed": lambda: transposed(4096, 4096, 4000),
+    "transposed": lambda: transposed(4096, 4096, 4000, WIDE),
     "persistent": lambda: persistent(matmuls.persistent, 8192, 8192, 1024),
     "persistent_halved": lambda: persistent(matmuls.halved, 8192, 8192, 1024),
     "block_scaled": lambda: block_scaled(4096, SQUARE | {"BM": 64, "num_stages": 3}),
@@ -413,8 +414,8 @@ CASES: dict[str, Callable[[], Case]] = {
     "addressed": lambda: addressed([1024, 2048, 512, 3072], 2048, 2048, described=False),
     "addressed_descriptors": lambda: addressed([1024, 2048, 512, 3072], 2048, 2048, described=True),
     "jagged": lambda: jagged(HEIGHTS, 4096, 2048, WIDE),
-    "segments_wrapped": lambda: segments(HEIGHTS, 4000, 2048, SQUARE | {"num_warps": 8, "num_stages": 3}, False),
-    "segments_searched": lambda: segments(HEIGHTS, 4000, 2048, SQUARE | {"num_warps": 8, "num_stages": 3}, True),
+    "segments_wrapped": lambda: segments(HEIGHTS, 4000, 2048, SEGMENTED, False),
+    "segments_searched": lambda: segments(HEIGHTS, 4000, 2048, SEGMENTED, True),
     "boxed": lambda: boxed(HEIGHTS, 4096, 2048, WIDE),
     "boxed_tall_tiles": lambda: boxed(HEIGHTS, 4000, 2048, SQUARE | {"BN": 64}),
     "boxed_many": lambda: boxed([height // 4 for height in HEIGHTS] * 8, 1024, 1024, WIDE),

@@ -101,8 +101,8 @@ def measure(case: Case, options: argparse.Namespace, card: Any) -> Times:
     return Times(*times)
 
 
-def row(name: str, case: Case, times: Times) -> str:
-    theirs, ours, vendor = times
+def compare(name: str, case: Case, options: argparse.Namespace, card: Any, results: Any) -> str:
+    theirs, ours, vendor = results[name] = measure(case, options, card)
     unit, work = ("GB/s", case.flops / 1e3) if name in STREAMS | ROWS else ("TFLOP/s", case.flops / 1e6)
     line = f"{name:56}{theirs:10.2f}{ours:10.2f}{work / theirs:10.1f}{work / ours:10.1f} {unit:7}{theirs / ours:8.3f}"
     return f"{line}{vendor / ours:10.3f}" if vendor else line
@@ -115,10 +115,9 @@ def launches_of(key: str, first_seed: int) -> dict[str, Callable[[], Case]]:
 
 
 def chosen(options: argparse.Namespace) -> list[tuple[str, Callable[[], Case]]]:
-    sets = [launches_of(key, options.first_seed) for key in options.sets or ()]
-    launches = [
-        launch for each in sets or [OLDER_CASES if options.target == "sm_80" else CASES] for launch in each.items()
-    ]
+    default = OLDER_CASES if options.target == "sm_80" else CASES
+    sets = [launches_of(key, options.first_seed) for key in options.sets or ()] or [default]
+    launches = [launch for each in sets for launch in each.items()]
     return [(name, make) for name, make in launches if any(fnmatch.fnmatch(name, p) for p in options.names)]
 
 
@@ -131,9 +130,7 @@ def work(options: argparse.Namespace, places: Any, card: Any, results: Any) -> N
     launches, has_failed = chosen(options), False
     for name, make in (launches[place] for place in iter(places.get, None)):
         try:
-            case = make()
-            results[name] = times = measure(case, options, card)
-            print(row(name, case, times), flush=True)
+            print(compare(name, make(), options, card, results), flush=True)
         except (ValueError, RuntimeError, tiletools.FallbackWarning, triton.TritonError) as error:
             print(f"{name:56}FAILED: {error}", flush=True)
             has_failed = True

@@ -6,10 +6,9 @@ from itertools import pairwise
 from random import Random
 
 import cases
-import matmuls
 import samples
 import tilings
-from cases import Case, halves
+from cases import Case
 from samples import Sample, spelled
 from triton import cdiv
 
@@ -33,16 +32,12 @@ def any_tile(rng: Random) -> dict[str, int]:
     return tilings.settings_of(rng.choice(tilings.TILES + tilings.SKINNY_TILES))
 
 
-def accumulating(m: int, n: int, k: int, settings: dict[str, int]) -> Case:
-    return cases.plain(matmuls.transposed, m, n, k, settings, halves(k, m), halves(k, n))
-
-
 def any_product(rng: Random) -> Sample:
     makers: dict[str, Callable[..., Case]] = {
         "nn": partial(samples.strided, "f16", "nn"),
         "nt": partial(samples.strided, "f16", "nt"),
         "fused": partial(cases.wrapped, fused=True),
-        "accumulating": accumulating,
+        "accumulating": cases.transposed,
     }
     kind, settings = rng.choice(list(makers)), any_tile(rng)
     sizes = any_sizes(rng, (16 if kind == "accumulating" else 1, 16, 16))
