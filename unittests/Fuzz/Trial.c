@@ -77,6 +77,8 @@ static void set_options(trial *t, const char *pass, const char *options) {
     t->pipeline = FORMAT(&t->w, "%.*s{%s}%s", (int)(rest - t->pipeline), t->pipeline, options, rest);
 }
 
+static void list_passes(trial *t) { t->flags = FORMAT(&t->w, "%s--pass-pipeline='%s'", t->flags, t->pipeline); }
+
 static bool choose_pipeline(const campaign *c, trial *t, tt_error *error) {
   writer *w = &t->w;
   tt_target_options options = {.target = c->target};
@@ -84,22 +86,25 @@ static bool choose_pipeline(const campaign *c, trial *t, tt_error *error) {
   options.num_warps = NUMBER_OF(w, 0, 0, 1, 2, 4, 4, 8, 8, 16);
   options.num_stages = NUMBER_OF(w, 0, 0, 1, 2, 3, 4, 5, 7);
   t->flags = options.no_fp_fusion ? "--fp-fusion=off " : "";
-  bool has_target = strcmp(c->target, PASSES_TARGET) != 0;
+  if (!strcmp(c->target, PASSES_TARGET)) {
+    t->pipeline = any_passes(w, !strncmp(t->text.chars, "func.", strlen("func.")));
+    list_passes(t);
+    return true;
+  }
   tt_text text = {0};
-  if (has_target && !tt_gpu_pipeline(&options, &text, error))
+  if (!tt_gpu_pipeline(&options, &text, error))
     return false;
-  t->pipeline =
-      has_target ? FORMAT(w, "%s", text.chars) : any_passes(w, !strncmp(t->text.chars, "func.", strlen("func.")));
+  t->pipeline = FORMAT(w, "%s", text.chars);
   tt_text_free(&text);
   if (w->is_relayed) {
     set_options(t, "tritongpu-plan-roles", one_in(w, 4) ? "occupancy=0" : "occupancy=1");
     set_options(t, "tritongpu-relay-programs", "always=true");
+    list_passes(t);
+    return true;
   }
-  t->flags = !has_target || w->is_relayed
-                 ? FORMAT(w, "%s--pass-pipeline='%s'", t->flags, t->pipeline)
-                 : FORMAT(w, "%s--target=%s%s%s", t->flags, c->target,
-                          options.num_warps ? FORMAT(w, " --num-warps=%d", options.num_warps) : "",
-                          options.num_stages ? FORMAT(w, " --num-stages=%d", options.num_stages) : "");
+  t->flags = FORMAT(w, "%s--target=%s%s%s", t->flags, c->target,
+                    options.num_warps ? FORMAT(w, " --num-warps=%d", options.num_warps) : "",
+                    options.num_stages ? FORMAT(w, " --num-stages=%d", options.num_stages) : "");
   return true;
 }
 

@@ -3,16 +3,14 @@
 The table has starts below the base and starts that wrap in 32 bits, and lengths from below zero to beyond the tile.
 """
 
-import argparse
 import random
 import subprocess
 import sys
-import tempfile
-from pathlib import Path
 
 import numpy as np
 import same_stores
 from roles import HINT, Kernel
+from seeds import check_seeds
 
 STRIDE, MIDDLE, ENTRIES = 64, 256, 64
 STARTS, LENGTHS, TRIPS = 0, ENTRIES, 2 * ENTRIES
@@ -105,11 +103,11 @@ def tile(shape, element="i32"):
     return f"tensor<{shape[0]}x{shape[1]}x{element}>"
 
 
-def check(seed, device, folder):
+def check(seed, options, folder):
     rng, numbers = random.Random(seed), np.random.default_rng(seed)
     before, after = folder / "before.mlir", folder / "after.mlir"
     before.write_text(Windows(rng).text())
-    subprocess.run(["tt-opt", before, "--target=sm_90a", "--num-stages=1", "-o", after], check=True)
+    subprocess.run(["tt-opt", before, f"--target={options.target}", "--num-stages=1", "-o", after], check=True)
     if "tma_load" not in after.read_text():
         sys.exit(f"seed {seed}: no TMA for\n{before.read_text()}")
     starts = numbers.integers(-200, 200, ENTRIES) + (numbers.integers(-2, 3, ENTRIES) << 32) // STRIDE
@@ -118,19 +116,10 @@ def check(seed, device, folder):
     buffers = [ones, table.astype(np.int32), np.full(12 * 128 * STRIDE, -1, np.float32)]
     flags = [f"--grid={rng.choice(['1', '5', '3,2', '2,3,2'])}"]
     old = same_stores.run(str(before), "kernel", buffers, flags)
-    if old != same_stores.run(str(after), "kernel", buffers, [*flags, f"--device={device}"]):
+    if old != same_stores.run(str(after), "kernel", buffers, [*flags, f"--device={options.device}"]):
         sys.exit(f"seed {seed}: other values are stored with {flags} by\n{before.read_text()}")
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("seeds", type=int, nargs=2, help="the first, and the one after the last")
-    parser.add_argument("--device", default="interp")
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        for seed in range(*options.seeds):
-            check(seed, options.device, Path(folder))
+    return True
 
 
 if __name__ == "__main__":
-    main()
+    check_seeds(check, __doc__, "use TMA")
