@@ -23,7 +23,7 @@ from problems import any_problem
 from rows import ROWS
 from samples import any_sample
 from streams import STREAMS
-from summary import Times, summarize
+from summary import Times, problem_of, summarize
 from tilings import SHAPES
 from triton.backends.compiler import GPUTarget
 
@@ -82,7 +82,7 @@ def check(name: str, result: Any, expected: Any) -> None:
         raise ValueError(f"{name} result differs from Triton's by {error:.2g} of its norm")
 
 
-def measure(case: Case, options: argparse.Namespace, card: Any) -> Times:
+def measure(case: Case, options: argparse.Namespace, card: Any, times_vendor: bool) -> Times:
     times, results = [], []
     for switch in (tiletools.disable, tiletools.enable):
         switch()
@@ -94,7 +94,7 @@ def measure(case: Case, options: argparse.Namespace, card: Any) -> Times:
             times.append(microseconds(launch, options.jobs > 1))
     tiletools.disable()
     check("our", results[1], results[0])
-    if options.vendor and case.vendor:
+    if times_vendor and case.vendor:
         check("the vendor's", case.vendor(), results[0])
         with card:
             times.append(microseconds(case.vendor, options.jobs > 1))
@@ -102,7 +102,8 @@ def measure(case: Case, options: argparse.Namespace, card: Any) -> Times:
 
 
 def compare(name: str, case: Case, options: argparse.Namespace, card: Any, results: Any) -> str:
-    theirs, ours, vendor = results[name] = measure(case, options, card)
+    is_first_tile = name == next((other for other in SHAPES if problem_of(other) == problem_of(name)), None)
+    theirs, ours, vendor = results[name] = measure(case, options, card, options.vendor and is_first_tile)
     unit, work = ("GB/s", case.flops / 1e3) if name in STREAMS | ROWS else ("TFLOP/s", case.flops / 1e6)
     line = f"{name:56}{theirs:10.2f}{ours:10.2f}{work / theirs:10.1f}{work / ours:10.1f} {unit:7}{theirs / ours:8.3f}"
     return f"{line}{vendor / ours:10.3f}" if vendor else line
@@ -157,7 +158,7 @@ def main() -> None:
     parser.add_argument("names", nargs="*", default=["*"], help="launches, with wildcards")
     parser.add_argument("--target", choices=["sm_90a", "sm_80"], default="sm_90a")
     parser.add_argument("--jobs", type=int, default=1, help="processes that take turns on the card, in shorter bursts")
-    parser.add_argument("--vendor", action="store_true", help="time PyTorch's libraries too, on the shapes")
+    parser.add_argument("--vendor", action="store_true", help="time PyTorch's libraries too, with a shape's first tile")
     parser.add_argument(
         "--first-seed", type=int, default=0, help=f"of the {DRAWN} that draw the samples or the problems"
     )

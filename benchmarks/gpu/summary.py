@@ -22,11 +22,16 @@ def describe(title: str, ratios: dict[str, float]) -> str:
     return f"{title}: {means}, {slow}, lowest {ratios[lowest]:.3f} ({lowest})"
 
 
+def problem_of(name: str) -> str:
+    """A launch is named "problem/tile"."""
+    return name.partition("/")[0]
+
+
 def best_tiles(results: dict[str, Times]) -> dict[str, Times]:
-    """Each side's least time for the problems that ran with several tiles. A launch is named "problem/tile"."""
+    """Each side's least time for the problems that ran with several tiles."""
     problems: dict[str, list[Times]] = defaultdict(list)
     for name, times in results.items():
-        problems[name.partition("/")[0]].append(times)
+        problems[problem_of(name)].append(times)
     return {
         problem: Times(
             min(times.triton for times in tiles),
