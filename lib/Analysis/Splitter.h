@@ -12,6 +12,8 @@ typedef struct splitter {
   tt_tile_access *access;
   tt_poly *rest; // the part of the address that no dimension has taken
   tt_mask_form mask;
+  tt_op *loop;        // whose trips a strip holds
+  tt_tile_dim *along; // the strip's long dimension
 } splitter;
 
 static inline bool fail(splitter *s, const char *why) {

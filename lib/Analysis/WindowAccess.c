@@ -1,13 +1,43 @@
 // Reads an access as a window. Its strides are found as for any tile, but its starts and bounds are left to the
-// kernel's own arithmetic: masks and clamps become cuts, and only what those cannot repeat is assumed.
+// kernel's own arithmetic: masks and clamps become cuts, and only what those cannot repeat is assumed. A strip
+// is a window along all dimensions but the one that its loop walks.
 
 #include "Splitter.h"
+#include "tt/IR/Dialect/SCF.h"
+
+static tt_poly *moving_part(splitter *s, tt_poly *a) {
+  tt_poly *moving = tt_poly_constant(s->arena, 0);
+  for (int i = 0; s->loop && i < a->count; i++) {
+    tt_poly *term = tt_poly_term(s->arena, &a->terms[i]);
+    moving = tt_poly_is_invariant(term, s->loop) ? moving : tt_poly_add(moving, term);
+  }
+  return moving;
+}
+
+/// Finds the dimension along which each trip moves on by one tile, and gives it that start.
+static bool find_walk(splitter *s) {
+  int64_t step;
+  if (s->loop->kind != TT_SCF_FOR || tt_scf_for_unsigned_cmp(s->loop) || !tt_is_int(tt_scf_for_lower(s->loop), 0) ||
+      !tt_match_int(tt_scf_for_step(s->loop), &step) || step <= 0 ||
+      !tt_is_uniform(s->reader->analysis, tt_scf_for_upper(s->loop)))
+    return fail(s, "its loop's trips do not follow from the kernel's arguments");
+  tt_poly *counter = tt_poly_symbol(s->arena, (tt_symbol){TT_SYMBOL_VARYING, 0, tt_scf_for_counter(s->loop)});
+  for (tt_tile_dim *dim = s->access->dims; dim <= inner_dim(s); dim++) {
+    tt_poly *start = tt_poly_mul(counter, tt_poly_constant(s->arena, dim->extent / step));
+    if (dim->extent % step || !tt_poly_equal(moving_part(s, s->rest), tt_poly_mul(start, dim->stride)))
+      continue;
+    dim->start = start;
+    s->along = dim;
+    return true;
+  }
+  return fail(s, "the tiles of its loop's trips do not lie side by side");
+}
 
 /// What is left to assume of a value in a window: that it could lie in its range throughout, wherever it starts.
 static bool assume_for_window(splitter *s, const tt_assumption *old, bool whole) {
   tt_poly *span = old->value;
   if (!whole && !tt_poly_is_uniform(span) && old->min <= INT32_MIN) {
-    span = tt_poly_constant(s->arena, 0);
+    span = old->value ? moving_part(s, old->value) : NULL;
     for (const tt_tile_dim *dim = s->access->dims; dim <= inner_dim(s); dim++) {
       tt_poly *index = index_of(s, dim->source);
       tt_poly *step = tt_poly_quotient(old->value, index);
@@ -23,14 +53,13 @@ static bool assume_for_window(splitter *s, const tt_assumption *old, bool whole)
   return true;
 }
 
-/// Assumes a condition, and all that its polynomials rest on.
-static bool assume_condition(splitter *s, const tt_inequality *condition) {
+/// Assumes all that a condition's polynomials rest on.
+static bool assume_exact(splitter *s, const tt_inequality *condition) {
   tt_form_reader *exact = tt_form_reader_create(s->reader->analysis);
   bool ok = !tt_read_mask(exact, tt_result(condition->comparison), condition->view).incomplete;
   for (const tt_assumption *old = exact->assumptions; old && ok; old = old->next)
     ok = assume_for_window(s, old, true);
-  assume_true(s, condition);
-  return ok || fail(s, "its mask has a lower bound on an index that depends on memory");
+  return ok;
 }
 
 static void add_cut(splitter *s, const limit *l, const tt_op *comparison, tt_poly *room) {
@@ -38,12 +67,33 @@ static void add_cut(splitter *s, const limit *l, const tt_op *comparison, tt_pol
   s->access->cuts = tt_arena_copy(s->arena, &cut, sizeof(cut));
 }
 
+static bool bound_strip(splitter *s, const tt_inequality *condition, const limit *l) {
+  tt_poly *bound = tt_poly_add(tt_poly_sub(l->bound, l->start), s->along->start);
+  if (!tt_poly_is_uniform(bound) || s->along->num_bounds == TT_MAX_TILE_BOUNDS || !assume_exact(s, condition))
+    return fail(s, "the end of its strip does not follow from the kernel's arguments");
+  s->along->bounds[s->along->num_bounds++] = bound;
+  return true;
+}
+
+/// A cut of all or nothing takes the first dimension.
+static bool cuts_along_strip(const splitter *s) {
+  for (const tt_window_cut *cut = s->access->cuts; cut; cut = cut->next)
+    if (&s->access->dims[TT_MAX(cut->dim, 0)] == s->along)
+      return true;
+  return false;
+}
+
 static bool cut_window(splitter *s, const tt_inequality *condition) {
   limit l;
   if (!tt_as_limit(s, condition, &l))
     return fail(s, "its mask relates two dimensions or scales an index; compare each index with a size");
-  if (!l.bound)
-    return assume_condition(s, condition);
+  if (!l.bound) {
+    bool is_exact = assume_exact(s, condition);
+    assume_true(s, condition);
+    return is_exact || fail(s, "its mask has a lower bound on an index that depends on memory");
+  }
+  if (l.dim && l.dim == s->along)
+    return bound_strip(s, condition, &l);
   add_cut(s, &l, condition->comparison, NULL);
   return true;
 }
@@ -73,7 +123,7 @@ static bool cut_at_clamps(splitter *s, tt_op *op) {
 static bool split_window(splitter *s, tt_op *op, bool cuts_clamps) {
   s->mask_reader = tt_form_reader_create(s->reader->analysis);
   s->reader->is_window = s->mask_reader->is_window = true;
-  if (!tt_read_access(s, op))
+  if (!tt_read_access(s, op) || (s->loop && !find_walk(s)))
     return false;
   if (s->mask.clamped)
     return fail(s, "its mask compares an index that is wrapped");
@@ -97,6 +147,8 @@ static bool split_window(splitter *s, tt_op *op, bool cuts_clamps) {
   for (const tt_inequality *condition = s->mask.conditions; condition; condition = condition->next)
     if (!cut_window(s, condition))
       return false;
+  if (cuts_along_strip(s))
+    return fail(s, "its strip is cut along its length");
   s->access->offset = tt_poly_constant(s->arena, 0);
   s->access->assumptions = s->reader->assumptions;
   return tt_access_is_complete(s->access) || fail_too_large(s);
@@ -104,5 +156,11 @@ static bool split_window(splitter *s, tt_op *op, bool cuts_clamps) {
 
 const tt_tile_access *tt_tile_window_of(tt_tile_analysis *analysis, tt_op *op, bool cuts_clamps) {
   splitter s = begin_split(analysis);
+  return end_split(&s, split_window(&s, op, cuts_clamps));
+}
+
+const tt_tile_access *tt_tile_strip_of(tt_tile_analysis *analysis, tt_op *op, bool cuts_clamps) {
+  splitter s = begin_split(analysis);
+  s.loop = tt_parent_op(op);
   return end_split(&s, split_window(&s, op, cuts_clamps));
 }

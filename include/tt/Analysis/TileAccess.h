@@ -61,6 +61,9 @@ const tt_tile_access *tt_tile_access_of(tt_tile_analysis *analysis, tt_op *op);
 /// no bounds, which may thus depend on memory. Offsets of 32 bits or more are taken not to wrap within it. An index
 /// that is wrapped or clamped is assumed to stay as it is, unless `cuts_clamps` lets it make a cut.
 const tt_tile_access *tt_tile_window_of(tt_tile_analysis *analysis, tt_op *op, bool cuts_clamps);
+/// A window that holds the tiles of all trips of the access's loop, if those lie side by side. It starts where the
+/// first trip's pointers do, and has a start and bounds along that one dimension.
+const tt_tile_access *tt_tile_strip_of(tt_tile_analysis *analysis, tt_op *op, bool cuts_clamps);
 /// Offsets of 32 bits or more that count up by one are taken not to wrap within a tile. Any other assumption needs a
 /// check.
 bool tt_tile_needs_no_check(const tt_tile_access *access);

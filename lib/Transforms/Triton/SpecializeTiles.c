@@ -145,6 +145,27 @@ static bool find_neighbours(specializer *s, tt_intervals *all, const candidate *
   return any;
 }
 
+/// The store that writes a loaded tile back, if each element follows from its own old value, and so comes after it.
+static tt_op *store_back_of(const tt_op *load) {
+  const tt_value *value = tt_result(load);
+  tt_op *user = tt_only_user(value);
+  for (; user && user->info->eval != TT_EVAL_NONE && user->num_results == 1; user = tt_only_user(value))
+    value = tt_result(user);
+  bool is_update = user && user->kind == TT_TRITON_STORE && tt_triton_store_value(user) == value &&
+                   tt_triton_store_ptr(user) == tt_triton_load_ptr(load);
+  return is_update && !tt_enclosing_op(user, TT_TRAIT_LOOP) ? user : NULL;
+}
+
+/// The other access of such a load and store.
+static tt_op *find_update(const tt_op *op) {
+  if (op->kind == TT_TRITON_LOAD)
+    return store_back_of(op);
+  TT_FOR_USES (use, tt_triton_store_ptr(op))
+    if (use->op->kind == TT_TRITON_LOAD && store_back_of(use->op) == op)
+      return use->op;
+  return NULL;
+}
+
 static bool is_on_device(const candidate *c) { return c->is_window && tt_is_device_window(c->access); }
 
 /// The loop around a load, if it may get a plain copy. No later access may then depend on what it carries.
@@ -176,6 +197,9 @@ static const char *try_form(specializer *s, tt_intervals *all, candidate c) {
     return "its base or a stride depends on memory";
   tt_map neighbours = {.arena = s->arena};
   c.is_beside = op->kind == TT_TRITON_STORE && !c.is_window && find_neighbours(s, all, &c, &neighbours);
+  tt_op *partner = find_update(op);
+  if (partner)
+    tt_map_put(&neighbours, partner, partner);
   const tt_op *obstacle = tt_find_ordering_obstacle(s->kernel, op, c.access->base, &neighbours, s->arena);
   if (obstacle)
     return tt_arena_printf(s->arena, "it must stay in order with a %s of this kernel", obstacle->info->name);
@@ -190,19 +214,51 @@ static const char *try_form(specializer *s, tt_intervals *all, candidate c) {
   return failure;
 }
 
+static const char *try_window(specializer *s, tt_intervals *all, tt_op *op, const tt_tile_access **window) {
+  s->axes = s->axes ? s->axes : tt_analyze_natural_axes(s->kernel, s->arena);
+  *window = tt_movable_window(op, *window, s->axes, s->arena);
+  return try_form(s, all, (candidate){.op = op, .access = *window, .is_window = true});
+}
+
+/// A strip spares the producer its arithmetic in each trip, and lets trips merge.
+static bool takes_strip(specializer *s, tt_intervals *all, tt_op *op, bool cuts_clamps) {
+  if (op->kind != TT_TRITON_LOAD || !tt_map_get(&s->required, tt_result(op)) || s->chains)
+    return false;
+  const tt_tile_access *strip = tt_tile_strip_of(all->analysis, op, cuts_clamps);
+  return !strip->failure && !tt_is_device_window(strip) && !try_window(s, all, op, &strip);
+}
+
+/// Short tiles gain from merged trips, which need a tensor that ends where the loop does. One whose rows hold several
+/// matrices does not.
+static bool walks_past_its_end(const tt_op *op, const tt_tile_access *tile) {
+  enum { LONG_BYTES = 128 };
+  const tt_op *loop = tt_parent_op(op);
+  for (int i = 0; loop->kind == TT_SCF_FOR && i < tile->rank; i++) {
+    const tt_tile_dim *dim = &tile->dims[i];
+    tt_symbol counter = {TT_SYMBOL_VARYING, 0, tt_scf_for_counter(loop)};
+    tt_poly *first = tt_poly_substitute(dim->start, counter, tt_poly_constant(dim->start->arena, 0));
+    if (!tt_poly_equal(first, dim->start) && !tt_poly_is_uniform(first))
+      return dim->extent * tt_element_bytes(tile->base->type->element) < LONG_BYTES;
+  }
+  return false;
+}
+
 static const char *try_candidate(specializer *s, tt_intervals *all, tt_op *op) {
   if (arrlen(s->chosen) == MAX_DESCRIPTORS || ++s->tries > MAX_TRIES)
     return "the kernel has too many tiled accesses";
-  const char *failure = try_form(s, all, (candidate){.op = op, .access = tt_tile_access_of(all->analysis, op)});
+  const tt_tile_access *tile = tt_tile_access_of(all->analysis, op);
+  if (s->engine == TT_TMA && walks_past_its_end(op, tile) && takes_strip(s, all, op, true))
+    return NULL;
+  const char *failure = try_form(s, all, (candidate){.op = op, .access = tile});
   // A cut rests on the stores' masks, of which the guard may know too little. The index must then not wrap.
   const char *reason = failure;
   for (int cuts_clamps = 1; failure && s->engine == TT_TMA && cuts_clamps >= 0; cuts_clamps--) {
     const tt_tile_access *window = tt_tile_window_of(all->analysis, op, cuts_clamps);
     if (window->failure)
       break;
-    s->axes = s->axes ? s->axes : tt_analyze_natural_axes(s->kernel, s->arena);
-    window = tt_movable_window(op, window, s->axes, s->arena);
-    failure = try_form(s, all, (candidate){.op = op, .access = window, .is_window = true});
+    if (takes_strip(s, all, op, cuts_clamps))
+      return NULL;
+    failure = try_window(s, all, op, &window);
     reason = window->failure ? reason : failure;
     if (!window->is_clamped)
       break;
@@ -262,7 +318,7 @@ static tt_attr *ragged_mark(const candidate *c, tt_value *const *starts) {
   for (int i = c->access->rank - 2; i < c->access->rank; i++) {
     const tt_tile_dim *dim = &c->access->dims[i];
     bool is_even = tt_match_int(c->descriptor.sizes[i], &size) && size % dim->extent == 0;
-    bits = 2 * bits + (c->is_window ? !tt_is_int(starts[i], 0) : dim->num_bounds && !is_even);
+    bits = 2 * bits + (c->is_window && !tt_walks_along(dim) ? !tt_is_int(starts[i], 0) : dim->num_bounds && !is_even);
   }
   return bits ? tt_i32_attr(c->descriptor.tile->ctx, bits) : NULL;
 }
@@ -273,9 +329,10 @@ static void use_descriptor(const candidate *c, const tt_map *copies, tt_map *fir
   tt_value *starts[TT_MAX_DESCRIPTOR_RANK];
   if (c->is_window)
     tt_place_window(op, c->access, copies, firsts, starts);
-  for (int i = 0; !c->is_window && i < c->access->rank; i++) {
+  for (int i = 0; i < c->access->rank; i++) {
     const tt_tile_dim *dim = &c->access->dims[i];
-    starts[i] = tt_poly_build(&b, dim->start, tt_i32(b.ctx), copies);
+    if (!c->is_window)
+      starts[i] = tt_poly_build(&b, dim->start, tt_i32(b.ctx), copies);
     if (op->kind == TT_TRITON_LOAD && tt_may_be_empty(dim))
       starts[i] = tt_miss_if_empty(&b, dim, starts[i], copies);
   }

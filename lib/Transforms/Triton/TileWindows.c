@@ -3,12 +3,13 @@
 //
 // To mask off the last n rows, the copy starts at row n of a tensor that lies n rows earlier. Those rows then fall
 // outside it. The distance and n come from the kernel's own arithmetic, repeated for the tile's first element, so they
-// wrap wherever the kernel's do.
+// wrap wherever the kernel's do. A strip keeps the distance of its loop's first trip.
 
 #include "TileWindows.h"
 #include "FirstElements.h"
 #include "PlainLoops.h"
 #include "tt/IR/Dialect/Arith.h"
+#include "tt/IR/Dialect/SCF.h"
 #include "tt/IR/Dialect/Triton.h"
 #include "tt/Transforms/Triton/Variant.h"
 
@@ -65,11 +66,32 @@ static tt_value *count_beyond(tt_builder *b, tt_poly *room, int64_t extent, cons
   return tt_arith_subi(b, all, tt_arith_maxsi(b, kept, tt_constant_i32(b, 0)));
 }
 
+/// What cannot be repeated stays as it is, since it cancels out of a strip's address.
+static tt_value *in_first_trip(tt_builder *b, tt_value *value, const tt_op *loop, tt_map *known) {
+  const tt_op *op = value->op;
+  if (!tt_is_defined_within(value, loop) || tt_map_get(known, value))
+    return tt_mapped(known, value);
+  if (!op)
+    return value->index ? tt_scf_for_inits(loop).at[value->index - 1] : tt_scf_for_lower(loop);
+  if (op->num_regions || !tt_is_pure(op))
+    return value;
+  for (int i = 0; i < op->num_operands; i++)
+    tt_map_put(known, op->operands[i], in_first_trip(b, op->operands[i], loop, known));
+  return tt_clone(b, op, known)->results[value->index];
+}
+
 void tt_place_window(tt_op *op, const tt_tile_access *window, const tt_map *copies, tt_map *firsts, tt_value **starts) {
   tt_value *distance = tt_first_element(pointers_of(op), firsts);
   tt_builder b = tt_builder_before(op);
   int bytes = tt_element_bytes(window->base->type->element), inner = window->rank - 1;
+  for (int i = LEADING; i <= inner; i++)
+    if (tt_walks_along(&window->dims[i]))
+      distance = in_first_trip(&b, distance, tt_parent_op(op), &(tt_map){.arena = firsts->arena});
   for (int i = LEADING; i <= inner; i++) {
+    if (tt_walks_along(&window->dims[i])) {
+      starts[i] = tt_poly_build(&b, window->dims[i].start, tt_i32(b.ctx), copies);
+      continue;
+    }
     tt_value *start = tt_constant_i32(&b, 0);
     for (const tt_window_cut *cut = window->cuts; cut; cut = cut->next)
       if (LEADING + TT_MAX(cut->dim, 0) == i) {

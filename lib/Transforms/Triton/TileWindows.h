@@ -9,6 +9,8 @@
 /// The window of `op` as a tensor of the tile's size, behind two leading dimensions that move it anywhere in memory.
 const tt_tile_access *tt_movable_window(const tt_op *op, const tt_tile_access *window, const tt_axis_info *axes,
                                         tt_arena *arena);
+/// Whether a dimension of a window is the long one of a strip.
+static inline bool tt_walks_along(const tt_tile_dim *dim) { return dim->start->count; }
 /// Computes the coordinates of a movable window before `op`, which is the access's copy in a variant. `firsts` starts
 /// empty, and serves all the variant's windows.
 void tt_place_window(tt_op *op, const tt_tile_access *window, const tt_map *copies, tt_map *firsts, tt_value **starts);

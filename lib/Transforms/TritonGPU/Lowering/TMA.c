@@ -152,7 +152,9 @@ static bool lower_tma_store(tt_lowering *l, tt_op *op) {
   tt_shared_layout shared = tt_shared_nvmma(&boxes.layout.shape, (int)box.at[box.count - 1] * bytes, 8 * bytes, false);
   tt_linear_map offsets = tt_shared_offsets(&shared);
 
-  tt_value *warp = tt_emit_warp(l), *leader = tt_ptx_elect(b);
+  // Of warps that hold the same boxes only one stores, or another could update a tile that is already updated.
+  tt_value *warp = tt_emit_warp(l), *is_first = tt_emit_thread_is(l, tt_linear_unused_inputs(&layout->warp) * 32, 0);
+  tt_value *leader = tt_emit_and(b, tt_ptx_elect(b), is_first);
   tt_value *row = tt_simt_ptradd(b, tt_lowered(l, staging), warp, staging->type->shape[1]);
   tt_values start = tt_lowered_values(l, tt_ttng_async_tma_store_indices(op));
   start = move_coordinates(l, start, &layout->shape, 0, &layout->warp, warp);

@@ -18,8 +18,11 @@ int tt_count_axes(const tt_op *variant) {
 
 /// A load under a branch might fault in a group that skips it.
 static bool may_run_for_any_group(const tt_op *op) {
-  return !tt_is_tensor(tt_result(op)->type) &&
-         (op->kind == TT_TRITON_LOAD ? tt_has_trait(tt_parent_op(op), TT_TRAIT_FUNCTION) : tt_is_pure(op));
+  if (op->num_results != 1 || tt_is_tensor(tt_result(op)->type))
+    return false;
+  if (op->kind == TT_TRITON_LOAD)
+    return tt_has_trait(tt_parent_op(op), TT_TRAIT_FUNCTION);
+  return tt_is_pure(op) && (!op->num_operands || tt_has_trait(op, TT_TRAIT_ELEMENTWISE));
 }
 
 static bool ignores_axes(const tt_value *value, int axes, bool hoists, int *steps) {

@@ -1,14 +1,14 @@
 // Deals out only the programs that do not return at once. Dealing out all would give the blocks unequal numbers of live
 // ones, and let them drift apart, so that they no longer find each other's tiles in the L2 cache.
 //
-// Each block goes through the groups, counts their live programs, and takes every n-th of them all. Within a group it
-// walks strips of 4 tiles, across the side on which neighbours share the larger operand. With no more programs than
+// Each warp counts the live programs of 32 groups at a time, and its block takes every n-th of them all. Within a group
+// it walks strips of 4 tiles, across the side on which neighbours share the larger operand. With no more programs than
 // multiprocessors, nothing is counted, and each program runs in the block of its own number.
 
 #include "Exits.h"
 #include "Roles.h"
 
-enum { STRIP = 4, SAFE_OFFSET = 1 << 30 };
+enum { STRIP = 4, LANES = 32, SAFE_OFFSET = 1 << 30 };
 
 typedef struct group {
   const tt_live_programs *live;
@@ -91,30 +91,103 @@ static void find_program(tt_builder *b, const group *g, tt_value *place) {
   g->ids[1] = g->period ? g->ids[1] : digits[1];
 }
 
-/// Makes the group's ids seem to change with each program. ptxas would otherwise keep all addresses that follow from
-/// them in registers, also those of a loop's plain copy.
-static void hide_group(tt_builder *b, const group *g, tt_value *place) {
-  tt_value *negative = tt_arith_subi(b, place, g->count);
-  for (int axis = g->live->exits->inner_axes; axis < 3; axis++)
-    g->ids[axis] = tt_arith_maxsi(b, g->ids[axis], negative);
+static void enter_group(tt_builder *b, group *g, tt_value *number) {
+  tt_value *const *sizes = g->live->sizes;
+  g->ids[2] = g->live->exits->inner_axes == 2 ? number
+              : tt_is_int(sizes[2], 1)        ? tt_constant_i32(b, 0)
+                                              : tt_arith_divui(b, number, sizes[1]);
+  g->ids[1] = tt_arith_subi(b, number, tt_arith_muli(b, g->ids[2], sizes[1]));
+  g->copies = (tt_map){.arena = g->copies.arena};
+  count_programs(b, g);
 }
 
-/// Returns the block's first place beyond the group's. `body` is left before the inner loop's end.
-static tt_value *run_group(tt_builder *b, group *g, tt_value *first, tt_builder *body, tt_value **exists) {
-  tt_value *blocks = tt_triton_get_num_programs(b, TT_AXIS_X);
-  tt_op *any = tt_scf_if(b, TT_TYPES(first->type), tt_arith_cmpi(b, TT_CMPI_SLT, first, g->count), true);
-  tt_builder then = tt_builder_at_end(tt_scf_if_then(any)), otherwise = tt_builder_at_end(tt_scf_if_else(any));
-  tt_scf_yield(&otherwise, TT_VALUES(first));
-  if (g->period && !g->live->exits->tests_digits)
-    split_count(&then, g);
-  tt_op *loop = tt_scf_for(&then, first, g->count, blocks, TT_VALUES(first));
-  tt_set_attr(loop, TT_PROGRAMS_ATTR, tt_unit_attr(b->ctx));
-  tt_scf_yield(&then, tt_results(loop));
+/// A pair takes two places of one group.
+static tt_value *count_places(tt_builder *b, const group *g) {
+  return g->live->paired ? tt_arith_addi(b, g->count, tt_arith_andi(b, g->count, tt_constant_i32(b, 1))) : g->count;
+}
+
+static tt_value *in_lanes(tt_builder *b, tt_value *value, tt_type *lanes) {
+  return tt_is_tensor(value->type) ? value : tt_triton_splat(b, tt_with_element(lanes, value->type), value);
+}
+
+/// Has the scalar ops that follow from a tensor work on tensors too.
+static void widen_users(tt_value *tensor) {
+  for (tt_op *op = tensor->op->next; op; op = op->next) {
+    bool is_wide = false;
+    for (int i = 0; i < op->num_operands; i++)
+      is_wide |= tt_is_tensor(op->operands[i]->type);
+    if (!is_wide)
+      continue;
+    tt_builder b = tt_builder_before(op);
+    for (int i = 0; i < op->num_operands; i++)
+      tt_set_operand(op, i, in_lanes(&b, op->operands[i], tensor->type));
+    tt_result(op)->type = tt_with_element(tensor->type, tt_result(op)->type);
+  }
+}
+
+typedef tt_value *binary_builder(tt_builder *, tt_value *, tt_value *);
+
+static tt_value *combined_by(tt_op *op, binary_builder *combine) {
+  tt_type *element = op->operands[0]->type->element;
+  tt_builder b = tt_builder_at_end(tt_add_block(&op->regions[0], TT_TYPES(element, element)));
+  tt_value *both = combine(&b, b.block->args[0], b.block->args[1]);
+  (op->kind == TT_TRITON_SCAN ? tt_triton_scan_return : tt_triton_reduce_return)(&b, TT_VALUES(both));
+  return tt_result(op);
+}
+
+static tt_value *reduce_lanes(tt_builder *b, tt_value *tensor, binary_builder *combine) {
+  return combined_by(tt_triton_reduce(b, TT_TYPES(tensor->type->element), TT_VALUES(tensor), 0), combine);
+}
+
+/// Where the places of each group from `first` on end, with a group in each lane. Those from `end` on are empty.
+static tt_value *find_ends(tt_builder *b, group *g, tt_value *first, tt_value *end) {
+  tt_value *lane = tt_triton_get_program_id(b, TT_AXIS_Y); // stands in while the ops are built on scalars
+  tt_value *number = tt_arith_addi(b, first, lane), *is_group = tt_arith_cmpi(b, TT_CMPI_ULT, number, end);
+  enter_group(b, g, tt_arith_select(b, is_group, number, first));
+  tt_value *places = count_places(b, g);
+  places = tt_arith_select(b, is_group, places, tt_constant_i32(b, 0));
+
+  tt_type *lanes = tt_tensor_type(1, (int64_t[]){LANES}, number->type, NULL);
+  tt_tile_shape shape = tt_tile_shape_of_type(lanes);
+  tt_layout layout = tt_layout_coalesced(&shape, (int[]){0}, 1, LANES, tt_num_warps(lane->op));
+  tt_builder start = tt_builder_before(lane->op);
+  tt_value *range = tt_triton_make_range(&start, tt_with_layout(lanes, &layout), 0, LANES);
+  tt_replace_op(NULL, lane->op, range);
+  widen_users(range);
+  places = in_lanes(b, places, range->type);
+  return combined_by(tt_triton_scan(b, TT_TYPES(range->type), TT_VALUES(places), 0, false), tt_arith_addi);
+}
+
+/// Enters the group that `place` lies in, and returns the place within that.
+static tt_value *enter_group_at(tt_builder *b, group *g, tt_value *first, tt_value *ends, tt_value *place) {
+  tt_value *is_past = tt_arith_cmpi(b, TT_CMPI_ULE, ends, in_lanes(b, place, ends->type));
+  tt_value *passed = reduce_lanes(b, tt_arith_extui(b, ends->type, is_past), tt_arith_addi);
+  tt_value *start =
+      reduce_lanes(b, tt_arith_select(b, is_past, ends, tt_constant_int(b, ends->type, 0)), tt_arith_maxui);
+  enter_group(b, g, tt_arith_addi(b, first, passed));
+  return tt_arith_subi(b, place, start);
+}
+
+/// Runs the block's programs in the groups of one trip of `groups`, and has that carry the block's next place. Leaves
+/// `body` before the end of the loop over programs.
+static void run_groups(tt_op *groups, group *g, bool is_lone, tt_builder *body, tt_value **exists) {
+  tt_builder b = tt_builder_at_end(tt_scf_for_body(groups));
+  tt_value *first = tt_scf_for_counter(groups), *start = tt_scf_for_carried(groups).at[0];
+  tt_value *ends = is_lone ? NULL : find_ends(&b, g, first, tt_scf_for_upper(groups));
+  if (is_lone)
+    enter_group(&b, g, first);
+  tt_value *total = is_lone ? count_places(&b, g) : reduce_lanes(&b, ends, tt_arith_maxui);
+  tt_value *blocks = tt_triton_get_num_programs(&b, TT_AXIS_X);
+  tt_op *loop = tt_scf_for(&b, start, total, blocks, TT_VALUES(start));
+  tt_set_attr(loop, TT_PROGRAMS_ATTR, tt_unit_attr(b.ctx));
+  tt_scf_yield(&b, TT_VALUES(tt_arith_subi(&b, tt_result(loop), total)));
 
   *body = tt_builder_at_end(tt_scf_for_body(loop));
   tt_value *place = tt_scf_for_counter(loop);
   *body = tt_builder_before(tt_scf_yield(body, TT_VALUES(tt_arith_addi(body, place, blocks))));
-  hide_group(body, g, place);
+  place = is_lone ? place : enter_group_at(body, g, first, ends, place);
+  if (g->period && !g->live->exits->tests_digits)
+    split_count(body, g);
   if (g->live->paired) {
     tt_value *rank = tt_arith_andi(body, tt_triton_get_program_id(body, TT_AXIS_X), tt_constant_i32(body, 1));
     tt_value *wanted = tt_arith_addi(body, place, rank);
@@ -122,7 +195,6 @@ static tt_value *run_group(tt_builder *b, group *g, tt_value *first, tt_builder 
     place = tt_arith_select(body, *exists, wanted, place);
   }
   find_program(body, g, place);
-  return tt_result(any);
 }
 
 tt_op *tt_loop_over_live_programs(tt_builder *b, const tt_live_programs *live, tt_value *ids[3], tt_value **exists,
@@ -135,17 +207,9 @@ tt_op *tt_loop_over_live_programs(tt_builder *b, const tt_live_programs *live, t
   block = live->paired ? tt_arith_shli(b, tt_arith_shrui(b, block, one), one) : block;
   tt_value *first = tt_arith_select(b, live->is_crowded, zero, tt_arith_divui(b, block, size));
   tt_value *end = tt_arith_select(b, live->is_crowded, groups, tt_arith_addi(b, first, one));
-  tt_op *loop = tt_scf_for(b, first, end, one, TT_VALUES(tt_arith_subi(b, block, tt_arith_muli(b, first, size))));
-
-  tt_builder inner = tt_builder_at_end(tt_scf_for_body(loop));
-  tt_value *number = tt_scf_for_counter(loop);
-  ids[2] = are_planes ? number : tt_is_int(sizes[2], 1) ? zero : tt_arith_divui(&inner, number, sizes[1]);
-  ids[1] = tt_arith_subi(&inner, number, tt_arith_muli(&inner, ids[2], sizes[1]));
-  group g = {live, ids, .copies = {.arena = arena}};
-  count_programs(&inner, &g);
-  tt_value *next = run_group(&inner, &g, tt_scf_for_carried(loop).at[0], b, exists);
-  tt_value *odd = live->paired ? tt_arith_andi(&inner, g.count, one) : zero;
-  tt_scf_yield(&inner, TT_VALUES(tt_arith_subi(&inner, next, tt_arith_addi(&inner, g.count, odd))));
+  tt_value *place = tt_arith_subi(b, block, tt_arith_muli(b, first, size));
+  tt_op *loop = tt_scf_for(b, first, end, tt_constant_i32(b, LANES), TT_VALUES(place));
+  run_groups(loop, &(group){live, ids, .copies = {.arena = arena}}, tt_is_int(groups, 1), b, exists);
   return loop;
 }
 

@@ -111,8 +111,9 @@ static tt_layout vector_layout(tt_type *type) {
 static void fit_value(tt_value *value, int warps) {
   if (!tt_is_tensor(value->type))
     return;
-  tt_layout layout =
-      warps == 1 && tt_vector_dim(value->type) >= 0 ? vector_layout(value->type) : *tt_layout_of(value->type);
+  const tt_op *variant = tt_enclosing_op(tt_value_block(value)->region->op, TT_TRAIT_FUNCTION);
+  bool takes_runs = warps == 1 && tt_vector_dim(value->type) >= 0 && tt_gathers(variant);
+  tt_layout layout = takes_runs ? vector_layout(value->type) : *tt_layout_of(value->type);
   for (int kept = tt_log2((uint64_t)warps); layout.warp.count > kept;)
     if (layout.warp.bases[--layout.warp.count])
       tt_linear_append(&layout.reg, layout.warp.bases[layout.warp.count]);

@@ -370,8 +370,8 @@ static tt_op *make_roles(splitter *s) {
   tt_ttg_warp_return(&b);
   b = tt_builder_at_end(tt_add_block(&roles->regions[1], TT_NO_TYPES));
   tt_clone_slice(&b, &s->slice, consumer, &s->own, s->paired ? &s->peer : NULL);
+  tt_fit_layouts(b.block, plan->producer_warps);
   if (tt_gathers(s->variant)) {
-    tt_fit_layouts(b.block, plan->producer_warps);
     tt_ttg_async_commit_group(&b);
     tt_ttg_async_wait(&b, 0);
   }
