@@ -158,6 +158,12 @@ def transposed(m: int, n: int, k: int, settings: dict[str, int]) -> Case:
     return plain(matmuls.transposed, m, n, k, settings, halves(k, m), halves(k, n))
 
 
+def residual(m: int, n: int, k: int, settings: dict[str, int], dtype: Any, in_place: bool) -> Case:
+    old, new = (halves(m, n).to(dtype) for _ in range(2))
+    arguments = [halves(m, k), halves(n, k), None if in_place else old, new, m, n, k]
+    return Case(matmuls.residual, tiles(m, n, settings), arguments, 3, settings, 2 * m * n * k)
+
+
 def streamed(m: int, n: int, k: int) -> Case:
     arguments = [halves(m, k), halves(k, n), halves(m, n).float(), m, n, k]
     return Case(matmuls.streamed, resident(), arguments, 2, SQUARE, 2 * m * n * k)
@@ -400,6 +406,8 @@ CASES: dict[str, Callable[[], Case]] = {
     "peeled_signalling": lambda: peeled(4096, 4096, 4000, True),
     "split_k": lambda: split_k(256, 1024, 16384, 4),
     "streamed": lambda: streamed(1536, 1792, 8192),
+    "residual": lambda: residual(8192, 4096, 1024, WIDE, torch.half, in_place=False),
+    "residual_in_place": lambda: residual(4096, 4096, 2048, SQUARE, torch.float, in_place=True),
     "transposed": lambda: transposed(4096, 4096, 4000, WIDE),
     "persistent": lambda: persistent(matmuls.persistent, 8192, 8192, 1024),
     "persistent_halved": lambda: persistent(matmuls.halved, 8192, 8192, 1024),
@@ -418,6 +426,7 @@ CASES: dict[str, Callable[[], Case]] = {
     "segments_searched": lambda: segments(HEIGHTS, 4000, 2048, SEGMENTED, True),
     "boxed": lambda: boxed(HEIGHTS, 4096, 2048, WIDE),
     "boxed_tall_tiles": lambda: boxed(HEIGHTS, 4000, 2048, SQUARE | {"BN": 64}),
+    "boxed_short_tiles": lambda: boxed(HEIGHTS, 4096, 2048, SQUARE | {"BK": 32}),
     "boxed_many": lambda: boxed([height // 4 for height in HEIGHTS] * 8, 1024, 1024, WIDE),
     "group_gradients": lambda: group_gradients(HEIGHTS, 2048, 4000),
     "full_precision": lambda: full_precision(2048, along_k=False),

@@ -466,3 +466,17 @@ def streamed(a, b, c, M, N, K, BM: tl.constexpr, BN: tl.constexpr, BK: tl.conste
             right += BK * N
         tl.atomic_add(c + rm[:, None] * N + rn[None, :], total, sem="relaxed")
         at = stop
+
+
+@triton.jit
+def residual(a, b, old, c, M, N, K, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
+    """A linear layer that adds another matrix, or without one what its result replaces."""
+    i, j = grouped_tile(tl.program_id(0), tl.cdiv(M, BM), tl.cdiv(N, BN), 8)
+    rm, rn, rk = i * BM + tl.arange(0, BM), j * BN + tl.arange(0, BN), tl.arange(0, BK)
+    total = tl.zeros((BM, BN), tl.float32)
+    for k in range(0, K, BK):
+        x = tl.load(a + rm[:, None] * K + (k + rk)[None, :], (rm < M)[:, None] & (k + rk < K)[None, :], 0.0)
+        y = tl.load(b + rn[None, :] * K + (k + rk)[:, None], (k + rk < K)[:, None] & (rn < N)[None, :], 0.0)
+        total = tl.dot(x, y, total)
+    at, inside = rm[:, None] * N + rn[None, :], (rm < M)[:, None] & (rn < N)[None, :]
+    tl.store(c + at, total + 0.5 * tl.load((c if old is None else old) + at, inside), inside)

@@ -179,6 +179,7 @@ const meaning tt_buffer_meanings[] = {
     {TT_TTG_LOCAL_STORE, run_local_store, TILE_LEVEL, NULL},
     {TT_TTG_MEMDESC_INDEX, run_index, TILE_LEVEL, NULL},
     {TT_TTG_MEMDESC_TRANS, tt_run_move, TILE_LEVEL, NULL},
+    {TT_TTG_MEMDESC_REINTERPRET, tt_run_move, TILE_LEVEL, NULL},
     {TT_TTG_ASYNC_COPY_GLOBAL_TO_LOCAL, run_async_copy, TILE_LEVEL, NULL},
     {TT_PTX_CP_ASYNC, run_cp_async, THREAD_LEVEL, NULL},
     {0},

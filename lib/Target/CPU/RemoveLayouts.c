@@ -93,7 +93,7 @@ bool tt_cpu_remove_layouts(tt_op *function, tt_arena *arena) {
   if (function->kind != TT_TRITON_FUNC)
     return true;
   TT_FOR_NESTED_OPS (op, function) {
-    if (op->kind / 256 == tt_ttng_dialect.id || op->kind == TT_TTG_WARP_ROLES)
+    if (op->kind / 256 == tt_ttng_dialect.id || op->kind == TT_TTG_WARP_ROLES || op->kind == TT_TTG_MEMDESC_REINTERPRET)
       return tt_op_error(op, "%s cannot run on the CPU; compile the kernel's Triton IR instead", op->info->name);
     if (op->kind == TT_TTG_LOCAL_ALLOC && !tt_shared_layout_of(tt_result(op)->type))
       return tt_op_error(op, "a memdesc has no shared layout");

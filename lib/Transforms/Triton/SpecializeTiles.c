@@ -11,6 +11,7 @@
 
 #include "PlainLoops.h"
 #include "Reductions.h"
+#include "Residuals.h"
 #include "Shapes.h"
 #include "Signs.h"
 #include "TileDescriptors.h"
@@ -28,7 +29,8 @@
 
 /// A tensor map takes 128 bytes of the 4096 that a kernel's parameters may have.
 enum { MAX_DESCRIPTORS = 24 };
-enum { MAX_TRIES = 64 }; // each walks the kernel
+enum { MAX_TRIES = 64 };       // each walks the kernel
+enum { LONG_ROW_BYTES = 128 }; // along K, to which tritongpu-merge-trips grows shorter tiles
 
 typedef struct candidate {
   tt_op *op;
@@ -36,6 +38,7 @@ typedef struct candidate {
   tt_tile_descriptor descriptor;
   tt_value *parameter;
   const tt_assumption *tests; // that the kernel makes before the loop
+  int64_t pieces;             // of a residual that passes through the operands' ring, else 0
   bool is_window;
   bool is_beside; // other stores of its block go to other tiles of the same tensor
 } candidate;
@@ -45,8 +48,8 @@ typedef struct specializer {
   tt_arena *arena;
   tt_map required, operands, products; // sets of values: multiplied in loops, reaching dots, and coming from dots
   tt_map dot_blocks;
-  int64_t required_bytes;
-  bool chains; // a dot multiplies what comes from another
+  int64_t required_bytes, largest_bytes; // of all required tiles, and of one once trips are merged
+  bool chains;                           // a dot multiplies what comes from another
   candidate *chosen;
   int tries;
   tt_tile_engine engine;
@@ -64,11 +67,14 @@ static bool only_repeats(const tt_op *op) {
   return op->kind == TT_TRITON_BROADCAST || op->kind == TT_TRITON_EXPAND_DIMS;
 }
 
-static void mark_required(specializer *s, tt_value *value, const tt_op *loop) {
+static void mark_required(specializer *s, const tt_op *dot, tt_value *value, const tt_op *loop) {
+  tt_type *a = tt_triton_dot_a(dot)->type;
+  int64_t merged_trips = TT_MAX(LONG_ROW_BYTES / (a->shape[a->rank - 1] * tt_element_bytes(a)), 1);
   while (value->op && only_rearranges(value->op))
     value = value->op->operands[0];
   if (tt_defined_by(value, TT_TRITON_LOAD) && tt_is_within(value->op, loop)) {
     s->required_bytes += tt_map_get(&s->required, value) ? 0 : tt_tile_bytes(value->type);
+    s->largest_bytes = TT_MAX(s->largest_bytes, merged_trips * tt_tile_bytes(value->type));
     tt_map_put(&s->required, value, value);
   }
 }
@@ -100,7 +106,7 @@ static void find_dot_values(specializer *s) {
   while (op-- > ops) {
     const tt_op *loop = (*op)->kind == TT_TRITON_DOT ? tt_enclosing_op(*op, TT_TRAIT_LOOP) : NULL;
     for (int i = 0; loop && loop->kind == TT_SCF_FOR && i < 2; i++)
-      mark_required(s, (*op)->operands[i], loop);
+      mark_required(s, *op, (*op)->operands[i], loop);
     if ((*op)->kind == TT_TRITON_DOT)
       add_all(&s->operands, (tt_values){(*op)->operands, 2});
     else if ((only_rearranges(*op) || only_repeats(*op) || tt_has_trait(*op, TT_TRAIT_ELEMENTWISE)) &&
@@ -110,17 +116,39 @@ static void find_dot_values(specializer *s) {
   }
 }
 
-/// A matrix that meets a matmul's sums after its loop. A large one, or large operands, would leave too few stages.
-static bool is_residual(const specializer *s, const tt_op *load) {
+/// Whether a load lies outside all blocks with dots, so that their rings are idle meanwhile.
+static bool is_between_dots(const specializer *s, const tt_op *load) {
+  for (; load != s->kernel; load = tt_parent_op(load))
+    if (tt_map_get(&s->dot_blocks, load->block))
+      return false;
+  return true;
+}
+
+static bool meets_product(const specializer *s, const tt_value *value, int *steps) {
+  TT_FOR_USES (use, value) {
+    const tt_op *user = use->op;
+    if (--*steps > 0 && (only_rearranges(user) || tt_has_trait(user, TT_TRAIT_ELEMENTWISE)) && user->num_results == 1 &&
+        (has_any(&s->products, tt_operands(user)) || meets_product(s, tt_result(user), steps)))
+      return true;
+  }
+  return false;
+}
+
+/// A ring of its own must leave the operands enough stages.
+static bool needs_pieces(const specializer *s, const tt_op *residual) {
   enum { MOST_BYTES = 32 * 1024 };
+  return TT_MAX(tt_tile_bytes(tt_result(residual)->type), s->required_bytes) > MOST_BYTES;
+}
+
+static bool is_residual(const specializer *s, const tt_op *load) {
+  enum { MAX_STEPS = 32 };
   if (s->engine != TT_TMA || s->chains || tt_map_get(&s->dot_blocks, load->block) ||
-      tt_defined_by(tt_triton_load_ptr(load), TT_TRITON_BROADCAST) ||
-      TT_MAX(tt_tile_bytes(tt_result(load)->type), s->required_bytes) > MOST_BYTES)
+      tt_defined_by(tt_triton_load_ptr(load), TT_TRITON_BROADCAST))
     return false;
-  const tt_op *user = tt_only_user(tt_result(load));
-  while (user && only_rearranges(user))
-    user = tt_only_user(tt_result(user));
-  return user && tt_has_trait(user, TT_TRAIT_ELEMENTWISE) && has_any(&s->products, tt_operands(user));
+  tt_type *piece = tt_piece_of(tt_result(load)->type, s->largest_bytes);
+  if (needs_pieces(s, load) && (!is_between_dots(s, load) || tt_tile_bytes(piece) > s->largest_bytes))
+    return false;
+  return meets_product(s, tt_result(load), &(int){MAX_STEPS});
 }
 
 static bool is_candidate(specializer *s, const tt_op *op) {
@@ -143,27 +171,6 @@ static bool find_neighbours(specializer *s, tt_intervals *all, const candidate *
       any = true;
     }
   return any;
-}
-
-/// The store that writes a loaded tile back, if each element follows from its own old value, and so comes after it.
-static tt_op *store_back_of(const tt_op *load) {
-  const tt_value *value = tt_result(load);
-  tt_op *user = tt_only_user(value);
-  for (; user && user->info->eval != TT_EVAL_NONE && user->num_results == 1; user = tt_only_user(value))
-    value = tt_result(user);
-  bool is_update = user && user->kind == TT_TRITON_STORE && tt_triton_store_value(user) == value &&
-                   tt_triton_store_ptr(user) == tt_triton_load_ptr(load);
-  return is_update && !tt_enclosing_op(user, TT_TRAIT_LOOP) ? user : NULL;
-}
-
-/// The other access of such a load and store.
-static tt_op *find_update(const tt_op *op) {
-  if (op->kind == TT_TRITON_LOAD)
-    return store_back_of(op);
-  TT_FOR_USES (use, tt_triton_store_ptr(op))
-    if (use->op->kind == TT_TRITON_LOAD && store_back_of(use->op) == op)
-      return use->op;
-  return NULL;
 }
 
 static bool is_on_device(const candidate *c) { return c->is_window && tt_is_device_window(c->access); }
@@ -197,7 +204,7 @@ static const char *try_form(specializer *s, tt_intervals *all, candidate c) {
     return "its base or a stride depends on memory";
   tt_map neighbours = {.arena = s->arena};
   c.is_beside = op->kind == TT_TRITON_STORE && !c.is_window && find_neighbours(s, all, &c, &neighbours);
-  tt_op *partner = find_update(op);
+  tt_op *partner = tt_other_half_of_update(op);
   if (partner)
     tt_map_put(&neighbours, partner, partner);
   const tt_op *obstacle = tt_find_ordering_obstacle(s->kernel, op, c.access->base, &neighbours, s->arena);
@@ -207,6 +214,10 @@ static const char *try_form(specializer *s, tt_intervals *all, candidate c) {
   tt_tile_options options = {.distinct = c.is_beside, .loop = copyable_loop(s, op)};
   const char *failure = tt_describe_tile(s->engine, all, op, c.access, &options, &c.descriptor);
   c.tests = options.tests;
+  if (!failure && op->kind == TT_TRITON_LOAD && !tt_map_get(&s->operands, tt_result(op)) && needs_pieces(s, op)) {
+    c.descriptor.tile = tt_piece_of(c.descriptor.tile, s->largest_bytes);
+    c.pieces = tt_result(op)->type->num_elements / c.descriptor.tile->num_elements;
+  }
   if (!failure)
     arrput(s->chosen, c);
   s->stores_may_fail |= op->kind == TT_TRITON_STORE && tt_divisibility_hint(c.access->base) > 1 &&
@@ -231,14 +242,13 @@ static bool takes_strip(specializer *s, tt_intervals *all, tt_op *op, bool cuts_
 /// Short tiles gain from merged trips, which need a tensor that ends where the loop does. One whose rows hold several
 /// matrices does not.
 static bool walks_past_its_end(const tt_op *op, const tt_tile_access *tile) {
-  enum { LONG_BYTES = 128 };
   const tt_op *loop = tt_parent_op(op);
   for (int i = 0; loop->kind == TT_SCF_FOR && i < tile->rank; i++) {
     const tt_tile_dim *dim = &tile->dims[i];
     tt_symbol counter = {TT_SYMBOL_VARYING, 0, tt_scf_for_counter(loop)};
     tt_poly *first = tt_poly_substitute(dim->start, counter, tt_poly_constant(dim->start->arena, 0));
     if (!tt_poly_equal(first, dim->start) && !tt_poly_is_uniform(first))
-      return dim->extent * tt_element_bytes(tile->base->type->element) < LONG_BYTES;
+      return dim->extent * tt_element_bytes(tile->base->type->element) < LONG_ROW_BYTES;
   }
   return false;
 }
@@ -323,6 +333,14 @@ static tt_attr *ragged_mark(const candidate *c, tt_value *const *starts) {
   return bits ? tt_i32_attr(c->descriptor.tile->ctx, bits) : NULL;
 }
 
+static tt_value *load_whole(tt_builder *b, const candidate *c, const tt_op *old, tt_values indices) {
+  tt_value *tile = tt_triton_descriptor_load(b, c->descriptor.tile, c->parameter, indices);
+  tt_set_attr(tile->op, "cache", tt_op_attr(old, "cache"));
+  tt_set_attr(tile->op, "evict", tt_op_attr(old, "evict"));
+  tt_set_attr(tile->op, TT_RAGGED_ATTR, ragged_mark(c, indices.at));
+  return tile;
+}
+
 static void use_descriptor(const candidate *c, const tt_map *copies, tt_map *firsts) {
   tt_op *op = tt_map_get(copies, c->op);
   tt_builder b = tt_builder_before(op);
@@ -346,10 +364,8 @@ static void use_descriptor(const candidate *c, const tt_map *copies, tt_map *fir
     tt_erase_op(op);
     return;
   }
-  tt_value *tile = tt_triton_descriptor_load(&b, c->descriptor.tile, c->parameter, indices);
-  tt_set_attr(tile->op, "cache", tt_op_attr(op, "cache"));
-  tt_set_attr(tile->op, "evict", tt_op_attr(op, "evict"));
-  tt_set_attr(tile->op, TT_RAGGED_ATTR, ragged_mark(c, starts));
+  tt_value *tile = c->pieces ? tt_load_pieces(&b, c->parameter, c->descriptor.tile, indices, c->pieces)
+                             : load_whole(&b, c, op, indices);
   tt_replace_op(NULL, op, rearrange(&b, tile, a.stored, (tt_ints){a.to_used, a.rank}, a.used, tt_result(op)->type));
 }
 

@@ -78,6 +78,14 @@ def MemdescTransOp : TritonGPU_Op<"memdesc_trans", [Pure, View]> {
   let hasBuilder = 1;
 }
 
+def MemdescReinterpretOp : TritonGPU_Op<"memdesc_reinterpret", [Pure, View]> {
+  let summary = "The start of a stage's memory, as a tile of another shape, type or layout";
+  let arguments = (ins MemDesc:$src);
+  let results = (outs MemDesc:$result);
+  let hasVerifier = 1;
+  let format = "$src attr-dict `:` type($src) `->` type($result)";
+}
+
 def AsyncCopyGlobalToLocalOp : TritonGPU_Op<"async_copy_global_to_local",
     [ReadsGlobal, WritesShared, TypeFrom<"mask", "src", "tt_bool_like">]> {
   let summary = "Starts a copy to shared memory, with zeros where the mask is false";

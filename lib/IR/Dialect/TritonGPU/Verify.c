@@ -62,6 +62,14 @@ bool tt_ttg_memdesc_trans_verify(tt_op *op) {
                              "the result has the transposed shape and layout");
 }
 
+bool tt_ttg_memdesc_reinterpret_verify(tt_op *op) {
+  tt_type *from = tt_ttg_memdesc_reinterpret_src(op)->type, *to = tt_result(op)->type;
+  bool are_stages =
+      from->rank == tt_shared_layout_of(from)->shape.rank && to->rank == tt_shared_layout_of(to)->shape.rank;
+  return tt_check_conversion(op, are_stages, "it takes one stage") &&
+         tt_check_conversion(op, tt_tile_bytes(to) <= tt_tile_bytes(from), "the result is no larger");
+}
+
 bool tt_ttg_async_copy_global_to_local_verify(tt_op *op) {
   tt_type *pointers = tt_ttg_async_copy_global_to_local_src(op)->type;
   if (!tt_is_tensor(pointers))

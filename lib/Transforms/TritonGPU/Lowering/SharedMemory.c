@@ -79,8 +79,8 @@ static bool lower_memdesc_index(tt_lowering *l, tt_op *op) {
   return tt_set_lowered(l, tt_result(op), tt_simt_ptradd(l->b, buffer, stage, tt_stage_bytes(tt_result(op)->type)));
 }
 
-static bool lower_memdesc_trans(tt_lowering *l, tt_op *op) {
-  return tt_set_lowered(l, tt_result(op), tt_lowered(l, tt_ttg_memdesc_trans_src(op)));
+static bool lower_to_same_address(tt_lowering *l, tt_op *op) {
+  return tt_set_lowered(l, tt_result(op), tt_lowered(l, op->operands[0]));
 }
 
 static bool lower_convert_layout(tt_lowering *l, tt_op *op) {
@@ -166,7 +166,8 @@ const tt_lowering_rule tt_shared_memory_rules[] = {
     {TT_TTG_LOCAL_LOAD, lower_local_load},
     {TT_TTG_LOCAL_STORE, lower_local_store},
     {TT_TTG_MEMDESC_INDEX, lower_memdesc_index},
-    {TT_TTG_MEMDESC_TRANS, lower_memdesc_trans},
+    {TT_TTG_MEMDESC_TRANS, lower_to_same_address},
+    {TT_TTG_MEMDESC_REINTERPRET, lower_to_same_address},
     {TT_TRITON_GATHER, lower_gather},
     {TT_TRITON_HISTOGRAM, lower_histogram},
     {TT_TTG_LOCAL_LOAD_PART, lower_local_load_part},

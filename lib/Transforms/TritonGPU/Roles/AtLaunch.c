@@ -1,5 +1,6 @@
 // Repeats a variant's integer arithmetic in its launch function, so that a launch can decide by the bounds of loops.
 
+#include "../Dots.h"
 #include "Roles.h"
 
 tt_map tt_arguments_at_launch(const tt_builder *b, const tt_op *kernel, tt_arena *arena) {
@@ -72,6 +73,16 @@ tt_value *tt_has_trips(tt_builder *b, const tt_op *loop, int64_t trips, bool oth
     return tt_constant_bool(b, otherwise);
   tt_value *span = tt_arith_subi(b, upper, lower);
   return tt_arith_cmpi(b, TT_CMPI_SGT, span, tt_arith_muli(b, step, tt_constant_int(b, step->type, trips - 1)));
+}
+
+tt_value *tt_has_long_loop(tt_op *variant, int64_t trips, bool otherwise, tt_arena *arena) {
+  tt_builder b = tt_builder_before(tt_launch_return(variant));
+  tt_map at_launch = tt_arguments_at_launch(&b, variant, arena);
+  tt_value *any = tt_constant_bool(&b, false);
+  TT_FOR_NESTED_OPS (op, variant)
+    if (op->kind == TT_SCF_FOR && !tt_op_attr(op, TT_UNLIKELY_ATTR) && tt_count_products(tt_scf_for_body(op)))
+      any = tt_arith_ori(&b, any, tt_has_trips(&b, op, trips, otherwise, &at_launch));
+  return any;
 }
 
 /// The upper bound of a loop from 0, in the launch function, or NULL.

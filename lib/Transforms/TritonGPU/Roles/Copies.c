@@ -51,7 +51,7 @@ static tt_value *note_rare(tt_copier *c, tt_op *loop, tt_value *condition, rarit
 }
 
 static tt_value *streams(tt_copier *c, tt_op *load, tt_op *own) {
-  bool may = tt_repeats_in_program(load) && c->cache_bytes > 0;
+  bool may = tt_repeats_in_program(load) && !tt_is_piece(load) && c->cache_bytes > 0;
   tt_value *flag = may ? tt_pass_streams(c->variant, load, c->cache_bytes, c->arena) : NULL;
   if (!flag)
     return NULL;

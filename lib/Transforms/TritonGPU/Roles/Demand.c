@@ -64,7 +64,7 @@ bool tt_is_short_loop(const tt_op *loop) {
 static void add_loop(tt_demand *d, tt_op *loop) {
   int64_t words = 0, bytes = 0;
   TT_FOR_OPS (op, tt_scf_for_body(loop)) {
-    if (tt_is_produced(op))
+    if (tt_is_produced(op) && !tt_is_piece(op))
       bytes += tt_tile_bytes(tt_result(op)->type);
     if (op->kind != TT_TRITON_DOT)
       continue;
@@ -101,7 +101,7 @@ tt_demand tt_demand_of(tt_op *variant) {
     if (op->kind == TT_SCF_FOR)
       add_loop(&d, op);
     // What the consumers load after their dots goes straight to registers.
-    if (tt_is_load(op) && !tt_enclosing_op(op, TT_TRAIT_LOOP) && (!d.sums || tt_is_produced(op)))
+    if (tt_is_load(op) && !tt_enclosing_op(op, TT_TRAIT_LOOP) && (!d.sums || tt_is_produced(op)) && !tt_is_piece(op))
       d.once_bytes += tt_tile_bytes(tt_result(op)->type);
     d.has_plain_copy |= op->kind == TT_SCF_FOR && tt_op_attr(op, TT_UNLIKELY_ATTR);
     d.ends_slowly |= is_slow(op) && d.sums && op->num_results && tt_result(op)->type->num_elements >= d.sums;

@@ -19,18 +19,7 @@ enum {
   FEW_TRIPS = 8,               // below which a producer gains more by starting the next program early
   FEW_TILES = 4,               // along a side of a group's plane; with fewer, memory is the limit
   FEW_SUMS = 64 * 64,          // for which pairs do not make up for the general kernel's many blocks
-  MANY_SUMS = 128 * 128,       // above which the general kernel too has a multiprocessor to itself
 };
-
-static tt_value *has_long_loop(tt_op *variant, int64_t trips, bool otherwise, tt_arena *arena) {
-  tt_builder b = tt_builder_before(tt_launch_return(variant));
-  tt_map at_launch = tt_arguments_at_launch(&b, variant, arena);
-  tt_value *any = tt_constant_bool(&b, false);
-  TT_FOR_NESTED_OPS (op, variant)
-    if (op->kind == TT_SCF_FOR && tt_count_products(tt_scf_for_body(op)))
-      any = tt_arith_ori(&b, any, tt_has_trips(&b, op, trips, otherwise, &at_launch));
-  return any;
-}
 
 /// A value of the launch function.
 static tt_value *pairs_pay(tt_op *variant, const tt_demand *d, const tt_exits *exits, tt_arena *arena) {
@@ -43,11 +32,11 @@ static tt_value *pairs_pay(tt_op *variant, const tt_demand *d, const tt_exits *e
     is_crowded = tt_arith_andi(&b, is_crowded, tt_arith_cmpi(&b, TT_CMPI_UGE, tiles, tt_constant_i32(&b, FEW_TILES)));
   }
   if (exits->is_counted)
-    return tt_arith_andi(&b, is_crowded, has_long_loop(variant, FEW_TRIPS, true, arena));
+    return tt_arith_andi(&b, is_crowded, tt_has_long_loop(variant, FEW_TRIPS, true, arena));
   tt_value *are_many = tt_sums_of_lone_dots(variant) // two dots of one tile need less of the cache
                            ? tt_arith_cmpi(&b, TT_CMPI_UGE, sharers, tt_constant_i64(&b, MANY_PROGRAMS))
                            : tt_constant_bool(&b, false);
-  tt_value *drifts = tt_arith_andi(&b, are_many, has_long_loop(variant, LONG_BYTES / d->ring_bytes, false, arena));
+  tt_value *drifts = tt_arith_andi(&b, are_many, tt_has_long_loop(variant, LONG_BYTES / d->ring_bytes, false, arena));
   tt_value *straddles = tt_arith_andi(&b, is_crowded, tt_has_ragged_rows(variant));
   if (!tt_is_int(straddles, 0))
     straddles = tt_arith_andi(&b, straddles, tt_reads_often(variant, MANY_READS, arena));
@@ -61,13 +50,9 @@ static void do_without(tt_op *kernel, tt_op *variant, const tt_demand *d, const 
     return;
   if (exits->branch && !exits->is_counted && tt_count_axes(variant) > 1) {
     tt_limit_grid(variant, each, NULL, "it is not clear how many of a group's programs return at once");
-  } else if (exits->is_counted && d->sums > MANY_SUMS && tt_has_unlikely_ops(variant, TT_SCF_FOR)) {
-    tt_limit_grid(variant, each, NULL, "the plain copy of its loop leaves too few registers");
-  } else if (is_narrow || (exits->branch && d->sums <= MANY_SUMS)) {
-    tt_builder b = tt_builder_before(tt_launch_return(variant));
-    tt_value *loses = is_narrow ? tt_constant_bool(&b, true) : tt_has_ragged_rows(variant);
-    tt_limit_grid(variant, each, tt_arith_andi(&b, loses, has_long_loop(variant, FEW_TRIPS, true, arena)),
-                  "its loop is long, and its tiles are narrow or their rows not aligned to 128 bytes");
+  } else if (is_narrow && (!exits->branch || d->rows == TT_WGMMA_M)) {
+    tt_limit_grid(variant, each, tt_has_long_loop(variant, FEW_TRIPS, true, arena),
+                  "its loop is long, and its tiles narrow");
   }
 }
 

@@ -125,6 +125,8 @@ static bool plan_tma(tt_op *kernel, tt_op *variant, const tt_tritongpu_plan_role
   plan(variant, kernel, options, arena);
   if (may_lose)
     tt_keep_to_small_grids(kernel, variant, d.chained, slice.lengths);
+  if (may_lose && slice.exits.branch && !tt_builds_maps(variant))
+    tt_leave_brief_launches(kernel, variant, arena);
   return true;
 }
 

@@ -68,6 +68,7 @@ static inline bool tt_gathers_tiles(const tt_op *variant) {
   return tt_gathers(variant) && tt_attr_int_or(tt_op_attr(variant, TT_GATHER_ATTR), 0) != TT_VECTOR_REGISTERS;
 }
 static inline bool tt_is_produced(const tt_op *op) { return op->kind == TT_TRITON_DESCRIPTOR_LOAD || tt_gathers(op); }
+static inline bool tt_is_piece(const tt_op *op) { return tt_dict_get(op->attrs, TT_PIECE_ATTR) != NULL; }
 static inline tt_block *tt_entry_of(const tt_op *function) { return function->regions[0].first; }
 static inline tt_op *tt_launch_return(const tt_op *variant) {
   return tt_entry_of(tt_launch_function_of(variant))->last;
@@ -159,6 +160,8 @@ void tt_map_ids_at_launch(const tt_op *variant, tt_value *const ids[3], tt_map *
 tt_value *tt_compute_at_launch(tt_builder *b, tt_value *value, tt_map *map);
 /// Whether a loop has at least `trips`, by the values that `at_launch` has. Where those do not tell, it is `otherwise`.
 tt_value *tt_has_trips(tt_builder *b, const tt_op *loop, int64_t trips, bool otherwise, tt_map *at_launch);
+/// The same for any of a variant's loops with dots, as a value of its launch function.
+tt_value *tt_has_long_loop(tt_op *variant, int64_t trips, bool otherwise, tt_arena *arena);
 /// Has the variant apply only if the loop runs at least once. False if the parameters alone do not decide that.
 bool tt_require_iteration(tt_op *variant, tt_op *loop, tt_arena *arena);
 
@@ -239,6 +242,8 @@ void tt_limit_grid(tt_op *variant, int each, tt_value *where, const char *reason
 /// Has a planned variant with descriptors apply only to small grids, if it would lose in others. Its dots may be
 /// `chained`, as in attention.
 void tt_keep_to_small_grids(tt_op *kernel, tt_op *variant, bool chained, tt_lengths lengths);
+/// Leaves a grouped matmul's brief launches to the general kernel.
+void tt_leave_brief_launches(tt_op *kernel, tt_op *variant, tt_arena *arena);
 
 // Stages.c
 

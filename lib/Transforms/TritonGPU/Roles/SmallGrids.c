@@ -122,3 +122,19 @@ void tt_keep_to_small_grids(tt_op *kernel, tt_op *variant, bool chained, tt_leng
                   "its programs have few different lengths, since its tiles are small; use larger ones");
   }
 }
+
+/// Its first load waits for a group's size, and then for its tensor map. Only a long loop or later programs make up for
+/// that. Narrow tiles never do, since TMA stores them in small boxes.
+void tt_leave_brief_launches(tt_op *kernel, tt_op *variant, tt_arena *arena) {
+  enum { FEW_COLUMNS = 32 };
+  tt_demand d = tt_demand_of(variant);
+  if (!d.sums || !tt_has_fair_hints(kernel, d.rows))
+    return;
+  bool is_narrow = d.sums / d.rows <= FEW_COLUMNS && !d.has_plain_copy;
+  int64_t resident = TT_MIN(TT_USUAL_OCCUPANCY, 2 * MANY_SUMS / d.sums); // of the general kernel's blocks
+  tt_value *pays = tt_has_long_loop(variant, (is_narrow ? 2 : TT_MAX_SHORT_TRIPS) + 1, true, arena);
+  tt_op *end = tt_launch_return(variant);
+  tt_builder b = tt_builder_before(end);
+  tt_value *are_many = tt_arith_cmpi(&b, TT_CMPI_UGT, tt_count_sharers(&b, end), tt_constant_i64(&b, resident));
+  tt_require_at_launch(end, is_narrow ? pays : tt_arith_ori(&b, pays, are_many));
+}

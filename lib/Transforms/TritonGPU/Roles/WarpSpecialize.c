@@ -3,8 +3,9 @@
 // mbarrier, which counts bytes or threads, and an "empty" one, which counts the consumer warps.
 //
 // Loads that are used together form a group, which takes one stage each time it runs. Groups that never run at once,
-// such as those of two loops in a row, or of a loop and its tail, share a ring. Both roles count their way round each
-// ring twice, through loops and branches: the count gives the stage and the parity of the phase.
+// such as those of two loops in a row, or of a loop and its tail, share a ring. The pieces of a residual borrow stages
+// of one. Both roles count their way round each ring twice, through loops and branches: the count gives the stage and
+// the parity of the phase.
 //
 // Needs layouts and shared operands. A variant that does not fit in shared memory is erased.
 
@@ -22,7 +23,6 @@ typedef struct ring {
   tt_value *depth; // the stages in use, if the launch chooses them
   bool in_loop;
   bool by_threads; // each consumer thread releases a stage, and not just one of each warp
-  int64_t bytes;   // of a stage
   tt_value *buffers[MAX_GROUP_LOADS], *full, *empty;
   struct ring *next;
 } ring;
@@ -33,6 +33,7 @@ typedef struct group {
   tt_op *first_user, *last_user; // in the loads' block
   bool is_loaded;                // into registers, and not just read by wgmma
   ring *ring;
+  int buffer; // the first of the ring's that it fills
   struct group *next;
 } group;
 
@@ -52,6 +53,13 @@ typedef struct splitter {
 
 static bool gathers(const group *g) { return tt_gathers(g->loads[0].op); }
 static int64_t tile_bytes(const load *l) { return tt_stage_bytes(tt_stage_type(l)); }
+
+static int64_t bytes_of(const group *g) {
+  int64_t bytes = 0;
+  for (int i = 0; i < g->count; i++)
+    bytes += tile_bytes(&g->loads[i]);
+  return bytes;
+}
 
 /// The one op that a load from shared memory, or a transpose or a cast, hands its result to.
 static tt_op *next_step(const tt_op *op) {
@@ -97,6 +105,8 @@ static bool is_vector(const load *l) { return tt_gathers(l->op) && tt_vector_dim
 
 /// The vectors of a block are too small for a ring each.
 static bool belongs(const group *g, const load *l, const group *alone) {
+  if (tt_is_piece(l->op) || tt_is_piece(g->loads[0].op))
+    return false;
   if (g->count == MAX_GROUP_LOADS || gathers(g) != tt_gathers(l->op) || is_vector(&g->loads[0]) != is_vector(l))
     return false;
   return is_vector(l) ? g->loads[0].op->block == l->op->block
@@ -142,35 +152,66 @@ static void assign_ring(splitter *s, group *g, bool in_loop) {
   ring **place = &s->rings;
   while (*place && !can_join(s, g, *place, in_loop))
     place = &(*place)->next;
-  if (!*place) {
+  if (!*place)
     *place = tt_arena_copy(s->arena, &(ring){.model = g, .in_loop = in_loop}, sizeof(ring));
-    for (int i = 0; i < g->count; i++)
-      (*place)->bytes += tile_bytes(&g->loads[i]);
-  }
   g->ring = *place;
   g->ring->groups++;
   // compute-sanitizer does not see that one lane's arrival stands for the others' loads. A vector does not repay more.
   g->ring->by_threads |= gathers(g) && g->is_loaded && !is_vector(&g->loads[0]);
 }
 
+/// Whether no stage of a ring is held while `load` runs.
+static bool is_idle_at(const splitter *s, const ring *r, tt_op *load) {
+  for (const group *g = s->groups; g; g = g->next)
+    if (g->ring == r && !tt_is_piece(g->loads[0].op) && tt_ancestor_in_block(load, g->loads[0].op->block))
+      return false;
+  return true;
+}
+
+/// A piece is read as soon as it is loaded, so it never holds a stage that the producer needs for the next.
+static bool borrow_stage(const splitter *s, group *g) {
+  const load *piece = &g->loads[0];
+  tt_op *reader = tt_only_user(tt_result(piece->placeholder));
+  if (!reader || reader->kind != TT_TTG_LOCAL_LOAD)
+    return false;
+  for (ring *r = s->rings; r; r = r->next)
+    for (int i = 0; i < r->model->count; i++) {
+      if (!r->in_loop || gathers(r->model) || tile_bytes(&r->model->loads[i]) < tile_bytes(piece) ||
+          !is_idle_at(s, r, piece->op))
+        continue;
+      tt_move_after(reader, piece->placeholder);
+      g->first_user = g->last_user = reader;
+      g->buffer = i;
+      g->ring = r;
+      r->groups++;
+      return true;
+    }
+  return false;
+}
+
 /// The groups that run once after some loop come last, so that none keeps a later loop from its ring.
 static void assign_rings(splitter *s) {
   bool after_loop = false;
   for (group *g = s->groups; g; g = g->next) {
+    if (tt_is_piece(g->loads[0].op))
+      continue;
     bool in_loop = tt_repeats_in_program(g->loads[0].op);
     if (in_loop || !after_loop)
       assign_ring(s, g, in_loop);
     after_loop |= in_loop;
   }
   for (group *g = s->groups; g; g = g->next)
-    if (!g->ring)
+    if (!g->ring && !tt_is_piece(g->loads[0].op))
+      assign_ring(s, g, false);
+  for (group *g = s->groups; g; g = g->next)
+    if (!g->ring && !borrow_stage(s, g))
       assign_ring(s, g, false);
 }
 
 static bool choose_stages(splitter *s, tt_ring_demand demand) {
   int64_t barrier_bytes = 0;
   for (const ring *r = s->rings; r; r = r->next) {
-    *(r->in_loop ? &demand.loop_bytes : &demand.once_bytes) += tt_align_up(r->bytes, TT_TILE_ALIGNMENT);
+    *(r->in_loop ? &demand.loop_bytes : &demand.once_bytes) += tt_align_up(bytes_of(r->model), TT_TILE_ALIGNMENT);
     barrier_bytes += INT64_C(2) * TT_MAX_STAGES * BARRIER_BYTES;
   }
   demand.other_bytes = tt_align_up(demand.other_bytes + barrier_bytes, TT_TILE_ALIGNMENT);
@@ -248,6 +289,12 @@ static position advance(tt_builder *b, const ring *r, tt_value **count) {
   return (position){stage, tt_arith_extui(b, now->type, second_lap)};
 }
 
+static tt_value *stage_for(tt_builder *b, const group *g, int i, position at) {
+  tt_value *stage = tt_ttg_memdesc_index(b, g->ring->buffers[g->buffer + i], at.stage);
+  tt_type *wanted = tt_stage_type(&g->loads[i]);
+  return stage->type == wanted ? stage : tt_ttg_memdesc_reinterpret(b, wanted, stage);
+}
+
 static void consume(const splitter *s, tt_builder *b, const group *g, position at) {
   const ring *r = g->ring;
   bool feeds_wgmma = false;
@@ -255,7 +302,7 @@ static void consume(const splitter *s, tt_builder *b, const group *g, position a
     TT_FOR_USES (use, tt_result(g->loads[i].placeholder))
       feeds_wgmma |= use->op->kind != TT_TTG_LOCAL_LOAD;
   for (int i = 0; i < g->count; i++)
-    tt_replace_all_uses(tt_result(g->loads[i].placeholder), tt_ttg_memdesc_index(b, r->buffers[i], at.stage));
+    tt_replace_all_uses(tt_result(g->loads[i].placeholder), stage_for(b, g, i, at));
   tt_value *full = tt_ttg_memdesc_index(b, r->full, at.stage), *empty = tt_ttg_memdesc_index(b, r->empty, at.stage);
   tt_op *first = g->first_user;
   for (tt_op *op = first->prev; op && last_step(op) == g->first_user; op = op->prev)
@@ -289,9 +336,9 @@ static void produce(splitter *s, tt_builder *b, const group *g, position at) {
   // Nothing waits for a warp that adds nothing to the stage, so it could fall a lap behind and miss its phase.
   tt_ttng_wait_barrier_set_leader(wait, !gathers(g) && s->plan.producer_warps > 1);
   if (!gathers(g))
-    tt_ttng_barrier_expect(b, full, r->bytes);
+    tt_ttng_barrier_expect(b, full, bytes_of(g));
   for (int i = 0; i < g->count; i++) {
-    tt_value *buffer = tt_ttg_memdesc_index(b, r->buffers[i], at.stage);
+    tt_value *buffer = stage_for(b, g, i, at);
     if (gathers(g))
       gather_tile(s, &g->loads[i], buffer, i == g->count - 1 ? full : NULL);
     else
