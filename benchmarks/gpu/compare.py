@@ -22,13 +22,14 @@ from cases import CASES, OLDER_CASES, Case
 from problems import any_problem
 from rows import ROWS
 from samples import any_sample
+from serving import SERVING
 from streams import STREAMS
 from summary import Times, problem_of, summarize
 from tilings import SHAPES
 from triton.backends.compiler import GPUTarget
 
 TOLERANCE = 2e-3  # of the result's norm
-SETS = {"cases": CASES, "shapes": SHAPES, "streams": STREAMS, "rows": ROWS}
+SETS = {"cases": CASES, "shapes": SHAPES, "serving": SERVING, "streams": STREAMS, "rows": ROWS}
 DRAWS = {"samples": any_sample, "problems": any_problem}
 DRAWN = 300  # seeds, each of which gives one launch
 HOT_MICROSECONDS = 100  # a burst of longer kernels would slow the card for the next one

@@ -8,6 +8,7 @@ enum { MAX_RANK = 5 };
 
 static tt_node *scalar(tt_emitter *e, tt_value *value) { return tt_lane(e, value, 0); }
 
+/// A miss fetches the whole line, since the next trip or a neighbour wants the rest of a short row.
 /// It takes no cache policy, since ptxas before 13.4 may make an illegal instruction of a copy that has one.
 static void emit_cp_async(tt_emitter *e, tt_op *op) {
   tt_value *to = tt_ptx_cp_async_dst(op), *from = tt_ptx_cp_async_src(op), *mask = tt_ptx_cp_async_mask(op);
@@ -17,8 +18,9 @@ static void emit_cp_async(tt_emitter *e, tt_op *op) {
   for (int i = 0; i < tt_lane_count(from); i++) {
     tt_node *ignores = mask ? tt_ll_int_with(e->g, TT_EVAL_XORI, tt_lane(e, mask, i), 1) : NULL;
     bool may_ignore = ignores && (!tt_ll_is_constant(ignores) || ignores->bits);
-    STATEMENT(may_ignore ? "cp.async.%s.shared.global %a, %a, %d, %n;" : "cp.async.%s.shared.global %a, %a, %d;", cache,
-              tt_lane(e, to, i), tt_lane(e, from, i), bytes, ignores);
+    STATEMENT(may_ignore ? "cp.async.%s.shared.global.L2::128B %a, %a, %d, %n;"
+                         : "cp.async.%s.shared.global.L2::128B %a, %a, %d;",
+              cache, tt_lane(e, to, i), tt_lane(e, from, i), bytes, ignores);
   }
 }
 

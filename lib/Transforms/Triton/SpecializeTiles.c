@@ -1,9 +1,9 @@
 // Gives a kernel that loops over dots a variant whose tiles are loaded and stored through tensor descriptors, which
 // its launch function makes. The variant applies only where it does exactly what the kernel does.
 //
-// Every load that a loop's dot multiplies as it is must have a descriptor, or there is no variant. Other loads that
-// reach dots, and stores of what comes from dots, get one if they can. Where the rows of a result may well be ragged,
-// a second variant only loads through descriptors.
+// Every load that a loop's dot multiplies as it is must have a descriptor, or there is no variant. Only a matmul may
+// leave some for its producer to gather. Other loads that reach dots, and stores of what comes from dots, get one if
+// they can. Where the rows of a result may well be ragged, a second variant only loads through descriptors.
 //
 // For Ponte Vecchio only loads get one, and the variant makes them itself from numbers that the launch passes.
 //
@@ -21,6 +21,7 @@
 #include "tt/IR/Dialect/TritonNvidiaGPU.h"
 #include "tt/IR/Dialect/Xe.h"
 #include "tt/IR/Rewriter.h"
+#include "tt/Support/LayoutPlan.h"
 
 #include "tt/Transforms/Triton/Passes.h"
 #include "tt/Transforms/Triton/Reordering.h"
@@ -225,9 +226,12 @@ static const char *try_form(specializer *s, tt_intervals *all, candidate c) {
   return failure;
 }
 
+static const tt_axis_info *axes_of(specializer *s) {
+  return s->axes = s->axes ? s->axes : tt_analyze_natural_axes(s->kernel, s->arena);
+}
+
 static const char *try_window(specializer *s, tt_intervals *all, tt_op *op, const tt_tile_access **window) {
-  s->axes = s->axes ? s->axes : tt_analyze_natural_axes(s->kernel, s->arena);
-  *window = tt_movable_window(op, *window, s->axes, s->arena);
+  *window = tt_movable_window(op, *window, axes_of(s), s->arena);
   return try_form(s, all, (candidate){.op = op, .access = *window, .is_window = true});
 }
 
@@ -276,7 +280,16 @@ static const char *try_candidate(specializer *s, tt_intervals *all, tt_op *op) {
   return reason;
 }
 
-/// Tries the required candidates or the others, and returns whether all have descriptors.
+/// A matmul's producer can gather an operand that has whole chunks. With fewer bytes in a trip, the general kernel's
+/// many blocks are faster.
+static bool may_gather(specializer *s, const tt_op *load) {
+  if (s->engine != TT_TMA || s->chains || s->required_bytes < TT_MIN_GATHER_BYTES)
+    return false;
+  int width = tt_widest_access(axes_of(s), tt_triton_load_ptr(load), tt_triton_load_mask(load));
+  return width * tt_element_bytes(tt_result(load)->type) >= TT_ACCESS_BYTES;
+}
+
+/// Tries the required candidates or the others, and returns whether none rules the variant out.
 static bool choose(specializer *s, tt_intervals *all, bool required) {
   bool complete = true;
   TT_FOR_NESTED_OPS (op, s->kernel) {
@@ -287,7 +300,7 @@ static bool choose(specializer *s, tt_intervals *all, bool required) {
     if (failure)
       tt_op_remark(op, "this %s cannot use %s: %s", op->kind == TT_TRITON_LOAD ? "load" : "store",
                    s->engine == TT_TMA ? "TMA" : "block loads", failure);
-    complete &= !failure;
+    complete &= !failure || (required && may_gather(s, op));
   }
   return complete;
 }
@@ -406,6 +419,13 @@ static void test_in_kernel(const candidate *c, const tt_map *copies, tt_map *cho
   }
 }
 
+static bool is_chosen(const specializer *s, const tt_op *op) {
+  for (int i = 0; i < arrlen(s->chosen); i++)
+    if (s->chosen[i].op == op)
+      return true;
+  return false;
+}
+
 static void build_variant(specializer *s, tt_variant_builder *v, tt_intervals *all) {
   tt_copy_kernel(v);
   tt_map firsts = {.arena = s->arena}, choices = {.arena = s->arena};
@@ -418,6 +438,9 @@ static void build_variant(specializer *s, tt_variant_builder *v, tt_intervals *a
     test_in_kernel(c, &v->copies, &choices);
   for (candidate *c = s->chosen; c < end; c++)
     use_descriptor(c, &v->copies, &firsts);
+  TT_FOR_NESTED_OPS (op, s->kernel)
+    if (op->kind == TT_TRITON_LOAD && tt_map_get(&s->required, tt_result(op)) && !is_chosen(s, op))
+      tt_set_attr(tt_map_get(&v->copies, op), TT_OPERAND_ATTR, tt_unit_attr(v->b.ctx));
   tt_unsign_band_divisions(v, all);
   tt_finish_variant(v, tt_guard_build(all->guard));
   tt_patterns patterns = {.canonicalize = true, .data = s->arena};
@@ -436,7 +459,7 @@ static void specialize(tt_op *kernel, tt_tile_engine engine, bool with_stores, t
   tt_variant_builder v = tt_begin_variant(kernel, s.engine == TT_TMA ? "tma" : "blocks", arena);
   tt_guard guard = tt_guard_create(&v.b, arena);
   tt_intervals all = tt_intervals_create(&guard, tt_analyze_tiles(kernel, arena), &v);
-  if (choose(&s, &all, true)) {
+  if (choose(&s, &all, true) && arrlen(s.chosen)) {
     choose(&s, &all, false);
     tt_op **assumptions = tt_divides_tensors(kernel) ? tt_assume_signs(&v, &guard, arena) : NULL;
     build_variant(&s, &v, &all);

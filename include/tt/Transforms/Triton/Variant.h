@@ -27,6 +27,11 @@ static inline bool tt_may_end_early(const tt_op *load, int back) {
 #define TT_LONG_LOOPS_ATTR "ttg.long_loops"
 /// Marks the descriptor load of a residual's piece, which should pass through a stage of a loop's ring.
 #define TT_PIECE_ATTR "ttg.piece"
+/// Marks the tt.load of a dot's operand in a variant with descriptors, which is of no use unless its producer gathers
+/// it.
+#define TT_OPERAND_ATTR "ttg.operand"
+/// What a trip must load for that to pay.
+enum { TT_MIN_GATHER_BYTES = 12 * 1024 };
 
 typedef struct tt_variant_builder {
   tt_op *kernel, *variant, *launch;

@@ -22,7 +22,8 @@ typedef struct tt_lowering {
   const tt_allocation *allocation;
   const tt_barrier_info *barriers;
   tt_warp_range warps;
-  tt_value *thread;            // i32, counted from the first thread of `warps`
+  tt_value *thread; // i32, counted from the first thread of `warps`
+  tt_value *leads;  // in a producer of several warps: whether this is the first, which ptxas knows to be uniform
   TT_TABLE(tt_value *) values; // by the old value's id
   tt_map *blocks;
   tt_map_room *map_room;

@@ -11,7 +11,8 @@ static bool lower_init_barrier(tt_lowering *l, tt_op *op) {
 }
 
 tt_value *tt_emit_leader(tt_lowering *l) {
-  return l->warps.count == 1 ? tt_ptx_elect(l->b) : tt_emit_thread_is(l, ~0u, 0);
+  return l->warps.count == 1 || l->leads ? tt_emit_and(l->b, l->leads, tt_ptx_elect(l->b))
+                                         : tt_emit_thread_is(l, ~0u, 0);
 }
 
 static bool lower_barrier_expect(tt_lowering *l, tt_op *op) {
@@ -51,7 +52,9 @@ static bool lower_arrive_after_copies(tt_lowering *l, tt_op *op) {
 
 static bool lower_wait_barrier(tt_lowering *l, tt_op *op) {
   bool all = !tt_ttng_wait_barrier_leader(op) || l->warps.count == 1;
-  tt_builder b = tt_emit_if(l->b, all ? NULL : tt_emit_thread_is(l, ~((uint32_t)l->chip->warp_size - 1), 0));
+  tt_builder b = tt_emit_if(l->b, all        ? NULL
+                                  : l->leads ? l->leads
+                                             : tt_emit_thread_is(l, ~((uint32_t)l->chip->warp_size - 1), 0));
   tt_ptx_mbarrier_wait(&b, tt_lowered(l, op->operands[0]), tt_lowered(l, tt_ttng_wait_barrier_phase(op)));
   return true;
 }

@@ -116,6 +116,8 @@ static bool lower_role(tt_lowering *l, tt_op *op, tt_builder b, tt_warp_range wa
   }
   tt_op *before = b.before ? b.before->prev : NULL;
   tt_lowering role = tt_lowering_for(l, &b, warps);
+  if (warps.role && warps.count > 1)
+    role.leads = tt_arith_cmpi(&b, TT_CMPI_EQ, warp, tt_constant_i32(&b, warps.first));
   if (!warps.role)
     await_start(&role, b, op);
   if (!tt_lower_with_maps(&role, op->regions[warps.role].first))

@@ -147,6 +147,11 @@ static bool plan_by_elements(tt_stream *stream, const tt_axis_info *axes) {
          tt_can_copy_by_elements(tt_layout_of(type), stream->buffer, stream->contiguity);
 }
 
+static bool plan_copies(tt_stream *stream, tt_op *load, const tt_axis_info *axes) {
+  *stream = (tt_stream){0};
+  return plan_stream(stream, load, axes) || (stream->load && plan_by_elements(stream, axes));
+}
+
 static int64_t buffer_bytes(const tt_op *alloc) {
   return tt_align_up(tt_tile_bytes(tt_result(alloc)->type), BUFFER_ALIGNMENT);
 }
@@ -335,9 +340,8 @@ static bool plan_all_loads(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan
         !tt_is_number_like(tt_result(op)->type))
       return false;
     const tt_layout *layout = tt_layout_of(tt_result(op)->type);
-    tt_stream stream = {0};
-    if (!tt_map_get(&inputs, op) &&
-        (plan_stream(&stream, op, pipeliner->axes) || (stream.load && plan_by_elements(&stream, pipeliner->axes))))
+    tt_stream stream;
+    if (!tt_map_get(&inputs, op) && plan_copies(&stream, op, pipeliner->axes))
       arrput(plan->streams, stream);
     else if (layout && tt_layout_registers(layout) > (tt_map_get(&inputs, op) ? TT_MOST_FETCHED_INDICES : MOST_FETCHED))
       return false;
@@ -380,7 +384,7 @@ bool tt_plan_pipeline(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan, int
       tt_op_remark(op, "this load is not pipelined: it may depend on a store or a dot of the same loop");
     else if (arrlen(plan->streams) == MOST_STREAMS)
       tt_op_remark(op, "this load is not pipelined: its loop has %d others that are", MOST_STREAMS);
-    else if (plan_stream(&stream, op, pipeliner->axes))
+    else if (plan_copies(&stream, op, pipeliner->axes))
       arrput(plan->streams, stream);
     else
       tt_op_remark(op, "this load is not pipelined: it needs runs of 4 bytes that are aligned and masked together");

@@ -91,6 +91,17 @@ static bool has_runs(const tt_op *load, const tt_axis_info *axes) {
          TT_SMALLEST_COPY_BYTES;
 }
 
+static bool is_operand(const tt_op *op) {
+  return op->kind == TT_TRITON_LOAD && tt_op_attr(op, TT_OPERAND_ATTR) && !tt_unlikely_op_of(op);
+}
+
+bool tt_gathers_operand(const tt_op *variant) {
+  TT_FOR_NESTED_OPS (op, variant)
+    if (is_operand(op))
+      return true;
+  return false;
+}
+
 const tt_op *tt_choose_gathers(tt_op *variant, tt_op *original, bool all_or_none, tt_arena *arena) {
   enum { MAX_GATHERS = 64 }; // each walks the kernel, and looks for a ring among all others
   const tt_alias_info *aliases = tt_analyze_aliases(variant, arena);
@@ -112,7 +123,10 @@ const tt_op *tt_choose_gathers(tt_op *variant, tt_op *original, bool all_or_none
     }
   }
   tt_slice slice = tt_slice_loads(variant, arena);
-  // Consumers would wait for such a load in each trip, which the general kernel pipelines.
+  // Consumers would wait for such loads in each trip, which the general kernel pipelines.
+  TT_FOR_NESTED_OPS (op, variant)
+    if (is_operand(op) && !tt_gathers(op))
+      return op;
   TT_FOR_NESTED_OPS (op, variant)
     if (is_flat_load_by_dots(op, &dot_loops) && !tt_map_get(&slice.live, op) &&
         has_runs(op, axes = axes ? axes : tt_analyze_axes(variant, arena)))

@@ -8,6 +8,8 @@
 /// Marks the loads to gather, and returns an op that the producer would need and cannot run early, if there is one.
 /// `original` is the function that shows all of the variant's accesses as loads and stores.
 const tt_op *tt_choose_gathers(tt_op *variant, tt_op *original, bool all_or_none, tt_arena *arena);
+/// Whether it is a matmul of which TMA loads only some operands.
+bool tt_gathers_operand(const tt_op *variant);
 /// Has the producer also gather the scales, sums and biases that each iteration loads. The consumers would stall on
 /// them for longer than a dot takes. One that gathers tiles keeps the vectors' layouts, which may have no runs.
 void tt_gather_vectors(tt_op *variant, tt_op *kernel, tt_arena *arena);

@@ -13,9 +13,8 @@
 #include "tt/Transforms/Triton/Variant.h"
 
 enum {
-  FEW_PROGRAMS = 2,             // on a multiprocessor, which cannot hide each other's loads
-  MIN_PAIR_BYTES = 48 * 1024,   // of a stage; smaller ones pass too quickly for two blocks to keep in step
-  MIN_GATHER_BYTES = 12 * 1024, // of a trip; with fewer, the general kernel's many blocks are faster
+  FEW_PROGRAMS = 2,           // on a multiprocessor, which cannot hide each other's loads
+  MIN_PAIR_BYTES = 48 * 1024, // of a stage; smaller ones pass too quickly for two blocks to keep in step
 };
 
 #define CANNOT_RUN_AHEAD "this operation cannot run ahead of the rest"
@@ -125,8 +124,10 @@ static bool plan_tma(tt_op *kernel, tt_op *variant, const tt_tritongpu_plan_role
   plan(variant, kernel, options, arena);
   if (may_lose)
     tt_keep_to_small_grids(kernel, variant, d.chained, slice.lengths);
-  if (may_lose && slice.exits.branch && !tt_builds_maps(variant))
+  if (((may_lose && slice.exits.branch) || tt_gathers_operand(variant)) && !tt_builds_maps(variant))
     tt_leave_brief_launches(kernel, variant, arena);
+  else if (may_lose && d.swaps && !d.computes && !tt_builds_maps(variant))
+    tt_leave_straddling_crowds(kernel, variant, arena);
   return true;
 }
 
@@ -146,7 +147,7 @@ static void plan_gathers(tt_op *kernel, const tt_tritongpu_plan_roles_options *o
   int64_t bytes = tt_count_wgmma_bytes(variant, arena);
   // One warp group cannot gather as fast as two multiply, unless they also compute between their dots.
   tt_demand d = tt_demand_of(variant);
-  bool wanted = bytes >= MIN_GATHER_BYTES || (bytes && (d.chained || !tt_has_fair_hints(variant, d.rows)));
+  bool wanted = bytes >= TT_MIN_GATHER_BYTES || (bytes && (d.chained || !tt_has_fair_hints(variant, d.rows)));
   if (!wanted || (!d.chained && d.rows > TT_WGMMA_M) || is_too_small(variant))
     return;
   variant = hinted ? hinted : tt_duplicate_variant(kernel, "roles", arena);

@@ -242,8 +242,10 @@ void tt_limit_grid(tt_op *variant, int each, tt_value *where, const char *reason
 /// Has a planned variant with descriptors apply only to small grids, if it would lose in others. Its dots may be
 /// `chained`, as in attention.
 void tt_keep_to_small_grids(tt_op *kernel, tt_op *variant, bool chained, tt_lengths lengths);
-/// Leaves a grouped matmul's brief launches to the general kernel.
+/// Leaves to the general kernel the brief launches of a matmul that first has to load where its tiles lie.
 void tt_leave_brief_launches(tt_op *kernel, tt_op *variant, tt_arena *arena);
+/// The same for the huge grids of a matmul with swapped dots, where its rows are not aligned.
+void tt_leave_straddling_crowds(tt_op *kernel, tt_op *variant, tt_arena *arena);
 
 // Stages.c
 

@@ -47,6 +47,10 @@ static void need_op(walk *w, tt_op *op, tt_values operands) {
 
 static bool fits_one_warp(tt_type *type) { return tt_vector_dim(type) >= 0 && type->num_elements <= TT_MAX_VECTOR; }
 
+static bool stays_in_warps(tt_type *type) {
+  return tt_layout_of(type) && !tt_linear_image_bits(&tt_layout_of(type)->warp);
+}
+
 /// A result must not depend on layouts, since the producer's differ from the consumers'. Grouped matmuls search their
 /// tables with reductions and scans of integers, which one warp does without shared memory.
 static bool can_repeat(const walk *w, const tt_op *op) {
@@ -54,8 +58,9 @@ static bool can_repeat(const walk *w, const tt_op *op) {
   if (op->kind == TT_TRITON_LOAD)
     return !tt_gathers(op);
   if (op->kind == TT_TRITON_REDUCE || op->kind == TT_TRITON_SCAN)
-    return !tt_gathers_tiles(w->variant) && op->operands[0]->type->rank == 1 &&
-           tt_is_integer_like(tt_result(op)->type) && tt_combines_by_kind(op, &kind);
+    return (!tt_gathers_tiles(w->variant) || stays_in_warps(op->operands[0]->type)) &&
+           op->operands[0]->type->rank == 1 && tt_is_integer_like(tt_result(op)->type) &&
+           tt_combines_by_kind(op, &kind);
   if (op->kind == TT_TRITON_GATHER || op->kind == TT_TRITON_HISTOGRAM || op->kind == TT_TRITON_JOIN ||
       op->kind == TT_TRITON_SPLIT)
     return tt_gathers_tiles(w->variant);

@@ -123,7 +123,7 @@ void tt_keep_to_small_grids(tt_op *kernel, tt_op *variant, bool chained, tt_leng
   }
 }
 
-/// Its first load waits for a group's size, and then for its tensor map. Only a long loop or later programs make up for
+/// Its first load waits for a table, and then for its tensor map. Only a long loop or later programs make up for
 /// that. Narrow tiles never do, since TMA stores them in small boxes.
 void tt_leave_brief_launches(tt_op *kernel, tt_op *variant, tt_arena *arena) {
   enum { FEW_COLUMNS = 32 };
@@ -137,4 +137,17 @@ void tt_leave_brief_launches(tt_op *kernel, tt_op *variant, tt_arena *arena) {
   tt_builder b = tt_builder_before(end);
   tt_value *are_many = tt_arith_cmpi(&b, TT_CMPI_UGT, tt_count_sharers(&b, end), tt_constant_i64(&b, resident));
   tt_require_at_launch(end, is_narrow ? pays : tt_arith_ori(&b, pays, are_many));
+}
+
+/// TMA takes twice as long for rows that straddle lines of the cache. With few rows, no pair shares that cost.
+void tt_leave_straddling_crowds(tt_op *kernel, tt_op *variant, tt_arena *arena) {
+  enum { MANY_PROGRAMS = 24, MANY_TRIPS = 8 };
+  if (!tt_has_fair_hints(kernel, tt_demand_of(variant).rows))
+    return;
+  tt_value *straddles = tt_has_ragged_rows(variant), *is_long = tt_has_long_loop(variant, MANY_TRIPS, false, arena);
+  tt_op *end = tt_launch_return(variant);
+  tt_builder b = tt_builder_before(end);
+  tt_value *are_few = tt_arith_cmpi(&b, TT_CMPI_ULE, tt_count_sharers(&b, end), tt_constant_i64(&b, MANY_PROGRAMS));
+  tt_value *loses = tt_arith_andi(&b, straddles, is_long);
+  tt_require_at_launch(end, tt_arith_select(&b, loses, are_few, tt_constant_bool(&b, true)));
 }

@@ -11,6 +11,7 @@
 
 #include "../Dots.h"
 #include "Copies.h"
+#include "Gathers.h"
 #include "tt/Analysis/Allocation.h"
 
 enum { MAX_GROUP_LOADS = 4, BARRIER_BYTES = 8 };
@@ -501,8 +502,9 @@ static bool specialize(tt_op *variant, const tt_tritongpu_warp_specialize_option
     other_bytes +=
         !tt_gathers(loads[i].op) && tt_triton_descriptor_load_desc(loads[i].op)->op ? TT_MAP_STAGING_BYTES : 0;
   // What cp.async has in flight needs room in the L1 cache, which gets what shared memory leaves.
-  int most =
-      tt_variant_registers(variant, tt_num_warps(variant)).producer_warps > 1 ? TT_MAX_STAGES / 2 : TT_MAX_STAGES;
+  bool gathers_most =
+      tt_variant_registers(variant, tt_num_warps(variant)).producer_warps > 1 && !tt_gathers_operand(variant);
+  int most = gathers_most ? TT_MAX_STAGES / 2 : TT_MAX_STAGES;
   if (!choose_stages(&s, (tt_ring_demand){.other_bytes = other_bytes,
                                           .needs_cache = tt_stores_tiles(variant),
                                           .is_matmul = tt_sums_of_lone_dots(variant),
