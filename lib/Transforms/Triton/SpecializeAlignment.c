@@ -2,12 +2,14 @@
 // launch checks them. Triton hints only at multiples of 16, but 8 halves or 4 floats already fill the widest access,
 // and kernels that are compiled ahead of time often have no hints at all.
 //
-// The hints are the weakest that do as well as any, so that the variant applies as often as it can.
+// The hints are the weakest that do as well as any, so that the variant applies as often as it can. It may also
+// assume that a stride is 1.
 //
 // A kernel with dots that has a variant for TMA is left at that. Otherwise its variant may also assume that a tile's
 // origin is not negative, without which `offsets % N` has no runs.
 
 #include "Signs.h"
+#include "UnitStrides.h"
 #include "tt/Analysis/AxisInfo.h"
 #include "tt/Analysis/Scratch.h"
 #include "tt/IR/Dialect/Triton.h"
@@ -91,15 +93,19 @@ static void try_variant(tt_op *kernel, weak_parameter *parameters, int count, bo
   int64_t before = count_accesses(kernel, tt_analyze_axes);
   tt_variant_builder v = tt_begin_variant(kernel, "aligned", arena);
   tt_guard guard = tt_guard_create(&v.b, arena);
+  tt_unit_stride *strides = tt_assume_unit_strides(&v, &guard);
   tt_op **assumptions = with_signs ? tt_assume_signs(&v, &guard, arena) : NULL;
   bool pays = choose_hints(kernel, parameters, count, before, tt_analyze_axes);
   if (!pays && count && with_signs && tt_divides_with_signs(kernel)) // triton-test-signs may then show the runs
     pays = choose_hints(kernel, parameters, count, count_accesses(kernel, tt_analyze_natural_axes),
                         tt_analyze_natural_axes);
+  for (int i = 0; pays && i < arrlen(strides); i++)
+    tt_op_remark(kernel, "a variant with wider accesses runs when argument %d is 1", strides[i].argument->index);
   if (pays)
     finish_variant(&v, &guard, parameters, count);
   else
     tt_discard_variant(&v);
+  tt_forget_unit_strides(strides);
   tt_forget_signs(kernel, assumptions);
   tt_guard_destroy(&guard);
 }

@@ -16,6 +16,7 @@
 #include "Signs.h"
 #include "TileDescriptors.h"
 #include "TileWindows.h"
+#include "UnitStrides.h"
 #include "tt/IR/Dialect/SCF.h"
 #include "tt/IR/Dialect/Triton.h"
 #include "tt/IR/Dialect/TritonNvidiaGPU.h"
@@ -458,13 +459,16 @@ static void specialize(tt_op *kernel, tt_tile_engine engine, bool with_stores, t
     return;
   tt_variant_builder v = tt_begin_variant(kernel, s.engine == TT_TMA ? "tma" : "blocks", arena);
   tt_guard guard = tt_guard_create(&v.b, arena);
+  tt_unit_stride *strides = engine == TT_TMA ? tt_assume_unit_strides(&v, &guard) : NULL;
   tt_intervals all = tt_intervals_create(&guard, tt_analyze_tiles(kernel, arena), &v);
   if (choose(&s, &all, true) && arrlen(s.chosen)) {
     choose(&s, &all, false);
     tt_op **assumptions = tt_divides_tensors(kernel) ? tt_assume_signs(&v, &guard, arena) : NULL;
     build_variant(&s, &v, &all);
+    tt_forget_unit_strides(strides);
     tt_forget_signs(kernel, assumptions);
   } else {
+    tt_forget_unit_strides(strides);
     tt_discard_variant(&v);
   }
   tt_guard_destroy(&guard);

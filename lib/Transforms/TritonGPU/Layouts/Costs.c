@@ -5,6 +5,7 @@
 
 #include "../Blocks.h"
 #include "../Dots.h"
+#include "../Roles/GatherMarks.h"
 #include "Rules.h"
 #include "tt/IR/Dialect/All.h"
 #include "tt/Transforms/Triton/Variant.h"
@@ -179,6 +180,8 @@ int64_t tt_access_cost(const tt_access_pattern *pattern, const tt_layout *layout
 
 bool tt_is_staged_load(const tt_op *op, tt_map *loops_seen) {
   tt_op *loop = op->kind == TT_TRITON_LOAD ? tt_enclosing_op(op, TT_TRAIT_LOOP) : NULL;
+  if (loop && tt_gathers(op) && tt_gathers_tiles(tt_enclosing_op(op, TT_TRAIT_FUNCTION)))
+    return true;
   int long_dims = 0;
   for (int dim = 0; loop && dim < tt_result(op)->type->rank; dim++)
     long_dims += tt_result(op)->type->shape[dim] > 1;

@@ -33,7 +33,8 @@ tt_access_pattern tt_access_pattern_of(const tt_axis_info *axes, const tt_op *ac
 /// The layout with the widest accesses that keep all threads busy, and neighbouring lanes on neighbouring addresses.
 tt_attr *tt_coalesced_layout(tt_type *type, const tt_access_pattern *pattern);
 int64_t tt_access_cost(const tt_access_pattern *pattern, const tt_layout *layout);
-/// A load of a matrix in a loop with a dot. Pipelining copies it to shared memory, so it stays coalesced.
+/// A load of a matrix in a loop with a dot, or of a vector that a producer gathers beside tiles. It is copied to shared
+/// memory, so it stays coalesced.
 bool tt_is_staged_load(const tt_op *op, tt_map *loops_seen);
 
 /// Instructions for each element.

@@ -11,7 +11,7 @@ const tt_op *tt_choose_gathers(tt_op *variant, tt_op *original, bool all_or_none
 /// Whether it is a matmul of which TMA loads only some operands.
 bool tt_gathers_operand(const tt_op *variant);
 /// Has the producer also gather the scales, sums and biases that each iteration loads. The consumers would stall on
-/// them for longer than a dot takes. One that gathers tiles keeps the vectors' layouts, which may have no runs.
+/// them for longer than a dot takes. One that gathers tiles spreads a vector over all its threads, without runs.
 void tt_gather_vectors(tt_op *variant, tt_op *kernel, tt_arena *arena);
 /// cp.async fills with zeros, so the consumers put in any other number.
 void tt_select_fills(tt_op *variant);

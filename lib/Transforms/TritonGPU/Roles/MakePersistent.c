@@ -25,7 +25,8 @@ typedef struct schedule {
   tt_slope slope;
   const tt_exits *exits; // if only the live programs are dealt out
   bool paired, alternating;
-  bool shares; // a multiprocessor holds several blocks
+  bool has_gaps; // its tiles are large, and programs return at once at places that are not known
+  bool shares;   // a multiprocessor holds several blocks
 } schedule;
 
 /// A block that only repeats a program still loads, for its peer too, so it must wait for the grid before.
@@ -51,6 +52,14 @@ static tt_value *runs_at_once(tt_builder *b, tt_op *variant, tt_value *each, tt_
   return tt_arith_cmpi(b, TT_CMPI_ULE, each, most);
 }
 
+/// Then a block with one live program more than the others costs more than starting a block for each.
+static tt_value *has_few_long_rounds(tt_builder *b, tt_op *variant, tt_value *total, tt_value *resident,
+                                     tt_arena *arena) {
+  enum { FEW_ROUNDS = 9, LONG_TRIPS = 24 };
+  tt_value *are_few = tt_arith_cmpi(b, TT_CMPI_ULE, total, tt_arith_muli(b, resident, tt_constant_i32(b, FEW_ROUNDS)));
+  return tt_arith_andi(b, are_few, tt_has_long_loop(variant, LONG_TRIPS, false, arena));
+}
+
 /// Rewrites the launch, and passes the caller's grid to the variant.
 static void launch_resident_blocks(tt_op *variant, schedule *s, tt_arena *arena) {
   tt_op *end = tt_launch_return(variant);
@@ -74,6 +83,8 @@ static void launch_resident_blocks(tt_op *variant, schedule *s, tt_arena *arena)
   }
   tt_value *resident = tt_arith_muli(&b, processors, sharers);
   tt_value *blocks = tt_arith_minsi(&b, resident, total);
+  if (s->has_gaps)
+    blocks = tt_arith_select(&b, has_few_long_rounds(&b, variant, total, resident, arena), total, blocks);
   if (s->paired) {
     tt_value *raised = tt_arith_addi(&b, blocks, one);
     blocks = tt_arith_andi(&b, raised, tt_constant_i32(&b, -2));
@@ -234,6 +245,7 @@ bool tt_tritongpu_make_persistent(tt_op *variant, tt_arena *arena) {
   const tt_exits *exits = &slice.exits;
   s.exits = exits->is_counted && !tt_may_wait(variant) && tt_require_digits(variant, exits, arena) ? exits : NULL;
   s.alternating |= exits->branch && !s.exits;
+  s.has_gaps = exits->branch && !s.exits && tt_sums_of_lone_dots(variant) >= 4 * TT_WGMMA_M * TT_WGMMA_M;
   s.paired = tt_op_attr(variant, TT_PAIRS_ATTR) && !s.alternating && effects_can_be_skipped(variant) &&
              (!s.exits || tt_has_exact_count(s.exits));
   tt_set_attr(variant, TT_PAIRS_ATTR, NULL);

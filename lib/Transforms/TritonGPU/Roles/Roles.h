@@ -4,6 +4,7 @@
 #define TT_TRANSFORMS_TRITONGPU_ROLES_H
 
 #include "Exits.h"
+#include "GatherMarks.h"
 #include "tt/Analysis/AxisInfo.h"
 #include "tt/IR/Dialect/Arith.h"
 #include "tt/IR/Dialect/SCF.h"
@@ -21,8 +22,6 @@
 #define TT_OCCUPANCY_ATTR "ttg.occupancy"
 /// A lower number of blocks for grids that take several rounds even at that occupancy.
 #define TT_STEADY_ATTR "ttg.steady_occupancy"
-/// Marks a tt.load that the producer is to issue with cp.async. On a variant that has any, the producer's registers.
-#define TT_GATHER_ATTR "ttg.gather"
 /// Asks tritongpu-make-persistent for clusters of two blocks.
 #define TT_PAIRS_ATTR "ttg.pairs"
 /// Marks a kernel that leaves small grids to a variant, so that it can count on other blocks beside its own.
@@ -48,10 +47,9 @@ enum {
   TT_MAX_OCCUPANCY = 5,
   TT_FLYING_STAGES = 3, // a dot in flight holds one, so two would leave none to load ahead
   TT_MAX_STAGES = 8,
-  TT_MAX_SHORT_TRIPS = 4,   // of a loop that is too short to fill its rings
-  TT_VECTOR_REGISTERS = 40, // of a producer that gathers or computes only vectors, which one warp does
-  TT_MAX_VECTOR = 256,      // the elements of such a vector
-  TT_VECTOR_RUN = 4,        // the neighbouring elements that each of its threads holds
+  TT_MAX_SHORT_TRIPS = 4, // of a loop that is too short to fill its rings
+  TT_MAX_VECTOR = 256,    // the elements of a vector that one warp gathers or computes
+  TT_VECTOR_RUN = 4,      // the neighbouring elements that each of its threads holds
 };
 
 /// 0 unless it is a planned variant.
@@ -62,10 +60,6 @@ static inline int tt_occupancy_of(const tt_op *kernel) {
 static inline int tt_steady_occupancy_of(const tt_op *variant) {
   int64_t steady = tt_attr_int_or(tt_op_attr(variant, TT_STEADY_ATTR), 0);
   return steady > 0 && steady < tt_occupancy_of(variant) ? (int)steady : tt_occupancy_of(variant);
-}
-static inline bool tt_gathers(const tt_op *op) { return tt_dict_get(op->attrs, TT_GATHER_ATTR) != NULL; }
-static inline bool tt_gathers_tiles(const tt_op *variant) {
-  return tt_gathers(variant) && tt_attr_int_or(tt_op_attr(variant, TT_GATHER_ATTR), 0) != TT_VECTOR_REGISTERS;
 }
 static inline bool tt_is_produced(const tt_op *op) { return op->kind == TT_TRITON_DESCRIPTOR_LOAD || tt_gathers(op); }
 static inline bool tt_is_piece(const tt_op *op) { return tt_dict_get(op->attrs, TT_PIECE_ATTR) != NULL; }

@@ -130,7 +130,7 @@ void tt_leave_brief_launches(tt_op *kernel, tt_op *variant, tt_arena *arena) {
   tt_demand d = tt_demand_of(variant);
   if (!d.sums || !tt_has_fair_hints(kernel, d.rows))
     return;
-  bool is_narrow = d.sums / d.rows <= FEW_COLUMNS && !d.has_plain_copy;
+  bool is_narrow = d.sums / d.rows <= FEW_COLUMNS && (d.gathers || !d.has_plain_copy);
   int64_t resident = TT_MIN(TT_USUAL_OCCUPANCY, 2 * MANY_SUMS / d.sums); // of the general kernel's blocks
   tt_value *pays = tt_has_long_loop(variant, (is_narrow ? 2 : TT_MAX_SHORT_TRIPS) + 1, true, arena);
   tt_op *end = tt_launch_return(variant);

@@ -75,6 +75,7 @@ TESTS = {
 }
 HEIGHTS = [129, 0, 10**6, -5, 1, 256]
 GROUPS = len(HEIGHTS)
+MANY_GROUPS = 12 * GROUPS
 
 
 class Kernel:
@@ -105,11 +106,11 @@ class Kernel:
         assert np.array_equal(self.run("after", *flags, **launch), want), (flags, launch)
         return np.count_nonzero(want)
 
-    def runs_in_pairs(self, **launch):
-        """Only the variant with pairs stops at the assertion that this plants."""
-        fails = '\n%never = arith.constant false\ntt.assert %never, "paired" : i1'
+    def takes(self, variant, **launch):
+        """Only that variant stops at the assertion that this plants."""
+        fails = '\n%never = arith.constant false\ntt.assert %never, "taken" : i1'
         text = (self.folder / "after").read_text()
-        (self.folder / "told").write_text(re.sub(r"@\w+_pairs\(.*{$", lambda m: m[0] + fails, text, flags=re.M))
+        (self.folder / "told").write_text(re.sub(rf"@\w+_{variant}\(.*{{$", lambda m: m[0] + fails, text, flags=re.M))
         try:
             self.run("told", **launch)
         except subprocess.CalledProcessError:
@@ -121,8 +122,8 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         np.save(folder / "in.npy", np.random.default_rng(0).integers(0, 2, (1024, 1024)).astype(np.float16))
-        np.save(folder / "out.npy", np.zeros(1024 * GROUPS, np.float32))
-        np.save(folder / "heights.npy", np.array(HEIGHTS, np.int32))
+        np.save(folder / "out.npy", np.zeros(1024 * MANY_GROUPS, np.float32))
+        np.save(folder / "heights.npy", np.resize(np.array(HEIGHTS, np.int32), MANY_GROUPS))
         for grid in GRIDS:
             for test in ("below", "up_to", "both", "number"):
                 kernel = Kernel(folder, grid, test)
@@ -135,9 +136,14 @@ def main():
         # Low planes do without pairs.
         kernel, high = Kernel(folder, "planes", "below"), {"depth": 512, "groups": 3, "sizes": (COLUMNS, 5)}
         assert kernel.check(**high) == (2 + 0 + 5) * COLUMNS
-        assert kernel.runs_in_pairs(**high) and not kernel.runs_in_pairs(depth=512, groups=3)
+        assert kernel.takes("pairs", **high) and not kernel.takes("pairs", depth=512, groups=3)
 
-        # A sum that wraps lets in the programs beyond the height. Without pairs, a long loop keeps the general kernel.
+        # Groups are counted 32 at a time. A short loop in a small grid is left to the general kernel.
+        assert kernel.check(groups=MANY_GROUPS, sizes=(1, 2)) == 7 * MANY_GROUPS // GROUPS
+        assert kernel.takes("tma", groups=MANY_GROUPS, sizes=(1, 2)) and not kernel.takes("tma", sizes=(1, 2))
+        assert kernel.takes("tma", sizes=(1, 2), depth=320)
+
+        # A sum that wraps lets in the programs beyond the height.
         kernel = Kernel(folder, "planes", "shifted")
         assert "deals out only" in kernel.remarks and "in pairs" not in kernel.remarks
         assert [kernel.check(offset=offset) // COLUMNS for offset in (100, -130, 2**31 - 200)] == [6, 14, 6]
