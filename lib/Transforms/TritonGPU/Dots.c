@@ -107,6 +107,16 @@ int64_t tt_count_products(const tt_block *block) {
   return products;
 }
 
+tt_block *tt_block_of_dots(const tt_op *loop) {
+  tt_block *body = tt_scf_for_body(loop);
+  if (tt_count_products(body))
+    return body;
+  TT_FOR_OPS (op, body)
+    if (op->kind == TT_SCF_IF && tt_count_products(tt_scf_if_then(op)))
+      return tt_scf_if_then(op);
+  return body;
+}
+
 tt_value *tt_skip_conversions(tt_value *value) {
   while (tt_defined_by(value, TT_TTG_CONVERT_LAYOUT))
     value = tt_ttg_convert_layout_src(value->op);

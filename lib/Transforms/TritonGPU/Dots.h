@@ -61,6 +61,8 @@ int64_t tt_imprecise_span(const tt_op *dot);
 int tt_carried_sum(const tt_op *dot);
 /// The multiply-adds of a block's own dots.
 int64_t tt_count_products(const tt_block *block);
+/// The body of an scf.for, or the branch in it under which its trips multiply.
+tt_block *tt_block_of_dots(const tt_op *loop);
 
 tt_value *tt_skip_conversions(tt_value *value);
 /// The load that `value` only rearranges, else NULL.

@@ -63,9 +63,11 @@ bool tt_is_short_loop(const tt_op *loop) {
 
 static void add_loop(tt_demand *d, tt_op *loop) {
   int64_t words = 0, bytes = 0;
-  TT_FOR_OPS (op, tt_scf_for_body(loop)) {
-    if (tt_is_produced(op) && !tt_is_piece(op))
+  tt_block *body = tt_scf_for_body(loop), *dots = tt_block_of_dots(loop);
+  TT_FOR_NESTED_OPS (op, loop)
+    if (tt_is_produced(op) && !tt_is_piece(op) && (op->block == body || op->block == dots))
       bytes += tt_tile_bytes(tt_result(op)->type);
+  TT_FOR_OPS (op, dots) {
     if (op->kind != TT_TRITON_DOT)
       continue;
     tt_type *result = tt_result(op)->type;

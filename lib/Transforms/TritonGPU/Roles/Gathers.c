@@ -12,7 +12,7 @@ enum { MIN_GATHER_SIDE = 8 };
 static bool has_dots(const tt_op *loop, bool on_wgmma) {
   if (tt_op_attr(loop, TT_UNLIKELY_ATTR))
     return false;
-  TT_FOR_OPS (op, tt_scf_for_body(loop)) {
+  TT_FOR_OPS (op, tt_block_of_dots(loop)) {
     tt_type *result = op->kind == TT_TRITON_DOT ? tt_result(op)->type : NULL;
     if (result && (!on_wgmma || (result->rank == 2 && result->shape[0] >= TT_WGMMA_M && tt_wgmma_has_types(op))))
       return true;
