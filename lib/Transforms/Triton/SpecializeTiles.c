@@ -9,6 +9,7 @@
 //
 // Needs calls inlined and block pointers rewritten. It finds more after canonicalize, cse and code motion.
 
+#include "DotTiles.h"
 #include "PlainLoops.h"
 #include "Reductions.h"
 #include "Residuals.h"
@@ -31,8 +32,7 @@
 
 /// A tensor map takes 128 bytes of the 4096 that a kernel's parameters may have.
 enum { MAX_DESCRIPTORS = 24 };
-enum { MAX_TRIES = 64 };       // each walks the kernel
-enum { LONG_ROW_BYTES = 128 }; // along K, to which tritongpu-merge-trips grows shorter tiles
+enum { MAX_TRIES = 64 }; // each walks the kernel
 
 typedef struct candidate {
   tt_op *op;
@@ -48,10 +48,7 @@ typedef struct candidate {
 typedef struct specializer {
   tt_op *kernel;
   tt_arena *arena;
-  tt_map required, operands, products; // sets of values: multiplied in loops, reaching dots, and coming from dots
-  tt_map dot_blocks;
-  int64_t required_bytes, largest_bytes; // of all required tiles, and of one once trips are merged
-  bool chains;                           // a dot multiplies what comes from another
+  tt_dot_tiles tiles;
   candidate *chosen;
   int tries;
   tt_tile_engine engine;
@@ -60,107 +57,14 @@ typedef struct specializer {
   bool stores_may_fail; // hints were given, and a store needs more alignment than they or the loads promise
 } specializer;
 
-static bool only_rearranges(const tt_op *op) {
-  return op->kind == TT_TRITON_TRANS || op->kind == TT_TRITON_RESHAPE ||
-         (op->num_operands == 1 && tt_has_trait(op, TT_TRAIT_ELEMENTWISE) && op->info->eval != TT_EVAL_NONE);
+static bool is_required(const specializer *s, const tt_op *op) {
+  return op->kind == TT_TRITON_LOAD && tt_map_get(&s->tiles.required, tt_result(op));
 }
 
-static bool only_repeats(const tt_op *op) {
-  return op->kind == TT_TRITON_BROADCAST || op->kind == TT_TRITON_EXPAND_DIMS;
-}
-
-static void mark_required(specializer *s, const tt_op *dot, tt_value *value, const tt_op *loop) {
-  tt_type *a = tt_triton_dot_a(dot)->type;
-  int64_t merged_trips = TT_MAX(LONG_ROW_BYTES / (a->shape[a->rank - 1] * tt_element_bytes(a)), 1);
-  while (value->op && only_rearranges(value->op))
-    value = value->op->operands[0];
-  if (tt_defined_by(value, TT_TRITON_LOAD) && tt_is_within(value->op, loop)) {
-    s->required_bytes += tt_map_get(&s->required, value) ? 0 : tt_tile_bytes(value->type);
-    s->largest_bytes = TT_MAX(s->largest_bytes, merged_trips * tt_tile_bytes(value->type));
-    tt_map_put(&s->required, value, value);
-  }
-}
-
-static bool has_any(const tt_map *set, tt_values values) {
-  for (int i = 0; i < values.count; i++)
-    if (tt_map_get(set, values.at[i]))
-      return true;
-  return false;
-}
-
-static void add_all(tt_map *set, tt_values values) {
-  for (int i = 0; i < values.count; i++)
-    tt_map_put(set, values.at[i], values.at[i]);
-}
-
-/// What is added to a product counts as an operand only within a loop, as the biases of attention's scores do.
-static void find_dot_values(specializer *s) {
-  tt_op **ops = tt_collect_ops(s->kernel, s->arena), **op = ops;
-  for (; *op; op++) {
-    if ((*op)->kind != TT_TRITON_DOT && !has_any(&s->products, tt_operands(*op)))
-      continue;
-    if ((*op)->kind == TT_TRITON_DOT) {
-      s->chains |= has_any(&s->products, (tt_values){(*op)->operands, 2});
-      tt_map_put(&s->dot_blocks, (*op)->block, *op);
-    }
-    add_all(&s->products, tt_results(tt_has_trait(*op, TT_TRAIT_TERMINATOR) ? tt_parent_op(*op) : *op));
-  }
-  while (op-- > ops) {
-    const tt_op *loop = (*op)->kind == TT_TRITON_DOT ? tt_enclosing_op(*op, TT_TRAIT_LOOP) : NULL;
-    for (int i = 0; loop && loop->kind == TT_SCF_FOR && i < 2; i++)
-      mark_required(s, *op, (*op)->operands[i], loop);
-    if ((*op)->kind == TT_TRITON_DOT)
-      add_all(&s->operands, (tt_values){(*op)->operands, 2});
-    else if ((only_rearranges(*op) || only_repeats(*op) || tt_has_trait(*op, TT_TRAIT_ELEMENTWISE)) &&
-             has_any(&s->operands, tt_results(*op)) &&
-             (!has_any(&s->products, tt_results(*op)) || tt_parent_op(*op)->kind == TT_SCF_FOR))
-      add_all(&s->operands, tt_operands(*op));
-  }
-}
-
-/// Whether a load lies outside all blocks with dots, so that their rings are idle meanwhile.
-static bool is_between_dots(const specializer *s, const tt_op *load) {
-  for (; load != s->kernel; load = tt_parent_op(load))
-    if (tt_map_get(&s->dot_blocks, load->block))
-      return false;
-  return true;
-}
-
-static bool meets_product(const specializer *s, const tt_value *value, int *steps) {
-  TT_FOR_USES (use, value) {
-    const tt_op *user = use->op;
-    if (--*steps > 0 && (only_rearranges(user) || tt_has_trait(user, TT_TRAIT_ELEMENTWISE)) && user->num_results == 1 &&
-        (has_any(&s->products, tt_operands(user)) || meets_product(s, tt_result(user), steps)))
-      return true;
-  }
-  return false;
-}
-
-/// A ring of its own must leave the operands enough stages.
-static bool needs_pieces(const specializer *s, const tt_op *residual) {
-  enum { MOST_BYTES = 32 * 1024 };
-  return TT_MAX(tt_tile_bytes(tt_result(residual)->type), s->required_bytes) > MOST_BYTES;
-}
-
-static bool is_residual(const specializer *s, const tt_op *load) {
-  enum { MAX_STEPS = 32 };
-  if (s->engine != TT_TMA || s->chains || tt_map_get(&s->dot_blocks, load->block) ||
-      tt_defined_by(tt_triton_load_ptr(load), TT_TRITON_BROADCAST))
-    return false;
-  tt_type *piece = tt_piece_of(tt_result(load)->type, s->largest_bytes);
-  if (needs_pieces(s, load) && (!is_between_dots(s, load) || tt_tile_bytes(piece) > s->largest_bytes))
-    return false;
-  return meets_product(s, tt_result(load), &(int){MAX_STEPS});
-}
-
-static bool is_candidate(specializer *s, const tt_op *op) {
+static bool is_candidate(const specializer *s, const tt_op *op) {
   if (op->kind == TT_TRITON_LOAD)
-    return tt_is_matrix(tt_result(op)->type) && (tt_map_get(&s->operands, tt_result(op)) || is_residual(s, op));
-  if (op->kind != TT_TRITON_STORE || !s->with_stores || !tt_is_matrix(tt_triton_store_value(op)->type))
-    return false;
-  // A loop's state comes from the dots of the trip before.
-  return tt_map_get(&s->products, tt_triton_store_value(op)) ||
-         (tt_parent_op(op)->kind == TT_SCF_FOR && has_any(&s->products, tt_operands(op->block->last)));
+    return tt_loads_operand(&s->tiles, op) || (s->engine == TT_TMA && tt_loads_residual(&s->tiles, op));
+  return op->kind == TT_TRITON_STORE && s->with_stores && tt_stores_product(&s->tiles, op);
 }
 
 /// Finds the stores that write other tiles of the same tensor, as an epilogue in parts does.
@@ -179,12 +83,12 @@ static bool is_on_device(const candidate *c) { return c->is_window && tt_is_devi
 
 /// The loop around a load, if it may get a plain copy. No later access may then depend on what it carries.
 static tt_op *copyable_loop(const specializer *s, const tt_op *op) {
-  if (op->kind != TT_TRITON_LOAD || !tt_map_get(&s->required, tt_result(op)))
+  if (!is_required(s, op))
     return NULL;
   tt_op *loop = tt_enclosing_op(op, TT_TRAIT_LOOP);
   for (int i = 0; i < loop->num_results; i++)
     if (loop->results[i]->uses && !tt_is_float_like(loop->results[i]->type) &&
-        !tt_map_get(&s->products, tt_scf_for_yield(loop)->operands[i]))
+        !tt_map_get(&s->tiles.products, tt_scf_for_yield(loop)->operands[i]))
       return NULL;
   return loop;
 }
@@ -216,8 +120,8 @@ static const char *try_form(specializer *s, tt_intervals *all, candidate c) {
   tt_tile_options options = {.distinct = c.is_beside, .loop = copyable_loop(s, op)};
   const char *failure = tt_describe_tile(s->engine, all, op, c.access, &options, &c.descriptor);
   c.tests = options.tests;
-  if (!failure && op->kind == TT_TRITON_LOAD && !tt_map_get(&s->operands, tt_result(op)) && needs_pieces(s, op)) {
-    c.descriptor.tile = tt_piece_of(c.descriptor.tile, s->largest_bytes);
+  if (!failure && op->kind == TT_TRITON_LOAD && tt_needs_pieces(&s->tiles, op)) {
+    c.descriptor.tile = tt_piece_of(c.descriptor.tile, s->tiles.largest_bytes);
     c.pieces = tt_result(op)->type->num_elements / c.descriptor.tile->num_elements;
   }
   if (!failure)
@@ -238,7 +142,7 @@ static const char *try_window(specializer *s, tt_intervals *all, tt_op *op, cons
 
 /// A strip spares the producer its arithmetic in each trip, and lets trips merge.
 static bool takes_strip(specializer *s, tt_intervals *all, tt_op *op, bool cuts_clamps) {
-  if (op->kind != TT_TRITON_LOAD || !tt_map_get(&s->required, tt_result(op)) || s->chains)
+  if (!is_required(s, op) || s->tiles.chains)
     return false;
   const tt_tile_access *strip = tt_tile_strip_of(all->analysis, op, cuts_clamps);
   return !strip->failure && !tt_is_device_window(strip) && !try_window(s, all, op, &strip);
@@ -253,7 +157,7 @@ static bool walks_past_its_end(const tt_op *op, const tt_tile_access *tile) {
     tt_symbol counter = {TT_SYMBOL_VARYING, 0, tt_scf_for_counter(loop)};
     tt_poly *first = tt_poly_substitute(dim->start, counter, tt_poly_constant(dim->start->arena, 0));
     if (!tt_poly_equal(first, dim->start) && !tt_poly_is_uniform(first))
-      return dim->extent * tt_element_bytes(tile->base->type->element) < LONG_ROW_BYTES;
+      return dim->extent * tt_element_bytes(tile->base->type->element) < TT_LONG_ROW_BYTES;
   }
   return false;
 }
@@ -284,7 +188,7 @@ static const char *try_candidate(specializer *s, tt_intervals *all, tt_op *op) {
 /// A matmul's producer can gather an operand that has whole chunks. With fewer bytes in a trip, the general kernel's
 /// many blocks are faster.
 static bool may_gather(specializer *s, const tt_op *load) {
-  if (s->engine != TT_TMA || s->chains || s->required_bytes < TT_MIN_GATHER_BYTES)
+  if (s->engine != TT_TMA || s->tiles.chains || s->tiles.required_bytes < TT_MIN_GATHER_BYTES)
     return false;
   int width = tt_widest_access(axes_of(s), tt_triton_load_ptr(load), tt_triton_load_mask(load));
   return width * tt_element_bytes(tt_result(load)->type) >= TT_ACCESS_BYTES;
@@ -294,8 +198,7 @@ static bool may_gather(specializer *s, const tt_op *load) {
 static bool choose(specializer *s, tt_intervals *all, bool required) {
   bool complete = true;
   TT_FOR_NESTED_OPS (op, s->kernel) {
-    bool is_required = op->kind == TT_TRITON_LOAD && tt_map_get(&s->required, tt_result(op));
-    if (is_required != required || !(is_required || is_candidate(s, op)))
+    if (is_required(s, op) != required || !(required || is_candidate(s, op)))
       continue;
     const char *failure = try_candidate(s, all, op);
     if (failure)
@@ -440,7 +343,7 @@ static void build_variant(specializer *s, tt_variant_builder *v, tt_intervals *a
   for (candidate *c = s->chosen; c < end; c++)
     use_descriptor(c, &v->copies, &firsts);
   TT_FOR_NESTED_OPS (op, s->kernel)
-    if (op->kind == TT_TRITON_LOAD && tt_map_get(&s->required, tt_result(op)) && !is_chosen(s, op))
+    if (is_required(s, op) && !is_chosen(s, op))
       tt_set_attr(tt_map_get(&v->copies, op), TT_OPERAND_ATTR, tt_unit_attr(v->b.ctx));
   tt_unsign_band_divisions(v, all);
   tt_finish_variant(v, tt_guard_build(all->guard));
@@ -450,12 +353,8 @@ static void build_variant(specializer *s, tt_variant_builder *v, tt_intervals *a
 }
 
 static void specialize(tt_op *kernel, tt_tile_engine engine, bool with_stores, tt_arena *arena) {
-  specializer s = {kernel,           arena,
-                   {.arena = arena}, {.arena = arena},
-                   {.arena = arena}, {.arena = arena},
-                   .engine = engine, .with_stores = with_stores};
-  find_dot_values(&s);
-  if (!s.required_bytes)
+  specializer s = {kernel, arena, tt_find_dot_tiles(kernel, arena), .engine = engine, .with_stores = with_stores};
+  if (!s.tiles.required_bytes)
     return;
   tt_variant_builder v = tt_begin_variant(kernel, s.engine == TT_TMA ? "tma" : "blocks", arena);
   tt_guard guard = tt_guard_create(&v.b, arena);

@@ -2,41 +2,18 @@
 // which run everything else. Tiles pass between them through rings of stages in shared memory. Each stage has a "full"
 // mbarrier, which counts bytes or threads, and an "empty" one, which counts the consumer warps.
 //
-// Loads that are used together form a group, which takes one stage each time it runs. Groups that never run at once,
-// such as those of two loops in a row, or of a loop and its tail, share a ring. The pieces of a residual borrow stages
-// of one. Both roles count their way round each ring twice, through loops and branches: the count gives the stage and
-// the parity of the phase.
+// Both roles count their way round each ring twice, through loops and branches: the count gives the stage and the
+// parity of the phase.
 //
 // Needs layouts and shared operands. A variant that does not fit in shared memory is erased.
 
 #include "../Dots.h"
 #include "Copies.h"
 #include "Gathers.h"
+#include "Rings.h"
 #include "tt/Analysis/Allocation.h"
 
-enum { MAX_GROUP_LOADS = 4, BARRIER_BYTES = 8 };
-
-typedef tt_staged_load load;
-
-typedef struct ring {
-  const struct group *model;
-  int groups, stages;
-  tt_value *depth; // the stages in use, if the launch chooses them
-  bool in_loop;
-  bool by_threads; // each consumer thread releases a stage, and not just one of each warp
-  tt_value *buffers[MAX_GROUP_LOADS], *full, *empty;
-  struct ring *next;
-} ring;
-
-typedef struct group {
-  load loads[MAX_GROUP_LOADS];
-  int count;
-  tt_op *first_user, *last_user; // in the loads' block
-  bool is_loaded;                // into registers, and not just read by wgmma
-  ring *ring;
-  int buffer; // the first of the ring's that it fills
-  struct group *next;
-} group;
+enum { BARRIER_BYTES = 8 };
 
 typedef struct splitter {
   tt_op *variant;
@@ -51,163 +28,6 @@ typedef struct splitter {
   tt_op *roles;
   tt_copier copier;
 } splitter;
-
-static bool gathers(const group *g) { return tt_gathers(g->loads[0].op); }
-static int64_t tile_bytes(const load *l) { return tt_stage_bytes(tt_stage_type(l)); }
-
-static int64_t bytes_of(const group *g) {
-  int64_t bytes = 0;
-  for (int i = 0; i < g->count; i++)
-    bytes += tile_bytes(&g->loads[i]);
-  return bytes;
-}
-
-/// The one op that a load from shared memory, or a transpose or a cast, hands its result to.
-static tt_op *next_step(const tt_op *op) {
-  bool is_step = op->kind == TT_TTG_LOCAL_LOAD || op->kind == TT_TRITON_TRANS || op->kind == TT_TRITON_RESHAPE ||
-                 (tt_has_trait(op, TT_TRAIT_ELEMENTWISE) && tt_is_pure(op) && op->num_operands == 1);
-  tt_op *user = is_step && op->num_results == 1 ? tt_only_user(tt_result(op)) : NULL;
-  return user && user->block == op->block ? user : NULL;
-}
-
-static tt_op *last_step(tt_op *op) {
-  while (next_step(op))
-    op = next_step(op);
-  return op;
-}
-
-/// A load for a dot moves down to it, and counts as part of it. A wait or a release between them would have all of K
-/// stand in registers.
-static tt_op *join_dot(tt_op *load) {
-  tt_op *dot = last_step(load);
-  if (load->kind != TT_TTG_LOCAL_LOAD || dot->kind != TT_TRITON_DOT)
-    return load;
-  for (tt_op *op = load; op != dot; op = next_step(op))
-    tt_move_before(op, dot);
-  return dot;
-}
-
-static void find_users(group *g, const tt_value *buffer, const tt_block *block) {
-  TT_FOR_USES (use, buffer) {
-    if (tt_has_trait(use->op, TT_TRAIT_VIEW)) {
-      find_users(g, tt_result(use->op), block);
-      continue;
-    }
-    g->is_loaded |= use->op->kind != TT_TTNG_WARP_GROUP_DOT;
-    tt_op *user = tt_ancestor_in_block(join_dot(use->op), block);
-    if (!g->first_user || tt_is_before(user, g->first_user))
-      g->first_user = user;
-    if (!g->last_user || tt_is_before(g->last_user, user))
-      g->last_user = user;
-  }
-}
-
-static bool is_vector(const load *l) { return tt_gathers(l->op) && tt_vector_dim(tt_stage_type(l)) >= 0; }
-
-/// The vectors of a block are too small for a ring each.
-static bool belongs(const group *g, const load *l, const group *alone) {
-  if (tt_is_piece(l->op) || tt_is_piece(g->loads[0].op))
-    return false;
-  if (g->count == MAX_GROUP_LOADS || gathers(g) != tt_gathers(l->op) || is_vector(&g->loads[0]) != is_vector(l))
-    return false;
-  return is_vector(l) ? g->loads[0].op->block == l->op->block
-                      : g->first_user == alone->first_user && g->last_user == alone->last_user;
-}
-
-static void add_to_group(splitter *s, load l) {
-  group alone = {0}, **place = &s->groups;
-  find_users(&alone, tt_result(l.placeholder), l.op->block);
-  if (!alone.first_user)
-    alone.first_user = alone.last_user = l.placeholder->next;
-  while (*place && !belongs(*place, &l, &alone))
-    place = &(*place)->next;
-  if (!*place)
-    *place = tt_arena_copy(s->arena, &alone, sizeof alone);
-  find_users(*place, tt_result(l.placeholder), l.op->block);
-  (*place)->loads[(*place)->count++] = l;
-}
-
-static bool may_overlap(const group *a, const group *b) {
-  tt_op *x = a->loads[0].op, *y = b->loads[0].op;
-  return tt_ancestor_in_block(x, y->block) || tt_ancestor_in_block(y, x->block);
-}
-
-/// Whether the loop or branch that holds `earlier` has ended when `tail` is loaded.
-static bool is_tail_of(const group *tail, const group *earlier) {
-  tt_op *load = earlier->loads[0].op, *op = tail->loads[0].op;
-  while (!tt_ancestor_in_block(load, op->block))
-    op = tt_parent_op(op);
-  return load->block != op->block && tt_is_before(tt_ancestor_in_block(load, op->block), op);
-}
-
-static bool can_join(const splitter *s, const group *g, const ring *r, bool in_loop) {
-  bool fits = r->model->count == g->count && r->in_loop >= in_loop && gathers(r->model) == gathers(g);
-  for (int i = 0; fits && i < g->count; i++)
-    fits = tt_stage_type(&r->model->loads[i]) == tt_stage_type(&g->loads[i]);
-  for (const group *other = s->groups; fits && other; other = other->next)
-    fits = other->ring != r || (r->in_loop == in_loop ? !may_overlap(g, other) : is_tail_of(g, other));
-  return fits;
-}
-
-static void assign_ring(splitter *s, group *g, bool in_loop) {
-  ring **place = &s->rings;
-  while (*place && !can_join(s, g, *place, in_loop))
-    place = &(*place)->next;
-  if (!*place)
-    *place = tt_arena_copy(s->arena, &(ring){.model = g, .in_loop = in_loop}, sizeof(ring));
-  g->ring = *place;
-  g->ring->groups++;
-  // compute-sanitizer does not see that one lane's arrival stands for the others' loads. A vector does not repay more.
-  g->ring->by_threads |= gathers(g) && g->is_loaded && !is_vector(&g->loads[0]);
-}
-
-/// Whether no stage of a ring is held while `load` runs.
-static bool is_idle_at(const splitter *s, const ring *r, tt_op *load) {
-  for (const group *g = s->groups; g; g = g->next)
-    if (g->ring == r && !tt_is_piece(g->loads[0].op) && tt_ancestor_in_block(load, g->loads[0].op->block))
-      return false;
-  return true;
-}
-
-/// A piece is read as soon as it is loaded, so it never holds a stage that the producer needs for the next.
-static bool borrow_stage(const splitter *s, group *g) {
-  const load *piece = &g->loads[0];
-  tt_op *reader = tt_only_user(tt_result(piece->placeholder));
-  if (!reader || reader->kind != TT_TTG_LOCAL_LOAD)
-    return false;
-  for (ring *r = s->rings; r; r = r->next)
-    for (int i = 0; i < r->model->count; i++) {
-      if (!r->in_loop || gathers(r->model) || tile_bytes(&r->model->loads[i]) < tile_bytes(piece) ||
-          !is_idle_at(s, r, piece->op))
-        continue;
-      tt_move_after(reader, piece->placeholder);
-      g->first_user = g->last_user = reader;
-      g->buffer = i;
-      g->ring = r;
-      r->groups++;
-      return true;
-    }
-  return false;
-}
-
-/// The groups that run once after some loop come last, so that none keeps a later loop from its ring.
-static void assign_rings(splitter *s) {
-  bool after_loop = false;
-  for (group *g = s->groups; g; g = g->next) {
-    if (tt_is_piece(g->loads[0].op))
-      continue;
-    bool in_loop = tt_repeats_in_program(g->loads[0].op);
-    if (in_loop || !after_loop)
-      assign_ring(s, g, in_loop);
-    after_loop |= in_loop;
-  }
-  for (group *g = s->groups; g; g = g->next)
-    if (!g->ring && !tt_is_piece(g->loads[0].op))
-      assign_ring(s, g, false);
-  for (group *g = s->groups; g; g = g->next)
-    if (!g->ring && !borrow_stage(s, g))
-      assign_ring(s, g, false);
-}
 
 static bool choose_stages(splitter *s, tt_ring_demand demand) {
   int64_t barrier_bytes = 0;
@@ -306,7 +126,7 @@ static void consume(const splitter *s, tt_builder *b, const group *g, position a
     tt_replace_all_uses(tt_result(g->loads[i].placeholder), stage_for(b, g, i, at));
   tt_value *full = tt_ttg_memdesc_index(b, r->full, at.stage), *empty = tt_ttg_memdesc_index(b, r->empty, at.stage);
   tt_op *first = g->first_user;
-  for (tt_op *op = first->prev; op && last_step(op) == g->first_user; op = op->prev)
+  for (tt_op *op = first->prev; op && tt_last_step(op) == g->first_user; op = op->prev)
     first = op->kind == TT_TTG_LOCAL_LOAD ? op : first;
   *b = tt_builder_before(first);
   tt_ttng_wait_barrier(b, full, at.parity);
@@ -491,9 +311,8 @@ static bool specialize(tt_op *variant, const tt_tritongpu_warp_specialize_option
   load *loads = TT_NEW_ARRAY(arena, load, count);
   for (int i = 0; i < count; i++)
     loads[i] = tt_stage_load(s.slice.loads[i], axes);
-  for (int i = 0; i < count; i++)
-    add_to_group(&s, loads[i]);
-  assign_rings(&s);
+  s.groups = tt_group_loads(loads, count, arena);
+  s.rings = tt_assign_rings(s.groups, arena);
   tt_allocation *others = tt_allocate_shared(variant, arena);
   if (!others)
     return false;
