@@ -50,6 +50,14 @@ tt.func @f(%m: !ttg.memdesc<4xf32, #s>, %i: i32) {
 // -----
 #s = #ttg.swizzled_shared<{vec = 1, perPhase = 1, maxPhase = 1, order = [0]}>
 tt.func @f(%m: !ttg.memdesc<4xf32, #s>) {
+  %x = ttg.memdesc_reinterpret %m : !ttg.memdesc<4xf32, #s> -> !ttg.memdesc<8xf16, #s>
+  // expected-error @+1 {{the result is no larger}}
+  %y = ttg.memdesc_reinterpret %m : !ttg.memdesc<4xf32, #s> -> !ttg.memdesc<16xf16, #s>
+  tt.return
+}
+// -----
+#s = #ttg.swizzled_shared<{vec = 1, perPhase = 1, maxPhase = 1, order = [0]}>
+tt.func @f(%m: !ttg.memdesc<4xf32, #s>) {
   // expected-error @+1 {{an mbarrier is a memdesc of one i64}}
   ttng.init_barrier %m, 1 : !ttg.memdesc<4xf32, #s>
   tt.return

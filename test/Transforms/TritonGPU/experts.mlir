@@ -50,8 +50,33 @@
 // RUN: %{try}
 // RUN: not %{same} %t.bad.mlir --grid=7 176 %{taken}
 // RUN: %{same} %t.bad.mlir --grid=7 128
+// GATHERED: gets no producer warps where its loop is short and its grid small
 // GATHERED: gathered by producer warps, through 8 stages
 // GATHERED: loaded by TMA, through 8 stages
+
+// So it does where each trip multiplies under a condition.
+// REDEFINE: %{edit} = sed "s|// GATHER ||; s/expand_dims %%rows {/expand_dims %%tokens {/; s|// SOME ||; s/%%next, %%a/%%some, %%a/"
+// REDEFINE: %{case} = SOME
+// RUN: %{try}
+// SOME: gathered by producer warps
+// SOME: loaded by TMA
+
+// A vector of scales is spread over the producer's threads, not laid out as the sums are.
+// REDEFINE: %{edit} = sed "s|// GATHER ||; s/expand_dims %%rows {/expand_dims %%tokens {/; s|// SCALE ||; s/%%next, %%a/%%weighted, %%a/"
+// REDEFINE: %{case} = SOME
+// RUN: %{try}
+// RUN: FileCheck %s --check-prefix=SPREAD < %t.after.mlir
+// SPREAD: @product_tma(
+// SPREAD: ptx.cp_async {{.*}}bytes = 4 {{.*}} : vector<1x
+
+// Where programs return at unknown places, long ones each get a block, of which the planted assertion wants seven.
+// REDEFINE: %{edit} = sed "s|// GATHER ||; s/expand_dims %%rows {/expand_dims %%tokens {/; s|// EXIT ||"
+// RUN: %{try}
+// RUN: tt-opt %t.mlir --target=sm_90a --stop-after=tritongpu-make-persistent | sed '/@product_tma(/a \
+// RUN:   %%n = tt.get_num_programs x : i32 %%seven = arith.constant 7 : i32 %%all = arith.cmpi eq, %%n, %%seven : i32 \
+// RUN:   tt.assert %%all, "persistent" : i1' > %t.told.mlir
+// RUN: %{same} %t.told.mlir --grid=7 768
+// RUN: not %{same} %t.told.mlir --grid=7 176 2>&1 | grep persistent
 
 // It cannot gather what the kernel writes.
 // REDEFINE: %{edit} = sed "s|// GATHER ||; s/expand_dims %%rows {/expand_dims %%tokens {/; s|// WRITE ||"
@@ -136,6 +161,9 @@ tt.func public @product(%a: !tt.ptr<f16> {tt.divisibility = 16 : i32}, %b: !tt.p
   %b.first = tt.addptr %b.base, %b.offsets : !b, tensor<32x128xi32>
   %b.step = arith.constant dense<4096> : tensor<32x128xi32>
 
+  // EXIT %parity = arith.andi %top, %c128 : i32
+  // EXIT %stays = arith.cmpi sle, %parity, %first : i32
+  // EXIT scf.if %stays {
   %zero = arith.constant dense<0.0> : !sums
   %total, %a.last, %b.last = scf.for %k = %c0 to %depth step %c32
       iter_args(%sum = %zero, %left = %a.first, %right = %b.first) -> (!sums, !a, !b) : i32 {
@@ -144,9 +172,21 @@ tt.func public @product(%a: !tt.ptr<f16> {tt.divisibility = 16 : i32}, %b: !tt.p
     %inside = arith.cmpi slt, %a.across, %a.rest : tensor<128x32xi32>
     %b.rest = tt.splat %rest : i32 -> tensor<32x128xi32>
     %within = arith.cmpi slt, %b.index, %b.rest : tensor<32x128xi32>
+    // SOME %is_wanted = arith.cmpi ne, %k, %first : i32
+    // SOME %some = scf.if %is_wanted -> !sums {
     %x = tt.load %left, %inside : !a
     %y = tt.load %right, %within : !b
     %next = tt.dot %x, %y, %sum : tensor<128x32xf16> * tensor<32x128xf16> -> !sums
+    // SOME scf.yield %next : !sums } else { scf.yield %sum : !sums }
+    // SCALE %trips = tt.splat %k : i32 -> tensor<128xi32>
+    // SCALE %places = arith.xori %trips, %long : tensor<128xi32>
+    // SCALE %scale.base = tt.splat %table : !tt.ptr<i32> -> tensor<128x!tt.ptr<i32>>
+    // SCALE %scale.at = tt.addptr %scale.base, %places : tensor<128x!tt.ptr<i32>>, tensor<128xi32>
+    // SCALE %scales = tt.load %scale.at : tensor<128x!tt.ptr<i32>>
+    // SCALE %scale.line = tt.expand_dims %scales {axis = 0 : i32} : tensor<128xi32> -> tensor<1x128xi32>
+    // SCALE %scale.all = tt.broadcast %scale.line : tensor<1x128xi32> -> tensor<128x128xi32>
+    // SCALE %factors = arith.sitofp %scale.all : tensor<128x128xi32> to !sums
+    // SCALE %weighted = arith.mulf %next, %factors : !sums
     %a.next = tt.addptr %left, %a.step : !a, tensor<128x32xi32>
     %b.next = tt.addptr %right, %b.step : !b, tensor<32x128xi32>
     scf.yield %next, %a.next, %b.next : !sums, !a, !b
@@ -170,5 +210,6 @@ tt.func public @product(%a: !tt.ptr<f16> {tt.divisibility = 16 : i32}, %b: !tt.p
   // WRITE %unread = tt.addptr %a, %far : !f16, i32
   // WRITE %flag = arith.constant 1.0 : f16
   // WRITE tt.store %unread, %flag : !f16
+  // EXIT }
   tt.return
 }

@@ -50,11 +50,13 @@ static bool lower_arrive_after_copies(tt_lowering *l, tt_op *op) {
   return true;
 }
 
+static tt_value *is_first_warp(tt_lowering *l) {
+  return l->leads ? l->leads : tt_emit_thread_is(l, ~((uint32_t)l->chip->warp_size - 1), 0);
+}
+
 static bool lower_wait_barrier(tt_lowering *l, tt_op *op) {
   bool all = !tt_ttng_wait_barrier_leader(op) || l->warps.count == 1;
-  tt_builder b = tt_emit_if(l->b, all        ? NULL
-                                  : l->leads ? l->leads
-                                             : tt_emit_thread_is(l, ~((uint32_t)l->chip->warp_size - 1), 0));
+  tt_builder b = tt_emit_if(l->b, all ? NULL : is_first_warp(l));
   tt_ptx_mbarrier_wait(&b, tt_lowered(l, op->operands[0]), tt_lowered(l, tt_ttng_wait_barrier_phase(op)));
   return true;
 }

@@ -1,5 +1,6 @@
 // Some loops gain from a producer only in a small grid, where its deep rings hide the latency of memory. On a full
 // device, the general kernel's many blocks hide that as well, and are faster. Their variant is kept to small grids.
+// A few matmuls lose in brief launches or in huge ones instead.
 
 #include "../Dots.h"
 #include "../Hints.h"
@@ -123,12 +124,19 @@ void tt_keep_to_small_grids(tt_op *kernel, tt_op *variant, bool chained, tt_leng
   }
 }
 
+static bool takes_many_tiles(const tt_op *variant) {
+  TT_FOR_NESTED_OPS (op, variant)
+    if (op->kind == TT_SCF_FOR && tt_count_products(tt_block_of_dots(op)) && tt_repeats_in_program(op))
+      return true;
+  return false;
+}
+
 /// Its first load waits for a table, and then for its tensor map. Only a long loop or later programs make up for
 /// that. Narrow tiles never do, since TMA stores them in small boxes.
 void tt_leave_brief_launches(tt_op *kernel, tt_op *variant, tt_arena *arena) {
   enum { FEW_COLUMNS = 32 };
   tt_demand d = tt_demand_of(variant);
-  if (!d.sums || !tt_has_fair_hints(kernel, d.rows))
+  if (!d.sums || takes_many_tiles(variant) || !tt_has_fair_hints(kernel, d.rows))
     return;
   bool is_narrow = d.sums / d.rows <= FEW_COLUMNS && (d.gathers || !d.has_plain_copy);
   int64_t resident = TT_MIN(TT_USUAL_OCCUPANCY, 2 * MANY_SUMS / d.sums); // of the general kernel's blocks
@@ -137,6 +145,8 @@ void tt_leave_brief_launches(tt_op *kernel, tt_op *variant, tt_arena *arena) {
   tt_builder b = tt_builder_before(end);
   tt_value *are_many = tt_arith_cmpi(&b, TT_CMPI_UGT, tt_count_sharers(&b, end), tt_constant_i64(&b, resident));
   tt_require_at_launch(end, is_narrow ? pays : tt_arith_ori(&b, pays, are_many));
+  tt_op_remark(variant, "a launch gets no producer warps where its loop is short%s",
+               is_narrow ? "" : " and its grid small");
 }
 
 /// TMA takes twice as long for rows that straddle lines of the cache. With few rows, no pair shares that cost.
@@ -150,4 +160,7 @@ void tt_leave_straddling_crowds(tt_op *kernel, tt_op *variant, tt_arena *arena) 
   tt_value *are_few = tt_arith_cmpi(&b, TT_CMPI_ULE, tt_count_sharers(&b, end), tt_constant_i64(&b, MANY_PROGRAMS));
   tt_value *loses = tt_arith_andi(&b, straddles, is_long);
   tt_require_at_launch(end, tt_arith_select(&b, loses, are_few, tt_constant_bool(&b, true)));
+  if (!tt_is_int(loses, 0))
+    tt_op_remark(variant,
+                 "a huge grid gets no producer warps where its rows are not aligned to 128 bytes; use taller tiles");
 }
