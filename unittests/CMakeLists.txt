@@ -40,7 +40,7 @@ foreach(run passes:interp:800 sm_90a:interp:800 sm_80:interp:200 sm_70:interp:20
   endif()
   add_test(NAME Fuzz/${target}-on-${device} COMMAND tt-fuzz --target=${target} --device=${device} --count=${count})
 endforeach()
-foreach(kind calls functions buffers bits streams rows rare crowds places branches groups sizes)
+foreach(kind calls functions buffers bits streams rows rare crowds places branches groups sizes experts)
   add_test(NAME Fuzz/${kind}-on-gpu COMMAND tt-fuzz --kind=${kind} --count=100)
   add_test(NAME Fuzz/${kind}-on-cpu COMMAND tt-fuzz --kind=${kind} --count=20 --target=cpu --device=cpu)
 endforeach()

@@ -164,9 +164,9 @@ static void write_tile(matmul *x, const char *number, int tiles) {
   }
   if (one_in(w, w->loads_places ? 3 : 8))
     store_line(w, &x->m, reduce(w, max_op(t), sum, t, 1), t.element, number, tiles);
-  if (x->m.edge < WRAPPED && x->n.edge < WRAPPED && !x->m.table && one_in(w, 6))
+  if (x->m.edge < WRAPPED && x->n.edge < WRAPPED && !x->m.table && (with_experts(w, 3) || one_in(w, 6)))
     sum = binary(w, sum_op(t), sum, cast(w, load_tile(w, &x->c, NULL), tile_of(&x->c), t.element), t);
-  if (!x->m.table && !w->loads_places && rarely(w, 3)) {
+  if (!x->m.table && !w->loads_places && (with_experts(w, 3) || rarely(w, 3))) {
     matrix residual = any_matrix(w, x->c.element, &x->m, &x->n, ":-3:4");
     sum = binary(w, sum_op(t), sum, cast(w, load_tile(w, &residual, NULL), tile_of(&residual), t.element), t);
   }
@@ -180,7 +180,7 @@ static void write_tile(matmul *x, const char *number, int tiles) {
 static void choose_matmul(matmul *x) {
   writer *w = x->w;
   int rows = NUMBER_OF(w, 16, 32, 64, 64, 64, 128, 128, 128, 256), columns = NUMBER_OF(w, 16, 32, 32, 64, 64, 128, 256);
-  rows = w->is_relayed ? TT_MAX(rows, 64) : rows;
+  rows = w->is_relayed || with_experts(w, 2) ? TT_MAX(rows, 64) : rows;
   columns = TT_MIN(columns, 128 * 256 / rows);
   // Only large stages make blocks work in pairs.
   int depth = rows == 128 && one_in(w, 2) ? (columns > 128 ? 64 : 128) : NUMBER_OF(w, 16, 32, 32, 64);
@@ -198,10 +198,13 @@ static void choose_matmul(matmul *x) {
   x->m = any_axis(w, x->p.c.shape[0], longer == 0 ? 20 : most + 1, false);
   x->n = any_axis(w, x->p.c.shape[1], longer == 1 ? 20 : most - 1, false);
   x->k = any_axis(w, x->p.a.shape[1],
-                  seeks_pairs || w->is_relayed || rarely(w, 4) ? 14 : NUMBER_OF(w, 2, 3, 5, most > 2 ? 10 : 5), true);
+                  seeks_pairs || w->is_relayed || with_experts(w, 2) || rarely(w, 4)
+                      ? 14
+                      : NUMBER_OF(w, 2, 3, 5, most > 2 ? 10 : 5),
+                  true);
   x->has_second = size_of(x->p.c) <= 8192 && one_in(w, 8);
   x->splits_k = width_of(x->p.c) >= 32 && oddly(w, 8);
-  if (oddly(w, 8)) {
+  if (with_experts(w, 3) || oddly(w, 8)) {
     axis *gathered = one_in(w, 3) ? &x->k : &x->m;
     gathered->table = index_table(w, gathered);
   }
@@ -223,7 +226,7 @@ static void choose_matmul(matmul *x) {
 
 void write_matmul(writer *w, tt_text *out) {
   matmul x = {.w = w};
-  w->grid[2] = w->is_relayed ? NUMBER_OF(w, 1, 3, 3, 5) : 1 + one_in(w, 4);
+  w->grid[2] = w->is_relayed ? NUMBER_OF(w, 1, 3, 3, 5) : 1 + (w->has_experts || one_in(w, 4));
   WRITE(w, "%%zero = arith.constant 0 : i32\n%%pid = tt.get_program_id x : i32\n");
   choose_matmul(&x);
   int tiles = blocks_of(&x.m) * blocks_of(&x.n), order = between(w, w->is_relayed ? 2 : 0, 7);
@@ -348,6 +351,12 @@ void write_relays(writer *w, tt_text *out) {
   w->has_rare_forms = one_in(w, 4);
   w->has_branches = one_in(w, 6);
   (one_in(w, 3) ? write_attention : write_matmul)(w, out);
+}
+
+void write_experts(writer *w, tt_text *out) {
+  w->has_experts = true;
+  w->has_rare_forms = one_in(w, 4);
+  write_matmul(w, out);
 }
 
 void write_rare_forms(writer *w, tt_text *out) {

@@ -3,7 +3,7 @@
 axis any_axis(writer *w, int block, int most_blocks, bool is_summed) {
   axis a = {block * between(w, w->is_relayed ? (most_blocks + 1) / 2 : 1, most_blocks), block, .edge = EVEN};
   if (!one_in(w, 4)) {
-    int step = w->is_relayed ? 16 : NUMBER_OF(w, 1, 8, 16, 16);
+    int step = w->is_relayed || w->has_experts ? 16 : NUMBER_OF(w, 1, 8, 16, 16);
     a.size -= step * below(w, TT_MAX(block / step, 1));
     a.edge = is_summed && !oddly(w, 5) ? NUMBER_OF(w, MASKED, MASKED_BY_REST)
                                        : NUMBER_OF(w, MASKED, MASKED, MASKED, WRAPPED, CLAMPED);
@@ -79,11 +79,13 @@ matrix any_matrix(writer *w, const char *element, axis *rows, axis *columns, con
     m.stride = stride % 16 ? m.stride : with_constant(w, "andi", m.stride, -16, i32);
   }
   m.unit = m.addressing != DESCRIPTOR && oddly(w, 8) ? size_parameter(w, NULL, 1) : NULL;
+  if (!m.unit && !strcmp(m.width, "i64") && with_experts(w, 1))
+    m.wide_unit = parameter(w, NULL, "i64", values[1] == '-' && one_in(w, 4) ? "0" : "1");
   if (w->grid[2] > 1) {
     const char *step =
         one_in(w, 2) ? size_parameter(w, NULL, outer->size * stride) : binary(w, "muli", outer->bound, m.stride, i32);
     const char *number = define(w, "tt.get_program_id z : i32");
-    if (values[1] == '-' && one_in(w, 3)) // an input may be chosen by a table, as experts are
+    if (values[1] == '-' && (with_experts(w, 2) || one_in(w, 3))) // an input may be chosen by a table, as experts are
       number = load(w, advance(w, array_parameter(w, NULL, "i32", (int)w->grid[2], ":0:1"), number, i32, "i32"), NULL,
                     NULL, i32);
     const char *offset = cast(w, binary(w, "muli", number, step, i32), i32, m.width);
@@ -139,6 +141,8 @@ static const char *pointers_of(writer *w, const matrix *m, bool loads) {
     const char *at = cast(w, loads ? loaded_indices(w, a) : indices_of(w, a), line_of(a), m->width);
     if (stride_along(m, dim))
       at = binary(w, "muli", at, splat(w, cast(w, stride_along(m, dim), i32, m->width), line), line);
+    else if (m->wide_unit)
+      at = binary(w, "muli", at, splat(w, m->wide_unit, line), line);
     terms[dim] = spread(w, at, wide, dim);
   }
   const char *base = splat(w, m->base, pointers_to(w, t));

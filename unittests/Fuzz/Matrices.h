@@ -24,9 +24,10 @@ typedef enum addressing { POINTERS, BLOCK_POINTER, DESCRIPTOR } addressing;
 
 typedef struct matrix {
   const char *element, *base, *stride;
-  const char *unit;  // the other stride if it is a parameter, else NULL
-  const char *width; // of the offsets
-  const char *other; // the text of what masked elements are, or NULL
+  const char *unit;      // the other stride if it is a parameter, else NULL
+  const char *wide_unit; // the same as an i64, which only pointers use
+  const char *width;     // of the offsets
+  const char *other;     // the text of what masked elements are, or NULL
   axis *axes[2];
   int padding; // the elements between two rows
   bool by_columns;

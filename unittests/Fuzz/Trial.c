@@ -22,7 +22,8 @@ static const struct generator {
                   {"rows", write_rows, 0},           {"rare", write_rare_forms, 0},
                   {"crowds", write_crowds, 0},       {"places", write_loaded_places, 0},
                   {"branches", write_branches, 0},   {"groups", write_groups, 0},
-                  {"sizes", write_sizes, 0},         {"relays", write_relays, 0}};
+                  {"sizes", write_sizes, 0},         {"relays", write_relays, 0},
+                  {"experts", write_experts, 0}};
 
 static const char *list_kinds(tt_arena *arena) {
   const char *list = generators[0].kind;

@@ -26,6 +26,7 @@ typedef struct writer {
   bool has_groups;   // of programs, of which many return at once
   bool loads_places; // tiles start and end where memory says
   bool is_relayed;   // the programs are long, equally so, and take several rounds
+  bool has_experts;  // a table chooses the operands, rows are often gathered, and a matrix is often added
 } writer;
 
 static inline int below(writer *w, int limit) { return (int)(tt_random_bits(&w->state) % (uint64_t)limit); }
@@ -33,8 +34,9 @@ static inline int between(writer *w, int low, int high) { return low + below(w, 
 static inline bool one_in(writer *w, int n) { return !below(w, n); }
 /// Draws nothing for the kinds without rare forms, so that their seeds keep their programs.
 static inline bool rarely(writer *w, int n) { return w->has_rare_forms && one_in(w, n); }
+static inline bool with_experts(writer *w, int n) { return w->has_experts && one_in(w, n); }
 /// For what rules out a producer or a relay, and so must be rarer where those are sought.
-static inline bool oddly(writer *w, int n) { return one_in(w, w->is_relayed ? 8 * n : n); }
+static inline bool oddly(writer *w, int n) { return one_in(w, w->is_relayed || w->has_experts ? 8 * n : n); }
 #define ONE_OF(w, ...) ((const char *[]){__VA_ARGS__})[below(w, TT_COUNT(((const char *[]){__VA_ARGS__})))]
 #define NUMBER_OF(w, ...) ((int[]){__VA_ARGS__})[below(w, TT_COUNT(((int[]){__VA_ARGS__})))]
 #define FORMAT(w, ...) tt_arena_printf(&(w)->arena, __VA_ARGS__)
@@ -119,6 +121,7 @@ void write_branches(writer *w, tt_text *out);
 void write_groups(writer *w, tt_text *out);
 /// Matmuls and attention whose last programs are relayed between blocks, however little that pays.
 void write_relays(writer *w, tt_text *out);
+void write_experts(writer *w, tt_text *out);
 void write_attention(writer *w, tt_text *out);
 void write_dots(writer *w, tt_text *out);
 void write_linalg(writer *w, tt_text *out);
