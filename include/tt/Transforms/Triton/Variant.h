@@ -25,6 +25,8 @@ static inline bool tt_may_end_early(const tt_op *load, int back) {
 #define TT_SMALL_GRIDS_ATTR "ttg.small_grids"
 /// Marks one that does so where its loops are short.
 #define TT_LONG_LOOPS_ATTR "ttg.long_loops"
+/// Marks one that leaves them other launches on which it would lose, for which no crowd of blocks is planned.
+#define TT_SELECTIVE_ATTR "ttg.selective"
 /// Marks the descriptor load of a residual's piece, which should pass through a stage of a loop's ring.
 #define TT_PIECE_ATTR "ttg.piece"
 /// Marks the tt.load of a dot's operand in a variant with descriptors, which is of no use unless its producer gathers

@@ -176,10 +176,10 @@ bool tt_tritongpu_plan_roles(tt_op *root, const tt_tritongpu_plan_roles_options 
     }
     if (has_tma && options->pairs)
       tt_plan_pairs(*op, tt_first_variant(*op), arena);
-    bool keeps_large_grids = has_tma && !tt_has_variant_for_large_grids(*op);
-    if (keeps_large_grids)
+    const tt_op *first = tt_first_variant(*op);
+    if (has_tma && (tt_op_attr(first, TT_SMALL_GRIDS_ATTR) || tt_op_attr(first, TT_LONG_LOOPS_ATTR)))
       tt_set_attr(*op, TT_CROWDS_ATTR, tt_unit_attr(tt_op_context(*op)));
-    if (had_tma && (!has_tma || keeps_large_grids))
+    if (had_tma && (!has_tma || !tt_has_variant_for_large_grids(*op)))
       align_instead(*op, arena);
     if (!has_tma && options->gather)
       plan_gathers(*op, options, arena);

@@ -131,6 +131,12 @@ static bool takes_many_tiles(const tt_op *variant) {
   return false;
 }
 
+/// The mark gets the other launches a variant with stronger hints, without which their loads might be narrow.
+static void keep_to_gains(tt_op *variant, tt_value *gains) {
+  tt_require_at_launch(tt_launch_return(variant), gains);
+  tt_set_attr(variant, TT_SELECTIVE_ATTR, tt_unit_attr(tt_op_context(variant)));
+}
+
 /// Its first load waits for a table, and then for its tensor map. Only a long loop or later programs make up for
 /// that. Narrow tiles never do, since TMA stores them in small boxes.
 void tt_leave_brief_launches(tt_op *kernel, tt_op *variant, tt_arena *arena) {
@@ -144,7 +150,7 @@ void tt_leave_brief_launches(tt_op *kernel, tt_op *variant, tt_arena *arena) {
   tt_op *end = tt_launch_return(variant);
   tt_builder b = tt_builder_before(end);
   tt_value *are_many = tt_arith_cmpi(&b, TT_CMPI_UGT, tt_count_sharers(&b, end), tt_constant_i64(&b, resident));
-  tt_require_at_launch(end, is_narrow ? pays : tt_arith_ori(&b, pays, are_many));
+  keep_to_gains(variant, is_narrow ? pays : tt_arith_ori(&b, pays, are_many));
   tt_op_remark(variant, "a launch gets no producer warps where its loop is short%s",
                is_narrow ? "" : " and its grid small");
 }
@@ -157,10 +163,11 @@ void tt_leave_straddling_crowds(tt_op *kernel, tt_op *variant, tt_arena *arena) 
   tt_value *straddles = tt_has_ragged_rows(variant), *is_long = tt_has_long_loop(variant, MANY_TRIPS, false, arena);
   tt_op *end = tt_launch_return(variant);
   tt_builder b = tt_builder_before(end);
-  tt_value *are_few = tt_arith_cmpi(&b, TT_CMPI_ULE, tt_count_sharers(&b, end), tt_constant_i64(&b, MANY_PROGRAMS));
   tt_value *loses = tt_arith_andi(&b, straddles, is_long);
-  tt_require_at_launch(end, tt_arith_select(&b, loses, are_few, tt_constant_bool(&b, true)));
-  if (!tt_is_int(loses, 0))
-    tt_op_remark(variant,
-                 "a huge grid gets no producer warps where its rows are not aligned to 128 bytes; use taller tiles");
+  if (tt_is_int(loses, 0))
+    return;
+  tt_value *are_few = tt_arith_cmpi(&b, TT_CMPI_ULE, tt_count_sharers(&b, end), tt_constant_i64(&b, MANY_PROGRAMS));
+  keep_to_gains(variant, tt_arith_select(&b, loses, are_few, tt_constant_bool(&b, true)));
+  tt_op_remark(variant,
+               "a huge grid gets no producer warps where its rows are not aligned to 128 bytes; use taller tiles");
 }
