@@ -133,9 +133,9 @@ def norm_backward(m: int, n: int, sharers: int) -> Case:
     return Case(norm_gradients, (programs,), arguments, 3, settings, 6 * m * n)
 
 
-def staged(m: int, n: int, sharers: int) -> Case:
+def staged(m: int, n: int, sharers: int, warps: int = 8) -> Case:
     arguments, grid = [halves(m, n).float(), halves(m, n).float(), m, n], (sharers * resident()[0],)
-    return Case(staged_softmax, grid, arguments, 1, {"BLOCK": n, "num_warps": 8}, 8 * m * n)
+    return Case(staged_softmax, grid, arguments, 1, {"BLOCK": n, "num_warps": warps}, 8 * m * n)
 
 
 def recurrent(count: int, length: int, n: int) -> Case:
@@ -161,6 +161,7 @@ STREAMS: dict[str, Callable[[], Case]] = {
     "norm_gradients": lambda: norm_backward(4096, 5120, 2),
     "staged_softmax": lambda: staged(16384, 1024, 2),
     "staged_softmax_full": lambda: staged(16384, 1024, 8),
+    "staged_softmax_short_rows": lambda: staged(131072, 128, 32, 1),
     "recurrence": lambda: recurrent(8, 1024, 2048),
     "one_query": lambda: decoded(128, 2048),
 }

@@ -30,6 +30,15 @@
 // RUN: sed "s/1024/8192/g" %s | tt-opt --target=sm_90a --num-warps=32 | sed "/ptx.cp_async_wait/d" > %t.bad.mlir
 // RUN: not %{run} --entry=sums --grid=16 --arg=8 2>&1 | FileCheck %s --check-prefix=TAKEN
 
+// Tiny tiles take it in any grid, if their loop is long and stores, or asks for stages.
+// RUN: sed "s/1024/64/g" %s | tt-opt --target=sm_90a --num-warps=2 | sed "/ptx.cp_async_wait/d" > %t.bad.mlir
+// RUN: not %{run} --entry=narrow --grid=100 --arg=8 2>&1 | FileCheck %s --check-prefix=TAKEN
+// RUN: %{run} --entry=sums --grid=100 --arg=8
+// RUN: sed "s/1024/64/g; s/^  }$/  } {tt.num_stages = 3 : i32}/" %s | tt-opt --target=sm_90a --num-warps=2 |\
+// RUN:   sed "/ptx.cp_async_wait/d" > %t.bad.mlir
+// RUN: not %{run} --entry=sums --grid=100 --arg=8 2>&1 | FileCheck %s --check-prefix=TAKEN
+// RUN: %{run} --entry=sums --grid=100 --arg=7
+
 !pointers = tensor<1024x!tt.ptr<f32>>
 !row = tensor<1024xf32>
 

@@ -1,7 +1,8 @@
 // A loop without dots waits for memory once in each trip. Many blocks on a multiprocessor hide that from each other,
 // but a small grid leaves too few. So a kernel with such loops gets a variant for small grids, in which
 // tritongpu-pipeline copies their tiles several trips ahead. On a full device its rings would only cost time and
-// blocks, unless the kernel reads its rows twice: the rows of fewer blocks are then still in the L2 cache.
+// blocks, unless its tiles are tiny, or it reads its rows twice: the rows of fewer blocks are then still in the L2
+// cache.
 //
 // It runs after layouts are given, so the variant computes just what the kernel does: the grid's size changes no bit
 // of a program's results.
@@ -32,6 +33,8 @@ typedef struct streaming_loop {
   int64_t sharers;      // the most blocks on a multiprocessor that gain
   int64_t reread_bytes; // of a trip: the program's own, that a later loop loads again
   bool is_cached;       // it asks the cache to keep its tiles, so they are likely to come from there
+  bool asks_for_stages;
+  bool gains_in_any_grid; // its tiles leave even a full multiprocessor waiting, and their rings keep no block out
 } streaming_loop;
 
 static bool may_be_long(const tt_op *op) {
@@ -39,6 +42,10 @@ static bool may_be_long(const tt_op *op) {
   return op->kind == TT_SCF_FOR && !tt_contains_op(op, TT_SCF_FOR) &&
          (!tt_scf_for_trips(op, &trips) || trips >= FEWEST_TRIPS) &&
          tt_attr_int_or(tt_op_attr(op, "tt.num_stages"), 2) > 1;
+}
+
+static int64_t resident_blocks(const tt_op *loop) {
+  return TT_MIN(RESIDENT_THREADS / tt_num_threads(loop), RESIDENT_BLOCKS);
 }
 
 /// Leaves `stages` 0 if the loop cannot load ahead.
@@ -55,8 +62,16 @@ static void fit_rings(const tt_pipeliner *pipeliner, streaming_loop *l) {
     return;
   int64_t sharers = TT_MAX(TT_MIN(BUSY_THREADS / tt_num_threads(l->loop), BUSY_BYTES / bytes), 1);
   int64_t ring = l->reread_bytes ? REREAD_RING_BYTES : TT_MIN(room / sharers - OTHER_BYTES, RING_BYTES);
+  int64_t resident = resident_blocks(l->loop), free_ring = room / resident - OTHER_BYTES;
+  bool has_small_tiles = !l->reread_bytes && resident * bytes <= BUSY_BYTES;
+  l->asks_for_stages = tt_op_attr(l->loop, "tt.num_stages");
+  if (has_small_tiles && l->asks_for_stages)
+    ring = free_ring;
   l->stages = (int)TT_MIN(TT_MAX(ring / bytes, plan.stages), MOST_STAGES);
   l->sharers = TT_MAX(TT_MIN(sharers, room / (l->stages * bytes + OTHER_BYTES)), 1);
+  // ptxas overlaps the trips of a loop that only loads, but moves no load above a store.
+  l->gains_in_any_grid = has_small_tiles && l->stages * bytes <= free_ring &&
+                         (l->asks_for_stages || tt_contains_op(l->loop, TT_TRITON_STORE));
 }
 
 /// The set of ops whose results, or whose regions' arguments, follow from a program's id.
@@ -93,13 +108,20 @@ static void find_rereads(const tt_pipeliner *pipeliner, const tt_op *kernel, str
 static tt_value *overflows_cache(tt_builder *b, const streaming_loop *l, tt_map *at_launch) {
   if (!l->reread_bytes)
     return tt_constant_bool(b, false);
-  int64_t blocks = TT_MIN(RESIDENT_THREADS / tt_num_threads(l->loop), RESIDENT_BLOCKS);
-  return tt_has_trips(b, l->loop, TT_MAX(CACHED_BYTES / (blocks * l->reread_bytes), FEWEST_TRIPS), false, at_launch);
+  int64_t trips = CACHED_BYTES / (resident_blocks(l->loop) * l->reread_bytes);
+  return tt_has_trips(b, l->loop, TT_MAX(trips, FEWEST_TRIPS), false, at_launch);
 }
 
 /// About how many blocks of the kernel a multiprocessor's registers hold.
 static int64_t blocks_in_registers(tt_op *kernel, tt_arena *arena) {
   return TT_SM_REGISTERS / (tt_most_live_bytes(kernel, arena) / 4 + SPARE_REGISTERS * tt_num_threads(kernel));
+}
+
+static bool all_gain_in_any_grid(const streaming_loop *loops) {
+  for (int i = 0; i < arrlen(loops); i++)
+    if (!loops[i].gains_in_any_grid)
+      return false;
+  return true;
 }
 
 static void require_gain(tt_op *variant, tt_op *source, const streaming_loop *loops, int64_t sharers, tt_arena *arena) {
@@ -111,19 +133,22 @@ static void require_gain(tt_op *variant, tt_op *source, const streaming_loop *lo
       tt_map_put(&at_launch, tt_result(op), tt_constant_i32(b, 0));
     else if (op->kind == TT_TRITON_GET_NUM_PROGRAMS)
       tt_clone(b, op, &at_launch);
-  tt_value *any_is_long = tt_constant_bool(b, false), *overflows = any_is_long;
+  tt_value *any_is_long = tt_constant_bool(b, false), *gains_anyway = any_is_long;
   int64_t trips = FEWEST_TRIPS;
   for (int i = 0; i < arrlen(loops); i++)
     trips = loops[i].is_cached ? 2 * FEWEST_TRIPS : trips;
   for (int i = 0; i < arrlen(loops); i++) {
     any_is_long = tt_arith_ori(b, any_is_long, tt_has_trips(b, loops[i].loop, trips, true, &at_launch));
-    overflows = tt_arith_ori(b, overflows, overflows_cache(b, &loops[i], &at_launch));
+    tt_value *gains = all_gain_in_any_grid(loops)
+                          ? tt_has_trips(b, loops[i].loop, trips, loops[i].asks_for_stages, &at_launch)
+                          : overflows_cache(b, &loops[i], &at_launch);
+    gains_anyway = tt_arith_ori(b, gains_anyway, gains);
   }
   tt_value *most = tt_constant_i64(b, sharers);
   tt_value *are_few = blocks_in_registers(source, arena) <= sharers
                           ? tt_constant_bool(b, true)
                           : tt_arith_cmpi(b, TT_CMPI_ULE, tt_count_sharers(b, end), most);
-  tt_require_at_launch(end, tt_arith_ori(b, tt_arith_andi(b, any_is_long, are_few), overflows));
+  tt_require_at_launch(end, tt_arith_ori(b, tt_arith_andi(b, any_is_long, are_few), gains_anyway));
 }
 
 static void make_variant(tt_op *source, const streaming_loop *loops, tt_arena *arena) {
@@ -135,9 +160,12 @@ static void make_variant(tt_op *source, const streaming_loop *loops, tt_arena *a
   tt_op *variant = tt_duplicate_variant(source, "ahead", arena);
   for (int i = 0; i < arrlen(loops); i++) {
     tt_set_attr(loops[i].loop, TT_AHEAD_ATTR, NULL);
-    tt_op_remark(loops[i].loop, "this loop loads through %d stages where a multiprocessor gets up to %d program%s%s",
-                 loops[i].stages, (int)sharers, sharers == 1 ? "" : "s",
-                 loops[i].reread_bytes ? ", or its rows would crowd the cache" : "");
+    if (all_gain_in_any_grid(loops))
+      tt_op_remark(loops[i].loop, "this loop loads through %d stages in any grid, if it is long", loops[i].stages);
+    else
+      tt_op_remark(loops[i].loop, "this loop loads through %d stages where a multiprocessor gets up to %d program%s%s",
+                   loops[i].stages, (int)sharers, sharers == 1 ? "" : "s",
+                   loops[i].reread_bytes ? ", or its rows would crowd the cache" : "");
   }
   require_gain(variant, source, loops, sharers, arena);
   tt_erase_dead_ops(tt_launch_function_of(variant));
