@@ -20,18 +20,29 @@ static bool is_matrix_access(const tt_op *op) {
   return (op->kind == TT_TRITON_LOAD || op->kind == TT_TRITON_STORE) && tt_is_matrix(op->operands[0]->type);
 }
 
+/// Axes show no runs along an index that wraps around or is clamped, but the tile's strides do.
+static bool has_unit_stride(const tt_tile_access *tile, int first_dim) {
+  if (tile->failure || !tile->rank)
+    return false;
+  const tt_tile_dim *last = &tile->dims[tile->rank - 1];
+  return last->source >= first_dim && tt_poly_is_int(last->stride, 1);
+}
+
 /// Counts the matrices, or those `among` a set, that have no runs at all, or none along rows. `found` gets them.
 static int count_scattered(tt_op *kernel, const tt_map *among, bool along_rows, tt_map *found) {
   tt_arena arena = {0};
   const tt_axis_info *axes = tt_analyze_natural_axes(kernel, &arena);
+  tt_tile_analysis *tiles = tt_analyze_tiles(kernel, &arena);
   int count = 0;
   TT_FOR_NESTED_OPS (op, kernel) {
     if (among ? !tt_map_get(among, op) : !is_matrix_access(op))
       continue;
     bool has_run = false;
-    int rank = op->operands[0]->type->rank;
-    for (int dim = along_rows ? rank - 1 : 0; dim < rank; dim++)
+    int rank = op->operands[0]->type->rank, first_dim = along_rows ? rank - 1 : 0;
+    for (int dim = first_dim; dim < rank; dim++)
       has_run |= tt_axis_of(axes, op->operands[0], dim).contiguity > 1;
+    has_run = has_run || has_unit_stride(tt_tile_access_of(tiles, op), first_dim) ||
+              has_unit_stride(tt_tile_window_of(tiles, op, true), first_dim);
     count += !has_run;
     if (found && !has_run)
       tt_map_put(found, op, op);
