@@ -30,10 +30,9 @@ enum {
 typedef struct streaming_loop {
   tt_op *loop;
   int stages;
-  int64_t sharers;      // the most blocks on a multiprocessor that gain
-  int64_t reread_bytes; // of a trip: the program's own, that a later loop loads again
-  bool is_cached;       // it asks the cache to keep its tiles, so they are likely to come from there
-  bool asks_for_stages;
+  int64_t sharers;        // the most blocks on a multiprocessor that gain
+  int64_t reread_bytes;   // of a trip: the program's own, that a later loop loads again
+  bool is_cached;         // it asks the cache to keep its tiles, so they are likely to come from there
   bool gains_in_any_grid; // its tiles leave even a full multiprocessor waiting, and their rings keep no block out
 } streaming_loop;
 
@@ -43,6 +42,8 @@ static bool may_be_long(const tt_op *op) {
          (!tt_scf_for_trips(op, &trips) || trips >= FEWEST_TRIPS) &&
          tt_attr_int_or(tt_op_attr(op, "tt.num_stages"), 2) > 1;
 }
+
+static bool asks_for_stages(const tt_op *loop) { return tt_op_attr(loop, "tt.num_stages") != NULL; }
 
 static int64_t resident_blocks(const tt_op *loop) {
   return TT_MIN(RESIDENT_THREADS / tt_num_threads(loop), RESIDENT_BLOCKS);
@@ -64,14 +65,13 @@ static void fit_rings(const tt_pipeliner *pipeliner, streaming_loop *l) {
   int64_t ring = l->reread_bytes ? REREAD_RING_BYTES : TT_MIN(room / sharers - OTHER_BYTES, RING_BYTES);
   int64_t resident = resident_blocks(l->loop), free_ring = room / resident - OTHER_BYTES;
   bool has_small_tiles = !l->reread_bytes && resident * bytes <= BUSY_BYTES;
-  l->asks_for_stages = tt_op_attr(l->loop, "tt.num_stages");
-  if (has_small_tiles && l->asks_for_stages)
+  if (has_small_tiles && asks_for_stages(l->loop))
     ring = free_ring;
   l->stages = (int)TT_MIN(TT_MAX(ring / bytes, plan.stages), MOST_STAGES);
   l->sharers = TT_MAX(TT_MIN(sharers, room / (l->stages * bytes + OTHER_BYTES)), 1);
   // ptxas overlaps the trips of a loop that only loads, but moves no load above a store.
   l->gains_in_any_grid = has_small_tiles && l->stages * bytes <= free_ring &&
-                         (l->asks_for_stages || tt_contains_op(l->loop, TT_TRITON_STORE));
+                         (asks_for_stages(l->loop) || tt_contains_op(l->loop, TT_TRITON_STORE));
 }
 
 /// The set of ops whose results, or whose regions' arguments, follow from a program's id.
@@ -128,11 +128,9 @@ static void require_gain(tt_op *variant, tt_op *source, const streaming_loop *lo
   tt_op *end = tt_launch_return(variant);
   tt_builder before = tt_builder_before(end), *b = &before;
   tt_map at_launch = tt_arguments_at_launch(b, source, arena);
-  TT_FOR_NESTED_OPS (op, source)
-    if (op->kind == TT_TRITON_GET_PROGRAM_ID)
-      tt_map_put(&at_launch, tt_result(op), tt_constant_i32(b, 0));
-    else if (op->kind == TT_TRITON_GET_NUM_PROGRAMS)
-      tt_clone(b, op, &at_launch);
+  tt_value *first = tt_constant_i32(b, 0);
+  tt_map_ids_at_launch(source, (tt_value *[]){first, first, first}, &at_launch);
+  tt_map_grid_at_launch(b, source, &at_launch);
   tt_value *any_is_long = tt_constant_bool(b, false), *gains_anyway = any_is_long;
   int64_t trips = FEWEST_TRIPS;
   for (int i = 0; i < arrlen(loops); i++)
@@ -140,7 +138,7 @@ static void require_gain(tt_op *variant, tt_op *source, const streaming_loop *lo
   for (int i = 0; i < arrlen(loops); i++) {
     any_is_long = tt_arith_ori(b, any_is_long, tt_has_trips(b, loops[i].loop, trips, true, &at_launch));
     tt_value *gains = all_gain_in_any_grid(loops)
-                          ? tt_has_trips(b, loops[i].loop, trips, loops[i].asks_for_stages, &at_launch)
+                          ? tt_has_trips(b, loops[i].loop, trips, asks_for_stages(loops[i].loop), &at_launch)
                           : overflows_cache(b, &loops[i], &at_launch);
     gains_anyway = tt_arith_ori(b, gains_anyway, gains);
   }

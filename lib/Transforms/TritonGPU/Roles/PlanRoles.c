@@ -124,9 +124,11 @@ static bool plan_tma(tt_op *kernel, tt_op *variant, const tt_tritongpu_plan_role
   plan(variant, kernel, options, arena);
   if (may_lose)
     tt_keep_to_small_grids(kernel, variant, d.chained, slice.lengths);
-  if (((may_lose && slice.exits.branch) || tt_gathers_operand(variant)) && !tt_builds_maps(variant))
+  if (tt_builds_maps(variant))
+    return true;
+  if ((may_lose && slice.exits.branch) || tt_gathers_operand(variant))
     tt_leave_brief_launches(kernel, variant, arena);
-  else if (may_lose && d.swaps && !d.computes && !tt_builds_maps(variant))
+  else if (may_lose && d.swaps && !d.computes)
     tt_leave_straddling_crowds(kernel, variant, arena);
   return true;
 }
