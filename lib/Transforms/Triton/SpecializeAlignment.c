@@ -114,7 +114,7 @@ bool tt_triton_specialize_alignment(tt_op *kernel, tt_arena *arena) {
   if (!tt_may_have_variants(kernel))
     return true;
   bool multiplies = tt_contains_op(kernel, TT_TRITON_DOT);
-  if (multiplies && tt_has_variant_for_large_grids(kernel))
+  if (multiplies && tt_is_left_to_rare_launches(kernel))
     return true;
   weak_parameter parameters[MAX_WEAK_PARAMETERS];
   int count = 0;

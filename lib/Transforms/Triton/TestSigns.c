@@ -179,7 +179,7 @@ static void test_loads(tt_op *function, tt_arena *arena) {
 
 /// A kernel whose variant needs no tests hardly runs. Any other variant may yet turn out not to fit in shared memory.
 static bool is_covered(tt_op *function, tt_arena *arena) {
-  if (!tt_has_variant_for_large_grids(function))
+  if (!tt_is_left_to_rare_launches(function))
     return false;
   tt_op *variant = tt_first_variant(function);
   test_loads(variant, arena);

@@ -83,9 +83,9 @@ static tt_value **find_candidates(const tt_op *kernel) {
 tt_unit_stride *tt_assume_unit_strides(const tt_variant_builder *v, tt_guard *guard) {
   tt_unit_stride *strides = NULL;
   tt_value **candidates = find_candidates(v->kernel);
-  for (int along_rows = 1; candidates && along_rows >= 0; along_rows--) {
-    tt_map scattered = {.arena = guard->arena};
-    int left = count_scattered(v->kernel, NULL, false, &scattered);
+  tt_map scattered = {.arena = guard->arena};
+  int left = candidates ? count_scattered(v->kernel, NULL, false, &scattered) : 0;
+  for (int along_rows = 1; along_rows >= 0; along_rows--) {
     for (int i = 0; left && i < arrlen(candidates); i++) {
       if (!candidates[i]->uses)
         continue;

@@ -18,10 +18,9 @@ tt_op *tt_next_variant(const tt_op *kernel, const tt_op *after) {
   return NULL;
 }
 
-bool tt_has_variant_for_large_grids(const tt_op *function) {
+bool tt_is_left_to_rare_launches(const tt_op *function) {
   const tt_op *first = tt_may_have_variants(function) ? tt_first_variant(function) : NULL;
-  return first && !tt_op_attr(first, TT_SMALL_GRIDS_ATTR) && !tt_op_attr(first, TT_LONG_LOOPS_ATTR) &&
-         !tt_op_attr(first, TT_SELECTIVE_ATTR);
+  return first && !tt_op_attr(first, TT_SELECTIVE_ATTR);
 }
 
 tt_op *tt_unlikely_op_of(const tt_op *op) {

@@ -21,11 +21,7 @@ static inline bool tt_may_end_early(const tt_op *load, int back) {
   return tt_attr_int_or(tt_op_attr(load, TT_RAGGED_ATTR), 0) >> (back - 1) & 1;
 }
 
-/// Marks a variant that leaves large grids to those after it.
-#define TT_SMALL_GRIDS_ATTR "ttg.small_grids"
-/// Marks one that does so where its loops are short.
-#define TT_LONG_LOOPS_ATTR "ttg.long_loops"
-/// Marks one that leaves them other launches on which it would lose, for which no crowd of blocks is planned.
+/// Marks a variant that leaves the launches on which it would lose to those after it.
 #define TT_SELECTIVE_ATTR "ttg.selective"
 /// Marks the descriptor load of a residual's piece, which should pass through a stage of a loop's ring.
 #define TT_PIECE_ATTR "ttg.piece"
@@ -49,8 +45,8 @@ bool tt_may_have_variants(const tt_op *op);
 /// The variant that a launch tries next, or NULL.
 tt_op *tt_next_variant(const tt_op *kernel, const tt_op *after);
 static inline tt_op *tt_first_variant(const tt_op *kernel) { return tt_next_variant(kernel, NULL); }
-/// Whether the usual launches of large grids all pass the function itself by.
-bool tt_has_variant_for_large_grids(const tt_op *function);
+/// Whether all usual launches pass the function itself by.
+bool tt_is_left_to_rare_launches(const tt_op *function);
 
 /// Adds an empty launch function, so that a guard can be tried before anything is copied. The variant will be named
 /// after the kernel and `suffix`. End with tt_finish_variant or tt_discard_variant. `kernel` may be a variant without

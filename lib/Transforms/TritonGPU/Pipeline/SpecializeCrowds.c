@@ -30,7 +30,7 @@ bool tt_tritongpu_specialize_crowds(tt_op *kernel, tt_arena *arena) {
   if (!tt_may_have_variants(kernel) || !may_be_crowded(kernel))
     return true;
   tt_op *hinted = tt_first_variant(kernel), *source = hinted ? hinted : kernel;
-  if (tt_contains_op(source, TT_TTG_WARP_ROLES) || tt_op_attr(source, TT_SMALL_GRIDS_ATTR) || !may_be_crowded(source))
+  if (tt_contains_op(source, TT_TTG_WARP_ROLES) || tt_op_attr(source, TT_SELECTIVE_ATTR) || !may_be_crowded(source))
     return true;
   tt_pipeliner pipeliner = {tt_chip_of(kernel), .arena = arena};
   if (!pipeliner.chip || !pipeliner.chip->async_copies)

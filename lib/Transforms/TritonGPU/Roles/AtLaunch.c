@@ -80,7 +80,7 @@ tt_value *tt_has_long_loop(tt_op *variant, int64_t trips, bool otherwise, tt_are
   tt_map at_launch = tt_arguments_at_launch(&b, variant, arena);
   tt_value *any = tt_constant_bool(&b, false);
   TT_FOR_NESTED_OPS (op, variant)
-    if (op->kind == TT_SCF_FOR && !tt_op_attr(op, TT_UNLIKELY_ATTR) && tt_count_products(tt_scf_for_body(op)))
+    if (op->kind == TT_SCF_FOR && !tt_op_attr(op, TT_UNLIKELY_ATTR) && tt_count_products(tt_block_of_dots(op)))
       any = tt_arith_ori(&b, any, tt_has_trips(&b, op, trips, otherwise, &at_launch));
   return any;
 }

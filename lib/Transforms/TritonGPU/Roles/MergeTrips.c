@@ -232,7 +232,6 @@ static void lengthen_load(const merger *m, launch_view *v, const operand *o, int
 /// whose rows were long already gain so little that even a fifth is too much.
 static void require_length(const merger *m, launch_view *v, int64_t factor) {
   tt_builder *b = &v->b;
-  tt_op *end = b->block->last;
   bool gains_little =
       m->depth_bytes >= TT_MAX_SWIZZLE_BYTES && tt_has_fair_hints(m->variant, tt_demand_of(m->variant).rows);
   tt_value *is_long =
@@ -240,9 +239,8 @@ static void require_length(const merger *m, launch_view *v, int64_t factor) {
   tt_value *rest = tt_arith_andi(b, v->trips, tt_constant_i64(b, factor - 1));
   is_long =
       gains_little ? tt_arith_ori(b, is_long, tt_arith_cmpi(b, TT_CMPI_EQ, rest, tt_constant_i64(b, 0))) : is_long;
-  tt_set_attr(m->variant, TT_LONG_LOOPS_ATTR, tt_unit_attr(b->ctx));
-  tt_value *sharers = tt_count_sharers(b, end);
-  tt_require_at_launch(end, tt_arith_ori(b, is_long, tt_arith_cmpi(b, TT_CMPI_ULE, sharers, tt_constant_i64(b, 1))));
+  tt_value *is_small = tt_arith_cmpi(b, TT_CMPI_ULE, tt_count_sharers(b, b->block->last), tt_constant_i64(b, 1));
+  tt_keep_to_gains(m->variant, tt_arith_ori(b, is_long, is_small));
 }
 
 static bool merge(tt_op *variant, tt_op *loop, tt_arena *arena) {

@@ -58,9 +58,9 @@ static void do_without(tt_op *kernel, tt_op *variant, const tt_demand *d, const 
 
 void tt_plan_pairs(tt_op *kernel, tt_op *variant, tt_arena *arena) {
   tt_demand d = tt_demand_of(variant);
-  if (tt_op_attr(variant, TT_PAIRS_ATTR) || tt_op_attr(variant, TT_SMALL_GRIDS_ATTR) || tt_builds_maps(variant) ||
-      tt_steady_occupancy_of(variant) > 2 || d.rows < TT_WGMMA_M || d.ring_bytes < MIN_STAGE_BYTES ||
-      tt_gathers_tiles(variant) || d.computes || d.is_scalar || !d.is_long || tt_may_wait(variant))
+  if (tt_op_attr(variant, TT_PAIRS_ATTR) || tt_steady_occupancy_of(variant) > 2 || d.rows < TT_WGMMA_M ||
+      d.ring_bytes < MIN_STAGE_BYTES || tt_gathers_tiles(variant) || d.computes || d.is_scalar || !d.is_long ||
+      tt_may_wait(variant))
     return;
   tt_slice slice = tt_slice_loads(variant, arena);
   const tt_exits *exits = &slice.exits;

@@ -122,14 +122,15 @@ static bool plan_tma(tt_op *kernel, tt_op *variant, const tt_tritongpu_plan_role
   }
   bool may_lose = !crowds && !tt_gathers(variant) && !d.is_scalar;
   plan(variant, kernel, options, arena);
-  if (may_lose)
-    tt_keep_to_small_grids(kernel, variant, d.chained, slice.lengths);
+  bool takes_large_grids = may_lose ? !tt_keep_to_small_grids(kernel, variant, d.chained, slice.lengths) : !crowds;
   if (tt_builds_maps(variant))
     return true;
   if ((may_lose && slice.exits.branch) || tt_gathers_operand(variant))
     tt_leave_brief_launches(kernel, variant, arena);
   else if (may_lose && d.swaps && !d.computes)
     tt_leave_straddling_crowds(kernel, variant, arena);
+  if (options->pairs && takes_large_grids && variant == tt_first_variant(kernel))
+    tt_plan_pairs(kernel, variant, arena);
   return true;
 }
 
@@ -176,12 +177,10 @@ bool tt_tritongpu_plan_roles(tt_op *root, const tt_tritongpu_plan_roles_options 
       had_tma = true;
       has_tma |= plan_tma(*op, variant, options, arena);
     }
-    if (has_tma && options->pairs)
-      tt_plan_pairs(*op, tt_first_variant(*op), arena);
-    const tt_op *first = tt_first_variant(*op);
-    if (has_tma && (tt_op_attr(first, TT_SMALL_GRIDS_ATTR) || tt_op_attr(first, TT_LONG_LOOPS_ATTR)))
+    bool leaves_launches = has_tma && !tt_is_left_to_rare_launches(*op);
+    if (leaves_launches)
       tt_set_attr(*op, TT_CROWDS_ATTR, tt_unit_attr(tt_op_context(*op)));
-    if (had_tma && (!has_tma || !tt_has_variant_for_large_grids(*op)))
+    if (leaves_launches || (had_tma && !has_tma))
       align_instead(*op, arena);
     if (!has_tma && options->gather)
       plan_gathers(*op, options, arena);

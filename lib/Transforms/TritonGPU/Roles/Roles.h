@@ -24,7 +24,7 @@
 #define TT_STEADY_ATTR "ttg.steady_occupancy"
 /// Asks tritongpu-make-persistent for clusters of two blocks.
 #define TT_PAIRS_ATTR "ttg.pairs"
-/// Marks a kernel that leaves small grids to a variant, so that it can count on other blocks beside its own.
+/// Marks a kernel that gets what a selective variant leaves, and so counts on other blocks beside its own.
 #define TT_CROWDS_ATTR "ttg.crowds"
 /// Marks a loop whose trips were merged. It counts as long, however few are left.
 #define TT_MERGED_ATTR "ttg.merged"
@@ -228,14 +228,17 @@ void tt_plan_pairs(tt_op *kernel, tt_op *variant, tt_arena *arena);
 
 // SmallGrids.c
 
+/// Has a variant apply only where `gains` holds, which is a value of its launch function. Its mark then gets the other
+/// launches a kernel with wide loads and room for many blocks.
+void tt_keep_to_gains(tt_op *variant, tt_value *gains);
 /// Has a variant apply only to grids of up to `each` programs for a multiprocessor. Unless `where` is NULL, that
 /// holds only in launches in which it is true.
 void tt_keep_to_sharers(tt_op *variant, int64_t each, tt_value *where);
 /// The same, with a remark on why larger grids get no producer.
 void tt_limit_grid(tt_op *variant, int each, tt_value *where, const char *reason);
 /// Has a planned variant with descriptors apply only to small grids, if it would lose in others. Its dots may be
-/// `chained`, as in attention.
-void tt_keep_to_small_grids(tt_op *kernel, tt_op *variant, bool chained, tt_lengths lengths);
+/// `chained`, as in attention. Returns whether it does.
+bool tt_keep_to_small_grids(tt_op *kernel, tt_op *variant, bool chained, tt_lengths lengths);
 /// Leaves to the general kernel the brief launches of a matmul that first has to load where its tiles lie.
 void tt_leave_brief_launches(tt_op *kernel, tt_op *variant, tt_arena *arena);
 /// The same for the huge grids of a matmul with swapped dots, where its rows are not aligned.

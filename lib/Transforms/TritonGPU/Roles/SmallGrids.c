@@ -81,13 +81,17 @@ static const char *reason_of(tt_op *kernel, const tt_op *variant, const loop_wor
   return !work->on_wgmma && !swaps && work->bytes <= FEW_STAGE_BYTES ? "its dots have too few rows for wgmma" : NULL;
 }
 
+void tt_keep_to_gains(tt_op *variant, tt_value *gains) {
+  tt_require_at_launch(tt_launch_return(variant), gains);
+  tt_set_attr(variant, TT_SELECTIVE_ATTR, tt_unit_attr(tt_op_context(variant)));
+}
+
 void tt_keep_to_sharers(tt_op *variant, int64_t each, tt_value *where) {
   tt_op *end = tt_launch_return(variant);
   tt_builder b = tt_builder_before(end);
   tt_value *sharers = tt_count_sharers(&b, end);
   tt_value *is_small = tt_arith_cmpi(&b, TT_CMPI_ULE, sharers, tt_constant_i64(&b, each));
-  tt_require_at_launch(end, where ? tt_arith_select(&b, where, is_small, tt_constant_bool(&b, true)) : is_small);
-  tt_set_attr(variant, TT_SMALL_GRIDS_ATTR, tt_unit_attr(b.ctx));
+  tt_keep_to_gains(variant, where ? tt_arith_select(&b, where, is_small, tt_constant_bool(&b, true)) : is_small);
 }
 
 void tt_limit_grid(tt_op *variant, int each, tt_value *where, const char *reason) {
@@ -107,21 +111,24 @@ static const char *common_reason(tt_op *kernel, tt_op *variant, tt_lengths lengt
   return reason;
 }
 
-void tt_keep_to_small_grids(tt_op *kernel, tt_op *variant, bool chained, tt_lengths lengths) {
+bool tt_keep_to_small_grids(tt_op *kernel, tt_op *variant, bool chained, tt_lengths lengths) {
   if (tt_builds_maps(variant))
-    return;
+    return false;
   int each = chained ? 1 : STREAMING_PROGRAMS;
   const char *reason = common_reason(kernel, variant, lengths);
-  tt_slope slope = lengths == TT_COMPUTED_LENGTHS ? tt_find_slope(variant) : (tt_slope){0};
   if (reason) {
     tt_limit_grid(variant, each, NULL, reason);
-  } else if (slope.sign && common_reason(kernel, variant, TT_EQUAL_LENGTHS)) {
-    tt_op *end = tt_launch_return(variant);
-    tt_builder b = tt_builder_before(end);
-    tt_value *width = end->operands[TT_LAUNCH_BLOCKS + slope.axis];
-    tt_limit_grid(variant, each, tt_arith_cmpi(&b, TT_CMPI_ULE, width, tt_constant_i32(&b, FEW_LENGTHS)),
-                  "its programs have few different lengths, since its tiles are small; use larger ones");
+    return true;
   }
+  tt_slope slope = lengths == TT_COMPUTED_LENGTHS ? tt_find_slope(variant) : (tt_slope){0};
+  if (!slope.sign || !common_reason(kernel, variant, TT_EQUAL_LENGTHS))
+    return false;
+  tt_op *end = tt_launch_return(variant);
+  tt_builder b = tt_builder_before(end);
+  tt_value *width = end->operands[TT_LAUNCH_BLOCKS + slope.axis];
+  tt_limit_grid(variant, each, tt_arith_cmpi(&b, TT_CMPI_ULE, width, tt_constant_i32(&b, FEW_LENGTHS)),
+                "its programs have few different lengths, since its tiles are small; use larger ones");
+  return true;
 }
 
 static bool takes_many_tiles(const tt_op *variant) {
@@ -129,12 +136,6 @@ static bool takes_many_tiles(const tt_op *variant) {
     if (op->kind == TT_SCF_FOR && tt_count_products(tt_block_of_dots(op)) && tt_repeats_in_program(op))
       return true;
   return false;
-}
-
-/// The mark gets the other launches a variant with stronger hints, without which their loads might be narrow.
-static void keep_to_gains(tt_op *variant, tt_value *gains) {
-  tt_require_at_launch(tt_launch_return(variant), gains);
-  tt_set_attr(variant, TT_SELECTIVE_ATTR, tt_unit_attr(tt_op_context(variant)));
 }
 
 /// Its first load waits for a table, and then for its tensor map. Only a long loop or later programs make up for
@@ -150,7 +151,7 @@ void tt_leave_brief_launches(tt_op *kernel, tt_op *variant, tt_arena *arena) {
   tt_op *end = tt_launch_return(variant);
   tt_builder b = tt_builder_before(end);
   tt_value *are_many = tt_arith_cmpi(&b, TT_CMPI_UGT, tt_count_sharers(&b, end), tt_constant_i64(&b, resident));
-  keep_to_gains(variant, is_narrow ? pays : tt_arith_ori(&b, pays, are_many));
+  tt_keep_to_gains(variant, is_narrow ? pays : tt_arith_ori(&b, pays, are_many));
   tt_op_remark(variant, "a launch gets no producer warps where its loop is short%s",
                is_narrow ? "" : " and its grid small");
 }
@@ -167,7 +168,7 @@ void tt_leave_straddling_crowds(tt_op *kernel, tt_op *variant, tt_arena *arena) 
   if (tt_is_int(loses, 0))
     return;
   tt_value *are_few = tt_arith_cmpi(&b, TT_CMPI_ULE, tt_count_sharers(&b, end), tt_constant_i64(&b, MANY_PROGRAMS));
-  keep_to_gains(variant, tt_arith_select(&b, loses, are_few, tt_constant_bool(&b, true)));
+  tt_keep_to_gains(variant, tt_arith_select(&b, loses, are_few, tt_constant_bool(&b, true)));
   tt_op_remark(variant,
                "a huge grid gets no producer warps where its rows are not aligned to 128 bytes; use taller tiles");
 }
