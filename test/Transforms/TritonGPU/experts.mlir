@@ -1,5 +1,7 @@
 // A matmul whose B starts where a table says. Comments switch on gathered rows of A, and a matrix that is added.
 
+// DEFINE: %{tokens} = sed -e "s|// GATHER ||; s/expand_dims %%rows {/expand_dims %%tokens {/"
+// DEFINE: %{gather} = %{tokens} -e "s/\([<x]\|constant \|end = \)32\([x> ]\)/\164\2/g; s/<4096>/<8192>/"
 // DEFINE: %{edit} = cat
 // DEFINE: %{case} =
 // DEFINE: %{same} = %python %S/Inputs/same_stores.py %t.mlir
@@ -44,25 +46,26 @@
 // RUN: %{same} %t.after.mlir --grid=2 176 1
 // RUN: %{same} %t.after.mlir --grid=2 176 3
 
-// The producer gathers A, and leaves B to TMA, but for a brief launch.
-// REDEFINE: %{edit} = sed "s|// GATHER ||; s/expand_dims %%rows {/expand_dims %%tokens {/"
+// The producer gathers A, and leaves B to TMA, but for a brief launch. Its rows must have 128 bytes.
+// RUN: %{tokens} %s | tt-opt --target=sm_90a | not grep ptx.tma_load
+// REDEFINE: %{edit} = %{gather}
 // REDEFINE: %{case} = GATHERED
 // RUN: %{try}
-// RUN: not %{same} %t.bad.mlir --grid=7 176 %{taken}
-// RUN: %{same} %t.bad.mlir --grid=7 128
+// RUN: not %{same} %t.bad.mlir --grid=7 352 %{taken}
+// RUN: %{same} %t.bad.mlir --grid=7 256
 // GATHERED: gets no producer warps where its loop is short and its grid small
-// GATHERED: gathered by producer warps, through 8 stages
-// GATHERED: loaded by TMA, through 8 stages
+// GATHERED: gathered by producer warps, through 6 stages
+// GATHERED: loaded by TMA, through 6 stages
 
 // So it does where each trip multiplies under a condition.
-// REDEFINE: %{edit} = sed "s|// GATHER ||; s/expand_dims %%rows {/expand_dims %%tokens {/; s|// SOME ||; s/%%next, %%a/%%some, %%a/"
+// REDEFINE: %{edit} = %{gather} -e "s|// SOME ||; s/%%next, %%a/%%some, %%a/"
 // REDEFINE: %{case} = SOME
 // RUN: %{try}
 // SOME: gathered by producer warps
 // SOME: loaded by TMA
 
 // A vector of scales is spread over the producer's threads, not laid out as the sums are.
-// REDEFINE: %{edit} = sed "s|// GATHER ||; s/expand_dims %%rows {/expand_dims %%tokens {/; s|// SCALE ||; s/%%next, %%a/%%weighted, %%a/"
+// REDEFINE: %{edit} = %{gather} -e "s|// SCALE ||; s/%%next, %%a/%%weighted, %%a/"
 // REDEFINE: %{case} = SOME
 // RUN: %{try}
 // RUN: FileCheck %s --check-prefix=SPREAD < %t.after.mlir
@@ -70,16 +73,16 @@
 // SPREAD: ptx.cp_async {{.*}}bytes = 4 {{.*}} : vector<1x
 
 // Where programs return at unknown places, long ones each get a block, of which the planted assertion wants seven.
-// REDEFINE: %{edit} = sed "s|// GATHER ||; s/expand_dims %%rows {/expand_dims %%tokens {/; s|// EXIT ||"
+// REDEFINE: %{edit} = %{gather} -e "s|// EXIT ||; s/<8192>/<2048>/"
 // RUN: %{try}
 // RUN: tt-opt %t.mlir --target=sm_90a --stop-after=tritongpu-make-persistent | sed '/@product_tma(/a \
 // RUN:   %%n = tt.get_num_programs x : i32 %%seven = arith.constant 7 : i32 %%all = arith.cmpi eq, %%n, %%seven : i32 \
 // RUN:   tt.assert %%all, "persistent" : i1' > %t.told.mlir
-// RUN: %{same} %t.told.mlir --grid=7 768
-// RUN: not %{same} %t.told.mlir --grid=7 176 2>&1 | grep persistent
+// RUN: %{same} %t.told.mlir --grid=7 1536
+// RUN: not %{same} %t.told.mlir --grid=7 352 2>&1 | grep persistent
 
 // It cannot gather what the kernel writes.
-// REDEFINE: %{edit} = sed "s|// GATHER ||; s/expand_dims %%rows {/expand_dims %%tokens {/; s|// WRITE ||"
+// REDEFINE: %{edit} = %{gather} -e "s|// WRITE ||"
 // REDEFINE: %{case} = WRITTEN
 // RUN: %{try}
 // WRITTEN: gets no producer warps
