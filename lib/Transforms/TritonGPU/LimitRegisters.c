@@ -1,11 +1,15 @@
-// Two blocks of eight warps share a multiprocessor only if a thread has at most 128 registers. Left to itself, ptxas
-// often takes a few more for a matmul with 64 sums a thread, or many more for the plain copy of its loop. Under that
-// limit it spills at most outside the loop, so such kernels get it.
+// Left to itself, ptxas often takes a few registers more than let another block share the multiprocessor. Two kinds of
+// kernel get a limit, under which they spill next to nothing in their loops:
+//
+// - a matmul of eight warps with 64 sums a thread, of which two blocks fit with 128 registers;
+// - one whose loops are bound by latency, for as many blocks as its tiles leave room for.
 
 #include "Dots.h"
 #include "Layouts/Rules.h"
+#include "Pipeline/Pipeline.h"
 #include "Roles/Roles.h"
 #include "tt/Analysis/Allocation.h"
+#include "tt/Transforms/Triton/Variant.h"
 
 enum { WARPS = 8, BLOCKS = 2, LIMIT = TT_SM_REGISTERS / (BLOCKS * WARPS * 32), SUMS = LIMIT / 2, MOST_COPIES = 8 };
 
@@ -42,14 +46,46 @@ static bool only_multiplies(const tt_op *function) {
   return last != NULL;
 }
 
+static int blocks_of_matmul(tt_op *function, tt_arena *arena) {
+  bool fits = tt_num_warps(function) == WARPS && only_multiplies(function) &&
+              tt_most_live_bytes(function, arena) <= INT64_C(4) * LIMIT * WARPS * 32;
+  return fits ? BLOCKS : 0;
+}
+
+/// Or 0, if some dot stands elsewhere. `live` gets the most registers that a loop's tiles need.
+static int blocks_of_waiting_loops(tt_op *function, int *live, tt_arena *arena) {
+  int warps = 0;
+  TT_FOR_NESTED_OPS (op, function) {
+    const tt_op *loop = tt_is_dot(op) ? tt_enclosing_op(op, TT_TRAIT_LOOP) : NULL;
+    if (tt_is_dot(op) && (!loop || !tt_is_bound_by_latency(loop) || tt_unlikely_op_of(op)))
+      return 0;
+    if (!tt_is_bound_by_latency(op))
+      continue;
+    int most = tt_most_resident_warps(op, arena);
+    int needed = tt_most_live(tt_scf_for_body(op)->first, tt_scf_for_yield(op), arena);
+    warps = warps ? TT_MIN(warps, most) : most;
+    *live = TT_MAX(*live, needed);
+  }
+  return warps / tt_num_warps(function);
+}
+
 bool tt_tritongpu_limit_registers(tt_op *function, tt_arena *arena) {
-  if (!tt_has_layouts(function) || tt_num_warps(function) != WARPS || tt_inherited_attr(function, "ttg.maxnreg") ||
-      !only_multiplies(function) || tt_most_live_bytes(function, arena) > INT64_C(4) * LIMIT * WARPS * 32)
+  if (!tt_has_layouts(function) || tt_inherited_attr(function, "ttg.maxnreg") || tt_occupancy_of(function))
+    return true;
+  int live = 0, blocks = blocks_of_matmul(function, arena);
+  blocks = blocks ? blocks : blocks_of_waiting_loops(function, &live, arena);
+  if (blocks < 2)
     return true;
   const tt_allocation *shared = tt_allocate_shared(function, arena);
-  if (shared && BLOCKS * (shared->bytes + TT_BLOCK_RESERVED_BYTES) <= TT_SM_SHARED_BYTES) {
-    tt_set_attr(function, "ttg.maxnreg", tt_i32_attr(tt_op_context(function), LIMIT));
-    tt_op_remark(function, "a thread gets at most %d registers, so that two blocks share a multiprocessor", LIMIT);
-  }
-  return shared != NULL;
+  if (!shared)
+    return false;
+  blocks = (int)TT_MIN(blocks, TT_SM_SHARED_BYTES / (shared->bytes + TT_BLOCK_RESERVED_BYTES));
+  int warps = blocks * tt_num_warps(function);
+  // Unasked, ptxas takes up to half as many again as the tiles need.
+  if (warps <= WARPS || (live && live + live / 2 <= tt_registers_for_warps(warps)))
+    return true;
+  int limit = tt_registers_for_warps(warps);
+  tt_set_attr(function, "ttg.maxnreg", tt_i32_attr(tt_op_context(function), limit));
+  tt_op_remark(function, "a thread gets at most %d registers, so that %d blocks share a multiprocessor", limit, blocks);
+  return true;
 }

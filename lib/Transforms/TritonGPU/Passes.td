@@ -82,7 +82,7 @@ def ReorderInstructions : FunctionPass<"tritongpu-reorder-instructions"> {
 }
 
 def LimitRegisters : FunctionPass<"tritongpu-limit-registers"> {
-  let summary = "Holds a matmul of eight warps to the registers with which two blocks share a multiprocessor";
+  let summary = "Holds a kernel with dots to the registers with which another block shares a multiprocessor";
 }
 
 def PaceWarps : FunctionPass<"tritongpu-pace-warps"> {

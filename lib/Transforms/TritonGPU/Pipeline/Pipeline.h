@@ -53,6 +53,17 @@ typedef struct tt_pipeline_plan {
 bool tt_plan_pipeline(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan, int64_t hint);
 /// The hint for a loop with dots: its own, else `option` unless that is 0, else the kernel's.
 int64_t tt_stages_wanted(const tt_op *loop, int64_t option);
+/// Stages beyond the number of iterations would stay empty.
+int64_t tt_useful_stages(const tt_op *loop);
+/// What fits of `hint`, or of the usual number if that is 0.
+int tt_count_stages(const tt_pipeliner *pipeliner, const tt_pipeline_plan *plan, int64_t hint);
+/// Decides whether a plan whose dots stay in flight lags.
+void tt_plan_lag(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan);
+/// Whether a loop on Hopper reduces between dots that are too low for wgmma, as in decoding. Its warps spend most of a
+/// trip waiting for each other, so only further blocks keep memory busy.
+bool tt_is_bound_by_latency(const tt_op *loop);
+/// How many warps of such a loop the registers of a multiprocessor hold, if ptxas is told to be frugal.
+int tt_most_resident_warps(const tt_op *loop, tt_arena *arena);
 /// The stages that are left of a plan in a grid that fills the device.
 int tt_stages_for_crowds(const tt_pipeliner *pipeliner, const tt_pipeline_plan *plan);
 /// How many blocks with its rings a multiprocessor's shared memory holds.

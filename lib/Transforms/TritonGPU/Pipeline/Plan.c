@@ -1,19 +1,11 @@
-// Chooses which loads of a loop to run ahead, the layouts of their buffers, and the number of stages.
+// Chooses which loads of a loop to run ahead, and the layouts of their buffers.
 
-#include "../Hints.h"
 #include "../Roles/Roles.h"
 #include "Pipeline.h"
 #include "tt/IR/Dialect/LLVM.h"
 #include "tt/Transforms/Triton/Reordering.h"
 
-enum { USUAL_STAGES = 3, MOST_STAGES = 32, MOST_STREAMS = 64, BUFFER_ALIGNMENT = 1024, LEAST_SCRATCH_BYTES = 4096 };
-enum { WORKING_REGISTERS = 80 };
-// Of a multiprocessor.
-enum {
-  ENOUGH_WARPS = 8,
-  CROWD_WARPS = 16, // that are worth a further stage in a large grid
-  AMPLE_WARPS = 20, // its registers seldom hold more that use wgmma
-};
+enum { MOST_STREAMS = 64, WORKING_REGISTERS = 80 };
 
 typedef struct loop_facts {
   tt_op *loop;
@@ -152,134 +144,6 @@ static bool plan_copies(tt_stream *stream, tt_op *load, const tt_axis_info *axes
   return plan_stream(stream, load, axes) || (stream->load && plan_by_elements(stream, axes));
 }
 
-static int64_t buffer_bytes(const tt_op *alloc) {
-  return tt_align_up(tt_tile_bytes(tt_result(alloc)->type), BUFFER_ALIGNMENT);
-}
-
-/// The last op of the buffer's block that uses it, or a view of it. A use in another block counts as one at the end.
-static tt_op *last_use(const tt_value *buffer) {
-  tt_op *last = buffer->op;
-  TT_FOR_USES (use, buffer) {
-    tt_op *user = tt_ancestor_in_block(use->op, last->block);
-    if (!user)
-      return last->block->last;
-    user = tt_has_trait(user, TT_TRAIT_VIEW) ? last_use(tt_result(user)) : user;
-    last = tt_is_before(last, user) ? user : last;
-  }
-  return last;
-}
-
-void tt_analyze_for_pipelines(tt_pipeliner *pipeliner, tt_op *function) {
-  pipeliner->axes = tt_analyze_axes(function, pipeliner->arena);
-  pipeliner->aliases = tt_analyze_aliases(function, pipeliner->arena);
-  pipeliner->bytes_around.arena = pipeliner->arena;
-  TT_FOR_NESTED_OPS (op, function)
-    if (op->kind == TT_SCF_FOR)
-      tt_map_put(&pipeliner->bytes_around, op, TT_NEW(pipeliner->arena, int64_t));
-  TT_FOR_NESTED_OPS (alloc, function) {
-    if (alloc->kind != TT_TTG_LOCAL_ALLOC)
-      continue;
-    for (tt_op *op = last_use(tt_result(alloc)); op != alloc; op = op->prev)
-      TT_FOR_OP_AND_NESTED (inner, op)
-        if (inner->kind == TT_SCF_FOR)
-          *(int64_t *)tt_map_get(&pipeliner->bytes_around, inner) += buffer_bytes(alloc);
-  }
-}
-
-bool tt_plan_replaces(const tt_pipeline_plan *plan, const tt_op *alloc) {
-  for (int i = 0; i < arrlen(plan->streams); i++)
-    if (tt_ttg_local_alloc_src(alloc) == plan->streams[i].tile && tt_stream_replaces(&plan->streams[i], alloc))
-      return true;
-  return false;
-}
-
-/// An upper bound on the shared memory that is in use beside the rings.
-static int64_t other_bytes(const tt_pipeliner *pipeliner, const tt_pipeline_plan *plan) {
-  int64_t buffers = *(int64_t *)tt_map_get(&pipeliner->bytes_around, plan->loop), scratch = 0;
-  TT_FOR_NESTED_OPS (op, plan->loop)
-    if (op->kind != TT_TTG_LOCAL_ALLOC) {
-      int64_t bytes = tt_scratch_of(op, pipeliner->chip, LEAST_SCRATCH_BYTES, pipeliner->arena).bytes;
-      scratch = TT_MAX(scratch, bytes);
-    } else if (!tt_plan_replaces(plan, op)) {
-      buffers += buffer_bytes(op);
-    }
-  return buffers + tt_align_up(scratch, BUFFER_ALIGNMENT);
-}
-
-static int64_t ring_bytes(const tt_pipeline_plan *plan, int stages) {
-  int64_t bytes = 0;
-  for (int i = 0; i < arrlen(plan->streams); i++)
-    bytes += tt_align_up(stages * tt_tile_bytes(plan->streams[i].buffer), BUFFER_ALIGNMENT);
-  return bytes;
-}
-
-/// Stages beyond the number of iterations would stay empty.
-static int64_t useful_stages(const tt_op *loop) {
-  int64_t lower, upper, step, span;
-  if (!tt_match_int(tt_scf_for_lower(loop), &lower) || !tt_match_int(tt_scf_for_upper(loop), &upper) ||
-      !tt_match_int(tt_scf_for_step(loop), &step) || step <= 0 || __builtin_sub_overflow(upper, lower, &span))
-    return MOST_STAGES;
-  return span <= step ? 1 : TT_MIN((span - 1) / step + 2, MOST_STAGES);
-}
-
-/// How many blocks a multiprocessor's shared memory holds. It is as large as the largest block with its reserve.
-static int64_t count_blocks(const tt_pipeliner *pipeliner, const tt_pipeline_plan *plan, int64_t others, int stages) {
-  return (pipeliner->chip->shared_bytes + TT_BLOCK_RESERVED_BYTES) /
-         (others + ring_bytes(plan, stages) + TT_BLOCK_RESERVED_BYTES);
-}
-
-/// Whether `fewer` stages let in another block, where under `enough` warps would fit to hide what the dots wait for.
-static bool admits_more_warps(const tt_pipeliner *pipeliner, const tt_pipeline_plan *plan, int64_t others, int stages,
-                              int fewer, int enough) {
-  int64_t blocks = count_blocks(pipeliner, plan, others, stages);
-  return !pipeliner->without_dots && blocks * tt_num_warps(plan->loop) < enough &&
-         count_blocks(pipeliner, plan, others, fewer) > TT_MAX(blocks, 1);
-}
-
-static int count_stages(const tt_pipeliner *pipeliner, const tt_pipeline_plan *plan, int64_t hint) {
-  int64_t others = other_bytes(pipeliner, plan), shared_bytes = pipeliner->chip->shared_bytes;
-  // One more stage costs nothing once a second block cannot share the multiprocessor.
-  if (!hint)
-    hint = USUAL_STAGES + (2 * (others + ring_bytes(plan, USUAL_STAGES)) > shared_bytes);
-  int stages = (int)TT_MIN(hint, useful_stages(plan->loop));
-  while (stages > 1 && others + ring_bytes(plan, stages) > shared_bytes)
-    stages--;
-  int fewest = tt_num_warps(plan->loop) < TT_WARP_GROUP ? 2 : USUAL_STAGES;
-  return stages > fewest && admits_more_warps(pipeliner, plan, others, stages, stages - 1, ENOUGH_WARPS) ? stages - 1
-                                                                                                         : stages;
-}
-
-/// Other blocks then hide the loads. A wgmma in flight holds a stage, so its loop keeps three.
-int tt_stages_for_crowds(const tt_pipeliner *pipeliner, const tt_pipeline_plan *plan) {
-  int64_t others = other_bytes(pipeliner, plan);
-  bool on_wgmma = tt_contains_op(plan->loop, TT_TTNG_WARP_GROUP_DOT);
-  int stages = plan->stages;
-  for (int fewer = USUAL_STAGES; fewer >= 2 + on_wgmma; fewer--)
-    if (admits_more_warps(pipeliner, plan, others, stages, fewer, CROWD_WARPS))
-      stages = fewer;
-  return !on_wgmma && admits_more_warps(pipeliner, plan, others, stages, 1, ENOUGH_WARPS) ? 1 : stages;
-}
-
-int64_t tt_count_planned_blocks(const tt_pipeliner *pipeliner, const tt_pipeline_plan *plan) {
-  return TT_MAX(count_blocks(pipeliner, plan, other_bytes(pipeliner, plan), plan->stages), 1);
-}
-
-int64_t tt_stages_wanted(const tt_op *loop, int64_t option) {
-  tt_attr *attr = tt_op_attr(loop, "tt.num_stages");
-  if (attr)
-    return TT_MAX(tt_attr_int_or(attr, 1), 1);
-  return option ? option : tt_stages_hint(loop);
-}
-
-/// Lagging takes a stage from those that are on their way. One more makes up for that, unless it crowds out a block.
-static void plan_lag(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan) {
-  int64_t others = other_bytes(pipeliner, plan), blocks = count_blocks(pipeliner, plan, others, plan->stages);
-  blocks = TT_MIN(blocks, AMPLE_WARPS / tt_num_warps(plan->loop));
-  bool grows = count_blocks(pipeliner, plan, others, plan->stages + 1) >= TT_MAX(blocks, 1);
-  plan->lags = plan->stages >= (grows ? USUAL_STAGES : USUAL_STAGES + 2) && plan->stages < useful_stages(plan->loop);
-  plan->stages += plan->lags && grows;
-}
-
 /// Drops the last stream that has a ring only to arrive early, or else the last of all.
 static void drop_stream(tt_pipeline_plan *plan) {
   int last = (int)arrlen(plan->streams) - 1, chosen = last;
@@ -359,7 +223,7 @@ static bool keeps_order(const tt_op *loop) {
 }
 
 bool tt_plan_pipeline(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan, int64_t hint) {
-  if (keeps_order(plan->loop) || (hint && hint < 2) || useful_stages(plan->loop) < 2)
+  if (keeps_order(plan->loop) || (hint && hint < 2) || tt_useful_stages(plan->loop) < 2)
     return false;
   tt_arena *arena = pipeliner->arena;
   loop_facts facts = {.loop = plan->loop,
@@ -370,7 +234,7 @@ bool tt_plan_pipeline(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan, int
   find_writes(&facts);
   find_late_values(&facts);
   if (pipeliner->without_dots)
-    return plan_all_loads(pipeliner, plan, &facts) && (plan->stages = count_stages(pipeliner, plan, hint)) > 1;
+    return plan_all_loads(pipeliner, plan, &facts) && (plan->stages = tt_count_stages(pipeliner, plan, hint)) > 1;
   find_dot_inputs(&facts);
   if (!pipeliner->chip->async_copies) {
     plan_fetches(pipeliner, plan, &facts);
@@ -389,11 +253,11 @@ bool tt_plan_pipeline(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan, int
     else
       tt_op_remark(op, "this load is not pipelined: it needs runs of 4 bytes that are aligned and masked together");
   }
-  while (arrlen(plan->streams) && (plan->stages = count_stages(pipeliner, plan, hint)) < 2)
+  while (arrlen(plan->streams) && (plan->stages = tt_count_stages(pipeliner, plan, hint)) < 2)
     drop_stream(plan);
   if (arrlen(plan->streams) && tt_inherited_attr(plan->loop, TT_CROWDS_ATTR))
     plan->stages = tt_stages_for_crowds(pipeliner, plan);
   if (arrlen(plan->streams) && pipeliner->may_lag && tt_first_dot_in_flight(plan, true))
-    plan_lag(pipeliner, plan);
+    tt_plan_lag(pipeliner, plan);
   return arrlen(plan->streams) > 0;
 }

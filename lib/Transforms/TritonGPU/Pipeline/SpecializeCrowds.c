@@ -1,5 +1,5 @@
 // The rings of a loop with few rows and large tiles, as in paged decoding, can leave room for so few warps that a large
-// grid is faster without them. A small grid still needs them. So it gets a variant that keeps them, with the same
+// grid is faster with fewer stages. A small grid still needs all. So it gets a variant that keeps them, with the same
 // layouts and results, and the kernel plans for many blocks.
 
 #include "../Layouts/Rules.h"
@@ -12,14 +12,14 @@ static bool may_be_crowded(const tt_op *kernel) {
          !tt_op_attr(kernel, TT_CROWDS_ATTR) && !tt_contains_op(kernel, TT_TTNG_WARP_GROUP_DOT);
 }
 
-/// The blocks that fit beside each other with the rings, or 0 unless a loop would give those up among more.
+/// The blocks that fit beside each other with the rings, or 0 unless a loop would give up stages among more.
 static int64_t blocks_with_rings(tt_pipeliner *pipeliner, tt_op *function) {
   tt_analyze_for_pipelines(pipeliner, function);
   int64_t fewest = 0;
   TT_FOR_NESTED_OPS (op, function) {
     tt_pipeline_plan plan = {.loop = op};
     bool has_rings = op->kind == TT_SCF_FOR && tt_plan_pipeline(pipeliner, &plan, tt_stages_wanted(op, 0));
-    if (has_rings && tt_stages_for_crowds(pipeliner, &plan) == 1)
+    if (has_rings && tt_stages_for_crowds(pipeliner, &plan) < (tt_is_bound_by_latency(op) ? plan.stages : 2))
       fewest = TT_MIN(fewest ? fewest : INT64_MAX, tt_count_planned_blocks(pipeliner, &plan));
     arrfree(plan.streams);
   }
@@ -40,7 +40,7 @@ bool tt_tritongpu_specialize_crowds(tt_op *kernel, tt_arena *arena) {
     return true;
   tt_keep_to_sharers(tt_duplicate_variant(source, "ahead", arena), blocks, NULL);
   tt_set_attr(source, TT_CROWDS_ATTR, tt_unit_attr(tt_op_context(source)));
-  tt_op_remark(source, "a grid of more than %d program%s for each multiprocessor does without stages, so that more fit",
+  tt_op_remark(source, "a grid of more than %d program%s for each multiprocessor gets fewer stages, so that more fit",
                (int)blocks, blocks > 1 ? "s" : "");
   return true;
 }

@@ -16,20 +16,25 @@ enum {
   AMPLE_STAGES = 4,
   STEADY_OCCUPANCY = 2,
   MIN_GATHER_REGISTERS = 56,
+  STEP = 8, // in which a thread gets registers
 };
 
+/// A multiprocessor's four schedulers each own a quarter of its registers, and warps are dealt out evenly.
+int tt_registers_for_warps(int warps) {
+  return (int)(TT_SM_REGISTERS / (tt_align_up(warps, TT_WARP_GROUP) * 32) / STEP * STEP);
+}
+
 tt_register_plan tt_plan_registers(int consumer_warps, int occupancy, int gather_registers) {
-  // A multiprocessor's four schedulers each own a quarter of its registers, and warps are dealt out evenly.
-  enum { MAX_REGISTERS = 255, MAX_RAISED = 240, STEP = 8 };
-  int per_thread = TT_SM_REGISTERS / (TT_WARP_GROUP * 32);
+  enum { MAX_REGISTERS = 255, MAX_RAISED = 240 };
   int producers = gather_registers > TT_VECTOR_REGISTERS ? TT_MIN(TT_WARP_GROUP, consumer_warps) : 1,
       warps = consumer_warps + producers;
-  int plain = per_thread / ((occupancy * warps + TT_WARP_GROUP - 1) / TT_WARP_GROUP) / STEP * STEP;
+  int plain = tt_registers_for_warps(occupancy * warps);
   if (plain >= MAX_RAISED || consumer_warps % TT_WARP_GROUP) {
     plain = TT_MIN(plain, MAX_REGISTERS);
     return (tt_register_plan){warps, producers, plain, plain, plain};
   }
-  int groups = consumer_warps / TT_WARP_GROUP, launch = per_thread / occupancy / (groups + 1) / STEP * STEP;
+  int groups = consumer_warps / TT_WARP_GROUP,
+      launch = tt_registers_for_warps(occupancy * (consumer_warps + TT_WARP_GROUP));
   // Issuing TMA takes only a few scalars.
   int producer = gather_registers ? TT_MIN(launch, gather_registers) : groups == 2 && occupancy == 1 ? 40 : 24;
   int consumer = TT_MIN((launch * (groups + 1) - producer) / groups / STEP * STEP, MAX_RAISED);
@@ -134,7 +139,7 @@ static bool registers_fit(const tt_demand *d, int warps, int occupancy) {
 
 /// Gathering may take a pointer for each access, so the producer gets what the consumers can well do without.
 int tt_choose_gather_registers(const tt_demand *d, int warps, int occupancy) {
-  enum { STEP = 8, MOST = 128, AMPLE_SPARE = 56 };
+  enum { MOST = 128, AMPLE_SPARE = 56 };
   int registers = MIN_GATHER_REGISTERS;
   while (registers < MOST && spare_registers(d, warps, occupancy, registers + STEP) >= AMPLE_SPARE)
     registers += STEP;
@@ -146,11 +151,12 @@ static bool streams_swapped(const tt_demand *d) { return only_multiplies(d) && d
 
 /// A lone warp group leaves the matrix engine idle whenever it computes, so other blocks should fill the gaps. A long
 /// loop that only multiplies gains more from deep rings in two blocks, unless something slow follows it, or more blocks
-/// let its grid fit in `one_round`.
+/// let its grid fit in `one_round`. So they may if it gathers, since no relay then evens out its rounds.
 static int count_blocks(const tt_demand *d, int warps, bool one_round) {
   enum { STAGING_BYTES = 4096, LEAST_STAGING_BYTES = 1024 }; // of a warp, whose part of the tile may have 16 bits
   bool streams = only_multiplies(d) && d->rows >= TT_WGMMA_M, is_shallow = one_round || d->ends_slowly;
-  int stages = streams && !is_shallow ? AMPLE_STAGES : streams || streams_swapped(d) ? TT_FLYING_STAGES : MIN_STAGES;
+  bool is_deep = streams && !is_shallow && !(d->gathers && warps == TT_WARP_GROUP);
+  int stages = is_deep ? AMPLE_STAGES : streams || streams_swapped(d) ? TT_FLYING_STAGES : MIN_STAGES;
   stages += streams && d->has_plain_copy && d->sums <= INT64_C(2) * TT_WGMMA_M * TT_WGMMA_M; // for that one's buffers
   int most = d->is_scalar ? (d->sums <= TT_WGMMA_M * TT_WGMMA_M / 2 ? 4 : 2)
              : streams    ? STEADY_OCCUPANCY + is_shallow

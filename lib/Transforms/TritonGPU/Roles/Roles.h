@@ -90,6 +90,9 @@ static inline int tt_vector_dim(tt_type *type) {
   return -1;
 }
 
+/// The most registers of a thread with which a multiprocessor holds so many warps.
+int tt_registers_for_warps(int warps);
+
 /// The registers of a thread at the launch, and in each role once the producer has given up its own.
 typedef struct tt_register_plan {
   int warps, producer_warps;

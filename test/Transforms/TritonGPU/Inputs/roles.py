@@ -26,6 +26,7 @@ BODIES = [
     "fork",
     "decode",
     "store",
+    "softmax",
 ]
 TRIPS = {"n": "%n", "id": "%own", "two": "%two_steps", "loaded": "%listed"}
 STORES = ["f32", "f16", "transposed", "both"]
@@ -88,6 +89,26 @@ class Kernel:
         values = keys if kind == "chain_on_one_tile" else self.load("%b", self.right, k, "%step")
         return self.dot(odds, values, self.op(f"arith.negf {x} : {self.sums}"))
 
+    def row_maxima(self, tile):
+        line, column = f"tensor<{self.rows}xf32>", f"tensor<{self.rows}x1xf32>"
+        a, b, c = self.name(), self.name(), self.name()
+        body = f"^bb0({a}: f32, {b}: f32): {c} = arith.maxnumf {a}, {b} : f32 tt.reduce.return {c} : f32"
+        most = self.op(f'"tt.reduce"({tile}) <{{axis = 1 : i32}}> ({{{body}}}) : ({self.sums}) -> {line}')
+        most = self.op(f"tt.expand_dims {most} {{axis = 1 : i32}} : {line} -> {column}")
+        return self.op(f"tt.broadcast {most} : {column} -> {self.sums}")
+
+    def softmax(self, k, x):
+        """Its odds are powers of two from 1/8 on, so that all sums stay exact."""
+        scores = self.dot("%query", self.load("%b", self.right, k, "%c0"), "%zero")
+        lowest = self.op(f"arith.constant dense<-3.0> : {self.sums}")
+        scores = self.op(f"arith.subf {scores}, {self.row_maxima(scores)} : {self.sums}")
+        odds = self.op(f"math.exp2 {self.op(f'arith.maxnumf {scores}, {lowest} : {self.sums}')} : {self.sums}")
+        odds, values = (
+            self.op(f"arith.truncf {odds} : {self.sums} to {self.left}"),
+            self.load("%b", self.right, k, "%step"),
+        )
+        return self.dot(odds, values, self.op(f"arith.negf {x} : {self.sums}"))
+
     def noise(self, k):
         """Zeros and ones, from many steps that need no dot."""
         words, line = self.sums.replace("f32", "i32"), f"tensor<{self.rows * self.columns}xi32>"
@@ -121,6 +142,8 @@ class Kernel:
     def body(self, kind, k, x, y):
         if kind == "fork":
             return self.fork(k, x, y)
+        if kind == "softmax":
+            return self.softmax(k, x), y
         if kind.startswith("chain"):
             return self.chain(kind, k, x), y
         if kind == "nest":
