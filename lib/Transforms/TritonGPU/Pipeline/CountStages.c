@@ -110,8 +110,16 @@ int tt_count_stages(const tt_pipeliner *pipeliner, const tt_pipeline_plan *plan,
 }
 
 bool tt_is_bound_by_latency(const tt_op *loop) {
-  return loop->kind == TT_SCF_FOR && tt_contains_op(loop, TT_TRITON_DOT) && tt_contains_op(loop, TT_TRITON_REDUCE) &&
-         !tt_contains_op(loop, TT_TTNG_WARP_GROUP_DOT) && tt_is_for_hopper(loop);
+  if (loop->kind != TT_SCF_FOR || !tt_is_for_hopper(loop) || tt_num_warps(loop) < TT_WARP_GROUP)
+    return false;
+  bool multiplies = false, reduces = false;
+  TT_FOR_NESTED_OPS (op, loop) {
+    if (tt_is_dot(op) && (op->kind != TT_TRITON_DOT || op->operands[0]->type->num_elements > TT_MMA_M * tt_dot_k(op)))
+      return false;
+    multiplies |= tt_is_dot(op);
+    reduces |= op->kind == TT_TRITON_REDUCE;
+  }
+  return multiplies && reduces;
 }
 
 /// The count takes a dot's operands as live all at once, which about makes up for the addresses that it leaves out.

@@ -59,7 +59,7 @@ int64_t tt_useful_stages(const tt_op *loop);
 int tt_count_stages(const tt_pipeliner *pipeliner, const tt_pipeline_plan *plan, int64_t hint);
 /// Decides whether a plan whose dots stay in flight lags.
 void tt_plan_lag(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan);
-/// Whether a loop on Hopper reduces between dots that are too low for wgmma, as in decoding. Its warps spend most of a
+/// Whether a loop on Hopper reduces between dots of 16 rows, as in decoding. Its four or more warps spend most of a
 /// trip waiting for each other, so only further blocks keep memory busy.
 bool tt_is_bound_by_latency(const tt_op *loop);
 /// How many warps of such a loop the registers of a multiprocessor hold, if ptxas is told to be frugal.
