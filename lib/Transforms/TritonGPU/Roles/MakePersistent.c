@@ -8,10 +8,10 @@
 // A last round that is not full goes to the last blocks, which an H100 spreads evenly. Of its first 132 blocks, it was
 // seen to put 16 in twos on the same multiprocessors.
 //
-// Lengths that come from memory are left to the hardware, which starts a block when another ends. So are rising ones
-// where many blocks share a multiprocessor; Bands.c orders those. The exceptions are short loops, a matmul whose length
-// is that of a whole plane of the grid, since rounds share each plane evenly, and one whose live programs
-// LivePrograms.c can count.
+// Lengths that come from memory are left to the hardware, which starts a block when another ends. So are long rows
+// of unequal ones where many blocks share a multiprocessor; Bands.c orders both. The exceptions are short loops, a
+// matmul whose length is that of a whole plane of the grid, since rounds share each plane evenly, and one whose live
+// programs LivePrograms.c can count.
 
 #include "../Dots.h"
 #include "Demand.h"
@@ -22,6 +22,7 @@ typedef struct schedule {
   int axes;        // up to the last whose id the kernel reads
   tt_value *total; // of its programs
   tt_value *is_crowded, *balances;
+  tt_value *is_banded; // each program has a block of its own after all; NULL if it never has
   tt_slope slope;
   const tt_exits *exits; // if only the live programs are dealt out
   bool paired, alternating;
@@ -60,6 +61,16 @@ static tt_value *has_few_long_rounds(tt_builder *b, tt_op *variant, tt_value *to
   return tt_arith_andi(b, are_few, tt_has_long_loop(variant, LONG_TRIPS, false, arena));
 }
 
+/// Of three or more blocks that share a multiprocessor, the first run faster, and end early if all get equal work. With
+/// long programs, that costs more than starting a block for each.
+static tt_value *has_long_rows(tt_builder *b, const schedule *s, tt_value *total) {
+  enum { CROWD = 3, LONG_ROW = 48 };
+  if (!s->slope.sign || s->slope.axis != TT_AXIS_X || tt_occupancy_of(s->grid.variant) < CROWD)
+    return tt_constant_bool(b, false);
+  tt_value *is_long = tt_arith_cmpi(b, TT_CMPI_SGE, s->grid.at_launch[TT_AXIS_X], tt_constant_i32(b, LONG_ROW));
+  return tt_arith_andi(b, is_long, tt_is_crowded(s->grid.variant, total));
+}
+
 /// Rewrites the launch, and passes the caller's grid to the variant.
 static void launch_resident_blocks(tt_op *variant, schedule *s, tt_arena *arena) {
   tt_op *end = tt_launch_return(variant);
@@ -85,6 +96,8 @@ static void launch_resident_blocks(tt_op *variant, schedule *s, tt_arena *arena)
   tt_value *blocks = tt_arith_minsi(&b, resident, total);
   if (s->has_gaps)
     blocks = tt_arith_select(&b, has_few_long_rounds(&b, variant, total, resident, arena), total, blocks);
+  tt_value *is_banded = has_long_rows(&b, s, total);
+  blocks = tt_arith_select(&b, is_banded, total, blocks);
   if (s->paired) {
     tt_value *raised = tt_arith_addi(&b, blocks, one);
     blocks = tt_arith_andi(&b, raised, tt_constant_i32(&b, -2));
@@ -100,7 +113,9 @@ static void launch_resident_blocks(tt_op *variant, schedule *s, tt_arena *arena)
     return;
   tt_value *is_steep = tt_is_steep(s->slope, &s->grid, arena);
   b = tt_builder_before(end);
-  s->balances = tt_pass_flag(variant, tt_arith_andi(&b, is_crowded, is_steep));
+  tt_value *balances = tt_arith_andi(&b, is_crowded, is_steep);
+  s->balances = tt_pass_flag(variant, tt_arith_select(&b, is_banded, tt_constant_bool(&b, false), balances));
+  s->is_banded = tt_is_int(is_banded, 0) ? NULL : tt_pass_flag(variant, is_banded);
 }
 
 /// Even as a multiplication, each division delays a block's first load.
@@ -120,6 +135,8 @@ static void balance_if_crowded(tt_builder *b, const schedule *s, const tt_turn *
   tt_balance_programs(&crowded, s->slope, &s->grid, turn, ids);
   tt_scf_yield(&crowded, (tt_values){ids, 3});
   split_program(&sparse, s, turn->place, ids);
+  if (s->is_banded)
+    tt_order_in_bands(&sparse, &s->grid, s->slope.sign < 0, s->is_banded, ids);
   tt_scf_yield(&sparse, (tt_values){ids, 3});
   for (int axis = 0; axis < 3; axis++)
     ids[axis] = choice->results[axis];
@@ -223,7 +240,6 @@ static bool has_only_short_loops(const tt_op *variant) {
 
 /// NULL if the grid should be persistent. A block that is busy with a later program would never start an awaited one.
 static const char *reason_for_own_blocks(tt_op *variant, const tt_slice *slice, const schedule *s) {
-  enum { CROWD = 3 };
   if (tt_may_wait(variant))
     return "programs may wait for each other";
   // Along a single axis, the programs that return at once come last.
@@ -232,8 +248,6 @@ static const char *reason_for_own_blocks(tt_op *variant, const tt_slice *slice, 
                         : multiplies_by_planes(variant, slice, s->axes) || has_only_short_loops(variant);
   if (slice->lengths == TT_LOADED_LENGTHS && !has_rounds)
     return "their lengths depend on memory";
-  if (s->slope.sign > 0 && s->slope.axis == TT_AXIS_X && tt_occupancy_of(variant) >= CROWD)
-    return "their lengths differ, and other blocks hide each one's start";
   return NULL;
 }
 

@@ -222,6 +222,9 @@ tt_value *tt_pass_streams(tt_op *variant, tt_op *load, int64_t cache_bytes, tt_a
 
 // Bands.c
 
+/// Where `applies` holds, turns the ids of a block into those of its program. Lengths rise with x, or else they `fall`.
+void tt_order_in_bands(tt_builder *b, const tt_grid *grid, bool fall, tt_value *applies, tt_value *ids[3]);
+/// Does so for a variant with a block for each program, whose lengths are taken to rise.
 void tt_count_down_in_bands(tt_op *variant, tt_arena *arena);
 
 // Pairs.c

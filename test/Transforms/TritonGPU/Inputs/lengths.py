@@ -45,10 +45,12 @@ tt.func public @kernel(%a: !tt.ptr<f16>, %runs: !tt.ptr<f32>, %lengths: !tt.ptr<
   }}) : (tensor<{count}xf32>) -> f32
   %plane = arith.muli %z, %c16 : i32
   %row = arith.addi %plane, %y : i32
-  %first = arith.muli %row, %c16 : i32
+  %first = arith.muli %row, %c64 : i32
   %number = arith.addi %first, %x : i32
   %place = tt.addptr %runs, %number : !tt.ptr<f32>, i32
-  %seen = tt.atomic_rmw fadd, relaxed, gpu, %place, %most : (!tt.ptr<f32>, f32) -> f32
+  %once = arith.constant 1.0 : f32
+  %mark = arith.addf %most, %once : f32
+  %seen = tt.atomic_rmw fadd, relaxed, gpu, %place, %mark : (!tt.ptr<f32>, f32) -> f32
   tt.return
 }}
 """
@@ -81,7 +83,8 @@ def check(folder, rows, axis, kind, is_persistent=True, branches=True):
 def balances(folder, grid):
     """Whether a launch of the last kernel enters the branch that sorts its programs."""
     says = r'\g<0>\ntt.print "sorted" {hex = false, isSigned = array<i32>}'
-    (folder / "told").write_text(re.sub(r"= scf.if .* -> \(i32, i32, i32\) {", says, (folder / "after").read_text()))
+    text = (folder / "after").read_text()
+    (folder / "told").write_text(re.sub(r"= scf.if .* -> \(i32, i32, i32\) {", says, text, count=1))
     words = [f"--arg=@{folder}/{array}.npy" for array in ("a", "runs", "lengths")]
     return b"sorted" in subprocess.check_output(
         ["tt-run", folder / "told", "--device=interp", f"--grid={grid}", *words]
@@ -92,14 +95,19 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         np.save(folder / "a.npy", np.ones((256, 64), np.float16))
-        np.save(folder / "runs.npy", np.zeros(16**3, np.float32))
-        np.save(folder / "lengths.npy", np.arange(16, dtype=np.int32) % 3 + 1)
+        np.save(folder / "runs.npy", np.zeros(64 * 16**2, np.float32))
+        np.save(folder / "lengths.npy", np.arange(64, dtype=np.int32) % 3 + 1)
         for rows, axis in itertools.product((64, 128), "xyz"):
             check(folder, rows, axis, "falling" if (rows == 64) == (axis == "y") else "rising")
         # From 15 trips down to 11, and only down to 12.
         check(folder, 128, "x", "falling")
         assert balances(folder, "5,3") and not balances(folder, "4,3")
-        check(folder, 32, "x", "rising", is_persistent=False)
+        # Long rows of small programs get a block for each program, in bands. The last grid has two bands.
+        for kind in ("rising", "falling"):
+            check(folder, 32, "x", kind)
+            assert balances(folder, "47,2") and not balances(folder, "48,2")
+        for grid in (49, 2, 1), (50, 14, 2):
+            assert np.array_equal(run(folder, "before", grid), run(folder, "after", grid)), grid
         for kind in ("loaded", "mixed"):
             check(folder, 64, "x", kind, is_persistent=False, branches=False)
         # Short loops differ little, and rounds share a plane of equal lengths evenly.
