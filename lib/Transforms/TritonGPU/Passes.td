@@ -140,6 +140,7 @@ def WarpSpecialize : Pass<"tritongpu-warp-specialize"> {
 def OverlapDots : FunctionPass<"tritongpu-overlap-dots"> {
   let summary = "Leaves the consumers' dots in flight beside other work";
   let options = [Option<"rotate", "BOOL", "true", "Put off the second of two dots by an iteration">,
+                 Option<"ahead", "BOOL", "true", "Put off the slow function before it too, where registers allow">,
                  Option<"turns", "BOOL", "true", "Have warp groups take turns to issue dots">,
                  Option<"early", "BOOL", "true", "Issue other dots as early as registers allow">,
                  Option<"carry", "BOOL", "true", "Let the last of those finish in the next iteration">];
