@@ -115,7 +115,7 @@ static void choose_attention(attention *x) {
   x->head = any_head(w, d);
   x->value_head = any_head(w, e);
   x->keys.table = one_in(w, 6) ? index_table(w, &x->keys) : NULL;
-  x->has_softmax = one_in(w, 4);
+  x->has_softmax = one_in(w, 2);
   x->has_third_dot = oddly(w, 8);
 }
 

@@ -109,12 +109,21 @@ static tt_map find_followers(const rotation *r, tt_op *slow) {
   return followers;
 }
 
+/// Only an op's own operands can be kept for the next iteration.
+static bool captures_from_body(const tt_op *op) {
+  TT_FOR_NESTED_OPS (inner, op)
+    for (int i = 0; i < inner->num_operands; i++)
+      if (tt_value_block(inner->operands[i]) == op->block)
+        return true;
+  return false;
+}
+
 /// The early dot overwrites its result, so what waits in the place of that must come from an instruction of its own.
 /// No other tile may have to wait.
 static bool can_put_off(const rotation *r, tt_op *op, const tt_op *slow, const tt_map *followers) {
   tt_op *yield = tt_scf_for_yield(r->loop);
   bool is_step = !tt_is_before(op, r->late.dot) && !tt_is_before(r->late.last, op);
-  if (!is_step && (!tt_is_pure(op) || (op->num_regions && op->kind != TT_TRITON_REDUCE)))
+  if (!is_step && (!tt_is_pure(op) || captures_from_body(op)))
     return false;
   for (int i = 0; i < op->num_operands; i++) {
     tt_value *value = op->operands[i];
@@ -129,9 +138,9 @@ static bool can_put_off(const rotation *r, tt_op *op, const tt_op *slow, const t
 }
 
 static bool cut_before_slow_function(rotation *r, int registers) {
-  enum { SPARE_REGISTERS = 24 };
+  enum { FEWEST_SPARE_REGISTERS = 16 };
   tt_op *slow = find_slow_function(r), *yield = tt_scf_for_yield(r->loop);
-  if (!slow || tile_registers(r) + tt_registers_of(tt_result(slow)->type) + SPARE_REGISTERS > registers)
+  if (!slow || tile_registers(r) + tt_registers_of(tt_result(r->early.dot)->type) + FEWEST_SPARE_REGISTERS > registers)
     return false;
   tt_map followers = find_followers(r, slow);
   TT_FOR_OPS (op, yield->block)
