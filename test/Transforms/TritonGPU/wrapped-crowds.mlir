@@ -11,9 +11,9 @@
 // With a fault in one variant, a launch fails just if it takes that. The interpreter has four multiprocessors.
 // RUN: sed "/ptx.tma_load/d" %t.mlir > %t.tma.mlir
 // RUN: sed "/ptx.cp_async_wait/d" %t.mlir > %t.copies.mlir
-// RUN: not %{same} %t.copies.mlir --grid=97 8 144 0 2>&1 | grep "error: race"
+// RUN: not %{same} %t.copies.mlir --grid=97 5 144 0 2>&1 | grep "error: race"
 // RUN: not %{same} %t.tma.mlir --grid=96 8 144 0 2>&1 | grep "error: deadlock"
-// RUN: not %{same} %t.tma.mlir --grid=97 7 144 0 2>&1 | grep "error: deadlock"
+// RUN: not %{same} %t.tma.mlir --grid=97 4 144 0 2>&1 | grep "error: deadlock"
 // RUN: not %{same} %t.tma.mlir --grid=97 8 128 0 2>&1 | grep "error: deadlock"
 
 !a = tensor<16x64x!tt.ptr<f16>>

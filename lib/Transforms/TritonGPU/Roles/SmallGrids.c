@@ -158,7 +158,7 @@ void tt_leave_brief_launches(tt_op *kernel, tt_op *variant, tt_arena *arena) {
 
 /// TMA takes twice as long for rows that straddle lines of the cache. With few rows, no pair shares that cost.
 void tt_leave_straddling_crowds(tt_op *kernel, tt_op *variant, tt_arena *arena) {
-  enum { MANY_PROGRAMS = 24, MANY_TRIPS = 8 };
+  enum { MANY_PROGRAMS = 24, MANY_TRIPS = 5 };
   if (!tt_has_fair_hints(kernel, tt_demand_of(variant).rows))
     return;
   tt_value *straddles = tt_has_ragged_rows(variant), *is_long = tt_has_long_loop(variant, MANY_TRIPS, false, arena);
