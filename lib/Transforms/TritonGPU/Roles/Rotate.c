@@ -119,19 +119,25 @@ static bool captures_from_body(const tt_op *op) {
 }
 
 /// The early dot overwrites its result, so what waits in the place of that must come from an instruction of its own.
-/// No other tile may have to wait.
+static bool can_wait(const tt_value *tile, const tt_op *loop, const tt_map *followers) {
+  const tt_op *op = tile->op;
+  return op && tt_parent_op(op) == loop && tt_has_trait(op, TT_TRAIT_ELEMENTWISE) && op->num_operands > 1 &&
+         !tt_map_get(followers, op);
+}
+
+/// No tile but the slow function's operand may have to wait.
 static bool can_put_off(const rotation *r, tt_op *op, const tt_op *slow, const tt_map *followers) {
   tt_op *yield = tt_scf_for_yield(r->loop);
   bool is_step = !tt_is_before(op, r->late.dot) && !tt_is_before(r->late.last, op);
   if (!is_step && (!tt_is_pure(op) || captures_from_body(op)))
     return false;
+  if (op == slow)
+    return can_wait(op->operands[0], r->loop, followers);
   for (int i = 0; i < op->num_operands; i++) {
     tt_value *value = op->operands[i];
-    tt_op *maker = maker_of(value, yield);
-    if (!is_tile(r, value) || !tt_is_defined_within(value, r->loop) || (maker && tt_map_get(followers, maker)))
-      continue;
-    bool is_fresh = op == slow && value->op && tt_has_trait(maker, TT_TRAIT_ELEMENTWISE) && maker->num_operands > 1;
-    if (!is_fresh && !tt_defined_by(value, TT_TRITON_BROADCAST) && !tt_constant_attr(value))
+    const tt_op *maker = maker_of(value, yield);
+    bool waits = tt_is_defined_within(value, r->loop) && !(maker && tt_map_get(followers, maker));
+    if (waits && is_tile(r, value) && !tt_defined_by(value, TT_TRITON_BROADCAST) && !tt_constant_attr(value))
       return false;
   }
   return true;

@@ -27,6 +27,8 @@ BODIES = [
     "decode",
     "store",
     "softmax",
+    "softmax_counted",
+    "softmax_of_sums",
 ]
 TRIPS = {"n": "%n", "id": "%own", "two": "%two_steps", "loaded": "%listed"}
 STORES = ["f32", "f16", "transposed", "both"]
@@ -97,17 +99,19 @@ class Kernel:
         most = self.op(f"tt.expand_dims {most} {{axis = 1 : i32}} : {line} -> {column}")
         return self.op(f"tt.broadcast {most} : {column} -> {self.sums}")
 
-    def softmax(self, k, x):
-        """Its odds are powers of two from 1/8 on, so that all sums stay exact."""
+    def softmax(self, kind, k, x, y):
+        """Its odds are powers of two from 1/8 to 1, so that all sums stay exact."""
         scores = self.dot("%query", self.load("%b", self.right, k, "%c0"), "%zero")
+        most = self.row_maxima(scores)
+        if kind == "softmax_of_sums":  # whose exponent has to wait for the second dot
+            scores = self.op(f"arith.minnumf {self.op(f'math.floor {x} : {self.sums}')}, {most} : {self.sums}")
         lowest = self.op(f"arith.constant dense<-3.0> : {self.sums}")
-        scores = self.op(f"arith.subf {scores}, {self.row_maxima(scores)} : {self.sums}")
+        scores = self.op(f"arith.subf {scores}, {most} : {self.sums}")
         odds = self.op(f"math.exp2 {self.op(f'arith.maxnumf {scores}, {lowest} : {self.sums}')} : {self.sums}")
-        odds, values = (
-            self.op(f"arith.truncf {odds} : {self.sums} to {self.left}"),
-            self.load("%b", self.right, k, "%step"),
-        )
-        return self.dot(odds, values, self.op(f"arith.negf {x} : {self.sums}"))
+        if kind == "softmax_counted":
+            y = self.op(f"arith.subf {odds}, {y} : {self.sums}")
+        odds = self.op(f"arith.truncf {odds} : {self.sums} to {self.left}")
+        return self.dot(odds, self.load("%b", self.right, k, "%step"), self.op(f"arith.negf {x} : {self.sums}")), y
 
     def noise(self, k):
         """Zeros and ones, from many steps that need no dot."""
@@ -142,8 +146,8 @@ class Kernel:
     def body(self, kind, k, x, y):
         if kind == "fork":
             return self.fork(k, x, y)
-        if kind == "softmax":
-            return self.softmax(k, x), y
+        if kind.startswith("softmax"):
+            return self.softmax(kind, k, x, y)
         if kind.startswith("chain"):
             return self.chain(kind, k, x), y
         if kind == "nest":
