@@ -38,7 +38,8 @@ HINT = "{tt.divisibility = 16 : i32}"
 class Kernel:
     """Tiles are square in K and N, so that any of them can feed any dot."""
 
-    def __init__(self, rows, columns):
+    def __init__(self, rows, columns, rng=None):
+        self.rng = rng
         self.rows, self.columns, self.lines, self.names = rows, columns, [], 0
         self.left, self.right = f"tensor<{rows}x{columns}xf16>", f"tensor<{columns}x{columns}xf16>"
         self.sums = f"tensor<{rows}x{columns}xf32>"
@@ -113,6 +114,34 @@ class Kernel:
         odds = self.op(f"arith.truncf {odds} : {self.sums} to {self.left}")
         return self.dot(odds, self.load("%b", self.right, k, "%step"), self.op(f"arith.negf {x} : {self.sums}")), y
 
+    def tangle(self, k, x, y):
+        """Two chained dots with random steps around a power of two, which may use either carried value."""
+        rng = self.rng
+
+        def apply(name, *operands):
+            return self.op(f"{name} {', '.join(operands)} : {self.sums}")
+
+        def clamp(value, high):
+            value = apply("arith.maxnumf", value, apply("arith.constant", "dense<-3.0>"))
+            return apply("arith.minnumf", value, apply("arith.constant", f"dense<{high}.0>"))
+
+        def mix(value, others):
+            for _ in range(rng.choice([0, 0, 1, 2])):
+                other = rng.choice(others)
+                other = self.row_maxima(other) if rng.random() < 0.6 else other
+                value = apply(rng.choice(["arith.subf", "arith.maxnumf"]), value, other)
+            return value
+
+        scores = self.dot("%query", self.load("%b", self.right, k, "%c0"), "%zero")
+        values = self.load("%b", self.right, k, "%step") if rng.random() < 0.3 else None
+        exponent = mix(rng.choice([scores, scores, scores, x, y]), [scores, scores, x, y])
+        odds = apply("math.exp2", clamp(apply("math.floor", exponent), 0))
+        left = self.op(f"arith.truncf {clamp(mix(odds, [odds, scores, y]), 3)} : {self.sums} to {self.left}")
+        values = values or self.load("%b", self.right, k, "%step")
+        sums = self.dot(left, values, mix(x, [odds, exponent, y]))
+        other = rng.choice([y, x, clamp(mix(rng.choice([y, odds, exponent]), [x, y, odds, scores]), 3)])
+        return (sums, other) if rng.random() < 0.8 else (other, sums)
+
     def noise(self, k):
         """Zeros and ones, from many steps that need no dot."""
         words, line = self.sums.replace("f32", "i32"), f"tensor<{self.rows * self.columns}xi32>"
@@ -146,6 +175,8 @@ class Kernel:
     def body(self, kind, k, x, y):
         if kind == "fork":
             return self.fork(k, x, y)
+        if kind == "tangle":
+            return self.tangle(k, x, y)
         if kind.startswith("softmax"):
             return self.softmax(kind, k, x, y)
         if kind.startswith("chain"):
@@ -218,6 +249,8 @@ def check(seed, device, folder):
     rng = random.Random(seed)
     loops = [(rng.choice(BODIES), rng.choice(["n", "n", "id", "two"])) for _ in range(rng.choice([1, 1, 2]))]
     kernel = Kernel(rng.choice([16, 64, 128, 128, 256]), rng.choice([16, 32, 64]))
+    if seed % 4 == 1:
+        kernel, loops = Kernel(rng.choice([64, 128]), rng.choice([32, 64]), rng), [("tangle", rng.choice(["n", "id"]))]
     if seed % 12 == 0:  # large enough for pairs
         kernel, loops = Kernel(128, 128), [(rng.choice(["sum", "chain_on_one_tile", "lookup", "nest"]), "n")]
     before, after = folder / "before.mlir", folder / "after.mlir"
