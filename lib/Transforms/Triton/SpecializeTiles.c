@@ -188,14 +188,13 @@ static const char *try_candidate(specializer *s, tt_intervals *all, tt_op *op) {
 /// A matmul's producer can gather an operand whose rows fill lines of the cache, in whole chunks. With shorter rows or
 /// fewer bytes in a trip, the general kernel's many blocks are faster.
 static bool may_gather(specializer *s, const tt_op *load) {
-  enum { LINE_BYTES = 128 };
   if (s->engine != TT_TMA || s->tiles.chains || s->tiles.required_bytes < TT_MIN_GATHER_BYTES)
     return false;
   tt_type *tile = tt_result(load)->type;
   for (int dim = 0; dim < tile->rank; dim++) {
     int width = tt_access_width(axes_of(s), tt_triton_load_ptr(load), tt_triton_load_mask(load), dim);
     if (width * tt_element_bytes(tile) >= TT_ACCESS_BYTES)
-      return tile->shape[dim] * tt_element_bytes(tile) >= LINE_BYTES;
+      return tile->shape[dim] * tt_element_bytes(tile) >= TT_CACHE_LINE_BYTES;
   }
   return false;
 }

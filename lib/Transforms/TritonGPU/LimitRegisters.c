@@ -54,7 +54,7 @@ static int blocks_of_matmul(tt_op *function, tt_arena *arena) {
 
 /// Or 0, if some dot stands elsewhere. `live` gets the most registers that a loop's tiles need.
 static int blocks_of_waiting_loops(tt_op *function, int *live, tt_arena *arena) {
-  int warps = 0;
+  bool waits = false;
   tt_map waiting = {.arena = arena};
   TT_FOR_NESTED_OPS (op, function) {
     const tt_op *loop = tt_is_dot(op) ? tt_enclosing_op(op, TT_TRAIT_LOOP) : NULL;
@@ -62,13 +62,12 @@ static int blocks_of_waiting_loops(tt_op *function, int *live, tt_arena *arena) 
       return 0;
     if (!tt_is_bound_by_latency(op))
       continue;
+    waits = true;
     tt_map_put(&waiting, op, op);
-    int most = tt_most_resident_warps(op, arena);
-    int needed = tt_most_live(tt_scf_for_body(op)->first, tt_scf_for_yield(op), arena);
-    warps = warps ? TT_MIN(warps, most) : most;
+    int needed = tt_most_live_in_loop(op, arena);
     *live = TT_MAX(*live, needed);
   }
-  return warps / tt_num_warps(function);
+  return waits ? tt_most_resident_warps(*live) / tt_num_warps(function) : 0;
 }
 
 bool tt_tritongpu_limit_registers(tt_op *function, tt_arena *arena) {

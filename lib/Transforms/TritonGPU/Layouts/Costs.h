@@ -6,8 +6,7 @@
 
 #include "../Guesses.h"
 #include "tt/Analysis/AxisInfo.h"
-
-enum { TT_CACHE_LINE_BYTES = 128, TT_SECTOR_BYTES = 32 };
+#include "tt/Support/LayoutPlan.h"
 
 /// How a load, store or atomic on a tensor of pointers meets memory.
 typedef struct tt_access_pattern {

@@ -122,10 +122,14 @@ bool tt_is_bound_by_latency(const tt_op *loop) {
   return multiplies && reduces;
 }
 
+int tt_most_live_in_loop(const tt_op *loop, tt_arena *arena) {
+  return tt_most_live(tt_scf_for_body(loop)->first, tt_scf_for_yield(loop), arena);
+}
+
 /// The count takes a dot's operands as live all at once, which about makes up for the addresses that it leaves out.
-int tt_most_resident_warps(const tt_op *loop, tt_arena *arena) {
+int tt_most_resident_warps(int live) {
   enum { SLACK = 8 };
-  int live = tt_most_live(tt_scf_for_body(loop)->first, tt_scf_for_yield(loop), arena), warps = AMPLE_WARPS;
+  int warps = AMPLE_WARPS;
   while (warps > ENOUGH_WARPS && tt_registers_for_warps(warps) + SLACK < live)
     warps -= TT_WARP_GROUP;
   return warps;
@@ -137,7 +141,7 @@ int tt_stages_for_crowds(const tt_pipeliner *pipeliner, const tt_pipeline_plan *
   bool on_wgmma = tt_contains_op(plan->loop, TT_TTNG_WARP_GROUP_DOT);
   int stages = plan->stages, wanted = CROWD_WARPS, needed = ENOUGH_WARPS;
   if (tt_is_bound_by_latency(plan->loop)) {
-    wanted = tt_most_resident_warps(plan->loop, pipeliner->arena);
+    wanted = tt_most_resident_warps(tt_most_live_in_loop(plan->loop, pipeliner->arena));
     needed = TT_MIN(wanted, CROWD_WARPS);
   }
   for (int fewer = USUAL_STAGES; fewer >= 2 + on_wgmma; fewer--)

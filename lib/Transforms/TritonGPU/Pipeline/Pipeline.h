@@ -62,8 +62,10 @@ void tt_plan_lag(const tt_pipeliner *pipeliner, tt_pipeline_plan *plan);
 /// Whether a loop on Hopper reduces between dots of 16 rows, as in decoding. Its four or more warps spend most of a
 /// trip waiting for each other, so only further blocks keep memory busy.
 bool tt_is_bound_by_latency(const tt_op *loop);
-/// How many warps of such a loop the registers of a multiprocessor hold, if ptxas is told to be frugal.
-int tt_most_resident_warps(const tt_op *loop, tt_arena *arena);
+/// The most registers of a thread that a loop's tiles need.
+int tt_most_live_in_loop(const tt_op *loop, tt_arena *arena);
+/// How many warps with so many `live` a multiprocessor holds, if ptxas is told to be frugal.
+int tt_most_resident_warps(int live);
 /// The stages that are left of a plan in a grid that fills the device.
 int tt_stages_for_crowds(const tt_pipeliner *pipeliner, const tt_pipeline_plan *plan);
 /// How many blocks with its rings a multiprocessor's shared memory holds.

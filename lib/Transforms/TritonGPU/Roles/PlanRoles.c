@@ -122,9 +122,9 @@ static bool plan_tma(tt_op *kernel, tt_op *variant, const tt_tritongpu_plan_role
   }
   bool may_lose = !crowds && !tt_gathers(variant) && !d.is_scalar;
   plan(variant, kernel, options, arena);
-  bool takes_large_grids = may_lose ? !tt_keep_to_small_grids(kernel, variant, d.chained, slice.lengths) : !crowds;
   if (tt_builds_maps(variant))
     return true;
+  bool takes_large_grids = may_lose ? !tt_keep_to_small_grids(kernel, variant, d.chained, slice.lengths) : !crowds;
   if ((may_lose && slice.exits.branch) || tt_gathers_operand(variant))
     tt_leave_brief_launches(kernel, variant, arena);
   else if (may_lose && d.swaps && !d.computes)

@@ -292,7 +292,7 @@ static step move_late_step(const rotation *r, int count) {
   tt_builder b = tt_builder_after(r->early.dot);
   tt_map copies = {.arena = r->arena};
   step late = copy_late_step(&b, r, tt_scf_for_carried(loop).at + count, &copies);
-  // Views are made before the turn is taken, so that nothing stands between the two dots.
+  // Views are made before the turn is taken, so that they do not hold up the late dot.
   while (r->early.dot->next != late.first)
     tt_move_before(r->early.dot->next, r->early.first);
   for (int i = count; i--;)

@@ -112,8 +112,6 @@ static const char *common_reason(tt_op *kernel, tt_op *variant, tt_lengths lengt
 }
 
 bool tt_keep_to_small_grids(tt_op *kernel, tt_op *variant, bool chained, tt_lengths lengths) {
-  if (tt_builds_maps(variant))
-    return false;
   int each = chained ? 1 : STREAMING_PROGRAMS;
   const char *reason = common_reason(kernel, variant, lengths);
   if (reason) {
