@@ -106,8 +106,8 @@ def main():
         for kind in ("rising", "falling"):
             check(folder, 32, "x", kind)
             assert balances(folder, "47,2") and not balances(folder, "48,2")
-        for grid in (49, 2, 1), (50, 14, 2):
-            assert np.array_equal(run(folder, "before", grid), run(folder, "after", grid)), grid
+            assert np.array_equal(run(folder, "before", (49, 2, 1)), run(folder, "after", (49, 2, 1))), kind
+        assert np.array_equal(run(folder, "before", (50, 14, 2)), run(folder, "after", (50, 14, 2)))
         for kind in ("loaded", "mixed"):
             check(folder, 64, "x", kind, is_persistent=False, branches=False)
         # Short loops differ little, and rounds share a plane of equal lengths evenly.
